@@ -1,0 +1,22 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+export const LIMITS = {
+  bodyBytes: 8 * MB,
+  /** Half of a hosted D1 row. */
+  objectBytes: MB,
+  jsonDepth: 32,
+  harnessFiles: 32,
+  harnessBytes: 256 * KB,
+  solutionBytes: 256 * KB,
+  traceBytes: 16 * KB,
+  benchTasks: 1000,
+  /** A task's traces, one for each run, fit one object. */
+  runs: 25,
+  patchFiles: 2,
+  patchLines: 120,
+  patchAddedBytes: 8 * KB,
+  testFuel: 1e8,
+  /** About ten seconds, for a task that raises its own limit. */
+  maxTestFuel: 1e9,
+} as const;

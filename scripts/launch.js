@@ -1,0 +1,84 @@
+// Usage: node scripts/launch.js [SCRIPT [ARGS]]
+// Gets a new enough Node, installs dependencies and builds, each only when needed, then runs SCRIPT.
+// It has to run on old Nodes with nothing installed, and it never writes to stdout.
+import { spawn, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { OFFLINE } from './offline.js';
+
+const root = dirname(dirname(fileURLToPath(import.meta.url)));
+const windows = process.platform === 'win32';
+const env = { ...process.env, ...OFFLINE };
+
+function run(command, args, stdio = ['ignore', 2, 2]) {
+  return spawnSync(command, args, { cwd: root, env, stdio, shell: windows && command === 'npm' }).status === 0;
+}
+
+function fail(message) {
+  console.error(`petri: ${message}`);
+  process.exit(5);
+}
+
+function findNode() {
+  const [major, minor] = process.versions.node.split('.').map(Number);
+  if (major >= 24 || (major === 22 && minor >= 19)) return process.execPath;
+
+  const folder = join(root, '.node');
+  const places = windows ? ['node.exe', 'node_modules/node/bin/node.exe'] : ['bin/node', 'node_modules/node/bin/node'];
+  const fetched = () => places.map((place) => join(folder, place)).find(existsSync);
+  const complete = join(folder, 'complete');
+  if (existsSync(complete) && fetched()) return fetched();
+
+  const conda = ['micromamba', 'conda'].find((tool) => run(tool, ['--version'], 'ignore'));
+  const source = conda ? 'conda-forge' : "npm's node package";
+  console.error(`petri: Node ${process.versions.node} is too old, so getting Node 24 from ${source} into .node/`);
+  rmSync(folder, { recursive: true, force: true });
+  const create = ['create', '-y', '-q', '-p', folder, '--override-channels', '-c', 'conda-forge', 'nodejs=24'];
+  if (!(conda && run(conda, create, ['ignore', 'ignore', 2]))) {
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder);
+    run('npm', ['install', '--prefix', folder, '--loglevel=error', 'node@24'], ['ignore', 'ignore', 2]);
+  }
+  if (!fetched()) fail('could not get Node 24. Install Node 22.19 or later, then run this again.');
+  writeFileSync(complete, '');
+  return fetched();
+}
+
+function install() {
+  const stamp = join(root, 'node_modules', '.petri-installed');
+  const lock = createHash('sha256')
+    .update(readFileSync(join(root, 'package-lock.json')))
+    .digest('hex');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
+  console.error('petri: installing dependencies');
+  // Every native tool here ships its binary in a package, so no install script has to run.
+  if (!run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error'], ['ignore', 'ignore', 2])) {
+    fail('`npm ci` failed. Fix the error above, then run this again.');
+  }
+  writeFileSync(stamp, lock);
+}
+
+const node = findNode();
+env.PATH = `${dirname(node)}${delimiter}${env.PATH}`;
+install();
+
+// npx puts node_modules/.bin first on PATH, so this link gives `npx wrangler` the fetched Node too.
+const link = join(root, 'node_modules', '.bin', 'node');
+if (node !== process.execPath && !windows && !existsSync(link)) {
+  rmSync(link, { force: true });
+  symlinkSync(node, link);
+}
+
+if (!run(node, [join(root, 'scripts', 'build.ts')])) fail('the build failed. Fix the error above.');
+
+const [script, ...args] = process.argv.slice(2);
+if (script) {
+  // npm moves to the package's folder, but a user's relative paths mean the folder that they typed in.
+  const cwd = script === 'bin/petri.js' ? (env.INIT_CWD ?? process.cwd()) : root;
+  const child = spawn(node, [join(root, script), ...args], { cwd, env, stdio: 'inherit' });
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => child.kill(signal));
+  child.on('exit', (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
+}
