@@ -1,0 +1,57 @@
+import { PetriError } from '../../schema/errors.ts';
+import { parseJson } from '../../schema/parse.ts';
+
+export interface FileRecord {
+  /** Where the record starts, from 1. */
+  line: number;
+  value: unknown;
+}
+
+/** A string, a line end, a bracket or a comma, or a run of anything else. A string cannot hold a line end. */
+const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[\n[\]{},]|[^\s"[\]{},]+/g;
+
+/** Finds where each value of an array, or of a run of pretty-printed objects, begins and ends. */
+function scanValues(text: string, name: string, inArray: boolean): FileRecord[] {
+  const records: FileRecord[] = [];
+  const broken = (line: number, cause: string): PetriError =>
+    new PetriError('bad-input', `${name} line ${line} is not valid JSON: ${cause}.`);
+  let line = 1;
+  let depth = 0;
+  let start = { line, at: 0 };
+  let expects: 'open' | 'value' | 'comma' | 'end' = inArray ? 'open' : 'value';
+
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (token === '\n') line++;
+    else if (expects === 'open') expects = 'value';
+    else if (expects === 'end') throw broken(line, 'there is more text after the array');
+    else if (depth === 0 && inArray && token === ']') expects = 'end';
+    else if (expects === 'comma') {
+      if (token !== ',') throw broken(line, 'a comma is missing before this record');
+      expects = 'value';
+    } else {
+      if (depth === 0) start = { line, at: index };
+      if (token === '{' || token === '[') depth++;
+      if (token === '}' || token === ']') depth--;
+      if (depth > 0) continue;
+      const json = text.slice(start.at, index + token.length);
+      records.push({ line: start.line, value: parseJson(json, `${name} line ${start.line}`) });
+      if (inArray) expects = 'comma';
+    }
+  }
+  if (depth > 0) throw broken(start.line, 'the record that starts here is never closed');
+  if (inArray && expects !== 'end') throw broken(line, 'the file ends before the array is closed');
+  return records;
+}
+
+/** The values of a JSON Lines file or of a JSON array, each with its line. */
+export function readRecords(text: string, name: string): FileRecord[] {
+  // JSON escapes a carriage return inside a string, so a bare one can only end a line.
+  const lines = text.replace(/\r\n?/g, '\n');
+  if (/^\s*\[/.test(lines)) return scanValues(lines, name, true);
+  if (/^\s*\{[ \t]*\n/.test(lines)) return scanValues(lines, name, false);
+  return lines
+    .split('\n')
+    .flatMap((json, i) =>
+      json.trim() ? [{ line: i + 1, value: parseJson(json.trim(), `${name} line ${i + 1}`) }] : [],
+    );
+}

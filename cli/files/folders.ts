@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { decodeText } from '../../bench/files/decode.ts';
+import { isStray, staysInside } from '../../bench/files/paths.ts';
+import { type BenchTask, isTaskFile, loadTasks } from '../../bench/files/tasks.ts';
+import { messageOf, PetriError } from '../../schema/errors.ts';
+import type { SourceFile } from '../../schema/fields.ts';
+import { sortFiles } from '../../schema/ids.ts';
+import { oneLine } from '../../schema/text.ts';
+
+const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
+
+/** Turns a failure of the file system into an error that names the path. */
+function failedAt(path: string): (error: unknown) => never {
+  return (error) => {
+    const code = codeOf(error);
+    if (code === 'ENOENT') throw new PetriError('not-found', `${path} does not exist. Check the path.`);
+    if (code === 'EISDIR') throw new PetriError('bad-input', `${path} is a folder. Name a file.`);
+    if (code === 'ENOTDIR') throw new PetriError('bad-input', `${path} is a file, or is under one. Name a folder.`);
+    throw new PetriError('environment', `Could not use ${path}: ${messageOf(error)}`);
+  };
+}
+
+export async function readTextFile(path: string): Promise<string> {
+  return decodeText(await readFile(path).catch(failedAt(path)), path);
+}
+
+/** The relative paths of a folder's files, without strays. Links are followed, but never in a circle. */
+async function listFiles(dir: string, above: string[] = []): Promise<string[]> {
+  const real = await realpath(dir).catch(failedAt(dir));
+  if (above.includes(real)) return [];
+  const paths: string[] = [];
+  for (const entry of await readdir(dir, { withFileTypes: true }).catch(failedAt(dir))) {
+    if (isStray(entry.name)) continue;
+    const path = join(dir, entry.name);
+    const kind = entry.isSymbolicLink() ? await stat(path).catch(failedAt(path)) : entry;
+    if (kind.isFile()) paths.push(entry.name);
+    if (!kind.isDirectory()) continue;
+    for (const inner of await listFiles(path, [...above, real])) paths.push(`${entry.name}/${inner}`);
+  }
+  return paths;
+}
+
+/** A folder's text files, with relative paths. */
+export async function readFolder(dir: string, wanted = (_path: string): boolean => true): Promise<SourceFile[]> {
+  const paths = (await listFiles(dir)).filter(wanted);
+  const files: SourceFile[] = [];
+  // Enough reads at once to keep the disk busy, and too few to run out of file handles.
+  for (let at = 0; at < paths.length; at += 64) {
+    const batch = paths.slice(at, at + 64);
+    files.push(
+      ...(await Promise.all(batch.map(async (path) => ({ path, contents: await readTextFile(join(dir, path)) })))),
+    );
+  }
+  return sortFiles(files);
+}
+
+export async function readBench(dir: string): Promise<BenchTask[]> {
+  return loadTasks(await readFolder(dir, isTaskFile), dir);
+}
+
+/** `dir` is the harness folder or its parent. Files that a harness may not have are kept, for the guards to name. */
+export async function readHarness(dir: string): Promise<SourceFile[]> {
+  const names = await readdir(dir).catch(failedAt(dir));
+  const named = basename(resolve(dir)) === 'harness';
+  const isParent = names.includes('harness') && !(named && names.includes('index.ts'));
+  if (!isParent && !named && !names.includes('index.ts')) {
+    throw new PetriError(
+      'not-found',
+      `${dir} has no harness/ folder and no index.ts. Name a harness folder or its parent.`,
+    );
+  }
+  const files = await readFolder(isParent ? join(dir, 'harness') : dir);
+  return files.map(({ path, contents }) => ({ path: `harness/${path}`, contents }));
+}
+
+/** Fills a new or empty folder with all of the files, or leaves it as it was. */
+export async function writeFolder(dir: string, files: readonly SourceFile[]): Promise<void> {
+  const escaping = files.find(({ path }) => !staysInside(path));
+  if (escaping) {
+    throw new PetriError(
+      'refused',
+      `The path "${oneLine(escaping.path, 200)}" would leave ${dir}. Nothing was written.`,
+    );
+  }
+  const existing = await readdir(dir).catch((error) => (codeOf(error) === 'ENOENT' ? undefined : failedAt(dir)(error)));
+  if (existing?.length) throw new PetriError('conflict', `${dir} is not empty. Name a new folder, or empty this one.`);
+
+  // A folder that exists may be someone's working directory or a mount point, so it is filled and never replaced.
+  const staging = join(existing ? dir : dirname(resolve(dir)), `.petri-${randomUUID()}`);
+  try {
+    await mkdir(staging, { recursive: true });
+    for (const { path, contents } of files) {
+      await mkdir(dirname(join(staging, path)), { recursive: true });
+      await writeFile(join(staging, path), contents, { flag: 'wx' });
+    }
+    if (!existing) await rename(staging, resolve(dir));
+    else for (const name of await readdir(staging)) await rename(join(staging, name), join(dir, name));
+  } catch (error) {
+    failedAt(dir)(error);
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+  }
+}
