@@ -51,6 +51,12 @@ function exportsOf(prompt: string, where: string): Declaration[] {
   return [...new Map([entry, ...declared].map((symbol) => [symbol.name, symbol])).values()];
 }
 
+/** A test that defines its `test…` function and never calls it would check nothing. */
+function withItsCall(test: string): string {
+  const name = /^\s*const (test\w*) = \(\) =>/.exec(test)?.[1];
+  return name && test.match(new RegExp(`\\b${name}\\b`, 'g'))?.length === 1 ? `${test.trimEnd()}\n${name}()\n` : test;
+}
+
 /** A name that every disk accepts, and that differs from those taken even where case does not count. */
 function claimFolder(id: string, taken: Set<string>): string {
   const words = id.normalize('NFKC').match(/[\p{L}\p{N}_]+/gu) ?? ['task'];
@@ -90,7 +96,7 @@ function convert(value: unknown, where: string): { id: string; files: Record<str
   const files = {
     'task.json': `${JSON.stringify(manifest, null, 2)}\n`,
     'PROMPT.md': prompt,
-    [FILE_NAMES.script.test]: test,
+    [FILE_NAMES.script.test]: withItsCall(test),
     ...(canonical?.trim() ? { [FILE_NAMES.script.entry]: prompt + canonical } : {}),
   };
   return { id, files };

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { OFFLINE } from '../offline.js';
 
 fc.configureGlobal({ seed: 20261225 });
