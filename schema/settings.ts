@@ -19,7 +19,7 @@ export const Policy = z.strictObject({
 
 const KeyList = z.array(Key).max(256);
 
-/** An empty list of verifiers or authors admits any key. An empty list of recorders admits only the owner. */
+/** An empty list of verifiers or authors admits any key. The owner may always propose and record. */
 export const TreeKeys = z.strictObject({ host: Key, verifiers: KeyList, recorders: KeyList, authors: KeyList });
 
 export type Budget = z.infer<typeof Budget>;

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { BlockedClass, Bp, Count, DeltaBp, Hypothesis, Id, Key, line, ModelId, ParentId, TreeName } from './fields.ts';
+import { LIMITS } from './limits.ts';
+import { Budget, Policy, TreeKeys } from './settings.ts';
+import { TapeSource } from './tape.ts';
+
+const tree = TreeName;
+
+export const Runs = z
+  .int()
+  .min(1)
+  .max(LIMITS.runs)
+  .refine((runs) => runs % 2 === 1, 'must be odd, so that one run is the median');
+
+export const Network = z.enum(['mainnet', 'testnet', 'previewnet', 'local']);
+export const TopicId = z.string().regex(/^\d{1,10}\.\d{1,10}\.\d{1,18}$/, 'must be a topic id such as 0.0.1234');
+
+/** The numbers that follow from a report. */
+export const Measurement = z.strictObject({
+  runs: Runs,
+  candMedianBp: Bp,
+  parentMedianBp: Bp,
+  deltaMedianBp: DeltaBp,
+  spreadBp: Count,
+  gained: Count.max(LIMITS.benchTasks),
+  lost: Count.max(LIMITS.benchTasks),
+  tokenDeltaBp: z.int(),
+  results: Id,
+});
+
+export const TreeCreated = z.strictObject({
+  type: z.literal('TreeCreated'),
+  tree,
+  title: line(1, 120),
+  bench: Id,
+  model: ModelId,
+  engine: z.int().min(1),
+  runs: Runs,
+  policy: Policy,
+  budget: Budget,
+  solo: z.boolean(),
+  keys: TreeKeys,
+});
+
+export const KeysChanged = z.strictObject({ type: z.literal('KeysChanged'), tree, revision: Count, keys: TreeKeys });
+
+export const TapeRecorded = z.strictObject({
+  type: z.literal('TapeRecorded'),
+  tree,
+  tape: Id,
+  count: Count,
+  source: TapeSource,
+});
+
+export const NodeSubmitted = z.strictObject({
+  type: z.literal('NodeSubmitted'),
+  tree,
+  bench: Id,
+  hyp: Hypothesis,
+  node: Id,
+  parent: ParentId,
+  metric: z.literal('tokens').optional(),
+});
+
+/** `tapes` is how many of the tree's tapes the check could use. */
+const checked = { type: z.literal('NodeChecked'), tree, node: Id, evidence: Id, tapes: Count };
+
+export const ScoredCheck = z.strictObject({ ...checked, outcome: z.literal('ok'), report: Id, ...Measurement.shape });
+
+export const NodeChecked = z.discriminatedUnion('outcome', [
+  ScoredCheck,
+  z.strictObject({ ...checked, outcome: z.enum(['not-scored', ...BlockedClass.options]) }),
+]);
+
+export const VerificationSigned = z.strictObject({
+  type: z.literal('VerificationSigned'),
+  tree,
+  node: Id,
+  parent: ParentId,
+  report: Id,
+  mode: z.literal('replay'),
+  clean: z.literal(true),
+  envHash: Id,
+  ...Measurement.shape,
+});
+
+export const StatusChanged = z.strictObject({
+  type: z.literal('StatusChanged'),
+  tree,
+  node: Id,
+  status: line(1, 32),
+  reason: line(0, 600),
+  verifiers: z.array(Key).max(64),
+});
+
+export const TopicBound = z.strictObject({ type: z.literal('TopicBound'), tree, network: Network, topic: TopicId });
+
+/** Sent to the tree's topic, and never appended. */
+export const Checkpoint = z.strictObject({ type: z.literal('Checkpoint'), tree, seq: z.int().min(1), chain: Id });
+
+export const Message = z.discriminatedUnion('type', [
+  TreeCreated,
+  KeysChanged,
+  TapeRecorded,
+  NodeSubmitted,
+  NodeChecked,
+  VerificationSigned,
+  StatusChanged,
+  TopicBound,
+]);
+
+export type Network = z.infer<typeof Network>;
+export type Measurement = z.infer<typeof Measurement>;
+export type TreeCreated = z.infer<typeof TreeCreated>;
+export type KeysChanged = z.infer<typeof KeysChanged>;
+export type TapeRecorded = z.infer<typeof TapeRecorded>;
+export type NodeSubmitted = z.infer<typeof NodeSubmitted>;
+export type ScoredCheck = z.infer<typeof ScoredCheck>;
+export type NodeChecked = z.infer<typeof NodeChecked>;
+export type VerificationSigned = z.infer<typeof VerificationSigned>;
+export type StatusChanged = z.infer<typeof StatusChanged>;
+export type TopicBound = z.infer<typeof TopicBound>;
+export type Checkpoint = z.infer<typeof Checkpoint>;
+export type Message = z.infer<typeof Message>;

@@ -1,0 +1,216 @@
+// What the HTTP API and `--json` give. Views are computed from the ledger and never stored.
+import { z } from 'zod';
+import { Area, BlockedClass, Count, Id, Key, Metric, Outcome, SourceFile, TreeName } from './fields.ts';
+import { Network } from './messages.ts';
+import { Failure } from './report.ts';
+import { Budget, Policy, TreeKeys } from './settings.ts';
+import { TapeSource } from './tape.ts';
+
+export const Status = z.enum(['accepted', 'rejected', 'pending', 'contested', 'blocked', 'withdrawn']);
+
+export const StatusCode = z.enum([
+  'WITHDRAWN',
+  ...BlockedClass.options,
+  'UNCHECKED',
+  'NOT_SCORED',
+  'CONTESTED',
+  'INSUFFICIENT_VERIFICATIONS',
+  'ROOT_BASELINE',
+  'WIN',
+  'CHEAPER',
+  'REGRESSION',
+  'WITHIN_NOISE',
+]);
+
+export const Totals = z.object({
+  versions: Count,
+  accepted: Count,
+  rejected: Count,
+  pending: Count,
+  contested: Count,
+  blocked: Count,
+  withdrawn: Count,
+});
+
+/** A checkpoint that the Hedera topic holds. It covers every entry up to `seq`. */
+export const Anchor = z.object({
+  seq: Count,
+  chain: Id,
+  network: Network,
+  topic: z.string(),
+  topicSequence: Count,
+  transaction: z.string(),
+  url: z.string().optional().describe('Its page on HashScan. A local network has none.'),
+});
+
+export const Recording = z.object({ key: Key, source: TapeSource, replies: Count });
+
+export const VerificationView = z.object({
+  key: Key,
+  counted: z.boolean(),
+  why: z.string(),
+  mismatch: z.boolean().describe("Whether its numbers differ from the host's"),
+  seq: Count,
+  scoreBp: z.int(),
+  parentScoreBp: z.int(),
+  deltaBp: z.int(),
+  anchor: Anchor.optional(),
+});
+
+export const VersionView = z.object({
+  id: Id,
+  number: z.string().describe('Its place in the log, such as n003'),
+  tree: TreeName,
+  seq: Count,
+  submittedAt: z.string(),
+  parent: z.string().describe('A version id, or "root" for a root'),
+  parentNumber: z.string().optional(),
+  author: Key,
+  hypothesis: z.string(),
+  metric: Metric,
+  harness: Id.optional(),
+  area: Area.optional(),
+  motif: z.string().optional(),
+  diffArea: Area.optional().describe('Set when the diff clearly belongs to another area'),
+  repeatOf: Id.optional().describe('The first version with the same harness'),
+  repeatOfNumber: z.string().optional(),
+  status: Status,
+  code: StatusCode,
+  reason: z.string(),
+  actor: z.enum(['host', 'operator', 'recorder', 'verifier', 'author', 'nobody']),
+  next: z.string().describe('Who must act now, and how'),
+  checkDue: z.boolean().describe('Whether the host has a check of it still to make'),
+  evidence: Id.optional(),
+  missingReplies: Count.optional().describe('A lower bound: a reply can lead to further requests'),
+  providerRefusal: z.string().optional(),
+  report: Id.optional(),
+  results: Id.optional(),
+  scoreBp: z.int().optional(),
+  parentScoreBp: z.int().optional(),
+  deltaBp: z.int().optional(),
+  passed: z.array(Count).optional().describe('Tasks passed in each run'),
+  gained: Count.optional(),
+  lost: Count.optional(),
+  pBp: Count.optional().describe("The sign test's one-sided p, rounded up"),
+  intervalBp: z.array(z.int()).length(2).optional().describe('A 95% interval for the mean change over tasks'),
+  tokensPerTask: Count.optional(),
+  tokenDeltaBp: z.int().optional(),
+  counted: Count,
+  ignored: Count,
+  mismatched: Count,
+  verifications: z.array(VerificationView).describe('At most 100, with counted and contesting reports kept first'),
+});
+
+export const TaskRow = z.object({
+  task: z.string(),
+  outcomes: z.array(Outcome),
+  parentOutcomes: z.array(Outcome),
+  change: z.enum(['gained', 'lost', 'same']),
+});
+
+/** A version with what its objects add. */
+export const VersionDetail = VersionView.extend({
+  falsifiedIf: z.string().optional(),
+  predictedDeltaBp: z.int().optional(),
+  whyNotUntested: z.string().optional(),
+  contradicts: z.string().optional(),
+  proposer: z.string().optional(),
+  blockedBy: z.string().optional().describe('The whole evidence of a blocked version'),
+  tasks: z.array(TaskRow),
+  failures: z.array(Failure).describe('Each `trace` is the id of an object'),
+  recordings: z.array(Recording),
+  anchor: Anchor.optional(),
+  trust: z.array(z.string()),
+});
+
+export const TreeListing = z.object({
+  tree: TreeName,
+  title: z.string(),
+  owner: Key,
+  model: z.string(),
+  solo: z.boolean(),
+  createdAt: z.string(),
+});
+
+const Landmark = z.object({
+  id: Id,
+  number: z.string(),
+  scoreBp: z.int().optional(),
+  tokensPerTask: Count.optional(),
+});
+
+export const TreeView = TreeListing.extend({
+  bench: Id,
+  tasks: Count,
+  engine: Count,
+  runs: Count,
+  policy: Policy,
+  budget: Budget,
+  keys: TreeKeys,
+  revision: Count,
+  seq: Count,
+  chain: Id,
+  totals: Totals,
+  root: Landmark.optional(),
+  head: Landmark.optional(),
+  liftBp: z.int().optional(),
+  recordings: z.array(Recording),
+  topic: z.object({ network: Network, topic: z.string() }).optional(),
+  anchor: Anchor.optional().describe('The latest checkpoint'),
+  trust: z.array(z.string()).describe('What a reader must know before trusting a number'),
+});
+
+export const AreaView = Totals.extend({
+  area: Area,
+  verdict: z.enum(['PRODUCTIVE', 'SATURATED', 'OPEN', 'NEVER TRIED']),
+  wins: Count,
+  best: z.object({ id: Id, number: z.string(), deltaBp: z.int() }).optional(),
+});
+
+export const DigestView = TreeView.pick({
+  tree: true,
+  seq: true,
+  chain: true,
+  totals: true,
+  root: true,
+  head: true,
+  liftBp: true,
+  trust: true,
+}).extend({
+  areas: z.array(AreaView),
+  text: z.string(),
+  tokens: Count,
+});
+
+export const Receipt = z.object({ seq: Count, chain: Id, id: Id.optional().describe("A new version's id") });
+export const HostView = z.object({
+  key: Key,
+  engine: Count,
+  version: z.string(),
+  readOnly: z.boolean(),
+  private: z.boolean(),
+});
+export const FilesView = z.object({ id: Id, harness: Id, files: z.array(SourceFile) });
+export const VersionPage = z.object({ versions: z.array(VersionView), next: Count.optional() });
+export const TreePage = z.object({ trees: z.array(TreeListing), next: TreeName.optional() });
+export const AnchorPage = z.object({ checkpoints: z.array(Anchor), next: Count.optional() });
+
+export type Status = z.infer<typeof Status>;
+export type StatusCode = z.infer<typeof StatusCode>;
+export type Totals = z.infer<typeof Totals>;
+export type Anchor = z.infer<typeof Anchor>;
+export type Recording = z.infer<typeof Recording>;
+export type VerificationView = z.infer<typeof VerificationView>;
+export type VersionView = z.infer<typeof VersionView>;
+export type TaskRow = z.infer<typeof TaskRow>;
+export type VersionDetail = z.infer<typeof VersionDetail>;
+export type TreeListing = z.infer<typeof TreeListing>;
+export type TreeView = z.infer<typeof TreeView>;
+export type AreaView = z.infer<typeof AreaView>;
+export type DigestView = z.infer<typeof DigestView>;
+export type Receipt = z.infer<typeof Receipt>;
+export type HostView = z.infer<typeof HostView>;
+export type FilesView = z.infer<typeof FilesView>;
+export type VersionPage = z.infer<typeof VersionPage>;
+export type TreePage = z.infer<typeof TreePage>;
+export type AnchorPage = z.infer<typeof AnchorPage>;

@@ -1,0 +1,99 @@
+import type { Area } from '../../schema/fields.ts';
+import { signedBp } from '../../schema/text.ts';
+import type { AreaView } from '../../schema/views.ts';
+import { numberOf, type TreeState, type Version } from '../state.ts';
+import { isExhausted, isWin } from '../survey.ts';
+import { columns, lines, type Row, rowsOf, type Section } from './layout.ts';
+
+export const AREA_GUIDE: Record<Area, string> = {
+  prompt: 'What the model is told. Try: wording, order, an example.',
+  retrieval: 'What context it is given. Try: starter files, signatures.',
+  recovery: 'What follows a bad reply. Try: a repair turn, a redraw.',
+  loop: 'The order of calls and parsing. Try: another code block, a vote.',
+  decoding: "Each call's settings. Try: maxTokens, effort, stop sequences.",
+  budget: 'How calls and tokens are spent. Try: stopping early.',
+  verification: 'Checks before returning. Try: ctx.sandbox.run on the examples.',
+  decomposition: 'Splitting a task. Try: plan, then write.',
+  memory: 'State within one task (none crosses tasks). Try: reusing drafts.',
+  other: 'Whatever fits nowhere else.',
+};
+
+export interface Motif {
+  area: Area;
+  name: string;
+  versions: Version[];
+}
+
+/** Every motif, the most recently used first. */
+export function motifsOf(byArea: Map<Area, Version[]>): Motif[] {
+  const motifs: Motif[] = [];
+  for (const [area, all] of byArea) {
+    for (const [name, versions] of Map.groupBy(all, (version) => version.about?.motif ?? ''))
+      motifs.push({ area, name, versions });
+  }
+  return motifs.sort((a, b) => (b.versions.at(-1)?.index ?? 0) - (a.versions.at(-1)?.index ?? 0));
+}
+
+export function areaMap(state: TreeState, areas: AreaView[]): Section {
+  const widths = [13, 5, 4, 4, 4, 4, 5, 4, 13];
+  const rows = areas.map(
+    ({ area, versions, accepted, rejected, pending, contested, blocked, withdrawn, best, verdict }): Row => {
+      const top = best ? `${signedBp(best.deltaBp)} ${best.number}` : '-';
+      const version = best && state.byId.get(best.id);
+      return {
+        text: columns(widths, [
+          area,
+          versions,
+          accepted,
+          rejected,
+          pending,
+          contested,
+          blocked,
+          withdrawn,
+          top,
+          verdict,
+        ]),
+        names: version ? [version] : [],
+      };
+    },
+  );
+  const heading = columns(widths, ['area', 'tried', 'acc', 'rej', 'pend', 'cont', 'block', 'wdrn', 'best', 'verdict']);
+  return { fixed: [...lines('## 2. AREA MAP (the root is in no area, and a repeat wins nothing)', heading), ...rows] };
+}
+
+const SHOWN_VERSIONS = 4;
+
+function motifRow({ area, name, versions }: Motif): Row {
+  const latest = versions.slice(-SHOWN_VERSIONS);
+  const history = latest.map((version) => {
+    const repeat = version.repeatOf ? ', a repeat' : '';
+    const elsewhere = version.about?.diffArea ? `, but its diff is ${version.about.diffArea}` : '';
+    return `${numberOf(version)} ${version.status} (${version.code}${repeat}${elsewhere})`;
+  });
+  const earlier = versions.length > latest.length ? `${versions.length - latest.length} earlier, ` : '';
+  const won = versions.filter(isWin).length;
+  return {
+    text: `${area} / ${name}: won ${won} of ${versions.length}: ${earlier}${history.join(', ')}`,
+    names: latest,
+  };
+}
+
+export function areaDetail(motifs: Motif[]): Section {
+  const heading = '## 3. AREA DETAIL (each known motif, latest first; reuse one if it fits)';
+  return { fixed: lines(heading, ...(motifs.length ? [] : ['none'])), optional: rowsOf(motifs, 'motifs', motifRow) };
+}
+
+export function neverTried(areas: AreaView[]): Section {
+  const rows = areas
+    .filter(({ verdict }) => verdict === 'NEVER TRIED')
+    .map(({ area }) => columns([13], [area, AREA_GUIDE[area]]));
+  return { fixed: lines('## 4. NEVER TRIED', ...(rows.length ? rows : ['none'])) };
+}
+
+export function exhausted(motifs: Motif[]): Section {
+  const spent = motifs.filter((motif) => isExhausted(motif.versions));
+  return {
+    fixed: lines('## 6. EXHAUSTED (do not propose again without `contradicts`)', ...(spent.length ? [] : ['none'])),
+    optional: rowsOf(spent, 'motifs', motifRow),
+  };
+}
