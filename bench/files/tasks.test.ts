@@ -1,0 +1,76 @@
+import { expect, it } from 'vitest';
+import { refusal, taskFolder, toFiles } from '../testing/task-files.ts';
+import { loadTasks } from './tasks.ts';
+
+const load = (...folders) => loadTasks(folders.flat(), 'b');
+
+it('fills in the defaults, and keeps the reference out of the task', () => {
+  const [{ task, reference }] = load(taskFolder('a', { author: 'x', fuel: null }, { 'starter/lib/util.mjs': 'u' }));
+  expect(task).toMatchObject({
+    format: 'module',
+    entry: 'solution.mjs',
+    exports: [{ name: 'double', signature: 'double(n)' }],
+    starter: [{ path: 'lib/util.mjs', contents: 'u' }],
+    constraints: [],
+    fuel: 1e8,
+  });
+  expect(reference).toEqual([{ path: 'solution.mjs', contents: 'export const double = (n) => n * 2;\n' }]);
+  expect(JSON.stringify(task)).not.toContain('n * 2');
+});
+
+it('takes signatures by name, and an entry of its own', () => {
+  const manifest = { exports: ['f', 'g'], signatures: { g: 'g()', f: 'f()' }, entry: './src/main.mjs' };
+  const [{ task, reference }] = load(taskFolder('a', manifest, { 'src/main.mjs': 'main' }));
+  expect(task.exports.map(({ signature }) => signature)).toEqual(['f()', 'g()']);
+  expect(reference).toEqual([{ path: 'src/main.mjs', contents: 'main' }]);
+});
+
+it('orders tasks by the numbers in their ids, wherever their folders are', () => {
+  const tasks = load(
+    taskFolder('a', { id: 't10' }),
+    taskFolder('難しい/my task', { id: 't2' }),
+    taskFolder('c', { id: 3 }),
+  );
+  expect(tasks.map(({ task }) => task.id)).toEqual(['3', 't2', 't10']);
+});
+
+it('gives the same task for files saved on Windows among strays', () => {
+  const saved = taskFolder('a').map((file) => ({
+    ...file,
+    contents: `\ufeff${file.contents.replaceAll('\n', '\r\n')}`,
+  }));
+  const strays = [
+    'README.md',
+    'test.mjs',
+    'docs/notes.md',
+    'a/task.json~',
+    '__MACOSX/a/task.json',
+    '.git/task.json',
+  ].concat(['.DS_Store', 'Thumbs.db', '.x.mjs.swp', 'x.mjs~', '#x.mjs#'].map((name) => `a/starter/${name}`));
+  expect(load(saved, toFiles(Object.fromEntries(strays.map((path) => [path, 'x']))))).toEqual(load(taskFolder('a')));
+});
+
+it.each([
+  [{}, { 'task.json': undefined }, 'b/a/task.json is missing'],
+  [{}, { 'task.json': '{\n"id": "a",\n}' }, /b\/a\/task.json is not valid JSON.*line 3/],
+  [{}, { 'PROMPT.md': undefined, 'prompt.md': 'x' }, 'b/a/PROMPT.md is missing. Rename prompt.md.'],
+  [{}, { 'PROMPT.md': '\n' }, 'b/a/PROMPT.md is empty'],
+  [{}, { 'test.mjs': undefined, 'test.js': 'x' }, 'set "format": "script"'],
+  [{}, { 'starter/big.txt': 'x'.repeat(2 ** 20) }, 'too-large: b/a/ is over the limit of 1 MB'],
+  [{ signatures: [] }, {}, 'signatures: has none for double'],
+  [{ signatures: ['a', 'b'] }, {}, 'signatures: has more entries'],
+  [{ exports: ['a-b'] }, {}, 'must be a JavaScript name'],
+  [{ exports: ['f', 'f'], signatures: ['f', 'f'] }, {}, 'names a symbol twice'],
+  [{ entry: '../x.mjs' }, {}, 'entry: must be'],
+  [{ entry: 'test.mjs' }, {}, 'entry: must be'],
+  [{ fuel: 1e10 }, {}, 'fuel'],
+  [{ id: 'ok' }, {}, 'b/a/task.json and b/ok/task.json both have the id "ok"'],
+])('refuses a broken task (%#) and names its file', async (manifest, files, cause) => {
+  expect(await refusal(() => load(taskFolder('ok'), taskFolder('a', manifest, files)))).toMatch(cause);
+});
+
+it('refuses a bench with no tasks, or with too many', async () => {
+  expect(await refusal(() => load(toFiles({ 'README.md': 'x' })))).toContain('b holds no tasks');
+  const many = Array.from({ length: 1001 }, (_, i) => taskFolder(`t${i}`));
+  expect(await refusal(() => load(...many))).toContain('holds 1001 tasks, and the limit is 1000');
+});
