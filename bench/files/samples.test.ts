@@ -32,8 +32,9 @@ it.each([
   [{ task_id: 'a', generation: 'x' }, 'has neither "completion" nor "solution"'],
   [{ task_id: 'a', completion: 'x', solution: 'y' }, 'has both "completion" and "solution"'],
   [{ task_id: 'a', completion: ['x'] }, 'is not valid: completion'],
+  [{ task_id: 'a', solution: 'é'.repeat(140_000) }, 'is over the limit of 256 KB'],
   [{ completion: 'x' }, 'is not valid: task_id'],
-])('names the line of %j', async (record, cause) => {
+])('names the line of a bad record (%#)', async (record, cause) => {
   expect(await refusal(() => parse({ task_id: 'a', completion: '' }, record))).toContain(`s.jsonl line 2 ${cause}`);
 });
 

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { byteLength } from '../../schema/bytes.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { LIMITS } from '../../schema/limits.ts';
 import { parseShape } from '../../schema/parse.ts';
 import type { Task } from '../../schema/task.ts';
 import { cleanText } from '../../schema/text.ts';
@@ -47,6 +49,9 @@ export function parseSamples(text: string, name: string, tasks: Task[]): Sample[
       );
     }
     const { text, kind } = chooseField(record, task, where);
+    if (byteLength(text) > LIMITS.solutionBytes) {
+      throw new PetriError('too-large', `${where} is over the limit of 256 KB for a solution. Remove or shorten it.`);
+    }
     return { task, text: text.toWellFormed(), kind, line };
   });
   if (samples.length > 0) return samples;
