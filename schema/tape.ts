@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Count, Id, line, ModelId, Text } from './fields.ts';
-import { contentId } from './ids.ts';
+
+export { requestId, slotKey } from './slots.ts';
 
 export const DEFAULT_MAX_TOKENS = 16_000;
 
@@ -43,12 +44,6 @@ export type Slot = z.infer<typeof Slot>;
 export type Reply = z.infer<typeof Reply>;
 export type TapeSource = z.infer<typeof TapeSource>;
 export type Tape = z.infer<typeof Tape>;
-
-export function requestId(model: string, call: ModelCall): string {
-  return contentId({ protocol: 'petri/request/1', model, ...call });
-}
-
-export const slotKey = ({ request, run, repeat }: Slot): string => `${request}/${run}/${repeat}`;
 
 /** Four characters a token. */
 export const estimateTokens = (text: string): number => Math.ceil(text.length / 4);

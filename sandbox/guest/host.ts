@@ -1,0 +1,38 @@
+// The code under guest/ runs inside QuickJS. This file is all that it and the host agree on.
+
+/** What a prelude tells the host. Each signal carries one string, and some get one back. */
+export type Signal =
+  | ('builtin' | 'clock' | 'seed' | 'log' | 'uncaught')
+  | ('registered' | 'started' | 'finished' | 'failure' | 'asserted' | 'waiting' | 'ended' | 'unsupported')
+  | ('complete' | 'check' | 'budget' | 'event' | 'solved');
+
+/** What the host calls on a prelude. */
+export type GuestEntry =
+  | ('offerBuiltins' | 'lockDown' | 'nextTimer' | 'uncaught' | 'importError')
+  | ('open' | 'nameTest' | 'prepareScript' | 'runScript' | 'runModule')
+  | ('solve' | 'answer');
+
+/** The host's answer to a request that it does not admit. */
+export interface Refusal {
+  name: 'BudgetExceededError' | 'TypeError';
+  message: string;
+}
+
+export const BUILTIN_MODULES = [
+  'node:assert',
+  'node:assert/strict',
+  'node:test',
+  'node:timers/promises',
+  'node:util',
+] as const;
+
+/** The parameter of the function that the build wraps a prelude in. No other code can name it. */
+declare const host: {
+  (signal: Signal, text: string): string | undefined;
+  (value: object): number;
+};
+
+export const send = (signal: Signal, text = ''): string | undefined => host(signal, text.toWellFormed());
+
+/** QuickJS's own number for an object's class, which no prototype or tag can fake. */
+export const classIdOf = (value: object): number => host(value);

@@ -1,0 +1,120 @@
+import { send } from '../host.ts';
+import { isObject } from '../world/kinds.ts';
+import { timers } from '../world/timers.ts';
+import { type Progress, TestContext } from './context.ts';
+import { createMocks } from './mock.ts';
+import { type Body, type HookKind, invoke, type Options, Scope } from './scope.ts';
+import { lacking, unsupported } from './unsupported.ts';
+
+interface Declared {
+  name: string;
+  options: Options;
+  body: Body | undefined;
+}
+
+const root = new Scope('', undefined, {});
+/** Where `test`, `describe` and the hooks add things: the suite being declared, or else the test being run. */
+let current = root;
+let openSuites = 0;
+
+function declared(args: unknown[], preset: Options | undefined): Declared {
+  const body = args.find((arg): arg is Body => typeof arg === 'function');
+  const options = { ...args.find(isObject), ...preset };
+  if ('expectFailure' in options) unsupported('the option expectFailure');
+  return { name: typeof args[0] === 'string' ? args[0] : body?.name || '<anonymous>', options, body };
+}
+
+/** A timeout counts virtual time, which passes only while the test waits for timers. */
+function within(ms: number | undefined, work: Promise<void>): Promise<void> {
+  if (ms === undefined || !Number.isFinite(ms)) return work;
+  return new Promise((resolve, reject) => {
+    const timer = timers.setTimeout(() => reject(new Error(`The test timed out after ${ms} ms.`)), ms);
+    work.then(resolve, reject).finally(() => timers.clearTimeout(timer));
+  });
+}
+
+async function runTest(parent: Scope, { name, options, body }: Declared): Promise<void> {
+  const scope = new Scope(name, parent, options);
+  const progress: Progress = { planned: options.plan, counted: 0 };
+  const context = new TestContext(scope, progress, (args) => addTest(scope, declared(args, undefined)));
+  if (parent.hooks.before.length > 0) await parent.open();
+  send('started', scope.fullName.slice(0, 300));
+  if (body && !options.skip) {
+    const outer = current;
+    current = scope;
+    try {
+      for (const hook of parent.around('beforeEach')) await invoke(hook, context);
+      await within(options.timeout, invoke(body, context));
+      const { planned = progress.counted, counted } = progress;
+      if (planned !== counted) throw new Error(`The test planned ${planned} assertions and made ${counted}.`);
+    } catch (error) {
+      scope.fail(error);
+    }
+    await scope.close(context);
+    for (const hook of parent.around('afterEach')) await scope.guard(() => invoke(hook, context));
+    progress.mocks?.restoreAll();
+    current = outer;
+  }
+  send('finished');
+}
+
+function addTest(parent: Scope, test: Declared): Promise<void> {
+  send('registered');
+  return parent.enqueue(() => runTest(parent, test));
+}
+
+function addSuite(parent: Scope, { name, options, body }: Declared): Promise<void> {
+  if (!body || options.skip) return Promise.resolve();
+  const scope = new Scope(name, parent, options);
+  const turn = Promise.withResolvers<void>();
+  void scope.enqueue(() => turn.promise);
+  openSuites++;
+
+  current = scope;
+  const declaring = scope.guard(() => body.call({ name }, { name }));
+  current = parent;
+  return parent.enqueue(async () => {
+    await parent.open();
+    await declaring;
+    turn.resolve();
+    await scope.close({ name });
+    openSuites--;
+  });
+}
+
+function declarer(add: typeof addTest): (...args: unknown[]) => Promise<void> {
+  const variant =
+    (preset?: Options) =>
+    (...args: unknown[]): Promise<void> =>
+      add(current, declared(args, preset));
+  // As in Node without `--test-only`, `only` changes nothing.
+  return Object.assign(variant(), { skip: variant({ skip: true }), todo: variant({ todo: true }), only: variant() });
+}
+
+const hook =
+  (kind: HookKind) =>
+  (body: Body): void =>
+    void current.hooks[kind].push(body);
+
+const test = declarer(addTest);
+const suite = declarer(addSuite);
+const mock = createMocks();
+
+export const nodeTest = Object.assign(test, {
+  test,
+  it: test,
+  suite,
+  describe: suite,
+  before: hook('before'),
+  after: hook('after'),
+  beforeEach: hook('beforeEach'),
+  afterEach: hook('afterEach'),
+  mock,
+  ...lacking('node:test', ['assert', 'run', 'snapshot']),
+});
+
+/** Called when the test file has reached its end. The run has ended once its tests and hooks have too. */
+export async function finishFile(): Promise<void> {
+  await root.close({});
+  if (openSuites === 0) send('ended');
+}

@@ -1,0 +1,76 @@
+import { send } from '../host.ts';
+import { assertionFailed, console } from '../world/console.ts';
+import { framesOf } from '../world/errors.ts';
+import { builtins } from './builtins.ts';
+import { countAssertion } from './failure.ts';
+import { finishFile } from './runner.ts';
+import { nameTest, unsupported } from './unsupported.ts';
+import { waiting } from './waiting.ts';
+
+type Wrapper = (...args: unknown[]) => unknown;
+
+const sourceOf = Function.prototype.toString;
+/** The solution's names, as the test sees them. */
+const scope: Record<string, unknown> = Object.create(null);
+const solutionModule: { exports: unknown } = { exports: {} };
+let runTest: () => void;
+
+/** Only the test gets this console. A solution's own `console.assert` just logs, as it does under Node. */
+const testConsole = {
+  ...console,
+  assert(condition: unknown, ...values: unknown[]): void {
+    countAssertion();
+    if (!condition) send('failure', `${assertionFailed(values).slice(0, 1000)}\n  at ${framesOf(new Error())[0]}`);
+  },
+};
+
+function solutionRequire(specifier: unknown): never {
+  throw new Error(`Cannot require '${String(specifier).slice(0, 100)}': a solution may not load modules.`);
+}
+
+export function prepareScript(wrapper: Wrapper, testName: string, entry: string): void {
+  nameTest(testName);
+  const module = { exports: {} };
+  const require = (specifier: string): unknown => {
+    if (specifier === `./${entry}` || `${specifier}.js` === `./${entry}`) {
+      const { exports } = solutionModule;
+      return typeof exports === 'function' ? exports : { ...scope, ...Object(exports) };
+    }
+    return Reflect.get(builtins, `node:${specifier.replace(/^node:/, '')}`) ?? unsupported(specifier);
+  };
+  const body = wrapper.call(
+    globalThis,
+    scope,
+    waiting,
+    Object.assign(require, { main: module }),
+    module,
+    module.exports,
+    testConsole,
+  );
+  runTest = () => Reflect.apply(Object(body), module.exports, []);
+}
+
+/** A name that the solution declares stays live. One that it only puts on `module.exports` is taken from there. */
+function expose(name: string, read: unknown): void {
+  try {
+    if (typeof read !== 'function') throw new TypeError('The solution returned early.');
+    read();
+    const set = (value: unknown): void => void Object.defineProperty(scope, name, { value, writable: true });
+    Object.defineProperty(scope, name, { get: () => read(), set, enumerable: true, configurable: true });
+  } catch {
+    const exported = Object(solutionModule.exports);
+    if (typeof exported === 'function' && exported.name === name) scope[name] = exported;
+    else if (Object.hasOwn(exported, name)) scope[name] = exported[name];
+  }
+}
+
+export function runScript(wrapper: unknown, text: string, names: string): void {
+  const { exports } = solutionModule;
+  const body = typeof wrapper === 'function' ? wrapper(solutionRequire, solutionModule, exports) : undefined;
+  if (typeof body !== 'function' || sourceOf.call(body) !== text)
+    throw new SyntaxError('The solution has unbalanced brackets.');
+  const readers = Object(Reflect.apply(body, exports, []));
+  for (const [i, name] of names.split(',').entries()) expose(name, readers[i]);
+  runTest();
+  void finishFile();
+}

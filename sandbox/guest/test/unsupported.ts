@@ -1,0 +1,41 @@
+import { send } from '../host.ts';
+import { framesOf } from '../world/errors.ts';
+
+/** Node's globals that the engine lacks. They stay undefined, so that `typeof process` answers truthfully. */
+const ABSENT = new Set(
+  `AbortController AbortSignal Atomics Blob Buffer Event EventTarget File FormData Headers Intl MessageChannel
+  ReadableStream Request Response TransformStream URL URLSearchParams WebAssembly WritableStream __dirname __filename
+  crypto fetch global navigator process require`.split(/\s+/),
+);
+
+let testName = '';
+
+export function nameTest(name: string): void {
+  testName = name;
+}
+
+/** Fails the run even if the test catches the error. */
+export function unsupported(name: string): never {
+  send('unsupported', name.slice(0, 100));
+  throw new Error(`The engine does not have ${name}.`);
+}
+
+/** Members that exist in Node, and that fail the run here as soon as they are used. */
+export function lacking(owner: string, names: string[]): Record<string, unknown> {
+  const stub = (name: string): unknown => {
+    const refuse = (): never => unsupported(`${owner}.${name}`);
+    return new Proxy(() => {}, { apply: refuse, construct: refuse, get: refuse });
+  };
+  return Object.fromEntries(names.map((name) => [name, stub(name)]));
+}
+
+/** Tells the host when an error means that the test itself reached for something that is not here. */
+export function noticeUnsupported(error: unknown): void {
+  if (error instanceof SyntaxError) {
+    const [, name, module] = /^Could not find export '(\w+)' in module '(node:[\w/]+)'/.exec(error.message) ?? [];
+    if (name) send('unsupported', `${module}.${name}`);
+  } else if (error instanceof ReferenceError) {
+    const name = /^(\w+) is not defined$/.exec(error.message)?.[1] ?? '';
+    if (ABSENT.has(name) && framesOf(error)[0]?.startsWith(`${testName}:`)) send('unsupported', name);
+  }
+}

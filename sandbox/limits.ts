@@ -1,0 +1,24 @@
+const KB = 1024;
+
+/** Engine 1's own limits. Each can change a result, so none may change while the engine keeps its number. */
+export const ENGINE_LIMITS = {
+  harnessFuel: 1e8,
+  /** For each `ctx.sandbox.run`. It comes out of the harness's fuel. */
+  checkFuel: 1e7,
+  /** Pays for restoring a VM. */
+  startFuel: 5000,
+  /** Pays for one call from the guest to the host, besides one unit for each byte that crosses. */
+  hostCallFuel: 50,
+  /** Roughly bytes of native stack. It has to run out before the host's stack of about 1 MB does. */
+  depth: 600_000,
+  memoryBytes: 32 * KB * KB,
+  outputBytes: 4 * KB,
+  eventBytes: 64 * KB,
+  /** For a model request or a sandbox request, as JSON. */
+  requestBytes: KB * KB,
+  solutionBytes: 256 * KB,
+  solutionFiles: 64,
+  notesBytes: 4 * KB,
+  /** The clock starts here, and only timers move it. */
+  epochMs: Date.UTC(2026, 0, 1),
+} as const;

@@ -1,0 +1,18 @@
+import { loaderSandbox, walledWorker } from '../../worker/cloudflare/sandbox.ts';
+
+/** `/check`, `/solve` and `/test` are the sandbox. `/walled` runs a module of the caller's behind the same outer wall. */
+export default {
+  async fetch(request, env) {
+    const operation = new URL(request.url).pathname.slice(1);
+    if (operation === 'ping') return Response.json('pong');
+    const body = await request.json();
+    try {
+      if (operation !== 'walled') return Response.json(await loaderSandbox(env.LOADER)[operation](body));
+      return await env.LOADER.load(walledWorker({ 'main.js': body }))
+        .getEntrypoint()
+        .fetch('http://sandbox/');
+    } catch (error) {
+      return new Response(error.stack, { status: 500 });
+    }
+  },
+};

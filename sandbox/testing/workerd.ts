@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { convertV4MiniflareOptions, Miniflare } from 'miniflare';
+import { ASSETS } from '../assets.ts';
+import { readAsset } from './direct.ts';
+
+const TYPES = { txt: 'Text', bin: 'Data', wasm: 'CompiledWasm' };
+const root = join(import.meta.dirname, '..', '..');
+
+/** `loaderSandbox` in real workerd. Call `stop` when done. */
+export async function workerdSandbox() {
+  const { outputFiles } = await build({
+    entryPoints: [join(import.meta.dirname, 'worker.ts')],
+    bundle: true,
+    write: false,
+    format: 'esm',
+    external: ['*.txt', '*.bin', '*.wasm'],
+  });
+  const assets = [...ASSETS, 'build.txt'].map((name) => ({
+    type: TYPES[name.split('.')[1]],
+    path: join(root, 'dist', 'engine', name),
+    contents: readAsset(name),
+  }));
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({
+      modulesRoot: root,
+      modules: [
+        { type: 'ESModule', path: join(root, 'worker/cloudflare/main.js'), contents: outputFiles[0].text },
+        ...assets,
+      ],
+      compatibilityDate: '2026-08-01',
+      workerLoaders: { LOADER: {} },
+      bindings: { SECRET: 'of the outer worker' },
+      cf: false,
+    }),
+  );
+  await miniflare.ready;
+
+  const operation = (name) => async (body) => {
+    const response = await miniflare.dispatchFetch(`http://localhost/${name}`, {
+      method: 'POST',
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  };
+  return {
+    ...Object.fromEntries(['check', 'solve', 'test', 'walled', 'ping'].map((name) => [name, operation(name)])),
+    stop: () => miniflare.dispose(),
+  };
+}

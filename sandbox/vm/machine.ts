@@ -1,0 +1,114 @@
+import { ENGINE_LIMITS } from '../limits.ts';
+import type { Handle, QuickJs } from './exports.ts';
+import { type Image, MAX_PAGES, PAGE_BYTES, STACK_TOP } from './layout.ts';
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+const WASI_NOT_SUPPORTED = 52;
+
+/** A limit that ended a run. Guest code cannot catch it. */
+export interface Halt {
+  outcome: 'timeout' | 'crash';
+  reason: string;
+}
+
+class OutOfFuel extends Error {}
+
+/** One wasm instance with its counters. It is reused for run after run: `restore` leaves nothing of the last. */
+export class Machine {
+  readonly wasm: QuickJs;
+  /** Virtual milliseconds since the run began. */
+  now = 0;
+  // The memory has a fixed size, and the `pages` counter says how much is in use, so these views never detach.
+  private readonly bytes: Uint8Array;
+  private readonly words: DataView;
+  private limit = 0;
+
+  constructor(module: WebAssembly.Module, env: WebAssembly.ModuleImports) {
+    const refuse = (): number => WASI_NOT_SUPPORTED;
+    const { exports } = new WebAssembly.Instance(module, {
+      env: { ...env, host_interrupt: () => 0, host_get_timezone_offset: () => 0 },
+      wasi_snapshot_preview1: {
+        clock_time_get: (_clock: number, _precision: bigint, out: number): number => {
+          this.words.setBigUint64(out, BigInt(ENGINE_LIMITS.epochMs + this.now) * 1_000_000n, true);
+          return 0;
+        },
+        random_get: (out: number, length: number): number => {
+          this.bytes.fill(1, out, out + length);
+          return 0;
+        },
+        fd_close: refuse,
+        fd_fdstat_get: refuse,
+        fd_seek: refuse,
+        fd_write: refuse,
+      },
+    });
+    // A module's exports have no static type, and the pinned hash of this one fixes them.
+    this.wasm = exports as WebAssembly.Exports & QuickJs;
+    this.bytes = new Uint8Array(this.wasm.memory.buffer);
+    this.words = new DataView(this.wasm.memory.buffer);
+  }
+
+  restore(image: Image, fuel: number): void {
+    this.bytes.fill(0, 0, STACK_TOP).set(image.memory, STACK_TOP);
+    this.wasm.pages.value = (STACK_TOP + image.memory.length) / PAGE_BYTES;
+    this.wasm.__stack_pointer.value = STACK_TOP;
+    this.wasm.depth.value = ENGINE_LIMITS.depth;
+    this.wasm.fuel.value = fuel - image.fuel - ENGINE_LIMITS.startFuel;
+    this.limit = fuel;
+    this.now = 0;
+  }
+
+  capture(guest: Handle): Image {
+    const memory = this.bytes.slice(STACK_TOP, this.wasm.pages.value * PAGE_BYTES);
+    return { memory, guest, fuel: this.fuelUsed - ENGINE_LIMITS.startFuel };
+  }
+
+  get fuelUsed(): number {
+    return this.limit - Math.max(0, this.wasm.fuel.value);
+  }
+
+  /** Bills the run for work that the host does on its behalf. */
+  charge(fuel: number): void {
+    const left = Math.max(-1, this.wasm.fuel.value - fuel);
+    this.wasm.fuel.value = left;
+    if (left < 0) throw new OutOfFuel();
+  }
+
+  /** Does the work, and says which limit ended it, if one did. Any other error is a fault of the host. */
+  meter(work: () => void): Halt | undefined {
+    try {
+      work();
+      this.charge(0);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof WebAssembly.RuntimeError || error instanceof OutOfFuel)) throw error;
+      if (this.wasm.fuel.value < 0) return { outcome: 'timeout', reason: 'ran out of fuel' };
+      if (this.wasm.pages.value > MAX_PAGES) return { outcome: 'crash', reason: 'ran out of memory' };
+      return { outcome: 'crash', reason: 'ran out of stack' };
+    }
+  }
+
+  /** Copies text into the guest's heap as a C string. */
+  write(text: string): { address: number; length: number } {
+    this.charge(text.length);
+    const encoded = encoder.encode(text);
+    const address = this.wasm.wasm_malloc(encoded.length + 1);
+    this.bytes.set(encoded, address);
+    this.bytes[address + encoded.length] = 0;
+    return { address, length: encoded.length };
+  }
+
+  read(address: number, length: number = this.bytes.indexOf(0, address) - address): string {
+    this.charge(length);
+    return decoder.decode(this.bytes.subarray(address, address + length));
+  }
+
+  word(address: number): number {
+    return this.words.getUint32(address, true);
+  }
+
+  setWord(address: number, value: number): void {
+    this.words.setUint32(address, value, true);
+  }
+}
