@@ -182,6 +182,8 @@ export const DigestView = TreeView.pick({
   tokens: Count,
 });
 
+export const DigestAnswer = DigestView.extend({ anchor: Anchor.optional().describe('How far anchoring has got') });
+
 export const Receipt = z.object({ seq: Count, chain: Id, id: Id.optional().describe("A new version's id") });
 export const HostView = z.object({
   key: Key,
@@ -208,6 +210,7 @@ export type TreeListing = z.infer<typeof TreeListing>;
 export type TreeView = z.infer<typeof TreeView>;
 export type AreaView = z.infer<typeof AreaView>;
 export type DigestView = z.infer<typeof DigestView>;
+export type DigestAnswer = z.infer<typeof DigestAnswer>;
 export type Receipt = z.infer<typeof Receipt>;
 export type HostView = z.infer<typeof HostView>;
 export type FilesView = z.infer<typeof FilesView>;

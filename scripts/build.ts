@@ -3,3 +3,8 @@ import { whenStale } from './build/stale.ts';
 await whenStale('engine', ['sandbox', 'schema', 'harness/contract.ts'], async () => {
   await (await import('./build/engine.ts')).buildEngine();
 });
+
+await whenStale('app', ['schema', 'tree', 'sandbox', 'bench', 'fixtures', 'worker', 'cli', 'package.json'], async () => {
+  const { buildCli, buildWorker } = await import('./build/app.ts');
+  await Promise.all([buildWorker(), buildCli()]);
+});

@@ -86,7 +86,7 @@ async function inspectCheck(state: TreeState, body: NodeChecked, source: ObjectS
 /** Call it after `admit`. It reads only what later entries cannot change, so it needs no lock on the state. */
 export async function inspect(
   state: TreeState | undefined,
-  { body, pub }: Envelope,
+  { body, pub }: Pick<Envelope, 'body' | 'pub'>,
   source: ObjectSource,
 ): Promise<Facts> {
   if (body.type === 'TreeCreated') return { tasks: (await readObject(source, body.bench, Bench)).tasks.length };

@@ -1,0 +1,86 @@
+import type { Command } from 'commander';
+import { screen } from '../../bench/evaluate.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { LIMITS } from '../../schema/limits.ts';
+import { parseShape } from '../../schema/parse.ts';
+import { DEFAULT_MODEL, DEFAULT_RUNS } from '../../schema/settings.ts';
+import { plural } from '../../schema/text.ts';
+import { HarnessFiles } from '../../schema/version.ts';
+import { whyNoWin } from '../../tree/explain.ts';
+import { createTree, type NewTree, submitRoot, treeSettings } from '../../worker/client/owner.ts';
+import { examples, integer, withSession } from '../command.ts';
+import { readBench, readHarness } from '../files/folders.ts';
+import { packagePath } from '../files/package.ts';
+import { withContract } from '../files/workspace.ts';
+import { noteMade } from '../home.ts';
+import { banner, note, waitingFor, warn } from '../print/output.ts';
+import { versionText } from '../print/version.ts';
+import type { Session } from '../session.ts';
+
+interface Options {
+  bench?: string;
+  harness?: string;
+  title?: string;
+  model: string;
+  runs: number;
+  margin?: number;
+  maxP?: number;
+  solo?: boolean;
+}
+
+/** A tree whose root is absent or blocked may be given one by the same command that made it. */
+async function requireNoRoot({ client }: Session, tree: string): Promise<void> {
+  const root = await client.version(tree, 'root').catch((error: unknown) => {
+    if (!(error instanceof PetriError && error.code === 'not-found')) throw error;
+  });
+  if (root && root.status !== 'blocked') throw new PetriError('conflict', `Tree ${tree} already exists. Choose another name.`);
+}
+
+async function init(session: Session, tree: string, options: Options): Promise<void> {
+  const { client, url } = session;
+  const { title, model, runs, solo } = options;
+  const tasks = (await readBench(options.bench ?? packagePath('bench/tasks'))).map(({ task }) => task);
+  const files = await withContract(await readHarness(options.harness ?? packagePath('harness')));
+  const harness = parseShape(HarnessFiles, files, 'The harness');
+  const plan: NewTree = { tree, title, tasks, model, runs, solo, policy: { marginBp: options.margin, maxPBp: options.maxP } };
+  const host = await client.host();
+  const { policy } = treeSettings(plan, host.key);
+  await requireNoRoot(session, tree);
+
+  const fault = await screen(session.sandbox(), { harness });
+  if (fault) throw new PetriError('refused', `The harness is blocked (${fault.blocked}), so no tree was made. Fix this and run it again:\n${fault.evidence}`);
+  const noWin = whyNoWin(policy, tasks.length);
+  if (noWin) warn(`A bench of ${plural(tasks.length, 'task')} is too small for any win: ${noWin}. Add tasks, or set --margin and --max-p.`);
+  if (url && !host.private) note(`Everything on ${url} is public, tasks and tests included.`, 'yellow');
+
+  const owner = await session.signer();
+  const settings = await createTree(client, owner, plan);
+  if (url) noteMade(url, tree);
+  if (solo) await session.spareSigners(tree);
+  const id = await submitRoot(client, owner, settings, harness);
+  const root = await waitingFor("the host's check", client.checked(tree, id));
+
+  banner(root.trust);
+  const { status, code, reason, next } = root;
+  session.print(
+    { tree, root: id, bench: settings.bench, tasks: tasks.length, model, policy, status, code, reason, next },
+    () => `Made tree ${tree}: ${plural(tasks.length, 'task')}, model ${model}, margin ${policy.marginBp}bp. Its root:\n\n${versionText(root)}`,
+  );
+}
+
+export function initCommand(program: Command): void {
+  program
+    .command('init')
+    .description('check a harness, then create a tree with it as the root')
+    .argument('<tree>', "the tree's name: lowercase letters, digits and hyphens")
+    .option('--bench <dir>', 'a folder of tasks (default: the built-in tasks)')
+    .option('--harness <dir>', 'the root harness (default: the built-in baseline)')
+    .option('--title <text>', 'what the pages call the harness (default: the name)')
+    .option('--model <id>', 'the model', DEFAULT_MODEL)
+    .option('--runs <n>', 'runs of each task; odd', integer(1, LIMITS.runs), DEFAULT_RUNS)
+    .option('--margin <bp>', 'the gain that a win needs (default: two tasks)', integer(1, 10_000))
+    .option('--max-p <bp>', "the sign test's largest p; 10000 turns it off (default: 500)", integer(1, 10_000))
+    .option('--solo', 'keep two spare keys here for `verify --solo`; every view then says self-verified')
+    .addHelpText('after', examples('petri init my-tree --bench tasks --harness harness --solo'))
+    .action(withSession(init));
+}

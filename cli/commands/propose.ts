@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { type Command, Option } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
+import { AREAS, type Area, Metric } from '../../schema/fields.ts';
+import { examples, ID_HELP, integer, withSession } from '../command.ts';
+import { freeWorkspace, parseProposal, writeWorkspace } from '../files/workspace.ts';
+import { askDoor } from '../door.ts';
+import { shellWord, warn } from '../print/output.ts';
+import { versionLabel } from '../print/version.ts';
+import type { Session } from '../session.ts';
+
+interface Options {
+  parent: string;
+  area: Area;
+  motif: string;
+  hypothesis: string;
+  predict?: number;
+  dir?: string;
+}
+
+async function propose(session: Session, { predict, dir: chosen, ...options }: Options): Promise<void> {
+  const idea = parseProposal({ ...options, predictedDeltaBp: predict }, 'The proposal');
+  const tree = await session.treeName();
+  const parent = await session.client.version(tree, idea.parent);
+  const harness = await session.client.files(tree, parent.id);
+  const proposal = { tree, ...idea, parent: parent.id };
+  const dir = chosen ?? freeWorkspace(idea.motif);
+  await writeWorkspace({ dir, proposal, harness });
+  await askDoor(session, tree, proposal).catch((error: unknown) => {
+    if (!(error instanceof PetriError)) throw error;
+    warn(`As it stands, this proposal will be refused. ${error.message}`);
+  });
+
+  const where = session.url ? ` --url ${shellWord(session.url)}` : '';
+  session.print({ dir, ...proposal, files: harness.map((file) => join(dir, file.path)) }, () =>
+    [
+      `Copied ${versionLabel(parent)} to ${join(dir, 'harness')}. Change one idea there, then:`,
+      `  petri check ${shellWord(dir)}${where}`,
+      `  petri submit ${shellWord(dir)}${where}`,
+    ].join('\n'),
+  );
+}
+
+export function proposeCommand(program: Command): void {
+  program
+    .command('propose')
+    .description("write a workspace: a copy of a version's harness, and your hypothesis")
+    .option('--parent <id>', ID_HELP, 'head')
+    .addOption(new Option('--area <area>', 'the part of the harness that you change').choices(AREAS).makeOptionMandatory())
+    .requiredOption('--motif <slug>', 'a short name for the idea, such as best-of-three')
+    .requiredOption('--hypothesis <text>', 'what you expect and why, in one line')
+    .option('--falsified-if <text>', 'what result would prove it wrong')
+    .addOption(new Option('--metric <metric>', 'aim at a higher score, or at the same score for fewer tokens').choices(Metric.options).default('score'))
+    .option('--predict <bp>', 'the change in score that you expect', integer(-10_000, 10_000))
+    .option('--why-not-untested <text>', 'needed in a saturated area: why not an untried one')
+    .option('--contradicts <text>', 'needed for an exhausted motif: what is different this time')
+    .option('--proposer <name>', 'who had the idea: a person or a model id')
+    .option('--dir <dir>', 'where to write it (default: petri-work/MOTIF)')
+    .addHelpText('after', examples('petri propose --area verification --motif more-drafts --hypothesis "More drafts pass more tasks."'))
+    .action(withSession(propose));
+}

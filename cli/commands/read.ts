@@ -1,0 +1,111 @@
+// The commands that only show what the server says.
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { oneLine } from '../../schema/text.ts';
+import type { VersionDetail, VersionView } from '../../schema/views.ts';
+import { DIGEST_TOKENS } from '../../tree/digest/digest.ts';
+import { ID_HELP, integer, withSession } from '../command.ts';
+import { writeFolder } from '../files/folders.ts';
+import { banner, indent, paint, printRaw, table, warn } from '../print/output.ts';
+import { treeText } from '../print/tree.ts';
+import { statusText, versionLabel, versionText } from '../print/version.ts';
+import type { Session } from '../session.ts';
+
+export function printVersion(session: Session, version: VersionDetail): void {
+  banner(version.trust);
+  session.print(version, () => versionText(version));
+}
+
+async function trees(session: Session): Promise<void> {
+  const all = session.hasLedger ? await session.client.trees() : [];
+  const rows = all.map(({ tree, model, solo, createdAt, title }) => [tree, model, solo ? 'self-verified' : '', createdAt.slice(0, 10), title === tree ? '' : title]);
+  session.print({ trees: all }, () => (all.length > 0 ? table(rows) : 'No trees yet. Run `petri demo` or `petri init NAME`.'));
+}
+
+async function tree(session: Session): Promise<void> {
+  const name = await session.treeName();
+  const [view, versions] = await Promise.all([session.client.tree(name), session.client.versions(name)]);
+  banner(view.trust);
+  session.print({ ...view, versions }, () => treeText(view, versions));
+}
+
+function colourDiff(diff: string): string {
+  return diff.replace(/^[-+@].*$/gm, (line) => {
+    if (/^(\+\+\+|---) /.test(line)) return paint('bold', line);
+    return paint(line.startsWith('@') ? 'cyan' : line.startsWith('+') ? 'green' : 'red', line);
+  });
+}
+
+async function diff(session: Session, ref: string): Promise<void> {
+  const name = await session.treeName();
+  const { id, parent } = await session.client.version(name, ref);
+  const text = await session.client.diff(name, id);
+  session.print({ id, parent, diff: text }, () => colourDiff(text));
+}
+
+function deadEndText(version: VersionView): string {
+  const repeat = version.repeatOfNumber ? ` (repeat of ${version.repeatOfNumber})` : '';
+  const title = `${paint('bold', versionLabel(version))}  ${statusText(version)}  ${version.area ?? 'root'}/${version.motif}${repeat}`;
+  return `${title}\n${indent(`> ${version.hypothesis}\n${oneLine(version.reason)}`)}`;
+}
+
+async function deadEnds(session: Session): Promise<void> {
+  const name = await session.treeName();
+  const [view, all] = await Promise.all([session.client.tree(name), session.client.versions(name)]);
+  const versions = all.filter(({ status }) => status === 'rejected' || status === 'blocked');
+  banner(view.trust);
+  session.print({ tree: name, versions, trust: view.trust }, () => versions.map(deadEndText).join('\n\n') || 'No version has been rejected or blocked.');
+}
+
+async function digest(session: Session, { maxTokens, at }: { maxTokens: number; at?: number }): Promise<void> {
+  const answer = await session.client.digest(await session.treeName(), { maxTokens, at });
+  if (answer.tokens > maxTokens) warn(`The parts of a digest that always stay take ${answer.tokens} tokens.`);
+  session.print(answer, () => answer.text);
+}
+
+async function log(session: Session, { after }: { after: number }): Promise<void> {
+  let count = 0;
+  for await (const line of session.client.log(await session.treeName(), after)) {
+    printRaw(session.json ? `${count++ === 0 ? '[' : ','}\n${line}` : `${line}\n`);
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
+  }
+  if (session.json) printRaw(count === 0 ? '[]\n' : '\n]\n');
+}
+
+async function checkout(session: Session, ref: string, dir: string): Promise<void> {
+  const name = await session.treeName();
+  const version = await session.client.version(name, ref);
+  const files = await session.client.files(name, version.id);
+  await writeFolder(dir, files);
+  if (version.status !== 'accepted') warn(`${version.number} is ${version.status} (${version.code}).`);
+  session.print({ id: version.id, dir, files: files.map((file) => file.path) }, () => `Wrote the harness of ${versionLabel(version)} to ${dir}.`);
+}
+
+export function readCommands(program: Command): void {
+  program.command('trees').description('list the trees').action(withSession(trees));
+  program.command('tree').description('draw the tree, with each status').action(withSession(tree));
+  program
+    .command('show')
+    .description('show a version: its status, the reason, its numbers and who must act next')
+    .argument('<id>', ID_HELP)
+    .action(withSession(async (session, ref: string) => printVersion(session, await session.client.version(await session.treeName(), ref))));
+  program.command('diff').description("show a version's change from its parent").argument('<id>', ID_HELP).action(withSession(diff));
+  program.command('dead-ends').description('list the rejected and blocked versions, with their reasons').action(withSession(deadEnds));
+  program
+    .command('digest')
+    .description('print what won, what failed and what nobody has tried')
+    .option('--max-tokens <n>', 'its largest size, at four characters a token', integer(1, 100_000), DIGEST_TOKENS)
+    .option('--at <seq>', 'as it stood at this entry', integer(1))
+    .action(withSession(digest));
+  program
+    .command('log')
+    .description("print the ledger's entries as JSON Lines")
+    .option('--after <seq>', 'only the entries after this one', integer(0), 0)
+    .action(withSession(log));
+  program
+    .command('checkout')
+    .description("write a version's harness to DIR/harness")
+    .argument('<id>', ID_HELP)
+    .argument('<dir>', 'a new or empty folder')
+    .action(withSession(checkout));
+}

@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import { screen } from '../../bench/evaluate.ts';
+import { playTask } from '../../bench/solve.ts';
+import { runTrace } from '../../bench/trace.ts';
+import { PetriError } from '../../schema/errors.ts';
+import type { Task } from '../../schema/task.ts';
+import { oneLine } from '../../schema/text.ts';
+import { trustOf } from '../../tree/views.ts';
+import { examples, ID_HELP, integer, withSession } from '../command.ts';
+import { banner } from '../print/output.ts';
+import { type Step, stepText } from '../print/trace.ts';
+import type { Session } from '../session.ts';
+import { readTarget } from '../target.ts';
+
+interface Options {
+  tasks?: string[];
+  run: number;
+}
+
+const DEFAULT_TASKS = 3;
+
+/** Ids, apart or joined by commas. One number that is no task's id is a count. */
+function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const ids = wanted.flatMap((word) => (byId.has(word) ? [word] : word.split(',').filter(Boolean)));
+  const [first = ''] = ids;
+  if (ids.length === 0) return tasks.slice(0, DEFAULT_TASKS);
+  if (ids.length === 1 && !byId.has(first) && /^[1-9]\d*$/.test(first)) return tasks.slice(0, Number(first));
+  return ids.map((id) => {
+    const task = byId.get(id);
+    if (task) return task;
+    const close = tasks.filter((other) => other.id.toLowerCase().includes(id.toLowerCase().slice(0, Math.max(4, id.length - 2))));
+    const hint = close.length > 0 ? 'Did you mean' : 'It has';
+    const names = oneLine((close.length > 0 ? close : tasks).map((other) => other.id).join(', '), 300);
+    throw new PetriError('not-found', `The bench has no task ${JSON.stringify(id)}. ${hint}: ${names}`);
+  });
+}
+
+async function run(session: Session, ref: string, options: Options): Promise<void> {
+  const { tree, label, candidate } = await readTarget(session, ref);
+  const lab = await tree.lab(session.sandbox());
+  if (options.run > lab.settings.runs) throw new PetriError('bad-input', `--run must be from 1 to ${lab.settings.runs}, the tree's runs.`);
+  const tasks = chooseTasks(await tree.tasks(), options.tasks);
+  const fault = await screen(lab.sandbox, candidate);
+  if (fault) throw new PetriError('refused', `${label} is blocked (${fault.blocked}), so it cannot run:\n${fault.evidence}`);
+
+  const steps: Step[] = [];
+  for (const task of tasks) {
+    for (const played of (await playTask(lab, candidate.harness, task, [{ run: options.run - 1 }])).attempts) {
+      const missing = played.solve.end === 'missing' ? played.solve.missing.map(({ call }) => call) : undefined;
+      steps.push({ task: task.id, tokens: played.solve.tokens, ...runTrace(played), ...(missing && { outcome: 'not-scored', missing }) });
+    }
+  }
+  const trust = trustOf(tree.state);
+  banner([...trust, 'This is a replay. Nothing is signed.']);
+  session.print({ target: label, mode: 'replay', signed: false, run: options.run, tasks: steps, trust }, () => steps.map(stepText).join('\n\n'));
+}
+
+export function runCommand(program: Command): void {
+  program
+    .command('run')
+    .description('show a few tasks step by step: request, reply, code and tests; signs nothing')
+    .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
+    .option('--tasks <ids...>', `task ids, or how many tasks (default: the first ${DEFAULT_TASKS})`)
+    .option('--run <n>', 'which of the runs to show', integer(1), 1)
+    .addHelpText('after', examples('petri run head', 'petri run head --tasks 1 --run 2'))
+    .action(withSession(run));
+}

@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, Option } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
+import type { Signer } from '../../schema/keys.ts';
+import { shortId } from '../../schema/text.ts';
+import type { VersionDetail } from '../../schema/views.ts';
+import { requireScored } from '../../tree/admit.ts';
+import { taskRows } from '../../tree/measure.ts';
+import { numberOf, type Version } from '../../tree/state.ts';
+import { trustOf, versionView } from '../../tree/views.ts';
+import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
+import { awaiting, isNews, mismatchError, type Rerun, requireVoter, rerun, signReport } from '../../worker/verify/verify.ts';
+import { examples, ID_HELP, withSession } from '../command.ts';
+import { banner, note, printJson, printText, progress, waitingFor, warn } from '../print/output.ts';
+import { statusText, taskGrid, versionLabel, versionText } from '../print/version.ts';
+import type { Session } from '../session.ts';
+
+interface Options {
+  show?: boolean;
+  sign: boolean;
+  solo?: boolean;
+  watch?: boolean;
+}
+
+const WATCH_MS = 1500;
+
+async function signersFor(session: Session, tree: AuditedTree, { sign, solo }: Options): Promise<Signer[]> {
+  if (!sign) return [];
+  if (!solo) return [await session.signer()];
+  if (!tree.state.settings.solo) throw new PetriError('refused', `${tree.name} is not a solo tree. Two other keys must each run \`petri verify\`.`);
+  return session.spareSigners(tree.name);
+}
+
+/** Re-runs a version on this machine, and signs with each key that has something new to say. */
+export async function verifyWith(session: Session, tree: AuditedTree, version: Version, signers: readonly Signer[]): Promise<Rerun> {
+  requireScored(version);
+  for (const signer of signers) requireVoter(tree.state, version, signer.pub);
+  const run = await rerun(tree, session.sandbox(), version, progress(`Re-running ${numberOf(version)}`));
+  for (const signer of signers) {
+    if (isNews(run, signer.pub)) await signReport(tree, signer, run);
+    else note(`Key ${shortId(signer.pub)} has already reported these results, so it signs nothing new.`);
+  }
+  return run;
+}
+
+/** The host adds detail, but the status comes from the log as it was audited here, and the tasks from this machine's run. */
+async function ownView(tree: AuditedTree, run: Rerun): Promise<VersionDetail & { matches: boolean }> {
+  const served = await tree.client.version(tree.name, run.version.id);
+  await tree.sync();
+  const { status, code, reason, actor, next, scoreBp, deltaBp, gained, lost, results, counted, ignored, mismatched, verifications } = versionView(tree.state, run.version);
+  return {
+    ...served,
+    ...{ status, code, reason, actor, next, scoreBp, deltaBp, gained, lost, results, counted, ignored, mismatched },
+    verifications: verifications.map((vote) => ({ ...vote, anchor: served.verifications.find(({ seq }) => seq === vote.seq)?.anchor })),
+    tasks: taskRows(run.candidate, run.parent),
+    trust: trustOf(tree.state),
+    matches: run.differences.length === 0,
+  };
+}
+
+async function verifyOne(session: Session, tree: AuditedTree, ref: string, options: Options): Promise<void> {
+  const version = await tree.resolve(ref);
+  if (tree.state.unscored.has(version)) {
+    await waitingFor("the host's check", tree.client.checked(tree.name, version.id));
+    await tree.sync();
+  }
+  const run = await verifyWith(session, tree, version, await signersFor(session, tree, options));
+  const view = await ownView(tree, run);
+  banner(view.trust);
+  session.print({ ...view, signed: options.sign }, () => [...(options.show ? [taskGrid(view.tasks)] : []), versionText(view)].join('\n\n'));
+  if (!view.matches) throw mismatchError(run);
+  note(`This machine's run matches the host's check.${options.sign ? '' : ' Nothing was signed.'}`, 'green');
+}
+
+async function watch(session: Session, tree: AuditedTree, options: Options): Promise<never> {
+  const signers = await signersFor(session, tree, options);
+  banner(trustOf(tree.state));
+  note(`Watching ${tree.name} as ${signers.map(({ pub }) => shortId(pub)).join(' and ')}. Press Ctrl-C to stop.`);
+  for (; ; await sleep(WATCH_MS)) {
+    try {
+      await tree.sync();
+      for (const version of new Set(signers.flatMap(({ pub }) => awaiting(tree.state, pub)))) {
+        const run = await verifyWith(session, tree, version, signers);
+        const view = await ownView(tree, run);
+        if (session.json) printJson(view, 0);
+        else printText(`${versionLabel(view)}  ${statusText(view)}`);
+        if (!view.matches) warn(mismatchError(run).message);
+      }
+    } catch (error) {
+      // A host that is away or busy comes back. One that cannot be trusted ends the watch.
+      if (!(error instanceof PetriError && (error.status === 429 || error.status >= 500))) throw error;
+      warn(error.message);
+      await sleep(WATCH_MS * 4);
+    }
+  }
+}
+
+export function verifyCommand(program: Command): void {
+  program
+    .command('verify')
+    .description('audit the log, re-run a version and its parent on this machine, and sign the result')
+    .argument('[id]', ID_HELP)
+    .option('--show', 'print every task')
+    .addOption(new Option('--no-sign', 'sign nothing and need no key; exit 3 on any difference').conflicts(['solo', 'watch']))
+    .option('--solo', "sign with a solo tree's two spare keys")
+    .option('--watch', 'keep verifying every version that waits')
+    .addHelpText('after', examples('petri verify head --no-sign', 'petri verify --watch'))
+    .action(
+      withSession(async (session, ref: string | undefined, options: Options) => {
+        if ((ref === undefined) !== Boolean(options.watch)) throw new PetriError('bad-input', 'Name one version to verify, or pass --watch.');
+        const tree = await session.audit(await session.treeName());
+        await (ref === undefined ? watch(session, tree, options) : verifyOne(session, tree, ref, options));
+      }),
+    );
+}

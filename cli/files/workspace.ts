@@ -1,0 +1,76 @@
+// A workspace is a folder with harness/ and proposal.json.
+import { existsSync, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { z } from 'zod';
+import { PetriError } from '../../schema/errors.ts';
+import { type SourceFile, TreeName } from '../../schema/fields.ts';
+import { sortFiles } from '../../schema/ids.ts';
+import { parseJson, parseShape } from '../../schema/parse.ts';
+import { PrepareRequest } from '../../schema/requests.ts';
+import { Idea } from '../../schema/version.ts';
+import { CONTRACT_PATH } from '../../tree/patch.ts';
+import { homeFolder } from '../home.ts';
+import { readHarness, readTextFile, writeFolder } from './folders.ts';
+import { packagePath } from './package.ts';
+import { readPrivate, writePrivate } from './private.ts';
+
+const PROPOSAL = 'proposal.json';
+
+export const ProposalFile = Idea.extend({ tree: TreeName.optional(), parent: PrepareRequest.shape.parent }).strip();
+export type ProposalFile = z.infer<typeof ProposalFile>;
+
+export interface Workspace {
+  dir: string;
+  proposal: ProposalFile;
+  harness: SourceFile[];
+}
+
+const lastPath = (): string => join(homeFolder(), 'last-workspace.json');
+
+export const isWorkspace = (dir: string): boolean => existsSync(join(dir, PROPOSAL));
+
+export function isHarnessFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true && ['harness', 'index.ts'].some((name) => existsSync(join(path, name)));
+}
+
+/** A harness with a contract: its own, or else the one in `from`, or else this build's. */
+export async function withContract(harness: readonly SourceFile[], from: readonly SourceFile[] = []): Promise<SourceFile[]> {
+  const contract = [...harness, ...from].find((file) => file.path === CONTRACT_PATH);
+  const contents = contract?.contents ?? (await readTextFile(packagePath(CONTRACT_PATH)));
+  return sortFiles([...harness.filter((file) => file !== contract), { path: CONTRACT_PATH, contents }]);
+}
+
+/** A folder under petri-work/ that is not taken. */
+export function freeWorkspace(motif: string): string {
+  for (let n = 1; ; n++) {
+    const dir = join('petri-work', n === 1 ? motif : `${motif}-${n}`);
+    if (!existsSync(dir)) return dir;
+  }
+}
+
+export async function writeWorkspace({ dir, proposal, harness }: Workspace): Promise<void> {
+  await writeFolder(dir, [...harness, { path: PROPOSAL, contents: `${JSON.stringify(proposal, undefined, 2)}\n` }]);
+  writePrivate(lastPath(), { dir: resolve(dir), cwd: process.cwd() });
+}
+
+function defaultWorkspace(): string {
+  if (isWorkspace('.')) return '.';
+  const last = readPrivate(lastPath(), z.object({ dir: z.string(), cwd: z.string() }));
+  if (last?.cwd === process.cwd() && isWorkspace(last.dir)) return relative('.', last.dir);
+  throw new PetriError('not-found', 'There is no workspace here. Name its folder, or make one with `petri propose`.');
+}
+
+/** A field left null or blank was not filled in, and a line that an editor wrapped is still one line. */
+export function parseProposal(value: unknown, what: string): ProposalFile {
+  const fields = Object.entries(parseShape(z.record(z.string(), z.unknown()), value, what))
+    .map(([name, field]) => [name, typeof field === 'string' ? field.replace(/\s*\n\s*/g, ' ').trim() : field])
+    .filter(([, field]) => field !== null && field !== '');
+  return parseShape(ProposalFile, Object.fromEntries(fields), what);
+}
+
+/** Without `dir`: this folder if it is a workspace, or else the last one proposed from here. */
+export async function readWorkspace(dir = defaultWorkspace()): Promise<Workspace> {
+  if (!isWorkspace(dir)) throw new PetriError('not-found', `${join(dir, PROPOSAL)} does not exist. Make a workspace with \`petri propose\`.`);
+  const path = join(dir, PROPOSAL);
+  return { dir, proposal: parseProposal(parseJson(await readTextFile(path), path), path), harness: await readHarness(dir) };
+}

@@ -1,0 +1,50 @@
+import { request } from 'node:http';
+import { PetriClient } from '../../worker/client/client.ts';
+import type { Call } from '../../worker/client/connection.ts';
+import type { LocalServer } from './state-folder.ts';
+
+/** The whole answer is read here, so that a server which stops halfway counts as one that did not answer. */
+function send({ url, token }: LocalServer, path: string, { method, headers, body }: Call): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    const options = { method, headers: { ...headers, authorization: `Bearer ${token}` } };
+    const outgoing = request(url + path, options, (incoming) => {
+      const parts: Buffer[] = [];
+      incoming.on('data', (part: Buffer) => parts.push(part)).on('error', reject);
+      incoming.on('end', () => resolve(new Response(Buffer.concat(parts), { status: incoming.statusCode })));
+    });
+    outgoing.on('error', reject).end(body);
+  });
+}
+
+/** A worker on this machine. If it is another command's and that command ends, this one takes over. */
+export class LocalConnection {
+  readonly client: PetriClient;
+  readonly #open: () => Promise<LocalServer>;
+  #server: Promise<LocalServer> | undefined;
+  #closed = false;
+
+  constructor(open: () => Promise<LocalServer>) {
+    this.#open = open;
+    this.client = new PetriClient({ url: 'the local worker', send: (path, call) => this.#send(path, call) });
+  }
+
+  async #send(path: string, call: Call): Promise<Response> {
+    for (;;) {
+      if (this.#closed) throw new Error('it has been stopped');
+      this.#server ??= this.#open();
+      const opening = this.#server;
+      const server = await opening;
+      try {
+        return await send(server, path, call);
+      } catch (error) {
+        if (server.stop) throw error;
+        if (this.#server === opening) this.#server = undefined;
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await (await this.#server?.catch(() => undefined))?.stop?.();
+  }
+}

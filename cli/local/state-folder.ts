@@ -1,0 +1,104 @@
+// Two runtimes never write one state folder. Whoever holds its lock runs the worker, and everyone else calls that one.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { PetriError } from '../../schema/errors.ts';
+import { randomSeed } from '../../schema/keys.ts';
+import { readPrivate, writePrivate } from '../files/private.ts';
+import { folderSetting } from '../home.ts';
+import { tryLock } from './lock.ts';
+import { type Runtime, type RuntimeOptions, startRuntime } from './runtime.ts';
+
+export const stateFolder = (): string => folderSetting('PETRI_STATE', '.petri');
+export const hasLedger = (folder: string): boolean => existsSync(join(folder, 'v3'));
+
+const ServerFile = z.object({ url: z.string(), token: z.string(), pid: z.int().positive().optional(), serving: z.boolean() });
+type ServerFile = z.infer<typeof ServerFile>;
+
+export interface LocalServer extends ServerFile {
+  /** Present when this process runs it. */
+  stop?(): Promise<void>;
+}
+
+export interface OpenOptions extends Pick<RuntimeOptions, 'port' | 'onLog'> {
+  /** Runs the worker in this process for as long as it lives, and never borrows another's. */
+  serving?: boolean;
+  start?(options: RuntimeOptions): Promise<Runtime>;
+}
+
+const WAIT_MS = 120_000;
+
+/** The environment's settings for a server. A model key is not among them. */
+function serverSettings(token: string): Record<string, string> {
+  const given = Object.entries(process.env).flatMap(([name, value]) => (/^(PETRI|HEDERA)_/.test(name) && value ? [[name, value]] : []));
+  return { PETRI_OWNERS: '*', ...Object.fromEntries(given), PETRI_ADMIN_TOKEN: token };
+}
+
+/** Only the server that wrote the file knows its token, so an answer proves that the port has not changed hands. */
+async function answers({ url, token }: ServerFile): Promise<boolean> {
+  const call = { headers: { authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(30_000) };
+  const response = await fetch(`${url}/v1/admin/ping`, call).catch(() => undefined);
+  return response?.status === 200 && (await response.text().catch(() => '')) === '{"ok":true}';
+}
+
+function signal(pid: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, name);
+  } catch {
+    return false;
+  }
+}
+
+/** A command that was killed leaves its worker running, with the folder open and no lock on it. */
+async function endOrphan(server: ServerFile | undefined): Promise<void> {
+  if (!server?.pid || !(await answers(server))) return;
+  signal(server.pid, 'SIGTERM');
+  for (let tries = 0; tries < 20 && signal(server.pid, 0); tries++) await sleep(50);
+  signal(server.pid, 'SIGKILL');
+}
+
+async function runServer(folder: string, unlock: () => void, options: OpenOptions): Promise<LocalServer> {
+  const { serving = false, start = startRuntime, port, onLog } = options;
+  const path = join(folder, 'server.json');
+  let runtime: Runtime | undefined;
+  const stop = async (): Promise<void> => {
+    await runtime?.stop();
+    rmSync(path, { force: true });
+    unlock();
+  };
+  try {
+    await endOrphan(readPrivate(path, ServerFile));
+    const token = process.env.PETRI_ADMIN_TOKEN?.trim() || randomSeed();
+    runtime = await start({ folder, port, onLog, settings: serverSettings(token) });
+    const server = { url: runtime.url, token, pid: runtime.pid, serving };
+    // A check that the last command's exit cut short did not fail, so it must not count toward giving up.
+    const retry = await fetch(`${server.url}/v1/admin/retry?wake=${serving}`, { method: 'POST', headers: { authorization: `Bearer ${token}` } });
+    if (!retry.ok) throw new PetriError('environment', z.object({ detail: z.string() }).parse(await retry.json()).detail);
+    writePrivate(path, server);
+    return { ...server, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+export async function openStateFolder(folder: string, options: OpenOptions = {}): Promise<LocalServer> {
+  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
+  for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(50 + Math.random() * 50)) {
+    const unlock = tryLock(join(folder, 'lock'));
+    if (unlock) return runServer(folder, unlock, options);
+    const server = readPrivate(join(folder, 'server.json'), ServerFile);
+    if (!server || !(await answers(server))) continue;
+    if (!options.serving) return server;
+    if (server.serving) throw new PetriError('environment', `${folder} is already served at ${server.url}. Use that server, or stop it first.`);
+  }
+  throw new PetriError('environment', `Another petri command has ${folder} open. Let it finish or stop it, then run this again.`);
+}
+
+/** A worker with no ledger, for its sandbox. */
+export async function startScratchServer(): Promise<LocalServer> {
+  const token = randomSeed();
+  const { url, pid, stop } = await startRuntime({ settings: { PETRI_ADMIN_TOKEN: token } });
+  return { url, token, pid, serving: false, stop };
+}

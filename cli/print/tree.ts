@@ -1,0 +1,42 @@
+import { oneLine, plural, signedBp } from '../../schema/text.ts';
+import { Status, type Totals, type TreeView, type VersionView } from '../../schema/views.ts';
+import { paint, table } from './output.ts';
+import { statusText, versionLabel } from './version.ts';
+
+/** Past this depth a long line of descent stops moving right. */
+const DEEPEST_INDENT = 16;
+
+export function totalsText(totals: Totals): string {
+  const counts = Status.options.filter((status) => totals[status] > 0).map((status) => `${totals[status]} ${status}`);
+  return [plural(totals.versions, 'version'), ...(counts.length > 0 ? [counts.join(', ')] : [])].join(': ');
+}
+
+function row(branch: string, version: VersionView, tree: TreeView): string[] {
+  const isRoot = version.parent === 'root';
+  const marks = [version.id === tree.head?.id && paint('cyan', '← head'), version.repeatOfNumber && `(repeat of ${version.repeatOfNumber})`, version.mismatched > 0 && paint('red', 'MISMATCH')];
+  return [
+    paint('dim', branch) + versionLabel(version),
+    statusText(version),
+    version.scoreBp === undefined ? '' : `${version.scoreBp}bp`,
+    version.deltaBp === undefined || isRoot ? '' : signedBp(version.deltaBp),
+    [isRoot ? 'root' : `${version.area}/${version.motif}`, ...marks.filter(Boolean)].join(' '),
+  ];
+}
+
+export function treeText(tree: TreeView, versions: readonly VersionView[]): string {
+  const children = Map.groupBy(versions, (version) => version.parent);
+  const rows: string[][] = [];
+  const stack = (children.get('root') ?? []).toReversed().map((version) => ({ version, stem: '', branch: '' }));
+  for (let next = stack.pop(); next; next = stack.pop()) {
+    const { version, stem, branch } = next;
+    rows.push(row(branch, version, tree));
+    for (const [i, child] of (children.get(version.id) ?? []).toReversed().entries()) {
+      const deeper = (stem + (i === 0 ? '  ' : '│ ')).slice(-2 * DEEPEST_INDENT);
+      stack.push({ version: child, stem: deeper, branch: stem + (i === 0 ? '└ ' : '├ ') });
+    }
+  }
+  const name = tree.title === tree.tree ? tree.tree : `${tree.tree}: ${oneLine(tree.title)}`;
+  const lift = tree.liftBp === undefined ? '' : ` Lift ${signedBp(tree.liftBp)}.`;
+  const title = `${paint('bold', name)} × ${tree.model} (${plural(tree.tasks, 'task')}, ${plural(tree.runs, 'run')})`;
+  return `${title}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${lift}`;
+}

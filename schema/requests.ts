@@ -1,0 +1,31 @@
+// The bodies of the API's writes.
+import { z } from 'zod';
+import { Envelope } from './envelope.ts';
+import { Id, Signature } from './fields.ts';
+import { PetriObject } from './objects.ts';
+import { Submission } from './version.ts';
+
+/** A bench, its tasks, and room to spare. */
+const MOST_OBJECTS = 1100;
+
+export const EntryRequest = z.strictObject({
+  envelope: Envelope,
+  objects: z.array(PetriObject).max(MOST_OBJECTS).optional().describe('The objects that the envelope names'),
+});
+
+export const PrepareRequest = Submission.extend({
+  parent: z.string().min(1).max(64).describe('A version id, a unique prefix, a number, `root` or `head`'),
+});
+
+export const Prepared = z.object({
+  id: Id.describe('The id that the version will have'),
+  body: Submission.describe('Add `sig` to this, and post it to /proposals'),
+  sign: z.string().describe('Sign these exact UTF-8 bytes with Ed25519'),
+});
+
+export const ProposalRequest = Submission.extend({ sig: Signature });
+
+export type EntryRequest = z.infer<typeof EntryRequest>;
+export type PrepareRequest = z.infer<typeof PrepareRequest>;
+export type Prepared = z.infer<typeof Prepared>;
+export type ProposalRequest = z.infer<typeof ProposalRequest>;

@@ -1,0 +1,47 @@
+import { rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build, type Plugin } from 'esbuild';
+import { DIST, ROOT } from './stale.ts';
+
+/** The engine's files stay modules of their own, so that starting the worker does not parse them. */
+const engineAssets: Plugin = {
+  name: 'engine-assets',
+  setup(plugins) {
+    plugins.onResolve({ filter: /dist\/engine\/.*\.(txt|bin|wasm)$/ }, ({ path }) => ({ path: `./engine/${basename(path)}`, external: true }));
+  },
+};
+
+/** The worker that the CLI runs in Miniflare. wrangler makes its own bundle of the same source. */
+export async function buildWorker(): Promise<void> {
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: { worker: 'worker/cloudflare/index.ts' },
+    outdir: DIST,
+    bundle: true,
+    format: 'esm',
+    minify: true,
+    conditions: ['workerd', 'worker', 'browser'],
+    external: ['cloudflare:*', 'node:*'],
+    define: { 'window.crypto': 'globalThis.crypto' },
+    loader: { '.sql': 'text' },
+    plugins: [engineAssets],
+    logLevel: 'warning',
+  });
+}
+
+export async function buildCli(): Promise<void> {
+  rmSync(join(DIST, 'cli'), { recursive: true, force: true });
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: ['cli/main.ts'],
+    outdir: join(DIST, 'cli'),
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    external: ['miniflare'],
+    // Bundled CommonJS packages require Node's own modules.
+    banner: { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" },
+    logLevel: 'warning',
+  });
+}

@@ -1,0 +1,21 @@
+import { app } from '../app.ts';
+import { runCheck } from '../check/host-check.ts';
+import { asPetriError, problemResponse } from '../http/problem.ts';
+import type { CheckMessage } from '../ledger/checks.ts';
+import { type Env, platformOf } from './platform.ts';
+
+export { LedgerObject } from './ledger-object.ts';
+
+export default {
+  async fetch(request, env) {
+    try {
+      return await app.fetch(request, { platform: await platformOf(env), address: request.headers.get('cf-connecting-ip') ?? '' });
+    } catch (error) {
+      return problemResponse(asPetriError(error, request));
+    }
+  },
+
+  async queue(batch, env) {
+    for (const message of batch.messages) await runCheck(await platformOf(env), message.body);
+  },
+} satisfies ExportedHandler<Env, CheckMessage>;

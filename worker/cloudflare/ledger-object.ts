@@ -1,0 +1,32 @@
+import { DurableObject } from 'cloudflare:workers';
+import { Ledger } from '../ledger/ledger.ts';
+import { type Answer, type Args, answerCall, type Method } from '../ledger/remote.ts';
+import { createPlatform, type Env } from './platform.ts';
+
+/** Makes a tree's `Ledger` the only one in the world. It stores nothing but its alarm and its tree's name. */
+export class LedgerObject extends DurableObject<Env> {
+  #ledger: Ledger | undefined;
+  #alarmAt = Number.POSITIVE_INFINITY;
+
+  #open(tree: string): Ledger {
+    this.#ledger ??= new Ledger(tree, { ...createPlatform(this.env), wakeAt: (time) => this.#wakeAt(tree, time) });
+    return this.#ledger;
+  }
+
+  async #wakeAt(tree: string, time: number): Promise<void> {
+    if (time >= this.#alarmAt) return;
+    this.#alarmAt = time;
+    this.ctx.storage.kv.put('tree', tree);
+    await this.ctx.storage.setAlarm(time);
+  }
+
+  call<M extends Method>(tree: string, method: M, args: Args<M>): Promise<Answer<M>> {
+    return answerCall(this.#open(tree), method, args);
+  }
+
+  override async alarm(): Promise<void> {
+    this.#alarmAt = Number.POSITIVE_INFINITY;
+    const tree = this.ctx.storage.kv.get<string>('tree');
+    if (tree) await this.#open(tree).tick();
+  }
+}

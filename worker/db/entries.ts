@@ -1,0 +1,69 @@
+import { and, asc, eq, gt, lte } from 'drizzle-orm';
+import type { Entry } from '../../schema/envelope.ts';
+import { entries, trees } from '../../schema/tables.ts';
+import type { TreeListing } from '../../schema/views.ts';
+import type { Facts } from '../../tree/state.ts';
+import { treeListing } from '../../tree/views.ts';
+import { type Database, type Statement, selectRows } from './database.ts';
+
+export interface StoredEntry {
+  entry: Entry;
+  facts: Facts;
+  charge: number;
+}
+
+const PAGE = 2000;
+
+const page = (tree: string, after: number, last: number) => and(eq(entries.tree, tree), gt(entries.seq, after), lte(entries.seq, last));
+
+export async function readLines(db: Database, tree: string, after: number, limit: number): Promise<string[]> {
+  const rows = await db.select({ line: entries.line }).from(entries).where(page(tree, after, after + limit)).orderBy(asc(entries.seq));
+  return rows.map((row) => row.line);
+}
+
+export async function readEntry(db: Database, tree: string, seq: number): Promise<Entry | undefined> {
+  const [line] = await readLines(db, tree, seq - 1, 1);
+  return line === undefined ? undefined : JSON.parse(line);
+}
+
+/** This server checked each row before it wrote it, so they are read back on trust. `petri fsck` checks them again. */
+export async function* storedEntries(db: Database, tree: string, last = Number.MAX_SAFE_INTEGER): AsyncGenerator<StoredEntry[]> {
+  for (let after = 0; after < last; after += PAGE) {
+    const rows = await db
+      .select({ line: entries.line, facts: entries.facts, charge: entries.charge })
+      .from(entries)
+      .where(page(tree, after, Math.min(last, after + PAGE)))
+      .orderBy(asc(entries.seq));
+    yield rows.map(({ line, facts, charge }) => ({ entry: JSON.parse(line), facts: JSON.parse(facts), charge }));
+    if (rows.length < PAGE) return;
+  }
+}
+
+export function insertEntries(db: Database, tree: string, rows: readonly (StoredEntry & { line: string })[]): Statement[] {
+  const cells = rows.map(({ entry, line, facts, charge }) => [tree, entry.seq, line, JSON.stringify(facts), charge]);
+  const created = rows[0]?.entry.seq === 1 ? [db.insert(trees).values({ name: tree })] : [];
+  return [...created, ...selectRows(cells).map((select) => db.insert(entries).select(select))];
+}
+
+export async function treeExists(db: Database, name: string): Promise<boolean> {
+  return (await db.select().from(trees).where(eq(trees.name, name))).length > 0;
+}
+
+export async function listTrees(db: Database, after: string, limit: number): Promise<TreeListing[]> {
+  const rows = await db
+    .select({ line: entries.line })
+    .from(trees)
+    .innerJoin(entries, and(eq(entries.tree, trees.name), eq(entries.seq, 1)))
+    .where(gt(trees.name, after))
+    .orderBy(asc(trees.name))
+    .limit(limit);
+  return rows.flatMap(({ line }) => {
+    const { envelope, consensusNanos }: Entry = JSON.parse(line);
+    const { body, pub } = envelope;
+    return body.type === 'TreeCreated' ? [treeListing({ settings: body, owner: pub, createdNanos: consensusNanos })] : [];
+  });
+}
+
+export async function treeNames(db: Database): Promise<string[]> {
+  return (await db.select().from(trees).orderBy(asc(trees.name))).map((row) => row.name);
+}

@@ -1,0 +1,32 @@
+import { sql } from 'drizzle-orm';
+import { PetriError } from '../../schema/errors.ts';
+import { commit, type Database } from './database.ts';
+
+export interface Migration {
+  name: string;
+  text: string;
+}
+
+async function appliedNames(db: Database): Promise<string[]> {
+  return (await db.values<[string]>(sql`select name from d1_migrations`)).map(([name]) => name);
+}
+
+/** Applies what is due. It keeps wrangler's own table, so either of them can migrate a database. */
+export async function migrate(db: Database, migrations: readonly Migration[]): Promise<void> {
+  await db.run(
+    sql`create table if not exists d1_migrations (id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp not null)`,
+  );
+  const applied = await appliedNames(db);
+  const unknown = applied.find((name) => !migrations.some((migration) => migration.name === name));
+  if (unknown) throw new PetriError('environment', `A newer Petri wrote this database (migration ${unknown}). Upgrade Petri.`);
+
+  for (const { name, text } of migrations.filter((migration) => !applied.includes(migration.name))) {
+    const statements = [`insert into d1_migrations (name) values ('${name}')`, ...text.split('--> statement-breakpoint')];
+    try {
+      await commit(db, statements.map((statement) => db.run(sql.raw(statement))));
+    } catch (error) {
+      // The name is unique, so of two isolates that race, one applies the batch and the other lands here.
+      if (!(await appliedNames(db)).includes(name)) throw error;
+    }
+  }
+}

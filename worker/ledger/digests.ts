@@ -1,0 +1,48 @@
+import { PetriError } from '../../schema/errors.ts';
+import { readObject } from '../../schema/objects.ts';
+import { Evidence } from '../../schema/report.ts';
+import type { DigestView, TreeView } from '../../schema/views.ts';
+import { buildDigest } from '../../tree/digest/digest.ts';
+import { reduce } from '../../tree/reducer.ts';
+import type { TreeState } from '../../tree/state.ts';
+import { headOf } from '../../tree/survey.ts';
+import type { Database } from '../db/database.ts';
+import { storedEntries } from '../db/entries.ts';
+import { storedObjects } from '../db/objects.ts';
+
+type Made = DigestView & Pick<TreeView, 'topic'>;
+
+async function readEvidence(db: Database, id: string | undefined): Promise<Evidence | undefined> {
+  return id === undefined ? undefined : readObject(storedObjects(db), id, Evidence);
+}
+
+/** The latest digest, and the one object that a digest needs: the evidence of the head's check. */
+export class Digests {
+  readonly #db: Database;
+  #head: { id: string | undefined; evidence: Evidence | undefined } = { id: undefined, evidence: undefined };
+  #latest: { maxTokens: number; digest: Made } | undefined;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async load(id: string | undefined): Promise<void> {
+    this.#head = { id, evidence: await readEvidence(this.#db, id) };
+  }
+
+  /** Gives nothing until the head's evidence has been loaded. */
+  make(state: TreeState, maxTokens: number): Made | undefined {
+    if (this.#latest?.digest.chain === state.tip.chain && this.#latest.maxTokens === maxTokens) return this.#latest.digest;
+    if (headOf(state)?.check?.evidence !== this.#head.id) return undefined;
+    this.#latest = { maxTokens, digest: { ...buildDigest(state, this.#head.evidence, maxTokens), topic: state.topic } };
+    return this.#latest.digest;
+  }
+}
+
+/** The digest as it stood at an earlier entry. It folds the log afresh, so it runs outside the tree's ledger. */
+export async function digestAt(db: Database, tree: string, seq: number, maxTokens: number): Promise<DigestView> {
+  let state: TreeState | undefined;
+  for await (const page of storedEntries(db, tree, seq)) for (const { entry, facts } of page) state = reduce(state, entry, facts);
+  if (state?.tip.seq !== seq) throw new PetriError('not-found', `Tree ${tree} has ${state?.tip.seq ?? 0} entries, not ${seq}.`);
+  return buildDigest(state, await readEvidence(db, headOf(state)?.check?.evidence), maxTokens);
+}

@@ -1,0 +1,60 @@
+import type { Entry, Envelope } from '../../schema/envelope.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { barred, matchesHost } from '../../tree/acceptance.ts';
+import { millisOf } from '../../tree/chain.ts';
+import type { TreeState } from '../../tree/state.ts';
+import type { Quotas } from '../config.ts';
+
+const DAY_MS = 86_400_000;
+
+/** An entry is charged at least this, because it stays in the ledger's memory as well as on disk. */
+const LEAST_CHARGE = 4096;
+
+/** What keys other than the owner's have added to a tree on one UTC day. It is rebuilt from the entries. */
+export interface Usage {
+  day: number;
+  versions: number;
+  bytes: number;
+}
+
+export const NO_USAGE: Usage = { day: 0, versions: 0, bytes: 0 };
+
+function usageAt(usage: Usage, ms: number): Usage {
+  const day = Math.floor(ms / DAY_MS);
+  return day > usage.day ? { ...NO_USAGE, day } : usage;
+}
+
+export function addUsage(usage: Usage, entry: Entry, charge: number): Usage {
+  if (charge === 0) return usage;
+  const { day, versions, bytes } = usageAt(usage, millisOf(entry.consensusNanos));
+  return { day, versions: versions + Number(entry.envelope.body.type === 'NodeSubmitted'), bytes: bytes + charge };
+}
+
+/** The host's check of a version is charged to the version's author. */
+export function chargeFor(state: TreeState | undefined, { body, pub }: Envelope, bytes: number): number {
+  const payer = body.type === 'NodeChecked' ? state?.byId.get(body.node)?.author : pub;
+  return !state || payer === state.owner || body.type === 'TopicBound' ? 0 : Math.max(bytes, LEAST_CHARGE);
+}
+
+/** A flood must not keep a waiting version from its verdict, so the few entries that settle one always get in. */
+function settles(state: TreeState, { body, pub }: Envelope): boolean {
+  if (body.type === 'NodeChecked' || body.type === 'StatusChanged') return true;
+  const version = body.type === 'VerificationSigned' ? state.byId.get(body.node) : undefined;
+  if (!version || body.type !== 'VerificationSigned' || barred(state, version, pub)) return false;
+  if (state.keys.verifiers.includes(pub)) return version.votes.filter((vote) => vote.key === pub).length < 4;
+  return version.status === 'pending' && !version.counted.has(pub) && matchesHost(version, body);
+}
+
+export function requireQuota(state: TreeState, usage: Usage, envelope: Envelope, charge: number, quotas: Quotas): void {
+  if (charge === 0) return;
+  const today = usageAt(usage, Date.now());
+  const refuse = (limit: string, remedy = 'Try again after 00:00 UTC.'): never => {
+    throw new PetriError('quota-exceeded', `This tree is at its limit of ${limit} from keys other than its owner's. ${remedy}`);
+  };
+  if (envelope.body.type === 'NodeSubmitted') {
+    const waiting = [...state.unscored].filter((version) => !version.check && version.author !== state.owner);
+    if (waiting.length >= quotas.waiting) refuse(`${quotas.waiting} versions waiting for their check`, 'Try again in a minute.');
+    if (today.versions >= quotas.versionsPerDay) refuse(`${quotas.versionsPerDay} versions a day`);
+  }
+  if (today.bytes + charge > quotas.mbPerDay * 1024 * 1024 && !settles(state, envelope)) refuse(`${quotas.mbPerDay} MB a day`);
+}

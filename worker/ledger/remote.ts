@@ -1,0 +1,52 @@
+// Calls a tree's ledger from outside it. An error's class does not survive the trip, so a refusal travels as a value.
+import { type ErrorCode, PetriError } from '../../schema/errors.ts';
+import { oneLine } from '../../schema/text.ts';
+import { treeExists } from '../db/entries.ts';
+import { logError } from '../log.ts';
+import { type Platform, perPlatform } from '../platform.ts';
+import type { Ledger } from './ledger.ts';
+
+export type Method = keyof Ledger;
+export type Args<M extends Method> = Parameters<Ledger[M]>;
+export type Result<M extends Method> = Awaited<ReturnType<Ledger[M]>>;
+export type Answer<M extends Method> = { value: Result<M> } | { code: ErrorCode; message: string };
+export type LedgerCall = <M extends Method>(tree: string, method: M, args: Args<M>) => Promise<Answer<M>>;
+
+export async function answerCall<M extends Method>(ledger: Ledger, method: M, args: Args<M>): Promise<Answer<M>> {
+  try {
+    return { value: await Reflect.apply(ledger[method], ledger, args) };
+  } catch (error) {
+    if (error instanceof PetriError) return { code: error.code, message: error.message };
+    throw error;
+  }
+}
+
+/** The trees known to exist, each with the number of appends that have passed through this isolate. */
+const known = perPlatform(() => new Map<string, number>());
+
+export const appendsSeen = (platform: Platform, tree: string): number => known(platform).get(tree) ?? 0;
+
+/** Asked before a ledger is, so that made-up names start no Durable Objects. No tree is ever deleted. */
+export async function requireTree(platform: Platform, tree: string): Promise<void> {
+  if (known(platform).has(tree)) return;
+  if (!(await treeExists(platform.db, tree))) {
+    throw new PetriError('not-found', `There is no tree named ${JSON.stringify(oneLine(tree, 70))}. \`petri trees\` lists them.`);
+  }
+  known(platform).set(tree, appendsSeen(platform, tree));
+}
+
+/** Calls the ledger of a tree that may not exist yet. */
+export async function askNew<M extends Method>(platform: Platform, tree: string, method: M, ...args: Args<M>): Promise<Result<M>> {
+  const answer = await platform.callLedger(tree, method, args).catch((error: unknown) => {
+    logError('ledger-call-failed', error, { tree, method });
+    throw new PetriError('unavailable', "The tree's ledger did not answer. Send the same request again: an entry is never recorded twice.");
+  });
+  if ('code' in answer) throw new PetriError(answer.code, answer.message);
+  if (method === 'append') known(platform).set(tree, appendsSeen(platform, tree) + 1);
+  return answer.value;
+}
+
+export async function ask<M extends Method>(platform: Platform, tree: string, method: M, ...args: Args<M>): Promise<Result<M>> {
+  await requireTree(platform, tree);
+  return askNew(platform, tree, method, ...args);
+}

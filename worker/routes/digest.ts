@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { sha256Hex } from '../../schema/bytes.ts';
+import { DigestAnswer } from '../../schema/views.ts';
+import { DIGEST_TOKENS } from '../../tree/digest/digest.ts';
+import { latestAnchor } from '../db/anchors.ts';
+import { callerOf } from '../http/context.ts';
+import { cacheControl, type Input, type Route, route, whole } from '../http/route.ts';
+import { digestAt } from '../ledger/digests.ts';
+import { appendsSeen, ask, requireTree } from '../ledger/remote.ts';
+import { perPlatform } from '../platform.ts';
+import { Throttle } from '../throttle.ts';
+
+const Query = z.object({
+  at: whole(1, 1e15).optional().describe('The digest as it stood at this entry'),
+  maxTokens: whole(1, 100_000).default(DIGEST_TOKENS),
+});
+
+interface Cached {
+  answer: DigestAnswer;
+  hash: string;
+  appends: number;
+  expires: number;
+}
+
+/** An append through this isolate ends a cached digest at once. One through another isolate shows within this time. */
+const FRESH_MS = 1000;
+const CACHED_DIGESTS = 32;
+
+const caches = perPlatform(() => new Map<string, Cached>());
+const pastReads = perPlatform(() => new Throttle(60, 'uncached past digests a minute for an address'));
+
+async function compute({ c, platform, tree, query }: Input<z.infer<typeof Query>, undefined>): Promise<DigestAnswer> {
+  if (query.at !== undefined) {
+    await requireTree(platform, tree);
+    pastReads(platform).take(callerOf(c));
+    return digestAt(platform.db, tree, query.at, query.maxTokens);
+  }
+  const { topic, ...digest } = await ask(platform, tree, 'digest', query.maxTokens);
+  return { ...digest, anchor: await latestAnchor(platform.db, tree, topic?.topic) };
+}
+
+async function cachedDigest(input: Input<z.infer<typeof Query>, undefined>): Promise<Cached> {
+  const { platform, tree, query } = input;
+  const [cache, key, appends, now] = [caches(platform), `${query.at}/${query.maxTokens}/${tree}`, appendsSeen(platform, tree), Date.now()];
+  const cached = cache.get(key);
+  if (cached && (query.at !== undefined || (cached.appends === appends && now < cached.expires))) return cached;
+  const answer = await compute(input);
+  const hash = answer.text === cached?.answer.text ? cached.hash : sha256Hex(answer.text).slice(0, 32);
+  const fresh = { answer, hash, appends, expires: now + FRESH_MS };
+  if (cache.size >= CACHED_DIGESTS && !cached) cache.clear();
+  cache.set(key, fresh);
+  return fresh;
+}
+
+async function serve(input: Input<z.infer<typeof Query>, undefined>, json: boolean): Promise<Response> {
+  const { c, platform, query } = input;
+  const { answer, hash } = await cachedDigest(input);
+  const anchored = String(answer.anchor?.seq ?? 0);
+  const etag = json ? `"${hash}-${anchored}"` : `"${hash}"`;
+  const headers = {
+    etag,
+    'cache-control': cacheControl(platform, query.at !== undefined),
+    'petri-seq': String(answer.seq),
+    ...(query.at === undefined ? { 'petri-anchored-seq': anchored } : {}),
+  };
+  if (c.req.header('if-none-match')?.includes(etag)) return new Response(null, { status: 304, headers });
+  const type = json ? 'application/json' : 'text/plain; charset=utf-8';
+  return new Response(json ? JSON.stringify(answer) : answer.text, { headers: { ...headers, 'content-type': type } });
+}
+
+export const digestRoutes: Route[] = [
+  route(
+    {
+      name: 'getDigest',
+      method: 'get',
+      path: '/v1/trees/:tree/digest',
+      summary: 'What won, what failed and what nobody has tried. Read it before you propose.',
+      query: Query,
+      response: 'text/plain',
+    },
+    (input) => serve(input, false),
+  ),
+  route(
+    {
+      name: 'getDigestJson',
+      method: 'get',
+      path: '/v1/trees/:tree/digest.json',
+      summary: "The digest's text, with its totals and area map as data",
+      query: Query,
+      response: DigestAnswer,
+    },
+    (input) => serve(input, true),
+  ),
+];
