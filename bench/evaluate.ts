@@ -86,7 +86,8 @@ function failureOf(trace: Trace | undefined): Failure | undefined {
   };
 }
 
-const passedEmpty = ({ attempts }: Play): boolean => attempts.some((played) => played.empty && outcomeOf(played) === 'pass');
+const passedEmpty = ({ attempts }: Play): boolean =>
+  attempts.some((played) => played.empty && outcomeOf(played) === 'pass');
 
 /** `before` holds the summaries of the tasks before this one, whose fuel is already spent. */
 export async function evaluateTask(
@@ -108,14 +109,21 @@ export async function evaluateTask(
   if (missing.length > 0) return { summary, missing };
 
   const trace = failureTrace(task.id, runs);
-  return { summary: { ...summary, runs: runs.map(resultOf), failure: failureOf(trace), repeats: repeatsOf(runs, play) }, trace, missing };
+  return {
+    summary: { ...summary, runs: runs.map(resultOf), failure: failureOf(trace), repeats: repeatsOf(runs, play) },
+    trace,
+    missing,
+  };
 }
 
 /** Why the evaluation ends after these tasks, if it does. */
 export function faultSoFar(lab: Lab, summaries: readonly TaskSummary[]): Fault | undefined {
   const { fuel } = lab.settings.policy;
   if (sum(summaries.map((summary) => summary.fuel)) > fuel) {
-    return { blocked: 'too-costly', evidence: `Its evaluation needs more than the ${fuel} fuel that this tree allows. Look for a loop that does not end.` };
+    return {
+      blocked: 'too-costly',
+      evidence: `Its evaluation needs more than the ${fuel} fuel that this tree allows. Look for a loop that does not end.`,
+    };
   }
   const leak = summaries.find((summary) => summary.leak);
   const evidence = `With every model reply empty it passes task ${JSON.stringify(leak?.task)}, and its parent does not.`;
@@ -125,8 +133,11 @@ export function faultSoFar(lab: Lab, summaries: readonly TaskSummary[]): Fault |
 export function conclude(lab: Lab, summaries: readonly TaskSummary[]): Evaluation {
   const fault = faultSoFar(lab, summaries);
   if (fault) return { end: 'blocked', ...fault };
-  const missing = [...new Map(summaries.flatMap((summary) => summary.missing).map((slot) => [slotKey(slot), slot])).values()];
-  if (missing.length > 0) return { end: 'not-scored', missing: { count: missing.length, slots: missing.slice(0, LISTED_MISSING) } };
+  const missing = [
+    ...new Map(summaries.flatMap((summary) => summary.missing).map((slot) => [slotKey(slot), slot])).values(),
+  ];
+  if (missing.length > 0)
+    return { end: 'not-scored', missing: { count: missing.length, slots: missing.slice(0, LISTED_MISSING) } };
   return {
     end: 'scored',
     side: summaries.map(({ task, runs = [] }) => ({ task, runs })),
@@ -138,7 +149,12 @@ export function conclude(lab: Lab, summaries: readonly TaskSummary[]): Evaluatio
 export type OnTask = (evaluation: TaskEvaluation, done: number) => void;
 
 /** Scores a harness that is known to pass the guards. */
-export async function scoreTasks(lab: Lab, candidate: Candidate, tasks: readonly Task[], onTask?: OnTask): Promise<Evaluation> {
+export async function scoreTasks(
+  lab: Lab,
+  candidate: Candidate,
+  tasks: readonly Task[],
+  onTask?: OnTask,
+): Promise<Evaluation> {
   requireEngine(lab.settings);
   const summaries: TaskSummary[] = [];
   for (const task of tasks) {
@@ -150,7 +166,12 @@ export async function scoreTasks(lab: Lab, candidate: Candidate, tasks: readonly
   return conclude(lab, summaries);
 }
 
-export async function evaluate(lab: Lab, candidate: Candidate, tasks: readonly Task[], onTask?: OnTask): Promise<Evaluation> {
+export async function evaluate(
+  lab: Lab,
+  candidate: Candidate,
+  tasks: readonly Task[],
+  onTask?: OnTask,
+): Promise<Evaluation> {
   requireEngine(lab.settings);
   const fault = await screen(lab.sandbox, candidate);
   return fault ? { end: 'blocked', ...fault } : scoreTasks(lab, candidate, tasks, onTask);

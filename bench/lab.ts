@@ -22,7 +22,10 @@ export interface Lab {
 
 export function requireEngine({ tree, engine }: Pick<TreeCreated, 'tree' | 'engine'>): void {
   if (engine === ENGINE) return;
-  throw new PetriError('unknown-engine', `Tree ${tree} needs engine ${engine}, and this build has engine ${ENGINE}. Upgrade Petri.`);
+  throw new PetriError(
+    'unknown-engine',
+    `Tree ${tree} needs engine ${engine}, and this build has engine ${ENGINE}. Upgrade Petri.`,
+  );
 }
 
 export function viewOf(task: Task): TaskView {

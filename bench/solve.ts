@@ -32,7 +32,13 @@ export function outcomeOf({ solve, test }: Played): Outcome | undefined {
  * The sandbox keeps no state, so a harness that stops at a missing reply is run again from the start once the reply is
  * found. Only its last, longest run is charged.
  */
-async function solveAll(lab: Lab, harness: SourceFile[], task: Task, attempts: Attempt[], fuelLeft: number): Promise<Play> {
+async function solveAll(
+  lab: Lab,
+  harness: SourceFile[],
+  task: Task,
+  attempts: Attempt[],
+  fuelLeft: number,
+): Promise<Play> {
   const { tree, model, budget, runs } = lab.settings;
   const replies = new Map<string, Reply>();
   const results = new Map<Attempt, SolveResult>();

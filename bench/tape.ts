@@ -21,7 +21,9 @@ export class TapeDeck {
   }
 
   readonly source: ReplySource = async (missing) =>
-    [...new Set(missing.map((slot) => slot.request))].flatMap((request) => [...(this.#byRequest.get(request)?.values() ?? [])]);
+    [...new Set(missing.map((slot) => slot.request))].flatMap((request) => [
+      ...(this.#byRequest.get(request)?.values() ?? []),
+    ]);
 }
 
 /** Splits replies, in their order, into tapes that each fit an object. */

@@ -20,10 +20,13 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: stri
   return (text) => {
     const value = /^[+-]?\d[\d_]*(bp)?$/.test(text) ? Number(text.replace(/_|bp$/g, '')) : Number.NaN;
     if (value >= min && value <= max) return value;
-    throw new InvalidArgumentError(`It must be a whole number ${max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`}.`);
+    throw new InvalidArgumentError(
+      `It must be a whole number ${max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`}.`,
+    );
   };
 }
 
 export const ID_HELP = 'a version: any unique start of its id, its number such as n003, root or head';
 
-export const examples = (...commands: string[]): string => `\nExamples:\n${commands.map((command) => `  ${command}`).join('\n')}`;
+export const examples = (...commands: string[]): string =>
+  `\nExamples:\n${commands.map((command) => `  ${command}`).join('\n')}`;

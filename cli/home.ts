@@ -32,19 +32,26 @@ export async function readIdentity(path = keyPath()): Promise<Identity | undefin
     file = readPrivate(path, KeyFile);
   } catch (error) {
     // A parser's message can quote the file, which holds a secret.
-    if (error instanceof PetriError) throw new PetriError('environment', `${path} is not a Petri key. Restore it from a backup, or move it away.`);
+    if (error instanceof PetriError)
+      throw new PetriError('environment', `${path} is not a Petri key. Restore it from a backup, or move it away.`);
     throw error;
   }
   if (!file) return undefined;
   const signer = await signerFromSeed(file.seed);
-  if (signer.pub !== file.key) throw new PetriError('environment', `${path} is damaged: its seed does not give its key. Restore it from a backup.`);
+  if (signer.pub !== file.key)
+    throw new PetriError(
+      'environment',
+      `${path} is damaged: its seed does not give its key. Restore it from a backup.`,
+    );
   return { label: file.label, seed: file.seed, signer };
 }
 
 /** The key at `path`, which is made now if there is none. */
 export async function ensureIdentity(label: string, path = keyPath()): Promise<Identity & { created: boolean }> {
   const seed = randomSeed();
-  const created = !existsSync(path) && createPrivate(path, { protocol: 'petri/key/1', label, key: (await signerFromSeed(seed)).pub, seed });
+  const created =
+    !existsSync(path) &&
+    createPrivate(path, { protocol: 'petri/key/1', label, key: (await signerFromSeed(seed)).pub, seed });
   const identity = await readIdentity(path);
   if (!identity) throw new PetriError('environment', `${path} cannot be read. Move it away, then run this again.`);
   return { ...identity, created };
@@ -63,5 +70,6 @@ export function rememberedTree(url: string, tree: string): Memory {
 
 const lastMadePath = (url: string): string => join(remoteFolder(url), 'last-made.json');
 
-export const lastMade = (url: string): string | undefined => readPrivate(lastMadePath(url), z.object({ tree: TreeName }))?.tree;
+export const lastMade = (url: string): string | undefined =>
+  readPrivate(lastMadePath(url), z.object({ tree: TreeName }))?.tree;
 export const noteMade = (url: string, tree: string): void => writePrivate(lastMadePath(url), { url, tree });

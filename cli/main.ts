@@ -9,11 +9,16 @@ const program = new Command('petri')
   .description('A public, signed version tree for AI agent harnesses. Start with `petri demo`.')
   .version(manifest.version)
   .addOption(new Option('--url <url>', 'a Petri server (default: the local ledger in PETRI_STATE)').env('PETRI_URL'))
-  .addOption(new Option('--tree <name>', 'the tree (default: the only one, or the last one made here)').env('PETRI_TREE'))
+  .addOption(
+    new Option('--tree <name>', 'the tree (default: the only one, or the last one made here)').env('PETRI_TREE'),
+  )
   .option('--json', 'print one JSON value')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see the usage.')
-  .addHelpText('after', '\nExit codes: 0 done, 1 bad input, 2 not found, 3 integrity, 4 refused, 5 environment, 6 network, 130 interrupted.')
+  .addHelpText(
+    'after',
+    '\nExit codes: 0 done, 1 bad input, 2 not found, 3 integrity, 4 refused, 5 environment, 6 network, 130 interrupted.',
+  )
   .exitOverride();
 
 for (const [group, registers] of COMMANDS) {
@@ -24,7 +29,8 @@ for (const [group, registers] of COMMANDS) {
 function asFailure(error: unknown): PetriError {
   if (error instanceof PetriError) return error;
   if (process.env.PETRI_DEBUG) console.error(error);
-  const advice = typeof errnoOf(error) === 'string' ? 'Check the path and its permissions.' : 'Set PETRI_DEBUG=1 to see where.';
+  const advice =
+    typeof errnoOf(error) === 'string' ? 'Check the path and its permissions.' : 'Set PETRI_DEBUG=1 to see where.';
   return new PetriError('environment', `${messageOf(error).replace(/\.$/, '')}. ${advice}`);
 }
 
@@ -43,7 +49,8 @@ try {
 } catch (error) {
   if (!(error instanceof CommanderError)) process.exitCode = report(asFailure(error));
   else {
-    if (error.exitCode !== 0 && process.argv.includes('--json')) printJson({ error: { code: 'bad-input', message: error.message } });
+    if (error.exitCode !== 0 && process.argv.includes('--json'))
+      printJson({ error: { code: 'bad-input', message: error.message } });
     process.exitCode = error.exitCode;
   }
 }

@@ -20,7 +20,10 @@ export interface GlobalOptions {
 function parseUrl(text: string): string {
   const url = URL.parse(text.trim());
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {
-    throw new PetriError('bad-input', "--url must be a server's base URL, such as https://petri.example.com. A token goes in PETRI_READ_TOKEN.");
+    throw new PetriError(
+      'bad-input',
+      "--url must be a server's base URL, such as https://petri.example.com. A token goes in PETRI_READ_TOKEN.",
+    );
   }
   return url.href.replace(/\/+$/, '');
 }
@@ -44,14 +47,17 @@ export class Session {
     this.url = url ? parseUrl(url) : undefined;
     this.json = json;
     this.namedTree = tree || undefined;
-    this.client = this.url ? new PetriClient({ url: this.url, token: process.env.PETRI_READ_TOKEN?.trim() }) : this.#ledger.client;
+    this.client = this.url
+      ? new PetriClient({ url: this.url, token: process.env.PETRI_READ_TOKEN?.trim() })
+      : this.#ledger.client;
   }
 
   /** A client that may call the admin routes. */
   admin(): PetriClient {
     if (!this.url) return this.client;
     const token = process.env.PETRI_ADMIN_TOKEN?.trim();
-    if (!token) throw new PetriError('unauthorized', `This needs the admin token of ${this.url}. Set PETRI_ADMIN_TOKEN.`);
+    if (!token)
+      throw new PetriError('unauthorized', `This needs the admin token of ${this.url}. Set PETRI_ADMIN_TOKEN.`);
     return new PetriClient({ url: this.url, token });
   }
 
@@ -73,7 +79,10 @@ export class Session {
     const newest = trees.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)).at(-1)?.tree;
     if (!newest) {
       const where = this.url ?? `The local ledger (${stateFolder()})`;
-      throw new PetriError('not-found', `${where} has no trees. Run \`petri demo\` for a sample, \`petri init NAME\` for your own, or pass --url.`);
+      throw new PetriError(
+        'not-found',
+        `${where} has no trees. Run \`petri demo\` for a sample, \`petri init NAME\` for your own, or pass --url.`,
+      );
     }
     const chosen = !this.url || trees.length === 1 ? newest : lastMade(this.url);
     if (chosen) return chosen;

@@ -20,7 +20,12 @@ export interface Target {
 export async function workspaceTarget(session: Session, { dir, proposal, harness }: Workspace): Promise<Target> {
   const tree = await session.audit(await session.treeName(proposal.tree));
   const parent = await tree.files(await tree.resolve(proposal.parent));
-  return { tree, label: dir, candidate: { harness: await withContract(harness, parent), parent }, metric: proposal.metric ?? 'score' };
+  return {
+    tree,
+    label: dir,
+    candidate: { harness: await withContract(harness, parent), parent },
+    metric: proposal.metric ?? 'score',
+  };
 }
 
 export async function readTarget(session: Session, ref: string): Promise<Target> {
@@ -30,8 +35,12 @@ export async function readTarget(session: Session, ref: string): Promise<Target>
   const tree = await session.audit(await session.treeName());
   if (harness) return { tree, label: ref, candidate: { harness }, metric: 'score' };
   const version = await tree.resolve(ref);
-  const candidate = { harness: await tree.files(version), parent: version.parent && (await tree.files(version.parent)) };
+  const candidate = {
+    harness: await tree.files(version),
+    parent: version.parent && (await tree.files(version.parent)),
+  };
   return { tree, label: `${numberOf(version)} ${shortId(version.id)}`, candidate, metric: version.metric };
 }
 
-export const whoRecords = (tree: AuditedTree): string => `Once it is submitted, the tree's recorders can record them: ${recorderNames(tree.state)}.`;
+export const whoRecords = (tree: AuditedTree): string =>
+  `Once it is submitted, the tree's recorders can record them: ${recorderNames(tree.state)}.`;

@@ -12,7 +12,9 @@ import { signTestBp } from '../tree/statistics.ts';
 import { indent, paint, progress, table } from './print/output.ts';
 import { failureList, type Numbers, numberRows } from './print/version.ts';
 
-export interface Trial extends Numbers, Pick<VersionDetail, 'gained' | 'lost' | 'parentScoreBp' | 'results' | 'missingReplies' | 'failures'> {
+export interface Trial
+  extends Numbers,
+    Pick<VersionDetail, 'gained' | 'lost' | 'parentScoreBp' | 'results' | 'missingReplies' | 'failures'> {
   signed: false;
   outcome: Evaluation['end'];
   /** The blocked class, or the verdict that these numbers would earn. Absent when there is nothing to compare with. */
@@ -42,10 +44,17 @@ export async function runTrial({ lab, tasks, candidate, baseline, metric, whoRec
     return { ...empty, code: 'NOT_SCORED', reason, missingReplies: ours.missing.count };
   }
 
-  const theirs = baseline && (await scoreTasks(lab, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
+  const theirs =
+    baseline && (await scoreTasks(lab, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
   const other = theirs?.end === 'scored' ? theirs.side : [];
   const scored = { ...empty, ...scoreSide(ours.side), tasks: taskRows(ours.side, other), failures: ours.failures };
-  if (other.length === 0) return { ...scored, reason: theirs ? `The other side is ${theirs.end}, so nothing is compared.` : 'There is nothing to compare it with.' };
+  if (other.length === 0)
+    return {
+      ...scored,
+      reason: theirs
+        ? `The other side is ${theirs.end}, so nothing is compared.`
+        : 'There is nothing to compare it with.',
+    };
 
   const numbers = measure(ours.side, other);
   const { gained, lost, tokenDeltaBp, results, deltaMedianBp: deltaBp } = numbers;

@@ -4,7 +4,11 @@ await whenStale('engine', ['sandbox', 'schema', 'harness/contract.ts'], async ()
   await (await import('./build/engine.ts')).buildEngine();
 });
 
-await whenStale('app', ['schema', 'tree', 'sandbox', 'bench', 'fixtures', 'worker', 'cli', 'package.json'], async () => {
-  const { buildCli, buildWorker } = await import('./build/app.ts');
-  await Promise.all([buildWorker(), buildCli()]);
-});
+await whenStale(
+  'app',
+  ['schema', 'tree', 'sandbox', 'bench', 'fixtures', 'worker', 'cli', 'package.json'],
+  async () => {
+    const { buildCli, buildWorker } = await import('./build/app.ts');
+    await Promise.all([buildWorker(), buildCli()]);
+  },
+);

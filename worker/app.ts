@@ -34,6 +34,8 @@ for (const { method, path, handle } of ROUTES) app.on(method, path, handle);
 
 app.notFound((c) => {
   const request = oneLine(`${c.req.method} ${c.req.path}`, 200);
-  return problemResponse(new PetriError('not-found', `There is no route ${request}. /llms.txt and /openapi.json list them.`));
+  return problemResponse(
+    new PetriError('not-found', `There is no route ${request}. /llms.txt and /openapi.json list them.`),
+  );
 });
 app.onError((error, c) => problemResponse(asPetriError(error, c.req.raw)));

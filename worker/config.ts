@@ -4,7 +4,8 @@ import { Key } from '../schema/fields.ts';
 
 /** A blank value means unset, as it does in a `.dev.vars` file or a shell. */
 export function setting<T>(schema: z.ZodType<T, string>): z.ZodType<T | undefined> {
-  const text = (value: unknown): string | undefined => (value === undefined ? undefined : String(value).trim() || undefined);
+  const text = (value: unknown): string | undefined =>
+    value === undefined ? undefined : String(value).trim() || undefined;
   return z.preprocess(text, schema.optional());
 }
 

@@ -16,7 +16,12 @@ export async function treeDetail(platform: Platform, tree: string): Promise<Tree
 }
 
 /** A version's state from its ledger, joined with its objects and its checkpoints. */
-export async function versionDetail(platform: Platform, tree: string, ref: string, wait?: Wait): Promise<VersionDetail> {
+export async function versionDetail(
+  platform: Platform,
+  tree: string,
+  ref: string,
+  wait?: Wait,
+): Promise<VersionDetail> {
   const source = storedObjects(platform.db);
   const view = await ask(platform, tree, 'version', ref, wait);
   const [{ trust, topic, recordings }, proposal, evidence, report] = await Promise.all([
@@ -48,7 +53,13 @@ export async function versionDetail(platform: Platform, tree: string, ref: strin
   };
 }
 
-export async function versionDiff(platform: Platform, { id, parent }: Pick<VersionView, 'id' | 'parent'>): Promise<string> {
+export async function versionDiff(
+  platform: Platform,
+  { id, parent }: Pick<VersionView, 'id' | 'parent'>,
+): Promise<string> {
   const source = storedObjects(platform.db);
-  return unifiedDiff(parent === 'root' ? [] : await readVersionFiles(source, parent), await readVersionFiles(source, id));
+  return unifiedDiff(
+    parent === 'root' ? [] : await readVersionFiles(source, parent),
+    await readVersionFiles(source, id),
+  );
 }

@@ -9,6 +9,7 @@ export function log(event: string, fields: Fields = {}): void {
 
 export function logError(event: string, error: unknown, fields: Fields = {}): void {
   // Drizzle's message quotes the query's parameters, which can be a tape or the host key. Its cause does not.
-  const cause = error instanceof Error && error.message.startsWith('Failed query') ? (error.cause ?? 'A query failed.') : error;
+  const cause =
+    error instanceof Error && error.message.startsWith('Failed query') ? (error.cause ?? 'A query failed.') : error;
   console.error(JSON.stringify({ level: 'error', event, ...fields, error: messageOf(cause).slice(0, 500) }));
 }

@@ -24,7 +24,10 @@ export class Throttle {
     this.#windows.set(name, window);
     if (window.used >= this.#limit) {
       const seconds = Math.ceil((window.start + MINUTE_MS - now) / 1000);
-      throw new PetriError('rate-limited', `The limit is ${this.#limit} ${this.#what}. Try again in ${seconds} seconds.`);
+      throw new PetriError(
+        'rate-limited',
+        `The limit is ${this.#limit} ${this.#what}. Try again in ${seconds} seconds.`,
+      );
     }
     window.used++;
   }

@@ -22,7 +22,14 @@ export async function checkWorkspace(session: Session, workspace: Workspace): Pr
   if (changesBetween(candidate.parent ?? [], candidate.harness).length === 0) throw emptyPatch();
   await askDoor(session, tree.name, workspace.proposal);
   const [lab, tasks] = await Promise.all([tree.lab(session.sandbox()), tree.tasks()]);
-  const trial = await runTrial({ lab, tasks, candidate, baseline: candidate.parent, metric, whoRecords: whoRecords(tree) });
+  const trial = await runTrial({
+    lab,
+    tasks,
+    candidate,
+    baseline: candidate.parent,
+    metric,
+    whoRecords: whoRecords(tree),
+  });
   return { ...trial, trust: trustOf(tree.state) };
 }
 
@@ -36,7 +43,8 @@ export function checkCommand(program: Command): void {
         const trial = await checkWorkspace(session, await readWorkspace(dir));
         banner(trial.trust);
         session.print(trial, () => trialText(trial, true));
-        if (trial.outcome === 'blocked') throw new PetriError('refused', 'The host would block this version. Nothing was recorded.');
+        if (trial.outcome === 'blocked')
+          throw new PetriError('refused', 'The host would block this version. Nothing was recorded.');
       }),
     );
 }

@@ -33,7 +33,10 @@ async function evals(session: Session, ref: string, { against, bench, minScore }
   );
   if (trial.scoreBp === undefined) throw new PetriError('refused', `${label} has no score.`);
   if (minScore !== undefined && trial.scoreBp < minScore) {
-    throw new PetriError('refused', `${label} scores ${trial.scoreBp}bp, under the ${minScore}bp that --min-score asks for.`);
+    throw new PetriError(
+      'refused',
+      `${label} scores ${trial.scoreBp}bp, under the ${minScore}bp that --min-score asks for.`,
+    );
   }
 }
 

@@ -19,7 +19,11 @@ export function idCommand(program: Command): void {
     .action(
       withSession(async (session, { label }: { label: string }) => {
         const identity = await ensureIdentity(label);
-        if (!identity.created) throw new PetriError('conflict', `${keyPath()} already holds a key. For another, set PETRI_HOME to another folder.`);
+        if (!identity.created)
+          throw new PetriError(
+            'conflict',
+            `${keyPath()} already holds a key. For another, set PETRI_HOME to another folder.`,
+          );
         show(session, identity);
       }),
     );
@@ -30,7 +34,8 @@ export function idCommand(program: Command): void {
     .action(
       withSession(async (session, { secret }: { secret?: boolean }) => {
         const identity = await readIdentity();
-        if (!identity) throw new PetriError('not-found', `There is no key in ${keyPath()}. Make one with \`petri id create\`.`);
+        if (!identity)
+          throw new PetriError('not-found', `There is no key in ${keyPath()}. Make one with \`petri id create\`.`);
         show(session, identity, secret);
       }),
     );

@@ -33,7 +33,8 @@ async function requireNoRoot({ client }: Session, tree: string): Promise<void> {
   const root = await client.version(tree, 'root').catch((error: unknown) => {
     if (!(error instanceof PetriError && error.code === 'not-found')) throw error;
   });
-  if (root && root.status !== 'blocked') throw new PetriError('conflict', `Tree ${tree} already exists. Choose another name.`);
+  if (root && root.status !== 'blocked')
+    throw new PetriError('conflict', `Tree ${tree} already exists. Choose another name.`);
 }
 
 async function init(session: Session, tree: string, options: Options): Promise<void> {
@@ -42,15 +43,30 @@ async function init(session: Session, tree: string, options: Options): Promise<v
   const tasks = (await readBench(options.bench ?? packagePath('bench/tasks'))).map(({ task }) => task);
   const files = await withContract(await readHarness(options.harness ?? packagePath('harness')));
   const harness = parseShape(HarnessFiles, files, 'The harness');
-  const plan: NewTree = { tree, title, tasks, model, runs, solo, policy: { marginBp: options.margin, maxPBp: options.maxP } };
+  const plan: NewTree = {
+    tree,
+    title,
+    tasks,
+    model,
+    runs,
+    solo,
+    policy: { marginBp: options.margin, maxPBp: options.maxP },
+  };
   const host = await client.host();
   const { policy } = treeSettings(plan, host.key);
   await requireNoRoot(session, tree);
 
   const fault = await screen(session.sandbox(), { harness });
-  if (fault) throw new PetriError('refused', `The harness is blocked (${fault.blocked}), so no tree was made. Fix this and run it again:\n${fault.evidence}`);
+  if (fault)
+    throw new PetriError(
+      'refused',
+      `The harness is blocked (${fault.blocked}), so no tree was made. Fix this and run it again:\n${fault.evidence}`,
+    );
   const noWin = whyNoWin(policy, tasks.length);
-  if (noWin) warn(`A bench of ${plural(tasks.length, 'task')} is too small for any win: ${noWin}. Add tasks, or set --margin and --max-p.`);
+  if (noWin)
+    warn(
+      `A bench of ${plural(tasks.length, 'task')} is too small for any win: ${noWin}. Add tasks, or set --margin and --max-p.`,
+    );
   if (url && !host.private) note(`Everything on ${url} is public, tasks and tests included.`, 'yellow');
 
   const owner = await session.signer();
@@ -64,7 +80,8 @@ async function init(session: Session, tree: string, options: Options): Promise<v
   const { status, code, reason, next } = root;
   session.print(
     { tree, root: id, bench: settings.bench, tasks: tasks.length, model, policy, status, code, reason, next },
-    () => `Made tree ${tree}: ${plural(tasks.length, 'task')}, model ${model}, margin ${policy.marginBp}bp. Its root:\n\n${versionText(root)}`,
+    () =>
+      `Made tree ${tree}: ${plural(tasks.length, 'task')}, model ${model}, margin ${policy.marginBp}bp. Its root:\n\n${versionText(root)}`,
   );
 }
 

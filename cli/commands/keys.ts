@@ -16,8 +16,13 @@ const ROLES = [
 
 type Named = Partial<Record<(typeof ROLES)[number][0], string[]>>;
 
-function show(session: Session, { tree, owner, revision, keys }: Pick<TreeView, 'tree' | 'owner' | 'revision' | 'keys'>): void {
-  const rows = ROLES.flatMap(([role, list, none]) => (keys[list].length > 0 ? keys[list] : [none]).map((key) => [role, key]));
+function show(
+  session: Session,
+  { tree, owner, revision, keys }: Pick<TreeView, 'tree' | 'owner' | 'revision' | 'keys'>,
+): void {
+  const rows = ROLES.flatMap(([role, list, none]) =>
+    (keys[list].length > 0 ? keys[list] : [none]).map((key) => [role, key]),
+  );
   session.print({ tree, owner, revision, keys }, () => table([['owner', owner], ['host', keys.host], ...rows]));
 }
 
@@ -29,21 +34,25 @@ async function change(session: Session, edit: (keys: TreeKeys) => TreeKeys): Pro
   await session.client.append(await session.signer(), { type: 'KeysChanged', tree: view.tree, revision, keys });
   for (const [role, list, none] of ROLES) {
     if (none !== 'any key') continue;
-    if (keys[list].length === 0 && view.keys[list].length > 0) warn(`The tree now lists no ${role}, so any key may be one.`);
+    if (keys[list].length === 0 && view.keys[list].length > 0)
+      warn(`The tree now lists no ${role}, so any key may be one.`);
     if (keys[list].length > 0 && view.keys[list].length === 0) warn(`From now on only listed keys may be ${list}.`);
   }
   const short = view.policy.verifications - keys.verifiers.length;
-  if (keys.verifiers.length > 0 && short > 0) warn(`A verdict needs ${view.policy.verifications} verifiers. List ${short} more.`);
+  if (keys.verifiers.length > 0 && short > 0)
+    warn(`A verdict needs ${view.policy.verifications} verifiers. List ${short} more.`);
   show(session, { ...view, revision, keys });
 }
 
 function edited(keys: TreeKeys, named: Named, adding: boolean): TreeKeys {
-  if (ROLES.every(([role]) => !named[role])) throw new PetriError('bad-input', 'Name a key with --verifier, --recorder or --author.');
+  if (ROLES.every(([role]) => !named[role]))
+    throw new PetriError('bad-input', 'Name a key with --verifier, --recorder or --author.');
   const result = { ...keys };
   for (const [role, list] of ROLES) {
     const given = (named[role] ?? []).map((key) => parseShape(Key, key.trim().toLowerCase(), `--${role}`));
     const absent = given.find((key) => !keys[list].includes(key));
-    if (!adding && absent) throw new PetriError('not-found', `${absent} is not one of the tree's ${list}. \`petri keys\` lists them.`);
+    if (!adding && absent)
+      throw new PetriError('not-found', `${absent} is not one of the tree's ${list}. \`petri keys\` lists them.`);
     result[list] = adding ? [...new Set([...keys[list], ...given])] : keys[list].filter((key) => !given.includes(key));
   }
   return result;
@@ -57,10 +66,15 @@ export function keysCommand(program: Command): void {
     .description("list the tree's keys")
     .action(withSession(async (session) => show(session, await session.client.tree(await session.treeName()))));
 
-  for (const [verb, description] of [['add', 'give keys a role'], ['remove', 'take a role from keys; their earlier entries stand']] as const) {
+  for (const [verb, description] of [
+    ['add', 'give keys a role'],
+    ['remove', 'take a role from keys; their earlier entries stand'],
+  ] as const) {
     const command = keys.command(verb).description(description);
     for (const [role] of ROLES) command.option(`--${role} <key...>`, `a public key, as \`petri id show\` prints it`);
-    command.action(withSession((session, named: Named) => change(session, (current) => edited(current, named, verb === 'add'))));
+    command.action(
+      withSession((session, named: Named) => change(session, (current) => edited(current, named, verb === 'add'))),
+    );
   }
 
   keys

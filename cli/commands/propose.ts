@@ -3,8 +3,8 @@ import { type Command, Option } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { AREAS, type Area, Metric } from '../../schema/fields.ts';
 import { examples, ID_HELP, integer, withSession } from '../command.ts';
-import { freeWorkspace, parseProposal, writeWorkspace } from '../files/workspace.ts';
 import { askDoor } from '../door.ts';
+import { freeWorkspace, parseProposal, writeWorkspace } from '../files/workspace.ts';
 import { shellWord, warn } from '../print/output.ts';
 import { versionLabel } from '../print/version.ts';
 import type { Session } from '../session.ts';
@@ -46,16 +46,25 @@ export function proposeCommand(program: Command): void {
     .command('propose')
     .description("write a workspace: a copy of a version's harness, and your hypothesis")
     .option('--parent <id>', ID_HELP, 'head')
-    .addOption(new Option('--area <area>', 'the part of the harness that you change').choices(AREAS).makeOptionMandatory())
+    .addOption(
+      new Option('--area <area>', 'the part of the harness that you change').choices(AREAS).makeOptionMandatory(),
+    )
     .requiredOption('--motif <slug>', 'a short name for the idea, such as best-of-three')
     .requiredOption('--hypothesis <text>', 'what you expect and why, in one line')
     .option('--falsified-if <text>', 'what result would prove it wrong')
-    .addOption(new Option('--metric <metric>', 'aim at a higher score, or at the same score for fewer tokens').choices(Metric.options).default('score'))
+    .addOption(
+      new Option('--metric <metric>', 'aim at a higher score, or at the same score for fewer tokens')
+        .choices(Metric.options)
+        .default('score'),
+    )
     .option('--predict <bp>', 'the change in score that you expect', integer(-10_000, 10_000))
     .option('--why-not-untested <text>', 'needed in a saturated area: why not an untried one')
     .option('--contradicts <text>', 'needed for an exhausted motif: what is different this time')
     .option('--proposer <name>', 'who had the idea: a person or a model id')
     .option('--dir <dir>', 'where to write it (default: petri-work/MOTIF)')
-    .addHelpText('after', examples('petri propose --area verification --motif more-drafts --hypothesis "More drafts pass more tasks."'))
+    .addHelpText(
+      'after',
+      examples('petri propose --area verification --motif more-drafts --hypothesis "More drafts pass more tasks."'),
+    )
     .action(withSession(propose));
 }

@@ -18,8 +18,16 @@ export function printVersion(session: Session, version: VersionDetail): void {
 
 async function trees(session: Session): Promise<void> {
   const all = session.hasLedger ? await session.client.trees() : [];
-  const rows = all.map(({ tree, model, solo, createdAt, title }) => [tree, model, solo ? 'self-verified' : '', createdAt.slice(0, 10), title === tree ? '' : title]);
-  session.print({ trees: all }, () => (all.length > 0 ? table(rows) : 'No trees yet. Run `petri demo` or `petri init NAME`.'));
+  const rows = all.map(({ tree, model, solo, createdAt, title }) => [
+    tree,
+    model,
+    solo ? 'self-verified' : '',
+    createdAt.slice(0, 10),
+    title === tree ? '' : title,
+  ]);
+  session.print({ trees: all }, () =>
+    all.length > 0 ? table(rows) : 'No trees yet. Run `petri demo` or `petri init NAME`.',
+  );
 }
 
 async function tree(session: Session): Promise<void> {
@@ -54,7 +62,10 @@ async function deadEnds(session: Session): Promise<void> {
   const [view, all] = await Promise.all([session.client.tree(name), session.client.versions(name)]);
   const versions = all.filter(({ status }) => status === 'rejected' || status === 'blocked');
   banner(view.trust);
-  session.print({ tree: name, versions, trust: view.trust }, () => versions.map(deadEndText).join('\n\n') || 'No version has been rejected or blocked.');
+  session.print(
+    { tree: name, versions, trust: view.trust },
+    () => versions.map(deadEndText).join('\n\n') || 'No version has been rejected or blocked.',
+  );
 }
 
 async function digest(session: Session, { maxTokens, at }: { maxTokens: number; at?: number }): Promise<void> {
@@ -78,7 +89,10 @@ async function checkout(session: Session, ref: string, dir: string): Promise<voi
   const files = await session.client.files(name, version.id);
   await writeFolder(dir, files);
   if (version.status !== 'accepted') warn(`${version.number} is ${version.status} (${version.code}).`);
-  session.print({ id: version.id, dir, files: files.map((file) => file.path) }, () => `Wrote the harness of ${versionLabel(version)} to ${dir}.`);
+  session.print(
+    { id: version.id, dir, files: files.map((file) => file.path) },
+    () => `Wrote the harness of ${versionLabel(version)} to ${dir}.`,
+  );
 }
 
 export function readCommands(program: Command): void {
@@ -88,9 +102,20 @@ export function readCommands(program: Command): void {
     .command('show')
     .description('show a version: its status, the reason, its numbers and who must act next')
     .argument('<id>', ID_HELP)
-    .action(withSession(async (session, ref: string) => printVersion(session, await session.client.version(await session.treeName(), ref))));
-  program.command('diff').description("show a version's change from its parent").argument('<id>', ID_HELP).action(withSession(diff));
-  program.command('dead-ends').description('list the rejected and blocked versions, with their reasons').action(withSession(deadEnds));
+    .action(
+      withSession(async (session, ref: string) =>
+        printVersion(session, await session.client.version(await session.treeName(), ref)),
+      ),
+    );
+  program
+    .command('diff')
+    .description("show a version's change from its parent")
+    .argument('<id>', ID_HELP)
+    .action(withSession(diff));
+  program
+    .command('dead-ends')
+    .description('list the rejected and blocked versions, with their reasons')
+    .action(withSession(deadEnds));
   program
     .command('digest')
     .description('print what won, what failed and what nobody has tried')

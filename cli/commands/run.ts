@@ -29,7 +29,9 @@ function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
   return ids.map((id) => {
     const task = byId.get(id);
     if (task) return task;
-    const close = tasks.filter((other) => other.id.toLowerCase().includes(id.toLowerCase().slice(0, Math.max(4, id.length - 2))));
+    const close = tasks.filter((other) =>
+      other.id.toLowerCase().includes(id.toLowerCase().slice(0, Math.max(4, id.length - 2))),
+    );
     const hint = close.length > 0 ? 'Did you mean' : 'It has';
     const names = oneLine((close.length > 0 ? close : tasks).map((other) => other.id).join(', '), 300);
     throw new PetriError('not-found', `The bench has no task ${JSON.stringify(id)}. ${hint}: ${names}`);
@@ -39,21 +41,30 @@ function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
 async function run(session: Session, ref: string, options: Options): Promise<void> {
   const { tree, label, candidate } = await readTarget(session, ref);
   const lab = await tree.lab(session.sandbox());
-  if (options.run > lab.settings.runs) throw new PetriError('bad-input', `--run must be from 1 to ${lab.settings.runs}, the tree's runs.`);
+  if (options.run > lab.settings.runs)
+    throw new PetriError('bad-input', `--run must be from 1 to ${lab.settings.runs}, the tree's runs.`);
   const tasks = chooseTasks(await tree.tasks(), options.tasks);
   const fault = await screen(lab.sandbox, candidate);
-  if (fault) throw new PetriError('refused', `${label} is blocked (${fault.blocked}), so it cannot run:\n${fault.evidence}`);
+  if (fault)
+    throw new PetriError('refused', `${label} is blocked (${fault.blocked}), so it cannot run:\n${fault.evidence}`);
 
   const steps: Step[] = [];
   for (const task of tasks) {
     for (const played of (await playTask(lab, candidate.harness, task, [{ run: options.run - 1 }])).attempts) {
       const missing = played.solve.end === 'missing' ? played.solve.missing.map(({ call }) => call) : undefined;
-      steps.push({ task: task.id, tokens: played.solve.tokens, ...runTrace(played), ...(missing && { outcome: 'not-scored', missing }) });
+      steps.push({
+        task: task.id,
+        tokens: played.solve.tokens,
+        ...runTrace(played),
+        ...(missing && { outcome: 'not-scored', missing }),
+      });
     }
   }
   const trust = trustOf(tree.state);
   banner([...trust, 'This is a replay. Nothing is signed.']);
-  session.print({ target: label, mode: 'replay', signed: false, run: options.run, tasks: steps, trust }, () => steps.map(stepText).join('\n\n'));
+  session.print({ target: label, mode: 'replay', signed: false, run: options.run, tasks: steps, trust }, () =>
+    steps.map(stepText).join('\n\n'),
+  );
 }
 
 export function runCommand(program: Command): void {

@@ -9,7 +9,10 @@ import { WORKSPACE_HELP } from './check.ts';
 import { printVersion } from './read.ts';
 
 /** Signs and posts a workspace, and waits for the host's check. */
-export async function submitWorkspace(session: Session, { proposal, harness }: Pick<Workspace, 'proposal' | 'harness'>): Promise<VersionDetail> {
+export async function submitWorkspace(
+  session: Session,
+  { proposal, harness }: Pick<Workspace, 'proposal' | 'harness'>,
+): Promise<VersionDetail> {
   const { client } = session;
   const { tree: preferred, ...idea } = proposal;
   const tree = await session.treeName(preferred);
@@ -25,5 +28,9 @@ export function submitCommand(program: Command): void {
     .command('submit')
     .description("sign and record a workspace as a new version, and wait for the host's check")
     .argument('[dir]', WORKSPACE_HELP)
-    .action(withSession(async (session, dir: string | undefined) => printVersion(session, await submitWorkspace(session, await readWorkspace(dir)))));
+    .action(
+      withSession(async (session, dir: string | undefined) =>
+        printVersion(session, await submitWorkspace(session, await readWorkspace(dir))),
+      ),
+    );
 }

@@ -9,7 +9,15 @@ import { taskRows } from '../../tree/measure.ts';
 import { numberOf, type Version } from '../../tree/state.ts';
 import { trustOf, versionView } from '../../tree/views.ts';
 import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
-import { awaiting, isNews, mismatchError, type Rerun, requireVoter, rerun, signReport } from '../../worker/verify/verify.ts';
+import {
+  awaiting,
+  isNews,
+  mismatchError,
+  type Rerun,
+  requireVoter,
+  rerun,
+  signReport,
+} from '../../worker/verify/verify.ts';
 import { examples, ID_HELP, withSession } from '../command.ts';
 import { banner, note, printJson, printText, progress, waitingFor, warn } from '../print/output.ts';
 import { statusText, taskGrid, versionLabel, versionText } from '../print/version.ts';
@@ -27,12 +35,18 @@ const WATCH_MS = 1500;
 async function signersFor(session: Session, tree: AuditedTree, { sign, solo }: Options): Promise<Signer[]> {
   if (!sign) return [];
   if (!solo) return [await session.signer()];
-  if (!tree.state.settings.solo) throw new PetriError('refused', `${tree.name} is not a solo tree. Two other keys must each run \`petri verify\`.`);
+  if (!tree.state.settings.solo)
+    throw new PetriError('refused', `${tree.name} is not a solo tree. Two other keys must each run \`petri verify\`.`);
   return session.spareSigners(tree.name);
 }
 
 /** Re-runs a version on this machine, and signs with each key that has something new to say. */
-export async function verifyWith(session: Session, tree: AuditedTree, version: Version, signers: readonly Signer[]): Promise<Rerun> {
+export async function verifyWith(
+  session: Session,
+  tree: AuditedTree,
+  version: Version,
+  signers: readonly Signer[],
+): Promise<Rerun> {
   requireScored(version);
   for (const signer of signers) requireVoter(tree.state, version, signer.pub);
   const run = await rerun(tree, session.sandbox(), version, progress(`Re-running ${numberOf(version)}`));
@@ -47,11 +61,29 @@ export async function verifyWith(session: Session, tree: AuditedTree, version: V
 async function ownView(tree: AuditedTree, run: Rerun): Promise<VersionDetail & { matches: boolean }> {
   const served = await tree.client.version(tree.name, run.version.id);
   await tree.sync();
-  const { status, code, reason, actor, next, scoreBp, deltaBp, gained, lost, results, counted, ignored, mismatched, verifications } = versionView(tree.state, run.version);
+  const {
+    status,
+    code,
+    reason,
+    actor,
+    next,
+    scoreBp,
+    deltaBp,
+    gained,
+    lost,
+    results,
+    counted,
+    ignored,
+    mismatched,
+    verifications,
+  } = versionView(tree.state, run.version);
   return {
     ...served,
     ...{ status, code, reason, actor, next, scoreBp, deltaBp, gained, lost, results, counted, ignored, mismatched },
-    verifications: verifications.map((vote) => ({ ...vote, anchor: served.verifications.find(({ seq }) => seq === vote.seq)?.anchor })),
+    verifications: verifications.map((vote) => ({
+      ...vote,
+      anchor: served.verifications.find(({ seq }) => seq === vote.seq)?.anchor,
+    })),
     tasks: taskRows(run.candidate, run.parent),
     trust: trustOf(tree.state),
     matches: run.differences.length === 0,
@@ -67,7 +99,9 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
   const run = await verifyWith(session, tree, version, await signersFor(session, tree, options));
   const view = await ownView(tree, run);
   banner(view.trust);
-  session.print({ ...view, signed: options.sign }, () => [...(options.show ? [taskGrid(view.tasks)] : []), versionText(view)].join('\n\n'));
+  session.print({ ...view, signed: options.sign }, () =>
+    [...(options.show ? [taskGrid(view.tasks)] : []), versionText(view)].join('\n\n'),
+  );
   if (!view.matches) throw mismatchError(run);
   note(`This machine's run matches the host's check.${options.sign ? '' : ' Nothing was signed.'}`, 'green');
 }
@@ -101,13 +135,16 @@ export function verifyCommand(program: Command): void {
     .description('audit the log, re-run a version and its parent on this machine, and sign the result')
     .argument('[id]', ID_HELP)
     .option('--show', 'print every task')
-    .addOption(new Option('--no-sign', 'sign nothing and need no key; exit 3 on any difference').conflicts(['solo', 'watch']))
+    .addOption(
+      new Option('--no-sign', 'sign nothing and need no key; exit 3 on any difference').conflicts(['solo', 'watch']),
+    )
     .option('--solo', "sign with a solo tree's two spare keys")
     .option('--watch', 'keep verifying every version that waits')
     .addHelpText('after', examples('petri verify head --no-sign', 'petri verify --watch'))
     .action(
       withSession(async (session, ref: string | undefined, options: Options) => {
-        if ((ref === undefined) !== Boolean(options.watch)) throw new PetriError('bad-input', 'Name one version to verify, or pass --watch.');
+        if ((ref === undefined) !== Boolean(options.watch))
+          throw new PetriError('bad-input', 'Name one version to verify, or pass --watch.');
         const tree = await session.audit(await session.treeName());
         await (ref === undefined ? watch(session, tree, options) : verifyOne(session, tree, ref, options));
       }),

@@ -13,7 +13,13 @@ export function withdrawCommand(program: Command): void {
       withSession(async (session, ref: string, { reason }: { reason: string }) => {
         const tree = await session.treeName();
         const { id } = await session.client.version(tree, ref);
-        const body = { type: 'StatusChanged', tree, node: id, status: 'withdrawn', reason: oneLine(reason, 600) } as const;
+        const body = {
+          type: 'StatusChanged',
+          tree,
+          node: id,
+          status: 'withdrawn',
+          reason: oneLine(reason, 600),
+        } as const;
         await session.client.append(await session.signer(), { ...body, verifiers: [] });
         printVersion(session, await session.client.version(tree, id));
       }),

@@ -5,7 +5,8 @@ import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { parseJson, parseShape } from '../../schema/parse.ts';
 
-export const errnoOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
+export const errnoOf = (error: unknown): unknown =>
+  error instanceof Error && 'code' in error ? error.code : undefined;
 
 export function readPrivate<T>(path: string, schema: z.ZodType<T>): T | undefined {
   try {

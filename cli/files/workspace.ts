@@ -30,11 +30,17 @@ const lastPath = (): string => join(homeFolder(), 'last-workspace.json');
 export const isWorkspace = (dir: string): boolean => existsSync(join(dir, PROPOSAL));
 
 export function isHarnessFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true && ['harness', 'index.ts'].some((name) => existsSync(join(path, name)));
+  return (
+    statSync(path, { throwIfNoEntry: false })?.isDirectory() === true &&
+    ['harness', 'index.ts'].some((name) => existsSync(join(path, name)))
+  );
 }
 
 /** A harness with a contract: its own, or else the one in `from`, or else this build's. */
-export async function withContract(harness: readonly SourceFile[], from: readonly SourceFile[] = []): Promise<SourceFile[]> {
+export async function withContract(
+  harness: readonly SourceFile[],
+  from: readonly SourceFile[] = [],
+): Promise<SourceFile[]> {
   const contract = [...harness, ...from].find((file) => file.path === CONTRACT_PATH);
   const contents = contract?.contents ?? (await readTextFile(packagePath(CONTRACT_PATH)));
   return sortFiles([...harness.filter((file) => file !== contract), { path: CONTRACT_PATH, contents }]);
@@ -70,7 +76,15 @@ export function parseProposal(value: unknown, what: string): ProposalFile {
 
 /** Without `dir`: this folder if it is a workspace, or else the last one proposed from here. */
 export async function readWorkspace(dir = defaultWorkspace()): Promise<Workspace> {
-  if (!isWorkspace(dir)) throw new PetriError('not-found', `${join(dir, PROPOSAL)} does not exist. Make a workspace with \`petri propose\`.`);
+  if (!isWorkspace(dir))
+    throw new PetriError(
+      'not-found',
+      `${join(dir, PROPOSAL)} does not exist. Make a workspace with \`petri propose\`.`,
+    );
   const path = join(dir, PROPOSAL);
-  return { dir, proposal: parseProposal(parseJson(await readTextFile(path), path), path), harness: await readHarness(dir) };
+  return {
+    dir,
+    proposal: parseProposal(parseJson(await readTextFile(path), path), path),
+    harness: await readHarness(dir),
+  };
 }

@@ -42,7 +42,8 @@ export async function startRuntime({ folder, port = 0, settings, onLog }: Runtim
   const { convertV4MiniflareOptions, Miniflare } = await import('miniflare');
   const children: ChildProcess[] = [];
   const onChild = (message: unknown): void => {
-    if (typeof message === 'object' && message && 'process' in message && message.process instanceof ChildProcess) children.push(message.process);
+    if (typeof message === 'object' && message && 'process' in message && message.process instanceof ChildProcess)
+      children.push(message.process);
   };
   subscribe('child_process', onChild);
 
@@ -75,7 +76,10 @@ export async function startRuntime({ folder, port = 0, settings, onLog }: Runtim
     await miniflare.dispose().catch(() => {});
     const cause = oneLine(messageOf(error), 400);
     const taken = /address already in use/i.test(cause);
-    throw new PetriError('environment', taken ? `Port ${port} is in use. Choose another with --port.` : `The local worker did not start: ${cause}`);
+    throw new PetriError(
+      'environment',
+      taken ? `Port ${port} is in use. Choose another with --port.` : `The local worker did not start: ${cause}`,
+    );
   } finally {
     unsubscribe('child_process', onChild);
   }

@@ -13,7 +13,12 @@ import { type Runtime, type RuntimeOptions, startRuntime } from './runtime.ts';
 export const stateFolder = (): string => folderSetting('PETRI_STATE', '.petri');
 export const hasLedger = (folder: string): boolean => existsSync(join(folder, 'v3'));
 
-const ServerFile = z.object({ url: z.string(), token: z.string(), pid: z.int().positive().optional(), serving: z.boolean() });
+const ServerFile = z.object({
+  url: z.string(),
+  token: z.string(),
+  pid: z.int().positive().optional(),
+  serving: z.boolean(),
+});
 type ServerFile = z.infer<typeof ServerFile>;
 
 export interface LocalServer extends ServerFile {
@@ -31,7 +36,9 @@ const WAIT_MS = 120_000;
 
 /** The environment's settings for a server. A model key is not among them. */
 function serverSettings(token: string): Record<string, string> {
-  const given = Object.entries(process.env).flatMap(([name, value]) => (/^(PETRI|HEDERA)_/.test(name) && value ? [[name, value]] : []));
+  const given = Object.entries(process.env).flatMap(([name, value]) =>
+    /^(PETRI|HEDERA)_/.test(name) && value ? [[name, value]] : [],
+  );
   return { PETRI_OWNERS: '*', ...Object.fromEntries(given), PETRI_ADMIN_TOKEN: token };
 }
 
@@ -73,8 +80,12 @@ async function runServer(folder: string, unlock: () => void, options: OpenOption
     runtime = await start({ folder, port, onLog, settings: serverSettings(token) });
     const server = { url: runtime.url, token, pid: runtime.pid, serving };
     // A check that the last command's exit cut short did not fail, so it must not count toward giving up.
-    const retry = await fetch(`${server.url}/v1/admin/retry?wake=${serving}`, { method: 'POST', headers: { authorization: `Bearer ${token}` } });
-    if (!retry.ok) throw new PetriError('environment', z.object({ detail: z.string() }).parse(await retry.json()).detail);
+    const retry = await fetch(`${server.url}/v1/admin/retry?wake=${serving}`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}` },
+    });
+    if (!retry.ok)
+      throw new PetriError('environment', z.object({ detail: z.string() }).parse(await retry.json()).detail);
     writePrivate(path, server);
     return { ...server, stop };
   } catch (error) {
@@ -91,9 +102,16 @@ export async function openStateFolder(folder: string, options: OpenOptions = {})
     const server = readPrivate(join(folder, 'server.json'), ServerFile);
     if (!server || !(await answers(server))) continue;
     if (!options.serving) return server;
-    if (server.serving) throw new PetriError('environment', `${folder} is already served at ${server.url}. Use that server, or stop it first.`);
+    if (server.serving)
+      throw new PetriError(
+        'environment',
+        `${folder} is already served at ${server.url}. Use that server, or stop it first.`,
+      );
   }
-  throw new PetriError('environment', `Another petri command has ${folder} open. Let it finish or stop it, then run this again.`);
+  throw new PetriError(
+    'environment',
+    `Another petri command has ${folder} open. Let it finish or stop it, then run this again.`,
+  );
 }
 
 /** A worker with no ledger, for its sandbox. */

@@ -73,7 +73,10 @@ export function progress(label: string): (done: number, total: number) => void {
 /** Says what is being waited for, if the wait turns out to be long. */
 export async function waitingFor<T>(what: string, work: Promise<T>): Promise<T> {
   const started = Date.now();
-  const timer = setInterval(() => note(`Waiting for ${what} (${Math.round((Date.now() - started) / 1000)} s)`), QUIET_MS * 2);
+  const timer = setInterval(
+    () => note(`Waiting for ${what} (${Math.round((Date.now() - started) / 1000)} s)`),
+    QUIET_MS * 2,
+  );
   return work.finally(() => clearInterval(timer));
 }
 
@@ -82,11 +85,20 @@ const visibleLength = (text: string): number => text.replaceAll(new RegExp(`${MA
 /** Rows with their columns lined up. */
 export function table(rows: readonly (readonly string[])[]): string {
   const widths: number[] = [];
-  for (const row of rows) for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, visibleLength(cell));
-  return rows.map((row) => row.map((cell, i) => cell + ' '.repeat((widths[i] ?? 0) - visibleLength(cell))).join('  ').trimEnd()).join('\n');
+  for (const row of rows)
+    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, visibleLength(cell));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, i) => cell + ' '.repeat((widths[i] ?? 0) - visibleLength(cell)))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
 }
 
 export const indent = (text: string, spaces = 2): string => text.replace(/^(?=.)/gm, ' '.repeat(spaces));
 
 /** A path as it must be typed in a shell. */
-export const shellWord = (text: string): string => (/^[\w./@:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+export const shellWord = (text: string): string =>
+  /^[\w./@:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

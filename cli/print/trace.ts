@@ -13,7 +13,10 @@ export interface Step extends Omit<RunTrace, 'outcome'> {
 
 /** The bar keeps a reply's own text from passing for one of our headings. */
 function block(title: string, text = ''): string {
-  const body = text.trimEnd().split('\n').map((line) => `${paint('dim', '│')} ${line}`.trimEnd());
+  const body = text
+    .trimEnd()
+    .split('\n')
+    .map((line) => `${paint('dim', '│')} ${line}`.trimEnd());
   return indent([paint('cyan', title.replace(/\s+/g, ' ')), ...(text.trim() ? body : [])].join('\n'));
 }
 
@@ -26,7 +29,9 @@ function eventText(event: TraceEvent): string {
 
 export function stepText({ task, outcome, tokens, events, files, output, missing }: Step): string {
   const ending = missing
-    ? missing.map((call) => block('A request with no reply on tape', call.messages.map((message) => message.content).join('\n')))
+    ? missing.map((call) =>
+        block('A request with no reply on tape', call.messages.map((message) => message.content).join('\n')),
+      )
     : [...files.map((file) => block(`Code: ${file.path}`, file.contents)), block(`Tests: ${outcome}`, output)];
   const title = `${paint('bold', task)}  ${paint(outcome === 'pass' ? 'green' : 'red', outcome)}  ${tokens} tokens`;
   return [title, ...events.map(eventText), ...ending].join('\n');

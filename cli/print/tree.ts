@@ -13,7 +13,11 @@ export function totalsText(totals: Totals): string {
 
 function row(branch: string, version: VersionView, tree: TreeView): string[] {
   const isRoot = version.parent === 'root';
-  const marks = [version.id === tree.head?.id && paint('cyan', '← head'), version.repeatOfNumber && `(repeat of ${version.repeatOfNumber})`, version.mismatched > 0 && paint('red', 'MISMATCH')];
+  const marks = [
+    version.id === tree.head?.id && paint('cyan', '← head'),
+    version.repeatOfNumber && `(repeat of ${version.repeatOfNumber})`,
+    version.mismatched > 0 && paint('red', 'MISMATCH'),
+  ];
   return [
     paint('dim', branch) + versionLabel(version),
     statusText(version),

@@ -16,27 +16,40 @@ const STATUS_STYLES: Record<Status, Style> = {
 const MARKS: Record<Outcome, string> = { pass: '+', fail: '-', timeout: 'T', crash: 'C', 'harness-error': 'E' };
 const SHOWN_FAILURES = 8;
 
-export const statusText = ({ status, code }: Pick<VersionView, 'status' | 'code'>): string => `${paint(STATUS_STYLES[status], status)} ${code}`;
+export const statusText = ({ status, code }: Pick<VersionView, 'status' | 'code'>): string =>
+  `${paint(STATUS_STYLES[status], status)} ${code}`;
 export const versionLabel = ({ id, number }: Pick<VersionView, 'id' | 'number'>): string => `${number} ${shortId(id)}`;
 
-const marks = (outcomes: readonly Outcome[]): string => outcomes.map((outcome) => paint(outcome === 'pass' ? 'green' : 'red', MARKS[outcome])).join('');
+const marks = (outcomes: readonly Outcome[]): string =>
+  outcomes.map((outcome) => paint(outcome === 'pass' ? 'green' : 'red', MARKS[outcome])).join('');
 
 /** Every task in every run, beside the other side's. */
 export function taskGrid(rows: readonly TaskRow[], other = 'parent'): string {
   const compared = rows.some((row) => row.parentOutcomes.length > 0);
   const lines = rows.map(({ task, outcomes, parentOutcomes, change }) =>
-    compared ? [task, marks(parentOutcomes), marks(outcomes), change === 'same' ? '' : change] : [task, marks(outcomes)],
+    compared
+      ? [task, marks(parentOutcomes), marks(outcomes), change === 'same' ? '' : change]
+      : [task, marks(outcomes)],
   );
   const legend = paint('dim', 'One mark a run: + pass, - fail, T timeout, C crash, E harness error');
   return `${table([compared ? ['task', other, 'this'] : ['task', 'runs'], ...lines])}\n${legend}`;
 }
 
-export type Numbers = Pick<VersionDetail, 'scoreBp' | 'passed' | 'deltaBp' | 'pBp' | 'intervalBp' | 'tokensPerTask' | 'tokenDeltaBp' | 'tasks'>;
+export type Numbers = Pick<
+  VersionDetail,
+  'scoreBp' | 'passed' | 'deltaBp' | 'pBp' | 'intervalBp' | 'tokensPerTask' | 'tokenDeltaBp' | 'tasks'
+>;
 
 /** The score and its cost, and with `compared` how far the change might carry. */
-export function numberRows({ scoreBp, passed, deltaBp = 0, pBp = 10_000, intervalBp, tokensPerTask, tokenDeltaBp = 0, tasks }: Numbers, compared: boolean): string[][] {
+export function numberRows(
+  { scoreBp, passed, deltaBp = 0, pBp = 10_000, intervalBp, tokensPerTask, tokenDeltaBp = 0, tasks }: Numbers,
+  compared: boolean,
+): string[][] {
   if (scoreBp === undefined) return [];
-  const score = ['Score', `${scoreBp}bp, the median of runs that pass ${passed?.join(', ')} of ${plural(tasks.length, 'task')}`];
+  const score = [
+    'Score',
+    `${scoreBp}bp, the median of runs that pass ${passed?.join(', ')} of ${plural(tasks.length, 'task')}`,
+  ];
   if (!compared) return [score, ['Cost', `${tokensPerTask} tokens a task`]];
   const flipped = (change: TaskRow['change']): string => {
     const names = tasks.filter((row) => row.change === change).map((row) => row.task);
@@ -44,7 +57,10 @@ export function numberRows({ scoreBp, passed, deltaBp = 0, pBp = 10_000, interva
   };
   return [
     score,
-    ['Change', `${signedBp(deltaBp)}; sign test ${formatP(pBp)}; 95% interval over tasks ${intervalBp?.map(signedBp).join(' to ')}`],
+    [
+      'Change',
+      `${signedBp(deltaBp)}; sign test ${formatP(pBp)}; 95% interval over tasks ${intervalBp?.map(signedBp).join(' to ')}`,
+    ],
     ['Gained', flipped('gained')],
     ['Lost', flipped('lost')],
     ['Cost', `${tokensPerTask} tokens a task (${tokenDeltaBp < 0 ? '' : '+'}${tokenDeltaBp / 100}%)`],
@@ -53,12 +69,15 @@ export function numberRows({ scoreBp, passed, deltaBp = 0, pBp = 10_000, interva
 
 export function failureList(failures: VersionDetail['failures']): string[] {
   if (failures.length === 0) return [];
-  const rows = failures.slice(0, SHOWN_FAILURES).map(({ task, outcome, failedRuns, why }) => [task, `${outcome} ×${failedRuns}`, oneLine(why, 100)]);
+  const rows = failures
+    .slice(0, SHOWN_FAILURES)
+    .map(({ task, outcome, failedRuns, why }) => [task, `${outcome} ×${failedRuns}`, oneLine(why, 100)]);
   const more = failures.length > SHOWN_FAILURES ? `\n… and ${failures.length - SHOWN_FAILURES} more` : '';
   return [`${paint('bold', 'Still failing')}\n${indent(table(rows) + more)}`];
 }
 
-const anchorText = (anchor: Anchor): string => `Hedera #${anchor.topicSequence} ${anchor.url ?? `(${anchor.network} network)`}`;
+const anchorText = (anchor: Anchor): string =>
+  `Hedera #${anchor.topicSequence} ${anchor.url ?? `(${anchor.network} network)`}`;
 
 function keyList({ verifications, mismatched, counted, ignored }: VersionDetail): string[] {
   if (verifications.length === 0) return [];
@@ -80,7 +99,11 @@ export function versionText(version: VersionDetail): string {
     ['Why', version.reason],
     ['Next', version.next],
     ...numberRows(version, !isRoot),
-    ...optional('Idea', !isRoot && `${version.area} / ${version.motif}${elsewhere}; aims at ${version.metric === 'tokens' ? 'cost' : 'accuracy'}`),
+    ...optional(
+      'Idea',
+      !isRoot &&
+        `${version.area} / ${version.motif}${elsewhere}; aims at ${version.metric === 'tokens' ? 'cost' : 'accuracy'}`,
+    ),
     ...optional('Wrong if', version.falsifiedIf),
     ...optional('Predicted', version.predictedDeltaBp !== undefined && signedBp(version.predictedDeltaBp)),
     ...optional('Parent', !isRoot && `${version.parentNumber} ${shortId(version.parent)}`),
@@ -88,7 +111,9 @@ export function versionText(version: VersionDetail): string {
     ['Author', shortId(version.author) + (version.proposer ? ` (${version.proposer})` : '')],
     ...optional('Anchor', version.anchor && anchorText(version.anchor)),
   ]);
-  const evidence = version.blockedBy?.trim().includes('\n') ? [`${paint('bold', 'Evidence')}\n${indent(version.blockedBy.trim())}`] : [];
+  const evidence = version.blockedBy?.trim().includes('\n')
+    ? [`${paint('bold', 'Evidence')}\n${indent(version.blockedBy.trim())}`]
+    : [];
   const title = `${paint('bold', versionLabel(version))}  ${statusText(version)}\n> ${version.hypothesis}`;
   return [title, facts, ...evidence, ...keyList(version), ...failureList(version.failures)].join('\n\n');
 }

@@ -19,10 +19,19 @@ export function desk(baseEnv = {}) {
 
   /** Starts a command. `as` names another user, with a key of their own. */
   function start(args, { as = 'me', env = {}, cwd = dir } = {}) {
-    const settings = { PETRI_HOME: join(dir, `home-${as}`), PETRI_STATE: join(dir, 'state'), NO_COLOR: '1', FORCE_COLOR: undefined };
-    const child = spawn(process.execPath, [packagePath('bin/petri.js'), ...args], { cwd, env: { ...process.env, ...settings, ...baseEnv, ...env } });
+    const settings = {
+      PETRI_HOME: join(dir, `home-${as}`),
+      PETRI_STATE: join(dir, 'state'),
+      NO_COLOR: '1',
+      FORCE_COLOR: undefined,
+    };
+    const child = spawn(process.execPath, [packagePath('bin/petri.js'), ...args], {
+      cwd,
+      env: { ...process.env, ...settings, ...baseEnv, ...env },
+    });
     const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    for (const name of ['stdout', 'stderr'])
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
     const done = new Promise((resolve) => child.on('close', (code) => resolve({ code, ...output })));
     const command = {
       child,
@@ -30,10 +39,15 @@ export function desk(baseEnv = {}) {
       done,
       /** Waits until the output matches, and gives the match. */
       async sees(pattern) {
-        for (let ended = false; ; ended = await Promise.race([done, new Promise((resolve) => setTimeout(resolve, 20))])) {
+        for (
+          let ended = false;
+          ;
+          ended = await Promise.race([done, new Promise((resolve) => setTimeout(resolve, 20))])
+        ) {
           const match = pattern.exec(output.stdout + output.stderr);
           if (match) return match;
-          if (ended) throw new Error(`petri ${args.join(' ')} ended before ${pattern}:\n${output.stdout}${output.stderr}`);
+          if (ended)
+            throw new Error(`petri ${args.join(' ')} ended before ${pattern}:\n${output.stdout}${output.stderr}`);
         }
       },
       stop(signal = 'SIGTERM') {
@@ -51,7 +65,8 @@ export function desk(baseEnv = {}) {
   /** Runs a command that must exit 0. */
   async function ok(args, options) {
     const result = await run(args, options);
-    if (result.code !== 0) throw new Error(`petri ${args.join(' ')} exited ${result.code}:\n${result.stdout}${result.stderr}`);
+    if (result.code !== 0)
+      throw new Error(`petri ${args.join(' ')} exited ${result.code}:\n${result.stdout}${result.stderr}`);
     return result;
   }
 

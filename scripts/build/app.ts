@@ -7,7 +7,10 @@ import { DIST, ROOT } from './stale.ts';
 const engineAssets: Plugin = {
   name: 'engine-assets',
   setup(plugins) {
-    plugins.onResolve({ filter: /dist\/engine\/.*\.(txt|bin|wasm)$/ }, ({ path }) => ({ path: `./engine/${basename(path)}`, external: true }));
+    plugins.onResolve({ filter: /dist\/engine\/.*\.(txt|bin|wasm)$/ }, ({ path }) => ({
+      path: `./engine/${basename(path)}`,
+      external: true,
+    }));
   },
 };
 
@@ -41,7 +44,9 @@ export async function buildCli(): Promise<void> {
     platform: 'node',
     external: ['miniflare'],
     // Bundled CommonJS packages require Node's own modules.
-    banner: { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" },
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
     logLevel: 'warning',
   });
 }

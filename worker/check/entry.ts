@@ -17,11 +17,18 @@ function evidenceOf(node: string, evaluation: Evaluation): Evidence {
 }
 
 /** The host's message for an evaluation, with the objects that it names, all but the traces. */
-export function checkEntry({ tree, node, tapes }: CheckKey, evaluation: Evaluation, parent: Side): { body: NodeChecked; objects: PetriObject[] } {
+export function checkEntry(
+  { tree, node, tapes }: CheckKey,
+  evaluation: Evaluation,
+  parent: Side,
+): { body: NodeChecked; objects: PetriObject[] } {
   const evidence = evidenceOf(node, evaluation);
   const about = { type: 'NodeChecked', tree, node, tapes, evidence: contentId(evidence) } as const;
   if (evaluation.end !== 'scored') {
-    return { body: { ...about, outcome: evaluation.end === 'blocked' ? evaluation.blocked : 'not-scored' }, objects: [evidence] };
+    return {
+      body: { ...about, outcome: evaluation.end === 'blocked' ? evaluation.blocked : 'not-scored' },
+      objects: [evidence],
+    };
   }
   const { measurement, report, objects } = buildReport(tree, node, evaluation.side, parent);
   return { body: { ...about, outcome: 'ok', report, ...measurement }, objects: [evidence, ...objects] };

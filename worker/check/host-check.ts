@@ -42,7 +42,11 @@ function isFull(lab: Lab, chunk: readonly FinishedTask[]): boolean {
 }
 
 /** Gives nothing when it has saved a chunk and tasks remain. */
-async function runChunk({ db, sandbox }: Platform, message: CheckMessage, { settings, parent }: CheckOrder): Promise<Finished | undefined> {
+async function runChunk(
+  { db, sandbox }: Platform,
+  message: CheckMessage,
+  { settings, parent }: CheckOrder,
+): Promise<Finished | undefined> {
   requireEngine(settings);
   const source = storedObjects(db);
   const lab: Lab = { sandbox, settings, replies: storedReplies(db, settings, message.tapes) };
@@ -73,7 +77,12 @@ async function runChunk({ db, sandbox }: Platform, message: CheckMessage, { sett
   return { evaluation, traces: chunk.flatMap(({ trace }) => trace ?? []), savedBytes: traceBytes };
 }
 
-async function appendCheck(platform: Platform, message: CheckMessage, order: CheckOrder, { evaluation, traces, savedBytes }: Finished): Promise<void> {
+async function appendCheck(
+  platform: Platform,
+  message: CheckMessage,
+  order: CheckOrder,
+  { evaluation, traces, savedBytes }: Finished,
+): Promise<void> {
   const source = storedObjects(platform.db);
   // A scored harness always gives the same results, so the host reads the parent's side back. Verifiers re-run it.
   const parentReport = order.parent && (await readObject(source, order.parent.report, Report));
@@ -96,6 +105,8 @@ export async function runCheck(platform: Platform, message: CheckMessage): Promi
     await (finished ? appendCheck(platform, message, order, finished) : platform.enqueue(message));
   } catch (error) {
     logError('check-failed', error, { ...about, attempt });
-    await ask(platform, message.tree, 'fail', message, attempt >= MAX_ATTEMPTS).catch((lost: unknown) => logError('check-lost', lost, about));
+    await ask(platform, message.tree, 'fail', message, attempt >= MAX_ATTEMPTS).catch((lost: unknown) =>
+      logError('check-lost', lost, about),
+    );
   }
 }

@@ -58,7 +58,11 @@ export class PetriClient {
   }
 
   /** `wait` is in seconds. */
-  version(tree: string, ref: string, options: { wait?: number; until?: 'check' | 'verdict' } = {}): Promise<views.VersionDetail> {
+  version(
+    tree: string,
+    ref: string,
+    options: { wait?: number; until?: 'check' | 'verdict' } = {},
+  ): Promise<views.VersionDetail> {
     return this.connection.json(views.VersionDetail, versionPath(tree, ref) + query(options));
   }
 
@@ -107,7 +111,10 @@ export class PetriClient {
 
   post(envelope: Envelope, objects: readonly PetriObject[] = []): Promise<views.Receipt> {
     const { type, tree } = envelope.body;
-    return this.connection.json(views.Receipt, type === 'TreeCreated' ? '/v1/trees' : `${treePath(tree)}/entries`, { envelope, objects });
+    return this.connection.json(views.Receipt, type === 'TreeCreated' ? '/v1/trees' : `${treePath(tree)}/entries`, {
+      envelope,
+      objects,
+    });
   }
 
   async append(signer: Signer, body: Message, objects: readonly PetriObject[] = []): Promise<views.Receipt> {
@@ -123,10 +130,17 @@ export class PetriClient {
   }
 
   /** Signs and submits a proposal. It works out the text to sign itself, so a server cannot get anything else signed. */
-  async propose(tree: string, signer: Signer, proposal: Omit<PrepareRequest, 'author'>): Promise<views.Receipt & { id: string }> {
+  async propose(
+    tree: string,
+    signer: Signer,
+    proposal: Omit<PrepareRequest, 'author'>,
+  ): Promise<views.Receipt & { id: string }> {
     const [{ bench }, { id: parent }] = await Promise.all([this.tree(tree), this.version(tree, proposal.parent)]);
     const submission = { ...proposal, author: signer.pub, parent };
     const { body } = draftChild({ tree, bench }, submission, await readVersionFiles(this.objects, parent));
-    return { ...(await this.submit(tree, { ...submission, sig: await signer.sign(signingText(body)) })), id: body.node };
+    return {
+      ...(await this.submit(tree, { ...submission, sig: await signer.sign(signingText(body)) })),
+      id: body.node,
+    };
   }
 }

@@ -47,7 +47,10 @@ export class Connection {
     } catch (error) {
       if (error instanceof PetriError) return error;
       const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error);
-      return new PetriError('network', `Could not reach ${this.url}${cause && `: ${cause}`}. Check the URL, and that the server is up.`);
+      return new PetriError(
+        'network',
+        `Could not reach ${this.url}${cause && `: ${cause}`}. Check the URL, and that the server is up.`,
+      );
     }
   }
 
@@ -73,7 +76,10 @@ export class Connection {
     try {
       return schema.parse(JSON.parse(text));
     } catch {
-      throw new PetriError('network', `${this.url}${path.split('?')[0]} did not answer as a Petri server does. Check the URL.`);
+      throw new PetriError(
+        'network',
+        `${this.url}${path.split('?')[0]} did not answer as a Petri server does. Check the URL.`,
+      );
     }
   }
 }

@@ -10,7 +10,15 @@ import { LIMITS } from '../../schema/limits.ts';
 import { TreeCreated } from '../../schema/messages.ts';
 import { pack } from '../../schema/objects.ts';
 import { parseShape } from '../../schema/parse.ts';
-import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS, defaultPolicy, type Policy, type TreeKeys } from '../../schema/settings.ts';
+import {
+  type Budget,
+  DEFAULT_BUDGET,
+  DEFAULT_MODEL,
+  DEFAULT_RUNS,
+  defaultPolicy,
+  type Policy,
+  type TreeKeys,
+} from '../../schema/settings.ts';
 import type { Reply, Tape, TapeSource } from '../../schema/tape.ts';
 import { Bench, type Task } from '../../schema/task.ts';
 import { draftVersion } from '../../tree/submission.ts';
@@ -39,7 +47,19 @@ export function treeSettings(options: NewTree, host: string): TreeCreated {
   const policy = { ...defaultPolicy(tasks.length, runs), ...chosen };
   const keys = { verifiers: [], recorders: [], authors: [], ...options.keys, host };
   const bench = contentId(benchOf(tasks));
-  const settings = { type: 'TreeCreated', tree, title: options.title ?? tree, bench, model, engine: ENGINE, runs, policy, budget, solo, keys };
+  const settings = {
+    type: 'TreeCreated',
+    tree,
+    title: options.title ?? tree,
+    bench,
+    model,
+    engine: ENGINE,
+    runs,
+    policy,
+    budget,
+    solo,
+    keys,
+  };
   return parseShape(TreeCreated, settings, 'The tree');
 }
 
@@ -67,13 +87,27 @@ export async function submitRoot(
   harness: readonly SourceFile[],
   hypothesis = 'This harness is the baseline that every change is measured against.',
 ): Promise<string> {
-  const { body, objects } = draftVersion({ tree, bench, parent: 'root', author: owner.pub }, { area: 'other', motif: 'baseline', hypothesis }, harness);
+  const { body, objects } = draftVersion(
+    { tree, bench, parent: 'root', author: owner.pub },
+    { area: 'other', motif: 'baseline', hypothesis },
+    harness,
+  );
   await client.append(owner, body, objects);
   return body.node;
 }
 
-export async function postTape(client: PetriClient, recorder: Signer, tree: string, tape: Tape, source: TapeSource): Promise<void> {
-  await client.append(recorder, { type: 'TapeRecorded', tree, tape: pack(tape).id, count: tape.replies.length, source }, [tape]);
+export async function postTape(
+  client: PetriClient,
+  recorder: Signer,
+  tree: string,
+  tape: Tape,
+  source: TapeSource,
+): Promise<void> {
+  await client.append(
+    recorder,
+    { type: 'TapeRecorded', tree, tape: pack(tape).id, count: tape.replies.length, source },
+    [tape],
+  );
 }
 
 /** Posts replies in their order, as however many tapes they need. No two may share a slot. */

@@ -2,6 +2,7 @@ import { app } from '../app.ts';
 import { runCheck } from '../check/host-check.ts';
 import { asPetriError, problemResponse } from '../http/problem.ts';
 import type { CheckMessage } from '../ledger/checks.ts';
+import { runScheduled } from '../scheduled.ts';
 import { type Env, platformOf } from './platform.ts';
 
 export { LedgerObject } from './ledger-object.ts';
@@ -9,10 +10,17 @@ export { LedgerObject } from './ledger-object.ts';
 export default {
   async fetch(request, env) {
     try {
-      return await app.fetch(request, { platform: await platformOf(env), address: request.headers.get('cf-connecting-ip') ?? '' });
+      return await app.fetch(request, {
+        platform: await platformOf(env),
+        address: request.headers.get('cf-connecting-ip') ?? '',
+      });
     } catch (error) {
       return problemResponse(asPetriError(error, request));
     }
+  },
+
+  async scheduled(_controller, env) {
+    await runScheduled(await platformOf(env));
   },
 
   async queue(batch, env) {

@@ -14,8 +14,19 @@ function anchorOf({ seq, chain, network, topic, topicSequence, transaction }: Ro
 const held = (tree: string, topic: string) =>
   and(eq(checkpoints.tree, tree), eq(checkpoints.topic, topic), isNotNull(checkpoints.topicSequence));
 
-export async function listAnchors(db: Database, tree: string, topic: string, after: number, limit: number): Promise<Anchor[]> {
-  const rows = await db.select().from(checkpoints).where(and(held(tree, topic), gt(checkpoints.seq, after))).orderBy(asc(checkpoints.seq)).limit(limit);
+export async function listAnchors(
+  db: Database,
+  tree: string,
+  topic: string,
+  after: number,
+  limit: number,
+): Promise<Anchor[]> {
+  const rows = await db
+    .select()
+    .from(checkpoints)
+    .where(and(held(tree, topic), gt(checkpoints.seq, after)))
+    .orderBy(asc(checkpoints.seq))
+    .limit(limit);
   return rows.map(anchorOf);
 }
 
@@ -35,7 +46,11 @@ export async function coveringAnchors(
   if (!topic) return () => undefined;
   const firsts = sql`select (select min(c.seq) from checkpoints c where c.tree = ${tree} and c.topic = ${topic}
     and c.topic_sequence is not null and c.seq >= wanted.value) from json_each(${JSON.stringify(seqs)}) wanted`;
-  const rows = await db.select().from(checkpoints).where(and(held(tree, topic), sql`${checkpoints.seq} in (${firsts})`)).orderBy(asc(checkpoints.seq));
+  const rows = await db
+    .select()
+    .from(checkpoints)
+    .where(and(held(tree, topic), sql`${checkpoints.seq} in (${firsts})`))
+    .orderBy(asc(checkpoints.seq));
   const anchors = rows.map(anchorOf);
   return (seq) => anchors.find((anchor) => anchor.seq >= seq);
 }

@@ -37,7 +37,11 @@ export function selectRows(rows: readonly Cell[][]): SQL[] {
   // `where true` keeps SQLite from reading a later ON CONFLICT as part of a join.
   return groups.map((group) => {
     const [first = []] = group;
-    if (group.length === 1) return sql`select ${sql.join(first.map((cell) => sql`${cell}`), sql`, `)} where true`;
+    if (group.length === 1)
+      return sql`select ${sql.join(
+        first.map((cell) => sql`${cell}`),
+        sql`, `,
+      )} where true`;
     const cells = sql.raw(first.map((_, i) => `value ->> ${i}`).join(', '));
     return sql`select ${cells} from json_each(${JSON.stringify(group)}) where true`;
   });

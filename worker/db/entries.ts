@@ -14,10 +14,15 @@ export interface StoredEntry {
 
 const PAGE = 2000;
 
-const page = (tree: string, after: number, last: number) => and(eq(entries.tree, tree), gt(entries.seq, after), lte(entries.seq, last));
+const page = (tree: string, after: number, last: number) =>
+  and(eq(entries.tree, tree), gt(entries.seq, after), lte(entries.seq, last));
 
 export async function readLines(db: Database, tree: string, after: number, limit: number): Promise<string[]> {
-  const rows = await db.select({ line: entries.line }).from(entries).where(page(tree, after, after + limit)).orderBy(asc(entries.seq));
+  const rows = await db
+    .select({ line: entries.line })
+    .from(entries)
+    .where(page(tree, after, after + limit))
+    .orderBy(asc(entries.seq));
   return rows.map((row) => row.line);
 }
 
@@ -27,7 +32,11 @@ export async function readEntry(db: Database, tree: string, seq: number): Promis
 }
 
 /** This server checked each row before it wrote it, so they are read back on trust. `petri fsck` checks them again. */
-export async function* storedEntries(db: Database, tree: string, last = Number.MAX_SAFE_INTEGER): AsyncGenerator<StoredEntry[]> {
+export async function* storedEntries(
+  db: Database,
+  tree: string,
+  last = Number.MAX_SAFE_INTEGER,
+): AsyncGenerator<StoredEntry[]> {
   for (let after = 0; after < last; after += PAGE) {
     const rows = await db
       .select({ line: entries.line, facts: entries.facts, charge: entries.charge })
@@ -39,7 +48,11 @@ export async function* storedEntries(db: Database, tree: string, last = Number.M
   }
 }
 
-export function insertEntries(db: Database, tree: string, rows: readonly (StoredEntry & { line: string })[]): Statement[] {
+export function insertEntries(
+  db: Database,
+  tree: string,
+  rows: readonly (StoredEntry & { line: string })[],
+): Statement[] {
   const cells = rows.map(({ entry, line, facts, charge }) => [tree, entry.seq, line, JSON.stringify(facts), charge]);
   const created = rows[0]?.entry.seq === 1 ? [db.insert(trees).values({ name: tree })] : [];
   return [...created, ...selectRows(cells).map((select) => db.insert(entries).select(select))];
@@ -60,7 +73,9 @@ export async function listTrees(db: Database, after: string, limit: number): Pro
   return rows.flatMap(({ line }) => {
     const { envelope, consensusNanos }: Entry = JSON.parse(line);
     const { body, pub } = envelope;
-    return body.type === 'TreeCreated' ? [treeListing({ settings: body, owner: pub, createdNanos: consensusNanos })] : [];
+    return body.type === 'TreeCreated'
+      ? [treeListing({ settings: body, owner: pub, createdNanos: consensusNanos })]
+      : [];
   });
 }
 

@@ -18,12 +18,19 @@ export async function migrate(db: Database, migrations: readonly Migration[]): P
   );
   const applied = await appliedNames(db);
   const unknown = applied.find((name) => !migrations.some((migration) => migration.name === name));
-  if (unknown) throw new PetriError('environment', `A newer Petri wrote this database (migration ${unknown}). Upgrade Petri.`);
+  if (unknown)
+    throw new PetriError('environment', `A newer Petri wrote this database (migration ${unknown}). Upgrade Petri.`);
 
   for (const { name, text } of migrations.filter((migration) => !applied.includes(migration.name))) {
-    const statements = [`insert into d1_migrations (name) values ('${name}')`, ...text.split('--> statement-breakpoint')];
+    const statements = [
+      `insert into d1_migrations (name) values ('${name}')`,
+      ...text.split('--> statement-breakpoint'),
+    ];
     try {
-      await commit(db, statements.map((statement) => db.run(sql.raw(statement))));
+      await commit(
+        db,
+        statements.map((statement) => db.run(sql.raw(statement))),
+      );
     } catch (error) {
       // The name is unique, so of two isolates that race, one applies the batch and the other lands here.
       if (!(await appliedNames(db)).includes(name)) throw error;

@@ -8,7 +8,9 @@ export function storedObjects(db: Database): ObjectSource {
 }
 
 export function insertObjects(db: Database, packed: readonly Packed[]): Statement[] {
-  return selectRows(packed.map(({ id, body }) => [id, body])).map((rows) => db.insert(objects).select(rows).onConflictDoNothing());
+  return selectRows(packed.map(({ id, body }) => [id, body])).map((rows) =>
+    db.insert(objects).select(rows).onConflictDoNothing(),
+  );
 }
 
 /** Which of these ids name no stored object. At most a few thousand at a time. */

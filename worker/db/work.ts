@@ -37,9 +37,16 @@ export async function resetAttempts(db: Database): Promise<void> {
   await db.delete(attempts);
 }
 
-export async function savedWork(db: Database, key: CheckKey): Promise<{ summaries: TaskSummary[]; traceBytes: number }> {
+export async function savedWork(
+  db: Database,
+  key: CheckKey,
+): Promise<{ summaries: TaskSummary[]; traceBytes: number }> {
   const rows = await db
-    .select({ position: work.position, summary: work.summary, bytes: sql<number | null>`length(cast(${work.trace} as blob))` })
+    .select({
+      position: work.position,
+      summary: work.summary,
+      bytes: sql<number | null>`length(cast(${work.trace} as blob))`,
+    })
     .from(work)
     .where(ofCheck(key))
     .orderBy(asc(work.position));
@@ -52,8 +59,19 @@ export async function savedWork(db: Database, key: CheckKey): Promise<{ summarie
 
 /** A task's result is a pure function of the key, so a row that is saved twice is the same both times. */
 export function saveWork(db: Database, key: CheckKey, first: number, tasks: readonly FinishedTask[]): Promise<void> {
-  const rows = tasks.map(({ summary, trace }, i) => [key.tree, key.node, key.tapes, first + i, JSON.stringify(summary), trace?.id ?? null, trace?.body ?? null]);
-  return commit(db, [...selectRows(rows).map((select) => db.insert(work).select(select).onConflictDoNothing()), forgetAttempts(db, key)]);
+  const rows = tasks.map(({ summary, trace }, i) => [
+    key.tree,
+    key.node,
+    key.tapes,
+    first + i,
+    JSON.stringify(summary),
+    trace?.id ?? null,
+    trace?.body ?? null,
+  ]);
+  return commit(db, [
+    ...selectRows(rows).map((select) => db.insert(work).select(select).onConflictDoNothing()),
+    forgetAttempts(db, key),
+  ]);
 }
 
 /** Goes in the batch that appends a check, so that its traces become objects together with the entry that names them. */

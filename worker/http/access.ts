@@ -22,7 +22,8 @@ const same = (given: string | undefined, token: string | undefined): boolean =>
 /** Only a bearer token will do: a browser would send a saved password along with another site's request. */
 export function requireAdmin(c: AppContext): void {
   const { adminToken } = c.env.platform.config;
-  if (!adminToken) throw new PetriError('not-found', 'This route is off. The operator turns it on by setting PETRI_ADMIN_TOKEN.');
+  if (!adminToken)
+    throw new PetriError('not-found', 'This route is off. The operator turns it on by setting PETRI_ADMIN_TOKEN.');
   if (!same(presentedToken(c, false), adminToken)) {
     throw new PetriError('unauthorized', "This route needs the server's PETRI_ADMIN_TOKEN as a bearer token.");
   }
@@ -31,5 +32,8 @@ export function requireAdmin(c: AppContext): void {
 export function requireReader(c: AppContext): void {
   const { readToken, adminToken } = c.env.platform.config;
   if (!readToken || same(presentedToken(c, true), readToken) || same(presentedToken(c, false), adminToken)) return;
-  throw new PetriError('unauthorized', 'This server is private. Send its PETRI_READ_TOKEN as a bearer token, or as the password in a browser.');
+  throw new PetriError(
+    'unauthorized',
+    'This server is private. Send its PETRI_READ_TOKEN as a bearer token, or as the password in a browser.',
+  );
 }

@@ -56,13 +56,16 @@ export class Checks {
     }
     let next: number | undefined;
     for (const version of state.unscored) {
-      if (this.isDue(state, version)) next = Math.min(next ?? Number.POSITIVE_INFINITY, this.#jobs.get(version.id)?.notBefore ?? 0);
+      if (this.isDue(state, version))
+        next = Math.min(next ?? Number.POSITIVE_INFINITY, this.#jobs.get(version.id)?.notBefore ?? 0);
     }
     return next;
   }
 
   ready(state: TreeState, now: number): Version[] {
-    return [...state.unscored].filter((version) => this.isDue(state, version) && (this.#jobs.get(version.id)?.notBefore ?? 0) <= now);
+    return [...state.unscored].filter(
+      (version) => this.isDue(state, version) && (this.#jobs.get(version.id)?.notBefore ?? 0) <= now,
+    );
   }
 
   foundNothing(node: string, tapes: number): void {

@@ -32,7 +32,8 @@ export class Digests {
 
   /** Gives nothing until the head's evidence has been loaded. */
   make(state: TreeState, maxTokens: number): Made | undefined {
-    if (this.#latest?.digest.chain === state.tip.chain && this.#latest.maxTokens === maxTokens) return this.#latest.digest;
+    if (this.#latest?.digest.chain === state.tip.chain && this.#latest.maxTokens === maxTokens)
+      return this.#latest.digest;
     if (headOf(state)?.check?.evidence !== this.#head.id) return undefined;
     this.#latest = { maxTokens, digest: { ...buildDigest(state, this.#head.evidence, maxTokens), topic: state.topic } };
     return this.#latest.digest;
@@ -42,7 +43,9 @@ export class Digests {
 /** The digest as it stood at an earlier entry. It folds the log afresh, so it runs outside the tree's ledger. */
 export async function digestAt(db: Database, tree: string, seq: number, maxTokens: number): Promise<DigestView> {
   let state: TreeState | undefined;
-  for await (const page of storedEntries(db, tree, seq)) for (const { entry, facts } of page) state = reduce(state, entry, facts);
-  if (state?.tip.seq !== seq) throw new PetriError('not-found', `Tree ${tree} has ${state?.tip.seq ?? 0} entries, not ${seq}.`);
+  for await (const page of storedEntries(db, tree, seq))
+    for (const { entry, facts } of page) state = reduce(state, entry, facts);
+  if (state?.tip.seq !== seq)
+    throw new PetriError('not-found', `Tree ${tree} has ${state?.tip.seq ?? 0} entries, not ${seq}.`);
   return buildDigest(state, await readEvidence(db, headOf(state)?.check?.evidence), maxTokens);
 }

@@ -12,19 +12,24 @@ import type { Database } from '../db/database.ts';
 import { absentObjects, storedObjects } from '../db/objects.ts';
 
 export function requireWritable(config: Config): void {
-  if (config.readOnly) throw new PetriError('read-only', 'This server is read-only. Its operator has set PETRI_READ_ONLY.');
+  if (config.readOnly)
+    throw new PetriError('read-only', 'This server is read-only. Its operator has set PETRI_READ_ONLY.');
 }
 
 export function requireOwner(config: Config, key: string): void {
   if (config.owners.includes('*') || config.owners.includes(key)) return;
-  throw new PetriError('forbidden', `Only keys in PETRI_OWNERS may create a tree here. Ask the operator to add ${key}.`);
+  throw new PetriError(
+    'forbidden',
+    `Only keys in PETRI_OWNERS may create a tree here. Ask the operator to add ${key}.`,
+  );
 }
 
 /** Only a tree's host takes its entries, or two servers would fork it. Any copy takes the entry that moves the tree. */
 export function requireHost(state: TreeState | undefined, { body }: Envelope, host: string): void {
   if (body.type === 'TreeCreated') {
     requireEngine(body);
-    if (body.keys.host !== host) throw new PetriError('refused', `A new tree must name this server's key, ${host}, as its host.`);
+    if (body.keys.host !== host)
+      throw new PetriError('refused', `A new tree must name this server's key, ${host}, as its host.`);
   } else if (state && state.keys.host !== host && !(body.type === 'KeysChanged' && body.keys.host === host)) {
     throw new PetriError(
       'forbidden',
@@ -36,7 +41,8 @@ export function requireHost(state: TreeState | undefined, { body }: Envelope, ho
 /** The host checks a version until it is scored or blocked, and then never again. */
 export function requireUnchecked(state: TreeState, { body }: Envelope): void {
   const version = body.type === 'NodeChecked' ? state.byId.get(body.node) : undefined;
-  if (version && !state.unscored.has(version)) throw new PetriError('conflict', `${numberOf(version)} already has its check.`);
+  if (version && !state.unscored.has(version))
+    throw new PetriError('conflict', `${numberOf(version)} already has its check.`);
 }
 
 /** The objects sent with a request, then those already stored. */
@@ -45,7 +51,8 @@ export function sourceWith(db: Database, sent: readonly Packed[]): ObjectSource 
   const known = new Map(sent.map(({ id, body }) => [id, body]));
   return async (id) => {
     const body = known.get(id) ?? (await stored(id));
-    if (body === undefined) throw new PetriError('missing-objects', `The entry names object ${id}. Send it in \`objects\`.`);
+    if (body === undefined)
+      throw new PetriError('missing-objects', `The entry names object ${id}. Send it in \`objects\`.`);
     known.set(id, body);
     return body;
   };
@@ -53,7 +60,10 @@ export function sourceWith(db: Database, sent: readonly Packed[]): ObjectSource 
 
 export async function requireWholeBench(db: Database, bench: string): Promise<void> {
   const { tasks } = await readObject(storedObjects(db), bench, Bench);
-  const absent = await absentObjects(db, tasks.map((task) => task.object));
+  const absent = await absentObjects(
+    db,
+    tasks.map((task) => task.object),
+  );
   if (absent.length === 0) return;
   throw new PetriError(
     'missing-objects',

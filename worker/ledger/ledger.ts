@@ -78,7 +78,8 @@ export class Ledger {
   async #read<T>(query: (state: TreeState) => T): Promise<T> {
     await this.#hostKey();
     return this.#sequencer.read((state) => {
-      if (!state) throw new PetriError('not-found', `There is no tree named ${this.#name}. \`petri trees\` lists them.`);
+      if (!state)
+        throw new PetriError('not-found', `There is no tree named ${this.#name}. \`petri trees\` lists them.`);
       return query(state);
     });
   }
@@ -91,13 +92,22 @@ export class Ledger {
     this.#watchers.notify();
     const next = this.#isChecking(state) ? this.#checks.review(state) : undefined;
     if (next === undefined) return;
-    this.#runtime.wakeAt(Math.max(next, Date.now())).catch((error: unknown) => logError('alarm-failed', error, { tree: this.#name }));
+    this.#runtime
+      .wakeAt(Math.max(next, Date.now()))
+      .catch((error: unknown) => logError('alarm-failed', error, { tree: this.#name }));
   }
 
   #view(state: TreeState, version: Version): VersionView {
-    const view = { ...versionView(state, version), checkDue: this.#isChecking(state) && this.#checks.isDue(state, version) };
+    const view = {
+      ...versionView(state, version),
+      checkDue: this.#isChecking(state) && this.#checks.isDue(state, version),
+    };
     if (!this.#checks.isStuck(version)) return view;
-    return { ...view, actor: 'operator', next: "The host's check keeps failing. Its operator reads the logs, then has it tried again." };
+    return {
+      ...view,
+      actor: 'operator',
+      next: "The host's check keeps failing. Its operator reads the logs, then has it tried again.",
+    };
   }
 
   async append({ envelope, objects, address, savedBytes = 0 }: Append): Promise<Receipt> {
@@ -119,11 +129,16 @@ export class Ledger {
     const facts = known ? {} : await inspect(state, envelope, source);
     const submitted = body.type === 'NodeSubmitted' && !known ? body : undefined;
     if (submitted?.parent === 'root') await door.requireWholeBench(db, submitted.bench);
-    const proposal = submitted && submitted.parent !== 'root' ? await door.proposalOf(source, submitted.node) : undefined;
+    const proposal =
+      submitted && submitted.parent !== 'root' ? await door.proposalOf(source, submitted.node) : undefined;
     // The alarm comes before the entry, so that a crash between the two cannot leave a version with nobody to check it.
     if (submitted || body.type === 'TapeRecorded') await this.#runtime.wakeAt(Date.now() + 10_000);
 
-    const charge = chargeFor(state, envelope, objects.reduce((total, object) => total + byteLength(object.body), savedBytes));
+    const charge = chargeFor(
+      state,
+      envelope,
+      objects.reduce((total, object) => total + byteLength(object.body), savedBytes),
+    );
     const { seq, chain } = await this.#sequencer.write({
       envelope,
       facts,

@@ -49,12 +49,17 @@ export function requireQuota(state: TreeState, usage: Usage, envelope: Envelope,
   if (charge === 0) return;
   const today = usageAt(usage, Date.now());
   const refuse = (limit: string, remedy = 'Try again after 00:00 UTC.'): never => {
-    throw new PetriError('quota-exceeded', `This tree is at its limit of ${limit} from keys other than its owner's. ${remedy}`);
+    throw new PetriError(
+      'quota-exceeded',
+      `This tree is at its limit of ${limit} from keys other than its owner's. ${remedy}`,
+    );
   };
   if (envelope.body.type === 'NodeSubmitted') {
     const waiting = [...state.unscored].filter((version) => !version.check && version.author !== state.owner);
-    if (waiting.length >= quotas.waiting) refuse(`${quotas.waiting} versions waiting for their check`, 'Try again in a minute.');
+    if (waiting.length >= quotas.waiting)
+      refuse(`${quotas.waiting} versions waiting for their check`, 'Try again in a minute.');
     if (today.versions >= quotas.versionsPerDay) refuse(`${quotas.versionsPerDay} versions a day`);
   }
-  if (today.bytes + charge > quotas.mbPerDay * 1024 * 1024 && !settles(state, envelope)) refuse(`${quotas.mbPerDay} MB a day`);
+  if (today.bytes + charge > quotas.mbPerDay * 1024 * 1024 && !settles(state, envelope))
+    refuse(`${quotas.mbPerDay} MB a day`);
 }

@@ -30,23 +30,39 @@ export const appendsSeen = (platform: Platform, tree: string): number => known(p
 export async function requireTree(platform: Platform, tree: string): Promise<void> {
   if (known(platform).has(tree)) return;
   if (!(await treeExists(platform.db, tree))) {
-    throw new PetriError('not-found', `There is no tree named ${JSON.stringify(oneLine(tree, 70))}. \`petri trees\` lists them.`);
+    throw new PetriError(
+      'not-found',
+      `There is no tree named ${JSON.stringify(oneLine(tree, 70))}. \`petri trees\` lists them.`,
+    );
   }
   known(platform).set(tree, appendsSeen(platform, tree));
 }
 
 /** Calls the ledger of a tree that may not exist yet. */
-export async function askNew<M extends Method>(platform: Platform, tree: string, method: M, ...args: Args<M>): Promise<Result<M>> {
+export async function askNew<M extends Method>(
+  platform: Platform,
+  tree: string,
+  method: M,
+  ...args: Args<M>
+): Promise<Result<M>> {
   const answer = await platform.callLedger(tree, method, args).catch((error: unknown) => {
     logError('ledger-call-failed', error, { tree, method });
-    throw new PetriError('unavailable', "The tree's ledger did not answer. Send the same request again: an entry is never recorded twice.");
+    throw new PetriError(
+      'unavailable',
+      "The tree's ledger did not answer. Send the same request again: an entry is never recorded twice.",
+    );
   });
   if ('code' in answer) throw new PetriError(answer.code, answer.message);
   if (method === 'append') known(platform).set(tree, appendsSeen(platform, tree) + 1);
   return answer.value;
 }
 
-export async function ask<M extends Method>(platform: Platform, tree: string, method: M, ...args: Args<M>): Promise<Result<M>> {
+export async function ask<M extends Method>(
+  platform: Platform,
+  tree: string,
+  method: M,
+  ...args: Args<M>
+): Promise<Result<M>> {
   await requireTree(platform, tree);
   return askNew(platform, tree, method, ...args);
 }

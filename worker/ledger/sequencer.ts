@@ -43,7 +43,10 @@ const BATCH_WRITES = 100;
 const BATCH_CHARS = 4_000_000;
 
 const unavailable = (): PetriError =>
-  new PetriError('unavailable', 'The database is not answering. Send the same request again: an entry is never recorded twice.');
+  new PetriError(
+    'unavailable',
+    'The database is not answering. Send the same request again: an entry is never recorded twice.',
+  );
 
 /** The other tables' changes that must commit together with an entry. */
 export function effectsOf(db: Database, state: TreeState, { envelope: { body } }: Entry): Statement[] {
@@ -169,7 +172,11 @@ export class Sequencer {
     try {
       // A crash before this batch loses only entries that nobody was told of. A crash after it leaves them stored and
       // unacknowledged, and sending one again gets its first receipt.
-      await commit(this.#db, [...insertObjects(this.#db, objects), ...insertEntries(this.#db, this.#tree, rows), ...effects]);
+      await commit(this.#db, [
+        ...insertObjects(this.#db, objects),
+        ...insertEntries(this.#db, this.#tree, rows),
+        ...effects,
+      ]);
     } catch (error) {
       // The batch may have committed all the same, so only the database knows the head now.
       logError('ledger-commit-failed', error, { tree: this.#tree, entries: rows.length });

@@ -38,7 +38,14 @@ const sandboxRoute = { method: 'post', admin: true, response: z.unknown() } as c
 
 export const adminRoutes: Route[] = [
   route(
-    { name: 'ping', method: 'get', path: '/v1/admin/ping', summary: 'Tells whether the token is right', admin: true, response: z.object({ ok: z.boolean() }) },
+    {
+      name: 'ping',
+      method: 'get',
+      path: '/v1/admin/ping',
+      summary: 'Tells whether the token is right',
+      admin: true,
+      response: z.object({ ok: z.boolean() }),
+    },
     async () => ({ ok: true }),
   ),
   route(
@@ -52,11 +59,23 @@ export const adminRoutes: Route[] = [
     ({ platform, body }) => platform.sandbox.check(body),
   ),
   route(
-    { ...sandboxRoute, name: 'sandboxSolve', path: '/v1/admin/sandbox/solve', summary: "Runs a harness, for this server's own CLI", body: SolveJob },
+    {
+      ...sandboxRoute,
+      name: 'sandboxSolve',
+      path: '/v1/admin/sandbox/solve',
+      summary: "Runs a harness, for this server's own CLI",
+      body: SolveJob,
+    },
     ({ platform, body }) => platform.sandbox.solve(body),
   ),
   route(
-    { ...sandboxRoute, name: 'sandboxTest', path: '/v1/admin/sandbox/test', summary: "Runs tests, for this server's own CLI", body: z.array(TestJob) },
+    {
+      ...sandboxRoute,
+      name: 'sandboxTest',
+      path: '/v1/admin/sandbox/test',
+      summary: "Runs tests, for this server's own CLI",
+      body: z.array(TestJob),
+    },
     ({ platform, body }) => platform.sandbox.test(body),
   ),
   route(
@@ -66,7 +85,9 @@ export const adminRoutes: Route[] = [
       path: '/v1/admin/retry',
       summary: 'Wakes every ledger, and tries again the checks that the host gave up on',
       admin: true,
-      query: z.object({ wake: z.stringbool().default(true).describe('With false, only the count of attempts is reset') }),
+      query: z.object({
+        wake: z.stringbool().default(true).describe('With false, only the count of attempts is reset'),
+      }),
       response: z.object({ trees: Count }),
     },
     async ({ platform, query }) => {

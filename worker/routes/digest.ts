@@ -41,7 +41,12 @@ async function compute({ c, platform, tree, query }: Input<z.infer<typeof Query>
 
 async function cachedDigest(input: Input<z.infer<typeof Query>, undefined>): Promise<Cached> {
   const { platform, tree, query } = input;
-  const [cache, key, appends, now] = [caches(platform), `${query.at}/${query.maxTokens}/${tree}`, appendsSeen(platform, tree), Date.now()];
+  const [cache, key, appends, now] = [
+    caches(platform),
+    `${query.at}/${query.maxTokens}/${tree}`,
+    appendsSeen(platform, tree),
+    Date.now(),
+  ];
   const cached = cache.get(key);
   if (cached && (query.at !== undefined || (cached.appends === appends && now < cached.expires))) return cached;
   const answer = await compute(input);

@@ -5,10 +5,4 @@ import { treeRoutes } from './trees.ts';
 import { versionRoutes } from './versions.ts';
 import { writeRoutes } from './writes.ts';
 
-export const ROUTES: Route[] = [
-  ...treeRoutes,
-  ...digestRoutes,
-  ...versionRoutes,
-  ...writeRoutes,
-  ...adminRoutes,
-];
+export const ROUTES: Route[] = [...treeRoutes, ...digestRoutes, ...versionRoutes, ...writeRoutes, ...adminRoutes];

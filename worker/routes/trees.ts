@@ -44,7 +44,13 @@ export const treeRoutes: Route[] = [
     },
   ),
   route(
-    { name: 'getTree', method: 'get', path: '/v1/trees/:tree', summary: "A tree's settings and head", response: TreeView },
+    {
+      name: 'getTree',
+      method: 'get',
+      path: '/v1/trees/:tree',
+      summary: "A tree's settings and head",
+      response: TreeView,
+    },
     ({ platform, tree }) => treeDetail(platform, tree),
   ),
   route(
@@ -59,8 +65,11 @@ export const treeRoutes: Route[] = [
     async ({ c, platform, tree, query: { after, limit } }) => {
       await requireTree(platform, tree);
       const lines = await readLines(platform.db, tree, after, limit);
-      if (lines.length === limit) c.header('link', `</v1/trees/${tree}/log?after=${after + limit}&limit=${limit}>; rel="next"`);
-      return c.body(lines.map((line) => `${line}\n`).join(''), 200, { 'content-type': 'application/jsonl; charset=utf-8' });
+      if (lines.length === limit)
+        c.header('link', `</v1/trees/${tree}/log?after=${after + limit}&limit=${limit}>; rel="next"`);
+      return c.body(lines.map((line) => `${line}\n`).join(''), 200, {
+        'content-type': 'application/jsonl; charset=utf-8',
+      });
     },
   ),
   route(
@@ -79,11 +88,21 @@ export const treeRoutes: Route[] = [
     },
   ),
   route(
-    { name: 'getObject', method: 'get', path: '/v1/objects/:id', summary: 'An object, as canonical JSON', response: PetriObject },
+    {
+      name: 'getObject',
+      method: 'get',
+      path: '/v1/objects/:id',
+      summary: 'An object, as canonical JSON',
+      response: PetriObject,
+    },
     async ({ c, platform, id }) => {
       const body = await storedObjects(platform.db)(parseShape(Id, id, 'The object id'));
       if (body === undefined) throw new PetriError('not-found', `There is no object ${id}.`);
-      return c.body(body, 200, { 'content-type': 'application/json', 'cache-control': cacheControl(platform, true), etag: `"${id}"` });
+      return c.body(body, 200, {
+        'content-type': 'application/json',
+        'cache-control': cacheControl(platform, true),
+        etag: `"${id}"`,
+      });
     },
   ),
 ];

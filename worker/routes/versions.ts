@@ -28,14 +28,23 @@ export const versionRoutes: Route[] = [
       method: 'get',
       path: '/v1/trees/:tree/versions/:id',
       summary: `A version, by id, unique prefix, number, \`root\` or \`head\`. \`wait\` holds the answer, for at most ${LONGEST_WAIT_SECONDS} seconds, until no host check is due or until the verdict.`,
-      query: z.object({ wait: z.coerce.number().min(0).default(0), until: z.enum(['check', 'verdict']).default('check') }),
+      query: z.object({
+        wait: z.coerce.number().min(0).default(0),
+        until: z.enum(['check', 'verdict']).default('check'),
+      }),
       response: VersionDetail,
     },
     ({ platform, tree, id, query }) =>
       versionDetail(platform, tree, id, { seconds: Math.min(query.wait, LONGEST_WAIT_SECONDS), until: query.until }),
   ),
   route(
-    { name: 'getFiles', method: 'get', path: '/v1/trees/:tree/versions/:id/files', summary: "A version's harness", response: FilesView },
+    {
+      name: 'getFiles',
+      method: 'get',
+      path: '/v1/trees/:tree/versions/:id/files',
+      summary: "A version's harness",
+      response: FilesView,
+    },
     async ({ platform, tree, id: ref }) => {
       const { id } = await ask(platform, tree, 'version', ref);
       const files = await readVersionFiles(storedObjects(platform.db), id);

@@ -2,7 +2,14 @@ import { type Envelope, isAuthentic, signingText } from '../../schema/envelope.t
 import { PetriError } from '../../schema/errors.ts';
 import { isSoundKey } from '../../schema/keys.ts';
 import type { Message } from '../../schema/messages.ts';
-import { namedByMessage, namedByObject, type Packed, type PetriObject, pack, readVersionFiles } from '../../schema/objects.ts';
+import {
+  namedByMessage,
+  namedByObject,
+  type Packed,
+  type PetriObject,
+  pack,
+  readVersionFiles,
+} from '../../schema/objects.ts';
 import { EntryRequest, Prepared, PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
 import { cleanText } from '../../schema/text.ts';
 import { Receipt } from '../../schema/views.ts';
@@ -20,17 +27,28 @@ function packNamed(message: Message, objects: readonly PetriObject[]): Packed[] 
   const named = new Set(namedByMessage(message));
   for (const id of named) for (const next of sent.get(id)?.names ?? []) named.add(next);
   const stray = packed.find(({ id }) => !named.has(id));
-  if (stray) throw new PetriError('refused', `The envelope does not name object ${stray.id}. Send only the objects that it names.`);
+  if (stray)
+    throw new PetriError(
+      'refused',
+      `The envelope does not name object ${stray.id}. Send only the objects that it names.`,
+    );
   return [...sent.values()].map(({ id, body }) => ({ id, body }));
 }
 
-const weakKey = (key: string): string => `${key} is not a sound Ed25519 public key. Make one with \`petri id create\` or openssl.`;
+const weakKey = (key: string): string =>
+  `${key} is not a sound Ed25519 public key. Make one with \`petri id create\` or openssl.`;
 
-async function append(c: AppContext, tree: string, envelope: Envelope, objects: readonly PetriObject[] = []): Promise<Receipt> {
+async function append(
+  c: AppContext,
+  tree: string,
+  envelope: Envelope,
+  objects: readonly PetriObject[] = [],
+): Promise<Receipt> {
   const { platform } = c.env;
   const { body, pub } = envelope;
   requireWritable(platform.config);
-  if (body.tree !== tree) throw new PetriError('refused', `This message is signed for tree ${body.tree}. Post it there.`);
+  if (body.tree !== tree)
+    throw new PetriError('refused', `This message is signed for tree ${body.tree}. Post it there.`);
   if (!(await isAuthentic(envelope))) {
     const wrong = `The signature is not ${pub}'s over this message. Sign "petri/v1/msg\\n" and the canonical body; for a proposal, that is the \`sign\` text from /proposals/prepare.`;
     throw new PetriError('bad-signature', isSoundKey(pub) ? wrong : weakKey(pub));
@@ -52,7 +70,8 @@ export const writeRoutes: Route[] = [
       response: Receipt,
     },
     ({ c, body: { envelope, objects } }) => {
-      if (envelope.body.type !== 'TreeCreated') throw new PetriError('bad-input', 'A tree starts with TreeCreated. Post other messages to its /entries.');
+      if (envelope.body.type !== 'TreeCreated')
+        throw new PetriError('bad-input', 'A tree starts with TreeCreated. Post other messages to its /entries.');
       return append(c, envelope.body.tree, envelope, objects);
     },
   ),
@@ -80,7 +99,11 @@ export const writeRoutes: Route[] = [
     async ({ c, platform, tree, body: { files, ...idea } }) => {
       if (!isSoundKey(idea.author)) throw new PetriError('bad-input', weakKey(idea.author));
       const { parent, bench } = await ask(platform, tree, 'screen', idea, callerOf(c));
-      const body = { ...idea, parent, files: files.map(({ path, contents }) => ({ path, contents: cleanText(contents) })) };
+      const body = {
+        ...idea,
+        parent,
+        files: files.map(({ path, contents }) => ({ path, contents: cleanText(contents) })),
+      };
       const draft = draftChild({ tree, bench }, body, await readVersionFiles(storedObjects(platform.db), parent));
       draft.objects.forEach(pack);
       return { id: draft.body.node, body, sign: signingText(draft.body) };
@@ -99,7 +122,11 @@ export const writeRoutes: Route[] = [
     async ({ c, platform, tree, body: { sig, ...submission } }) => {
       requireWritable(platform.config);
       const bench = await ask(platform, tree, 'benchOf', submission.parent);
-      const draft = draftChild({ tree, bench }, submission, await readVersionFiles(storedObjects(platform.db), submission.parent));
+      const draft = draftChild(
+        { tree, bench },
+        submission,
+        await readVersionFiles(storedObjects(platform.db), submission.parent),
+      );
       return append(c, tree, { body: draft.body, pub: submission.author, sig, ver: 1 }, draft.objects);
     },
   ),

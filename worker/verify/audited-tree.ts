@@ -4,11 +4,11 @@ import { TapeDeck } from '../../bench/tape.ts';
 import type { Sandbox } from '../../sandbox/api.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
+import type { SourceFile } from '../../schema/fields.ts';
 import { Count, Id, Key } from '../../schema/fields.ts';
 import { readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Tape } from '../../schema/tape.ts';
 import { Bench, Task } from '../../schema/task.ts';
-import type { SourceFile } from '../../schema/fields.ts';
 import { auditLine } from '../../tree/audit.ts';
 import { reduce } from '../../tree/reducer.ts';
 import type { TreeState, Version } from '../../tree/state.ts';
@@ -64,7 +64,10 @@ export class AuditedTree {
 
   #rewritten(seq: number): PetriError {
     const remedy = this.#memory ? ` ${this.#memory.howToForget}` : '';
-    return new PetriError('integrity', `The host has rewritten or cut the history of ${this.name}: entry ${seq} is not the one seen before.${remedy}`);
+    return new PetriError(
+      'integrity',
+      `The host has rewritten or cut the history of ${this.name}: entry ${seq} is not the one seen before.${remedy}`,
+    );
   }
 
   /** Audits the entries that are new. It asks for the last known one again, and so notices a history that changed. */
@@ -85,7 +88,8 @@ export class AuditedTree {
     if (seen && this.chainAt(seen.seq) !== seen.chain) throw this.#rewritten(seen.seq);
 
     const { tip, keys, topic, settings } = this.state;
-    if (settings.tree !== this.name) throw new PetriError('integrity', `The host serves the log of ${settings.tree} as ${this.name}.`);
+    if (settings.tree !== this.name)
+      throw new PetriError('integrity', `The host serves the log of ${settings.tree} as ${this.name}.`);
     // The topic that was seen first is kept, so that binding another cannot hide what the first one holds.
     const now = { seq: tip.seq, chain: tip.chain, host: keys.host, topic: seen?.topic ?? topic?.topic };
     if (seen?.seq !== now.seq) await this.#memory?.save(now);
@@ -111,17 +115,23 @@ export class AuditedTree {
 
   async tasks(): Promise<Task[]> {
     const source = this.client.objects;
-    this.#tasks ??= await mapConcurrently((await readObject(source, this.state.settings.bench, Bench)).tasks, FETCHES, async ({ id, object }) => {
-      const task = await readObject(source, object, Task);
-      if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
-      return task;
-    });
+    this.#tasks ??= await mapConcurrently(
+      (await readObject(source, this.state.settings.bench, Bench)).tasks,
+      FETCHES,
+      async ({ id, object }) => {
+        const task = await readObject(source, object, Task);
+        if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
+        return task;
+      },
+    );
     return this.#tasks;
   }
 
   /** The tapes from place `from` up to `to`, in the log's order. */
   tapes(from = 0, to = this.state.tapes.length): Promise<Tape[]> {
-    return mapConcurrently(this.state.tapes.slice(from, to), FETCHES, ({ id }) => readObject(this.client.objects, id, Tape));
+    return mapConcurrently(this.state.tapes.slice(from, to), FETCHES, ({ id }) =>
+      readObject(this.client.objects, id, Tape),
+    );
   }
 
   /** Every reply that the log names. */

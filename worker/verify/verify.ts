@@ -27,8 +27,18 @@ export type Progress = (done: number, total: number) => void;
 /** Checks that what the log says of a version follows from the objects that it names. */
 async function inspectEntries(tree: AuditedTree, version: Version): Promise<void> {
   const { tree: name, bench } = tree.state.settings;
-  const submitted: NodeSubmitted = { type: 'NodeSubmitted', tree: name, bench, hyp: version.hypothesis, node: version.id, parent: version.parent?.id ?? 'root' };
-  const messages: Message[] = [version.metric === 'tokens' ? { ...submitted, metric: 'tokens' } : submitted, ...(version.check ? [version.check] : [])];
+  const submitted: NodeSubmitted = {
+    type: 'NodeSubmitted',
+    tree: name,
+    bench,
+    hyp: version.hypothesis,
+    node: version.id,
+    parent: version.parent?.id ?? 'root',
+  };
+  const messages: Message[] = [
+    version.metric === 'tokens' ? { ...submitted, metric: 'tokens' } : submitted,
+    ...(version.check ? [version.check] : []),
+  ];
   try {
     await Promise.all(messages.map((body) => inspect(tree.state, { body, pub: version.author }, tree.client.objects)));
   } catch (error) {
@@ -40,12 +50,22 @@ async function inspectEntries(tree: AuditedTree, version: Version): Promise<void
 function sideOf(evaluation: Evaluation, version: Version): Side {
   if (evaluation.end === 'scored') return evaluation.side;
   const found =
-    evaluation.end === 'blocked' ? `it is blocked (${evaluation.blocked}: ${oneLine(evaluation.evidence, 200)})` : `${evaluation.missing.count} replies are not on its tape`;
-  throw new PetriError('integrity', `The host scored ${numberOf(version)}, but on this machine ${found}. Nothing was signed.`);
+    evaluation.end === 'blocked'
+      ? `it is blocked (${evaluation.blocked}: ${oneLine(evaluation.evidence, 200)})`
+      : `${evaluation.missing.count} replies are not on its tape`;
+  throw new PetriError(
+    'integrity',
+    `The host scored ${numberOf(version)}, but on this machine ${found}. Nothing was signed.`,
+  );
 }
 
 /** Runs the guards and both sides in the verifier's own sandbox. */
-export async function rerun(tree: AuditedTree, sandbox: Sandbox, version: Version, progress?: Progress): Promise<Rerun> {
+export async function rerun(
+  tree: AuditedTree,
+  sandbox: Sandbox,
+  version: Version,
+  progress?: Progress,
+): Promise<Rerun> {
   requireScored(version);
   const [lab, tasks, harness, parentHarness] = await Promise.all([
     tree.lab(sandbox),
@@ -64,15 +84,27 @@ export async function rerun(tree: AuditedTree, sandbox: Sandbox, version: Versio
   const parent = theirs && version.parent ? sideOf(theirs, version.parent) : [];
   const measured = buildReport(tree.name, version.id, candidate, parent);
   const check = scoreOf(version);
-  return { ...measured, version, candidate, parent, differences: check ? differences(check, measured.measurement) : [] };
+  return {
+    ...measured,
+    version,
+    candidate,
+    parent,
+    differences: check ? differences(check, measured.measurement) : [],
+  };
 }
 
 /** Refuses, before any work, a key whose report could never count. */
 export function requireVoter(state: TreeState, version: Version, key: string): void {
   const bar = barred(state, version, key);
   if (!bar) return;
-  const remedy = bar === 'unlisted' ? `Ask its owner to run \`petri keys add --verifier ${key}\`.` : 'Verify with another key, from another PETRI_HOME.';
-  throw new PetriError('forbidden', `Key ${shortId(key)} cannot verify ${numberOf(version)}. ${STANDINGS[bar]} ${remedy}`);
+  const remedy =
+    bar === 'unlisted'
+      ? `Ask its owner to run \`petri keys add --verifier ${key}\`.`
+      : 'Verify with another key, from another PETRI_HOME.';
+  throw new PetriError(
+    'forbidden',
+    `Key ${shortId(key)} cannot verify ${numberOf(version)}. ${STANDINGS[bar]} ${remedy}`,
+  );
 }
 
 /** Whether a report of this run would tell the ledger anything that this key has not already said. */
@@ -82,7 +114,11 @@ export function isNews({ version, measurement }: Rerun, key: string): boolean {
 }
 
 /** Signs what was measured, whether or not it agrees with the host. */
-export async function signReport(tree: AuditedTree, signer: Signer, { version, measurement, report, objects, differences }: Rerun): Promise<void> {
+export async function signReport(
+  tree: AuditedTree,
+  signer: Signer,
+  { version, measurement, report, objects, differences }: Rerun,
+): Promise<void> {
   // A key's later report must differ from its earlier ones, or the ledger would take it for the same envelope.
   const earlier = version.votes.filter((vote) => vote.key === signer.pub).length;
   const envHash = contentId({ protocol: 'petri/env/1', engine: ENGINE, earlier });
@@ -103,5 +139,8 @@ export function awaiting(state: TreeState, key: string): Version[] {
 }
 
 export function mismatchError({ version, differences }: Rerun): PetriError {
-  return new PetriError('integrity', `This machine's run of ${numberOf(version)} differs from the host's check in ${differences.join(', ')}.`);
+  return new PetriError(
+    'integrity',
+    `This machine's run of ${numberOf(version)} differs from the host's check in ${differences.join(', ')}.`,
+  );
 }

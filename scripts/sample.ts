@@ -1,0 +1,23 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryLock } from '../cli/local/lock.ts';
+import { stateFolder } from '../cli/local/state-folder.ts';
+
+/** Plain `wrangler dev` has a state folder of its own. The first time, it gets a copy of the sample tree. */
+function seedWrangler(): void {
+  const target = join('.wrangler', 'state', 'v3');
+  if (process.env.PETRI_STATE || process.env.PETRI_URL || existsSync(target)) return;
+  const unlock = tryLock(join(stateFolder(), 'lock'));
+  if (unlock) cpSync(join(stateFolder(), 'v3'), target, { recursive: true });
+  unlock?.();
+}
+
+/** Runs `petri demo`, and exits if it fails. */
+export function buildSample(args: string[], stdout: 'inherit' | 'ignore'): void {
+  const { status } = spawnSync(process.execPath, ['bin/petri.js', 'demo', ...args], {
+    stdio: ['ignore', stdout, 'inherit'],
+  });
+  if (status !== 0) process.exit(status ?? 130);
+  seedWrangler();
+}

@@ -1,0 +1,14 @@
+import { logError } from './log.ts';
+import type { Platform } from './platform.ts';
+
+/** The cron's work, by name. */
+const JOBS: Record<string, (platform: Platform) => Promise<unknown>> = {};
+
+/** One job's failure holds up no other. */
+export async function runScheduled(platform: Platform): Promise<void> {
+  await Promise.all(
+    Object.entries(JOBS).map(([job, run]) =>
+      run(platform).catch((error: unknown) => logError('cron-failed', error, { job })),
+    ),
+  );
+}
