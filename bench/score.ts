@@ -3,7 +3,10 @@ import type { Task } from '../schema/task.ts';
 import { sum } from '../tree/statistics.ts';
 import { programOf, type Sample } from './files/samples.ts';
 
-export type TestOutcome = TestResult['outcome'];
+export interface SampleResult {
+  taskId: string;
+  outcome: TestResult['outcome'];
+}
 
 export interface PassAtK {
   k: number;
@@ -44,8 +47,8 @@ export async function scoreSamples(
   sandbox: Sandbox,
   samples: readonly Sample[],
   onProgress?: (done: number) => void,
-): Promise<TestOutcome[]> {
-  const outcomes = new Map<Sample, TestOutcome | undefined>();
+): Promise<SampleResult[]> {
+  const outcomes = new Map<Sample, TestResult['outcome'] | undefined>();
   for (const batch of batches(samples)) {
     const jobs = [...batch].map(([task, group]) => ({
       task: testedPart(task),
@@ -61,7 +64,7 @@ export async function scoreSamples(
   return samples.map((sample) => {
     const outcome = outcomes.get(sample);
     if (!outcome) throw new Error('The sandbox left out a result.');
-    return outcome;
+    return { taskId: sample.task.id, outcome };
   });
 }
 
@@ -73,7 +76,7 @@ function chanceOfPass(total: number, passed: number, k: number): number {
 }
 
 /** pass@k, averaged over the tasks, for each usual k that every task has enough samples for. */
-export function passAtK(results: readonly { taskId: string; outcome: TestOutcome }[]): PassAtK[] {
+export function passAtK(results: readonly SampleResult[]): PassAtK[] {
   const tasks = [...Map.groupBy(results, (result) => result.taskId).values()].map((group) => ({
     total: group.length,
     passed: group.filter((result) => result.outcome === 'pass').length,

@@ -18,7 +18,12 @@ it.each([
   ['a test with no assertion', script('double(2)', 'function double() {}'), 'reference-fails', 'assert'],
   ['a test that ignores the solution', script('console.assert(true)'), 'empty-passes', 'does nothing'],
   ['a test that only looks for the name', script('console.assert(double)'), 'empty-passes', 'does nothing'],
-  ['a starter that is the answer', [{}, { 'starter/solution.mjs': 'export const double = (n) => n + n;' }], 'starter-passes', 'starter'],
+  [
+    'a starter that is the answer',
+    [{}, { 'starter/solution.mjs': 'export const double = (n) => n + n;' }],
+    'starter-passes',
+    'starter',
+  ],
   ['a test that needs a module', script("require('node:fs'); console.assert(double(2))"), 'unsupported-api', 'fs'],
 ])('names %s', async (_, task, code, why) => {
   expect(await validate(...task)).toEqual({ taskId: 'a', code, why: expect.stringContaining(why) });

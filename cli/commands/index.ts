@@ -1,23 +1,27 @@
 import type { Command } from 'commander';
+import { benchCommand } from './bench.ts';
 import { checkCommand } from './check.ts';
+import { demoCommand } from './demo.ts';
 import { evalsCommand } from './evals.ts';
 import { fsckCommand } from './fsck.ts';
 import { idCommand } from './id.ts';
 import { initCommand } from './init.ts';
 import { keysCommand } from './keys.ts';
+import { newCommand } from './new.ts';
 import { proposeCommand } from './propose.ts';
 import { readCommands } from './read.ts';
 import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { submitCommand } from './submit.ts';
+import { tapeCommand } from './tape.ts';
 import { verifyCommand } from './verify.ts';
 import { withdrawCommand } from './withdraw.ts';
 
 /** Every command, under the heading that `--help` gives it. */
 export const COMMANDS: [string, ((program: Command) => void)[]][] = [
-  ['Start:', [serveCommand, idCommand]],
+  ['Start:', [demoCommand, newCommand, serveCommand, idCommand]],
   ['Read a tree:', [readCommands]],
   ['Propose a version:', [proposeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand]],
   ['Verify:', [verifyCommand, fsckCommand]],
-  ['Own a tree:', [initCommand, keysCommand]],
+  ['Own a tree:', [initCommand, benchCommand, tapeCommand, keysCommand]],
 ];

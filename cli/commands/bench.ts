@@ -1,0 +1,96 @@
+import type { Command } from 'commander';
+import { importTasks } from '../../bench/files/import.ts';
+import { parseSamples } from '../../bench/files/samples.ts';
+import { passAtK, scoreSamples } from '../../bench/score.ts';
+import { type TaskProblem, validateTask } from '../../bench/validate.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { oneLine, plural } from '../../schema/text.ts';
+import { examples, withSession } from '../command.ts';
+import { readBench, readTextFile, writeFolder } from '../files/folders.ts';
+import { paint, progress, shellWord, table, warn } from '../print/output.ts';
+import type { Session } from '../session.ts';
+
+const DIR_HELP = 'a folder of task folders';
+
+async function importBench(session: Session, path: string, { out }: { out: string }): Promise<void> {
+  const { files, tasks, references } = importTasks(await readTextFile(path), path);
+  await writeFolder(out, files);
+  session.print(
+    { dir: out, tasks, references },
+    () =>
+      `Wrote ${plural(tasks, 'task')} to ${out}, ${references} with a reference. Next:\n  petri bench check ${shellWord(out)}`,
+  );
+}
+
+async function check(session: Session, dir: string): Promise<void> {
+  const tasks = await readBench(dir);
+  const sandbox = session.sandbox();
+  const show = progress('Checking');
+  const problems: TaskProblem[] = [];
+  for (const [i, task] of tasks.entries()) {
+    const problem = await validateTask(sandbox, task);
+    if (problem) problems.push(problem);
+    show(i + 1, tasks.length);
+  }
+
+  const noReference = tasks.filter(({ reference }) => !reference).map(({ task }) => task.id);
+  const unproven = `${plural(noReference.length, 'task has', 'tasks have')} no reference to show that the tests can pass`;
+  session.print({ ok: problems.length === 0, tasks: tasks.length, problems, noReference }, () =>
+    [
+      ...problems.map(({ taskId, code, why }) => `${paint('bold', taskId)}  ${paint('red', code)}  ${why}`),
+      ...(noReference.length > 0 ? [`${unproven}: ${oneLine(noReference.join(', '), 120)}`] : []),
+      `Checked ${plural(tasks.length, 'task')}: ${plural(problems.length, 'problem')}.`,
+    ].join('\n'),
+  );
+  if (problems.length > 0) {
+    throw new PetriError(
+      'bad-input',
+      `Fix or remove ${plural(problems.length, 'task')} in ${dir} before making a tree from it.`,
+    );
+  }
+}
+
+async function score(session: Session, dir: string, path: string): Promise<void> {
+  const tasks = (await readBench(dir)).map(({ task }) => task);
+  const samples = parseSamples(await readTextFile(path), path, tasks);
+  const sampled = new Set(samples.map(({ task }) => task)).size;
+  if (sampled < tasks.length) warn(`pass@k covers only the tasks that have samples: ${sampled} of ${tasks.length}.`);
+
+  const show = progress('Testing');
+  const results = await scoreSamples(session.sandbox(), samples, (done) => show(done, samples.length));
+  const count = (outcome: string): number => results.filter((result) => result.outcome === outcome).length;
+  const others = ['fail', 'timeout', 'crash'].map((outcome) => `${count(outcome)} ${outcome}`);
+  const rates = passAtK(results);
+  session.print({ passed: count('pass'), total: results.length, tasks: sampled, passAtK: rates, results }, () =>
+    [
+      `${count('pass')} of ${plural(results.length, 'sample')} passed, on ${plural(sampled, 'task')} (${others.join(', ')}).`,
+      table(rates.map(({ k, bp }) => [`pass@${k}`, `${(bp / 100).toFixed(2)}%`])),
+    ].join('\n'),
+  );
+}
+
+export function benchCommand(program: Command): void {
+  const bench = program.command('bench').description('import, check and score a folder of tasks');
+  bench
+    .command('import')
+    .description("turn a public benchmark's JavaScript tasks into task folders")
+    .argument('<file>', 'MultiPL-E, HumanEval-X or HumanEvalPack JSON Lines, gzipped or not')
+    .requiredOption('--out <dir>', 'a new or empty folder')
+    .addHelpText('after', examples('petri bench import humaneval_js.jsonl.gz --out tasks'))
+    .action(withSession(importBench));
+  bench
+    .command('check')
+    .description('check that each reference passes and that an empty solution fails; exit 1 if not')
+    .argument('<dir>', DIR_HELP)
+    .action(withSession(check));
+  bench
+    .command('score')
+    .description('test each sample and print pass@k')
+    .argument('<dir>', DIR_HELP)
+    .argument(
+      '<samples>',
+      "JSON Lines of {task_id, completion}, which follows the task's prompt, or {task_id, solution}",
+    )
+    .addHelpText('after', examples('petri bench score tasks samples.jsonl'))
+    .action(withSession(score));
+}

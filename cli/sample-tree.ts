@@ -1,0 +1,114 @@
+// Builds the sample tree. Every step first looks at the ledger, so a second run does only what the first left undone.
+import { join } from 'node:path';
+import type { BenchTask } from '../bench/files/tasks.ts';
+import { placeSamples } from '../bench/place.ts';
+import { sampleReply } from '../fixtures/model.ts';
+import { PROPOSALS, type SampleProposal } from '../fixtures/proposals.ts';
+import { PetriError } from '../schema/errors.ts';
+import type { SourceFile } from '../schema/fields.ts';
+import type { Signer } from '../schema/keys.ts';
+import { SAMPLE_MODEL } from '../schema/settings.ts';
+import { createTree, postReplies, submitRoot } from '../worker/client/owner.ts';
+import type { AuditedTree } from '../worker/verify/audited-tree.ts';
+import { rerun, signReport } from '../worker/verify/verify.ts';
+import { readBench, readHarness } from './files/folders.ts';
+import { packagePath } from './files/package.ts';
+import { ensureIdentity } from './home.ts';
+import { stateFolder } from './local/state-folder.ts';
+import type { Session } from './session.ts';
+
+export const SAMPLE_TREE = 'petri-main';
+
+async function throwawayKey(name: string): Promise<Signer> {
+  return (await ensureIdentity(name, join(stateFolder(), 'demo', `${name}.json`))).signer;
+}
+
+async function openTree(session: Session, owner: Signer, bench: BenchTask[]): Promise<AuditedTree> {
+  const tasks = bench.map(({ task }) => task);
+  const plan = { tree: SAMPLE_TREE, title: 'Baseline harness', tasks, model: SAMPLE_MODEL, solo: true };
+  await createTree(session.client, owner, plan).catch((error: unknown) => {
+    if (!(error instanceof PetriError && error.code === 'conflict')) throw error;
+    const remedy = session.url ? 'Read it with `petri tree`.' : 'Set PETRI_STATE to a new folder for a fresh one.';
+    throw new PetriError('conflict', `A tree named ${SAMPLE_TREE} exists, and this demo did not make it. ${remedy}`);
+  });
+  return session.audit(SAMPLE_TREE);
+}
+
+/** The tape holds as many repeats as a task has calls, so any version that only draws again can be scored. */
+async function plantRoot(session: Session, tree: AuditedTree, owner: Signer, bench: BenchTask[]): Promise<string> {
+  const { settings } = tree.state;
+  const { runs, budget } = settings;
+  const repliesTo = (task: BenchTask): string[] =>
+    Array.from({ length: runs * budget.calls }, (_, s) => sampleReply(task, s % runs, Math.floor(s / runs)));
+  const samples = new Map(bench.map((loaded) => [loaded.task, repliesTo(loaded)]));
+  const harness = await readHarness(packagePath('harness'));
+  const { replies } = await placeSamples(await tree.lab(session.sandbox()), harness, samples);
+  await postReplies(session.client, owner, settings, replies, 'sample');
+  return submitRoot(session.client, owner, settings, harness);
+}
+
+async function changedFiles(
+  tree: AuditedTree,
+  parent: string,
+  { motif, sameAs, edit }: SampleProposal,
+): Promise<SourceFile[]> {
+  if (!edit) return readHarness(packagePath(`fixtures/proposals/${sameAs ?? motif}`));
+  const [path, from, to] = edit;
+  const contents = (await tree.client.files(tree.name, parent)).find((file) => file.path === path)?.contents;
+  if (!contents?.includes(from)) throw new Error(`The sample proposal ${motif} no longer fits ${path}.`);
+  return [{ path, contents: contents.replace(from, () => to) }];
+}
+
+async function propose(tree: AuditedTree, author: Signer, parent: string, proposal: SampleProposal): Promise<string> {
+  const { area, motif, metric, hypothesis, falsifiedIf } = proposal;
+  const files = await changedFiles(tree, parent, proposal);
+  const idea = { area, motif, metric, hypothesis, falsifiedIf, proposer: SAMPLE_MODEL };
+  return (await tree.client.propose(tree.name, author, { ...idea, parent, files })).id;
+}
+
+/** Waits for the host's check, then has each key sign as many times as it is listed. */
+async function verify(session: Session, tree: AuditedTree, id: string, signers: Signer[]): Promise<void> {
+  await tree.client.checked(tree.name, id);
+  await tree.sync();
+  const version = await tree.resolve(id);
+  const due = signers.filter((signer, i) => {
+    const turn = signers.slice(0, i).filter((earlier) => earlier === signer).length;
+    return version.votes.filter((vote) => vote.key === signer.pub).length <= turn;
+  });
+  if (due.length === 0) return;
+  const run = await rerun(tree, session.sandbox(), version);
+  for (const signer of due) await signReport(tree, signer, run);
+}
+
+export async function buildSampleTree(
+  session: Session,
+  onVersion: (done: number, total: number) => void,
+): Promise<void> {
+  // The ledger makes the state folder, so it is opened before any key is put there.
+  const [bench] = await Promise.all([readBench(packagePath('bench/tasks')), session.client.host()]);
+  const [owner, author, spares] = await Promise.all([
+    throwawayKey('owner'),
+    throwawayKey('author'),
+    session.spareSigners(SAMPLE_TREE),
+  ]);
+  const tree = await openTree(session, owner, bench);
+  const root = tree.state.root?.id ?? (await plantRoot(session, tree, owner, bench));
+  await verify(session, tree, root, spares);
+
+  const ids = new Map([['root', root]]);
+  for (const proposal of PROPOSALS) {
+    onVersion(ids.size, PROPOSALS.length + 1);
+    const made = tree.state.versions.find(
+      (version) => version.author === author.pub && version.hypothesis === proposal.hypothesis,
+    );
+    const id = made?.id ?? (await propose(tree, author, ids.get(proposal.parent) ?? proposal.parent, proposal));
+    ids.set(proposal.motif, id);
+    await verify(
+      session,
+      tree,
+      id,
+      proposal.verifiers.flatMap((i) => spares[i] ?? []),
+    );
+  }
+  onVersion(ids.size, ids.size);
+}
