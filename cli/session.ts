@@ -66,6 +66,11 @@ export class Session {
     return workerSandbox((this.#ledgerInUse ? this.#ledger : this.#scratch).client.connection);
   }
 
+  /** Never the ledger's worker, so it can run while that one is checking a version. */
+  spareSandbox(): Sandbox {
+    return workerSandbox(this.#scratch.client.connection);
+  }
+
   /** Whether there is a ledger to read. Reading never makes a state folder. */
   get hasLedger(): boolean {
     return this.url !== undefined || hasLedger(stateFolder());

@@ -8,7 +8,7 @@ interface Block {
 
 const OPENING = /^(?:([ \t]*)|[^`]*[:.] *)(`{3,}|~{3,}) *([\w+-]*)[^`]*$/;
 const JAVASCRIPT = /^(|[mc]?js|jsx|javascript|ecmascript|node|ts|typescript)$/i;
-const DECLARATION = /^(?:export +)?(?:async +)?(?:function[ *]+|(?:class|const|let|var) +)([\p{ID_Continue}$]+)/gmu;
+const DECLARATION = /^(?:export +)?(?:async +)?(?:function[ *]+|(?:class|const|let|var) +)([\w$\u00aa-\uffff]+)/gm;
 const CODE_START = /^(?:(?:export|async|function|class|const|let|var)\b|\/[/*]|['"]use strict)/m;
 
 /** Comments, strings, templates and regular expressions that are complete. */

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { PROPOSALS } from '../../fixtures/proposals.ts';
 import { withSession } from '../command.ts';
+import { buildSampleTree, SAMPLE_TREE } from '../demo/sample-tree.ts';
 import { banner, note, progress } from '../print/output.ts';
 import { treeText } from '../print/tree.ts';
-import { buildSampleTree, SAMPLE_TREE } from '../sample-tree.ts';
 import type { Session } from '../session.ts';
 
 const TRY_NEXT = [

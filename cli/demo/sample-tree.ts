@@ -1,21 +1,21 @@
 // Builds the sample tree. Every step first looks at the ledger, so a second run does only what the first left undone.
 import { join } from 'node:path';
-import type { BenchTask } from '../bench/files/tasks.ts';
-import { placeSamples } from '../bench/place.ts';
-import { sampleReply } from '../fixtures/model.ts';
-import { PROPOSALS, type SampleProposal } from '../fixtures/proposals.ts';
-import { PetriError } from '../schema/errors.ts';
-import type { SourceFile } from '../schema/fields.ts';
-import type { Signer } from '../schema/keys.ts';
-import { SAMPLE_MODEL } from '../schema/settings.ts';
-import { createTree, postReplies, submitRoot } from '../worker/client/owner.ts';
-import type { AuditedTree } from '../worker/verify/audited-tree.ts';
-import { rerun, signReport } from '../worker/verify/verify.ts';
-import { readBench, readHarness } from './files/folders.ts';
-import { packagePath } from './files/package.ts';
-import { ensureIdentity } from './home.ts';
-import { stateFolder } from './local/state-folder.ts';
-import type { Session } from './session.ts';
+import type { BenchTask } from '../../bench/files/tasks.ts';
+import { placeSamples } from '../../bench/place.ts';
+import { sampleReply } from '../../fixtures/model.ts';
+import { PROPOSALS, type SampleProposal } from '../../fixtures/proposals.ts';
+import { PetriError } from '../../schema/errors.ts';
+import type { SourceFile } from '../../schema/fields.ts';
+import type { Signer } from '../../schema/keys.ts';
+import { SAMPLE_MODEL } from '../../schema/settings.ts';
+import { createTree, postReplies, submitRoot } from '../../worker/client/owner.ts';
+import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
+import { readBench, readHarness } from '../files/folders.ts';
+import { packagePath } from '../files/package.ts';
+import { ensureIdentity } from '../home.ts';
+import { stateFolder } from '../local/state-folder.ts';
+import type { Session } from '../session.ts';
+import { rememberingSandbox, signInTurn } from './verifier.ts';
 
 export const SAMPLE_TREE = 'petri-main';
 
@@ -66,20 +66,6 @@ async function propose(tree: AuditedTree, author: Signer, parent: string, propos
   return (await tree.client.propose(tree.name, author, { ...idea, parent, files })).id;
 }
 
-/** Waits for the host's check, then has each key sign as many times as it is listed. */
-async function verify(session: Session, tree: AuditedTree, id: string, signers: Signer[]): Promise<void> {
-  await tree.client.checked(tree.name, id);
-  await tree.sync();
-  const version = await tree.resolve(id);
-  const due = signers.filter((signer, i) => {
-    const turn = signers.slice(0, i).filter((earlier) => earlier === signer).length;
-    return version.votes.filter((vote) => vote.key === signer.pub).length <= turn;
-  });
-  if (due.length === 0) return;
-  const run = await rerun(tree, session.sandbox(), version);
-  for (const signer of due) await signReport(tree, signer, run);
-}
-
 export async function buildSampleTree(
   session: Session,
   onVersion: (done: number, total: number) => void,
@@ -92,23 +78,28 @@ export async function buildSampleTree(
     session.spareSigners(SAMPLE_TREE),
   ]);
   const tree = await openTree(session, owner, bench);
-  const root = tree.state.root?.id ?? (await plantRoot(session, tree, owner, bench));
-  await verify(session, tree, root, spares);
+  const checked = async (id: string): Promise<string> => (await session.client.checked(SAMPLE_TREE, id)).id;
 
-  const ids = new Map([['root', root]]);
+  const root = checked(tree.state.root?.id ?? (await plantRoot(session, tree, owner, bench)));
+  const steps = [{ motif: 'root', id: root, signers: spares }];
   for (const proposal of PROPOSALS) {
-    onVersion(ids.size, PROPOSALS.length + 1);
     const made = tree.state.versions.find(
       (version) => version.author === author.pub && version.hypothesis === proposal.hypothesis,
     );
-    const id = made?.id ?? (await propose(tree, author, ids.get(proposal.parent) ?? proposal.parent, proposal));
-    ids.set(proposal.motif, id);
-    await verify(
-      session,
-      tree,
-      id,
-      proposal.verifiers.flatMap((i) => spares[i] ?? []),
+    const parent = steps.find(({ motif }) => motif === proposal.parent)?.id ?? root;
+    const id = Promise.all([parent, steps.at(-1)?.id]).then(async ([parentId]) =>
+      checked(made?.id ?? (await propose(tree, author, parentId, proposal))),
     );
+    steps.push({ motif: proposal.motif, id, signers: proposal.verifiers.flatMap((i) => spares[i] ?? []) });
   }
-  onVersion(ids.size, ids.size);
+
+  // The host checks each version in turn while the verifier, in a worker of its own, follows behind.
+  const sandbox = rememberingSandbox(session.spareSandbox());
+  const verifyAll = async (): Promise<void> => {
+    for (const [i, { id, signers }] of steps.entries()) {
+      await signInTurn(tree, sandbox, await id, signers);
+      onVersion(i + 1, steps.length);
+    }
+  };
+  await Promise.all([verifyAll(), steps.at(-1)?.id]);
 }

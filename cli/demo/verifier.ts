@@ -1,0 +1,37 @@
+import type { Sandbox } from '../../sandbox/api.ts';
+import { sha256Hex } from '../../schema/bytes.ts';
+import type { Signer } from '../../schema/keys.ts';
+import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
+import { rerun, signReport } from '../../worker/verify/verify.ts';
+
+function remembering<Job, Result>(run: (job: Job) => Promise<Result>): (job: Job) => Promise<Result> {
+  const results = new Map<string, Promise<Result>>();
+  return (job) => {
+    const key = sha256Hex(JSON.stringify(job));
+    const result = results.get(key) ?? run(job);
+    results.set(key, result);
+    return result;
+  };
+}
+
+/** A sandbox's results are pure, so a parent that several versions share needs to run only once. */
+export function rememberingSandbox(sandbox: Sandbox): Sandbox {
+  return {
+    check: remembering((job) => sandbox.check(job)),
+    solve: remembering((job) => sandbox.solve(job)),
+    test: remembering((jobs) => sandbox.test(jobs)),
+  };
+}
+
+/** Re-runs a version, and has each key sign until it has done so as many times as it is listed. */
+export async function signInTurn(tree: AuditedTree, sandbox: Sandbox, id: string, signers: Signer[]): Promise<void> {
+  await tree.sync();
+  const version = await tree.resolve(id);
+  const due = signers.filter((signer, i) => {
+    const turn = signers.slice(0, i).filter((earlier) => earlier === signer).length;
+    return version.votes.filter((vote) => vote.key === signer.pub).length <= turn;
+  });
+  if (due.length === 0) return;
+  const run = await rerun(tree, sandbox, version);
+  for (const signer of due) await signReport(tree, signer, run);
+}
