@@ -28,7 +28,10 @@ export function requireEngine({ tree, engine }: Pick<TreeCreated, 'tree' | 'engi
   );
 }
 
-export function viewOf(task: Task): TaskView {
+/** The part of a task that a harness sees. */
+export type PosedTask = Pick<Task, 'id' | 'prompt' | 'entry' | 'exports' | 'starter' | 'constraints' | 'format'>;
+
+export function viewOf(task: PosedTask): TaskView {
   return {
     taskId: task.id,
     prompt: task.prompt,

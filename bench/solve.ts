@@ -3,7 +3,7 @@ import type { Outcome, SourceFile } from '../schema/fields.ts';
 import { type Reply, slotKey } from '../schema/tape.ts';
 import type { Task } from '../schema/task.ts';
 import { sum } from '../tree/statistics.ts';
-import { type Lab, seedOf, viewOf } from './lab.ts';
+import { type Lab, type PosedTask, seedOf, viewOf } from './lab.ts';
 
 /** With `empty`, every reply is empty: a harness that still passes knew the answer. */
 export interface Attempt {
@@ -32,10 +32,10 @@ export function outcomeOf({ solve, test }: Played): Outcome | undefined {
  * The sandbox keeps no state, so a harness that stops at a missing reply is run again from the start once the reply is
  * found. Only its last, longest run is charged.
  */
-async function solveAll(
+export async function solveAll(
   lab: Lab,
   harness: SourceFile[],
-  task: Task,
+  task: PosedTask,
   attempts: Attempt[],
   fuelLeft: number,
 ): Promise<Play> {

@@ -17,6 +17,8 @@ const CODES = {
   'parent-not-scored': [422, 4],
   'area-saturated': [422, 4],
   'motif-exhausted': [422, 4],
+  'cap-reached': [422, 4],
+  'provider-refused': [422, 4],
   'rate-limited': [429, 4],
   'quota-exceeded': [429, 4],
   'unknown-engine': [422, 5],
