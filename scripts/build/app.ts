@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { DIST, ROOT } from './stale.ts';
 
 /** The engine's files stay modules of their own, so that starting the worker does not parse them. */
@@ -14,21 +14,26 @@ const engineAssets: Plugin = {
   },
 };
 
+/** How the app is bundled for any runtime. */
+export const APP_BUNDLE: BuildOptions = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  format: 'esm',
+  define: { 'window.crypto': 'globalThis.crypto' },
+  loader: { '.sql': 'text' },
+  logLevel: 'warning',
+};
+
 /** The worker that the CLI runs in Miniflare. wrangler makes its own bundle of the same source. */
 export async function buildWorker(): Promise<void> {
   await build({
-    absWorkingDir: ROOT,
+    ...APP_BUNDLE,
     entryPoints: { worker: 'worker/cloudflare/index.ts' },
     outdir: DIST,
-    bundle: true,
-    format: 'esm',
     minify: true,
     conditions: ['workerd', 'worker', 'browser'],
     external: ['cloudflare:*', 'node:*'],
-    define: { 'window.crypto': 'globalThis.crypto' },
-    loader: { '.sql': 'text' },
     plugins: [engineAssets],
-    logLevel: 'warning',
   });
 }
 
