@@ -2,7 +2,6 @@
 // Gets a new enough Node, installs dependencies and builds, each only when needed, then runs SCRIPT.
 // It has to run on old Nodes with nothing installed, and it never writes to stdout.
 import { spawn, spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -12,6 +11,9 @@ import { OFFLINE } from './offline.js';
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const windows = process.platform === 'win32';
 const env = { ...process.env, ...OFFLINE };
+
+// `npm install -g` and `npm pack --dry-run` run this too, and their flags must not reach the installs made here.
+for (const flag of ['global', 'location', 'prefix', 'dry_run', 'json']) delete env[`npm_config_${flag}`];
 
 function run(command, args, stdio = ['ignore', 2, 2]) {
   return spawnSync(command, args, { cwd: root, env, stdio, shell: windows && command === 'npm' }).status === 0;
@@ -47,18 +49,23 @@ function findNode() {
   return fetched();
 }
 
+/** npm's own record of what it installed is written last, so an install that was cut short does not count. */
+function isInstalled() {
+  const packagesIn = (path) => JSON.parse(readFileSync(join(root, path), 'utf8')).packages;
+  if (!existsSync(join(root, 'node_modules', '.package-lock.json'))) return false;
+  const installed = packagesIn('node_modules/.package-lock.json');
+  return Object.entries(packagesIn('package-lock.json')).every(
+    ([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version,
+  );
+}
+
 function install() {
-  const stamp = join(root, 'node_modules', '.petri-installed');
-  const lock = createHash('sha256')
-    .update(readFileSync(join(root, 'package-lock.json')))
-    .digest('hex');
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
+  if (isInstalled()) return;
   console.error('petri: installing dependencies');
   // Every native tool here ships its binary in a package, so no install script has to run.
   if (!run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error'], ['ignore', 'ignore', 2])) {
     fail('`npm ci` failed. Fix the error above, then run this again.');
   }
-  writeFileSync(stamp, lock);
 }
 
 const node = findNode();

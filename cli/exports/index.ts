@@ -1,0 +1,22 @@
+// The package's main export. It uses web-standard APIs alone.
+export type { Entry, Envelope } from '../../schema/envelope.ts';
+export { type ErrorCode, PetriError } from '../../schema/errors.ts';
+export type { Area, SourceFile } from '../../schema/fields.ts';
+export { randomSeed, type Signer, signerFromSeed } from '../../schema/keys.ts';
+export type { Message } from '../../schema/messages.ts';
+export type { Prepared, PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
+export type { Trace } from '../../schema/trace.ts';
+export type {
+  Anchor,
+  DigestAnswer,
+  HostView,
+  Receipt,
+  Status,
+  StatusCode,
+  TreeListing,
+  TreeView,
+  VersionDetail,
+  VersionView,
+} from '../../schema/views.ts';
+export { PetriClient } from '../../worker/client/client.ts';
+export type { ClientOptions } from '../../worker/client/connection.ts';
