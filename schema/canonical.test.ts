@@ -24,12 +24,12 @@ const reversed = (item) => {
   );
 };
 
-test('it reads back as the value that was written', () => {
-  fc.assert(fc.property(value, (item) => expect(JSON.parse(canonical(item))).toEqual(item)));
+test('it reads back as the value that was written', async () => {
+  await fc.assert(fc.property(value, (item) => void expect(JSON.parse(canonical(item))).toEqual(item)));
 });
 
-test('the order in which keys were set makes no difference', () => {
-  fc.assert(fc.property(value, (item) => expect(canonical(reversed(item))).toBe(canonical(item))));
+test('the order in which keys were set makes no difference', async () => {
+  await fc.assert(fc.property(value, (item) => void expect(canonical(reversed(item))).toBe(canonical(item))));
 });
 
 test('keys sort by code unit, with no spaces and only the escapes that JSON needs', () => {

@@ -19,8 +19,8 @@ const odd = fc.constantFrom(
 );
 const text = fc.array(fc.oneof(odd, fc.string({ unit: 'binary', maxLength: 3 }))).map((parts) => parts.join(''));
 
-test('text saved with a BOM and CRLF is the same as clean text, and cleaning twice changes nothing', () => {
-  fc.assert(
+test('text saved with a BOM and CRLF is the same as clean text, and cleaning twice changes nothing', async () => {
+  await fc.assert(
     fc.property(text.map(cleanText), (clean) => {
       expect(cleanText(clean)).toBe(clean);
       expect(cleanText(`\ufeff${clean.replaceAll('\n', '\r\n')}`)).toBe(clean);
@@ -28,8 +28,8 @@ test('text saved with a BOM and CRLF is the same as clean text, and cleaning twi
   );
 });
 
-test('one line holds nothing that starts a row, moves a cursor or reorders text', () => {
-  fc.assert(
+test('one line holds nothing that starts a row, moves a cursor or reorders text', async () => {
+  await fc.assert(
     fc.property(
       text,
       fc.integer({ min: 1, max: 30 }),
@@ -39,12 +39,12 @@ test('one line holds nothing that starts a row, moves a cursor or reorders text'
   expect(oneLine('a\r\n## b\u001b[2J\u202e')).toBe('a ## b\\u001b[2J\\u202e');
 });
 
-test('printable JSON is still the same JSON', () => {
-  fc.assert(fc.property(text, (any) => JSON.parse(printable(JSON.stringify(any))) === any));
+test('printable JSON is still the same JSON', async () => {
+  await fc.assert(fc.property(text, (any) => JSON.parse(printable(JSON.stringify(any))) === any));
 });
 
-test('cut text fits its bytes and splits no character', () => {
-  fc.assert(
+test('cut text fits its bytes and splits no character', async () => {
+  await fc.assert(
     fc.property(
       text,
       fc.integer({ min: 6, max: 40 }),
@@ -54,9 +54,9 @@ test('cut text fits its bytes and splits no character', () => {
   expect(cutText('😀😀😀😀', 13)).toBe('😀\n[cut]');
 });
 
-test('paths sort as their UTF-8 bytes do', () => {
+test('paths sort as their UTF-8 bytes do', async () => {
   const path = fc.string({ unit: 'binary', maxLength: 3 });
-  fc.assert(
+  await fc.assert(
     fc.property(path, path, (a, b) => Math.sign(compareUtf8(a, b)) === Buffer.compare(Buffer.from(a), Buffer.from(b))),
   );
 });

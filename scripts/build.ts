@@ -8,7 +8,7 @@ await whenStale(
   'app',
   ['schema', 'tree', 'sandbox', 'bench', 'fixtures', 'worker', 'cli', 'package.json'],
   async () => {
-    const { buildCli, buildWorker } = await import('./build/app.ts');
-    await Promise.all([buildWorker(), buildCli()]);
+    const { buildCli, buildExports, buildWorker } = await import('./build/app.ts');
+    await Promise.all([buildWorker(), buildCli(), buildExports()]);
   },
 );

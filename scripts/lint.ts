@@ -11,6 +11,12 @@ const biome = spawnSync(
 const problems = globSync(`{${FOLDERS.join(',')}}/**/*.{ts,tsx}`)
   .map((path) => path.replaceAll('\\', '/'))
   .flatMap((path) => importProblems(path, readFileSync(path, 'utf8')));
+
+// fast-check's assert is asynchronous, and a test that does not wait for it passes whatever the property does.
+for (const path of globSync(`{${FOLDERS.join(',')},scripts}/**/*.test.ts`)) {
+  if (/^\s*fc\.assert\(/m.test(readFileSync(path, 'utf8').replace(/=>\n/g, '=>')))
+    problems.push(`${path}: await each fc.assert`);
+}
 for (const problem of problems) console.error(problem);
 
 process.exitCode = biome.status === 0 && problems.length === 0 ? 0 : 1;

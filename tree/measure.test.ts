@@ -45,11 +45,11 @@ test('the results hash changes with any outcome, solution or token count of eith
   expect(new Set(hashes).size).toBe(7);
 });
 
-test('swapping the sides swaps gains and losses, and negates the delta', () => {
+test('swapping the sides swaps gains and losses, and negates the delta', async () => {
   const side = fc
     .array(fc.boolean(), { minLength: 21, maxLength: 21 })
     .map((grid) => sideOf((task, run) => grid[task * 3 + run], { tasks: 7, runs: 3 }));
-  fc.assert(
+  await fc.assert(
     fc.property(side, side, (a, b) => {
       const [there, back] = [measure(a, b), measure(b, a)];
       expect([there.gained, there.lost, there.deltaMedianBp + back.deltaMedianBp]).toEqual([back.lost, back.gained, 0]);
@@ -57,8 +57,8 @@ test('swapping the sides swaps gains and losses, and negates the delta', () => {
   );
 });
 
-test('the sign test equals a count of every way that the coins can fall', () => {
-  fc.assert(
+test('the sign test equals a count of every way that the coins can fall', async () => {
+  await fc.assert(
     fc.property(fc.nat(6), fc.nat(6), (wins, losses) => {
       const all = 2 ** (wins + losses);
       const extreme = [...Array(all).keys()].filter(

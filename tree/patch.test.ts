@@ -47,9 +47,9 @@ test('a file sent with CRLF and a BOM gives the same harness id', () => {
   );
 });
 
-test('the patch between two harnesses turns one into the other', () => {
+test('the patch between two harnesses turns one into the other', async () => {
   const harness = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.constantFrom('', 'x\n', 'y')).map(files);
-  fc.assert(
+  await fc.assert(
     fc.property(harness, harness, (parent, child) => {
       const patch = patchBetween(parent, child);
       expect(applyPatch(parent, patch.files, patch.remove)).toEqual(sortFiles(child));

@@ -55,3 +55,20 @@ export async function buildCli(): Promise<void> {
     logLevel: 'warning',
   });
 }
+
+/** The package's exports. They share chunks, so that both throw the same `PetriError`. */
+export async function buildExports(): Promise<void> {
+  rmSync(join(DIST, 'lib'), { recursive: true, force: true });
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: ['cli/exports/*.ts'],
+    outdir: join(DIST, 'lib'),
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    mainFields: ['module', 'main'],
+    external: ['zod'],
+    logLevel: 'warning',
+  });
+}

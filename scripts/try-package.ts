@@ -1,0 +1,74 @@
+// Installs Petri outside the checkout, from `npm pack` and from a git URL, and uses it as a new user would.
+// It is apart from `npm test` because it needs the package registry. The git install takes what is committed.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import manifest from '../package.json' with { type: 'json' };
+import { ROOT } from './build/stale.ts';
+
+const PROGRAM = `import { PetriClient, type VersionDetail } from 'petri';
+import * as harness from 'petri/harness';
+
+export const head: VersionDetail = await new PetriClient({ url: URL_HERE }).version('petri-main', 'head');
+console.log(head.status, Object.keys(harness).length > 0);
+`;
+
+const scratch = mkdtempSync(join(tmpdir(), 'petri-package-'));
+const inherited = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(PETRI_|HEDERA_|npm_config_local_prefix)/.test(name)),
+);
+
+async function tryInstall(name: string, spec: string): Promise<void> {
+  const cwd = join(scratch, name);
+  const env = { ...inherited, PETRI_HOME: join(cwd, 'home') };
+  const run = (command: string, ...args: string[]): string =>
+    execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, 'package.json'), '{"private": true, "type": "module"}');
+  run('npm', 'install', '--prefer-offline', '--loglevel=error', spec);
+  const present = Object.keys(manifest.devDependencies).filter((dev) => existsSync(join(cwd, 'node_modules', dev)));
+  assert.deepEqual(present, [], 'no dev dependency is installed');
+
+  const petri = join(cwd, 'node_modules', '.bin', 'petri');
+  assert.match(run(petri, 'demo'), /# PETRI DIGEST petri-main/);
+  const server = spawn(petri, ['serve', '--port', '0'], { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const ended = once(server, 'exit');
+  try {
+    const [url = ''] = /http:\S+/.exec(String(await Promise.race([once(server.stdout, 'data'), ended]))) ?? [];
+    for (const path of ['/t/petri-main', '/llms.txt', '/openapi.json'])
+      assert.equal((await fetch(url + path)).status, 200, path);
+    const { status, counted } = JSON.parse(run(petri, 'verify', 'head', '--url', url, '--json'));
+    assert.deepEqual([status, counted], ['accepted', 3]);
+
+    writeFileSync(join(cwd, 'program.ts'), PROGRAM.replace('URL_HERE', JSON.stringify(url)));
+    run(
+      process.execPath,
+      join(ROOT, 'node_modules/typescript/bin/tsc'),
+      '--strict',
+      '--noEmit',
+      '--module',
+      'nodenext',
+      'program.ts',
+    );
+    assert.equal(run(process.execPath, 'program.ts'), 'accepted true\n');
+  } finally {
+    server.kill();
+    await ended;
+  }
+  console.log(`Installed from ${name}: demo, serve, verify, the exports and their types work.`);
+}
+
+try {
+  execFileSync('npm', ['pack', '--loglevel=error', '--pack-destination', scratch], {
+    cwd: ROOT,
+    stdio: ['ignore', 'ignore', 2],
+  });
+  await tryInstall('tarball', join(scratch, readdirSync(scratch)[0] ?? ''));
+  await tryInstall('git', `git+${pathToFileURL(ROOT).href}`);
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
