@@ -9,8 +9,8 @@ it('weighs every task the same, and stops at the fewest samples that one has', (
   expect(passAtK(results)).toEqual([{ k: 1, bp: 6000 }]);
 });
 
-it('gives the share of all sets of k samples that hold a pass', () => {
-  fc.assert(
+it('gives the share of all sets of k samples that hold a pass', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.boolean(), { minLength: 5, maxLength: 9 }), (passes) => {
       const subsets = Array.from({ length: 2 ** passes.length }, (_, bits) => passes.filter((_, i) => bits & (1 << i)));
       const counted = [1, 5].map((k) => {

@@ -59,6 +59,10 @@ it.each([
   expect(await refusal(() => convert(RECORD, { ...RECORD, ...change }))).toContain(`t.jsonl line 2 ${cause}`);
 });
 
+it('refuses an empty file', async () => {
+  expect(await refusal(convert)).toContain('t.jsonl holds no records');
+});
+
 describeCorpus('importing public benchmarks', () => {
   it.each(['multipl-e-js', 'humanevalpack-js'])(
     'keeps every id and prompt of %s, and finds what its tests call',

@@ -118,6 +118,8 @@ export function importTasks(text: string, name: string): Imported {
     const folder = claimFolder(id, taken);
     return Object.entries(files).map(([path, contents]) => ({ path: `${folder}/${path}`, contents }));
   });
+  if (files.length === 0)
+    throw new PetriError('bad-input', `${name} holds no records. Check that it was saved in full.`);
   // Loading them applies a bench's limits before anything is written.
   const tasks = loadTasks(files, name);
   return { files, tasks: tasks.length, references: tasks.filter(({ reference }) => reference).length };

@@ -32,9 +32,9 @@ describe('decodeText', () => {
 });
 
 describe('readRecords', () => {
-  it('gives the same values in every layout', () => {
+  it('gives the same values in every layout', async () => {
     const record = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3, stringUnit: 'binary' }), { minKeys: 1 });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(record, { maxLength: 4 }), (records) => {
         const layouts = [
           jsonLines(records),
@@ -62,15 +62,16 @@ describe('readRecords', () => {
     ['[\n{"a":1},\n{a:2}\n]', 'f line 3 is not valid JSON'],
     ['[\n{"a":1}\n{"a":2}\n]', 'f line 3 is not valid JSON: a comma is missing'],
     ['[\n{"a":1},\n{"a":', 'f line 3 is not valid JSON: the record that starts here is never closed'],
+    ['[\n{},\n{\n"a":1,\n}\n]', /f line 3 is not valid JSON: .*\(line 5\)$/],
     ['[{"a":1}', 'ends before the array is closed'],
     ['[{"a":1}]\n[{"a":2}]', 'f line 2 is not valid JSON: there is more text'],
     [`{"a":${'['.repeat(40)}`, 'too-deep: f line 1'],
   ])('names the line and the cause for %j', async (text, cause) => {
-    expect(await refusal(() => readRecords(text, 'f'))).toContain(cause);
+    expect(await refusal(() => readRecords(text, 'f'))).toMatch(cause);
   });
 
-  it('throws nothing but its own errors', () => {
-    fc.assert(
+  it('throws nothing but its own errors', async () => {
+    await fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom(...'[]{}",:\\\n1a ') }), (text) => {
         try {
           readRecords(text, 'f');

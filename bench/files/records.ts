@@ -10,6 +10,17 @@ export interface FileRecord {
 /** A string, a line end, a bracket or a comma, or a run of anything else. A string cannot hold a line end. */
 const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[\n[\]{},]|[^\s"[\]{},]+/g;
 
+/** The parser counts lines from the record's start, and a reader counts them from the file's. */
+function parseRecord(json: string, name: string, line: number): FileRecord {
+  try {
+    return { line, value: parseJson(json, `${name} line ${line}`) };
+  } catch (error) {
+    if (!(error instanceof PetriError)) throw error;
+    const inFile = (_: string, inner: string): string => `(line ${line + Number(inner) - 1})`;
+    throw new PetriError(error.code, error.message.replace(/at position \d+ \(line (\d+) column \d+\)/, inFile));
+  }
+}
+
 /** Finds where each value of an array, or of a run of pretty-printed objects, begins and ends. */
 function scanValues(text: string, name: string, inArray: boolean): FileRecord[] {
   const records: FileRecord[] = [];
@@ -34,7 +45,7 @@ function scanValues(text: string, name: string, inArray: boolean): FileRecord[] 
       if (token === '}' || token === ']') depth--;
       if (depth > 0) continue;
       const json = text.slice(start.at, index + token.length);
-      records.push({ line: start.line, value: parseJson(json, `${name} line ${start.line}`) });
+      records.push(parseRecord(json, name, start.line));
       if (inArray) expects = 'comma';
     }
   }
@@ -49,9 +60,5 @@ export function readRecords(text: string, name: string): FileRecord[] {
   const lines = text.replace(/\r\n?/g, '\n');
   if (/^\s*\[/.test(lines)) return scanValues(lines, name, true);
   if (/^\s*\{[ \t]*\n/.test(lines)) return scanValues(lines, name, false);
-  return lines
-    .split('\n')
-    .flatMap((json, i) =>
-      json.trim() ? [{ line: i + 1, value: parseJson(json.trim(), `${name} line ${i + 1}`) }] : [],
-    );
+  return lines.split('\n').flatMap((json, i) => (json.trim() ? [parseRecord(json.trim(), name, i + 1)] : []));
 }

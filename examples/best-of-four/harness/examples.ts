@@ -7,7 +7,7 @@ interface Literal {
 }
 
 const WORDS: Record<string, string> = { True: 'true', False: 'false', None: 'undefined' };
-const ATOM = /^(?:-?\d+(?:\.\d+)?|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?:[Tt]rue|[Ff]alse|None)\b)/;
+const ATOM = /^(?:-?\d+(?:\.\d+)?|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?:[Tt]rue|[Ff]alse|None|undefined)\b)/;
 const CLOSER: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
 
 /** What stands between a call and its value: an arrow, a phrase, or a doctest's line end. */
