@@ -73,6 +73,11 @@ export class Recorder {
     };
   }
 
+  /** How many slots it has set out to buy. */
+  get asked(): number {
+    return this.#buying.size;
+  }
+
   /** Those of the slots that have no reply yet. */
   async lacking(slots: MissingReply[]): Promise<MissingReply[]> {
     const held = new Set((await this.replay.replies(slots)).map(slotKey));

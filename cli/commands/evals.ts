@@ -1,22 +1,43 @@
 import type { Command } from 'commander';
+import { evaluate, screen } from '../../bench/evaluate.ts';
+import { everyRun } from '../../bench/solve.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { defaultPolicy } from '../../schema/settings.ts';
 import { trustOf } from '../../tree/views.ts';
 import { examples, ID_HELP, integer, withSession } from '../command.ts';
 import { readBench } from '../files/folders.ts';
+import { LIVE_LABEL, liveLab, MODE_BANNERS, withoutTape } from '../live/look.ts';
+import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
 import { taskGrid } from '../print/version.ts';
 import type { Session } from '../session.ts';
 import { readTarget, whoRecords } from '../target.ts';
-import { runTrial, trialText } from '../trial.ts';
+import { runTrial, type Trial, type TrialPlan, trialText } from '../trial.ts';
 
-interface Options {
+interface Options extends ModeOptions {
   against?: string;
   bench?: string;
   minScore?: number;
 }
 
-async function evals(session: Session, ref: string, { against, bench, minScore }: Options): Promise<void> {
+const HELD_OUT = 'Held-out tasks have no replies on tape, so they need --mode live.';
+
+async function liveTrial(plan: TrialPlan, options: Options): Promise<Trial & { spent?: Spent }> {
+  const { candidate, baseline, tasks } = plan;
+  const unpaid = withoutTape(plan.lab);
+  // The guards need no reply, so nothing is spent on a side that they block.
+  if ((await evaluate(unpaid, candidate, tasks)).end === 'blocked') return runTrial({ ...plan, lab: unpaid });
+  const fault = baseline && (await screen(unpaid.sandbox, { harness: baseline }));
+  if (fault)
+    throw new PetriError('refused', `The other side is blocked (${fault.blocked}). Choose another with --against.`);
+  const sides = [candidate.harness, ...(baseline ? [baseline] : [])];
+  const plans = sides.map((harness) => ({ harness, tasks, attempts: everyRun(unpaid) }));
+  const { lab, spent } = await liveLab(unpaid, options, plans);
+  return { ...(await runTrial({ ...plan, lab })), spent };
+}
+
+async function evals(session: Session, ref: string, options: Options): Promise<void> {
+  const { against, bench, minScore, mode } = options;
   const otherTasks = bench === undefined ? undefined : (await readBench(bench)).map(({ task }) => task);
   const { tree, label, candidate, metric } = await readTarget(session, ref);
   const baseline = against === undefined ? candidate.parent : await tree.files(await tree.resolve(against));
@@ -25,11 +46,17 @@ async function evals(session: Session, ref: string, { against, bench, minScore }
   const { marginBp, fuel } = otherTasks ? defaultPolicy(tasks.length, replay.settings.runs) : replay.settings.policy;
   const lab = { ...replay, settings: { ...replay.settings, policy: { ...replay.settings.policy, marginBp, fuel } } };
 
-  const trial = await runTrial({ lab, tasks, candidate, baseline, metric, whoRecords: whoRecords(tree) });
+  const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned look now, add --mode live.`;
+  const plan = { lab, tasks, candidate, baseline, metric, whoRecords: advice };
+  const trial = await (mode === 'live' ? liveTrial(plan, options) : runTrial(plan));
   const trust = trustOf(tree.state);
-  banner([...trust, 'This is a replay. Nothing is signed.']);
-  session.print({ target: label, mode: 'replay', ...trial, trust }, () =>
-    [...(trial.outcome === 'scored' ? [taskGrid(trial.tasks, against)] : []), trialText(trial, false)].join('\n\n'),
+  banner([...trust, MODE_BANNERS[mode]]);
+  session.print({ target: label, mode, ...trial, trust }, () =>
+    [
+      ...(trial.outcome === 'scored' ? [taskGrid(trial.tasks, against)] : []),
+      trialText(trial, false),
+      ...(mode === 'live' ? [LIVE_LABEL] : []),
+    ].join('\n\n'),
   );
   if (trial.scoreBp === undefined) throw new PetriError('refused', `${label} has no score.`);
   if (minScore !== undefined && trial.scoreBp < minScore) {
@@ -41,13 +68,17 @@ async function evals(session: Session, ref: string, { against, bench, minScore }
 }
 
 export function evalsCommand(program: Command): void {
-  program
+  const command = program
     .command('evals')
     .description('run every task in every run, and show the median and what flipped; signs nothing')
     .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
     .option('--against <id>', 'the version to compare with (default: the parent)')
     .option('--bench <dir>', "other tasks than the tree's, such as held-out ones")
-    .option('--min-score <bp>', 'exit 4 when the score is under this', integer(0, 10_000))
-    .addHelpText('after', examples('petri evals head --against root'))
+    .option('--min-score <bp>', 'exit 4 when the score is under this', integer(0, 10_000));
+  modeOptions(command, 'calls the model for every reply of both sides')
+    .addHelpText(
+      'after',
+      examples('petri evals head --against root', 'petri evals head --against root --bench held-out --mode live'),
+    )
     .action(withSession(evals));
 }

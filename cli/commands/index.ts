@@ -3,6 +3,7 @@ import { benchCommand } from './bench.ts';
 import { checkCommand } from './check.ts';
 import { demoCommand } from './demo.ts';
 import { evalsCommand } from './evals.ts';
+import { evolveCommand } from './evolve.ts';
 import { fsckCommand } from './fsck.ts';
 import { idCommand } from './id.ts';
 import { initCommand } from './init.ts';
@@ -10,6 +11,7 @@ import { keysCommand } from './keys.ts';
 import { newCommand } from './new.ts';
 import { proposeCommand } from './propose.ts';
 import { readCommands } from './read.ts';
+import { recordCommand } from './record.ts';
 import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { submitCommand } from './submit.ts';
@@ -23,5 +25,5 @@ export const COMMANDS: [string, ((program: Command) => void)[]][] = [
   ['Read a tree:', [readCommands]],
   ['Propose a version:', [proposeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand]],
   ['Verify:', [verifyCommand, fsckCommand]],
-  ['Own a tree:', [initCommand, benchCommand, tapeCommand, keysCommand]],
+  ['Own a tree:', [initCommand, recordCommand, evolveCommand, benchCommand, tapeCommand, keysCommand]],
 ];

@@ -13,6 +13,7 @@ import { readBench, readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { withContract } from '../files/workspace.ts';
 import { noteMade } from '../home.ts';
+import { copyTape, modelOf } from '../live/copy-tape.ts';
 import { banner, note, waitingFor, warn } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import type { Session } from '../session.ts';
@@ -21,7 +22,8 @@ interface Options {
   bench?: string;
   harness?: string;
   title?: string;
-  model: string;
+  model?: string;
+  tapeFrom?: string;
   runs: number;
   margin?: number;
   maxP?: number;
@@ -39,7 +41,9 @@ async function requireNoRoot({ client }: Session, tree: string): Promise<void> {
 
 async function init(session: Session, tree: string, options: Options): Promise<void> {
   const { client, url } = session;
-  const { title, model, runs, solo } = options;
+  const { title, runs, solo, tapeFrom } = options;
+  const source = tapeFrom === undefined ? undefined : await session.audit(tapeFrom);
+  const model = source ? modelOf(source, options.model) : (options.model ?? DEFAULT_MODEL);
   const tasks = (await readBench(options.bench ?? packagePath('bench/tasks'))).map(({ task }) => task);
   const files = await withContract(await readHarness(options.harness ?? packagePath('harness')));
   const harness = parseShape(HarnessFiles, files, 'The harness');
@@ -73,6 +77,7 @@ async function init(session: Session, tree: string, options: Options): Promise<v
   const settings = await createTree(client, owner, plan);
   if (url) noteMade(url, tree);
   if (solo) await session.spareSigners(tree);
+  if (source) note(`Kept ${plural(await copyTape(source, owner, settings), 'reply', 'replies')} from ${source.name}.`);
   const id = await submitRoot(client, owner, settings, harness);
   const root = await waitingFor("the host's check", client.checked(tree, id));
 
@@ -93,7 +98,8 @@ export function initCommand(program: Command): void {
     .option('--bench <dir>', 'a folder of tasks (default: the built-in tasks)')
     .option('--harness <dir>', 'the root harness (default: the built-in baseline)')
     .option('--title <text>', 'what the pages call the harness (default: the name)')
-    .option('--model <id>', 'the model', DEFAULT_MODEL)
+    .option('--model <id>', `the model (default: that of --tape-from, or else ${DEFAULT_MODEL})`)
+    .option('--tape-from <tree>', 'keep the replies that another tree in this ledger paid for')
     .option('--runs <n>', 'runs of each task; odd', integer(1, LIMITS.runs), DEFAULT_RUNS)
     .option('--margin <bp>', 'the gain that a win needs (default: two tasks)', integer(1, 10_000))
     .option('--max-p <bp>', "the sign test's largest p; 10000 turns it off (default: 500)", integer(1, 10_000))

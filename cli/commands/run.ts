@@ -7,12 +7,14 @@ import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { trustOf } from '../../tree/views.ts';
 import { examples, ID_HELP, integer, withSession } from '../command.ts';
+import { LIVE_LABEL, liveLab, MODE_BANNERS } from '../live/look.ts';
+import { type ModeOptions, modeOptions } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
 import type { Session } from '../session.ts';
 import { readTarget } from '../target.ts';
 
-interface Options {
+interface Options extends ModeOptions {
   tasks?: string[];
   run: number;
 }
@@ -40,17 +42,20 @@ function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
 
 async function run(session: Session, ref: string, options: Options): Promise<void> {
   const { tree, label, candidate } = await readTarget(session, ref);
-  const lab = await tree.lab(session.sandbox());
-  if (options.run > lab.settings.runs)
-    throw new PetriError('bad-input', `--run must be from 1 to ${lab.settings.runs}, the tree's runs.`);
+  const replay = await tree.lab(session.sandbox());
+  if (options.run > replay.settings.runs)
+    throw new PetriError('bad-input', `--run must be from 1 to ${replay.settings.runs}, the tree's runs.`);
   const tasks = chooseTasks(await tree.tasks(), options.tasks);
-  const fault = await screen(lab.sandbox, candidate);
+  const fault = await screen(replay.sandbox, candidate);
   if (fault)
     throw new PetriError('refused', `${label} is blocked (${fault.blocked}), so it cannot run:\n${fault.evidence}`);
 
+  const { mode } = options;
+  const plan = { harness: candidate.harness, tasks, attempts: [{ run: options.run - 1 }] };
+  const { lab, spent } = mode === 'live' ? await liveLab(replay, options, [plan]) : { lab: replay };
   const steps: Step[] = [];
   for (const task of tasks) {
-    for (const played of (await playTask(lab, candidate.harness, task, [{ run: options.run - 1 }])).attempts) {
+    for (const played of (await playTask(lab, plan.harness, task, plan.attempts)).attempts) {
       const missing = played.solve.end === 'missing' ? played.solve.missing.map(({ call }) => call) : undefined;
       steps.push({
         task: task.id,
@@ -61,19 +66,20 @@ async function run(session: Session, ref: string, options: Options): Promise<voi
     }
   }
   const trust = trustOf(tree.state);
-  banner([...trust, 'This is a replay. Nothing is signed.']);
-  session.print({ target: label, mode: 'replay', signed: false, run: options.run, tasks: steps, trust }, () =>
-    steps.map(stepText).join('\n\n'),
+  banner([...trust, MODE_BANNERS[mode]]);
+  session.print({ target: label, mode, signed: false, run: options.run, tasks: steps, spent, trust }, () =>
+    [...steps.map(stepText), ...(mode === 'live' ? [LIVE_LABEL] : [])].join('\n\n'),
   );
 }
 
 export function runCommand(program: Command): void {
-  program
+  const command = program
     .command('run')
     .description('show a few tasks step by step: request, reply, code and tests; signs nothing')
     .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
     .option('--tasks <ids...>', `task ids, or how many tasks (default: the first ${DEFAULT_TASKS})`)
-    .option('--run <n>', 'which of the runs to show', integer(1), 1)
+    .option('--run <n>', 'which of the runs to show', integer(1), 1);
+  modeOptions(command, 'calls the model for every reply')
     .addHelpText('after', examples('petri run head', 'petri run head --tasks 1 --run 2'))
     .action(withSession(run));
 }

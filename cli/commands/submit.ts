@@ -1,9 +1,13 @@
 import type { Command } from 'commander';
+import type { LiveModel } from '../../bench/live/model.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { patchBetween } from '../../tree/patch.ts';
 import { withSession } from '../command.ts';
 import { readWorkspace, type Workspace, withContract } from '../files/workspace.ts';
-import { waitingFor } from '../print/output.ts';
+import { recordVersion, requireRecorder } from '../live/recording.ts';
+import { type ModeOptions, modelEndpoint, modeOptions, spending, spentView } from '../live/spending.ts';
+import { banner, note, waitingFor } from '../print/output.ts';
+import { versionLabel, versionText } from '../print/version.ts';
 import type { Session } from '../session.ts';
 import { WORKSPACE_HELP } from './check.ts';
 import { printVersion } from './read.ts';
@@ -23,14 +27,33 @@ export async function submitWorkspace(
   return waitingFor("the host's check", client.checked(tree, id));
 }
 
+/** What would stop the recording is found first, so that nothing is submitted by a command that cannot finish. */
+async function submitLive(session: Session, workspace: Workspace, live: LiveModel): Promise<void> {
+  const tree = await session.audit(await session.treeName(workspace.proposal.tree));
+  const studio = { session, tree, live, signer: await session.signer() };
+  await requireRecorder(studio);
+  modelEndpoint();
+  let version = await submitWorkspace(session, workspace);
+  if (version.code === 'NOT_SCORED') {
+    note(
+      `Submitted ${versionLabel(version)}. If the recording stops, \`petri record ${version.number}\` goes on with it.`,
+    );
+    version = await recordVersion(studio, version.id);
+  }
+  banner(version.trust);
+  session.print({ ...version, spent: spentView(live) }, () => versionText(version));
+}
+
+async function submit(session: Session, dir: string | undefined, options: ModeOptions): Promise<void> {
+  const workspace = await readWorkspace(dir);
+  if (options.mode === 'live') await spending(options, (live) => submitLive(session, workspace, live));
+  else printVersion(session, await submitWorkspace(session, workspace));
+}
+
 export function submitCommand(program: Command): void {
-  program
+  const command = program
     .command('submit')
     .description("sign and record a workspace as a new version, and wait for the host's check")
-    .argument('[dir]', WORKSPACE_HELP)
-    .action(
-      withSession(async (session, dir: string | undefined) =>
-        printVersion(session, await submitWorkspace(session, await readWorkspace(dir))),
-      ),
-    );
+    .argument('[dir]', WORKSPACE_HELP);
+  modeOptions(command, 'also records the replies that are missing').action(withSession(submit));
 }

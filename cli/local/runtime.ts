@@ -65,6 +65,8 @@ export async function startRuntime({ folder, port = 0, settings, onLog }: Runtim
       // The layout that `wrangler dev --persist-to` uses, so that either can open the folder.
       resourcePersistencePath: folder && join(folder, 'v3'),
       unsafeTriggerHandlers: true,
+      // workerd inherits this process's environment, and it runs strangers' code.
+      unsafeRuntimeEnv: { ANTHROPIC_API_KEY: '' },
       handleStructuredLogs: ({ message }) => onLog?.(message),
     }),
   );

@@ -1,0 +1,103 @@
+import { type Command, Option } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
+import { Metric, ModelId } from '../../schema/fields.ts';
+import { parseShape } from '../../schema/parse.ts';
+import { SAMPLE_MODEL } from '../../schema/settings.ts';
+import { estimateInputTokens } from '../../schema/tape.ts';
+import { oneLine, signedBp } from '../../schema/text.ts';
+import { trustOf } from '../../tree/views.ts';
+import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
+import { examples, integer, withSession } from '../command.ts';
+import { type Course, evolve, noWin, type Round, type Stop } from '../evolve/loop.ts';
+import { proposalCall } from '../evolve/prompt.ts';
+import { briefingOn } from '../evolve/proposer.ts';
+import { NobodyCame } from '../evolve/settle.ts';
+import type { Studio } from '../live/recording.ts';
+import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
+import { banner, indent, note, printText, warn } from '../print/output.ts';
+import { statusText, versionLabel } from '../print/version.ts';
+import type { Session } from '../session.ts';
+
+interface Options extends SpendOptions, Omit<Course, 'proposer'> {
+  proposer?: string;
+  dryRun?: boolean;
+}
+
+async function dryRun(session: Session, tree: AuditedTree, { proposer, metric }: Course): Promise<void> {
+  const head = await tree.client.version(tree.name, 'head');
+  const call = proposalCall(await briefingOn(tree, head, metric));
+  const hopeless = metric === 'score' && noWin(tree, head);
+  if (hopeless) warn(hopeless);
+  if (head.scoreBp === undefined)
+    warn('The root has no score yet. A real run records it first, and adds its failing traces.');
+  note(`This prompt, of about ${estimateInputTokens(call)} tokens, would go to ${proposer}. Nothing was sent.`);
+  session.print({ proposer, ...call }, () =>
+    [call.system, ...call.messages.map(({ content }) => content)].join('\n\n'),
+  );
+}
+
+function roundText({ version, problem = '' }: Round): string {
+  if (!version) return `Nothing submitted\n${indent(oneLine(problem, 300))}`;
+  const title = `${versionLabel(version)}  ${statusText(version)}  ${version.area}/${version.motif}`;
+  return `${title}\n${indent(`> ${version.hypothesis}\n${oneLine(version.reason, 600)}`)}`;
+}
+
+/** Whatever ends the loop, the rounds so far are printed with the reason. */
+async function run(studio: Studio, course: Course): Promise<void> {
+  const { session, tree, live } = studio;
+  const rounds: Round[] = [];
+  let failure: PetriError | undefined;
+  const stop = await evolve(studio, course, (round) => {
+    rounds.push(round);
+    if (!session.json) printText(roundText(round));
+  }).catch((error: unknown): Stop => {
+    if (!(error instanceof PetriError) || rounds.length + live.replies === 0) throw error;
+    failure = error;
+    return { stopped: error instanceof NobodyCame ? 'nobody-came' : error.code, reason: error.message };
+  });
+
+  const { head, liftBp, trust } = (await tree.client.tree(tree.name).catch(() => undefined)) ?? {
+    trust: trustOf(tree.state),
+  };
+  const standing =
+    head?.scoreBp === undefined
+      ? []
+      : [`The head is ${versionLabel(head)} at ${head.scoreBp}bp, ${signedBp(liftBp ?? 0)} over the root.`];
+  banner(trust);
+  session.print({ tree: tree.name, rounds, ...stop, head, liftBp, spent: spentView(live), trust }, () =>
+    [...standing, ...(failure ? [] : [stop.reason])].join('\n'),
+  );
+  if (failure) throw failure;
+}
+
+async function start(session: Session, { proposer: chosen, dryRun: dry, ...options }: Options): Promise<void> {
+  const tree = await session.audit(await session.treeName());
+  const proposer = parseShape(ModelId, chosen ?? tree.state.settings.model, '--proposer');
+  const course = { ...options, proposer };
+  if (dry) return dryRun(session, tree, course);
+  if (chosen === undefined && proposer === SAMPLE_MODEL) {
+    throw new PetriError(
+      'refused',
+      `${tree.name} replays sample replies, and no provider serves its model. Name a model to propose with --proposer, or see the prompt with --dry-run.`,
+    );
+  }
+  await spending(options, async (live) => run({ session, tree, live, signer: await session.signer() }, course));
+}
+
+export function evolveCommand(program: Command): void {
+  const command = program
+    .command('evolve')
+    .description('let a model read the digest and propose versions, and see each one through to its verdict')
+    .option('--steps <n>', 'how many proposals', integer(1), 3)
+    .option('--proposer <model>', "the model that proposes (default: the tree's)")
+    .addOption(
+      new Option('--metric <metric>', 'aim at a higher score, or at the same score for fewer tokens')
+        .choices(Metric.options)
+        .default('score'),
+    )
+    .option('--wait <seconds>', 'how long a version may wait for verifiers or a recorder', integer(0), 120)
+    .option('--dry-run', 'print the prompt; needs no key and spends nothing');
+  spendOptions(command)
+    .addHelpText('after', examples('petri evolve --dry-run', 'petri evolve --steps 10 --max-usd 20 --price 3,15'))
+    .action(withSession(start));
+}

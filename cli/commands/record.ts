@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, Option } from 'commander';
+import { capText } from '../../bench/live/cap.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { plural, shortId } from '../../schema/text.ts';
+import { numberOf, type Version } from '../../tree/state.ts';
+import { trustOf } from '../../tree/views.ts';
+import { examples, ID_HELP, integer, withSession } from '../command.ts';
+import { isVersionsFault, recordVersion, requireRecorder, type Studio } from '../live/recording.ts';
+import { modelEndpoint, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
+import { banner, note, printJson, printText, warn } from '../print/output.ts';
+import { statusText, versionLabel, versionText } from '../print/version.ts';
+import type { Session } from '../session.ts';
+
+interface Options extends SpendOptions {
+  repeats?: number;
+  watch?: boolean;
+}
+
+const WATCH_MS = 1000;
+const RETRY_MS = 30_000;
+
+const isPassing = (error: unknown): error is PetriError =>
+  error instanceof PetriError && (error.status === 429 || error.status >= 500);
+
+async function recordOne(studio: Studio, ref: string, repeats = 0): Promise<void> {
+  const { session, tree, live } = studio;
+  const { calls } = tree.state.settings.budget;
+  if (repeats > calls)
+    throw new PetriError('bad-input', `--repeats must be at most ${calls}, the calls that a task may make.`);
+  const view = await recordVersion(studio, ref, repeats);
+  banner(view.trust);
+  const done = live.replies > 0 ? `Recorded ${plural(live.replies, 'reply', 'replies')}.` : 'No call was needed.';
+  session.print({ ...view, spent: spentView(live) }, () => `${done}\n\n${versionText(view)}`);
+}
+
+/** Gives the time before which the version is not worth another look. */
+async function attend(studio: Studio, version: Version): Promise<number> {
+  const { session, tree, live } = studio;
+  try {
+    if ((await tree.client.version(tree.name, version.id)).providerRefusal) return Number.POSITIVE_INFINITY;
+    const view = await recordVersion(studio, version.id);
+    if (session.json) printJson({ ...view, spent: spentView(live) }, 0);
+    else printText(`${versionLabel(view)}  ${statusText(view)}`);
+  } catch (error) {
+    // Its author may have withdrawn it since the last look.
+    const gone = version.code !== 'NOT_SCORED' && error instanceof PetriError && error.code === 'refused';
+    if (!(gone || isPassing(error) || isVersionsFault(studio, error))) throw error;
+    warn(`${numberOf(version)} is not scored. ${error.message}`);
+    if (!isPassing(error)) return Number.POSITIVE_INFINITY;
+  }
+  return Date.now() + RETRY_MS;
+}
+
+async function watch(studio: Studio): Promise<never> {
+  const { tree, signer, live } = studio;
+  await requireRecorder(studio);
+  modelEndpoint();
+  banner(trustOf(tree.state));
+  note(`Watching ${tree.name} as ${shortId(signer.pub)}, with a cap of ${capText(live.cap)}. Press Ctrl-C to stop.`);
+  const notBefore = new Map<Version, number>();
+  for (; ; await sleep(WATCH_MS)) {
+    await tree.sync().catch(async (error: unknown) => {
+      if (!isPassing(error)) throw error;
+      warn(error.message);
+      await sleep(WATCH_MS * 5);
+    });
+    for (const version of [...tree.state.unscored]) {
+      if (version.code === 'NOT_SCORED' && Date.now() >= (notBefore.get(version) ?? 0))
+        notBefore.set(version, await attend(studio, version));
+    }
+  }
+}
+
+async function record(session: Session, ref: string | undefined, options: Options): Promise<void> {
+  if ((ref === undefined) !== Boolean(options.watch))
+    throw new PetriError('bad-input', 'Name one version to record, or pass --watch.');
+  await spending(options, async (live) => {
+    const tree = await session.audit(await session.treeName());
+    const studio = { session, tree, live, signer: await session.signer() };
+    await (ref === undefined ? watch(studio) : recordOne(studio, ref, options.repeats));
+  });
+}
+
+export function recordCommand(program: Command): void {
+  const repeats = new Option('--repeats <n>', "also hold this many replies to each task's first request in each run");
+  const command = program
+    .command('record')
+    .description("call the model for a version's missing replies, and add them to the tape")
+    .argument('[id]', ID_HELP)
+    .option('--watch', 'keep recording for every version that waits')
+    .addOption(repeats.argParser(integer(1)).conflicts('watch'));
+  spendOptions(command)
+    .addHelpText('after', examples('petri record root', 'petri record --watch --max-usd 5 --price 3,15'))
+    .action(withSession(record));
+}

@@ -1,0 +1,100 @@
+import { requireProvider } from '../../bench/live/endpoint.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { oneLine, plural } from '../../schema/text.ts';
+import type { VersionDetail } from '../../schema/views.ts';
+import { admitChild } from '../../tree/admit.ts';
+import { whyNoWin } from '../../tree/explain.ts';
+import { submitWorkspace } from '../commands/submit.ts';
+import { requireWritable, type Studio } from '../live/recording.ts';
+import { modelEndpoint } from '../live/spending.ts';
+import { note } from '../print/output.ts';
+import { type Aim, askForProposal, briefingOn } from './proposer.ts';
+import { score, verdict, verifiesAlone } from './settle.ts';
+
+export interface Course extends Aim {
+  steps: number;
+  /** Seconds to wait for a verifier or a recorder. */
+  wait: number;
+}
+
+/** A round that submitted nothing has a problem in place of a version. */
+export interface Round {
+  version?: VersionDetail;
+  problem?: string;
+}
+
+export interface Stop {
+  stopped: string;
+  reason: string;
+}
+
+const SETBACKS_SHOWN = 3;
+
+export function noWin({ state }: Studio['tree'], head: VersionDetail): string | undefined {
+  if (head.scoreBp === undefined) return undefined;
+  const improvable = head.tasks.filter(({ outcomes }) => outcomes.some((outcome) => outcome !== 'pass')).length;
+  const why = whyNoWin(state.settings.policy, head.tasks.length, head.scoreBp, improvable);
+  return (
+    why &&
+    `No win on score is possible from ${head.number}: ${why}. Add harder tasks in a new tree, or aim at cost with --metric tokens.`
+  );
+}
+
+async function scoreRoot(studio: Studio, { wait }: Course): Promise<void> {
+  const root = await score(studio, (await studio.tree.resolve('root')).id, wait);
+  if (root.scoreBp === undefined) throw new PetriError('refused', `The root has no score. ${root.reason} ${root.next}`);
+  // A child needs only its parent's score, so nobody else's report on the root is waited for.
+  if (verifiesAlone(studio)) await verdict(studio, root, wait);
+  await studio.tree.sync();
+}
+
+/** What an earlier run of this command proposed and did not see through. */
+async function unfinished({ tree, signer }: Studio, { proposer }: Course): Promise<VersionDetail[]> {
+  const own = tree.state.versions.filter(
+    ({ parent, author, status }) => parent && author === signer.pub && status === 'pending',
+  );
+  const views = await Promise.all(own.map(({ id }) => tree.client.version(tree.name, id)));
+  return views.filter((view) => view.proposer === proposer && !view.providerRefusal);
+}
+
+/** `report` hears of each round as it ends. A round that an error cuts short is reported as it stood. */
+export async function evolve(studio: Studio, course: Course, report: (round: Round) => void): Promise<Stop> {
+  const { session, tree, signer } = studio;
+  const { steps, wait, proposer, metric } = course;
+  requireProvider(proposer);
+  modelEndpoint();
+  await requireWritable(studio);
+  await scoreRoot(studio, course);
+  admitChild(tree.state, signer.pub, await tree.resolve('root'));
+
+  async function settle(submitted: VersionDetail): Promise<void> {
+    let version = submitted;
+    try {
+      version = await score(studio, version.id, wait);
+      version = await verdict(studio, version, wait);
+    } finally {
+      report({ version });
+    }
+  }
+
+  for (const version of await unfinished(studio, course)) {
+    note(`Going on with ${version.number}, from an earlier run.`);
+    await settle(version);
+  }
+  const setbacks: string[] = [];
+  for (let step = 1; step <= steps; step++) {
+    const head = await tree.client.version(tree.name, 'head');
+    const reason = metric === 'score' && noWin(tree, head);
+    if (reason) return { stopped: 'no-win', reason };
+    note(`Round ${step} of ${steps}, from ${head.number} at ${head.scoreBp}bp.`);
+    const briefing = await briefingOn(tree, head, metric, setbacks.slice(-SETBACKS_SHOWN));
+    const { workspace, problem = '' } = await askForProposal(studio, { proposer, metric }, head.id, briefing);
+    // A version that is still blocked is submitted too: the digest then warns the next proposer.
+    if (workspace) await settle(await submitWorkspace(session, workspace));
+    else {
+      setbacks.push(oneLine(problem, 600));
+      report({ problem });
+    }
+  }
+  return { stopped: 'steps', reason: `Made the ${plural(steps, 'round')} that --steps allows.` };
+}

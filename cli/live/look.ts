@@ -1,0 +1,41 @@
+// A live look at one or two harnesses, which is neither recorded nor signed.
+import type { Lab } from '../../bench/lab.ts';
+import { requireProvider } from '../../bench/live/endpoint.ts';
+import type { LiveModel } from '../../bench/live/model.ts';
+import { distinctSlots, missingReplies, type Plan, Recorder } from '../../bench/live/recorder.ts';
+import { progress } from '../print/output.ts';
+import { type ModeOptions, noteEstimate, type Spent, spending, spentView } from './spending.ts';
+
+export const MODE_BANNERS = {
+  replay: 'This is a replay. Nothing is signed.',
+  live: 'This is live and unsigned. Every reply is new, and none is recorded.',
+};
+
+/** Stays with the result when the banner, on stderr, does not. */
+export const LIVE_LABEL = 'Live and unsigned.';
+
+export const withoutTape = (lab: Lab): Lab => ({ ...lab, replies: async () => [] });
+
+async function buyAll(lab: Lab, live: LiveModel, plans: readonly Plan[]): Promise<Lab> {
+  requireProvider(lab.settings.model);
+  const recorder = new Recorder(withoutTape(lab), live);
+  const slots = await Promise.all(plans.map((plan) => missingReplies(recorder.replay, plan)));
+  noteEstimate(
+    live,
+    lab.settings.model,
+    distinctSlots(slots.flat()).map(({ call }) => call),
+  );
+  const show = progress('Calling the model: tasks');
+  const total = plans.flatMap((plan) => plan.tasks).length;
+  let done = 0;
+  for (const plan of plans) await recorder.fill(plan, () => show(++done, total));
+  return recorder.replay;
+}
+
+/**
+ * A lab that can run the plans on new replies alone, so that no live number meets a replay number. Plans that send the
+ * same request in the same run share its reply, as they would on a tape.
+ */
+export function liveLab(lab: Lab, options: ModeOptions, plans: readonly Plan[]): Promise<{ lab: Lab; spent?: Spent }> {
+  return spending(options, async (live) => ({ lab: await buyAll(lab, live, plans), spent: spentView(live) }));
+}

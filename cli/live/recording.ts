@@ -1,0 +1,161 @@
+// Puts a version's missing replies on its tree's tape.
+import { CapReached, tokensOf } from '../../bench/live/cap.ts';
+import { requireProvider } from '../../bench/live/endpoint.ts';
+import { isRefusal } from '../../bench/live/failure.ts';
+import type { LiveModel } from '../../bench/live/model.ts';
+import { distinctSlots, missingReplies, Recorder, repeatSlots } from '../../bench/live/recorder.ts';
+import { everyRun } from '../../bench/solve.ts';
+import { messageOf, PetriError } from '../../schema/errors.ts';
+import type { Signer } from '../../schema/keys.ts';
+import { slotKey } from '../../schema/tape.ts';
+import { plural, shortId } from '../../schema/text.ts';
+import type { VersionDetail } from '../../schema/views.ts';
+import { numberOf, recordersOf, type Version } from '../../tree/state.ts';
+import { postReplies, postTape } from '../../worker/client/owner.ts';
+import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
+import { note, progress, waitingFor, warn } from '../print/output.ts';
+import type { Session } from '../session.ts';
+import { Journal } from './journal.ts';
+import { finishingCalls } from './signals.ts';
+import { noteEstimate } from './spending.ts';
+
+/** A user at work on one tree, with a model to call. */
+export interface Studio {
+  session: Session;
+  tree: AuditedTree;
+  signer: Signer;
+  live: LiveModel;
+}
+
+/** Refuses now, before anything is spent, a write that the host would refuse later. */
+export async function requireWritable({ tree }: Pick<Studio, 'tree'>): Promise<void> {
+  const host = await tree.client.host();
+  if (host.readOnly) throw new PetriError('read-only', 'This server is read-only. Nothing was spent.');
+  if (host.key !== tree.state.keys.host)
+    throw new PetriError(
+      'forbidden',
+      `This server holds a copy of ${tree.name}. Use its host, ${shortId(tree.state.keys.host)}.`,
+    );
+}
+
+export async function requireRecorder({ tree, signer }: Pick<Studio, 'tree' | 'signer'>): Promise<void> {
+  if (!recordersOf(tree.state).includes(signer.pub)) {
+    throw new PetriError(
+      'forbidden',
+      `Only the recorders of ${tree.name} may record, so nothing was spent. Ask its owner to run \`petri keys add --recorder ${signer.pub}\`.`,
+    );
+  }
+  requireProvider(tree.state.settings.model);
+  await requireWritable({ tree });
+}
+
+/** Whether a recording failed through the version's own requests, so that other versions can still be recorded. */
+export function isVersionsFault({ tree }: Studio, error: unknown): error is PetriError {
+  return (
+    isRefusal(error) || (error instanceof CapReached && tokensOf(error.needed) > 2 * tree.state.settings.budget.tokens)
+  );
+}
+
+/** Another recorder may have filled some of the slots meanwhile, and the first recording stands. */
+async function upload({ tree, signer }: Studio, journal: Journal): Promise<void> {
+  const saved = new Map(journal.read().map((reply) => [slotKey(reply), reply]));
+  if (saved.size === 0) return;
+  await tree.sync();
+  const deck = await tree.deck();
+  const fresh = [...saved.values()].filter((reply) => !deck.has(reply));
+  await postReplies(tree.client, signer, tree.state.settings, fresh, 'provider');
+  journal.clear();
+  if (fresh.length < saved.size)
+    note(
+      `${plural(saved.size - fresh.length, 'reply was', 'replies were')} already on the tape, and the first recording stands.`,
+    );
+}
+
+/** Says whether anything was lacking from the tape. */
+async function buy(
+  { session, tree, live }: Studio,
+  version: Version,
+  journal: Journal,
+  repeats: number,
+): Promise<boolean> {
+  await tree.sync();
+  const [lab, tasks, harness] = await Promise.all([tree.lab(session.sandbox()), tree.tasks(), tree.files(version)]);
+  const earlier = journal.read();
+  if (earlier.length > 0) note(`Resuming with ${plural(earlier.length, 'reply', 'replies')} already paid for.`);
+  const show = progress(`Recording ${numberOf(version)}: replies`);
+  let saved = 0;
+  const recorder = new Recorder(lab, live, earlier, (reply) => {
+    journal.save(reply);
+    show(++saved, Math.max(recorder.asked, wanted.length));
+  });
+  const plan = { harness, tasks, attempts: everyRun(lab) };
+  const spares = repeats > 0 ? await recorder.lacking(await repeatSlots(lab, plan, repeats)) : [];
+  const missing = await waitingFor('a replay to find what is missing', missingReplies(recorder.replay, plan));
+  const wanted = distinctSlots([...missing, ...spares]);
+  if (wanted.length === 0) return earlier.length > 0;
+
+  noteEstimate(
+    live,
+    lab.settings.model,
+    wanted.map(({ call }) => call),
+  );
+  await finishingCalls(live, async () => {
+    if (missing.length > 0) await recorder.fill(plan);
+    await recorder.source(spares);
+  });
+  return true;
+}
+
+async function recordOnce(studio: Studio, version: Version, repeats: number): Promise<boolean> {
+  const { tree, signer } = studio;
+  const journal = await waitingFor('another recording of this tree', Journal.open(tree.chainAt(1) ?? ''));
+  try {
+    const lacked = await buy(studio, version, journal, repeats).catch(async (error: unknown) => {
+      await upload(studio, journal).catch((cause: unknown) => warn(`The upload failed too. ${messageOf(cause)}`));
+      if (isRefusal(error)) {
+        const refused = { node: version.id, reason: error.trouble.reason };
+        const tape = { protocol: 'petri/tape/1', model: tree.state.settings.model, refused } as const;
+        await postTape(tree.client, signer, tree.name, { ...tape, replies: [] }, 'provider');
+      }
+      throw error;
+    });
+    await upload(studio, journal);
+    return lacked;
+  } finally {
+    const kept = journal.read().length;
+    if (kept > 0) note(`${journal.path} keeps ${plural(kept, 'reply', 'replies')} for the next recording to upload.`);
+    journal.close();
+  }
+}
+
+/**
+ * Gives the version once the host has checked it again. With `repeats`, the tape then holds that many replies to each
+ * task's first request in each run.
+ */
+export async function recordVersion(studio: Studio, ref: string, repeats = 0): Promise<VersionDetail> {
+  const { tree } = studio;
+  await requireRecorder(studio);
+  const checked = (id: string): Promise<VersionDetail> =>
+    waitingFor("the host's check", tree.client.checked(tree.name, id));
+  let view = await checked(ref);
+  await tree.sync();
+  const version = await tree.resolve(view.id);
+  // Only a version that the host has let through its guards is worth paying for.
+  if (view.code !== 'NOT_SCORED' && view.scoreBp === undefined)
+    throw new PetriError(
+      'refused',
+      `${view.number} is ${view.status} (${view.code}), so it gets no replies. ${view.next}`,
+    );
+
+  // Replies from another recorder, which stand in place of ours, can lead the harness to new requests.
+  for (let lacked = true; lacked; lacked &&= view.code === 'NOT_SCORED') {
+    lacked = await recordOnce(studio, version, repeats);
+    view = await checked(view.id);
+  }
+  if (view.code === 'NOT_SCORED')
+    throw new PetriError(
+      'unavailable',
+      `The tape lacks nothing for ${view.number}, but the host has not scored it. ${view.next}`,
+    );
+  return view;
+}
