@@ -4,6 +4,10 @@ await whenStale('engine', ['sandbox', 'schema', 'harness/contract.ts'], async ()
   await (await import('./build/engine.ts')).buildEngine();
 });
 
+await whenStale('pages', ['schema', 'tree', 'worker'], async (hash) => {
+  await (await import('./build/pages.ts')).buildPages(hash);
+});
+
 await whenStale(
   'app',
   ['schema', 'tree', 'sandbox', 'bench', 'fixtures', 'worker', 'cli', 'package.json'],

@@ -11,7 +11,7 @@ import { headOf, totalsOf } from './survey.ts';
 
 const SHOWN_VOTES = 100;
 
-const SOURCES: Record<TapeSource, string> = {
+export const SOURCES: Record<TapeSource, string> = {
   provider: 'recorded from the provider',
   imported: 'imported from a file, with estimated token counts',
   sample: 'written as samples',

@@ -4,6 +4,7 @@ import { oneLine } from '../schema/text.ts';
 import { requireReader } from './http/access.ts';
 import type { AppEnv } from './http/context.ts';
 import { asPetriError, problemResponse } from './http/problem.ts';
+import { pages } from './pages/routes.tsx';
 import { ROUTES } from './routes/index.ts';
 
 const PREFLIGHT = {
@@ -31,6 +32,7 @@ app.use((c, next) => {
 });
 
 for (const { method, path, handle } of ROUTES) app.on(method, path, handle);
+app.route('/', pages);
 
 app.notFound((c) => {
   const request = oneLine(`${c.req.method} ${c.req.path}`, 200);

@@ -99,6 +99,4 @@ export function table(rows: readonly (readonly string[])[]): string {
 
 export const indent = (text: string, spaces = 2): string => text.replace(/^(?=.)/gm, ' '.repeat(spaces));
 
-/** A path as it must be typed in a shell. */
-export const shellWord = (text: string): string =>
-  /^[\w./@:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+export { shellWord } from '../../schema/text.ts';

@@ -11,8 +11,8 @@ function sourceFiles(path: string): string[] {
   return readdirSync(path).flatMap((name) => sourceFiles(join(path, name)));
 }
 
-/** Runs a build step unless its inputs, the build scripts and the dependencies are as they were last time. */
-export async function whenStale(name: string, inputs: string[], step: () => Promise<void>): Promise<void> {
+/** Runs a build step unless its inputs, the build scripts and the dependencies are as they were last time. It gets their hash. */
+export async function whenStale(name: string, inputs: string[], step: (hash: string) => Promise<void>): Promise<void> {
   const hash = createHash('sha256');
   for (const file of [...inputs, 'scripts/build', 'package-lock.json'].flatMap((at) => sourceFiles(join(ROOT, at)))) {
     hash.update(file).update(readFileSync(file));
@@ -21,6 +21,6 @@ export async function whenStale(name: string, inputs: string[], step: () => Prom
   const stamp = join(DIST, `.${name}.stamp`);
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === state) return;
   mkdirSync(DIST, { recursive: true });
-  await step();
+  await step(state);
   writeFileSync(stamp, state);
 }

@@ -15,6 +15,8 @@ import { insertObjects } from '../db/objects.ts';
 import { anyNowRecorded } from '../db/replies.ts';
 import { hostSigner } from '../host.ts';
 import { logError } from '../log.ts';
+import type { Window } from '../pages/overview/fold.ts';
+import { type Overview, overviewOf } from '../pages/overview/overview.ts';
 import type { Platform } from '../platform.ts';
 import { Throttle } from '../throttle.ts';
 import { type CheckMessage, type CheckOrder, Checks } from './checks.ts';
@@ -174,6 +176,10 @@ export class Ledger {
 
   tree(): Promise<TreeView> {
     return this.#read(treeView);
+  }
+
+  overview(window: Window): Promise<Overview> {
+    return this.#read((state) => overviewOf(state, window));
   }
 
   async digest(maxTokens: number): Promise<DigestView & Pick<TreeView, 'topic'>> {

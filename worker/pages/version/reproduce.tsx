@@ -1,0 +1,43 @@
+import type { FC } from 'hono/jsx';
+import { AuditSteps } from '../parts/audit.tsx';
+import { HowToRun, Step } from '../parts/command.tsx';
+import { Section } from '../parts/layout.tsx';
+import { petri } from '../site.ts';
+import type { Subject } from './verdict.tsx';
+
+/** A command is offered only where it can work for any reader. */
+export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
+  const on = (command: string, ...flags: string[]): string => petri(site, tree.tree, command, version.number, ...flags);
+  const scored = version.scoreBp !== undefined;
+  const anyKeyVotes = !site.readOnly && tree.keys.verifiers.length === 0;
+  return (
+    <Section id="check" title="Check it yourself" note={<HowToRun site={site} />}>
+      <dl class="steps card">
+        {(scored || version.code === 'NOT_SCORED') && (
+          <Step name="Watch it work" line={on('run')}>
+            {scored
+              ? 'Three tasks, step by step: request, reply, code and tests.'
+              : 'Shows what the tape cannot answer.'}
+          </Step>
+        )}
+        {scored && (
+          <Step name="Score it" line={on('evals')}>
+            Every task in every run, and the median. Signs nothing.
+          </Step>
+        )}
+        {scored && anyKeyVotes && (
+          <Step name="Verify it" line={`PETRI_HOME=~/my-verifier ${on('verify', '--show')}`}>
+            Re-runs both sides, and signs with a key that it makes in that folder. The author's key is refused.
+          </Step>
+        )}
+        {scored && !anyKeyVotes && (
+          <Step name="Verify it" line={on('verify', '--show', '--no-sign')}>
+            Re-runs both sides and compares them with the host's.{' '}
+            {site.readOnly ? 'This server takes no reports.' : 'Only listed verifiers may sign.'}
+          </Step>
+        )}
+        <AuditSteps site={site} tree={tree} />
+      </dl>
+    </Section>
+  );
+};
