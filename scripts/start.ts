@@ -8,6 +8,7 @@ import { parseArgs } from 'node:util';
 import { z } from 'zod';
 import type { Runtime, RuntimeOptions } from '../cli/local/runtime.ts';
 import { openStateFolder, stateFolder } from '../cli/local/state-folder.ts';
+import { tether } from '../cli/local/tether.ts';
 import { PetriError } from '../schema/errors.ts';
 import { buildSample } from './sample.ts';
 
@@ -39,6 +40,7 @@ async function startWrangler({ folder = '', port = 8787, settings }: RuntimeOpti
   const wrangler = spawn(process.execPath, ['node_modules/wrangler/wrangler-dist/cli.js', ...args], {
     stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
   });
+  tether(wrangler, 'TERM');
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => wrangler.kill(signal));
   process.on('exit', () => rmSync(secrets, { recursive: true, force: true }));
   wrangler.on('exit', (code) => process.exit(code ?? 130));

@@ -29,16 +29,19 @@ export class LocalConnection {
   }
 
   async #send(path: string, call: Call): Promise<Response> {
-    for (;;) {
+    for (let failed: { url: string; error: unknown } | undefined; ; ) {
       if (this.#closed) throw new Error('it has been stopped');
       this.#server ??= this.#open();
       const opening = this.#server;
       const server = await opening;
+      // The same server is still there, so this was no takeover, and the client's own bounded retries apply.
+      if (failed?.url === server.url) throw failed.error;
       try {
         return await send(server, path, call);
       } catch (error) {
-        if (server.stop) throw error;
-        if (this.#server === opening) this.#server = undefined;
+        failed = { url: server.url, error };
+        if (server.stop) await server.recover?.();
+        else if (this.#server === opening) this.#server = undefined;
       }
     }
   }

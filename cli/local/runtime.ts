@@ -1,18 +1,22 @@
 // Runs the worker in Miniflare, with the bindings that wrangler.toml gives it.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { ChildProcess } from 'node:child_process';
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { subscribe } from 'node:diagnostics_channel';
 import { readdirSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { packagePath } from '../files/package.ts';
+import { tether } from './tether.ts';
 
 export const COMPATIBILITY_DATE = '2026-12-01';
 
 export interface Runtime {
   url: string;
-  /** workerd's own process, which outlives this one if this one is killed. */
-  pid: number | undefined;
+  /** workerd's own process. */
+  readonly pid: number | undefined;
+  /** Miniflare starts workerd again on the same port if it dies. This waits for that. */
+  recover?(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -22,6 +26,8 @@ export interface RuntimeOptions {
   port?: number;
   settings: Record<string, string>;
   onLog?(line: string): void;
+  /** Another bundle to run in the worker's place, for a benchmark to compare with. */
+  script?: string;
 }
 
 const MODULE_TYPES = new Map<string, 'Text' | 'Data' | 'CompiledWasm'>([
@@ -38,42 +44,55 @@ function engineModules(): { type: 'Text' | 'Data' | 'CompiledWasm'; path: string
   });
 }
 
-export async function startRuntime({ folder, port = 0, settings, onLog }: RuntimeOptions): Promise<Runtime> {
-  const { convertV4MiniflareOptions, Miniflare } = await import('miniflare');
-  const children: ChildProcess[] = [];
-  const onChild = (message: unknown): void => {
-    if (typeof message === 'object' && message && 'process' in message && message.process instanceof ChildProcess)
-      children.push(message.process);
-  };
-  subscribe('child_process', onChild);
+const owner = new AsyncLocalStorage<{ pid?: number }>();
 
-  const miniflare = new Miniflare(
-    convertV4MiniflareOptions({
-      name: 'petri',
-      host: '127.0.0.1',
-      port,
-      cf: false,
-      compatibilityDate: COMPATIBILITY_DATE,
-      modulesRoot: packagePath('dist'),
-      modules: [{ type: 'ESModule', path: packagePath('dist/worker.js') }, ...engineModules()],
-      bindings: settings,
-      d1Databases: { DB: 'DB' },
-      durableObjects: { LEDGER: { className: 'LedgerObject', useSQLite: true } },
-      queueProducers: { CHECKS: 'petri-checks' },
-      queueConsumers: { 'petri-checks': { maxBatchSize: 1, maxBatchTimeout: 0, maxRetries: 0 } },
-      workerLoaders: { LOADER: {} },
-      // The layout that `wrangler dev --persist-to` uses, so that either can open the folder.
-      resourcePersistencePath: folder && join(folder, 'v3'),
-      unsafeTriggerHandlers: true,
-      // workerd inherits this process's environment, and it runs strangers' code.
-      unsafeRuntimeEnv: { ANTHROPIC_API_KEY: '' },
-      handleStructuredLogs: ({ message }) => onLog?.(message),
-    }),
-  );
+// Miniflare does not give out its child, so it is caught as it is spawned.
+subscribe('child_process', (message) => {
+  const workerd = owner.getStore();
+  const child = typeof message === 'object' && message && 'process' in message && message.process;
+  if (!workerd || !(child instanceof ChildProcess)) return;
+  child.once('spawn', () => {
+    if (!child.spawnfile.includes('workerd')) return;
+    workerd.pid = child.pid;
+    tether(child, 'KILL');
+  });
+});
+
+export async function startRuntime({ folder, port = 0, settings, onLog, script }: RuntimeOptions): Promise<Runtime> {
+  const { convertV4MiniflareOptions, Miniflare } = await import('miniflare');
+  const options = convertV4MiniflareOptions({
+    name: 'petri',
+    host: '127.0.0.1',
+    port,
+    cf: false,
+    compatibilityDate: COMPATIBILITY_DATE,
+    modulesRoot: packagePath('dist'),
+    modules: [{ type: 'ESModule', path: packagePath('dist/worker.js'), contents: script }, ...engineModules()],
+    bindings: settings,
+    d1Databases: { DB: 'DB' },
+    durableObjects: { LEDGER: { className: 'LedgerObject', useSQLite: true } },
+    queueProducers: { CHECKS: 'petri-checks' },
+    queueConsumers: { 'petri-checks': { maxBatchSize: 1, maxBatchTimeout: 0, maxRetries: 0 } },
+    workerLoaders: { LOADER: {} },
+    // The layout that `wrangler dev --persist-to` uses, so that either can open the folder.
+    resourcePersistencePath: folder && join(folder, 'v3'),
+    unsafeTriggerHandlers: true,
+    // workerd inherits this process's environment, and it runs strangers' code.
+    unsafeRuntimeEnv: { ANTHROPIC_API_KEY: '' },
+    handleStructuredLogs: ({ message }) => onLog?.(message),
+  });
+  const workerd: { pid?: number } = {};
+  const miniflare = owner.run(workerd, () => new Miniflare(options));
   try {
     const { origin } = await miniflare.ready;
-    const pid = children.find((child) => child.spawnfile.includes('workerd'))?.pid;
-    return { url: origin, pid, stop: () => miniflare.dispose() };
+    return {
+      url: origin,
+      get pid() {
+        return workerd.pid;
+      },
+      recover: async () => void (await miniflare.ready),
+      stop: () => miniflare.dispose(),
+    };
   } catch (error) {
     await miniflare.dispose().catch(() => {});
     const cause = oneLine(messageOf(error), 400);
@@ -82,7 +101,5 @@ export async function startRuntime({ folder, port = 0, settings, onLog }: Runtim
       'environment',
       taken ? `Port ${port} is in use. Choose another with --port.` : `The local worker did not start: ${cause}`,
     );
-  } finally {
-    unsubscribe('child_process', onChild);
   }
 }

@@ -21,7 +21,7 @@ const ServerFile = z.object({
 });
 type ServerFile = z.infer<typeof ServerFile>;
 
-export interface LocalServer extends ServerFile {
+export interface LocalServer extends ServerFile, Pick<Runtime, 'recover'> {
   /** Present when this process runs it. */
   stop?(): Promise<void>;
 }
@@ -42,6 +42,18 @@ function serverSettings(token: string): Record<string, string> {
   return { PETRI_OWNERS: '*', ...Object.fromEntries(given), PETRI_ADMIN_TOKEN: token };
 }
 
+const serverPath = (folder: string): string => join(folder, 'server.json');
+
+/** The file says only who is running, so one that is damaged counts as absent. */
+function readServer(folder: string): ServerFile | undefined {
+  try {
+    return readPrivate(serverPath(folder), ServerFile);
+  } catch (error) {
+    if (error instanceof PetriError) return undefined;
+    throw error;
+  }
+}
+
 /** Only the server that wrote the file knows its token, so an answer proves that the port has not changed hands. */
 async function answers({ url, token }: ServerFile): Promise<boolean> {
   const call = { headers: { authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(30_000) };
@@ -57,9 +69,9 @@ function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** A command that was killed leaves its worker running, with the folder open and no lock on it. */
+/** A worker that outlived both its command and its tether has the folder open, with no lock on it. */
 async function endOrphan(server: ServerFile | undefined): Promise<void> {
-  if (!server?.pid || !(await answers(server))) return;
+  if (!server?.pid || !signal(server.pid, 0) || !(await answers(server))) return;
   signal(server.pid, 'SIGTERM');
   for (let tries = 0; tries < 20 && signal(server.pid, 0); tries++) await sleep(50);
   signal(server.pid, 'SIGKILL');
@@ -67,7 +79,7 @@ async function endOrphan(server: ServerFile | undefined): Promise<void> {
 
 async function runServer(folder: string, unlock: () => void, options: OpenOptions): Promise<LocalServer> {
   const { serving = false, start = startRuntime, port, onLog } = options;
-  const path = join(folder, 'server.json');
+  const path = serverPath(folder);
   let runtime: Runtime | undefined;
   const stop = async (): Promise<void> => {
     await runtime?.stop();
@@ -75,7 +87,7 @@ async function runServer(folder: string, unlock: () => void, options: OpenOption
     unlock();
   };
   try {
-    await endOrphan(readPrivate(path, ServerFile));
+    await endOrphan(readServer(folder));
     const token = process.env.PETRI_ADMIN_TOKEN?.trim() || randomSeed();
     runtime = await start({ folder, port, onLog, settings: serverSettings(token) });
     const server = { url: runtime.url, token, pid: runtime.pid, serving };
@@ -87,7 +99,7 @@ async function runServer(folder: string, unlock: () => void, options: OpenOption
     if (!retry.ok)
       throw new PetriError('environment', z.object({ detail: z.string() }).parse(await retry.json()).detail);
     writePrivate(path, server);
-    return { ...server, stop };
+    return { ...server, stop, recover: runtime.recover };
   } catch (error) {
     await stop();
     throw error;
@@ -99,7 +111,7 @@ export async function openStateFolder(folder: string, options: OpenOptions = {})
   for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(50 + Math.random() * 50)) {
     const unlock = tryLock(join(folder, 'lock'));
     if (unlock) return runServer(folder, unlock, options);
-    const server = readPrivate(join(folder, 'server.json'), ServerFile);
+    const server = readServer(folder);
     if (!server || !(await answers(server))) continue;
     if (!options.serving) return server;
     if (server.serving)
@@ -117,6 +129,6 @@ export async function openStateFolder(folder: string, options: OpenOptions = {})
 /** A worker with no ledger, for its sandbox. */
 export async function startScratchServer(): Promise<LocalServer> {
   const token = randomSeed();
-  const { url, pid, stop } = await startRuntime({ settings: { PETRI_ADMIN_TOKEN: token } });
-  return { url, token, pid, serving: false, stop };
+  const { url, pid, stop, recover } = await startRuntime({ settings: { PETRI_ADMIN_TOKEN: token } });
+  return { url, token, pid, serving: false, stop, recover };
 }
