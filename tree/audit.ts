@@ -1,15 +1,13 @@
 // Replays a log with no trust in whoever served it.
-import type { z } from 'zod';
-import { canonical } from '../schema/canonical.ts';
-import { Entry, isAuthentic } from '../schema/envelope.ts';
+import { Entry } from '../schema/envelope.ts';
 import { PetriError } from '../schema/errors.ts';
-import { namedByMessage, namedByObject, type ObjectSource, PetriObject, readObject } from '../schema/objects.ts';
-import { parseJson, parseShape } from '../schema/parse.ts';
+import type { ObjectSource } from '../schema/objects.ts';
 import type { Totals } from '../schema/views.ts';
 import { admit } from './admit.ts';
-import { brokenLink, emptyTip, type Tip } from './chain.ts';
 import { inspect } from './inspect.ts';
 import { LegacyEntry, legacyVersions } from './legacy.ts';
+import { atEntry, brokenAt, faultOf, readLinked } from './linked.ts';
+import { ObjectAudit, type OnObject } from './object-audit.ts';
 import { reduce } from './reducer.ts';
 import type { Facts, TreeState } from './state.ts';
 import { totalsOf } from './survey.ts';
@@ -22,39 +20,78 @@ export function logLines(text: string): string[] {
     .filter((line) => line.trim() !== '');
 }
 
-/** Runs a check of one entry, and makes any refusal an integrity error that names the entry. */
-async function atEntry<T>(seq: number, check: () => Promise<T>): Promise<T> {
+function admitEntry(state: TreeState | undefined, { envelope, seq }: Entry): void {
   try {
-    return await check();
+    admit(state?.settings.tree ?? envelope.body.tree, state, envelope);
   } catch (error) {
-    if (!(error instanceof PetriError) || error.exitCode > 4 || ['rate-limited', 'unauthorized'].includes(error.code))
-      throw error;
-    throw new PetriError('integrity', `Entry ${seq}: ${error.message}`);
+    throw brokenAt(seq, faultOf(error));
   }
 }
 
-async function readLinked<T extends Entry<{ tree: string }>>(
-  schema: z.ZodType<T>,
-  line: string,
-  tip: Tip | undefined,
-): Promise<T> {
-  const entry = parseShape(schema, parseJson(line, 'it'), 'it');
-  const broken =
-    canonical(entry) === line
-      ? brokenLink(tip ?? emptyTip(entry.envelope.body.tree), entry)
-      : 'it is not canonical JSON';
-  if (broken) throw new PetriError('integrity', `${broken}.`);
-  if (!(await isAuthentic(entry.envelope))) throw new PetriError('integrity', 'its signature is not valid.');
-  return entry;
+/** Checks that `line` may follow `state`: its bytes, link, signature and the tree's rules. It changes nothing. */
+export async function auditLine(state: TreeState | undefined, line: string): Promise<Entry> {
+  const { entries, broken } = await readLinked(Entry, [line], state?.tip);
+  if (!entries[0]) throw broken;
+  admitEntry(state, entries[0]);
+  return entries[0];
 }
 
-/** Checks that `line` may follow `state`: its bytes, link, signature and the tree's rules. It changes nothing. */
-export function auditLine(state: TreeState | undefined, line: string): Promise<Entry> {
-  return atEntry((state?.tip.seq ?? 0) + 1, async () => {
-    const entry = await readLinked(Entry, line, state?.tip);
-    admit(state?.settings.tree ?? entry.envelope.body.tree, state, entry.envelope);
-    return entry;
-  });
+const WINDOW_ENTRIES = 128;
+
+/** A tape may be a whole megabyte. */
+const WINDOW_TAPES = 8;
+
+/** Runs of lines whose objects are fetched together, and fit in memory together. */
+function* windowsOf(lines: readonly string[]): Generator<string[]> {
+  let [start, tapes] = [0, 0];
+  for (const [i, line] of lines.entries()) {
+    if (line.includes('"type":"TapeRecorded"')) tapes++;
+    if (i + 1 < lines.length && i + 1 - start < WINDOW_ENTRIES && tapes < WINDOW_TAPES) continue;
+    yield lines.slice(start, i + 1);
+    [start, tapes] = [i + 1, 0];
+  }
+}
+
+export interface Audited {
+  entry: Entry;
+  facts: Facts;
+  /** With this entry folded in. */
+  state: TreeState;
+  /** What is wrong with its objects and numbers. */
+  problems: string[];
+}
+
+/**
+ * Audits the lines that follow `from`, and folds them into it. With `source` it checks every object and number too.
+ * It goes on past a bad object, and throws at a broken entry, since nothing after one can be trusted.
+ */
+export async function* auditEntries(
+  from: TreeState | undefined,
+  lines: readonly string[],
+  source?: ObjectSource,
+  onObject?: OnObject,
+): AsyncGenerator<Audited> {
+  const objects = source && new ObjectAudit(source, onObject);
+  let state = from;
+  for (const window of windowsOf(lines)) {
+    const { entries, broken } = await readLinked(Entry, window, state?.tip);
+    const faults = (await objects?.faults(entries)) ?? new Map<number, string[]>();
+    for (const entry of entries) {
+      admitEntry(state, entry);
+      const found = faults.get(entry.seq) ?? [];
+      let facts: Facts = {};
+      try {
+        if (source) facts = await inspect(state, entry.envelope, source);
+      } catch (error) {
+        // One bad object is one problem, however many entries rest on it.
+        const fault = faultOf(error);
+        if (found.length === 0 && !objects?.hasFaulted(fault)) found.push(fault);
+      }
+      state = reduce(state, entry, facts);
+      yield { entry, facts, state, problems: found.map((fault) => atEntry(entry.seq, fault)) };
+    }
+    if (broken) throw broken;
+  }
 }
 
 export interface AuditResult {
@@ -68,80 +105,37 @@ export interface AuditResult {
   state?: TreeState;
 }
 
-function problemOf(error: unknown): string {
-  if (error instanceof PetriError && error.code === 'integrity') return error.message;
-  throw error;
-}
-
 async function auditLegacy(lines: readonly string[]): Promise<AuditResult> {
-  const entries: z.infer<typeof LegacyEntry>[] = [];
-  const problems: string[] = [];
-  try {
-    for (const line of lines)
-      entries.push(await atEntry(entries.length + 1, () => readLinked(LegacyEntry, line, entries.at(-1))));
-  } catch (error) {
-    problems.push(problemOf(error));
-  }
+  const { entries, broken } = await readLinked(LegacyEntry, lines, undefined);
+  const problems = broken ? [broken.message] : [];
   const tree = entries[0]?.envelope.body.tree;
   const stray = entries.find((entry) => entry.envelope.body.tree !== tree);
-  if (stray) problems.push(`Entry ${stray.seq}: it is signed for another tree.`);
+  if (stray) problems.push(atEntry(stray.seq, 'it is signed for another tree.'));
   const totals = totalsOf(legacyVersions(entries));
   return { ok: problems.length === 0, entries: entries.length, head: entries.at(-1)?.chain ?? '', totals, problems };
 }
 
-/** Reads each object that an entry names, and those that they name, unless it is in `seen`. */
-async function objectProblems(entry: Entry, source: ObjectSource, seen: Set<string>): Promise<string[]> {
-  const problems: string[] = [];
-  const waiting = namedByMessage(entry.envelope.body);
-  for (const id of waiting) {
-    if (seen.has(id)) continue;
-    seen.add(id);
-    try {
-      waiting.push(...namedByObject(await atEntry(entry.seq, () => readObject(source, id, PetriObject))));
-    } catch (error) {
-      problems.push(problemOf(error));
-    }
-  }
-  return problems;
-}
-
-/**
- * Audits a whole log, and with `source` every object and number too. Nothing after a broken entry can be trusted, so
- * the audit ends there. It goes on past a bad object.
- */
+/** Audits a whole log, and with `source` every object and number too. */
 export async function auditLog(
   lines: readonly string[],
   source?: ObjectSource,
   progress?: (seq: number) => void,
+  onObject?: OnObject,
 ): Promise<AuditResult> {
   if (lines[0]?.includes('"type":"NodeSubmitted"') && !source) return auditLegacy(lines);
   const problems = lines.length === 0 ? ['The log is empty.'] : [];
-  const seen = new Set<string>();
   let state: TreeState | undefined;
-  for (const line of lines) {
-    const entry = await auditLine(state, line).catch((error: unknown) => void problems.push(problemOf(error)));
-    if (!entry) break;
-    let facts: Facts | undefined;
-    if (source) {
-      const found = await objectProblems(entry, source, seen);
-      try {
-        facts = await atEntry(entry.seq, () => inspect(state, entry.envelope, source));
-      } catch (error) {
-        const problem = problemOf(error);
-        if (found.length === 0) found.push(problem);
-      }
-      problems.push(...found);
+  try {
+    for await (const audited of auditEntries(undefined, lines, source, onObject)) {
+      state = audited.state;
+      problems.push(...audited.problems);
+      progress?.(audited.entry.seq);
     }
-    state = reduce(state, entry, facts);
-    progress?.(entry.seq);
+  } catch (error) {
+    if (!(error instanceof PetriError && error.code === 'integrity')) throw error;
+    problems.push(error.message);
   }
   const { seq = 0, chain = '' } = state?.tip ?? {};
-  return {
-    ok: problems.length === 0,
-    entries: seq,
-    head: chain,
-    totals: totalsOf(state?.versions ?? []),
-    problems,
-    state,
-  };
+  const totals = totalsOf(state?.versions ?? []);
+  return { ok: problems.length === 0, entries: seq, head: chain, totals, problems, state };
 }

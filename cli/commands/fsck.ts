@@ -1,45 +1,72 @@
-import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
+import type { ObjectSource } from '../../schema/objects.ts';
 import { plural, shortId } from '../../schema/text.ts';
-import { type AuditResult, auditLog, logLines } from '../../tree/audit.ts';
-import { withSession } from '../command.ts';
-import { errnoOf } from '../files/private.ts';
+import type { AuditResult } from '../../tree/audit.ts';
+import { rerunChecks } from '../../worker/check/rerun.ts';
+import { TreeFile } from '../backup/read.ts';
+import { auditServer, requireSound } from '../backup/server.ts';
+import { examples, withSession } from '../command.ts';
 import { paint, progress } from '../print/output.ts';
 import { totalsText } from '../print/tree.ts';
 import type { Session } from '../session.ts';
 
-async function auditFile(file: string): Promise<AuditResult> {
-  // Bytes that are not UTF-8 must reach the audit, which names the entry that holds them.
-  const text = await readFile(file, 'utf8').catch((error: unknown) => {
-    throw errnoOf(error) === 'ENOENT' ? new PetriError('not-found', `${file} does not exist.`) : error;
-  });
-  return auditLog(logLines(text));
-}
+const SHOWN_PROBLEMS = 50;
 
-async function auditServer(session: Session): Promise<AuditResult> {
-  const lines: string[] = [];
-  for await (const line of session.client.log(await session.treeName())) lines.push(line);
-  const show = progress('Checking entries');
-  return auditLog(lines, session.client.objects, (seq) => show(seq, lines.length));
-}
-
-async function fsck(session: Session, file: string | undefined): Promise<void> {
-  const { ok, entries, head, totals, problems } = await (file === undefined ? auditServer(session) : auditFile(file));
-  session.print({ ok, entries, head, totals, problems }, () =>
-    [
-      ...problems.map((problem) => paint('red', problem)),
-      `${ok ? paint('green', 'ok') : paint('red', 'broken')}: ${plural(entries, 'entry', 'entries')} checked, head ${shortId(head) || 'none'}`,
-      totalsText(totals),
-    ].join('\n'),
+/** `source` is absent for a bare log. */
+async function report(
+  session: Session,
+  audit: AuditResult,
+  source: ObjectSource | undefined,
+  rerun: boolean,
+): Promise<void> {
+  const { entries, head, totals, state } = audit;
+  const again =
+    rerun && audit.ok && state && source
+      ? await rerunChecks(state, source, session.sandbox(), progress('Running checks again'))
+      : undefined;
+  const problems = again?.problems ?? audit.problems;
+  const ok = problems.length === 0;
+  const hidden = problems.length - SHOWN_PROBLEMS;
+  session.print(
+    { ok, entries, head, totals, problems, objectsChecked: !!source, checksRerun: again?.checks ?? 0 },
+    () =>
+      [
+        ...problems.slice(0, SHOWN_PROBLEMS).map((problem) => paint('red', problem)),
+        hidden > 0 && `and ${hidden} more, which --json lists`,
+        `${ok ? paint('green', 'ok') : paint('red', 'broken')}: ${plural(entries, 'entry', 'entries')} checked, head ${shortId(head) || 'none'}`,
+        totalsText(totals),
+        !source && 'Objects were not checked, nor the numbers that follow from them: a log holds none.',
+        again && `${plural(again.checks, 'host check')} run again on this machine.`,
+        rerun && !again && 'No check was run again, because the record is broken.',
+      ]
+        .filter(Boolean)
+        .join('\n'),
   );
-  if (!ok) throw new PetriError('integrity', `${plural(problems.length, 'problem')} found. The first: ${problems[0]}`);
+  requireSound({ problems });
+}
+
+async function fsck(session: Session, path: string | undefined, { rerun = false }: { rerun?: boolean }): Promise<void> {
+  if (path === undefined) {
+    const audit = await auditServer(session, await session.treeName());
+    return report(session, audit, audit.source, rerun);
+  }
+  return TreeFile.read(path, async (file) => {
+    if (rerun && !file.header)
+      throw new PetriError(
+        'bad-input',
+        `--rerun needs objects, and ${path} is not an export. \`petri export\` makes one.`,
+      );
+    await report(session, await file.audit(), file.header && file.source, rerun);
+  });
 }
 
 export function fsckCommand(program: Command): void {
   program
     .command('fsck')
     .description('check the chain, every signature, every object and every number')
-    .argument('[file]', "a log, which needs no server (default: the server's tree)")
+    .argument('[file]', "a log or an export, which needs no server (default: the server's tree)")
+    .option('--rerun', "also run each of the host's checks again, on this machine")
+    .addHelpText('after', examples('petri fsck', 'petri fsck backup.jsonl --rerun'))
     .action(withSession(fsck));
 }

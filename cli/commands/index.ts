@@ -4,6 +4,7 @@ import { checkCommand } from './check.ts';
 import { demoCommand } from './demo.ts';
 import { evalsCommand } from './evals.ts';
 import { evolveCommand } from './evolve.ts';
+import { exportCommand } from './export.ts';
 import { fsckCommand } from './fsck.ts';
 import { idCommand } from './id.ts';
 import { initCommand } from './init.ts';
@@ -12,6 +13,7 @@ import { newCommand } from './new.ts';
 import { proposeCommand } from './propose.ts';
 import { readCommands } from './read.ts';
 import { recordCommand } from './record.ts';
+import { restoreCommand } from './restore.ts';
 import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { submitCommand } from './submit.ts';
@@ -25,5 +27,8 @@ export const COMMANDS: [string, ((program: Command) => void)[]][] = [
   ['Read a tree:', [readCommands]],
   ['Propose a version:', [proposeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand]],
   ['Verify:', [verifyCommand, fsckCommand]],
-  ['Own a tree:', [initCommand, recordCommand, evolveCommand, benchCommand, tapeCommand, keysCommand]],
+  [
+    'Own a tree:',
+    [initCommand, recordCommand, evolveCommand, benchCommand, tapeCommand, keysCommand, exportCommand, restoreCommand],
+  ],
 ];

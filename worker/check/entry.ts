@@ -1,10 +1,10 @@
 import type { Evaluation } from '../../bench/evaluate.ts';
 import { contentId } from '../../schema/ids.ts';
 import type { NodeChecked } from '../../schema/messages.ts';
-import type { PetriObject } from '../../schema/objects.ts';
-import type { Evidence } from '../../schema/report.ts';
+import { type ObjectSource, type PetriObject, readObject } from '../../schema/objects.ts';
+import { type Evidence, Report } from '../../schema/report.ts';
 import { cutText } from '../../schema/text.ts';
-import { buildReport, type Side } from '../../tree/measure.ts';
+import { buildReport, readSide, type Side } from '../../tree/measure.ts';
 import type { CheckKey } from '../db/work.ts';
 
 const EVIDENCE_BYTES = 16 * 1024;
@@ -14,6 +14,11 @@ function evidenceOf(node: string, evaluation: Evaluation): Evidence {
   if (evaluation.end === 'blocked') return { ...about, detail: cutText(evaluation.evidence, EVIDENCE_BYTES) };
   if (evaluation.end === 'not-scored') return { ...about, missing: evaluation.missing };
   return { ...about, failures: evaluation.failures, repeats: evaluation.repeats };
+}
+
+/** A scored harness always gives the same results, so a check reads its parent's side back from the parent's report. */
+export async function reportedSide(source: ObjectSource, report: string | undefined): Promise<Side> {
+  return report === undefined ? [] : readSide(source, (await readObject(source, report, Report)).candidate);
 }
 
 /** The host's message for an evaluation, with the objects that it names, all but the traces. */

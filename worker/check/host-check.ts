@@ -4,18 +4,18 @@ import { type Lab, requireEngine } from '../../bench/lab.ts';
 import { seal } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { type Packed, pack, readObject, readVersionFiles } from '../../schema/objects.ts';
-import { Report } from '../../schema/report.ts';
 import { Bench, Task } from '../../schema/task.ts';
-import { readSide } from '../../tree/measure.ts';
+import { commit } from '../db/database.ts';
 import { storedObjects } from '../db/objects.ts';
 import { storedReplies } from '../db/replies.ts';
-import { countAttempt, type FinishedTask, savedWork, saveWork } from '../db/work.ts';
+import { countAttempt, type FinishedTask, finishWork, savedWork, saveWork } from '../db/work.ts';
 import { hostSigner } from '../host.ts';
-import type { CheckMessage, CheckOrder } from '../ledger/checks.ts';
+import type { CheckMessage } from '../ledger/checks.ts';
+import type { CheckOrder } from '../ledger/dispatcher.ts';
 import { ask } from '../ledger/remote.ts';
 import { log, logError } from '../log.ts';
 import type { Platform } from '../platform.ts';
-import { checkEntry } from './entry.ts';
+import { checkEntry, reportedSide } from './entry.ts';
 
 /** Starts that save nothing, after which a version is left for the operator. */
 export const MAX_ATTEMPTS = 8;
@@ -83,30 +83,37 @@ async function appendCheck(
   order: CheckOrder,
   { evaluation, traces, savedBytes }: Finished,
 ): Promise<void> {
-  const source = storedObjects(platform.db);
-  // A scored harness always gives the same results, so the host reads the parent's side back. Verifiers re-run it.
-  const parentReport = order.parent && (await readObject(source, order.parent.report, Report));
-  const { body, objects } = checkEntry(message, evaluation, await readSide(source, parentReport?.candidate ?? []));
+  const parent = await reportedSide(storedObjects(platform.db), order.parent?.report);
+  const { body, objects } = checkEntry(message, evaluation, parent);
   const envelope = await seal(await hostSigner(platform), body);
   await ask(platform, message.tree, 'append', { envelope, objects: [...objects.map(pack), ...traces], savedBytes });
   log('version-checked', { tree: message.tree, version: message.node, outcome: body.outcome });
 }
 
 /** Never throws. A failure of the host is no verdict: the ledger sends the version again. */
-export async function runCheck(platform: Platform, message: CheckMessage): Promise<void> {
-  const about = { tree: message.tree, version: message.node };
+export async function runCheck(platform: Platform, sent: CheckMessage): Promise<void> {
+  const { tree, node } = sent;
+  const about = { tree, version: node };
+  const holder = crypto.randomUUID();
+  let message = sent;
   let attempt = 0;
   try {
-    const order = await ask(platform, message.tree, 'claim', message);
-    if (!order) return;
+    const order = await ask(platform, tree, 'claim', sent, holder);
+    // A chunk may have been saved after its version was withdrawn.
+    if (order === 'settled') await commit(platform.db, finishWork(platform.db, sent, false));
+    if (typeof order === 'string') return;
+    message = { tree, node, tapes: order.tapes };
     attempt = await countAttempt(platform.db, message);
     if (attempt > MAX_ATTEMPTS) throw new Error(`Gave up after ${MAX_ATTEMPTS} attempts.`);
     const finished = await runChunk(platform, message, order);
-    await (finished ? appendCheck(platform, message, order, finished) : platform.enqueue(message));
+    if (finished) return await appendCheck(platform, message, order, finished);
+    attempt = 0;
+    await ask(platform, tree, 'release', message, holder, 'saved');
+    await platform.enqueue(message);
   } catch (error) {
     logError('check-failed', error, { ...about, attempt });
-    await ask(platform, message.tree, 'fail', message, attempt >= MAX_ATTEMPTS).catch((lost: unknown) =>
-      logError('check-lost', lost, about),
+    await ask(platform, tree, 'release', message, holder, attempt >= MAX_ATTEMPTS ? 'stuck' : 'failed').catch(
+      (lost: unknown) => logError('check-lost', lost, about),
     );
   }
 }

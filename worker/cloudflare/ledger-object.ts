@@ -17,7 +17,10 @@ export class LedgerObject extends DurableObject<Env> {
     if (time >= this.#alarmAt) return;
     this.#alarmAt = time;
     this.ctx.storage.kv.put('tree', tree);
-    await this.ctx.storage.setAlarm(time);
+    await this.ctx.storage.setAlarm(time).catch((error: unknown) => {
+      this.#alarmAt = Number.POSITIVE_INFINITY;
+      throw error;
+    });
   }
 
   call<M extends Method>(tree: string, method: M, args: Args<M>): Promise<Answer<M>> {

@@ -1,8 +1,10 @@
 import { and, asc, eq, gt, lte } from 'drizzle-orm';
 import type { Entry } from '../../schema/envelope.ts';
-import { entries, trees } from '../../schema/tables.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { entries, replies, trees } from '../../schema/tables.ts';
 import type { TreeListing } from '../../schema/views.ts';
-import type { Facts } from '../../tree/state.ts';
+import { reduce } from '../../tree/reducer.ts';
+import type { Facts, TreeState } from '../../tree/state.ts';
 import { treeListing } from '../../tree/views.ts';
 import { type Database, type Statement, selectRows } from './database.ts';
 
@@ -14,15 +16,16 @@ export interface StoredEntry {
 
 const PAGE = 2000;
 
-const page = (tree: string, after: number, last: number) =>
+const page = (tree: string, after: number, last = Number.MAX_SAFE_INTEGER) =>
   and(eq(entries.tree, tree), gt(entries.seq, after), lte(entries.seq, last));
 
 export async function readLines(db: Database, tree: string, after: number, limit: number): Promise<string[]> {
   const rows = await db
     .select({ line: entries.line })
     .from(entries)
-    .where(page(tree, after, after + limit))
-    .orderBy(asc(entries.seq));
+    .where(page(tree, after))
+    .orderBy(asc(entries.seq))
+    .limit(limit);
   return rows.map((row) => row.line);
 }
 
@@ -39,13 +42,29 @@ export async function* storedEntries(
 ): AsyncGenerator<StoredEntry[]> {
   for (let after = 0; after < last; after += PAGE) {
     const rows = await db
-      .select({ line: entries.line, facts: entries.facts, charge: entries.charge })
+      .select({ seq: entries.seq, line: entries.line, facts: entries.facts, charge: entries.charge })
       .from(entries)
-      .where(page(tree, after, Math.min(last, after + PAGE)))
-      .orderBy(asc(entries.seq));
+      .where(page(tree, after, last))
+      .orderBy(asc(entries.seq))
+      .limit(PAGE);
+    const gap = rows.findIndex(({ seq }, i) => seq !== after + i + 1);
+    if (gap >= 0) {
+      throw new PetriError(
+        'integrity',
+        `This server's database has lost entry ${after + gap + 1} of ${tree}. Its operator must restore a backup.`,
+      );
+    }
     yield rows.map(({ line, facts, charge }) => ({ entry: JSON.parse(line), facts: JSON.parse(facts), charge }));
     if (rows.length < PAGE) return;
   }
+}
+
+/** Folds the stored log afresh, up to entry `last`. */
+export async function storedState(db: Database, tree: string, last?: number): Promise<TreeState | undefined> {
+  let state: TreeState | undefined;
+  for await (const page of storedEntries(db, tree, last))
+    for (const { entry, facts } of page) state = reduce(state, entry, facts);
+  return state;
 }
 
 export function insertEntries(
@@ -54,9 +73,25 @@ export function insertEntries(
   rows: readonly (StoredEntry & { line: string })[],
 ): Statement[] {
   const cells = rows.map(({ entry, line, facts, charge }) => [tree, entry.seq, line, JSON.stringify(facts), charge]);
-  const created = rows[0]?.entry.seq === 1 ? [db.insert(trees).values({ name: tree })] : [];
-  return [...created, ...selectRows(cells).map((select) => db.insert(entries).select(select))];
+  return selectRows(cells).map((select) => db.insert(entries).select(select));
 }
+
+/** Fails its whole batch if the tree exists. */
+export function requireNoTree(db: Database, tree: string): Statement {
+  return db.insert(trees).select(db.select().from(trees).where(eq(trees.name, tree)));
+}
+
+/** Drops what an unfinished restore left under a name. It fails its whole batch rather than touch a tree. */
+export function clearName(db: Database, tree: string): Statement[] {
+  return [
+    requireNoTree(db, tree),
+    db.delete(entries).where(eq(entries.tree, tree)),
+    db.delete(replies).where(eq(replies.tree, tree)),
+  ];
+}
+
+/** Until this commits, nothing stored under the name is served. */
+export const publishTree = (db: Database, name: string): Statement => db.insert(trees).values({ name });
 
 export async function treeExists(db: Database, name: string): Promise<boolean> {
   return (await db.select().from(trees).where(eq(trees.name, name))).length > 0;

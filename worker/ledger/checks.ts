@@ -1,24 +1,24 @@
 // The ledger is the host's to-do list. This keeps only who is working on what, so losing it loses nothing.
-import type { TreeCreated } from '../../schema/messages.ts';
 import type { TreeState, Version } from '../../tree/state.ts';
 import type { CheckKey } from '../db/work.ts';
 
-/** A queue message. Only the holder of a version's latest ticket may work on it. */
-export interface CheckMessage extends CheckKey {
-  ticket: string;
-}
+/** A queue message. It is only a hint to claim the version, so one that is repeated or late does no harm. */
+export type CheckMessage = CheckKey;
 
-export interface CheckOrder {
-  settings: TreeCreated;
-  parent: { id: string; report: string } | undefined;
-}
+/** How a claim ended without a check. A check that is `stuck` is not tried again until the operator asks. */
+export type Release = 'saved' | 'failed' | 'stuck';
 
 interface Job {
-  ticket: string;
   tapes: number;
-  /** Until then the job is somebody's, or is backing off. */
-  notBefore: number;
+  /** When a message is next sent, if nothing has come of the job by then. */
+  sendAt: number;
+  /** Until then no claim succeeds: the job is its holder's, or is backing off. */
+  heldUntil: number;
+  holder?: string;
+  /** Messages since the last claim. */
   sent: number;
+  /** Failures since work was last saved. */
+  failures: number;
   stuck: boolean;
 }
 
@@ -30,18 +30,25 @@ const WORK_MS = 6 * 60_000;
 
 const LONGEST_BACK_OFF_MS = 60 * 60_000;
 
-const backOff = (base: number, times: number): number => Math.min(base * 2 ** times, LONGEST_BACK_OFF_MS);
+export const backOff = (times: number, base = 1000): number => Math.min(base * 2 ** times, LONGEST_BACK_OFF_MS);
 
 export class Checks {
   readonly #jobs = new Map<string, Job>();
   /** For a version that is not scored: how many tapes are known to hold none of its missing replies. */
   readonly #searched = new Map<string, number>();
 
+  /** A job keeps its first count of tapes, and so the work that it has saved. */
+  #job(node: string, tapes: number): Job {
+    const job = this.#jobs.get(node) ?? { tapes, sendAt: 0, heldUntil: 0, sent: 0, failures: 0, stuck: false };
+    this.#jobs.set(node, job);
+    return job;
+  }
+
   /** Whether a check of the version is, or may be, still to come. */
   isDue(state: TreeState, version: Version): boolean {
-    if (!state.unscored.has(version) || this.isStuck(version)) return false;
     const { check, id } = version;
-    return !check || Math.max(check.tapes, this.#searched.get(id) ?? 0) < state.tapes.length;
+    const untried = !check || (check.tapes < state.tapes.length && (this.#searched.get(id) ?? 0) < state.tapes.length);
+    return untried && state.unscored.has(version) && !this.isStuck(version);
   }
 
   isStuck(version: Version): boolean {
@@ -57,14 +64,14 @@ export class Checks {
     let next: number | undefined;
     for (const version of state.unscored) {
       if (this.isDue(state, version))
-        next = Math.min(next ?? Number.POSITIVE_INFINITY, this.#jobs.get(version.id)?.notBefore ?? 0);
+        next = Math.min(next ?? Number.POSITIVE_INFINITY, this.#jobs.get(version.id)?.sendAt ?? 0);
     }
     return next;
   }
 
   ready(state: TreeState, now: number): Version[] {
     return [...state.unscored].filter(
-      (version) => this.isDue(state, version) && (this.#jobs.get(version.id)?.notBefore ?? 0) <= now,
+      (version) => this.isDue(state, version) && (this.#jobs.get(version.id)?.sendAt ?? 0) <= now,
     );
   }
 
@@ -72,25 +79,35 @@ export class Checks {
     this.#searched.set(node, tapes);
   }
 
-  /** A job that is sent again keeps its tapes, and so the work that it has saved. */
   send(tree: string, node: string, latestTapes: number, now: number): CheckMessage {
-    const { sent = 0, tapes = latestTapes } = this.#jobs.get(node) ?? {};
-    const ticket = crypto.randomUUID();
-    this.#jobs.set(node, { ticket, tapes, notBefore: now + backOff(PICK_UP_MS, sent), sent: sent + 1, stuck: false });
-    return { tree, node, tapes, ticket };
+    const job = this.#job(node, latestTapes);
+    job.sendAt = Math.max(job.heldUntil, now + backOff(job.sent++, PICK_UP_MS));
+    return { tree, node, tapes: job.tapes };
   }
 
-  /** A ticket from before this ledger last woke is honoured unless a newer one is out. */
-  claim({ node, ticket, tapes }: CheckMessage, now: number): boolean {
-    const job = this.#jobs.get(node) ?? { ticket, tapes, notBefore: 0, sent: 1, stuck: false };
-    if (job.ticket !== ticket) return false;
-    this.#jobs.set(node, { ...job, notBefore: now + WORK_MS });
-    return true;
+  /** The message could not be sent, so there is no use in waiting for it to be picked up. */
+  unsent(node: string, latestTapes: number, now: number): void {
+    const job = this.#job(node, latestTapes);
+    job.sendAt = Math.max(job.heldUntil, now + backOff(job.failures++));
   }
 
-  fail({ node, ticket }: CheckMessage, stuck: boolean, now: number): void {
-    const job = this.#jobs.get(node);
-    if (job?.ticket === ticket) this.#jobs.set(node, { ...job, notBefore: now + backOff(500, job.sent), stuck });
+  /** Gives the count of tapes to check against, or nothing while the job is held. */
+  claim({ node, tapes }: CheckMessage, holder: string, now: number): number | undefined {
+    const job = this.#job(node, tapes);
+    if (now < job.heldUntil) return undefined;
+    Object.assign(job, { holder, heldUntil: now + WORK_MS, sendAt: now + WORK_MS, sent: 0 });
+    return job.tapes;
+  }
+
+  /** A claim from before this ledger last woke is honoured, unless the job has been claimed since. */
+  release({ node, tapes }: CheckMessage, holder: string, how: Release, now: number): void {
+    const job = this.#job(node, tapes);
+    if (job.holder !== undefined && job.holder !== holder) return;
+    if (how === 'saved') Object.assign(job, { heldUntil: 0, sendAt: now + PICK_UP_MS, failures: 0 });
+    else {
+      const until = now + backOff(job.failures++);
+      Object.assign(job, { heldUntil: until, sendAt: until, stuck: how === 'stuck' });
+    }
   }
 
   retry(): void {

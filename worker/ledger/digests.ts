@@ -3,11 +3,10 @@ import { readObject } from '../../schema/objects.ts';
 import { Evidence } from '../../schema/report.ts';
 import type { DigestView, TreeView } from '../../schema/views.ts';
 import { buildDigest } from '../../tree/digest/digest.ts';
-import { reduce } from '../../tree/reducer.ts';
 import type { TreeState } from '../../tree/state.ts';
 import { headOf } from '../../tree/survey.ts';
 import type { Database } from '../db/database.ts';
-import { storedEntries } from '../db/entries.ts';
+import { storedState } from '../db/entries.ts';
 import { storedObjects } from '../db/objects.ts';
 
 type Made = DigestView & Pick<TreeView, 'topic'>;
@@ -42,9 +41,7 @@ export class Digests {
 
 /** The digest as it stood at an earlier entry. It folds the log afresh, so it runs outside the tree's ledger. */
 export async function digestAt(db: Database, tree: string, seq: number, maxTokens: number): Promise<DigestView> {
-  let state: TreeState | undefined;
-  for await (const page of storedEntries(db, tree, seq))
-    for (const { entry, facts } of page) state = reduce(state, entry, facts);
+  const state = await storedState(db, tree, seq);
   if (state?.tip.seq !== seq)
     throw new PetriError('not-found', `Tree ${tree} has ${state?.tip.seq ?? 0} entries, not ${seq}.`);
   return buildDigest(state, await readEvidence(db, headOf(state)?.check?.evidence), maxTokens);

@@ -1,3 +1,4 @@
+import type { RestoreProgress, RestoreRequest } from '../../schema/backup.ts';
 import { byteLength } from '../../schema/bytes.ts';
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
@@ -6,30 +7,26 @@ import type { Submission } from '../../schema/version.ts';
 import type { DigestView, Receipt, Status, TreeView, VersionPage, VersionView } from '../../schema/views.ts';
 import { admit, admitChild } from '../../tree/admit.ts';
 import { inspect } from '../../tree/inspect.ts';
-import { scoreOf, type TreeState, type Version } from '../../tree/state.ts';
+import type { TreeState, Version } from '../../tree/state.ts';
 import { headOf, requireFreshIdea, resolveVersion } from '../../tree/survey.ts';
 import { treeView, versionView } from '../../tree/views.ts';
 import { commit } from '../db/database.ts';
 import { readEntry } from '../db/entries.ts';
 import { insertObjects } from '../db/objects.ts';
-import { anyNowRecorded } from '../db/replies.ts';
 import { hostSigner } from '../host.ts';
-import { logError } from '../log.ts';
 import type { Window } from '../pages/overview/fold.ts';
 import { type Overview, overviewOf } from '../pages/overview/overview.ts';
-import type { Platform } from '../platform.ts';
 import { Throttle } from '../throttle.ts';
-import { type CheckMessage, type CheckOrder, Checks } from './checks.ts';
+import type { CheckMessage, Release } from './checks.ts';
 import { Digests } from './digests.ts';
+import { type Claim, Dispatcher, type LedgerRuntime } from './dispatcher.ts';
 import * as door from './door.ts';
 import { chargeFor, requireQuota } from './quota.ts';
-import { Sequencer } from './sequencer.ts';
+import { Restorer } from './restorer.ts';
+import { type Place, Sequencer, type Write } from './sequencer.ts';
 import { Watchers } from './watchers.ts';
 
-export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue'> {
-  /** Has `tick` called at that time or sooner, even if this process has died by then. */
-  wakeAt(time: number): Promise<void>;
-}
+export type { LedgerRuntime };
 
 export interface Append {
   /** Its signature has been checked. */
@@ -47,16 +44,14 @@ export interface Wait {
   until: 'check' | 'verdict';
 }
 
-/** Keeps one tick within hosted D1's 1,000 queries. */
-const TICK_VERSIONS = 200;
-
 /** One tree's single writer and its state in memory. Every argument and result can cross a Durable Object's boundary. */
 export class Ledger {
   readonly #name: string;
   readonly #runtime: LedgerRuntime;
   readonly #sequencer: Sequencer;
   readonly #digests: Digests;
-  readonly #checks = new Checks();
+  readonly #dispatcher: Dispatcher;
+  readonly #restorer: Restorer;
   readonly #watchers = new Watchers();
   readonly #byKey: Throttle;
   readonly #byAddress: Throttle;
@@ -67,6 +62,11 @@ export class Ledger {
     this.#name = name;
     this.#runtime = runtime;
     this.#sequencer = new Sequencer(runtime.db, name, (state) => this.#changed(state));
+    this.#dispatcher = new Dispatcher(name, runtime, async (query) => {
+      await this.#hostKey();
+      return this.#sequencer.read((state) => (state && this.#isChecking(state) ? query(state) : undefined));
+    });
+    this.#restorer = new Restorer(runtime.db, name);
     this.#digests = new Digests(runtime.db);
     this.#byKey = new Throttle(quotas.writesPerKey, 'writes a minute for a key');
     this.#byAddress = new Throttle(quotas.writesPerAddress, 'writes a minute for an address');
@@ -92,19 +92,15 @@ export class Ledger {
 
   #changed(state: TreeState): void {
     this.#watchers.notify();
-    const next = this.#isChecking(state) ? this.#checks.review(state) : undefined;
-    if (next === undefined) return;
-    this.#runtime
-      .wakeAt(Math.max(next, Date.now()))
-      .catch((error: unknown) => logError('alarm-failed', error, { tree: this.#name }));
+    if (this.#isChecking(state)) this.#dispatcher.changed(state);
   }
 
   #view(state: TreeState, version: Version): VersionView {
     const view = {
       ...versionView(state, version),
-      checkDue: this.#isChecking(state) && this.#checks.isDue(state, version),
+      checkDue: this.#isChecking(state) && this.#dispatcher.checks.isDue(state, version),
     };
-    if (!this.#checks.isStuck(version)) return view;
+    if (!this.#dispatcher.checks.isStuck(version)) return view;
     return {
       ...view,
       actor: 'operator',
@@ -112,50 +108,70 @@ export class Ledger {
     };
   }
 
-  async append({ envelope, objects, address, savedBytes = 0 }: Append): Promise<Receipt> {
+  async append(request: Append): Promise<Receipt> {
+    const { db, config } = this.#runtime;
+    const { body, sig } = request.envelope;
+    door.requireWritable(config);
+    await this.#hostKey();
+    const state = await this.#sequencer.peek();
+    const { seq, chain } = state?.receipts.has(sig) ? await this.#replay(request) : await this.#write(state, request);
+    // A large bench arrives as the tree's first envelope, sent again with more of its tasks.
+    if (body.type === 'TreeCreated' && !chain) await commit(db, insertObjects(db, request.objects));
+    const id = body.type === 'NodeSubmitted' ? body.node : undefined;
+    return { seq, chain: chain ?? (await readEntry(db, this.#name, seq))?.chain ?? '', id };
+  }
+
+  /** Anybody can replay an envelope from the log, so a replay spends the sender's allowance and never the signer's. */
+  async #replay(request: Append): Promise<Place> {
+    if (request.address !== undefined) this.#byAddress.take(request.address);
+    // Its first sending may still be in a batch, and that batch may fail.
+    const [state, seq] = await this.#sequencer.read((now) => [now, now?.receipts.get(request.envelope.sig)] as const);
+    return seq === undefined ? this.#write(state, request) : { seq };
+  }
+
+  async #write(state: TreeState | undefined, { envelope, objects, address, savedBytes = 0 }: Append): Promise<Place> {
     const { db, config } = this.#runtime;
     const { body, pub } = envelope;
-    door.requireWritable(config);
-    const host = await this.#hostKey();
-    const state = await this.#sequencer.peek();
-    const known = state?.receipts.has(envelope.sig) ?? false;
-    // Anybody can replay an envelope from the log, so a replay spends the sender's allowance and never the signer's.
-    const exempt = address === undefined || (pub === state?.owner && !known);
+    const exempt = address === undefined || pub === state?.owner;
     if (!exempt) this.#byAddress.take(address);
+    // The same envelope may have got its place since the caller looked.
+    if (!state?.receipts.has(envelope.sig)) admit(this.#name, state, envelope);
+    door.requireHost(state, envelope, this.#host);
 
     const source = door.sourceWith(db, objects);
-    if (!known) {
-      admit(this.#name, state, envelope);
-      door.requireHost(state, envelope, host);
-    } else if (body.type === 'TreeCreated') await commit(db, insertObjects(db, objects));
-    const facts = known ? {} : await inspect(state, envelope, source);
-    const submitted = body.type === 'NodeSubmitted' && !known ? body : undefined;
+    const facts = await inspect(state, envelope, source);
+    const submitted = body.type === 'NodeSubmitted' ? body : undefined;
     if (submitted?.parent === 'root') await door.requireWholeBench(db, submitted.bench);
     const proposal =
       submitted && submitted.parent !== 'root' ? await door.proposalOf(source, submitted.node) : undefined;
-    // The alarm comes before the entry, so that a crash between the two cannot leave a version with nobody to check it.
-    if (submitted || body.type === 'TapeRecorded') await this.#runtime.wakeAt(Date.now() + 10_000);
-
-    const charge = chargeFor(
-      state,
-      envelope,
-      objects.reduce((total, object) => total + byteLength(object.body), savedBytes),
-    );
-    const { seq, chain } = await this.#sequencer.write({
+    const bytes = objects.reduce((total, object) => total + byteLength(object.body), savedBytes);
+    const charge = chargeFor(state, envelope, bytes);
+    let counted = exempt;
+    const write: Write = {
       envelope,
       facts,
       objects,
       charge,
       door: (current, usage) => {
-        door.requireHost(current, envelope, host);
+        door.requireHost(current, envelope, this.#host);
         door.requireUnchecked(current, envelope);
         if (proposal) requireFreshIdea(current, proposal);
         requireQuota(current, usage, envelope, charge, config.quotas);
-        if (!exempt) this.#byKey.take(pub);
+        // The door is passed again after a failed batch, which is no fault of the signer's.
+        if (!counted) this.#byKey.take(pub);
+        counted = true;
       },
-    });
-    const id = body.type === 'NodeSubmitted' ? body.node : undefined;
-    return { seq, chain: chain ?? (await readEntry(db, this.#name, seq))?.chain ?? '', id };
+    };
+    const movesHere = body.type === 'KeysChanged' && body.keys.host !== state?.keys.host;
+    const place = (): Promise<Place> => this.#sequencer.write(write);
+    return submitted || body.type === 'TapeRecorded' || movesHere ? this.#dispatcher.guard(place) : place();
+  }
+
+  async restore(request: RestoreRequest): Promise<RestoreProgress> {
+    const progress = await this.#dispatcher.guard(() => this.#restorer.restore(request));
+    // Loading the tree sends any version that has no check on its way.
+    if (progress.done) await this.#read(() => {});
+    return progress;
   }
 
   /** Applies the door's rules to a proposal that is not signed yet, and finds its parent. */
@@ -216,44 +232,22 @@ export class Ledger {
 
   /** Sends each version that is due to the queue. */
   async tick(): Promise<void> {
-    const { db, enqueue } = this.#runtime;
-    await this.#hostKey();
-    const { ready, tapes } = await this.#sequencer.read((state) => ({
-      ready: state && this.#isChecking(state) ? this.#checks.ready(state, Date.now()).slice(0, TICK_VERSIONS) : [],
-      tapes: state?.tapes.length ?? 0,
-    }));
-    for (const { id, check } of ready) {
-      if (check && !(await anyNowRecorded(db, this.#name, check.evidence))) this.#checks.foundNothing(id, tapes);
-      else {
-        const message = this.#checks.send(this.#name, id, tapes, Date.now());
-        await enqueue(message).catch((error: unknown) => {
-          logError('enqueue-failed', error, { tree: this.#name, version: id });
-          this.#checks.fail(message, false, Date.now());
-        });
-      }
-    }
-    await this.#sequencer.read((state) => state && this.#changed(state));
+    await this.#dispatcher.tick();
+    this.#watchers.notify();
   }
 
-  /** What the holder of a message needs for its check, or nothing if the message is stale. */
-  claim(message: CheckMessage): Promise<CheckOrder | undefined> {
-    return this.#read((state) => {
-      const version = state.byId.get(message.node);
-      if (!version || !this.#isChecking(state) || !this.#checks.isDue(state, version)) return undefined;
-      if ((version.check?.tapes ?? -1) >= message.tapes || !this.#checks.claim(message, Date.now())) return undefined;
-      const parent = scoreOf(version.parent);
-      return { settings: state.settings, parent: parent && { id: parent.node, report: parent.report } };
-    });
+  /** Makes a version's check the holder's for a while, and gives what the check needs. */
+  claim(message: CheckMessage, holder: string): Promise<Claim> {
+    return this.#dispatcher.claim(message, holder);
   }
 
-  /** A check that failed is tried again later, unless it is `stuck`. */
-  fail(message: CheckMessage, stuck: boolean): Promise<void> {
-    this.#checks.fail(message, stuck, Date.now());
+  release(message: CheckMessage, holder: string, how: Release): Promise<void> {
+    this.#dispatcher.checks.release(message, holder, how, Date.now());
     return this.#read((state) => this.#changed(state));
   }
 
   retry(): Promise<void> {
-    this.#checks.retry();
+    this.#dispatcher.checks.retry();
     return this.#read((state) => this.#changed(state));
   }
 }

@@ -1,7 +1,7 @@
 // Gives entries their places in one tree's chain. A Durable Object's input gate does not hold across a D1 call, so
 // writes take turns here, and all that wait share one batch.
 import { canonical } from '../../schema/canonical.ts';
-import type { Entry, Envelope } from '../../schema/envelope.ts';
+import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Packed } from '../../schema/objects.ts';
 import { admit } from '../../tree/admit.ts';
@@ -9,11 +9,10 @@ import { emptyTip, nextEntry } from '../../tree/chain.ts';
 import { reduce } from '../../tree/reducer.ts';
 import type { Facts, TreeState } from '../../tree/state.ts';
 import { commit, type Database, type Statement } from '../db/database.ts';
-import { insertEntries, type StoredEntry, storedEntries } from '../db/entries.ts';
+import { clearName, insertEntries, publishTree, type StoredEntry, storedEntries, treeExists } from '../db/entries.ts';
 import { insertObjects } from '../db/objects.ts';
-import { indexTape } from '../db/replies.ts';
-import { finishWork } from '../db/work.ts';
 import { logError } from '../log.ts';
+import { effectsOf } from './effects.ts';
 import { addUsage, NO_USAGE, type Usage } from './quota.ts';
 
 export interface Write {
@@ -48,14 +47,6 @@ const unavailable = (): PetriError =>
     'The database is not answering. Send the same request again: an entry is never recorded twice.',
   );
 
-/** The other tables' changes that must commit together with an entry. */
-export function effectsOf(db: Database, state: TreeState, { envelope: { body } }: Entry): Statement[] {
-  if (body.type === 'TapeRecorded') return [indexTape(db, body.tree, body.tape, state.tapes.length)];
-  if (body.type === 'NodeChecked') return finishWork(db, body, body.outcome === 'ok');
-  if (body.type === 'StatusChanged') return finishWork(db, { ...body, tapes: state.tapes.length }, false);
-  return [];
-}
-
 export class Sequencer {
   readonly #db: Database;
   readonly #tree: string;
@@ -89,7 +80,10 @@ export class Sequencer {
     });
   }
 
-  /** The state without waiting for a commit. Good enough to screen a write, which is checked again in its turn. */
+  /**
+   * The state without waiting for a commit, so it may hold entries that will never be stored. That is good enough to
+   * screen a write, which is checked again in its turn.
+   */
   async peek(): Promise<TreeState | undefined> {
     return this.#loaded ? this.#state : this.read((state) => state);
   }
@@ -102,11 +96,6 @@ export class Sequencer {
     });
   }
 
-  /** Makes the next read or write start from what is stored. */
-  forget(): void {
-    this.#loaded = false;
-  }
-
   async #drain(): Promise<void> {
     if (this.#busy) return;
     this.#busy = true;
@@ -114,6 +103,8 @@ export class Sequencer {
       if (!this.#loaded && !(await this.#load())) continue;
       for (const { run } of this.#reads.splice(0)) run();
       if (this.#writes.length > 0) await this.#commit(this.#nextBatch());
+      // That a tree is absent is never remembered, because a restore may bring it.
+      if (!this.#state) this.#loaded = false;
     }
     this.#busy = false;
   }
@@ -122,14 +113,16 @@ export class Sequencer {
     this.#state = undefined;
     this.#usage = NO_USAGE;
     try {
-      for await (const page of storedEntries(this.#db, this.#tree)) for (const stored of page) this.#fold(stored);
+      const pages = (await treeExists(this.#db, this.#tree)) ? storedEntries(this.#db, this.#tree) : [];
+      for await (const page of pages) for (const stored of page) this.#fold(stored);
+      if (this.#state) this.#onChange(this.#state);
     } catch (error) {
       logError('ledger-load-failed', error, { tree: this.#tree });
-      for (const { reject } of [...this.#reads.splice(0), ...this.#writes.splice(0)]) reject(unavailable());
+      const refusal = error instanceof PetriError ? error : unavailable();
+      for (const { reject } of [...this.#reads.splice(0), ...this.#writes.splice(0)]) reject(refusal);
       return false;
     }
     this.#loaded = true;
-    if (this.#state) this.#onChange(this.#state);
     return true;
   }
 
@@ -148,7 +141,9 @@ export class Sequencer {
     return this.#writes.splice(0, end < 0 ? this.#writes.length : end);
   }
 
-  async #commit(batch: Waiting[]): Promise<void> {
+  /** Folds in the writes that may go in. The state is then ahead of the database until the statements commit. */
+  #place(batch: readonly Waiting[]): { statements: Statement[]; answers: (() => void)[] } {
+    const [db, tree] = [this.#db, this.#tree];
     const rows: (StoredEntry & { line: string })[] = [];
     const objects: Packed[] = [];
     const effects: Statement[] = [];
@@ -157,35 +152,36 @@ export class Sequencer {
       const first = this.#state?.receipts.get(envelope.sig);
       if (first !== undefined) return () => resolve({ seq: first });
       try {
-        admit(this.#tree, this.#state, envelope);
+        admit(tree, this.#state, envelope);
         if (this.#state) write.door(this.#state, this.#usage);
       } catch (error) {
         return () => reject(error);
       }
-      const entry = nextEntry(this.#state?.tip ?? emptyTip(this.#tree), envelope, Date.now());
+      const entry = nextEntry(this.#state?.tip ?? emptyTip(tree), envelope, Date.now());
       rows.push({ entry, line: canonical(entry), facts, charge });
       objects.push(...write.objects);
-      effects.push(...effectsOf(this.#db, this.#fold({ entry, facts, charge }), entry));
+      effects.push(...effectsOf(db, this.#fold({ entry, facts, charge }), entry));
       return () => resolve({ seq: entry.seq, chain: entry.chain });
     });
+    const created = rows[0]?.entry.seq === 1 ? [...clearName(db, tree), publishTree(db, tree)] : [];
+    const statements = [...created, ...insertObjects(db, objects), ...insertEntries(db, tree, rows), ...effects];
+    return { statements, answers };
+  }
 
+  async #commit(batch: Waiting[]): Promise<void> {
     try {
+      const { statements, answers } = this.#place(batch);
       // A crash before this batch loses only entries that nobody was told of. A crash after it leaves them stored and
       // unacknowledged, and sending one again gets its first receipt.
-      await commit(this.#db, [
-        ...insertObjects(this.#db, objects),
-        ...insertEntries(this.#db, this.#tree, rows),
-        ...effects,
-      ]);
+      await commit(this.#db, statements);
+      if (this.#state && statements.length > 0) this.#onChange(this.#state);
+      for (const answer of answers) answer();
     } catch (error) {
       // The batch may have committed all the same, so only the database knows the head now.
-      logError('ledger-commit-failed', error, { tree: this.#tree, entries: rows.length });
+      logError('ledger-commit-failed', error, { tree: this.#tree, writes: batch.length });
       this.#loaded = false;
       for (const waiting of batch) if (++waiting.tries === MAX_TRIES) waiting.reject(unavailable());
       this.#writes.unshift(...batch.filter((waiting) => waiting.tries < MAX_TRIES));
-      return;
     }
-    if (this.#state && rows.length > 0) this.#onChange(this.#state);
-    for (const answer of answers) answer();
   }
 }

@@ -1,8 +1,16 @@
 import type { Route } from '../http/route.ts';
 import { adminRoutes } from './admin.ts';
+import { backupRoutes } from './backups.ts';
 import { digestRoutes } from './digest.ts';
 import { treeRoutes } from './trees.ts';
 import { versionRoutes } from './versions.ts';
 import { writeRoutes } from './writes.ts';
 
-export const ROUTES: Route[] = [...treeRoutes, ...digestRoutes, ...versionRoutes, ...writeRoutes, ...adminRoutes];
+export const ROUTES: Route[] = [
+  ...treeRoutes,
+  ...digestRoutes,
+  ...versionRoutes,
+  ...writeRoutes,
+  ...backupRoutes,
+  ...adminRoutes,
+];

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { PetriError } from '../../schema/errors.ts';
+import type { ObjectSource } from '../../schema/objects.ts';
+import { plural } from '../../schema/text.ts';
+import { type AuditResult, auditLog } from '../../tree/audit.ts';
+import type { OnObject } from '../../tree/object-audit.ts';
+import { bulkObjects } from '../../worker/client/backups.ts';
+import { rememberedTree } from '../home.ts';
+import { progress } from '../print/output.ts';
+import type { Session } from '../session.ts';
+import { lineAs } from './read.ts';
+
+export const chainOf = (line: string | undefined): string | undefined =>
+  lineAs(z.object({ chain: z.string() }), line)?.chain;
+
+export interface ServerAudit extends AuditResult {
+  lines: string[];
+  source: ObjectSource;
+}
+
+/** Audits a server's tree, objects and all. A remote one must also extend what this user saw of it before. */
+export async function auditServer(session: Session, tree: string, onObject?: OnObject): Promise<ServerAudit> {
+  const memory = session.url ? rememberedTree(session.url, tree) : undefined;
+  const seen = await memory?.load();
+  const lines: string[] = [];
+  try {
+    for await (const line of session.client.log(tree)) lines.push(line);
+  } catch (error) {
+    if (!(seen && error instanceof PetriError && error.code === 'not-found')) throw error;
+  }
+
+  const show = progress('Checking entries');
+  const source = bulkObjects(session.client.connection);
+  const { state, problems, ...result } = await auditLog(lines, source, (seq) => show(seq, lines.length), onObject);
+  if (state && state.settings.tree !== tree)
+    problems.unshift(`The host serves the log of ${state.settings.tree} as ${tree}.`);
+  if (seen && chainOf(lines[seen.seq - 1]) !== seen.chain) {
+    problems.unshift(
+      `Entry ${seen.seq}: it is not the one seen before, so the host has rewritten or cut the history. ${memory?.howToForget}`,
+    );
+  }
+  if (state && problems.length === 0) {
+    const { tip, keys, topic } = state;
+    await memory?.save({ seq: tip.seq, chain: tip.chain, host: keys.host, topic: seen?.topic ?? topic?.topic });
+  }
+  return { ...result, ok: problems.length === 0, state, problems, lines, source };
+}
+
+/** `consequence` is a sentence that says what was therefore not done. */
+export function requireSound({ problems }: Pick<AuditResult, 'problems'>, consequence = ''): void {
+  if (problems.length === 0) return;
+  throw new PetriError(
+    'integrity',
+    `${plural(problems.length, 'problem')} found. The first: ${problems[0]} ${consequence}`.trim(),
+  );
+}

@@ -1,0 +1,27 @@
+import { canonical } from '../../../schema/canonical.ts';
+import { seal } from '../../../schema/envelope.ts';
+import { pack } from '../../../schema/objects.ts';
+import { auditLog } from '../../../tree/audit.ts';
+import { nextEntry } from '../../../tree/chain.ts';
+import { endLine, headerLine, objectLine } from '../format.ts';
+import { LOG, OBJECTS } from './format-1.ts';
+
+/** The fixture with one more entry, properly signed and chained. `signer` and `body` are the caller's to choose. */
+export async function exportWith(signer, body, added = []) {
+  const tip = JSON.parse(LOG.at(-1));
+  const entry = nextEntry(tip, await seal(signer, body), 0);
+  const lines = [...LOG, canonical(entry)];
+  const bodies = new Map([...OBJECTS, ...added.map(pack)].map(({ id, body }) => [id, body]));
+  const objects = [];
+  await auditLog(
+    lines,
+    async (id) => bodies.get(id),
+    undefined,
+    (object) => void objects.push(object),
+  );
+  const end = endLine({ entries: lines.length, head: entry.chain, objects: objects.length });
+  return { lines, objects, text: [headerLine(body.tree), ...objects.map(objectLine), ...lines, end].join('\n') };
+}
+
+export const bodiesOf = (type) =>
+  LOG.map((line) => JSON.parse(line).envelope.body).filter((body) => body.type === type);

@@ -1,0 +1,110 @@
+// Keeps one promise: while any version is due for a check, an alarm is set that will send it to the queue.
+import type { TreeCreated } from '../../schema/messages.ts';
+import { scoreOf, type TreeState, type Version } from '../../tree/state.ts';
+import { anyNowRecorded } from '../db/replies.ts';
+import { logError } from '../log.ts';
+import type { Platform } from '../platform.ts';
+import { backOff, type CheckMessage, Checks } from './checks.ts';
+
+export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue'> {
+  /** Has `tick` called at that time or sooner, even if this process has died by then. */
+  wakeAt(time: number): Promise<void>;
+}
+
+export interface CheckOrder {
+  settings: TreeCreated;
+  tapes: number;
+  parent: { id: string; report: string } | undefined;
+}
+
+/** `settled` when the version will never be checked again, and `taken` when the message is only one too many. */
+export type Claim = CheckOrder | 'settled' | 'taken';
+
+/** Runs a query on committed entries, if the tree exists and this server is the one that checks it. */
+type ReadHosted = <T>(query: (state: TreeState) => T) => Promise<T | undefined>;
+
+/** Keeps one tick within hosted D1's 1,000 queries. */
+const TICK_VERSIONS = 200;
+
+const GUARD_MS = 10_000;
+
+export class Dispatcher {
+  readonly checks = new Checks();
+  readonly #name: string;
+  readonly #runtime: LedgerRuntime;
+  readonly #read: ReadHosted;
+  #guarded = 0;
+  #failedTicks = 0;
+
+  constructor(name: string, runtime: LedgerRuntime, read: ReadHosted) {
+    this.#name = name;
+    this.#runtime = runtime;
+    this.#read = read;
+  }
+
+  /** For a write that may make a version due. The alarm comes first, so a crash after the commit still finds one set. */
+  async guard<T>(write: () => Promise<T>): Promise<T> {
+    this.#guarded++;
+    try {
+      await this.#runtime.wakeAt(Date.now() + GUARD_MS);
+      return await write();
+    } finally {
+      this.#guarded--;
+    }
+  }
+
+  /** Brings the alarm forward. If that fails, a later one is already set. */
+  changed(state: TreeState): void {
+    const next = this.checks.review(state);
+    if (next === undefined) return;
+    this.#runtime
+      .wakeAt(Math.max(next, Date.now()))
+      .catch((error: unknown) => logError('alarm-failed', error, { tree: this.#name }));
+  }
+
+  async #send({ id, check }: Version, tapes: number): Promise<void> {
+    const { db, enqueue } = this.#runtime;
+    try {
+      if (check && !(await anyNowRecorded(db, this.#name, check.evidence))) this.checks.foundNothing(id, tapes);
+      else await enqueue(this.checks.send(this.#name, id, tapes, Date.now()));
+    } catch (error) {
+      logError('enqueue-failed', error, { tree: this.#name, version: id });
+      this.checks.unsent(id, tapes, Date.now());
+    }
+  }
+
+  /** Sends each version that is due. It throws only if it cannot set the next alarm, and the runtime then calls it again. */
+  async tick(): Promise<void> {
+    const guardedAtStart = this.#guarded > 0;
+    let next: number | undefined;
+    try {
+      const due = await this.#read((state) => ({
+        versions: this.checks.ready(state, Date.now()).slice(0, TICK_VERSIONS),
+        tapes: state.tapes.length,
+      }));
+      if (due) for (const version of due.versions) await this.#send(version, due.tapes);
+      next = await this.#read((state) => this.checks.review(state));
+      this.#failedTicks = 0;
+    } catch (error) {
+      // A runtime retries a failed alarm only a few times, and a database can be down for longer than that.
+      logError('tick-failed', error, { tree: this.#name });
+      next = Date.now() + backOff(this.#failedTicks++);
+    }
+    // This alarm may be the one that a write which is still under way had counted on.
+    if (guardedAtStart || this.#guarded > 0) await this.#runtime.wakeAt(Date.now() + GUARD_MS);
+    if (next !== undefined) await this.#runtime.wakeAt(Math.max(next, Date.now()));
+  }
+
+  async claim(message: CheckMessage, holder: string): Promise<Claim> {
+    const claim = await this.#read((state): Claim => {
+      const version = state.byId.get(message.node);
+      if (!version || !state.unscored.has(version)) return 'settled';
+      const stale = (version.check?.tapes ?? -1) >= message.tapes || !this.checks.isDue(state, version);
+      const tapes = stale ? undefined : this.checks.claim(message, holder, Date.now());
+      if (tapes === undefined) return 'taken';
+      const parent = scoreOf(version.parent);
+      return { settings: state.settings, tapes, parent: parent && { id: parent.node, report: parent.report } };
+    });
+    return claim ?? 'taken';
+  }
+}

@@ -1,0 +1,13 @@
+import type { Entry } from '../../schema/envelope.ts';
+import type { TreeState } from '../../tree/state.ts';
+import type { Database, Statement } from '../db/database.ts';
+import { indexTape } from '../db/replies.ts';
+import { finishWork } from '../db/work.ts';
+
+/** The other tables' changes that must commit together with an entry. `state` has it folded in. */
+export function effectsOf(db: Database, state: TreeState, { envelope: { body } }: Entry): Statement[] {
+  if (body.type === 'TapeRecorded') return [indexTape(db, body.tree, body.tape, state.tapes.length)];
+  if (body.type === 'NodeChecked') return finishWork(db, body, body.outcome === 'ok');
+  if (body.type === 'StatusChanged') return finishWork(db, { ...body, tapes: state.tapes.length }, false);
+  return [];
+}

@@ -1,0 +1,96 @@
+// Takes in another server's log, a part at a time. Each entry is audited with its objects before it is stored, and
+// nothing is served until the batch that stores the last one.
+import type { RestoreProgress, RestoreRequest } from '../../schema/backup.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { auditEntries } from '../../tree/audit.ts';
+import { batchedSource } from '../../tree/batched-source.ts';
+import type { TreeState } from '../../tree/state.ts';
+import { commit, type Database, type Statement } from '../db/database.ts';
+import {
+  clearName,
+  insertEntries,
+  publishTree,
+  readEntry,
+  requireNoTree,
+  type StoredEntry,
+  storedState,
+  treeExists,
+} from '../db/entries.ts';
+import { fetchStored } from '../db/objects.ts';
+import { effectsOf } from './effects.ts';
+
+/** A part ends here, which leaves room within hosted D1's 1,000 queries for the entries already being read. */
+const PART_QUERIES = 500;
+
+/** Indexing a tape parses up to a megabyte, and hosted D1 gives a batch 30 seconds. */
+const PART_TAPES = 16;
+
+export class Restorer {
+  readonly #db: Database;
+  readonly #tree: string;
+  /** Set only while it is known to equal what is stored. */
+  #staged: TreeState | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(db: Database, tree: string) {
+    this.#db = db;
+    this.#tree = tree;
+  }
+
+  /** A request may be sent twice, and requests take turns. */
+  restore(request: RestoreRequest): Promise<RestoreProgress> {
+    const progress = this.#turn.then(() => this.#restore(request));
+    this.#turn = progress.catch(() => {});
+    return progress;
+  }
+
+  async #restore({ head, after, lines }: RestoreRequest): Promise<RestoreProgress> {
+    const [db, tree, known] = [this.#db, this.#tree, this.#staged];
+    this.#staged = undefined;
+    if (await treeExists(db, tree)) {
+      if ((await readEntry(db, tree, head.seq))?.chain === head.chain) return { ...head, done: true };
+      throw new PetriError(
+        'conflict',
+        `This server already has a tree named ${tree}, and its history does not hold the export's last entry. A restore never changes a tree: use another server or PETRI_STATE.`,
+      );
+    }
+
+    const afresh = after === 0 && lines.length > 0;
+    const before = afresh ? undefined : (known ?? (await storedState(db, tree)));
+    const { state, statements } = await this.#audit(before, after === (before?.tip.seq ?? 0) ? lines : []);
+    const { seq = 0, chain = '' } = state?.tip ?? {};
+    const done = seq === head.seq && chain === head.chain;
+    if (done) statements.push(publishTree(db, tree));
+    // Whether or not a failed batch was stored, the next request starts from what the database holds.
+    if (statements.length > 0)
+      await commit(db, [...(afresh ? clearName(db, tree) : [requireNoTree(db, tree)]), ...statements]);
+    if (!done) this.#staged = state;
+    return { seq, chain, done };
+  }
+
+  async #audit(
+    from: TreeState | undefined,
+    lines: readonly string[],
+  ): Promise<{ state: TreeState | undefined; statements: Statement[] }> {
+    const rows: (StoredEntry & { line: string })[] = [];
+    const effects: Statement[] = [];
+    const lastTape = (from?.tapes.length ?? 0) + PART_TAPES;
+    let state = from;
+    let queries = 0;
+    const source = batchedSource((ids) => {
+      queries++;
+      return fetchStored(this.#db)(ids);
+    });
+    for await (const { entry, facts, problems, ...audited } of auditEntries(from, lines, source)) {
+      state = audited.state;
+      if (problems[0]) throw new PetriError('integrity', problems[0]);
+      if (state.settings.tree !== this.#tree)
+        throw new PetriError('refused', `These entries are of tree ${state.settings.tree}, not ${this.#tree}.`);
+      rows.push({ entry, line: lines[rows.length] ?? '', facts, charge: 0 });
+      // A tree that is not served has no checks under way, so only its tapes have effects.
+      if (entry.envelope.body.type === 'TapeRecorded') effects.push(...effectsOf(this.#db, state, entry));
+      if (queries >= PART_QUERIES || state.tapes.length >= lastTape) break;
+    }
+    return { state, statements: [...insertEntries(this.#db, this.#tree, rows), ...effects] };
+  }
+}

@@ -1,0 +1,179 @@
+// The real app, ledger and consumer in this process, on SQLite. The test decides what fails, and when time passes.
+import { afterAll, beforeAll, expect, vi } from 'vitest';
+import { auditEntries } from '../../../tree/audit.ts';
+import { app } from '../../app.ts';
+import { runCheck } from '../../check/host-check.ts';
+import { PetriClient } from '../../client/client.ts';
+import { readConfig } from '../../config.ts';
+import { sqliteDatabase } from '../../db/sqlite.ts';
+import { memoryDatabase } from '../../db/testing/memory.ts';
+import { ADMIN_TOKEN, OPEN_SETTINGS, seedNamed } from '../../testing/kit.ts';
+import { Ledger } from '../ledger.ts';
+import { answerCall } from '../remote.ts';
+import { sandboxOf, thriftySandbox } from './sandbox.ts';
+
+/** Call it at the top of a test file. The clock then moves only when a rig moves it, and the server's log is kept quiet. */
+export function useRigClock() {
+  beforeAll(() => {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    for (const level of ['log', 'error']) vi.spyOn(console, level).mockImplementation(() => {});
+  });
+  afterAll(() => {
+    vi.useRealTimers();
+    vi.restoreAllMocks();
+  });
+}
+
+function requireHostedLimits(queries) {
+  for (const { sql, params } of queries) {
+    const largest = Math.max(0, ...params.map((param) => Buffer.byteLength(String(param))));
+    if (params.length > 100 || sql.length > 100_000 || largest > 2_000_000) throw new Error(`Over D1's limits: ${sql}`);
+  }
+}
+
+/** Such as "attempts+work" for a batch that writes those tables, or "read". */
+function pointOf(queries) {
+  const tables = queries.flatMap(({ sql }) => /^(?:insert into|delete from|update) "(\w+)"/.exec(sql)?.[1] ?? []);
+  return [...new Set(tables)].sort().join('+') || 'read';
+}
+
+export async function startRig(settings = {}) {
+  const config = readConfig({ ...OPEN_SETTINGS, PETRI_HOST_KEY: seedNamed('host'), ...settings });
+  const rig = {
+    /** Stands around every trip out of the process. It may throw before `run`, after it, or never call it. */
+    around: (_point, run) => run(),
+    queue: [],
+    alarms: new Map(),
+    queries: 0,
+    /** The most queries that one request has made. */
+    mostQueries: 0,
+  };
+  let life;
+  // What a process does after its crash never reaches the outside.
+  const outside = async (mine, point, run, detail) => {
+    if (mine !== life) throw new Error('The process has died.');
+    const result = await rig.around(point, run, detail);
+    if (mine !== life) throw new Error('The process has died.');
+    return result;
+  };
+  const { sqlite } = await memoryDatabase();
+
+  /** Loses everything in memory, the queue included. The database and the alarms stay. */
+  rig.crash = () => {
+    const mine = { ledgers: new Map() };
+    life = mine;
+    rig.queue.length = 0;
+    const db = sqliteDatabase(sqlite, (queries, run) => {
+      requireHostedLimits(queries);
+      rig.queries += queries.length;
+      return outside(mine, pointOf(queries), run, queries);
+    });
+    const enqueue = (message) => outside(mine, 'enqueue', () => void rig.queue.push(structuredClone(message)));
+    const wakeAt = (tree, time) =>
+      outside(mine, 'alarm', () => void rig.alarms.set(tree, Math.min(time, rig.alarms.get(tree) ?? time)));
+    rig.ledger = (tree) => {
+      if (!mine.ledgers.has(tree))
+        mine.ledgers.set(tree, new Ledger(tree, { db, config, enqueue, wakeAt: (time) => wakeAt(tree, time) }));
+      return mine.ledgers.get(tree);
+    };
+    const { ledger } = rig;
+    rig.platform = {
+      db,
+      config,
+      enqueue,
+      sandbox: sandboxOf((operation, job) => outside(mine, 'sandbox', () => thriftySandbox[operation](job), job)),
+      callLedger: (tree, method, args) =>
+        outside(mine, `call ${method}`, () => answerCall(ledger(tree), method, structuredClone(args))),
+    };
+  };
+  rig.crash();
+
+  /** Fires the next alarm, however far off it is. A runtime keeps an alarm until its handler has returned. */
+  rig.fireAlarm = async () => {
+    const [tree, time] = [...rig.alarms].sort((a, b) => a[1] - b[1])[0];
+    vi.setSystemTime(Math.max(Date.now(), time));
+    rig.alarms.delete(tree);
+    const mine = life;
+    const ended = await rig
+      .ledger(tree)
+      .tick()
+      .then(
+        () => mine === life,
+        () => false,
+      );
+    if (!ended) rig.alarms.set(tree, Date.now() + 2000);
+  };
+
+  /** Runs the queue and the alarms, and nothing else, until neither has anything left. */
+  rig.settle = async () => {
+    for (let steps = 0; rig.queue.length + rig.alarms.size > 0; steps++) {
+      if (steps > 500) throw new Error('The ledger never comes to rest.');
+      await (rig.queue.length > 0 ? runCheck(rig.platform, rig.queue.shift()) : rig.fireAlarm());
+    }
+  };
+
+  async function request(path, call) {
+    const before = rig.queries;
+    const response = await app.fetch(new Request(`http://rig${path}`, call), {
+      platform: rig.platform,
+      address: 'rig',
+    });
+    rig.mostQueries = Math.max(rig.mostQueries, rig.queries - before);
+    return response;
+  }
+
+  // As the client does, but with no pauses.
+  async function send(path, call) {
+    for (let tries = 1; ; tries++) {
+      const response = await request(path, call);
+      if (response.status < 500 || tries === 10) return response;
+    }
+  }
+
+  rig.request = request;
+  rig.client = new PetriClient({ url: 'http://rig', token: ADMIN_TOKEN, send });
+  rig.client.checked = async (tree, ref) => {
+    await rig.settle();
+    return rig.client.version(tree, ref);
+  };
+  rig.sandbox = thriftySandbox;
+  rig.rows = (sql, ...params) => sqlite.prepare(sql).all(...params);
+
+  /** Audits what is stored, past the app, with all that is derived from it. Gives the state, the log and its objects. */
+  rig.audit = async (tree) => {
+    const rows = rig.rows('select line, facts from entries where tree = ? order by seq', tree);
+    const lines = rows.map((row) => row.line);
+    const source = async (id) => rig.rows('select body from objects where id = ?', id)[0]?.body;
+    const objects = [];
+    let state;
+    for await (const audited of auditEntries(undefined, lines, source, (object) => void objects.push(object))) {
+      expect(audited.problems).toEqual([]);
+      expect(rows[audited.entry.seq - 1].facts).toBe(JSON.stringify(audited.facts));
+      state = audited.state;
+    }
+    const slots = new Map();
+    for (const [i, { id }] of state.tapes.entries()) {
+      for (const { request, run, repeat } of JSON.parse(await source(id)).replies)
+        slots.set(`${request} ${run} ${repeat}`, slots.get(`${request} ${run} ${repeat}`) ?? i + 1);
+    }
+    const indexed = rig.rows('select * from replies where tree = ?', tree);
+    expect(new Map(indexed.map(({ request, run, repeat, tape }) => [`${request} ${run} ${repeat}`, tape]))).toEqual(
+      slots,
+    );
+    return { tree, state, lines, objects };
+  };
+  return rig;
+}
+
+/** Makes the nth trip through `point` fail. `lost` never arrives, and `stored` arrives but is reported as failed. */
+export function failAt(rig, point, nth, how, { crash = false, times = 1 } = {}) {
+  const fault = { met: 0, fired: 0 };
+  rig.around = async (at, run) => {
+    if (at !== point || ++fault.met < nth || fault.fired === times) return run();
+    fault.fired++;
+    if (how === 'stored') await run();
+    if (crash) rig.crash();
+    throw new Error(`${point} failed`);
+  };
+  return fault;
+}
