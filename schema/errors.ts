@@ -32,6 +32,8 @@ const CODES = {
 export type ErrorCode = keyof typeof CODES;
 export type ErrorStatus = (typeof CODES)[ErrorCode][0];
 
+export const ERROR_CODES: string[] = Object.keys(CODES);
+
 export function isErrorCode(code: unknown): code is ErrorCode {
   return typeof code === 'string' && Object.hasOwn(CODES, code);
 }

@@ -15,6 +15,8 @@ interface Description {
   summary: string;
   admin?: boolean;
   status?: 200 | 201 | 202;
+  /** The query can ask for plain text in place of JSON. */
+  alsoText?: boolean;
 }
 
 export interface Route extends Description {

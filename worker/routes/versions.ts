@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { PetriError } from '../../schema/errors.ts';
 import { harnessId } from '../../schema/ids.ts';
 import { readVersionFiles } from '../../schema/objects.ts';
+import { oneLine } from '../../schema/text.ts';
 import { FilesView, Status, VersionDetail, VersionPage } from '../../schema/views.ts';
 import { storedObjects } from '../db/objects.ts';
 import { versionDetail, versionDiff } from '../details.ts';
@@ -49,6 +51,23 @@ export const versionRoutes: Route[] = [
       const { id } = await ask(platform, tree, 'version', ref);
       const files = await readVersionFiles(storedObjects(platform.db), id);
       return { id, harness: harnessId(files), files };
+    },
+  ),
+  route(
+    {
+      name: 'getFile',
+      method: 'get',
+      path: '/v1/trees/:tree/versions/:id/files/harness/:file',
+      summary: "One file of a version's harness",
+      response: 'text/plain',
+    },
+    async ({ c, platform, tree, id: ref }) => {
+      const { id, number } = await ask(platform, tree, 'version', ref);
+      const files = await readVersionFiles(storedObjects(platform.db), id);
+      const file = files.find(({ path }) => path === `harness/${c.req.param('file')}`);
+      if (file) return c.text(file.contents);
+      const paths = oneLine(files.map(({ path }) => path).join(', '), 1000);
+      throw new PetriError('not-found', `${number} has no such file. It has ${paths}.`);
     },
   ),
   route(

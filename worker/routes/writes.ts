@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { type Envelope, isAuthentic, signingText } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { isSoundKey } from '../../schema/keys.ts';
@@ -93,10 +94,12 @@ export const writeRoutes: Route[] = [
       method: 'post',
       path: '/v1/trees/:tree/proposals/prepare',
       summary: 'Gives the text to sign for a proposal. It records nothing. `files` are the changed files, whole.',
+      query: z.object({ format: z.enum(['json', 'text']).default('json').describe('`text` gives `sign` alone') }),
       body: PrepareRequest,
       response: Prepared,
+      alsoText: true,
     },
-    async ({ c, platform, tree, body: { files, ...idea } }) => {
+    async ({ c, platform, tree, query, body: { files, ...idea } }) => {
       if (!isSoundKey(idea.author)) throw new PetriError('bad-input', weakKey(idea.author));
       const { parent, bench } = await ask(platform, tree, 'screen', idea, callerOf(c));
       const body = {
@@ -106,7 +109,8 @@ export const writeRoutes: Route[] = [
       };
       const draft = draftChild({ tree, bench }, body, await readVersionFiles(storedObjects(platform.db), parent));
       draft.objects.forEach(pack);
-      return { id: draft.body.node, body, sign: signingText(draft.body) };
+      const sign = signingText(draft.body);
+      return query.format === 'text' ? c.text(sign) : { id: draft.body.node, body, sign };
     },
   ),
   route(
