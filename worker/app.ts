@@ -33,6 +33,8 @@ app.use((c, next) => {
 
 for (const { method, path, handle } of ROUTES) app.on(method, path, handle);
 app.route('/', pages);
+// Loaded on first use, to keep the MCP SDK out of the worker's start-up.
+app.all('/mcp', async (c): Promise<Response> => (await import('./mcp/http.ts')).serveMcp(c, app));
 
 app.notFound((c) => {
   const request = oneLine(`${c.req.method} ${c.req.path}`, 200);

@@ -9,6 +9,7 @@ import { fsckCommand } from './fsck.ts';
 import { idCommand } from './id.ts';
 import { initCommand } from './init.ts';
 import { keysCommand } from './keys.ts';
+import { mcpCommand } from './mcp.ts';
 import { newCommand } from './new.ts';
 import { proposeCommand } from './propose.ts';
 import { readCommands } from './read.ts';
@@ -25,7 +26,10 @@ import { withdrawCommand } from './withdraw.ts';
 export const COMMANDS: [string, ((program: Command) => void)[]][] = [
   ['Start:', [demoCommand, newCommand, serveCommand, idCommand]],
   ['Read a tree:', [readCommands]],
-  ['Propose a version:', [proposeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand]],
+  [
+    'Propose a version:',
+    [proposeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand, mcpCommand],
+  ],
   ['Verify:', [verifyCommand, fsckCommand]],
   [
     'Own a tree:',

@@ -1,0 +1,58 @@
+// Stdout belongs to the protocol here, so nothing in this file prints a result.
+import { finished } from 'node:stream/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { PetriError } from '../schema/errors.ts';
+import { oneLine } from '../schema/text.ts';
+import { applyPatch } from '../tree/patch.ts';
+import { createServer } from '../worker/mcp/server.ts';
+import { type Change, type Ledgers, localTools, type Tool, withChangedTasks } from '../worker/mcp/tools.ts';
+import { checkWorkspace } from './commands/check.ts';
+import { note, warn } from './print/output.ts';
+import type { Session } from './session.ts';
+
+function ledgersOf(session: Session): Ledgers {
+  const { client, namedTree } = session;
+  return {
+    client,
+    trees: async () => (session.hasLedger ? client.trees() : []),
+    async treeName(given) {
+      if (!given || !namedTree || given === namedTree) return session.treeName(given);
+      throw new PetriError('refused', `This server was started for tree ${namedTree} alone. Leave \`tree\` out.`);
+    },
+  };
+}
+
+async function check(session: Session, tree: string, { files, remove, ...idea }: Change): Promise<object> {
+  const { id: parent } = await session.client.version(tree, idea.parent);
+  const harness = applyPatch(await session.client.files(tree, parent), files, remove);
+  return withChangedTasks(await checkWorkspace(session, { dir: '.', proposal: { ...idea, tree, parent }, harness }));
+}
+
+/** Serves until stdin ends and every call that came before has its answer. */
+export async function serveStdio(session: Session): Promise<void> {
+  const calls = new Set<Promise<unknown>>();
+  const tracked = (tool: Tool): Tool => ({
+    ...tool,
+    call(input, ledgers) {
+      const call = tool.call(input, ledgers);
+      calls.add(call);
+      return call.finally(() => calls.delete(call));
+    },
+  });
+  const tools = localTools({ signer: () => session.signer(), check: (tree, change) => check(session, tree, change) });
+  const { server } = createServer(tools.map(tracked), ledgersOf(session));
+  server.onerror = (error) => warn(`An MCP message was dropped: ${oneLine(error.message, 200)}`);
+  const closed = new Promise<void>((resolve) => {
+    server.onclose = resolve;
+  });
+  await server.connect(new StdioServerTransport());
+  if (process.stdin.isTTY) note('This speaks MCP on stdin and stdout. Start it from an MCP client, or press Ctrl-D.');
+
+  await Promise.race([finished(process.stdin), closed]);
+  await nextTurn();
+  await Promise.allSettled(calls);
+  await nextTurn();
+  await server.close();
+  process.stdin.destroy();
+}
