@@ -1,7 +1,7 @@
 // The bodies of the API's writes.
 import { z } from 'zod';
 import { Envelope } from './envelope.ts';
-import { Id, Signature } from './fields.ts';
+import { Id, Signature, TreeName } from './fields.ts';
 import { PetriObject } from './objects.ts';
 import { Submission } from './version.ts';
 
@@ -24,6 +24,11 @@ export const Prepared = z.object({
 });
 
 export const ProposalRequest = Submission.extend({ sig: Signature });
+
+export const VerifierRequest = z.strictObject({
+  tree: TreeName.optional().describe("One of the upstream's trees"),
+  id: PrepareRequest.shape.parent.optional().describe('A version. Without one, every version that waits.'),
+});
 
 export type EntryRequest = z.infer<typeof EntryRequest>;
 export type PrepareRequest = z.infer<typeof PrepareRequest>;

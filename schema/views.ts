@@ -197,6 +197,20 @@ export const VersionPage = z.object({ versions: z.array(VersionView), next: Coun
 export const TreePage = z.object({ trees: z.array(TreeListing), next: TreeName.optional() });
 export const AnchorPage = z.object({ checkpoints: z.array(Anchor), next: Count.optional() });
 
+export const VerifierRun = z.object({
+  key: Key,
+  verified: z.array(
+    VersionView.pick({ tree: true, id: true, number: true, status: true, code: true }).extend({
+      results: Id.describe("The hash of this verifier's own results"),
+      matches: z.boolean().describe("Whether they are the host's too"),
+      signed: z.boolean().describe('False when this key had already reported them'),
+    }),
+  ),
+  problems: z.array(z.object({ tree: TreeName, id: Id.optional(), code: z.string(), detail: z.string() })),
+  busy: z.array(TreeName).describe('Trees that another run is working on'),
+});
+
+export type VerifierRun = z.infer<typeof VerifierRun>;
 export type Status = z.infer<typeof Status>;
 export type StatusCode = z.infer<typeof StatusCode>;
 export type Totals = z.infer<typeof Totals>;

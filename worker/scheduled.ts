@@ -1,8 +1,9 @@
 import { logError } from './log.ts';
 import type { Platform } from './platform.ts';
+import { verifierTick } from './verify/rounds.ts';
 
 /** The cron's work, by name. */
-const JOBS: Record<string, (platform: Platform) => Promise<unknown>> = {};
+const JOBS: Record<string, (platform: Platform) => Promise<unknown>> = { verifier: verifierTick };
 
 /** One job's failure holds up no other. */
 export async function runScheduled(platform: Platform): Promise<void> {

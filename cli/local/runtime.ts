@@ -11,6 +11,15 @@ import { tether } from './tether.ts';
 
 export const COMPATIBILITY_DATE = '2026-12-01';
 
+/** With no `database_id`, wrangler too names the local database after its binding. */
+export const BINDINGS = {
+  d1Databases: { DB: 'DB' },
+  durableObjects: { LEDGER: { className: 'LedgerObject', useSQLite: true } },
+  queueProducers: { CHECKS: 'petri-checks' },
+  queueConsumers: { 'petri-checks': { maxBatchSize: 1, maxBatchTimeout: 0, maxRetries: 0 } },
+  workerLoaders: { LOADER: {} },
+};
+
 export interface Runtime {
   url: string;
   /** workerd's own process. */
@@ -69,11 +78,7 @@ export async function startRuntime({ folder, port = 0, settings, onLog, script }
     modulesRoot: packagePath('dist'),
     modules: [{ type: 'ESModule', path: packagePath('dist/worker.js'), contents: script }, ...engineModules()],
     bindings: settings,
-    d1Databases: { DB: 'DB' },
-    durableObjects: { LEDGER: { className: 'LedgerObject', useSQLite: true } },
-    queueProducers: { CHECKS: 'petri-checks' },
-    queueConsumers: { 'petri-checks': { maxBatchSize: 1, maxBatchTimeout: 0, maxRetries: 0 } },
-    workerLoaders: { LOADER: {} },
+    ...BINDINGS,
     // The layout that `wrangler dev --persist-to` uses, so that either can open the folder.
     resourcePersistencePath: folder && join(folder, 'v3'),
     unsafeTriggerHandlers: true,
