@@ -182,7 +182,10 @@ export const DigestView = TreeView.pick({
   tokens: Count,
 });
 
-export const DigestAnswer = DigestView.extend({ anchor: Anchor.optional().describe('How far anchoring has got') });
+export const DigestAnswer = DigestView.extend({
+  anchor: Anchor.optional().describe('The latest checkpoint'),
+  anchoring: z.string().optional().describe('How far anchoring has got, when the tree has a topic'),
+});
 
 export const Receipt = z.object({ seq: Count, chain: Id, id: Id.optional().describe("A new version's id") });
 export const HostView = z.object({

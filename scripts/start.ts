@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
+import { tickCron } from '../cli/local/cron.ts';
 import type { Runtime, RuntimeOptions } from '../cli/local/runtime.ts';
 import { openStateFolder, stateFolder } from '../cli/local/state-folder.ts';
 import { tether } from '../cli/local/tether.ts';
@@ -61,6 +62,7 @@ try {
     port: Number(values.port),
     start: startWrangler,
   });
+  tickCron(url);
   console.log(`The sample tree is at ${url}/t/petri-main`);
 } catch (error) {
   if (!(error instanceof PetriError)) throw error;

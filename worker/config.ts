@@ -51,11 +51,11 @@ export interface Config {
 }
 
 /** An error names the setting and never quotes its value, which may be a secret. */
-export function parseSettings<T>(schema: z.ZodType<T>, env: object): T {
+export function parseSettings<T>(schema: z.ZodType<T>, env: object, whose = "The server's"): T {
   const parsed = schema.safeParse(env);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}`);
-  throw new PetriError('environment', `The server's settings are not valid: ${faults.join('; ')}.`);
+  throw new PetriError('environment', `${whose} settings are not valid: ${faults.join('; ')}.`);
 }
 
 export function readConfig(env: object): Config {

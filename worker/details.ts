@@ -3,8 +3,9 @@ import { Evidence, Report } from '../schema/report.ts';
 import type { TreeView, VersionDetail, VersionView } from '../schema/views.ts';
 import { readSide, taskRows } from '../tree/measure.ts';
 import { unifiedDiff } from '../tree/patch.ts';
-import { coveringAnchors, latestAnchor } from './db/anchors.ts';
+import { coveringAnchors } from './db/anchors.ts';
 import { storedObjects } from './db/objects.ts';
+import { progressOf } from './hedera/progress.ts';
 import { proposalOf } from './ledger/door.ts';
 import type { Wait } from './ledger/ledger.ts';
 import { ask } from './ledger/remote.ts';
@@ -12,7 +13,8 @@ import type { Platform } from './platform.ts';
 
 export async function treeDetail(platform: Platform, tree: string): Promise<TreeView> {
   const view = await ask(platform, tree, 'tree');
-  return { ...view, anchor: await latestAnchor(platform.db, tree, view.topic?.topic) };
+  const { anchor, anchoring } = await progressOf(platform, view);
+  return { ...view, anchor, trust: anchoring ? [...view.trust, anchoring] : view.trust };
 }
 
 /** A version's state from its ledger, joined with its objects and its checkpoints. */
@@ -25,7 +27,7 @@ export async function versionDetail(
   const source = storedObjects(platform.db);
   const view = await ask(platform, tree, 'version', ref, wait);
   const [{ trust, topic, recordings }, proposal, evidence, report] = await Promise.all([
-    ask(platform, tree, 'tree'),
+    treeDetail(platform, tree),
     proposalOf(source, view.id),
     view.evidence === undefined ? undefined : readObject(source, view.evidence, Evidence),
     view.report === undefined ? undefined : readObject(source, view.report, Report),

@@ -1,9 +1,13 @@
+import { anchorMovedTrees } from './hedera/push.ts';
 import { logError } from './log.ts';
 import type { Platform } from './platform.ts';
 import { verifierTick } from './verify/rounds.ts';
 
 /** The cron's work, by name. */
-const JOBS: Record<string, (platform: Platform) => Promise<unknown>> = { verifier: verifierTick };
+const JOBS: Record<string, (platform: Platform) => Promise<unknown>> = {
+  anchor: anchorMovedTrees,
+  verifier: verifierTick,
+};
 
 /** One job's failure holds up no other. */
 export async function runScheduled(platform: Platform): Promise<void> {

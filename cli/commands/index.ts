@@ -6,6 +6,7 @@ import { evalsCommand } from './evals.ts';
 import { evolveCommand } from './evolve.ts';
 import { exportCommand } from './export.ts';
 import { fsckCommand } from './fsck.ts';
+import { hederaCommands } from './hedera.ts';
 import { idCommand } from './id.ts';
 import { initCommand } from './init.ts';
 import { keysCommand } from './keys.ts';
@@ -35,4 +36,5 @@ export const COMMANDS: [string, ((program: Command) => void)[]][] = [
     'Own a tree:',
     [initCommand, recordCommand, evolveCommand, benchCommand, tapeCommand, keysCommand, exportCommand, restoreCommand],
   ],
+  ['Anchor to Hedera:', [hederaCommands]],
 ];

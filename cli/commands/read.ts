@@ -71,6 +71,7 @@ async function deadEnds(session: Session): Promise<void> {
 async function digest(session: Session, { maxTokens, at }: { maxTokens: number; at?: number }): Promise<void> {
   const answer = await session.client.digest(await session.treeName(), { maxTokens, at });
   if (answer.tokens > maxTokens) warn(`The parts of a digest that always stay take ${answer.tokens} tokens.`);
+  if (answer.anchoring) banner([answer.anchoring]);
   session.print(answer, () => answer.text);
 }
 

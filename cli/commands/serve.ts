@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { integer, withSession } from '../command.ts';
+import { tickCron } from '../local/cron.ts';
 import { openStateFolder, stateFolder } from '../local/state-folder.ts';
 import { note } from '../print/output.ts';
 import type { Session } from '../session.ts';
@@ -7,6 +8,7 @@ import type { Session } from '../session.ts';
 async function serve(session: Session, { port }: { port: number }): Promise<void> {
   const folder = stateFolder();
   const { url } = await openStateFolder(folder, { serving: true, port, onLog: (line) => note(line) });
+  tickCron(url);
   session.print({ url, state: folder }, () => `Serving ${folder} at ${url}`);
   note('Press Ctrl-C to stop.');
 }

@@ -18,6 +18,7 @@ import {
   rerun,
   signReport,
 } from '../../worker/verify/verify.ts';
+import { anchorOutcome } from '../anchor.ts';
 import { examples, ID_HELP, withSession } from '../command.ts';
 import { banner, note, printJson, printText, progress, waitingFor, warn } from '../print/output.ts';
 import { statusText, taskGrid, versionLabel, versionText } from '../print/version.ts';
@@ -99,10 +100,12 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
   const run = await verifyWith(session, tree, version, await signersFor(session, tree, options));
   const view = await ownView(tree, run);
   banner(view.trust);
-  session.print({ ...view, signed: options.sign }, () =>
+  const anchorCheck = options.sign ? undefined : await anchorOutcome(session, tree);
+  session.print({ ...view, signed: options.sign, anchorCheck }, () =>
     [...(options.show ? [taskGrid(view.tasks)] : []), versionText(view)].join('\n\n'),
   );
   if (!view.matches) throw mismatchError(run);
+  if (anchorCheck?.status === 'tampered') throw new PetriError('integrity', anchorCheck.reason);
   note(`This machine's run matches the host's check.${options.sign ? '' : ' Nothing was signed.'}`, 'green');
 }
 
@@ -136,7 +139,9 @@ export function verifyCommand(program: Command): void {
     .argument('[id]', ID_HELP)
     .option('--show', 'print every task')
     .addOption(
-      new Option('--no-sign', 'sign nothing and need no key; exit 3 on any difference').conflicts(['solo', 'watch']),
+      new Option('--no-sign', 'sign nothing, need no key and check the anchor too; exit 3 on any difference').conflicts(
+        ['solo', 'watch'],
+      ),
     )
     .option('--solo', "sign with a solo tree's two spare keys")
     .option('--watch', 'keep verifying every version that waits')

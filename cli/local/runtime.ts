@@ -53,6 +53,11 @@ function engineModules(): { type: 'Text' | 'Data' | 'CompiledWasm'; path: string
   });
 }
 
+/** Only a worker that can pay ever loads the Hedera SDK, so no other waits for it at start-up. */
+function hederaModules(settings: RuntimeOptions['settings']): { type: 'ESModule'; path: string }[] {
+  return settings.HEDERA_OPERATOR_KEY ? [{ type: 'ESModule', path: packagePath('dist/hedera-sdk.js') }] : [];
+}
+
 const owner = new AsyncLocalStorage<{ pid?: number }>();
 
 // Miniflare does not give out its child, so it is caught as it is spawned.
@@ -76,7 +81,11 @@ export async function startRuntime({ folder, port = 0, settings, onLog, script }
     cf: false,
     compatibilityDate: COMPATIBILITY_DATE,
     modulesRoot: packagePath('dist'),
-    modules: [{ type: 'ESModule', path: packagePath('dist/worker.js'), contents: script }, ...engineModules()],
+    modules: [
+      { type: 'ESModule', path: packagePath('dist/worker.js'), contents: script },
+      ...hederaModules(settings),
+      ...engineModules(),
+    ],
     bindings: settings,
     ...BINDINGS,
     // The layout that `wrangler dev --persist-to` uses, so that either can open the folder.

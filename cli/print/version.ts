@@ -76,7 +76,7 @@ export function failureList(failures: VersionDetail['failures']): string[] {
   return [`${paint('bold', 'Still failing')}\n${indent(table(rows) + more)}`];
 }
 
-const anchorText = (anchor: Anchor): string =>
+export const anchorText = (anchor: Anchor): string =>
   `Hedera #${anchor.topicSequence} ${anchor.url ?? `(${anchor.network} network)`}`;
 
 function keyList({ verifications, mismatched, counted, ignored }: VersionDetail): string[] {

@@ -14,6 +14,16 @@ const engineAssets: Plugin = {
   },
 };
 
+/** So does the Hedera SDK, which is several times the size of the worker. */
+const hederaSdk: Plugin = {
+  name: 'hedera-sdk',
+  setup(plugins) {
+    plugins.onResolve({ filter: /^\.\/sdk\.ts$/ }, ({ resolveDir }) =>
+      basename(resolveDir) === 'hedera' ? { path: './hedera-sdk.js', external: true } : undefined,
+    );
+  },
+};
+
 /** How the app is bundled for any runtime. */
 export const APP_BUNDLE: BuildOptions = {
   absWorkingDir: ROOT,
@@ -28,12 +38,12 @@ export const APP_BUNDLE: BuildOptions = {
 export async function buildWorker(): Promise<void> {
   await build({
     ...APP_BUNDLE,
-    entryPoints: { worker: 'worker/cloudflare/index.ts' },
+    entryPoints: { worker: 'worker/cloudflare/index.ts', 'hedera-sdk': 'worker/hedera/sdk.ts' },
     outdir: DIST,
     minify: true,
     conditions: ['workerd', 'worker', 'browser'],
     external: ['cloudflare:*', 'node:*'],
-    plugins: [engineAssets],
+    plugins: [engineAssets, hederaSdk],
   });
 }
 

@@ -5,8 +5,11 @@ import type { Database } from './database.ts';
 
 type Row = typeof checkpoints.$inferSelect;
 
+export const hashscanUrl = (network: Row['network'], path: string): string | undefined =>
+  network === 'local' ? undefined : `https://hashscan.io/${network}/${path}`;
+
 function anchorOf({ seq, chain, network, topic, topicSequence, transaction }: Row): Anchor {
-  const url = network === 'local' ? undefined : `https://hashscan.io/${network}/transaction/${transaction}`;
+  const url = hashscanUrl(network, `transaction/${transaction}`);
   return { seq, chain, network, topic, topicSequence: topicSequence ?? 0, transaction, url };
 }
 

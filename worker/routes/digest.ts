@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { DigestAnswer } from '../../schema/views.ts';
 import { DIGEST_TOKENS } from '../../tree/digest/digest.ts';
-import { latestAnchor } from '../db/anchors.ts';
+import { progressOf } from '../hedera/progress.ts';
 import { callerOf } from '../http/context.ts';
 import { cacheControl, type Input, type Route, route, whole } from '../http/route.ts';
 import { digestAt } from '../ledger/digests.ts';
@@ -36,7 +36,7 @@ async function compute({ c, platform, tree, query }: Input<z.infer<typeof Query>
     return digestAt(platform.db, tree, query.at, query.maxTokens);
   }
   const { topic, ...digest } = await ask(platform, tree, 'digest', query.maxTokens);
-  return { ...digest, anchor: await latestAnchor(platform.db, tree, topic?.topic) };
+  return { ...digest, ...(await progressOf(platform, { tree, seq: digest.seq, topic })) };
 }
 
 async function cachedDigest(input: Input<z.infer<typeof Query>, undefined>): Promise<Cached> {
@@ -61,7 +61,7 @@ async function serve(input: Input<z.infer<typeof Query>, undefined>, json: boole
   const { c, platform, query } = input;
   const { answer, hash } = await cachedDigest(input);
   const anchored = String(answer.anchor?.seq ?? 0);
-  const etag = json ? `"${hash}-${anchored}"` : `"${hash}"`;
+  const etag = json ? `"${hash}-${anchored}-${answer.anchoring?.length ?? 0}"` : `"${hash}"`;
   const headers = {
     etag,
     'cache-control': cacheControl(platform, query.at !== undefined),

@@ -3,6 +3,7 @@ import { adminRoutes } from './admin.ts';
 import { backupRoutes } from './backups.ts';
 import { digestRoutes } from './digest.ts';
 import { guideRoutes } from './guide.ts';
+import { hederaRoutes } from './hedera.ts';
 import { treeRoutes } from './trees.ts';
 import { verifierRoutes } from './verifier.ts';
 import { versionRoutes } from './versions.ts';
@@ -16,5 +17,6 @@ export const ROUTES: Route[] = [
   ...writeRoutes,
   ...backupRoutes,
   ...verifierRoutes,
+  ...hederaRoutes,
   ...adminRoutes,
 ];

@@ -6,6 +6,7 @@ import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { Count, Id, Key } from '../../schema/fields.ts';
+import { Network } from '../../schema/messages.ts';
 import { readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Tape } from '../../schema/tape.ts';
 import { Bench, Task } from '../../schema/task.ts';
@@ -16,7 +17,13 @@ import { resolveVersion } from '../../tree/survey.ts';
 import type { PetriClient } from '../client/client.ts';
 
 /** A tree as it was last seen. */
-export const Seen = z.object({ seq: Count, chain: Id, host: Key, topic: z.string().optional() });
+export const Seen = z.object({
+  seq: Count,
+  chain: Id,
+  host: Key,
+  topic: z.string().optional(),
+  network: Network.optional(),
+});
 export type Seen = z.infer<typeof Seen>;
 
 export interface Memory {
@@ -37,6 +44,7 @@ export class AuditedTree {
   readonly #deck = new TapeDeck();
   #state: TreeState | undefined;
   #lastLine = '';
+  #topicBoundNanos = '0';
   #tapesRead = 0;
   #tasks: Task[] | undefined;
 
@@ -56,6 +64,11 @@ export class AuditedTree {
   get state(): TreeState {
     if (!this.#state) throw new PetriError('integrity', `The host serves an empty log for tree ${this.name}.`);
     return this.#state;
+  }
+
+  /** When the log says that its present topic was bound. */
+  get topicBoundNanos(): string {
+    return this.#topicBoundNanos;
   }
 
   chainAt(seq: number): string | undefined {
@@ -91,7 +104,8 @@ export class AuditedTree {
     if (settings.tree !== this.name)
       throw new PetriError('integrity', `The host serves the log of ${settings.tree} as ${this.name}.`);
     // The topic that was seen first is kept, so that binding another cannot hide what the first one holds.
-    const now = { seq: tip.seq, chain: tip.chain, host: keys.host, topic: seen?.topic ?? topic?.topic };
+    const first = seen?.topic ? seen : topic;
+    const now = { seq: tip.seq, chain: tip.chain, host: keys.host, topic: first?.topic, network: first?.network };
     if (seen?.seq !== now.seq) await this.#memory?.save(now);
   }
 
@@ -99,6 +113,7 @@ export class AuditedTree {
     this.#state = reduce(this.#state, entry);
     this.#chains.push(entry.chain);
     this.#lastLine = line;
+    if (entry.envelope.body.type === 'TopicBound') this.#topicBoundNanos = entry.consensusNanos;
   }
 
   /** `head` is settled by token counts, which the log does not hold, so the host is asked which version that is. */

@@ -1,0 +1,97 @@
+// What a host writes down while it anchors. anchors.ts reads the result.
+import { and, asc, eq, isNull, lt, sql } from 'drizzle-orm';
+import type { Entry, Envelope } from '../../schema/envelope.ts';
+import type { KeysChanged, TreeCreated } from '../../schema/messages.ts';
+import { checkpoints, entries, notes, trees } from '../../schema/tables.ts';
+import type { Database } from './database.ts';
+
+export type CheckpointRow = typeof checkpoints.$inferSelect;
+type Head = Omit<CheckpointRow, 'transaction' | 'topicSequence'>;
+
+/** Where the id of one transaction is kept. */
+export interface Slot {
+  /** Gives the id that stands: this one, unless another was there first. */
+  claim(id: string): Promise<string>;
+  /** Empties the slot if it still holds this id. */
+  release(id: string): Promise<void>;
+}
+
+function standing([row]: { id: string }[]): string {
+  if (!row) throw new Error('An upsert gave no row.');
+  return row.id;
+}
+
+export function noteSlot(db: Database, name: string): Slot {
+  const keep = { target: notes.name, set: { name } };
+  return {
+    claim: (value) =>
+      db.insert(notes).values({ name, value }).onConflictDoUpdate(keep).returning({ id: notes.value }).then(standing),
+    release: async (id) => void (await db.delete(notes).where(and(eq(notes.name, name), eq(notes.value, id)))),
+  };
+}
+
+const onTopic = ({ tree, topic }: Pick<Head, 'tree' | 'topic'>) =>
+  and(eq(checkpoints.tree, tree), eq(checkpoints.topic, topic));
+const doubtful = (head: Head) => and(onTopic(head), eq(checkpoints.seq, head.seq), isNull(checkpoints.topicSequence));
+
+export function checkpointSlot(db: Database, head: Head): Slot {
+  const keep = { target: [checkpoints.tree, checkpoints.topic, checkpoints.seq], set: { seq: head.seq } };
+  return {
+    claim: (transaction) =>
+      db
+        .insert(checkpoints)
+        .values({ ...head, transaction })
+        .onConflictDoUpdate(keep)
+        .returning({ id: checkpoints.transaction })
+        .then(standing),
+    release: async (id) =>
+      void (await db.delete(checkpoints).where(and(doubtful(head), eq(checkpoints.transaction, id)))),
+  };
+}
+
+export async function confirmCheckpoint(db: Database, head: Head, topicSequence: number): Promise<void> {
+  await db.update(checkpoints).set({ topicSequence }).where(doubtful(head));
+}
+
+/** The heads before `seq` that may or may not have reached the topic. */
+export async function doubtfulCheckpoints(
+  db: Database,
+  bound: Pick<Head, 'tree' | 'topic'>,
+  seq: number,
+  limit: number,
+): Promise<CheckpointRow[]> {
+  return db
+    .select()
+    .from(checkpoints)
+    .where(and(onTopic(bound), lt(checkpoints.seq, seq), isNull(checkpoints.topicSequence)))
+    .orderBy(asc(checkpoints.seq))
+    .limit(limit);
+}
+
+/** Keeps those that agree with the log, in one query. */
+export async function adoptCheckpoints(db: Database, rows: readonly CheckpointRow[]): Promise<void> {
+  if (rows.length === 0) return;
+  const agreeing = sql`select e.tree, value ->> 'topic', e.seq, value ->> 'chain', value ->> 'network',
+      value ->> 'transaction', value ->> 'topicSequence'
+    from json_each(${JSON.stringify(rows)}) cross join entries e
+    where e.tree = value ->> 'tree' and e.seq = value ->> 'seq' and e.line ->> 'chain' = value ->> 'chain'`;
+  await db.insert(checkpoints).select(agreeing).onConflictDoNothing();
+}
+
+/** The envelopes that have named a tree's keys, in order. It reads the whole log, so it is for work done once. */
+export async function keyEntries(db: Database, tree: string): Promise<Envelope<TreeCreated | KeysChanged>[]> {
+  const namesKeys = sql`${entries.line} ->> '$.envelope.body.type' in ('TreeCreated', 'KeysChanged')`;
+  const rows = await db
+    .select({ line: entries.line })
+    .from(entries)
+    .where(and(eq(entries.tree, tree), namesKeys))
+    .orderBy(asc(entries.seq));
+  return rows.map(({ line }): Entry<TreeCreated | KeysChanged> => JSON.parse(line)).map((entry) => entry.envelope);
+}
+
+/** Trees whose last seq is not the one in their note. The order is random, so that failing ones crowd out no other. */
+export async function movedTrees(db: Database, notePrefix: string, limit: number): Promise<string[]> {
+  const moved = sql`(select max(e.seq) from entries e where e.tree = trees.name)
+    is not (select cast(n.value as integer) from notes n where n.name = ${notePrefix} || trees.name)`;
+  return (await db.select().from(trees).where(moved).orderBy(sql`random()`).limit(limit)).map((row) => row.name);
+}
