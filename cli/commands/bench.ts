@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { importTasks } from '../../bench/files/import.ts';
-import { parseSamples } from '../../bench/files/samples.ts';
-import { passAtK, scoreSamples } from '../../bench/score.ts';
+import { passAtK, type SampleResult, scoreSamples } from '../../bench/score.ts';
 import { type TaskProblem, validateTask } from '../../bench/validate.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine, plural } from '../../schema/text.ts';
 import { examples, withSession } from '../command.ts';
 import { readBench, readTextFile, writeFolder } from '../files/folders.ts';
+import { openSamples } from '../files/samples.ts';
 import { paint, progress, shellWord, table, warn } from '../print/output.ts';
 import type { Session } from '../session.ts';
 
@@ -52,12 +52,16 @@ async function check(session: Session, dir: string): Promise<void> {
 
 async function score(session: Session, dir: string, path: string): Promise<void> {
   const tasks = (await readBench(dir)).map(({ task }) => task);
-  const samples = parseSamples(await readTextFile(path), path, tasks);
-  const sampled = new Set(samples.map(({ task }) => task)).size;
-  if (sampled < tasks.length) warn(`pass@k covers only the tasks that have samples: ${sampled} of ${tasks.length}.`);
-
+  const samples = await openSamples(path, tasks);
   const show = progress('Testing');
-  const results = await scoreSamples(session.sandbox(), samples, (done) => show(done, samples.length));
+  const results: SampleResult[] = [];
+  for await (const block of samples.blocks()) {
+    const scored = await scoreSamples(session.sandbox(), block, (done) => show(results.length + done, samples.total));
+    for (const result of scored) results.push(result);
+  }
+
+  const sampled = new Set(results.map(({ taskId }) => taskId)).size;
+  if (sampled < tasks.length) warn(`pass@k covers only the tasks that have samples: ${sampled} of ${tasks.length}.`);
   const count = (outcome: string): number => results.filter((result) => result.outcome === outcome).length;
   const others = ['fail', 'timeout', 'crash'].map((outcome) => `${count(outcome)} ${outcome}`);
   const rates = passAtK(results);
