@@ -10,7 +10,7 @@ export const ENGINE_LIMITS = {
   /** Pays for one call from the guest to the host, besides one unit for each byte that crosses. */
   hostCallFuel: 50,
   /** Roughly bytes of native stack. It has to run out before the host's stack of about 1 MB does. */
-  depth: 600_000,
+  depth: 640_000,
   memoryBytes: 32 * KB * KB,
   outputBytes: 4 * KB,
   eventBytes: 64 * KB,

@@ -17,6 +17,7 @@ export interface QuickJs {
   wasm_free(address: number): void;
   qjs_init(): number;
   qjs_run_gc(): void;
+  qjs_set_gc_threshold(bytes: number): void;
   qjs_set_module_loader(on: number): void;
   qjs_set_promise_rejection_handler(on: number): void;
   qjs_eval(source: number, length: number, name: number, flags: number): Handle;

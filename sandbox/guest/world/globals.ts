@@ -1,6 +1,7 @@
 import { structuredClone } from './clone.ts';
 import { console } from './console.ts';
 import { numberLocale, stringLocale } from './locale.ts';
+import { math } from './math.ts';
 import { random } from './random.ts';
 import { arraySorts, typedArraySorts } from './sort.ts';
 import { TextDecoder, TextEncoder } from './text.ts';
@@ -15,7 +16,7 @@ function install(target: object, members: object): void {
 /** Gives QuickJS what ordinary Node programs expect, and takes away what could show one party's code to another. */
 export function installGlobals(): void {
   install(globalThis, { console, structuredClone, TextDecoder, TextEncoder, ...timers });
-  install(Math, { random });
+  install(Math, { ...math, random });
   install(Array.prototype, arraySorts);
   install(Object.getPrototypeOf(Uint8Array.prototype), typedArraySorts);
   install(String.prototype, stringLocale);

@@ -80,9 +80,22 @@ function mergeSort(items: unknown[], compare: Compare): unknown[] {
   return items;
 }
 
-/** `<` would take a bigint, and a sort must not. */
-function refusingBigints(compare: Compare): Compare {
-  return (a, b) => +compare(a, b);
+const SUBTRACTION = /^(?:function)?\((\w+),(\w+)\)(?:=>)?(?:\{return )?(\w+)-(\w+);?\}?$/;
+const sourceOf = Function.prototype.toString;
+
+/** `(a, b) => a - b` on plain numbers has one right order, which native code finds for much less fuel. */
+function sortNumbers(items: unknown[], compare: Compare): ArrayLike<number> | undefined {
+  if (items.length < 32 || typeof items[0] !== 'number') return undefined;
+  const source = sourceOf.call(compare);
+  // A line break after `return` would end the statement, so it is left in and spoils the match.
+  const compact = source.length < 100 ? source.replace(/\s*([^\w\s])\s*/g, '$1') : '';
+  const [, a = '', b, left, right] = SUBTRACTION.exec(compact) ?? [];
+  const rising = a === left && b === right;
+  if (a === b || !(rising || (a === right && b === left))) return undefined;
+  const isPlain = (item: unknown): item is number => typeof item === 'number' && (item > 0 || item < 0 || 1 / item > 0);
+  if (!items.every(isPlain)) return undefined;
+  const sorted = new Float64Array(items).sort();
+  return rising ? sorted : sorted.reverse();
 }
 
 export const arraySorts = {
@@ -97,8 +110,11 @@ export const arraySorts = {
       else if (i in this) present++;
     }
     present += items.length;
-    if (items.length > 1) timSort(items, typeof items[0] === 'bigint' ? refusingBigints(compare) : compare);
-    for (let i = 0; i < present; i++) this[i] = items[i];
+    const numbers = sortNumbers(items, compare);
+    // `< 0` would accept a bigint from the comparator, and Node does not.
+    if (!numbers && items.length > 1) timSort(items, typeof items[0] === 'bigint' ? (a, b) => +compare(a, b) : compare);
+    const sorted = numbers ?? items;
+    for (let i = 0; i < present; i++) this[i] = sorted[i];
     for (let i = present; i < length; i++) delete this[i];
     return this;
   },
@@ -111,7 +127,10 @@ export const arraySorts = {
 export const typedArraySorts = {
   sort(this: Uint8Array, compare?: Compare): Uint8Array {
     if (typeof compare !== 'function') return nativeTypedSort.call(this, compare);
-    return Object.assign(this, mergeSort([...this], refusingBigints(compare)));
+    return Object.assign(
+      this,
+      mergeSort([...this], (a, b) => +compare(a, b)),
+    );
   },
 
   toSorted(this: Uint8Array, compare?: Compare): Uint8Array {

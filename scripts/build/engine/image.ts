@@ -6,18 +6,42 @@ import { bundle } from './bundle.ts';
 const BUILD_FUEL = 1e9;
 const STRIP_SOURCE_AND_LINES = (1 << 4) | (1 << 5);
 
-/** Runs a prelude in a new VM. Its source and line numbers are dropped, so it looks native and the image is small. */
-function boot(vm: Vm, prelude: string): number {
-  const { machine } = vm;
+/** Small runs end before their first collection, which would walk every intrinsic. */
+const FIRST_COLLECTION_BYTES = 2 * 1024 * 1024;
+
+function newVm(module: WebAssembly.Module): Vm {
+  const vm = new Vm(module);
+  const { wasm } = vm.machine;
+  wasm.fuel.value = BUILD_FUEL;
+  wasm.depth.value = ENGINE_LIMITS.depth;
+  wasm._initialize();
+  wasm.qjs_init();
+  return vm;
+}
+
+/**
+ * With no source or line numbers, a prelude looks native. It is compiled in a VM of its own, because the parser's
+ * garbage would make the image larger, and every run copies the image.
+ */
+function compile({ machine }: Vm, prelude: string): Uint8Array {
   const { wasm } = machine;
   const source = machine.write(`(function (host) { 'use strict'; ${prelude} })`);
-  const cell = wasm.wasm_malloc(4);
+  const outLength = wasm.wasm_malloc(4);
   const name = machine.write('native').address;
-  const bytecode = wasm.qjs_compile(source.address, source.length, name, 0, STRIP_SOURCE_AND_LINES, cell);
-  wasm.wasm_free(source.address);
-  const main = wasm.qjs_eval_bytecode(bytecode, machine.word(cell));
-  wasm.wasm_free(bytecode);
-  machine.setWord(cell, wasm.qjs_new_host_function(name, 'native'.length, 0));
+  const address = wasm.qjs_compile(source.address, source.length, name, 0, STRIP_SOURCE_AND_LINES, outLength);
+  return new Uint8Array(wasm.memory.buffer, address, machine.word(outLength));
+}
+
+/** Runs a prelude, and gives the handle of its exports. */
+function boot({ machine }: Vm, bytecode: Uint8Array): number {
+  const { wasm } = machine;
+  const address = wasm.wasm_malloc(bytecode.length);
+  new Uint8Array(wasm.memory.buffer).set(bytecode, address);
+  const main = wasm.qjs_eval_bytecode(address, bytecode.length);
+  wasm.wasm_free(address);
+  const cell = wasm.wasm_malloc(4);
+  const name = machine.write('host');
+  machine.setWord(cell, wasm.qjs_new_host_function(name.address, name.length, 0));
   const guest = wasm.qjs_call(main, wasm.qjs_get_undefined(), 1, cell);
   if (!wasm.qjs_is_exception(guest)) return guest;
   throw new Error(`The prelude threw ${machine.read(wasm.qjs_get_string_len(wasm.qjs_get_exception(), cell))}`);
@@ -26,18 +50,14 @@ function boot(vm: Vm, prelude: string): number {
 /** The image that runs start from: QuickJS with a prelude and its built-in modules loaded, and then locked down. */
 export async function buildImage(module: WebAssembly.Module, role: 'test' | 'harness'): Promise<Uint8Array> {
   const prelude = await bundle({ entryPoints: [`sandbox/guest/${role}/main.ts`] });
-  const vm = new Vm(module);
+  const vm = newVm(module);
   const { wasm } = vm.machine;
-  wasm.fuel.value = BUILD_FUEL;
-  wasm.depth.value = ENGINE_LIMITS.depth;
-  wasm._initialize();
-  wasm.qjs_init();
   wasm.qjs_set_module_loader(1);
   // A harness may leave a rejected call unread, as when it races two of them.
   wasm.qjs_set_promise_rejection_handler(role === 'test' ? 1 : 0);
 
   const builtins: [name: string, source: string][] = [];
-  vm.start(vm.machine.capture(boot(vm, prelude)), {
+  vm.start(vm.machine.capture(boot(vm, compile(newVm(module), prelude))), {
     fuel: BUILD_FUEL,
     seed: '',
     hear(signal, text) {
@@ -53,5 +73,6 @@ export async function buildImage(module: WebAssembly.Module, role: 'test' | 'har
   vm.drain(() => false);
   vm.call('lockDown');
   wasm.qjs_run_gc();
+  wasm.qjs_set_gc_threshold(FIRST_COLLECTION_BYTES);
   return encodeImage(vm.capture());
 }

@@ -1,4 +1,5 @@
 import { MAX_PAGES } from '../../../sandbox/vm/layout.ts';
+import { speedUp } from './speed-up.ts';
 import { appended, I32, leb, mapSections, NO_RESULT, OP, SECTION, sized } from './wasm-bytes.ts';
 import { readWasm, type WasmFunction } from './wasm-read.ts';
 
@@ -47,20 +48,21 @@ function replacements({ fuel, pages, scratch }: Counters): Map<number, (original
 
 function meterFunction(fn: WasmFunction, counters: Counters): Uint8Array {
   const { fuel, depth, pages } = counters;
+  const locals = [...leb(fn.locals.length), ...fn.locals.flatMap((type) => [1, type])];
   // Guest code could catch QuickJS's own error for a size that no allocator would take.
   if (fn.exportedAs === 'JS_ThrowOutOfMemory') {
-    return Buffer.from([...fn.locals, ...constant(MAX_PAGES + 1), ...set(pages), OP.unreachable, OP.end]);
+    return Buffer.from([...locals, ...constant(MAX_PAGES + 1), ...set(pages), OP.unreachable, OP.end]);
   }
 
   // A function that calls nothing cannot recurse, so it needs no depth, and the next check will see its fuel.
   const calls = fn.operators.some(({ code }) => code === OP.call || code === OP.callIndirect);
-  const frame = constant(64 + 8 * fn.variables);
+  const frame = constant(fn.frame);
   const enter = calls ? [...take(depth, frame), ...trapIfNegative([...get(fuel), ...get(depth), OP.or])] : [];
   const leave = calls ? give(depth, frame) : [];
   const replace = replacements(counters).set(OP.return, () => [...leave, OP.return]);
 
   // The old body becomes a block, so that a branch to the function's own label still passes through `leave`.
-  const body = [...fn.locals, ...take(fuel, constant(1)), ...enter, OP.block, fn.result];
+  const body = [...locals, ...take(fuel, constant(1)), ...enter, OP.block, fn.result];
   for (const { code, bytes } of fn.operators) body.push(...(replace.get(code)?.(bytes) ?? bytes));
   return Buffer.from([...body, ...leave, OP.end]);
 }
@@ -77,7 +79,7 @@ export function meterWasm(wasm: Uint8Array): Uint8Array {
     if (id === SECTION.global) return appended(payload, declared);
     if (id === SECTION.export) return appended(payload, exported);
     if (id !== SECTION.code) return payload;
-    const bodies = functions.map((fn) => sized(meterFunction(fn, counters)));
+    const bodies = speedUp(functions).map((fn) => sized(meterFunction(fn, counters)));
     return Buffer.concat([Buffer.from(leb(bodies.length)), ...bodies]);
   });
 }

@@ -6,20 +6,27 @@ import wasmparser, {
   type IOperatorInformation,
   type ITypeEntry,
 } from 'wasmparser';
-import { leb, NO_RESULT } from './wasm-bytes.ts';
+import { NO_RESULT, OP } from './wasm-bytes.ts';
 
 // The package declares this as a const enum, which a file that is compiled alone may not read.
 const State: Record<string, number> = Object(wasmparser).BinaryReaderState;
 
+export interface Operator {
+  code: number;
+  bytes: Uint8Array;
+  /** For a call, the place of its target among the module's own functions. An import's is negative. */
+  callee?: number;
+}
+
 export interface WasmFunction {
   exportedAs: string | undefined;
-  /** Parameters and locals. */
-  variables: number;
-  /** The block type that gives what the function returns. */
-  result: number;
-  /** The encoded declarations of its locals. */
+  /** Types are given as their one-byte codes. */
+  params: number[];
   locals: number[];
-  operators: { code: number; bytes: Uint8Array }[];
+  result: number;
+  /** What a call takes from the depth budget: roughly the bytes of its native frame. */
+  frame: number;
+  operators: Operator[];
 }
 
 export interface WasmModule {
@@ -53,18 +60,21 @@ export function readWasm(wasm: Uint8Array): WasmModule {
     }
     if (state === State.BEGIN_FUNCTION_BODY) {
       const { params = [], returns = [] } = signatures[module.functions.length] ?? {};
-      const { locals } = result as IFunctionInformation;
+      const groups = (result as IFunctionInformation).locals;
+      const locals = groups.flatMap(({ count, type }) => Array.from({ length: count }, () => type.code & 0x7f));
       module.functions.push({
         exportedAs: names.get(module.functions.length),
-        variables: locals.reduce((sum, { count }) => sum + count, params.length),
+        params: params.map(({ code }) => code & 0x7f),
+        locals,
         result: returns[0] ? returns[0].code & 0x7f : NO_RESULT,
-        locals: [...leb(locals.length), ...locals.flatMap(({ count, type }) => [...leb(count), type.code & 0x7f])],
+        frame: 96 + 8 * (params.length + locals.length),
         operators: [],
       });
     }
     if (state === State.CODE_OPERATOR) {
-      const { code } = result as IOperatorInformation;
-      module.functions.at(-1)?.operators.push({ code, bytes: wasm.subarray(start, reader.position) });
+      const { code, funcIndex } = result as IOperatorInformation;
+      const callee = code === OP.call ? (funcIndex ?? 0) - imports : undefined;
+      module.functions.at(-1)?.operators.push({ code, bytes: wasm.subarray(start, reader.position), callee });
     }
   }
   return module;
