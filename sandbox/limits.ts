@@ -19,6 +19,12 @@ export const ENGINE_LIMITS = {
   solutionBytes: 256 * KB,
   solutionFiles: 64,
   notesBytes: 4 * KB,
+  /** Steps of TypeScript. A harness of 256 KB takes about two thirds of this. */
+  typecheckWork: 3e7,
+  /** Steps of the type stripper, whose parser can backtrack for ever over nested arrow functions. */
+  stripWork: 2e7,
+  /** Nested calls in either. This many of their frames fill under half of the host's stack. */
+  libraryDepth: 1500,
   /** The clock starts here, and only timers move it. */
   epochMs: Date.UTC(2026, 0, 1),
 } as const;

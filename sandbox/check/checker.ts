@@ -1,6 +1,6 @@
 import typescript from 'metered:typescript';
 import type { SourceFile } from '../../schema/fields.ts';
-import { cutText } from '../../schema/text.ts';
+import { cutText, oneLine } from '../../schema/text.ts';
 import type { CheckJob, CheckResult } from '../api.ts';
 import { ENGINE_LIMITS } from '../limits.ts';
 import { stripTypes } from '../metered/strip.ts';
@@ -12,8 +12,8 @@ import { unsupportedSyntax } from './syntax.ts';
 
 type Fault = NonNullable<CheckResult['fault']>;
 
-const TYPECHECK_WORK = 3e7;
 const SIGNATURE = 'solve(task: TaskView, ctx: HarnessContext): Promise<Solution>';
+const PATH_RULE = 'Each file needs a path of its own, like harness/NAME.ts.';
 const TOO_COSTLY = {
   work: 'The harness takes too much work to typecheck. Simplify its types and its longest functions.',
   depth: 'The harness nests too deeply to typecheck. Flatten its deepest expression or type.',
@@ -51,7 +51,22 @@ function firstFault(ts: Compiler, harness: SourceFile[]): Fault | undefined {
 export async function check(job: CheckJob): Promise<CheckResult> {
   // The order of the files decides the order of the work, and so where a limit is met.
   const harness = job.harness.toSorted((a, b) => (a.path < b.path ? -1 : 1));
-  const result = counted(typescript, TYPECHECK_WORK, (ts) => firstFault(ts, harness));
+  const strays = harness.filter(({ path }, i) => !/^harness\/[^/\\]+\.ts$/.test(path) || path === harness[i + 1]?.path);
+  const stray = fault(
+    'sandbox-violation',
+    strays.map(({ path }) => `${oneLine(path, 200)}: error: ${PATH_RULE}`),
+  );
+  if (stray) return { fault: stray };
+
+  const result = counted(typescript, ENGINE_LIMITS.typecheckWork, (ts) => {
+    try {
+      return firstFault(ts, harness);
+    } catch (error) {
+      // The compiler's own failed assertions follow from the harness alone. The host's limits do not.
+      if (error instanceof RangeError) throw error;
+      return fault('typecheck-failed', ['error: The typechecker broke down on this harness. Simplify its types.']);
+    }
+  });
   const found = 'value' in result ? result.value : fault('typecheck-failed', [`error: ${TOO_COSTLY[result.exceeded]}`]);
   if (found) return { fault: found };
   const stripped = stripTypes(harness);

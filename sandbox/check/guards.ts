@@ -38,7 +38,8 @@ export function violations(ts: Compiler, { program, files }: HarnessProgram): st
   function isGlobalValue(name: TypeScript.Identifier): boolean {
     const { parent } = name;
     if (is(parent, 'PropertyAccessExpression') && parent.name === name) return false;
-    if (!ts.isExpressionNode(name) && !is(parent, 'ShorthandPropertyAssignment')) return false;
+    const passedOn = is(parent, 'ShorthandPropertyAssignment') || parent.kind === ts.SyntaxKind.ExportAssignment;
+    if (!ts.isExpressionNode(name) && !passedOn) return false;
     const { Value, Alias } = ts.SymbolFlags;
     const symbol = program.getTypeChecker().resolveName(String(name.escapedText), name, Value | Alias, true);
     return !symbol?.declarations?.some((declaration) => !isAmbient(declaration));

@@ -9,8 +9,8 @@ export type Signal =
 /** What the host calls on a prelude. */
 export type GuestEntry =
   | ('offerBuiltins' | 'lockDown' | 'nextTimer' | 'uncaught' | 'importError')
-  | ('open' | 'nameTest' | 'prepareScript' | 'runScript' | 'runModule')
-  | ('solve' | 'answer');
+  | ('open' | 'prepareScript' | 'runScript' | 'runModule')
+  | ('load' | 'solve' | 'answer');
 
 /** The host's answer to a request that it does not admit. */
 export interface Refusal {
@@ -18,7 +18,11 @@ export interface Refusal {
   message: string;
 }
 
+/** What the host's wrapper of a module test imports. */
+export const HELPERS_MODULE = 'petri:helpers';
+
 export const BUILTIN_MODULES = [
+  HELPERS_MODULE,
   'node:assert',
   'node:assert/strict',
   'node:test',

@@ -1,16 +1,14 @@
 import sucrase from 'metered:sucrase';
 import type { SourceFile } from '../../schema/fields.ts';
+import { ENGINE_LIMITS } from '../limits.ts';
 import { counted } from './work.ts';
-
-/** Several times what the largest harness needs. Nested arrow functions can make the parser backtrack for ever. */
-const STRIP_WORK = 2e7;
 
 export type Stripped = { files: SourceFile[] } | { error: string };
 
 /** A harness as JavaScript, with every line where it was. */
 export function stripTypes(harness: SourceFile[]): Stripped {
   let current = '';
-  const result = counted(sucrase, STRIP_WORK, ({ transform }): Stripped => {
+  const result = counted(sucrase, ENGINE_LIMITS.stripWork, ({ transform }): Stripped => {
     try {
       const files = harness.map(({ path, contents }) => {
         current = path;

@@ -1,12 +1,11 @@
+import { ENGINE_LIMITS } from '../limits.ts';
+
 /** Makes a private copy of a library, which calls `stop` once it has done `work` steps or is `depth` calls deep. */
 export type Metered<Library> = (
   work: number,
   depth: number,
   stop: () => never,
 ) => { library: Library; workLeft(): number };
-
-/** Calls. The smallest host stack holds several times as many of these libraries' frames. */
-const MAX_DEPTH = 1500;
 
 export type Counted<T> = { work: number } & ({ value: T } | { exceeded: 'work' | 'depth' });
 
@@ -17,7 +16,7 @@ export function counted<Library, T>(
   use: (library: Library) => T,
 ): Counted<T> {
   let stopped = false;
-  const { library, workLeft } = metered(limit, MAX_DEPTH, () => {
+  const { library, workLeft } = metered(limit, ENGINE_LIMITS.libraryDepth, () => {
     stopped = true;
     throw new Error('Too much work.');
   });

@@ -23,10 +23,11 @@ export interface Setting {
   check(draft: Draft, seed: string): TestResult;
 }
 
-type Asked = { slot: Slot; call: ModelCall; label?: string };
+type Asked = { slot: Slot; call: ModelCall; label?: string; size: number };
 type Ending = DistributiveOmit<SolveResult, 'fuel' | 'tokens' | 'used' | 'events'>;
 type DistributiveOmit<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;
 
+const failure = (error: string): Ending => ({ end: 'failed', outcome: 'harness-error', error });
 const refuse = (name: Refusal['name'], message: string): string => JSON.stringify({ name, message } satisfies Refusal);
 const overBudget = (limit: number, what: string): string =>
   refuse('BudgetExceededError', `The task's budget of ${limit} ${what} is used up.`);
@@ -75,17 +76,12 @@ export class Attempt {
   }
 
   fail(error: string): void {
-    this.ending ??= { end: 'failed', outcome: 'harness-error', error: cutText(error, ENGINE_LIMITS.outputBytes) };
+    this.ending ??= failure(cutText(error, ENGINE_LIMITS.outputBytes));
   }
 
   result(halt: Halt | undefined, fuel: number): SolveResult {
-    const ending: Ending = halt
-      ? { end: 'failed', outcome: halt.outcome, error: `The harness ${halt.reason}.` }
-      : (this.ending ?? {
-          end: 'failed',
-          outcome: 'harness-error',
-          error: 'solve() waits for a promise that never settles.',
-        });
+    if (halt) this.ending ??= { end: 'failed', outcome: halt.outcome, error: `The harness ${halt.reason}.` };
+    const ending = this.ending ?? failure('solve() waits for a promise that never settles.');
     return { ...ending, fuel, tokens: this.tokens, used: this.used, events: this.events.list() };
   }
 
@@ -105,11 +101,15 @@ export class Attempt {
     const { budget, model } = this.setting.job;
     if (this.asked.length >= budget.calls) return overBudget(budget.calls, 'model calls');
     if (this.tokens >= budget.tokens) return overBudget(budget.tokens, 'tokens');
-    const { call, label }: Omit<Asked, 'slot'> = JSON.parse(text);
+    // A miss returns every waiting request, so their sum is bounded too.
+    if (this.queue.reduce((sum, it) => sum + ('size' in it ? it.size : 0), text.length) > ENGINE_LIMITS.requestBytes) {
+      return refuse('TypeError', 'The requests that wait together are too large. Send them one after another.');
+    }
+    const { call, label }: Pick<Asked, 'call' | 'label'> = JSON.parse(text);
     const request = requestId(model, call);
     const slot = { request, run: this.attempt.run, repeat: this.asked.filter((it) => it.request === request).length };
     this.asked.push(slot);
-    this.queue.push({ slot, call, label });
+    this.queue.push({ slot, call, label, size: text.length });
     return undefined;
   }
 

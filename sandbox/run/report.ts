@@ -10,7 +10,7 @@ const { outputBytes } = ENGINE_LIMITS;
 export class Report {
   /** Set by an uncaught error, after which nothing else runs. */
   over = false;
-  unsupported: string | undefined;
+  private unsupported: string | undefined;
   private registered = 0;
   private finished = 0;
   private failed = 0;
@@ -59,7 +59,7 @@ export class Report {
     return undefined;
   }
 
-  fail(text: string): void {
+  private fail(text: string): void {
     this.failed++;
     if (this.failures.length <= outputBytes) this.failures += `${text}\n`;
   }
@@ -81,7 +81,7 @@ export class Report {
 
   private unfinished(where: string): string {
     if (this.over) return '';
-    const stuck = !this.reachedEnd || this.finished !== this.registered || (this.waiting > 0 && this.registered === 0);
+    const stuck = !this.reachedEnd || this.finished !== this.registered || this.waiting > 0;
     if (stuck) return `The run ended while waiting for a promise that never settles${where}\n`;
     return this.asserted || this.failed > 0 ? '' : 'The test made no assertion.\n';
   }

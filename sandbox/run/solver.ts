@@ -1,60 +1,18 @@
 import type { SourceFile } from '../../schema/fields.ts';
 import type { SolveJob, SolveResult } from '../api.ts';
 import { ENGINE_LIMITS } from '../limits.ts';
-import { type Stripped, stripTypes } from '../metered/strip.ts';
+import { stripTypes } from '../metered/strip.ts';
 import type { Image } from '../vm/layout.ts';
-import type { Run, Vm } from '../vm/vm.ts';
+import type { Modules, Vm } from '../vm/vm.ts';
 import { Attempt, type Setting } from './attempt.ts';
-import { quoted } from './paths.ts';
+import { harnessModules } from './imports.ts';
 
 /** A version and its parent, for each of two evaluations at once. */
 const HARNESSES_KEPT = 4;
+const LARGEST_IMAGE_KEPT = 4 * 1024 * 1024;
 
-/** Runs harnesses. Between calls it keeps only their stripped source, which no run can tell from a new copy. */
-export class Solver {
-  private readonly vm: Vm;
-  private readonly base: Image;
-  private readonly stripped = new Map<string, Stripped>();
-
-  constructor(vm: Vm, base: Image) {
-    this.vm = vm;
-    this.base = base;
-  }
-
-  prepare(harness: SourceFile[]): Stripped {
-    const key = JSON.stringify(harness);
-    const stripped = this.stripped.get(key) ?? stripTypes(harness.toSorted((a, b) => (a.path < b.path ? -1 : 1)));
-    this.stripped.delete(key);
-    this.stripped.set(key, stripped);
-    const [oldest = key] = this.stripped.keys();
-    if (this.stripped.size > HARNESSES_KEPT) this.stripped.delete(oldest);
-    return stripped;
-  }
-
-  solve(harness: Stripped, setting: Setting, which: SolveJob['attempts'][number]): SolveResult {
-    const { vm } = this;
-    const attempt = new Attempt(setting, which);
-    if ('error' in harness) {
-      attempt.fail(harness.error);
-      return attempt.result(undefined, 0);
-    }
-    const over = (): boolean => attempt.ending !== undefined;
-    vm.start(this.base, {
-      ...modulesOf(harness.files),
-      fuel: ENGINE_LIMITS.harnessFuel,
-      seed: which.seed,
-      hear: (signal, text) => attempt.hear(signal, text),
-    });
-    const halt = vm.machine.meter(() => {
-      const load = vm.evaluate('script', 'petri', "() => import('./index.js')");
-      if (load !== undefined) vm.call('solve', load, taskText(setting.job));
-      // A reply takes no virtual time, so every request is answered before any timer fires.
-      do vm.drain(over);
-      while (!over() && (attempt.answerNext(vm) || vm.call('nextTimer')));
-    });
-    return attempt.result(halt, vm.machine.fuelUsed);
-  }
-}
+/** `loaded` is the VM after the harness's top level has run, kept when nothing in that depended on the attempt. */
+export type Prepared = { error: string } | { modules: Modules; loaded?: Image };
 
 /** Only the contract's fields, in one order, however the caller built the object. */
 function taskText({ task }: SolveJob): string {
@@ -64,15 +22,63 @@ function taskText({ task }: SolveJob): string {
   return JSON.stringify({ taskId, prompt, entryFile, exportedSymbols, starterFiles, constraints, format });
 }
 
-function modulesOf(files: SourceFile[]): Pick<Run, 'resolve' | 'load'> {
-  const find = (name: string): SourceFile | undefined => files.find(({ path }) => path === name);
-  return {
-    load: (name) => find(name)?.contents ?? '',
-    resolve(_importer, specifier) {
-      const name = `harness/${/^\.\/([^/]+)\.js$/.exec(specifier)?.[1] ?? ''}.ts`;
-      return find(name)
-        ? { name }
-        : { refusal: `Cannot import ${quoted(specifier)}: a harness may import only its own files.` };
-    },
-  };
+/** Runs harnesses. What it keeps between calls saves time and no fuel, so no result depends on it. */
+export class Solver {
+  private readonly vm: Vm;
+  private readonly image: Image;
+  /** Least recently used first. */
+  private readonly prepared = new Map<string, Prepared>();
+
+  constructor(vm: Vm, image: Image) {
+    this.vm = vm;
+    this.image = image;
+  }
+
+  prepare(harness: SourceFile[]): Prepared {
+    const key = JSON.stringify(harness);
+    let prepared = this.prepared.get(key);
+    if (!prepared) {
+      const stripped = stripTypes(harness);
+      prepared = 'error' in stripped ? stripped : { modules: harnessModules(stripped.files) };
+    }
+    this.prepared.delete(key);
+    this.prepared.set(key, prepared);
+    const [oldest = key] = this.prepared.keys();
+    if (this.prepared.size > HARNESSES_KEPT) this.prepared.delete(oldest);
+    return prepared;
+  }
+
+  solve(harness: Prepared, setting: Setting, which: SolveJob['attempts'][number]): SolveResult {
+    const { vm } = this;
+    const attempt = new Attempt(setting, which);
+    if ('error' in harness) {
+      attempt.fail(harness.error);
+      return attempt.result(undefined, 0);
+    }
+
+    let silent = true;
+    const over = (): boolean => attempt.ending !== undefined;
+    vm.start(harness.loaded ?? this.image, {
+      ...harness.modules,
+      fuel: ENGINE_LIMITS.harnessFuel,
+      seed: which.seed,
+      hear(signal, text) {
+        silent = false;
+        return attempt.hear(signal, text);
+      },
+    });
+    const halt = vm.machine.meter(() => {
+      if (!harness.loaded) {
+        const importing = vm.evaluate('script', 'petri', "import('./index.js')");
+        if (importing !== undefined) vm.call('load', importing);
+        vm.drain(over);
+        if (silent && !vm.drewRandom && vm.machine.memoryUsed <= LARGEST_IMAGE_KEPT) harness.loaded = vm.capture();
+      }
+      vm.call('solve', taskText(setting.job));
+      // A reply takes no virtual time, so every request is answered before any timer fires.
+      do vm.drain(over);
+      while (!over() && (attempt.answerNext(vm) || vm.call('nextTimer')));
+    });
+    return attempt.result(halt, vm.machine.fuelUsed);
+  }
 }

@@ -28,7 +28,7 @@ export async function workerdSandbox() {
         { type: 'ESModule', path: join(root, 'worker/cloudflare/main.js'), contents: outputFiles[0].text },
         ...assets,
       ],
-      compatibilityDate: '2026-08-01',
+      compatibilityDate: '2026-12-01',
       workerLoaders: { LOADER: {} },
       bindings: { SECRET: 'of the outer worker' },
       cf: false,

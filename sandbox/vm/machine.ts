@@ -60,8 +60,12 @@ export class Machine {
   }
 
   capture(guest: Handle): Image {
-    const memory = this.bytes.slice(STACK_TOP, this.wasm.pages.value * PAGE_BYTES);
+    const memory = this.copyOut(STACK_TOP, this.memoryUsed);
     return { memory, guest, fuel: this.fuelUsed - ENGINE_LIMITS.startFuel };
+  }
+
+  get memoryUsed(): number {
+    return this.wasm.pages.value * PAGE_BYTES - STACK_TOP;
   }
 
   get fuelUsed(): number {
@@ -89,19 +93,44 @@ export class Machine {
     }
   }
 
-  /** Copies text into the guest's heap as a C string. */
+  /** Puts bytes on the guest's heap, with a zero after them. */
+  copyIn(bytes: Uint8Array): number {
+    const address = this.wasm.wasm_malloc(bytes.length + 1);
+    this.bytes.set(bytes, address);
+    this.bytes[address + bytes.length] = 0;
+    return address;
+  }
+
+  copyOut(address: number, length: number): Uint8Array {
+    return this.bytes.slice(address, address + length);
+  }
+
+  /** Text crosses as UTF-8, and the run pays for its length. */
   write(text: string): { address: number; length: number } {
     this.charge(text.length);
     const encoded = encoder.encode(text);
-    const address = this.wasm.wasm_malloc(encoded.length + 1);
-    this.bytes.set(encoded, address);
-    this.bytes[address + encoded.length] = 0;
-    return { address, length: encoded.length };
+    return { address: this.copyIn(encoded), length: encoded.length };
   }
 
   read(address: number, length: number = this.bytes.indexOf(0, address) - address): string {
     this.charge(length);
     return decoder.decode(this.bytes.subarray(address, address + length));
+  }
+
+  newString(text: string): Handle {
+    const { address, length } = this.write(text);
+    const handle = this.wasm.qjs_new_string(address, length);
+    this.wasm.wasm_free(address);
+    return handle;
+  }
+
+  readString(handle: Handle): string {
+    const outLength = this.wasm.wasm_malloc(4);
+    const address = this.wasm.qjs_get_string_len(handle, outLength);
+    const text = this.read(address, this.word(outLength));
+    this.wasm.qjs_free_cstring(address);
+    this.wasm.wasm_free(outLength);
+    return text;
   }
 
   word(address: number): number {

@@ -4,30 +4,33 @@ import { ENGINE_LIMITS } from '../limits.ts';
 import type { Handle } from './exports.ts';
 import type { Image } from './layout.ts';
 import { Machine } from './machine.ts';
+import { Rejections } from './rejections.ts';
 
 const EVAL_FLAGS = { script: 0, module: 1 } as const;
 
-/** The host's half of one run. */
-export interface Run {
-  fuel: number;
-  seed: string;
-  /** Answers the prelude. Guest code has no way to send a signal of its own. */
-  hear(signal: Signal, text: string): string | undefined;
+export interface Modules {
   /** Names the module that an import means, or says why it is refused. */
   resolve(importer: string, specifier: string): { name: string } | { refusal: string };
   /** The source of a module that `resolve` named. */
   load(name: string): string;
 }
 
-/** The JavaScript side of a machine: strings, calls, modules and the job queue. */
+/** The host's half of one run. */
+export interface Run extends Modules {
+  fuel: number;
+  seed: string;
+  /** Answers the prelude. Guest code has no way to send a signal of its own. */
+  hear(signal: Signal, text: string): string | undefined;
+}
+
+/** The JavaScript side of a machine: evaluation, calls, modules and the job queue. */
 export class Vm {
   readonly machine: Machine;
   /** Whether this run's result may depend on its seed. */
   drewRandom = false;
   private run: Run | undefined;
   private guest: Handle = 0;
-  /** Rejected promises that have no handler yet, by address. Holding one keeps its address from being reused. */
-  private readonly unhandled = new Map<number, [promise: Handle, reason: Handle]>();
+  private readonly rejections = new Rejections();
 
   constructor(module: WebAssembly.Module) {
     this.machine = new Machine(module, {
@@ -39,8 +42,10 @@ export class Vm {
         this.machine.setWord(outLength, length);
         return address;
       },
-      host_promise_rejection: (promise: Handle, reason: Handle, handled: number) =>
-        this.track(promise, reason, handled),
+      host_promise_rejection: (promise: Handle, reason: Handle, handled: number) => {
+        this.machine.charge(ENGINE_LIMITS.hostCallFuel);
+        this.rejections.track(this.machine.wasm, promise, reason, handled !== 0);
+      },
     });
   }
 
@@ -49,7 +54,7 @@ export class Vm {
     this.guest = image.guest;
     this.run = run;
     this.drewRandom = false;
-    this.unhandled.clear();
+    this.rejections.take();
   }
 
   capture(): Image {
@@ -60,10 +65,33 @@ export class Vm {
   evaluate(kind: keyof typeof EVAL_FLAGS, name: string, source: string): Handle | undefined {
     const { machine } = this;
     const { address, length } = machine.write(source);
-    const value = machine.wasm.qjs_eval(address, length, machine.write(name).address, EVAL_FLAGS[kind]);
-    if (!machine.wasm.qjs_is_exception(value)) return value;
+    return this.checked(machine.wasm.qjs_eval(address, length, machine.write(name).address, EVAL_FLAGS[kind]));
+  }
+
+  /** The two halves of `evaluate`, so that one compiling can serve many runs. */
+  compile(kind: keyof typeof EVAL_FLAGS, name: string, source: string, strip = 0): Uint8Array | undefined {
+    const { machine } = this;
+    const { address, length } = machine.write(source);
+    const outLength = machine.wasm.wasm_malloc(4);
+    const at = machine.wasm.qjs_compile(
+      address,
+      length,
+      machine.write(name).address,
+      EVAL_FLAGS[kind],
+      strip,
+      outLength,
+    );
+    if (at !== 0) return machine.copyOut(at, machine.word(outLength));
     this.call('uncaught', machine.wasm.qjs_get_exception());
     return undefined;
+  }
+
+  execute(bytecode: Uint8Array): Handle | undefined {
+    const { wasm } = this.machine;
+    const address = this.machine.copyIn(bytecode);
+    const value = wasm.qjs_eval_bytecode(address, bytecode.length);
+    wasm.wasm_free(address);
+    return this.checked(value);
   }
 
   /** Calls the prelude, and says whether it returned true. It takes over the handles that it is given. */
@@ -83,10 +111,14 @@ export class Vm {
     while (!over() && wasm.qjs_is_job_pending()) {
       if (wasm.qjs_execute_pending_job() < 0) this.call('uncaught', wasm.qjs_get_exception());
     }
-    const [rejected] = this.unhandled.values();
-    if (!rejected || over()) return;
-    this.unhandled.clear();
-    this.call('uncaught', rejected[1]);
+    const reason = this.rejections.take();
+    if (reason !== undefined && !over()) this.call('uncaught', reason);
+  }
+
+  private checked(value: Handle): Handle | undefined {
+    if (!this.machine.wasm.qjs_is_exception(value)) return value;
+    this.call('uncaught', this.machine.wasm.qjs_get_exception());
+    return undefined;
   }
 
   private invoke(entry: GuestEntry, args: (string | Handle)[]): Handle {
@@ -94,7 +126,7 @@ export class Vm {
     const { wasm } = machine;
     const name = machine.write(entry).address;
     const callee = wasm.qjs_get_prop_string(this.guest, name);
-    const handles = args.map((arg) => (typeof arg === 'string' ? this.newString(arg) : arg));
+    const handles = args.map((arg) => (typeof arg === 'string' ? machine.newString(arg) : arg));
     const list = wasm.wasm_malloc(4 * handles.length + 4);
     for (const [i, handle] of handles.entries()) machine.setWord(list + 4 * i, handle);
     const result = wasm.qjs_call(callee, this.guest, handles.length, list);
@@ -104,31 +136,14 @@ export class Vm {
     return result;
   }
 
-  private newString(text: string): Handle {
-    const { address, length } = this.machine.write(text);
-    const handle = this.machine.wasm.qjs_new_string(address, length);
-    this.machine.wasm.wasm_free(address);
-    return handle;
-  }
-
-  private readString(handle: Handle): string {
-    const { machine } = this;
-    const outLength = machine.wasm.wasm_malloc(4);
-    const address = machine.wasm.qjs_get_string_len(handle, outLength);
-    const text = machine.read(address, machine.word(outLength));
-    machine.wasm.qjs_free_cstring(address);
-    machine.wasm.wasm_free(outLength);
-    return text;
-  }
-
   /** The prelude's one native function. Its two forms differ in how many arguments they take. */
   private serve(count: number, args: number): Handle {
     const { machine } = this;
     machine.charge(ENGINE_LIMITS.hostCallFuel);
     if (count === 1) return machine.wasm.qjs_new_number(machine.wasm.qjs_get_class_id(machine.word(args)));
-    const signal = this.readString(machine.word(args)) as Signal;
-    const answer = this.answer(signal, this.readString(machine.word(args + 4)));
-    return answer === undefined ? machine.wasm.qjs_get_undefined() : this.newString(answer);
+    const signal = machine.readString(machine.word(args)) as Signal;
+    const answer = this.answer(signal, machine.readString(machine.word(args + 4)));
+    return answer === undefined ? machine.wasm.qjs_get_undefined() : machine.newString(answer);
   }
 
   private answer(signal: Signal, text: string): string | undefined {
@@ -148,15 +163,5 @@ export class Vm {
     if ('name' in found) return machine.write(found.name).address;
     machine.wasm.qjs_throw(this.invoke('importError', [found.refusal]));
     return 0;
-  }
-
-  private track(promise: Handle, reason: Handle, handled: number): void {
-    const { wasm } = this.machine;
-    this.machine.charge(ENGINE_LIMITS.hostCallFuel);
-    const key = wasm.qjs_get_value_ptr(promise);
-    if (handled) {
-      for (const handle of [promise, reason, ...(this.unhandled.get(key) ?? [])]) wasm.qjs_free_value(handle);
-      this.unhandled.delete(key);
-    } else this.unhandled.set(key, [promise, reason]);
   }
 }

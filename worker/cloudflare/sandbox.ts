@@ -19,7 +19,7 @@ export default {
 const ISOLATES: Record<'checker' | 'runner', () => Modules> = {
   checker: () => ({ 'main.js': serve(`(function () {${checker}})()`) }),
   runner: () => ({
-    'main.js': `import wasm from 'quickjs.wasm'; import test from 'test.bin'; import harness from 'harness.bin';
+    'main.js': `import wasm from './quickjs.wasm'; import test from './test.bin'; import harness from './harness.bin';
       const assets = { wasm, testImage: new Uint8Array(test), harnessImage: new Uint8Array(harness) };
       ${serve(`(function () {${runner}})().createRunner(assets)`)}`,
     'quickjs.wasm': { wasm },
@@ -31,7 +31,7 @@ const ISOLATES: Record<'checker' | 'runner', () => Modules> = {
 /** The outer wall: no network, no bindings and nothing of Node. */
 export function walledWorker(modules: Modules): WorkerLoaderWorkerCode {
   return {
-    compatibilityDate: '2026-08-01',
+    compatibilityDate: '2026-12-01',
     compatibilityFlags: [
       'no_nodejs_compat',
       'no_nodejs_compat_v2',
@@ -39,7 +39,7 @@ export function walledWorker(modules: Modules): WorkerLoaderWorkerCode {
       'disallow_importable_env',
     ],
     mainModule: 'main.js',
-    // No flag removes `node:process`, but a module of the same name hides it.
+    // No flag removes `node:process`. At this date, though not at older ones, a module of the same name hides it.
     modules: { ...modules, 'node:process': { js: "throw new Error('No such module');" } },
     env: {},
     globalOutbound: null,

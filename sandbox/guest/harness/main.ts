@@ -11,9 +11,14 @@ import { readDraft, readRequest, readSolution } from './shapes.ts';
 export { importError } from '../world/errors.ts';
 export { nextTimer } from '../world/timers.ts';
 
+interface Harness {
+  solve?: unknown;
+}
+
 /** The host answers requests in the order that it admitted them. */
 const waiting: ((json: string) => void)[] = [];
 let traceFull = false;
+let harness: Promise<Harness>;
 
 function sendJson(signal: Signal, what: string, value: object): string | undefined {
   const json = JSON.stringify(value);
@@ -69,9 +74,13 @@ export function uncaught(error: unknown): void {
   send('uncaught', describeError(error));
 }
 
-export async function solve(load: () => Promise<{ solve?: unknown }>, task: string): Promise<void> {
+export function load(importing: Promise<Harness>): void {
+  harness = importing;
+}
+
+export async function solve(task: string): Promise<void> {
   try {
-    const { solve } = await load();
+    const { solve } = await harness;
     if (typeof solve !== 'function') throw new TypeError('harness/index.ts does not export a function called solve.');
     sendJson('solved', 'solution', readSolution(await solve(JSON.parse(task), context)));
   } catch (error) {

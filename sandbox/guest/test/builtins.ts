@@ -3,11 +3,14 @@ import { format, inspect } from '../world/inspect.ts';
 import { TextDecoder, TextEncoder } from '../world/text.ts';
 import { timers } from '../world/timers.ts';
 import { assert, strict } from './assert.ts';
+import { testConsole } from './console.ts';
 import { deepEqual } from './equal.ts';
 import { nodeTest } from './runner.ts';
 import { lacking } from './unsupported.ts';
+import { waiting } from './waiting.ts';
 
 export const builtins: Record<(typeof BUILTIN_MODULES)[number], object> = {
+  'petri:helpers': { console: testConsole, waiting },
   'node:assert': assert,
   'node:assert/strict': strict,
   'node:test': nodeTest,

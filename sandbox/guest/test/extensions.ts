@@ -10,7 +10,7 @@ const PROTOCOL =
   /^(\d.*|then|catch|toJSON|next|return|throw|done|value|get|set|writable|enumerable|configurable|raw|cause|errors|message|name|skip|todo|plan|timeout)$/;
 
 /** Makes room for the members that a solution's text adds, each as `owner name`, and then shuts the built-ins for good. */
-export function open(members: string): void {
+export function admitMembers(members: string): void {
   for (const member of members ? members.split(',') : []) {
     const [owner = '', name = ''] = member.split(' ');
     const target = EXTENSIBLE.get(owner);

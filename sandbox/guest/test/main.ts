@@ -3,21 +3,26 @@ import { installGlobals } from '../world/globals.ts';
 import { lockIntrinsics } from '../world/lockdown.ts';
 import { builtins, withdrawBuiltins } from './builtins.ts';
 import { TestContext } from './context.ts';
-import { EXTENSIBLE } from './extensions.ts';
+import { admitMembers, EXTENSIBLE } from './extensions.ts';
 import { describeFailure } from './failure.ts';
 import { finishFile } from './runner.ts';
+import { nameTest } from './unsupported.ts';
 
 export { importError } from '../world/errors.ts';
 export { nextTimer } from '../world/timers.ts';
 export { offerBuiltins } from './builtins.ts';
-export { open } from './extensions.ts';
 export { prepareScript, runScript } from './script.ts';
-export { nameTest } from './unsupported.ts';
 
 export function lockDown(): void {
   withdrawBuiltins();
   installGlobals();
   lockIntrinsics([builtins, TestContext], [...EXTENSIBLE.values()]);
+}
+
+/** The first call of every run, before any code that is not ours. */
+export function open(testName: string, addedMembers: string): void {
+  nameTest(testName);
+  admitMembers(addedMembers);
 }
 
 export function uncaught(error: unknown): void {

@@ -13,9 +13,23 @@ interface Declared {
 }
 
 const root = new Scope('', undefined, {});
-/** Where `test`, `describe` and the hooks add things: the suite being declared, or else the test being run. */
-let current = root;
-let openSuites = 0;
+/** The suite or test whose body is on the stack. */
+let entered: Scope | undefined;
+/** The suite or test whose async body is under way. */
+let running = root;
+let fileEnded = false;
+const suites = new WeakSet<Scope>();
+
+/** Where `test`, `describe` and the hooks add things. After an `await`, the file's own top level is the likelier caller. */
+const current = (): Scope => entered ?? (fileEnded ? running : root);
+
+function enter(scope: Scope, body: Body, context: object): Promise<void> {
+  const outer = entered;
+  entered = scope;
+  const work = invoke(body, context);
+  entered = outer;
+  return work;
+}
 
 function declared(args: unknown[], preset: Options | undefined): Declared {
   const body = args.find((arg): arg is Body => typeof arg === 'function');
@@ -40,11 +54,11 @@ async function runTest(parent: Scope, { name, options, body }: Declared): Promis
   if (parent.hooks.before.length > 0) await parent.open();
   send('started', scope.fullName.slice(0, 300));
   if (body && !options.skip) {
-    const outer = current;
-    current = scope;
+    const outer = running;
+    running = scope;
     try {
       for (const hook of parent.around('beforeEach')) await invoke(hook, context);
-      await within(options.timeout, invoke(body, context));
+      await within(options.timeout, enter(scope, body, context));
       const { planned = progress.counted, counted } = progress;
       if (planned !== counted) throw new Error(`The test planned ${planned} assertions and made ${counted}.`);
     } catch (error) {
@@ -53,14 +67,16 @@ async function runTest(parent: Scope, { name, options, body }: Declared): Promis
     await scope.close(context);
     for (const hook of parent.around('afterEach')) await scope.guard(() => invoke(hook, context));
     progress.mocks?.restoreAll();
-    current = outer;
+    running = outer;
   }
   send('finished');
 }
 
 function addTest(parent: Scope, test: Declared): Promise<void> {
   send('registered');
-  return parent.enqueue(() => runTest(parent, test));
+  const finished = parent.enqueue(() => runTest(parent, test));
+  // A suite's tests wait for its body to end, so the body cannot wait for them.
+  return suites.has(parent) ? Promise.resolve() : finished;
 }
 
 function addSuite(parent: Scope, { name, options, body }: Declared): Promise<void> {
@@ -68,25 +84,28 @@ function addSuite(parent: Scope, { name, options, body }: Declared): Promise<voi
   const scope = new Scope(name, parent, options);
   const turn = Promise.withResolvers<void>();
   void scope.enqueue(() => turn.promise);
-  openSuites++;
+  suites.add(scope);
 
-  current = scope;
-  const declaring = scope.guard(() => body.call({ name }, { name }));
-  current = parent;
-  return parent.enqueue(async () => {
+  // An async body is kept until its turn, when whatever it declares after an `await` can only be its own.
+  const declare = (): Promise<void> => scope.guard(() => enter(scope, body, { name }));
+  const declaring = Object.getPrototypeOf(body) === Function.prototype ? declare() : undefined;
+  const finished = parent.enqueue(async () => {
     await parent.open();
-    await declaring;
+    const outer = running;
+    running = scope;
+    await (declaring ?? declare());
     turn.resolve();
     await scope.close({ name });
-    openSuites--;
+    running = outer;
   });
+  return suites.has(parent) ? Promise.resolve() : finished;
 }
 
 function declarer(add: typeof addTest): (...args: unknown[]) => Promise<void> {
   const variant =
     (preset?: Options) =>
     (...args: unknown[]): Promise<void> =>
-      add(current, declared(args, preset));
+      add(current(), declared(args, preset));
   // As in Node without `--test-only`, `only` changes nothing.
   return Object.assign(variant(), { skip: variant({ skip: true }), todo: variant({ todo: true }), only: variant() });
 }
@@ -94,7 +113,7 @@ function declarer(add: typeof addTest): (...args: unknown[]) => Promise<void> {
 const hook =
   (kind: HookKind) =>
   (body: Body): void =>
-    void current.hooks[kind].push(body);
+    void current().hooks[kind].push(body);
 
 const test = declarer(addTest);
 const suite = declarer(addSuite);
@@ -115,6 +134,7 @@ export const nodeTest = Object.assign(test, {
 
 /** Called when the test file has reached its end. The run has ended once its tests and hooks have too. */
 export async function finishFile(): Promise<void> {
+  fileEnded = true;
   await root.close({});
-  if (openSuites === 0) send('ended');
+  send('ended');
 }

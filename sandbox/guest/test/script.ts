@@ -1,10 +1,7 @@
-import { send } from '../host.ts';
-import { assertionFailed, console } from '../world/console.ts';
-import { framesOf } from '../world/errors.ts';
 import { builtins } from './builtins.ts';
-import { countAssertion } from './failure.ts';
+import { testConsole } from './console.ts';
 import { finishFile } from './runner.ts';
-import { nameTest, unsupported } from './unsupported.ts';
+import { unsupported } from './unsupported.ts';
 import { waiting } from './waiting.ts';
 
 type Wrapper = (...args: unknown[]) => unknown;
@@ -15,21 +12,11 @@ const scope: Record<string, unknown> = Object.create(null);
 const solutionModule: { exports: unknown } = { exports: {} };
 let runTest: () => void;
 
-/** Only the test gets this console. A solution's own `console.assert` just logs, as it does under Node. */
-const testConsole = {
-  ...console,
-  assert(condition: unknown, ...values: unknown[]): void {
-    countAssertion();
-    if (!condition) send('failure', `${assertionFailed(values).slice(0, 1000)}\n  at ${framesOf(new Error())[0]}`);
-  },
-};
-
 function solutionRequire(specifier: unknown): never {
   throw new Error(`Cannot require '${String(specifier).slice(0, 100)}': a solution may not load modules.`);
 }
 
-export function prepareScript(wrapper: Wrapper, testName: string, entry: string): void {
-  nameTest(testName);
+export function prepareScript(wrapper: Wrapper, entry: string): void {
   const module = { exports: {} };
   const require = (specifier: string): unknown => {
     if (specifier === `./${entry}` || `${specifier}.js` === `./${entry}`) {
@@ -38,15 +25,8 @@ export function prepareScript(wrapper: Wrapper, testName: string, entry: string)
     }
     return Reflect.get(builtins, `node:${specifier.replace(/^node:/, '')}`) ?? unsupported(specifier);
   };
-  const body = wrapper.call(
-    globalThis,
-    scope,
-    waiting,
-    Object.assign(require, { main: module }),
-    module,
-    module.exports,
-    testConsole,
-  );
+  require.main = module;
+  const body = wrapper.call(globalThis, scope, waiting, require, module, module.exports, testConsole);
   runTest = () => Reflect.apply(Object(body), module.exports, []);
 }
 
@@ -71,6 +51,8 @@ export function runScript(wrapper: unknown, text: string, names: string): void {
     throw new SyntaxError('The solution has unbalanced brackets.');
   const readers = Object(Reflect.apply(body, exports, []));
   for (const [i, name] of names.split(',').entries()) expose(name, readers[i]);
+  // A call by a bare name makes `scope` the callee's `this`, and a new name in it would hide one of the test's.
+  Object.preventExtensions(scope);
   runTest();
   void finishFile();
 }

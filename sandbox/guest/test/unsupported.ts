@@ -24,7 +24,7 @@ export function unsupported(name: string): never {
 export function lacking(owner: string, names: string[]): Record<string, unknown> {
   const stub = (name: string): unknown => {
     const refuse = (): never => unsupported(`${owner}.${name}`);
-    return new Proxy(() => {}, { apply: refuse, construct: refuse, get: refuse });
+    return new Proxy(class {}, { apply: refuse, construct: refuse, get: refuse });
   };
   return Object.fromEntries(names.map((name) => [name, stub(name)]));
 }

@@ -9,7 +9,7 @@ function watch<T>(value: T | Promise<T>): Promise<T> {
   return watched;
 }
 
-/** What a script test waits for goes through these, so that the host knows when it is left waiting. */
+/** What a test without `node:test` waits for goes through these, so that the host knows when it is left waiting. */
 export const waiting = {
   value: watch,
 

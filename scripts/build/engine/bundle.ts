@@ -16,6 +16,7 @@ export async function bundle(options: BuildOptions): Promise<string> {
     mainFields: ['module', 'main'],
     target: 'es2024',
     tsconfigRaw: '{}',
+    preserveSymlinks: true,
     minifyWhitespace: true,
     legalComments: 'none',
     logLevel: 'error',

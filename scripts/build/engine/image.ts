@@ -23,28 +23,22 @@ function newVm(module: WebAssembly.Module): Vm {
  * With no source or line numbers, a prelude looks native. It is compiled in a VM of its own, because the parser's
  * garbage would make the image larger, and every run copies the image.
  */
-function compile({ machine }: Vm, prelude: string): Uint8Array {
-  const { wasm } = machine;
-  const source = machine.write(`(function (host) { 'use strict'; ${prelude} })`);
-  const outLength = wasm.wasm_malloc(4);
-  const name = machine.write('native').address;
-  const address = wasm.qjs_compile(source.address, source.length, name, 0, STRIP_SOURCE_AND_LINES, outLength);
-  return new Uint8Array(wasm.memory.buffer, address, machine.word(outLength));
+function compile(vm: Vm, prelude: string): Uint8Array | undefined {
+  return vm.compile('script', 'native', `(function (host) { 'use strict'; ${prelude} })`, STRIP_SOURCE_AND_LINES);
 }
 
 /** Runs a prelude, and gives the handle of its exports. */
-function boot({ machine }: Vm, bytecode: Uint8Array): number {
+function boot(vm: Vm, bytecode: Uint8Array | undefined): number {
+  const { machine } = vm;
   const { wasm } = machine;
-  const address = wasm.wasm_malloc(bytecode.length);
-  new Uint8Array(wasm.memory.buffer).set(bytecode, address);
-  const main = wasm.qjs_eval_bytecode(address, bytecode.length);
-  wasm.wasm_free(address);
+  const main = bytecode && vm.execute(bytecode);
+  if (!main) throw new Error('QuickJS cannot compile the prelude.');
   const cell = wasm.wasm_malloc(4);
   const name = machine.write('host');
   machine.setWord(cell, wasm.qjs_new_host_function(name.address, name.length, 0));
   const guest = wasm.qjs_call(main, wasm.qjs_get_undefined(), 1, cell);
   if (!wasm.qjs_is_exception(guest)) return guest;
-  throw new Error(`The prelude threw ${machine.read(wasm.qjs_get_string_len(wasm.qjs_get_exception(), cell))}`);
+  throw new Error(`The prelude threw ${machine.readString(wasm.qjs_get_exception())}`);
 }
 
 /** The image that runs start from: QuickJS with a prelude and its built-in modules loaded, and then locked down. */

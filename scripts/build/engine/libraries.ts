@@ -12,15 +12,18 @@ export const TYPESCRIPT_LIB: string = dirname(fileURLToPath(import.meta.resolve(
 const COMPILER_API =
   'createProgram, createSourceFile, flattenDiagnosticMessageText, forEachChild, getLineAndCharacterOfPosition, isExpressionNode, getTokenPosOfNode, SyntaxKind, SymbolFlags, NodeFlags, ScriptTarget, ModuleKind, ModuleResolutionKind, ModuleDetectionKind, isInstantiatedModule';
 
-const textLength = 'typeof value==="string"?value.length:0';
+const textLength = 'typeof arguments[0]==="string"?arguments[0].length:0';
 
 /** Work that holds memory, or that native code does, costs more than one unit. */
 const COMPILER_SURCHARGES: Surcharges = {
-  createType: '100',
+  createType: '160',
   createSymbol: '40',
+  recursiveTypeRelatedTo: '60',
   createSignature: '40',
   getStringLiteralType: textLength,
   evaluatorResult: textLength,
+  getTemplateLiteralType: '40*arguments[0].length',
+  insertType: 'arguments[0].length>>6',
 };
 
 /** TypeScript's compiler without its language service, and without the file system that it looks for under Node. */

@@ -1,7 +1,7 @@
 import { type Function as FunctionNode, type Node, parse } from 'acorn';
 import { ancestor } from 'acorn-walk';
 
-/** What a function costs beyond its one unit, by its name: an expression over its parameters. */
+/** What a function costs beyond its one unit, by its name: an expression over its `arguments`. */
 export type Surcharges = Record<string, string>;
 
 /** No string that a library builds up piece by piece may be longer. */

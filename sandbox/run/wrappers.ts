@@ -1,3 +1,5 @@
+import { HELPERS_MODULE } from '../guest/host.ts';
+
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 
 /** Words that cannot name a variable, and those that the wrappers need for themselves. */
@@ -34,10 +36,19 @@ function assignedNames(source: string): string[] {
  * A script test as a function that sees the solution's names through `$petriScope`. Its implicit globals become its own
  * variables, so the solution can neither read nor rig them.
  */
-export function wrapTest(source: string): string {
+export function wrapScriptTest(source: string): string {
   const own = exportableNames(assignedNames(source)).map((name) => `var ${name}=this.${name};`);
   const parameters = '$petriScope,$petriAwait,require,module,exports,console';
   return `(function(${parameters}){${own.join('')}with($petriScope)return function(){${withoutShebang(source)}\n}})`;
+}
+
+/** A module test with the helpers that it needs, imported on its first line so that its line numbers stand. */
+export function wrapModuleTest(source: string): string {
+  const helpers = [
+    ...(source.includes('$petriAwait') ? ['waiting as $petriAwait'] : []),
+    ...(source.includes('console.assert') && !/\b(const|let|var|import) console\b/.test(source) ? ['console'] : []),
+  ];
+  return helpers.length > 0 ? `import{${helpers}}from'${HELPERS_MODULE}';${withoutShebang(source)}` : source;
 }
 
 /** The members that a solution's text adds to built-ins, such as `Array.prototype.sum`. */

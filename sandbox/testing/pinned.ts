@@ -1,0 +1,33 @@
+import { nodeSandbox } from './direct.ts';
+import { eitherJob, FORMATS, harnessOf, solveJob } from './jobs.ts';
+
+const SOURCES = [
+  'const f = (n) => [n, new Map([[{}, n]])]',
+  'function f(n) { console.log(Math.random(), Date.now(), new Set([f])); return n.missing.field; }',
+  'const f = () => f() + 1',
+  'function f() { for (;;); }',
+];
+
+/** Its own copy of the contract, since a tree keeps the one that its root shipped. */
+const contract =
+  'export type TaskView = { entryFile: string }; export type HarnessContext = any; export type Solution = {};';
+const HARNESS = `const { text } = await ctx.model.complete({ messages: [{ role: 'user', content: 'Write f.' }] });
+  const files = [{ path: task.entryFile, contents: text }];
+  const { output } = await ctx.sandbox.run({ files, test: "import { f } from './solution.mjs';" });
+  return { files, notes: output + ctx.rng() };`;
+
+/** What a sandbox gives for a few fixed programs. */
+export async function pinnedResults(sandbox) {
+  const jobs = FORMATS.flatMap((format) =>
+    SOURCES.map((source) => eitherJob(format, source, 'assert.deepEqual(f(1), [1, new Map()])', { fuel: 1e6 })),
+  );
+  const attempts = [false, true].map((empty) => ({ run: 0, seed: 'pinned', empty }));
+  return {
+    test: (await sandbox.test(jobs)).flat(),
+    solve: await sandbox.solve(solveJob(harnessOf(HARNESS, '', { contract }), { attempts })),
+    check: await sandbox.check({ harness: harnessOf('return [1].at(0).toFixed();', '', { contract }) }),
+  };
+}
+
+// Run as a program, it prints them. That is how Deno is asked.
+if (import.meta.main) console.log(JSON.stringify(await pinnedResults(nodeSandbox())));
