@@ -31,6 +31,15 @@ export function line(min: number, max: number): z.ZodString {
   return Text.min(min, rule).max(max, rule).refine(isOneLine, `${rule}, with no control characters`);
 }
 
+/** An array that can hold a great many values. Its first bad element ends a parse, however little is wrong with it. */
+export function list<T extends z.ZodType>(element: T): z.ZodArray<T> {
+  return z.array(
+    element.check(({ issues }) => {
+      for (const issue of issues) Object.assign(issue, { continue: false });
+    }),
+  );
+}
+
 export const Id = z.string().regex(/^[0-9a-f]{64}$/, 'must be 64 lowercase hex digits');
 export const Key = z.string().regex(/^[0-9a-f]{64}$/, 'must be a public key: 64 lowercase hex digits');
 export const Signature = z.string().regex(/^[0-9a-f]{128}$/, 'must be a signature: 128 lowercase hex digits');

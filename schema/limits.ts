@@ -6,6 +6,8 @@ export const LIMITS = {
   /** Half of a hosted D1 row. */
   objectBytes: MB,
   jsonDepth: 32,
+  /** Parsed, a value takes far more memory than its text does. The largest report holds about 206,000. */
+  bodyValues: 400_000,
   harnessFiles: 32,
   harnessBytes: 256 * KB,
   solutionBytes: 256 * KB,

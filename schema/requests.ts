@@ -1,7 +1,7 @@
 // The bodies of the API's writes.
 import { z } from 'zod';
 import { Envelope } from './envelope.ts';
-import { Id, Signature, TreeName } from './fields.ts';
+import { Id, list, Signature, TreeName } from './fields.ts';
 import { PetriObject } from './objects.ts';
 import { Submission } from './version.ts';
 
@@ -10,7 +10,7 @@ const MOST_OBJECTS = 1100;
 
 export const EntryRequest = z.strictObject({
   envelope: Envelope,
-  objects: z.array(PetriObject).max(MOST_OBJECTS).optional().describe('The objects that the envelope names'),
+  objects: list(PetriObject).max(MOST_OBJECTS).optional().describe('The objects that the envelope names'),
 });
 
 export const PrepareRequest = Submission.extend({

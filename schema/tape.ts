@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, Id, line, ModelId, Text } from './fields.ts';
+import { Count, Id, line, list, ModelId, Text } from './fields.ts';
 
 export { requestId, slotKey } from './slots.ts';
 
@@ -34,7 +34,7 @@ export const TapeSource = z.enum(['provider', 'imported', 'sample']);
 export const Tape = z.strictObject({
   protocol: z.literal('petri/tape/1'),
   model: ModelId,
-  replies: z.array(Reply),
+  replies: list(Reply),
   /** Tells a version's author why the provider would not answer its requests. */
   refused: z.strictObject({ node: Id, reason: line(1, 600) }).optional(),
 });

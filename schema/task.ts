@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, line, SourceFile, TaskId, Text } from './fields.ts';
+import { Id, line, list, SourceFile, TaskId, Text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
 export const TaskFormat = z.enum(['module', 'script']);
@@ -12,9 +12,9 @@ export const Task = z.strictObject({
   prompt: Text,
   format: TaskFormat,
   entry: line(1, 200),
-  exports: z.array(z.strictObject({ name: line(1, 200), signature: Text })).min(1),
-  constraints: z.array(Text),
-  starter: z.array(SourceFile),
+  exports: list(z.strictObject({ name: line(1, 200), signature: Text })).min(1),
+  constraints: list(Text),
+  starter: list(SourceFile),
   test: Text,
   fuel: z.int().min(1).max(LIMITS.maxTestFuel),
 });

@@ -9,7 +9,7 @@ const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).
 export function cleanText(text: string): string {
   return text
     .replace(/^\ufeff+/, '')
-    .replace(/\r+\n/g, '\n')
+    .replace(/(?<!\r)\r+\n/g, '\n')
     .toWellFormed();
 }
 

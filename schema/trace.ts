@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, Outcome, SourceFile, TaskId, Text } from './fields.ts';
+import { Count, list, Outcome, SourceFile, TaskId, Text } from './fields.ts';
 
 /** One step of a solve, in the order that it happened. */
 export const TraceEvent = z.discriminatedUnion('type', [
@@ -23,16 +23,16 @@ export const RunTrace = z.strictObject({
   outcome: Outcome,
   /** What the tests printed, or the harness's error. */
   output: Text,
-  files: z.array(SourceFile),
+  files: list(SourceFile),
   notes: Text.optional(),
-  events: z.array(TraceEvent),
+  events: list(TraceEvent),
 });
 
 /** A task's failed runs. Runs that went the same way share an element. */
 export const Trace = z.strictObject({
   protocol: z.literal('petri/trace/1'),
   task: TaskId,
-  failures: z.array(RunTrace.extend({ runs: z.array(Count) })),
+  failures: list(RunTrace.extend({ runs: list(Count) })),
 });
 
 export type TraceEvent = z.infer<typeof TraceEvent>;

@@ -2,6 +2,7 @@ import { Hono } from 'hono';
 import { PetriError } from '../schema/errors.ts';
 import { oneLine } from '../schema/text.ts';
 import { requireReader } from './http/access.ts';
+import { discardBody } from './http/body.ts';
 import type { AppEnv } from './http/context.ts';
 import { asPetriError, problemResponse } from './http/problem.ts';
 import { pages } from './pages/routes.tsx';
@@ -18,6 +19,7 @@ export const app = new Hono<AppEnv>();
 // Any origin may call: a write is authorised by its signature, and a browser sends no saved password to `*`.
 app.use(async (c, next) => {
   await next();
+  if (c.res.status >= 400) await discardBody(c.req.raw);
   const { headers } = c.res;
   headers.set('access-control-allow-origin', '*');
   headers.set('access-control-expose-headers', '*');

@@ -12,7 +12,10 @@ async function readUnsized(body: ReadableStream<Uint8Array<ArrayBuffer>>): Promi
     const { done, value } = await reader.read();
     if (done) return new Response(new Blob(parts)).arrayBuffer();
     size += value.length;
-    if (size > LIMITS.bodyBytes) throw tooLarge();
+    if (size > LIMITS.bodyBytes) {
+      reader.releaseLock();
+      throw tooLarge();
+    }
     parts.push(value);
   }
 }
@@ -30,5 +33,29 @@ export async function readJsonBody(request: Request): Promise<unknown> {
       ? error
       : new PetriError('bad-input', 'The request body is cut short or is not UTF-8.');
   }
-  return parseJson(text, 'The request body');
+  return parseJson(text, 'The request body', LIMITS.bodyValues);
+}
+
+const DISCARD_BYTES = 8 * LIMITS.bodyBytes;
+const DISCARD_MS = 2000;
+
+/**
+ * Reads off what is left of a refused request, within bounds. workerd resets a connection that has bytes unread, and
+ * a caller that is still sending would get a broken pipe in place of its answer.
+ */
+export async function discardBody({ body, headers }: Request): Promise<void> {
+  if (!body || body.locked || Number(headers.get('content-length')) > DISCARD_BYTES) return;
+  const reader = body.getReader();
+  const timer = setTimeout(() => reader.cancel().catch(() => {}), DISCARD_MS);
+  try {
+    for (let size = 0; size <= DISCARD_BYTES; ) {
+      const { done, value } = await reader.read();
+      if (done) return;
+      size += value.length;
+    }
+  } catch {
+    // The caller has gone.
+  } finally {
+    clearTimeout(timer);
+  }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ObjectBatch, RestoreProgress, RestoreRequest } from '../../schema/backup.ts';
-import { Count, Id, TreeName } from '../../schema/fields.ts';
+import { Count, Id, list, TreeName } from '../../schema/fields.ts';
 import { PetriObject, pack } from '../../schema/objects.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { BATCH_OBJECTS } from '../../tree/batched-source.ts';
@@ -35,7 +35,7 @@ export const backupRoutes: Route[] = [
       path: '/v1/admin/objects',
       summary: "Stores an export's objects, each under the hash of its contents",
       admin: true,
-      body: z.strictObject({ objects: z.array(PetriObject) }),
+      body: z.strictObject({ objects: list(PetriObject) }),
       response: z.object({ stored: Count }),
     },
     async ({ platform: { db, config }, body: { objects } }) => {
