@@ -28,10 +28,10 @@ export function matchesHost(version: Version, claim: Vote['claim']): boolean {
 
 /** Weighs a report from a key that may vote. Reports must be weighed in the log's order. */
 export function weigh(version: Version, { key, listed, claim }: Omit<Vote, 'standing'>): Standing {
-  if (listed) {
+  // Only a listed key can contest, but one that has left the list can still take its objection back.
+  if (claim.results === scoreOf(version)?.results)
     version.contesting = version.contesting.filter((other) => other !== key);
-    if (claim.results !== scoreOf(version)?.results) version.contesting.push(key);
-  }
+  else if (listed && !version.contesting.includes(key)) version.contesting.push(key);
   if (!matchesHost(version, claim)) return 'mismatch';
   if (version.counted.has(key)) return 'repeat';
   version.counted.add(key);
