@@ -73,3 +73,9 @@ export function cacheControl(platform: Platform, forever: boolean): string {
   const scope = platform.config.readToken ? 'private' : 'public';
   return forever ? `${scope}, max-age=31536000, immutable` : `${scope}, no-cache`;
 }
+
+/** The answer for a caller that already holds this ETag, in its strong form or the weak one that compression gives. */
+export function notModified(c: AppContext, headers: { etag: string }): Response | undefined {
+  const held = c.req.header('if-none-match')?.includes(headers.etag);
+  return held ? new Response(null, { status: 304, headers }) : undefined;
+}

@@ -2,7 +2,7 @@ import type { Entry, Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { barred, matchesHost } from '../../tree/acceptance.ts';
 import { millisOf } from '../../tree/chain.ts';
-import type { TreeState } from '../../tree/state.ts';
+import type { TreeState, Version } from '../../tree/state.ts';
 import type { Quotas } from '../config.ts';
 
 const DAY_MS = 86_400_000;
@@ -45,9 +45,14 @@ function settles(state: TreeState, { body, pub }: Envelope): boolean {
   return version.status === 'pending' && !version.counted.has(pub) && matchesHost(version, body);
 }
 
+/** A check that the host has given up on stops counting after a day, or a few of them would close the tree for good. */
+const isWaiting = (state: TreeState, version: Version, now: number): boolean =>
+  !version.check && version.author !== state.owner && now - millisOf(version.consensusNanos) < DAY_MS;
+
 export function requireQuota(state: TreeState, usage: Usage, envelope: Envelope, charge: number, quotas: Quotas): void {
   if (charge === 0) return;
-  const today = usageAt(usage, Date.now());
+  const now = Date.now();
+  const today = usageAt(usage, now);
   const refuse = (limit: string, remedy = 'Try again after 00:00 UTC.'): never => {
     throw new PetriError(
       'quota-exceeded',
@@ -55,7 +60,7 @@ export function requireQuota(state: TreeState, usage: Usage, envelope: Envelope,
     );
   };
   if (envelope.body.type === 'NodeSubmitted') {
-    const waiting = [...state.unscored].filter((version) => !version.check && version.author !== state.owner);
+    const waiting = [...state.unscored].filter((version) => isWaiting(state, version, now));
     if (waiting.length >= quotas.waiting)
       refuse(`${quotas.waiting} versions waiting for their check`, 'Try again in a minute.');
     if (today.versions >= quotas.versionsPerDay) refuse(`${quotas.versionsPerDay} versions a day`);

@@ -4,7 +4,7 @@ import { DigestAnswer } from '../../schema/views.ts';
 import { DIGEST_TOKENS } from '../../tree/digest/digest.ts';
 import { progressOf } from '../hedera/progress.ts';
 import { callerOf } from '../http/context.ts';
-import { cacheControl, type Input, type Route, route, whole } from '../http/route.ts';
+import { cacheControl, type Input, notModified, type Route, route, whole } from '../http/route.ts';
 import { digestAt } from '../ledger/digests.ts';
 import { appendsSeen, ask, requireTree } from '../ledger/remote.ts';
 import { perPlatform } from '../platform.ts';
@@ -68,7 +68,8 @@ async function serve(input: Input<z.infer<typeof Query>, undefined>, json: boole
     'petri-seq': String(answer.seq),
     ...(query.at === undefined ? { 'petri-anchored-seq': anchored } : {}),
   };
-  if (c.req.header('if-none-match')?.includes(etag)) return new Response(null, { status: 304, headers });
+  const unchanged = notModified(c, headers);
+  if (unchanged) return unchanged;
   const type = json ? 'application/json' : 'text/plain; charset=utf-8';
   return new Response(json ? JSON.stringify(answer) : answer.text, { headers: { ...headers, 'content-type': type } });
 }

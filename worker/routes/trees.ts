@@ -11,7 +11,7 @@ import { listTrees, readLines } from '../db/entries.ts';
 import { storedObjects } from '../db/objects.ts';
 import { treeDetail } from '../details.ts';
 import { hostSigner } from '../host.ts';
-import { After, cacheControl, type Route, route, whole } from '../http/route.ts';
+import { After, cacheControl, notModified, type Route, route, whole } from '../http/route.ts';
 import { ask, requireTree } from '../ledger/remote.ts';
 
 export const LOG_PAGE = 1000;
@@ -98,11 +98,8 @@ export const treeRoutes: Route[] = [
     async ({ c, platform, id }) => {
       const body = await storedObjects(platform.db)(parseShape(Id, id, 'The object id'));
       if (body === undefined) throw new PetriError('not-found', `There is no object ${id}.`);
-      return c.body(body, 200, {
-        'content-type': 'application/json',
-        'cache-control': cacheControl(platform, true),
-        etag: `"${id}"`,
-      });
+      const headers = { etag: `"${id}"`, 'cache-control': cacheControl(platform, true) };
+      return notModified(c, headers) ?? c.body(body, 200, { ...headers, 'content-type': 'application/json' });
     },
   ),
 ];

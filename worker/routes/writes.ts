@@ -2,15 +2,7 @@ import { z } from 'zod';
 import { type Envelope, isAuthentic, signingText } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { isSoundKey } from '../../schema/keys.ts';
-import type { Message } from '../../schema/messages.ts';
-import {
-  namedByMessage,
-  namedByObject,
-  type Packed,
-  type PetriObject,
-  pack,
-  readVersionFiles,
-} from '../../schema/objects.ts';
+import { type PetriObject, pack, readVersionFiles } from '../../schema/objects.ts';
 import { EntryRequest, Prepared, PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
 import { cleanText } from '../../schema/text.ts';
 import { Receipt } from '../../schema/views.ts';
@@ -19,22 +11,8 @@ import { storedObjects } from '../db/objects.ts';
 import { type AppContext, callerOf } from '../http/context.ts';
 import { type Route, route } from '../http/route.ts';
 import { requireOwner, requireWritable } from '../ledger/door.ts';
+import { packNamed } from '../ledger/named.ts';
 import { ask, askNew } from '../ledger/remote.ts';
-
-/** Packs the objects of a request. Each must be named by the message, or by another of them that is. */
-function packNamed(message: Message, objects: readonly PetriObject[]): Packed[] {
-  const packed = objects.map((object) => ({ ...pack(object), names: namedByObject(object) }));
-  const sent = new Map(packed.map((object) => [object.id, object]));
-  const named = new Set(namedByMessage(message));
-  for (const id of named) for (const next of sent.get(id)?.names ?? []) named.add(next);
-  const stray = packed.find(({ id }) => !named.has(id));
-  if (stray)
-    throw new PetriError(
-      'refused',
-      `The envelope does not name object ${stray.id}. Send only the objects that it names.`,
-    );
-  return [...sent.values()].map(({ id, body }) => ({ id, body }));
-}
 
 const weakKey = (key: string): string =>
   `${key} is not a sound Ed25519 public key. Make one with \`petri id create\` or openssl.`;

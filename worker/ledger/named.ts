@@ -1,0 +1,32 @@
+import { PetriError } from '../../schema/errors.ts';
+import type { Message } from '../../schema/messages.ts';
+import { namedByMessage, namedByObject, type Packed, type PetriObject, pack } from '../../schema/objects.ts';
+import type { Bench } from '../../schema/task.ts';
+
+/** A bench is fixed for its tree's life, so one that no check could ever read is refused while it can be put right. */
+function requireTasks({ tasks }: Bench, sent: ReadonlyMap<string, { object: PetriObject }>): void {
+  for (const { id, object: name } of tasks) {
+    const object = sent.get(name)?.object;
+    if (object && !(object.protocol === 'petri/task/1' && object.id === id))
+      throw new PetriError('refused', `The bench lists object ${name} as task ${id}, and it is not that task.`);
+  }
+}
+
+/** Packs the objects of a request. Each must be named by the message, or by another of them that is. */
+export function packNamed(message: Message, objects: readonly PetriObject[]): Packed[] {
+  const packed = objects.map((object) => ({ ...pack(object), object }));
+  const sent = new Map(packed.map((item) => [item.id, item]));
+  const named = new Set(namedByMessage(message));
+  for (const id of named) {
+    const object = sent.get(id)?.object;
+    if (object?.protocol === 'petri/bench/1') requireTasks(object, sent);
+    for (const next of object ? namedByObject(object) : []) named.add(next);
+  }
+  const stray = packed.find(({ id }) => !named.has(id));
+  if (stray)
+    throw new PetriError(
+      'refused',
+      `The envelope does not name object ${stray.id}. Send only the objects that it names.`,
+    );
+  return [...sent.values()].map(({ id, body }) => ({ id, body }));
+}
