@@ -1,5 +1,5 @@
 import { PetriError } from '../schema/errors.ts';
-import type { ProposalFile } from './files/workspace.ts';
+import type { ProposalFile } from './files/proposal.ts';
 import { readIdentity } from './home.ts';
 import type { Session } from './session.ts';
 

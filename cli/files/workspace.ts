@@ -3,21 +3,16 @@ import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { z } from 'zod';
 import { PetriError } from '../../schema/errors.ts';
-import { type SourceFile, TreeName } from '../../schema/fields.ts';
+import type { SourceFile } from '../../schema/fields.ts';
 import { sortFiles } from '../../schema/ids.ts';
-import { parseJson, parseShape } from '../../schema/parse.ts';
-import { PrepareRequest } from '../../schema/requests.ts';
-import { Idea } from '../../schema/version.ts';
 import { CONTRACT_PATH } from '../../tree/patch.ts';
 import { homeFolder } from '../home.ts';
 import { readHarness, readTextFile, writeFolder } from './folders.ts';
 import { packagePath } from './package.ts';
 import { readPrivate, writePrivate } from './private.ts';
+import { type ProposalFile, readProposal } from './proposal.ts';
 
 const PROPOSAL = 'proposal.json';
-
-export const ProposalFile = Idea.extend({ tree: TreeName.optional(), parent: PrepareRequest.shape.parent }).strip();
-export type ProposalFile = z.infer<typeof ProposalFile>;
 
 export interface Workspace {
   dir: string;
@@ -66,14 +61,6 @@ function defaultWorkspace(): string {
   throw new PetriError('not-found', 'There is no workspace here. Name its folder, or make one with `petri propose`.');
 }
 
-/** A field left null or blank was not filled in, and a line that an editor wrapped is still one line. */
-export function parseProposal(value: unknown, what: string): ProposalFile {
-  const fields = Object.entries(parseShape(z.record(z.string(), z.unknown()), value, what))
-    .map(([name, field]) => [name, typeof field === 'string' ? field.replace(/\s*\n\s*/g, ' ').trim() : field])
-    .filter(([, field]) => field !== null && field !== '');
-  return parseShape(ProposalFile, Object.fromEntries(fields), what);
-}
-
 /** Without `dir`: this folder if it is a workspace, or else the last one proposed from here. */
 export async function readWorkspace(dir = defaultWorkspace()): Promise<Workspace> {
   if (!isWorkspace(dir))
@@ -84,7 +71,7 @@ export async function readWorkspace(dir = defaultWorkspace()): Promise<Workspace
   const path = join(dir, PROPOSAL);
   return {
     dir,
-    proposal: parseProposal(parseJson(await readTextFile(path), path), path),
+    proposal: readProposal(await readTextFile(path), path),
     harness: await readHarness(dir),
   };
 }
