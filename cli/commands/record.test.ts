@@ -11,7 +11,7 @@ beforeEach(() => api.reset(solves));
 
 const until = (condition) => vi.waitUntil(condition, { timeout: 120_000, interval: 10 });
 const journals = () => globSync(join(cli.dir, 'home-me/journals/*.jsonl'));
-const NO_MODEL = { env: { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: 'http://127.0.0.1:9' } };
+const NO_MODEL = { env: { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: 'not a URL' } };
 
 /** Answers `count` requests, and holds the rest until the returned function is called. */
 function holdAfter(count, answer = solves) {

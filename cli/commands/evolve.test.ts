@@ -1,0 +1,117 @@
+import { expect, test } from 'vitest';
+import { failure } from '../../bench/testing/messages-api.ts';
+import { BODIES, indexFile } from '../../worker/testing/kit.ts';
+import { liveDesk, MODEL, program, wanted } from '../testing/live.ts';
+
+const { api, cli, server, client, bareTree } = await liveDesk();
+
+/** With the sign test off, one task gained of three is a win. */
+const SMALL = { tasks: 3, policy: { marginBp: 3333, maxPBp: 10_000 } };
+
+const asking = (words) => `return done(await ask('${words} ' + task.prompt));`;
+
+function proposal(body, fields = {}) {
+  const header = { area: 'prompt', motif: 'Ask Nicely', hypothesis: 'Asking nicely passes more tasks.', ...fields };
+  return `My idea:\n\`\`\`json\n${JSON.stringify(header)}\n\`\`\`\n<file path="harness/index.ts">\n${indexFile(body).contents}</file>`;
+}
+
+const proposing = () => api.requests.filter(({ body }) => body.system);
+
+/** The proposer gives these replies in turn. The solver gets task N right when it is told "please" more than N times. */
+function script(...replies) {
+  api.reset(({ body, prompt }) => {
+    if (body.system) return replies[proposing().length - 1];
+    if (prompt.startsWith('invalid')) return failure(400, 'invalid_request_error', 'That is not allowed.');
+    return program(prompt.split('please').length - 1 > wanted(prompt) ? wanted(prompt) : -1);
+  });
+}
+
+const outcomes = ({ rounds }) => rounds.map(({ version, problem }) => version?.code ?? problem);
+
+test('a solo tree gains a second generation on top of a first, after a repair, and stops when no win is left', async () => {
+  const { args, show } = await bareTree({ ...SMALL, solo: true });
+  script(
+    proposal(BODIES.typeError),
+    proposal(asking('please')),
+    proposal(asking('please please please'), { proposer: 'me' }),
+  );
+  const result = await cli.json(['evolve', ...args, '--steps', '5']);
+  expect(outcomes(result)).toEqual(['WIN', 'WIN']);
+  expect(result).toMatchObject({
+    stopped: 'no-win',
+    head: { number: 'n002', scoreBp: 10_000 },
+    spent: { replies: 12 },
+  });
+  expect(await show('head')).toMatchObject({ parentNumber: 'n001', proposer: MODEL, motif: 'ask-nicely' });
+  expect((await show('root')).code).toBe('ROOT_BASELINE');
+
+  const [first, repair, second] = proposing();
+  for (const part of [
+    'CONSTRAINTS FOR THE NEXT VERSION',
+    indexFile(BODIES.root).contents,
+    'Task add-0: fail',
+    program(-1),
+  ])
+    expect(first.prompt).toContain(part);
+  expect(repair.body.messages.map(({ role }) => role)).toEqual(['user', 'assistant', 'user']);
+  expect(repair.prompt).toContain('error TS2345');
+  expect(second.prompt).toContain(asking('please'));
+  expect(second.prompt).not.toContain('Task add-0: fail');
+});
+
+test('with no verifier it stops with instructions, and with two watching it goes on to a second generation', async () => {
+  const { args, show } = await bareTree(SMALL);
+  const evolve = ['evolve', '--url', server.url, ...args, '--proposer', 'big-model', '--steps', '1', '--json'];
+  script(proposal(asking('please')), proposal(asking('please please')));
+  const alone = await cli.run([...evolve, '--wait', '0']);
+  expect(alone).toMatchObject({ code: 5, stderr: expect.stringContaining(`petri verify --watch --url ${server.url}`) });
+  expect(JSON.parse(alone.stdout).stopped).toBe('nobody-came');
+
+  const watchers = ['first', 'second'].map((as) => cli.start(['verify', '--watch', ...args], { as }));
+  const result = JSON.parse((await cli.ok(evolve)).stdout);
+  await Promise.all(watchers.map((watcher) => watcher.stop()));
+  expect([...outcomes(result), result.stopped]).toEqual(['WIN', 'WIN', 'steps']);
+  expect(await show('head')).toMatchObject({ number: 'n002', parentNumber: 'n001', proposer: 'big-model', counted: 2 });
+  expect(proposing().map(({ body }) => body.model)).toEqual(['big-model', 'big-model']);
+});
+
+test('a failed round does not end the loop', async () => {
+  const { args } = await bareTree({ ...SMALL, solo: true });
+  const [refused, blocked] = [proposal(asking('invalid')), proposal(BODIES.typeError)];
+  script('', proposal(BODIES.root), refused, refused, blocked, 'I give up.', proposal(asking('please')));
+  const result = await cli.json(['evolve', ...args, '--steps', '4']);
+  expect(outcomes(result)).toEqual([
+    expect.stringContaining('The patch is empty'),
+    'NOT_SCORED',
+    'typecheck-failed',
+    'WIN',
+  ]);
+  const prompts = proposing().map(({ prompt }) => prompt);
+  expect(prompts[1]).toContain('no valid JSON');
+  expect(prompts[2]).toContain('The patch is empty');
+  expect(prompts[3]).toContain('That is not allowed.');
+  expect(prompts[4]).toContain('n001 has already made exactly this change');
+});
+
+test("the proposer's calls count toward the one cap", async () => {
+  const { args } = await bareTree(SMALL);
+  script({ text: 'Hm.', usage: { input_tokens: 1000, output_tokens: 30_000 } });
+  const { code, stdout } = await cli.run(['evolve', ...args, '--max-tokens', '60000', '--json']);
+  expect([code, proposing().length]).toEqual([4, 1]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    stopped: 'cap-reached',
+    spent: { inputTokens: 1030, outputTokens: 30_060 },
+  });
+});
+
+test('--dry-run prints the prompt with no key, and a sample tree has no model to propose', async () => {
+  const { tree, args } = await bareTree({ model: 'sample' });
+  script();
+  const { stdout } = await cli.ok(['evolve', ...args, '--dry-run'], {
+    as: 'nobody',
+    env: { ANTHROPIC_API_KEY: undefined },
+  });
+  expect(stdout).toContain((await client.digest(tree)).text.trim());
+  expect(await cli.run(['evolve', ...args])).toMatchObject({ code: 4, stderr: expect.stringContaining('--proposer') });
+  expect(api.requests).toEqual([]);
+});
