@@ -1,4 +1,6 @@
+import { createRequire } from 'node:module';
 import { PetriError } from '../../schema/errors.ts';
+import { readOperator } from '../../worker/hedera/settings.ts';
 
 type Env = Record<string, string | undefined>;
 
@@ -8,8 +10,18 @@ function hostOf(name: string, text: string): string {
   return `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
 }
 
+function hederaHosts(env: Env): string[] {
+  const operator = readOperator(env);
+  if (!operator) return [];
+  // The SDK is slow to load, so it is loaded only for its list of a public network's nodes.
+  const sdk = (): typeof import('../../worker/hedera/sdk.ts') =>
+    createRequire(import.meta.url)('../../worker/hedera/sdk.ts');
+  const nodes = operator.nodes ?? sdk().nodesOf(operator);
+  return [...nodes.map(({ address }) => address), hostOf('HEDERA_MIRROR_URL', operator.mirror)];
+}
+
 /** The servers that these settings have Petri call. With none set, it may call nobody. */
 export function outboundHosts(env: Env): string[] {
   const upstream = env.PETRI_UPSTREAM?.trim();
-  return upstream ? [hostOf('PETRI_UPSTREAM', upstream)] : [];
+  return [...(upstream ? [hostOf('PETRI_UPSTREAM', upstream)] : []), ...hederaHosts(env)];
 }
