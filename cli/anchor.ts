@@ -1,9 +1,10 @@
 // Checking an anchor, with what this user knows of the tree.
 import { PetriError } from '../schema/errors.ts';
 import { plural } from '../schema/text.ts';
-import { type AnchorReport, checkAnchor, type Expected } from '../worker/hedera/check.ts';
+import { checkAnchor, type Expected } from '../worker/hedera/check.ts';
 import type { Matched } from '../worker/hedera/compare.ts';
 import { networkSetting } from '../worker/hedera/settings.ts';
+import type { AnchorReport } from '../worker/hedera/verdict.ts';
 import type { AuditedTree } from '../worker/verify/audited-tree.ts';
 import { rememberedTree } from './home.ts';
 import { indent, note, paint, table, waitingFor, warn } from './print/output.ts';

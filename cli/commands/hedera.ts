@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { Network, TopicId } from '../../schema/messages.ts';
 import { PushAnswer, TopicAnswer } from '../../worker/hedera/api.ts';
-import { failureOf } from '../../worker/hedera/check.ts';
+import { failureOf } from '../../worker/hedera/verdict.ts';
 import { anchorReport, type NamedTopic, reportText } from '../anchor.ts';
 import { examples, withSession } from '../command.ts';
 import { note, waitingFor } from '../print/output.ts';

@@ -9,11 +9,12 @@ import { PetriClient } from '../client/client.ts';
 import { treeSettings } from '../client/owner.ts';
 import { addTasks, keyNamed } from '../testing/kit.ts';
 import { AuditedTree } from '../verify/audited-tree.ts';
-import { checkAnchor, failureOf } from './check.ts';
+import { checkAnchor } from './check.ts';
 import { Mirror } from './mirror.ts';
 import { checkpointBy, STRANGER, startHedera } from './testing/kit.ts';
 import { timeOf } from './time.ts';
 import { memoFor, messagesOf } from './topic-format.ts';
+import { failureOf } from './verdict.ts';
 
 const hedera = await startHedera();
 afterEach(() => hedera.calm());
@@ -181,6 +182,19 @@ describe('a changed history', () => {
       tampering(/not the mainnet topic/),
     );
     expect(await check(log.slice(0, 1), { given: { topic } })).toMatchObject(tampering(/names no topic/));
+  });
+
+  test('a log that binds a new topic still answers to the old one', async () => {
+    const { log, topic } = await honest();
+    async function rebound(entries) {
+      const next = hedera.network.createTopic({ memo: memoFor(tree, log[0].chain) }).id;
+      hedera.post(next, await checkpointBy('host', tree, (await bind(entries, next)).at(-1)));
+      return entries;
+    }
+    expect(await check(await rebound([...log]))).toMatchObject({ ok: true, anchored: 5, warnings: [] });
+    expect(await check(await rebound(log.slice(0, 3)))).toMatchObject(tampering(`of topic ${topic} .* rewritten`));
+    const fromTestnet = await rebound(await bind(log.slice(0, 1), '0.0.5', { network: 'testnet' }));
+    expect((await check(fromTestnet)).warnings).toEqual(["The tree's earlier testnet topic 0.0.5 was not read."]);
   });
 
   test('a claim of a checkpoint that the topic does not have is caught', async () => {

@@ -9,6 +9,7 @@ import { checkpointIn, handoverReader } from './topic-format.ts';
 
 /** The messages that are shaped like this tree's. Who signed them is still open. */
 export interface Reading {
+  topic: string;
   messages: number;
   checkpoints: { envelope: Envelope<Checkpoint>; topicSequence: number; time: string }[];
   handovers: { envelope: Envelope<KeysChanged>; parts: number }[];
@@ -35,7 +36,7 @@ export interface Comparison {
 }
 
 export async function readTopic(mirror: Mirror, topic: string, tree: string): Promise<Reading> {
-  const reading: Reading = { messages: 0, checkpoints: [], handovers: [] };
+  const reading: Reading = { topic, messages: 0, checkpoints: [], handovers: [] };
   const handoverIn = handoverReader(tree);
   for await (const page of mirror.pages(topic)) {
     for (const message of page) {
@@ -78,7 +79,9 @@ export async function compare(tree: AuditedTree, reading: Reading): Promise<Comp
     const { seq, chain } = envelope.body;
     const problem = contradiction(tree, envelope.body);
     if (problem) {
-      problems.push(`In message ${topicSequence} (${time}), host ${shortId(envelope.pub)} anchored ${problem}.`);
+      problems.push(
+        `In message ${topicSequence} of topic ${reading.topic} (${time}), host ${shortId(envelope.pub)} anchored ${problem}.`,
+      );
       continue;
     }
     chains.set(topicSequence, chain);

@@ -6,7 +6,7 @@ import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { Count, Id, Key } from '../../schema/fields.ts';
-import { Network } from '../../schema/messages.ts';
+import { Network, type TopicBound } from '../../schema/messages.ts';
 import { readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Tape } from '../../schema/tape.ts';
 import { Bench, Task } from '../../schema/task.ts';
@@ -39,12 +39,13 @@ const FETCHES = 6;
 export class AuditedTree {
   readonly client: PetriClient;
   readonly name: string;
+  /** Every topic that the log has bound, in order, with the time that it gives for that. */
+  readonly topics: (TopicBound & { nanos: string })[] = [];
   readonly #memory: Memory | undefined;
   readonly #chains: string[] = [];
   readonly #deck = new TapeDeck();
   #state: TreeState | undefined;
   #lastLine = '';
-  #topicBoundNanos = '0';
   #tapesRead = 0;
   #tasks: Task[] | undefined;
 
@@ -64,11 +65,6 @@ export class AuditedTree {
   get state(): TreeState {
     if (!this.#state) throw new PetriError('integrity', `The host serves an empty log for tree ${this.name}.`);
     return this.#state;
-  }
-
-  /** When the log says that its present topic was bound. */
-  get topicBoundNanos(): string {
-    return this.#topicBoundNanos;
   }
 
   chainAt(seq: number): string | undefined {
@@ -113,7 +109,8 @@ export class AuditedTree {
     this.#state = reduce(this.#state, entry);
     this.#chains.push(entry.chain);
     this.#lastLine = line;
-    if (entry.envelope.body.type === 'TopicBound') this.#topicBoundNanos = entry.consensusNanos;
+    if (entry.envelope.body.type === 'TopicBound')
+      this.topics.push({ ...entry.envelope.body, nanos: entry.consensusNanos });
   }
 
   /** `head` is settled by token counts, which the log does not hold, so the host is asked which version that is. */
