@@ -1,0 +1,104 @@
+import { globSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import type { Runtime } from '../../cli/local/runtime.ts';
+import { DIGEST_TOKENS } from '../../tree/digest/digest.ts';
+import { median } from '../../tree/statistics.ts';
+import { PetriClient } from '../../worker/client/client.ts';
+import { storedState } from '../../worker/db/entries.ts';
+import { sqliteDatabase } from '../../worker/db/sqlite.ts';
+import { duration, type Figure, round } from '../tools/figures.ts';
+import { caller } from '../tools/load.ts';
+import { MadeTree, TREE } from '../tools/made-tree.ts';
+import { petri, type Run, timed } from '../tools/run.ts';
+import { appendRequest, DIGEST_REQUEST, newFolder, restoreTo, withServer } from '../tools/server.ts';
+
+type Times = Record<'restore' | 'fsck' | 'wake' | 'append' | 'digest', number>;
+type Costs = Times & { entries: number; tokens: number; stateMb: number };
+
+/** workerd does not tell the size of an isolate's heap, so the same fold of the same rows is weighed in this process. */
+async function weighState(folder: string): Promise<number> {
+  setFlagsFromString('--expose-gc');
+  const heap = (): number => {
+    runInNewContext('gc()');
+    return process.memoryUsage().heapUsed;
+  };
+  const [file = ''] = globSync('v3/d1/**/*.sqlite', { cwd: folder }).filter((path) => !path.includes('metadata'));
+  const sqlite = new DatabaseSync(join(folder, file));
+  const before = heap();
+  const state = await storedState(sqliteDatabase(sqlite), TREE);
+  const bytes = heap() - before;
+  sqlite.close();
+  if (!state) throw new Error('The database holds no tree.');
+  return bytes / 2 ** 20;
+}
+
+/** One client appends, then reads the digest, over and over. The first half of the turns only warms the server. */
+async function timeTurns(run: Run, server: Runtime, made: MadeTree): Promise<Pick<Times, 'append' | 'digest'>> {
+  const requests = (await made.reports(run.quick ? 42 : 202)).map(appendRequest);
+  const [appends, digests]: [number[], number[]] = [[], []];
+  const { send, close } = await caller(server.url);
+  for (const request of requests) {
+    appends.push(await timed(run, () => send(request), server.pid));
+    digests.push(await timed(run, () => send(DIGEST_REQUEST), server.pid));
+  }
+  close();
+  return { append: median(appends.slice(requests.length / 2)), digest: median(digests.slice(requests.length / 2)) };
+}
+
+async function costsAt(run: Run, made: MadeTree, versions: number): Promise<Costs> {
+  const backup = await made.grow(versions);
+  const folder = newFolder(run);
+  const restore = await withServer(folder, (server) => timed(run, () => restoreTo(server, backup), server.pid));
+  const stateMb = await weighState(folder);
+  return withServer(folder, async (server) => {
+    const client = new PetriClient({ url: server.url });
+    await client.trees();
+    const wake = await timed(run, () => client.tree(TREE), server.pid);
+    const turns = await timeTurns(run, server, made);
+    const fsck = await timed(run, () => petri(run, ['fsck', '--url', server.url], `auditor-${versions}`), server.pid);
+    const { tokens } = await client.digest(TREE);
+    return { entries: backup.lines.length, restore, stateMb, wake, ...turns, fsck, tokens };
+  });
+}
+
+export async function growth(run: Run): Promise<Figure[]> {
+  const few = run.quick ? 100 : 1000;
+  const made = new MadeTree();
+  const [small, large] = [await costsAt(run, made, few), await costsAt(run, made, few * 10)];
+  const many = `${round(few * 10)} versions`;
+  const grown = (name: string, cost: keyof Times, most?: number): Figure => ({
+    name: `${name}, from ${round(few)} to ${many}`,
+    value: large[cost] / small[cost],
+    target: most === undefined ? undefined : { most },
+    from: `${duration(small[cost])} to ${duration(large[cost])}`,
+  });
+  return [
+    grown('An append', 'append', 2),
+    grown('The first digest after it', 'digest', 2),
+    grown('fsck', 'fsck', 11),
+    grown('restore', 'restore'),
+    {
+      name: `The digest's size at ${many}`,
+      value: large.tokens,
+      unit: 'tokens',
+      target: { most: DIGEST_TOKENS },
+      from: `${round(small.tokens)} tokens at ${round(few)}`,
+    },
+    {
+      name: `The ledger's state at ${many}`,
+      value: large.stateMb,
+      unit: 'MB',
+      target: { most: 64 },
+      from: `${round(large.entries)} entries; ${round(small.stateMb)} MB at ${round(few)}; an isolate has 128 MB`,
+    },
+    {
+      name: `A ledger's wake, against fsck, at ${many}`,
+      value: large.wake / large.fsck,
+      target: { most: 0.1 },
+      from: `${duration(large.wake)}; ${duration(small.wake)} at ${round(few)}`,
+    },
+  ];
+}

@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import type { Runtime } from '../../cli/local/runtime.ts';
+import { median } from '../../tree/statistics.ts';
+import { PetriClient } from '../../worker/client/client.ts';
+import { type Figure, round } from '../tools/figures.ts';
+import { CLIENTS, rawRequest, sendAll } from '../tools/load.ts';
+import { MadeTree, TREE } from '../tools/made-tree.ts';
+import { type Run, timed } from '../tools/run.ts';
+import { appendRequest, DIGEST_REQUEST, newFolder, restoreTo, withServer } from '../tools/server.ts';
+
+async function bareWorker(): Promise<string | undefined> {
+  const entryPoints = [join(import.meta.dirname, '../tools/bare-worker.ts')];
+  return (await build({ entryPoints, bundle: true, format: 'esm', minify: true, write: false })).outputFiles[0]?.text;
+}
+
+export async function requests(run: Run): Promise<Figure[]> {
+  const [count, rounds] = run.quick ? [500, 1] : [2500, 3];
+  const made = new MadeTree();
+  const backup = await made.grow(run.quick ? 100 : 1000);
+  const rates = { bare: [] as number[], digest: [] as number[], append: [] as number[] };
+  let generatorMs = 0;
+
+  async function measure(kind: keyof typeof rates, server: Runtime, sent: Buffer[]): Promise<void> {
+    rates[kind].push((1000 * sent.length) / (await timed(run, () => sendAll(server.url, sent), server.pid)));
+  }
+
+  async function takeTurns(bare: Runtime, server: Runtime): Promise<void> {
+    await restoreTo(server, backup);
+    // One more round comes first, to warm both servers.
+    for (let i = 0; i <= rounds; i++) {
+      const appends = (await made.reports(count)).map(appendRequest);
+      const before = process.cpuUsage();
+      await measure('bare', bare, Array(count).fill(rawRequest('/')));
+      const { user, system } = process.cpuUsage(before);
+      generatorMs = (user + system) / 1000;
+      await measure('digest', server, Array(count).fill(DIGEST_REQUEST));
+      await measure('append', server, appends);
+    }
+    const { seq } = await new PetriClient({ url: server.url }).tree(TREE);
+    if (seq !== backup.lines.length + (rounds + 1) * count) throw new Error('Not every append made an entry.');
+  }
+
+  const withPetri = (bare: Runtime): Promise<void> => withServer(newFolder(run), (server) => takeTurns(bare, server));
+  await withServer(newFolder(run), withPetri, await bareWorker());
+
+  const rate = (kind: keyof typeof rates): number => median(rates[kind].slice(1));
+  const share = (name: string, kind: keyof typeof rates, least: number): Figure => ({
+    name: `${name}, against a bare route, ${CLIENTS} clients`,
+    value: rate(kind) / rate('bare'),
+    target: { least },
+    from: `${round(rate(kind))} against ${round(rate('bare'))} a second; the clients alone could send ${round((1000 * count) / generatorMs)}`,
+  });
+  return [share('Signed appends', 'append', 1 / 3), share('The digest', 'digest', 1 / 2)];
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Sample } from '../../bench/files/samples.ts';
+import { median } from '../../tree/statistics.ts';
+import { duration, type Figure, round } from '../tools/figures.ts';
+import { processCost, programs, Scored, scoreCommand } from '../tools/programs.ts';
+import { exec, petri, type Run, timed } from '../tools/run.ts';
+
+export async function score(run: Run): Promise<Figure[]> {
+  const [samples, each] = [await programs(run), await processCost(run)];
+  const command = scoreCommand(run.dir, samples);
+  let output = '';
+  const ms = await timed(run, async () => {
+    output = (await petri(run, command)).stdout;
+  });
+  const { passed, total, results } = Scored.parse(JSON.parse(output));
+  const runaways = results.filter(({ outcome }) => outcome === 'timeout').length;
+  return [
+    {
+      name: 'bench score, against a process for each program',
+      value: (each.ms * total) / ms,
+      target: { least: 15 },
+      from: `${round(total)} programs (${round(passed)} pass, ${runaways} run out of fuel) in ${duration(ms)}; ${duration(each.ms)} a process, over ${each.sampled}`,
+    },
+  ];
+}
+
+export async function verify(run: Run): Promise<Figure[]> {
+  const each = await processCost(run);
+  await petri(run, ['demo']);
+  const times: number[] = [];
+  for (let i = 0; i < (run.quick ? 1 : 3); i++)
+    times.push(await timed(run, () => petri(run, ['verify', 'n001'], `verifier-${i}`)));
+  return [
+    {
+      name: 'A cold petri verify, against 200 processes',
+      value: (200 * each.ms) / median(times),
+      target: { least: 3 },
+      from: `${duration(median(times))} against ${duration(200 * each.ms)}`,
+    },
+  ];
+}
+
+/** The resident memory of a process and its children, in MB. */
+async function residentMb(pid: number | undefined): Promise<number> {
+  const rows = (await exec('ps', ['-A', '-o', 'pid=,ppid=,rss='])).stdout.split('\n');
+  return rows
+    .map((row) => row.trim().split(/\s+/).map(Number))
+    .reduce((total, [own, parent, kb = 0]) => total + (own === pid || parent === pid ? kb / 1024 : 0), 0);
+}
+
+/** A comment makes each program a text of its own, so that no run can stand in for another. */
+async function scoreDistinct(run: Run, samples: readonly Sample[]): Promise<{ ms: number; mb: number }> {
+  const command = scoreCommand(
+    run.dir,
+    samples.map((sample, i) => ({ ...sample, text: `${sample.text}\n// ${i}` })),
+  );
+  let mb = 0;
+  const ms = await timed(run, async () => {
+    const scoring = petri(run, command);
+    while (!(await Promise.race([scoring, sleep(250)]))) mb = Math.max(mb, await residentMb(scoring.child.pid));
+  });
+  return { ms, mb };
+}
+
+export async function scale(run: Run): Promise<Figure[]> {
+  const samples = await programs(run);
+  const small = await scoreDistinct(run, samples);
+  const large = await scoreDistinct(run, Array.from({ length: 10 }, () => samples).flat());
+  const sizes = `${round(samples.length)} to ${round(samples.length * 10)} runs`;
+  return [
+    {
+      name: `Time, from ${sizes}`,
+      value: large.ms / small.ms,
+      target: { most: 11 },
+      from: `${duration(small.ms)} to ${duration(large.ms)}`,
+    },
+    {
+      name: `Peak memory, from ${sizes}`,
+      value: large.mb / small.mb,
+      target: { most: 1.5 },
+      from: `${round(small.mb)} MB to ${round(large.mb)} MB, in the CLI and workerd together`,
+    },
+  ];
+}

@@ -1,0 +1,130 @@
+// A large tree that passes an audit, made without evaluating anything. Its results are invented, and only its size and
+// its mix of statuses matter.
+import type { Evaluation } from '../../bench/evaluate.ts';
+import { sha256Hex } from '../../schema/bytes.ts';
+import { canonical } from '../../schema/canonical.ts';
+import { type Envelope, seal } from '../../schema/envelope.ts';
+import { AREAS } from '../../schema/fields.ts';
+import { type Signer, signerFromSeed } from '../../schema/keys.ts';
+import { Measurement, type Message, type ScoredCheck } from '../../schema/messages.ts';
+import { type Packed, type PetriObject, pack } from '../../schema/objects.ts';
+import type { Task } from '../../schema/task.ts';
+import { emptyTip, nextEntry, type Tip } from '../../tree/chain.ts';
+import type { Side } from '../../tree/measure.ts';
+import { draftVersion } from '../../tree/submission.ts';
+import { checkEntry } from '../../worker/check/entry.ts';
+import type { Backup } from '../../worker/client/backups.ts';
+import { benchOf, treeSettings } from '../../worker/client/owner.ts';
+
+export const TREE = 'made';
+export const HOST_SEED = sha256Hex('host');
+
+const keyOf = (name: string): Promise<Signer> => signerFromSeed(sha256Hex(name));
+
+const TASKS = Array.from(
+  { length: 8 },
+  (_, n): Task => ({
+    protocol: 'petri/task/1',
+    id: `task-${n}`,
+    title: `Task ${n}`,
+    prompt: `Return ${n}.`,
+    format: 'script',
+    entry: 'solution.js',
+    exports: [{ name: 'answer', signature: 'answer()' }],
+    constraints: [],
+    starter: [],
+    test: `console.assert(answer() === ${n});`,
+    fuel: 1e7,
+  }),
+);
+
+const RUNS = 3;
+
+const sidePassing = (passed: number): Side =>
+  TASKS.map(({ id }, n) => ({
+    task: id,
+    runs: Array.from({ length: RUNS }, () => ({
+      outcome: n < passed ? 'pass' : 'fail',
+      solution: HOST_SEED,
+      tokens: 900,
+    })),
+  }));
+
+/** Of every ten versions one is blocked and one is not scored. */
+function evaluationOf(n: number): Evaluation {
+  const evidence = "harness/index.ts(3,9): error TS18048: 'reply' is possibly 'undefined'.";
+  if (n % 10 === 3) return { end: 'blocked', blocked: 'typecheck-failed', evidence };
+  if (n % 10 === 7)
+    return { end: 'not-scored', missing: { count: 1, slots: [{ request: HOST_SEED, run: 0, repeat: 0 }] } };
+  return { end: 'scored', side: sidePassing(n % 9), failures: [], repeats: undefined };
+}
+
+/** `variant` tells one key's reports on a version apart. */
+function reportOn({ check, parent }: Scored, variant: string): Message {
+  const { tree, node, report } = check;
+  const about = { tree, node, parent, report, envHash: sha256Hex(variant) };
+  return { type: 'VerificationSigned', ...about, mode: 'replay', clean: true, ...Measurement.strip().parse(check) };
+}
+
+interface Scored {
+  check: ScoredCheck;
+  parent: string;
+  side: Side;
+}
+
+export class MadeTree {
+  readonly #lines: string[] = [];
+  readonly #objects = new Map<string, Packed>();
+  readonly #scored: Scored[] = [];
+  #tip: Tip = emptyTip(TREE);
+  #versions = 0;
+  #reports = 0;
+
+  async #append(signer: Signer, body: Message, objects: readonly PetriObject[] = []): Promise<void> {
+    const entry = nextEntry(this.#tip, await seal(signer, body), Date.now());
+    this.#tip = entry;
+    this.#lines.push(canonical(entry));
+    for (const packed of objects.map(pack)) this.#objects.set(packed.id, packed);
+  }
+
+  /** Adds versions until there are so many, and gives the tree as it then is. */
+  async grow(versions: number): Promise<Backup> {
+    const [owner, host] = [await keyOf('owner'), await keyOf('host')];
+    const verifiers = [await keyOf('first'), await keyOf('second')];
+    const settings = treeSettings({ tree: TREE, tasks: TASKS, runs: RUNS }, host.pub);
+    if (this.#versions === 0) await this.#append(owner, settings, [benchOf(TASKS), ...TASKS]);
+    for (; this.#versions < versions; this.#versions++) {
+      const n = this.#versions;
+      const parent = this.#scored[Math.floor(this.#scored.length * ((n * 0.618) % 1))];
+      const { body, objects } = draftVersion(
+        { tree: TREE, bench: settings.bench, parent: parent?.check.node ?? 'root', author: owner.pub },
+        {
+          area: AREAS[n % (AREAS.length - 1)] ?? 'other',
+          motif: `motif-${Math.floor(n / 45)}`,
+          hypothesis: `Change ${n} checks each draft against the examples in its prompt, so fewer wrong drafts are returned.`,
+        },
+        [{ path: 'harness/index.ts', contents: `export const change = ${n};\n` }],
+      );
+      await this.#append(owner, body, objects);
+
+      const evaluation = evaluationOf(n);
+      const checked = checkEntry({ tree: TREE, node: body.node, tapes: 0 }, evaluation, parent?.side ?? []);
+      await this.#append(host, checked.body, checked.objects);
+      if (checked.body.outcome !== 'ok' || evaluation.end !== 'scored') continue;
+      const scored = { check: checked.body, parent: body.parent, side: evaluation.side };
+      this.#scored.push(scored);
+      for (const verifier of verifiers.slice(n % 10 === 9 ? 1 : 0)) await this.#append(verifier, reportOn(scored, ''));
+    }
+    return { tree: TREE, lines: [...this.#lines], objects: [...this.#objects.values()] };
+  }
+
+  /** New reports, by 64 keys in turn, on the versions that the tree has now. */
+  async reports(count: number): Promise<Envelope[]> {
+    const keys = await Promise.all(Array.from({ length: 64 }, (_, i) => keyOf(`client ${i}`)));
+    const signed = Array.from({ length: count }, (_, i) => {
+      const [key, scored] = [keys[i % keys.length], this.#scored[i % this.#scored.length]];
+      return key && scored ? [seal(key, reportOn(scored, `${this.#reports++}`))] : [];
+    });
+    return Promise.all(signed.flat());
+  }
+}
