@@ -1,0 +1,118 @@
+import { beforeEach, expect, test, vi } from 'vitest';
+import { seal } from '../../schema/envelope.ts';
+import { pack } from '../../schema/objects.ts';
+import { benchOf, treeSettings } from '../client/owner.ts';
+import { addTasks, BODIES, keyNamed, plant } from '../testing/kit.ts';
+import { Ledger } from './ledger.ts';
+import { failAt, startRig, useRigClock } from './testing/rig.ts';
+
+useRigClock();
+
+let rig;
+let planted;
+
+beforeEach(async () => {
+  rig = await startRig();
+  planted = await plant(rig, { tree: 'one' });
+});
+
+/** An append, as the ledger takes it, of a tape whose facts are not empty. */
+async function tapeWrite(n) {
+  const tape = {
+    protocol: 'petri/tape/1',
+    model: 'sample',
+    replies: [],
+    refused: { node: planted.root.id, reason: `${n}` },
+  };
+  const body = { type: 'TapeRecorded', tree: 'one', tape: pack(tape).id, count: 0, source: 'sample' };
+  return { envelope: await seal(planted.owner, body), objects: [pack(tape)], address: 'here' };
+}
+
+const tapeWrites = (count) => Promise.all(Array.from({ length: count }, (_, n) => tapeWrite(n)));
+const append = (write) => rig.ledger('one').append(write);
+
+/** Holds the next batch until `fail()`, and then fails it and as many more as make up `times`. */
+function holdBatch(times) {
+  const [held, failed] = [Promise.withResolvers(), Promise.withResolvers()];
+  let left = times;
+  rig.around = async (point, run) => {
+    if (!point.includes('entries') || left-- <= 0) return run();
+    held.resolve();
+    await failed.promise;
+    throw new Error('The batch failed.');
+  };
+  return { held: held.promise, fail: failed.resolve };
+}
+
+test.each(['lost', 'stored'])('writes that share a batch which is %s each get one place', async (how) => {
+  const writes = await tapeWrites(40);
+  const fault = failAt(rig, 'entries+objects+replies', 2, how);
+  const receipts = await Promise.all([...writes, ...writes].map(append));
+  const { lines } = await rig.audit('one');
+  expect([fault.fired, lines.length]).toEqual([1, 44]);
+  expect(fault.met).toBeLessThan(10);
+  for (const [i, { seq, chain }] of receipts.entries())
+    expect(JSON.parse(lines[seq - 1])).toMatchObject({ chain, envelope: writes[i % 40].envelope });
+});
+
+test('an envelope that is sent again while its first batch is failing is inspected and stored whole', async () => {
+  const write = await tapeWrite(0);
+  const batch = holdBatch(3);
+  const first = append(write);
+  await batch.held;
+  const second = append(write);
+  await new Promise((resolve) => setImmediate(resolve));
+  batch.fail();
+  const outcomes = await Promise.allSettled([first, second]);
+  expect(outcomes).toMatchObject([{ reason: { code: 'unavailable' } }, { value: { seq: 5 } }]);
+  expect((await rig.audit('one')).lines).toHaveLength(5);
+});
+
+test('a reader never sees an entry that is not stored', async () => {
+  const batch = holdBatch(3);
+  const refused = append(await tapeWrite(0)).catch((error) => error.code);
+  await batch.held;
+  const seen = rig.ledger('one').tree();
+  batch.fail();
+  expect([(await seen).seq, await refused]).toEqual([4, 'unavailable']);
+});
+
+test('two ledgers of one tree, as during a deployment, cannot fork it', async () => {
+  const ledgers = [rig.ledger('one'), new Ledger('one', { ...rig.platform, wakeAt: async () => {} })];
+  for (const [i, write] of (await tapeWrites(6)).entries())
+    expect((await ledgers[i % 2].append(write)).seq).toBe(5 + i);
+  expect((await rig.audit('one')).lines).toHaveLength(10);
+});
+
+test('the parts of a bench that arrive together are all kept', async () => {
+  const tasks = addTasks(9);
+  const envelope = await seal(planted.owner, treeSettings({ tree: 'two', tasks }, (await keyNamed('host')).pub));
+  const parts = tasks.map((task) => ({ envelope, objects: [benchOf(tasks), task].map(pack) }));
+  await Promise.all(parts.map((part) => rig.ledger('two').append(part)));
+  expect((await rig.audit('two')).objects).toHaveLength(10);
+});
+
+test('a ledger that wakes verifies no signature and reads no object', async () => {
+  await planted.verify((await planted.propose(BODIES.win)).id);
+  const before = await rig.client.versions('one');
+  rig.crash();
+  const verify = vi.spyOn(crypto.subtle, 'verify');
+  const statements = [];
+  rig.around = (_point, run, queries) => {
+    statements.push(...(queries ?? []).map((query) => query.sql));
+    return run();
+  };
+  expect(await rig.client.versions('one')).toEqual(before);
+  expect(verify).not.toHaveBeenCalled();
+  expect(statements.join()).toContain('"entries"');
+  expect(statements.join()).not.toContain('"objects"');
+  await rig.audit('one');
+  expect(verify).toHaveBeenCalled();
+});
+
+test('a database that has lost an entry is never built on', async () => {
+  rig.rows('delete from entries where seq = 3');
+  rig.crash();
+  await expect(append(await tapeWrite(0))).rejects.toThrow(/has lost entry 3 of one/);
+  expect(rig.rows('select seq from entries')).toHaveLength(3);
+});
