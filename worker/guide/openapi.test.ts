@@ -78,7 +78,8 @@ test('admin routes ask for their token, and the rest for one only on a private s
 test('every public read answers as described', async () => {
   for (const { operationId, path } of operations.filter(({ method, security }) => method === 'get' && !security)) {
     const id = path.includes('/objects/') ? planted.root.failures[0].trace : 'n001';
-    expect((await call(operationId, { id })).status, operationId).toBe(200);
+    const query = operationId === 'getObjects' ? `?ids=${planted.root.id}` : '';
+    expect((await call(operationId, { id, query })).status, operationId).toBe(200);
   }
   for (const id of ['n000', 'n002', 'n003']) expect((await call('getVersion', { id })).status).toBe(200);
   for (const id of [planted.root.id, planted.root.evidence, planted.root.report, planted.settings.bench])

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { request } from 'node:http';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -105,13 +103,7 @@ test.each([
 });
 
 test('a body over the limit is refused', async () => {
-  const headers = { authorization: `Bearer ${TOKEN}`, 'content-length': LIMITS.bodyBytes + 1 };
-  const outgoing = request(`${host.url}/mcp`, { method: 'POST', headers });
-  // The answer comes before the body is all sent, so only its start is written.
-  outgoing.on('error', () => {}).write('"');
-  const [response] = await once(outgoing, 'response');
-  outgoing.destroy();
-  expect(response.statusCode).toBe(413);
+  expect((await post(`"${'x'.repeat(LIMITS.bodyBytes)}"`)).status).toBe(413);
 });
 
 test('JSON that is not a message gets a JSON-RPC error, and GET opens no stream', async () => {

@@ -69,6 +69,8 @@ async function sweepTree(verifier: Verifier, name: string, run: VerifierRun): Pr
         run.verified.push(await verify(verifier, tree, version));
       } catch (error) {
         run.problems.push(problemOf(error, name, version.id));
+        // The rest would be re-run only to be refused too.
+        if (error instanceof PetriError && error.code === 'rate-limited') break;
         // If it is the log that cannot be trusted, this throws, and nothing more in the tree is signed.
         await tree.sync();
       }
