@@ -68,14 +68,16 @@ export async function doubtfulCheckpoints(
     .limit(limit);
 }
 
-/** Keeps those that agree with the log, in one query. */
-export async function adoptCheckpoints(db: Database, rows: readonly CheckpointRow[]): Promise<void> {
-  if (rows.length === 0) return;
-  const agreeing = sql`select e.tree, value ->> 'topic', e.seq, value ->> 'chain', value ->> 'network',
-      value ->> 'transaction', value ->> 'topicSequence'
-    from json_each(${JSON.stringify(rows)}) cross join entries e
-    where e.tree = value ->> 'tree' and e.seq = value ->> 'seq' and e.line ->> 'chain' = value ->> 'chain'`;
-  await db.insert(checkpoints).select(agreeing).onConflictDoNothing();
+/** Keeps the rows if all of them agree with the log. Otherwise it gives the seq of one that does not. */
+export async function adoptCheckpoints(db: Database, rows: readonly CheckpointRow[]): Promise<number | undefined> {
+  const given = sql`json_each(${JSON.stringify(rows)})`;
+  const [odd] = await db.values<[number]>(sql`select value ->> 'seq' from ${given} where value ->> 'chain' is not
+    (select e.line ->> 'chain' from entries e where e.tree = value ->> 'tree' and e.seq = value ->> 'seq') limit 1`);
+  if (odd) return odd[0];
+  const cells = sql`select value ->> 'tree', value ->> 'topic', value ->> 'seq', value ->> 'chain', value ->> 'network',
+    value ->> 'transaction', value ->> 'topicSequence' from ${given} where true`;
+  await db.insert(checkpoints).select(cells).onConflictDoNothing();
+  return undefined;
 }
 
 /** The envelopes that have named a tree's keys, in order. It reads the whole log, so it is for work done once. */

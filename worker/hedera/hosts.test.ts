@@ -148,6 +148,19 @@ describe('a restored tree', () => {
     expect([await host.client.checkpoints(tree), hedera.paidFor(topic).length]).toEqual([[anchor], 1]);
   });
 
+  test('a stale export anchors nothing on the topic that is ahead of it', async () => {
+    const { first, tree, topic } = await anchoredOnce();
+    const host = await server({}, { copyOf: first });
+    await first.move(tree);
+    await first.push(tree);
+    await expect(host.push(tree)).rejects.toThrow(/anchors an entry 3 .* Restore a newer export/);
+    await host.move(tree, { authors: [(await keyNamed('author')).pub] });
+    await host.cron();
+    expect(hedera.paidFor(topic)).toHaveLength(2);
+    await host.createTopic(tree, { replace: topic });
+    expect(await host.push(tree)).toMatchObject({ sent: true });
+  });
+
   test("a new host keeps the topic, and shows on it that the owner named it, so the old host's log fails", async () => {
     const { first, tree, topic, anchor } = await anchoredOnce();
     const host = await server({}, { key: 'other', copyOf: first });

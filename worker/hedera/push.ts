@@ -59,10 +59,11 @@ async function push(anchorer: Anchorer, bound: Bound): Promise<{ answer: PushAns
       `The topic of ${tree} is on ${network}, but the operator is on ${operator.network}. Change HEDERA_NETWORK, or run \`petri topic create --replace ${topic}\`.`,
     );
   }
+  await adoptEarlier(anchorer, bound);
   // This only fills in the record of earlier heads, so a mirror that is down must not stop the new one.
-  const complete = await adoptEarlier(anchorer, bound)
-    .then(() => settleDoubts(anchorer, bound))
-    .catch((error: unknown) => void logError('mirror-failed', error, { tree }));
+  const complete = await settleDoubts(anchorer, bound).catch(
+    (error: unknown) => void logError('mirror-failed', error, { tree }),
+  );
   const sent = ((await latestAnchor(db, tree, topic))?.seq ?? 0) < view.seq;
   if (sent) await sendHead(anchorer, bound);
   const anchor = await latestAnchor(db, tree, topic);

@@ -1,5 +1,6 @@
 // What a host does on a topic that was written before it: after a restore, or after the tree has moved.
 import { isAuthentic } from '../../schema/envelope.ts';
+import { PetriError } from '../../schema/errors.ts';
 import type { TopicBound } from '../../schema/messages.ts';
 import { adoptCheckpoints, type CheckpointRow, keyEntries, noteSlot } from '../db/anchoring.ts';
 import type { Database } from '../db/database.ts';
@@ -16,20 +17,36 @@ const noteName = (what: string, { network, tree, topic }: Bound): string =>
 
 export const markAdopted = (db: Database, bound: Bound): Promise<void> => writeNote(db, noteName('adopted', bound), '');
 
-/** An export holds no checkpoints, so those that agree with the log are read back from the topic, once. */
+/** About half a megabyte as one parameter. */
+const ROWS_A_QUERY = 2000;
+
+async function adopt(db: Database, { tree, topic }: Bound, rows: CheckpointRow[]): Promise<void> {
+  const seq = await adoptCheckpoints(db, rows);
+  if (seq === undefined) return;
+  throw new PetriError(
+    'integrity',
+    `Topic ${topic} anchors an entry ${seq} that this copy of ${tree} does not have, so nothing was sent. Restore a newer export. If there is none, \`petri topic create --replace ${topic}\` goes on from here, and checks will report the loss.`,
+  );
+}
+
+/**
+ * An export holds no checkpoints, so they are read back from the topic, once. Nothing is sent before that: a checkpoint
+ * of a stale export's new entries would contradict the true history for good.
+ */
 export async function adoptEarlier({ db, operator }: Anchorer, bound: Bound): Promise<void> {
   if ((await readNote(db, noteName('adopted', bound))) !== undefined) return;
   const hosts = new Set((await keyEntries(db, bound.tree)).map(({ body }) => body.keys.host));
+  const rows: CheckpointRow[] = [];
   for await (const page of new Mirror(operator.mirror).pages(bound.topic)) {
-    const rows: CheckpointRow[] = [];
     for (const message of page) {
       const envelope = checkpointIn(message, bound.tree);
       if (!envelope || !hosts.has(envelope.pub) || !(await isAuthentic(envelope))) continue;
       const { seq, chain } = envelope.body;
       rows.push({ ...bound, seq, chain, transaction: message.transaction, topicSequence: message.sequence });
     }
-    await adoptCheckpoints(db, rows);
+    if (rows.length >= ROWS_A_QUERY) await adopt(db, bound, rows.splice(0));
   }
+  await adopt(db, bound, rows);
   await markAdopted(db, bound);
 }
 
