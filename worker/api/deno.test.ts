@@ -1,0 +1,4 @@
+import { RUNTIMES } from './testing/runtimes.ts';
+import { apiSuite } from './testing/suite.ts';
+
+apiSuite(RUNTIMES.Deno);
