@@ -10,7 +10,7 @@ import { atEntry, brokenAt, faultOf, readLinked } from './linked.ts';
 import { ObjectAudit, type OnObject } from './object-audit.ts';
 import { reduce } from './reducer.ts';
 import type { Facts, TreeState } from './state.ts';
-import { totalsOf } from './survey.ts';
+import { totalsOf } from './tally.ts';
 
 /** A log's lines, however the file was saved. */
 export function logLines(text: string): string[] {

@@ -2,6 +2,7 @@ import type { Entry } from '../schema/envelope.ts';
 import type { NodeChecked, NodeSubmitted, TreeCreated, VerificationSigned } from '../schema/messages.ts';
 import { barred, decide, matchesHost, weigh } from './acceptance.ts';
 import type { Facts, TreeState, Version } from './state.ts';
+import { Tally } from './tally.ts';
 
 function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): TreeState {
   return {
@@ -20,6 +21,7 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
     byId: new Map(),
     byHarness: new Map(),
     unscored: new Set(),
+    tally: new Tally(),
     receipts: new Map([[envelope.sig, tip.seq]]),
   };
 }
@@ -49,6 +51,7 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
   state.versions.push(version);
   state.byId.set(version.id, version);
   state.unscored.add(version);
+  state.tally.set(version, true);
   if (about && !version.repeatOf) state.byHarness.set(about.harness, version);
   if (body.parent === 'root') state.root = version;
 }
@@ -75,8 +78,10 @@ function vote(state: TreeState, version: Version, body: VerificationSigned, { en
 function updateVersion(state: TreeState, id: string, change: (version: Version) => void): void {
   const version = state.byId.get(id);
   if (!version) return;
+  state.tally.set(version, false);
   change(version);
   Object.assign(version, decide(version, state.settings.policy));
+  state.tally.set(version, true);
   if (version.code === 'UNCHECKED' || version.code === 'NOT_SCORED') state.unscored.add(version);
   else state.unscored.delete(version);
 }

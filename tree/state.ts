@@ -5,6 +5,7 @@ import type { TreeKeys } from '../schema/settings.ts';
 import { Tape, type TapeSource } from '../schema/tape.ts';
 import type { Status, StatusCode } from '../schema/views.ts';
 import type { Tip } from './chain.ts';
+import type { Tally } from './tally.ts';
 
 /**
  * What the views need from an entry's objects. A host keeps it beside the entry, so that waking reads no object.
@@ -88,6 +89,7 @@ export interface TreeState {
   byHarness: Map<string, Version>;
   /** Versions that the host may still have to check. */
   unscored: Set<Version>;
+  tally: Tally;
   /** The seq of each envelope, by its signature. */
   receipts: Map<string, number>;
 }

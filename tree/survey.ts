@@ -1,76 +1,38 @@
-// Questions about a whole tree. Each is one pass over the versions.
+// Questions about a whole tree.
 import { PetriError } from '../schema/errors.ts';
-import { AREAS, type Area } from '../schema/fields.ts';
 import { oneLine, shortId } from '../schema/text.ts';
 import type { Idea } from '../schema/version.ts';
-import type { AreaView, Status, Totals } from '../schema/views.ts';
-import { numberOf, scoreOf, type TreeState, type Version } from './state.ts';
-
-const SATURATED_AFTER = 3;
-const EXHAUSTED_AFTER = 2;
-
-export function totalsOf(versions: readonly { status: Status }[]): Totals {
-  const totals = {
-    versions: versions.length,
-    accepted: 0,
-    rejected: 0,
-    pending: 0,
-    contested: 0,
-    blocked: 0,
-    withdrawn: 0,
-  };
-  for (const { status } of versions) totals[status]++;
-  return totals;
-}
+import type { AreaView } from '../schema/views.ts';
+import { numberOf, type TreeState, type Version } from './state.ts';
+import { better, deltaOf, EXHAUSTED_AFTER, motifKey, SATURATED_AFTER } from './tally.ts';
 
 /** Among the root and the accepted versions: the best score, then the fewest tokens, then the first. */
-export function headOf(state: TreeState): Version | undefined {
-  const score = (version: Version): number => scoreOf(version)?.candMedianBp ?? -1;
-  const tokens = (version: Version): number => version.found?.tokensPerTask ?? 0;
-  let head = state.root;
-  for (const version of state.versions) {
-    if (!head || version.status !== 'accepted') continue;
-    if ((score(version) - score(head) || tokens(head) - tokens(version)) > 0) head = version;
-  }
-  return head;
+export function headOf({ root, tally }: TreeState): Version | undefined {
+  const best = tally.accepted.at(0);
+  return root && best && better(best, root) > 0 ? best : root;
 }
 
-/** A repeat of an earlier harness earns its area and its motif nothing. */
-export const isWin = (version: Version): boolean => version.status === 'accepted' && !version.repeatOf;
+type Ground = Pick<Idea, 'area' | 'motif'>;
 
-/** Only rejections count. A version that never ran says nothing about its idea. */
-function isSpent(versions: readonly Version[], after: number): boolean {
-  if (versions.length < after || versions.some(isWin)) return false;
-  return versions.filter((version) => version.status === 'rejected').length >= after;
-}
+export const isSaturated = ({ tally }: TreeState, { area }: Ground): boolean =>
+  tally.areas.get(area)?.isSpent(SATURATED_AFTER) ?? false;
 
-export const isExhausted = (motif: readonly Version[]): boolean => isSpent(motif, EXHAUSTED_AFTER);
+export const isExhausted = ({ tally }: TreeState, ground: Ground): boolean =>
+  tally.motifs.byKey.get(motifKey(ground))?.isSpent(EXHAUSTED_AFTER) ?? false;
 
-/** The versions that declare each area. A root is no experiment, and belongs to none. */
-export function versionsByArea(state: TreeState): Map<Area, Version[]> {
-  const areas = new Map<Area, Version[]>(AREAS.map((area) => [area, []]));
-  for (const version of state.versions)
-    if (version.parent && version.about) areas.get(version.about.area)?.push(version);
-  return areas;
-}
-
-export function areaView(area: Area, versions: readonly Version[]): AreaView {
-  const delta = (version: Version): number => scoreOf(version)?.deltaMedianBp ?? 0;
-  let best: Version | undefined;
-  let wins = 0;
-  for (const version of versions) {
-    if (isWin(version)) wins++;
-    const verified = version.status === 'accepted' || version.status === 'rejected';
-    if (verified && !version.repeatOf && (!best || delta(version) > delta(best))) best = version;
-  }
-  const open = isSpent(versions, SATURATED_AFTER) ? 'SATURATED' : 'OPEN';
-  return {
-    area,
-    ...totalsOf(versions),
-    verdict: wins > 0 ? 'PRODUCTIVE' : versions.length === 0 ? 'NEVER TRIED' : open,
-    wins,
-    best: best && { id: best.id, number: numberOf(best), deltaBp: delta(best) },
-  };
+export function areaViews(state: TreeState): AreaView[] {
+  return [...state.tally.areas].map(([area, tally]) => {
+    const { totals, wins } = tally;
+    const best = tally.verified.at(0);
+    const open = tally.isSpent(SATURATED_AFTER) ? 'SATURATED' : 'OPEN';
+    return {
+      area,
+      ...totals,
+      verdict: wins > 0 ? 'PRODUCTIVE' : totals.versions === 0 ? 'NEVER TRIED' : open,
+      wins,
+      best: best && { id: best.id, number: numberOf(best), deltaBp: deltaOf(best) },
+    };
+  });
 }
 
 /** An idea in ground that has only given rejections must say what is new. This is a rule of the door alone. */
@@ -78,14 +40,13 @@ export function requireFreshIdea(
   state: TreeState,
   idea: Pick<Idea, 'area' | 'motif' | 'whyNotUntested' | 'contradicts'>,
 ): void {
-  const inArea = state.versions.filter((version) => version.parent && version.about?.area === idea.area);
-  if (!idea.whyNotUntested && isSpent(inArea, SATURATED_AFTER)) {
+  if (!idea.whyNotUntested && isSaturated(state, idea)) {
     throw new PetriError(
       'area-saturated',
       `Area ${idea.area} is saturated: ${SATURATED_AFTER} or more rejections and no win. Say in whyNotUntested (--why-not-untested) why you chose it over an untried area.`,
     );
   }
-  if (!idea.contradicts && isExhausted(inArea.filter((version) => version.about?.motif === idea.motif))) {
+  if (!idea.contradicts && isExhausted(state, idea)) {
     throw new PetriError(
       'motif-exhausted',
       `Motif ${idea.motif} is exhausted: ${EXHAUSTED_AFTER} or more rejections and no win. Say in contradicts (--contradicts) what is different this time.`,

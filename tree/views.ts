@@ -7,7 +7,7 @@ import { isoTime } from './chain.ts';
 import { nextOf, reasonOf, STANDINGS } from './explain.ts';
 import { numberOf, scoreOf, type TapeEntry, type TreeState, type Version, type Vote } from './state.ts';
 import { signTestBp } from './statistics.ts';
-import { headOf, totalsOf } from './survey.ts';
+import { headOf } from './survey.ts';
 
 const SHOWN_VOTES = 100;
 
@@ -145,7 +145,7 @@ export function treeView(state: TreeState): TreeView {
     revision: state.revision,
     seq: state.tip.seq,
     chain: state.tip.chain,
-    totals: totalsOf(state.versions),
+    totals: { ...state.tally.totals },
     root,
     head,
     liftBp: head?.scoreBp === undefined || root?.scoreBp === undefined ? undefined : head.scoreBp - root.scoreBp,

@@ -35,9 +35,10 @@ async function weighState(folder: string): Promise<number> {
   return bytes / 2 ** 20;
 }
 
-/** One client appends, then reads the digest, over and over. The first half of the turns only warms the server. */
+/** One client appends, then reads the digest, over and over. Each timed append gives a version its verdict. */
 async function timeTurns(run: Run, server: Runtime, made: MadeTree): Promise<Pick<Times, 'append' | 'digest'>> {
-  const requests = (await made.reports(run.quick ? 42 : 202)).map(appendRequest);
+  const turns = run.quick ? 9 : 99;
+  const requests = [...(await made.reports(turns)), ...(await made.reports(turns, true))].map(appendRequest);
   const [appends, digests]: [number[], number[]] = [[], []];
   const { send, close } = await caller(server.url);
   for (const request of requests) {
@@ -45,7 +46,7 @@ async function timeTurns(run: Run, server: Runtime, made: MadeTree): Promise<Pic
     digests.push(await timed(run, () => send(DIGEST_REQUEST), server.pid));
   }
   close();
-  return { append: median(appends.slice(requests.length / 2)), digest: median(digests.slice(requests.length / 2)) };
+  return { append: median(appends.slice(turns)), digest: median(digests.slice(turns)) };
 }
 
 async function costsAt(run: Run, made: MadeTree, versions: number): Promise<Costs> {

@@ -70,6 +70,8 @@ interface Scored {
   check: ScoredCheck;
   parent: string;
   side: Side;
+  /** Whether one more report gives it its verdict. */
+  waits: boolean;
 }
 
 export class MadeTree {
@@ -111,18 +113,19 @@ export class MadeTree {
       const checked = checkEntry({ tree: TREE, node: body.node, tapes: 0 }, evaluation, parent?.side ?? []);
       await this.#append(host, checked.body, checked.objects);
       if (checked.body.outcome !== 'ok' || evaluation.end !== 'scored') continue;
-      const scored = { check: checked.body, parent: body.parent, side: evaluation.side };
+      const scored = { check: checked.body, parent: body.parent, side: evaluation.side, waits: n % 10 === 9 };
       this.#scored.push(scored);
-      for (const verifier of verifiers.slice(n % 10 === 9 ? 1 : 0)) await this.#append(verifier, reportOn(scored, ''));
+      for (const verifier of verifiers.slice(Number(scored.waits))) await this.#append(verifier, reportOn(scored, ''));
     }
     return { tree: TREE, lines: [...this.#lines], objects: [...this.#objects.values()] };
   }
 
-  /** New reports, by 64 keys in turn, on the versions that the tree has now. */
-  async reports(count: number): Promise<Envelope[]> {
+  /** New reports, by 64 keys in turn, on the versions that the tree has now. With `waiting`, each is a deciding one. */
+  async reports(count: number, waiting = false): Promise<Envelope[]> {
+    const versions = this.#scored.filter(({ waits }) => waits === waiting);
     const keys = await Promise.all(Array.from({ length: 64 }, (_, i) => keyOf(`client ${i}`)));
     const signed = Array.from({ length: count }, (_, i) => {
-      const [key, scored] = [keys[i % keys.length], this.#scored[i % this.#scored.length]];
+      const [key, scored] = [keys[i % keys.length], versions[waiting ? i : i % versions.length]];
       return key && scored ? [seal(key, reportOn(scored, `${this.#reports++}`))] : [];
     });
     return Promise.all(signed.flat());

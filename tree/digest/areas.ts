@@ -1,8 +1,8 @@
 import type { Area } from '../../schema/fields.ts';
 import { signedBp } from '../../schema/text.ts';
 import type { AreaView } from '../../schema/views.ts';
-import { numberOf, type TreeState, type Version } from '../state.ts';
-import { isExhausted, isWin } from '../survey.ts';
+import { numberOf, type TreeState } from '../state.ts';
+import type { Group } from '../tally.ts';
 import { columns, lines, type Row, rowsOf, type Section } from './layout.ts';
 
 export const AREA_GUIDE: Record<Area, string> = {
@@ -17,22 +17,6 @@ export const AREA_GUIDE: Record<Area, string> = {
   memory: 'State within one task (none crosses tasks). Try: reusing drafts.',
   other: 'Whatever fits nowhere else.',
 };
-
-export interface Motif {
-  area: Area;
-  name: string;
-  versions: Version[];
-}
-
-/** Every motif, the most recently used first. */
-export function motifsOf(byArea: Map<Area, Version[]>): Motif[] {
-  const motifs: Motif[] = [];
-  for (const [area, all] of byArea) {
-    for (const [name, versions] of Map.groupBy(all, (version) => version.about?.motif ?? ''))
-      motifs.push({ area, name, versions });
-  }
-  return motifs.sort((a, b) => (b.versions.at(-1)?.index ?? 0) - (a.versions.at(-1)?.index ?? 0));
-}
 
 export function areaMap(state: TreeState, areas: AreaView[]): Section {
   const widths = [13, 5, 4, 4, 4, 4, 5, 4, 13];
@@ -63,22 +47,23 @@ export function areaMap(state: TreeState, areas: AreaView[]): Section {
 
 const SHOWN_VERSIONS = 4;
 
-function motifRow({ area, name, versions }: Motif): Row {
-  const latest = versions.slice(-SHOWN_VERSIONS);
+function motifRow({ versions, wins }: Group): Row {
+  const latest = versions.slice(0, SHOWN_VERSIONS).reverse();
+  const { area, motif } = latest[0]?.about ?? {};
   const history = latest.map((version) => {
     const repeat = version.repeatOf ? ', a repeat' : '';
     const elsewhere = version.about?.diffArea ? `, but its diff is ${version.about.diffArea}` : '';
     return `${numberOf(version)} ${version.status} (${version.code}${repeat}${elsewhere})`;
   });
   const earlier = versions.length > latest.length ? `${versions.length - latest.length} earlier, ` : '';
-  const won = versions.filter(isWin).length;
   return {
-    text: `${area} / ${name}: won ${won} of ${versions.length}: ${earlier}${history.join(', ')}`,
+    text: `${area} / ${motif}: won ${wins} of ${versions.length}: ${earlier}${history.join(', ')}`,
     names: latest,
   };
 }
 
-export function areaDetail(motifs: Motif[]): Section {
+export function areaDetail({ tally }: TreeState): Section {
+  const motifs = tally.motifs.ranked;
   const heading = '## 3. AREA DETAIL (each known motif, latest first; reuse one if it fits)';
   return { fixed: lines(heading, ...(motifs.length ? [] : ['none'])), optional: rowsOf(motifs, 'motifs', motifRow) };
 }
@@ -90,8 +75,8 @@ export function neverTried(areas: AreaView[]): Section {
   return { fixed: lines('## 4. NEVER TRIED', ...(rows.length ? rows : ['none'])) };
 }
 
-export function exhausted(motifs: Motif[]): Section {
-  const spent = motifs.filter((motif) => isExhausted(motif.versions));
+export function exhausted({ tally }: TreeState): Section {
+  const spent = tally.exhausted;
   return {
     fixed: lines('## 6. EXHAUSTED (do not propose again without `contradicts`)', ...(spent.length ? [] : ['none'])),
     optional: rowsOf(spent, 'motifs', motifRow),

@@ -3,9 +3,9 @@ import { estimateTokens } from '../../schema/tape.ts';
 import { plural, shortId, signedBp } from '../../schema/text.ts';
 import { type DigestView, Status, type TreeView } from '../../schema/views.ts';
 import type { TreeState, Version } from '../state.ts';
-import { areaView, versionsByArea } from '../survey.ts';
+import { areaViews } from '../survey.ts';
 import { treeView } from '../views.ts';
-import { areaDetail, areaMap, exhausted, motifsOf, neverTried } from './areas.ts';
+import { areaDetail, areaMap, exhausted, neverTried } from './areas.ts';
 import { constraints } from './constraints.ts';
 import { failingTasks, lineage, mechanicalFailures, notableFailures, spine } from './history.ts';
 import { layOut, lines, quote, type Section } from './layout.ts';
@@ -41,18 +41,16 @@ export function buildDigest(state: TreeState, evidence: Evidence | undefined, ma
   const view = treeView(state);
   const head = view.head && state.byId.get(view.head.id);
   const path = lineage(head);
-  const byArea = versionsByArea(state);
-  const areas = [...byArea].map(([area, versions]) => areaView(area, versions));
-  const motifs = motifsOf(byArea);
+  const areas = areaViews(state);
   const text = layOut(
     [
       header(view, path),
       spine(path),
       areaMap(state, areas),
-      areaDetail(motifs),
+      areaDetail(state),
       neverTried(areas),
       notableFailures(state),
-      exhausted(motifs),
+      exhausted(state),
       mechanicalFailures(state),
       constraints(state, head, evidence),
       failingTasks(state, evidence),

@@ -1,6 +1,7 @@
 import type { Evidence } from '../../schema/report.ts';
 import { signedBp } from '../../schema/text.ts';
 import { numberOf, scoreOf, type TreeState, type Version } from '../state.ts';
+import type { Groups } from '../tally.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
 const SHOWN_REPEATS = 5;
@@ -42,29 +43,28 @@ export function spine(path: Version[]): Section {
 }
 
 /** Versions with one harness make one row, whatever motifs they came under. The latest row is first. */
-function grouped(versions: Version[], row: (version: Version) => Row): Section['optional'] {
-  const groups = [...Map.groupBy(versions.toReversed(), (version) => version.repeatOf ?? version).values()];
-  return rowsOf(groups, 'failures', (group) => {
-    const [latest, ...others] = group;
+function grouped({ ranked }: Groups<Version>, row: (version: Version) => Row): Section['optional'] {
+  return rowsOf(ranked, 'failures', ({ versions }) => {
+    const [latest, ...shown] = versions.slice(0, 1 + SHOWN_REPEATS);
     const { text, names = [] } = latest ? row(latest) : { text: '' };
-    if (others.length === 0) return { text, names };
-    const shown = others.slice(0, SHOWN_REPEATS);
-    const more = others.length > shown.length ? ` and ${others.length - shown.length} more` : '';
+    if (shown.length === 0) return { text, names };
+    const hidden = versions.length - 1 - shown.length;
+    const more = hidden > 0 ? ` and ${hidden} more` : '';
     const list = shown.map((version) => `${numberOf(version)} (${idea(version)})`).join(', ');
     return { text: `${text}\n  the same harness also failed as ${list}${more}`, names: [...names, ...shown] };
   });
 }
 
 export function notableFailures(state: TreeState): Section {
-  const rejected = state.versions.filter((version) => version.status === 'rejected');
+  const { rejected } = state.tally;
   return {
-    fixed: heading('## 5. NOTABLE FAILURES (ran, and were rejected)', rejected.length),
+    fixed: heading('## 5. NOTABLE FAILURES (ran, and were rejected)', rejected.ranked.length),
     optional: grouped(rejected, summary),
   };
 }
 
 export function mechanicalFailures(state: TreeState): Section {
-  const stopped = state.versions.filter((version) => version.status === 'blocked' || version.code === 'NOT_SCORED');
+  const stopped = state.tally.unscorable;
   const row = (version: Version): Row => {
     const refusal = version.providerRefusal ? `; the provider refused: ${quote(version.providerRefusal, 200)}` : '';
     const why =
@@ -75,7 +75,7 @@ export function mechanicalFailures(state: TreeState): Section {
     return { text: `${text}\n  > ${quote(version.hypothesis)}`, names: [version] };
   };
   return {
-    fixed: heading('## 7. MECHANICAL FAILURES (never scored, so their ideas are still open)', stopped.length),
+    fixed: heading('## 7. MECHANICAL FAILURES (never scored, so their ideas are still open)', stopped.ranked.length),
     optional: grouped(stopped, row),
   };
 }

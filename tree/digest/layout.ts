@@ -18,8 +18,16 @@ export interface Section {
 /** Someone else's words: on one line and in quotes, so that they can forge no heading, row or escape. */
 export const quote = (text: string, max?: number): string => JSON.stringify(oneLine(text, max));
 
-export function rowsOf<T>(items: readonly T[], noun: string, row: (item: T) => Row): NonNullable<Section['optional']> {
-  return { count: items.length, noun, row: (index) => (items[index] === undefined ? { text: '' } : row(items[index])) };
+export function rowsOf<T>(
+  items: { length: number; at(index: number): T | undefined },
+  noun: string,
+  row: (item: T) => Row,
+): NonNullable<Section['optional']> {
+  const rowAt = (index: number): Row => {
+    const item = items.at(index);
+    return item === undefined ? { text: '' } : row(item);
+  };
+  return { count: items.length, noun, row: rowAt };
 }
 
 const keyEntry = (version: Version): string => `${numberOf(version)}=${shortId(version.id)}`;

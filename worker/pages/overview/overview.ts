@@ -2,7 +2,7 @@
 import type { Area, Metric } from '../../../schema/fields.ts';
 import type { VersionView } from '../../../schema/views.ts';
 import type { TreeState, Version } from '../../../tree/state.ts';
-import { areaView, isExhausted, resolveVersion, versionsByArea } from '../../../tree/survey.ts';
+import { isExhausted, isSaturated, resolveVersion } from '../../../tree/survey.ts';
 import { versionView } from '../../../tree/views.ts';
 import { type Branch, foldTree, type Window } from './fold.ts';
 import { type Plot, plotOf } from './plot.ts';
@@ -27,15 +27,9 @@ export interface Overview {
 const LATEST = 10;
 
 function forksOf(state: TreeState, parent: Version | undefined): Overview['forks'] {
-  const byArea = versionsByArea(state);
   const fork = (area: Area, motif: string): Fork => {
-    const versions = byArea.get(area) ?? [];
-    return {
-      area,
-      motif,
-      saturated: areaView(area, versions).verdict === 'SATURATED',
-      exhausted: isExhausted(versions.filter((version) => version.about?.motif === motif)),
-    };
+    const idea = { area, motif };
+    return { ...idea, saturated: isSaturated(state, idea), exhausted: isExhausted(state, idea) };
   };
   const own = parent?.parent && parent.metric === 'score' ? parent.about?.area : undefined;
   return { score: fork(own ?? 'loop', 'accuracy'), tokens: fork('budget', 'cost') };
