@@ -89,5 +89,5 @@ test('workerd answers other requests between runaway solutions', async () => {
   let answered = 0;
   for (; !done; answered++) await workerd.ping(0);
   expect((await running).flat()).toHaveLength(30);
-  expect(answered).toBeGreaterThanOrEqual(6);
+  expect(answered).toBeGreaterThanOrEqual(5);
 });

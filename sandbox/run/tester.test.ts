@@ -9,6 +9,7 @@ const run = (job) => testOne(sandbox, job);
 describe('a script', () => {
   test.each([
     ['an implicit global', 'function f(n) { total = n * 2; return total; }'],
+    ['a cache on `global`', 'global.two = 2; const f = (n) => n * global.two;'],
     ['a function that is an implicit global', 'f = (n) => n * 2'],
     ['module.exports beside a declaration', 'const f = (n) => n * 2; module.exports = { f };'],
     ['module.exports alone', 'module.exports = { f: (n) => n * 2 };'],

@@ -16,6 +16,7 @@ export { prepareScript, runScript } from './script.ts';
 export function lockDown(): void {
   withdrawBuiltins();
   installGlobals();
+  Object.defineProperty(globalThis, 'global', { value: globalThis });
   lockIntrinsics([builtins, TestContext], [...EXTENSIBLE.values()]);
 }
 

@@ -5,7 +5,7 @@ import { framesOf } from '../world/errors.ts';
 const ABSENT = new Set(
   `AbortController AbortSignal Atomics Blob Buffer Event EventTarget File FormData Headers Intl MessageChannel
   ReadableStream Request Response TransformStream URL URLSearchParams WebAssembly WritableStream __dirname __filename
-  crypto fetch global navigator process require`.split(/\s+/),
+  crypto fetch navigator process require`.split(/\s+/),
 );
 
 let testName = '';

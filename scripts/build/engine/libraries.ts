@@ -26,13 +26,16 @@ const COMPILER_SURCHARGES: Surcharges = {
   insertType: 'arguments[0].length>>6',
 };
 
-/** TypeScript's compiler without its language service, and without the file system that it looks for under Node. */
+/** Nothing is emitted, and with these emptied the bundler drops the transformers that only they reach. */
+const EMITTERS = /^function (emitFiles|getTransformers|getDeclarationDiagnostics)\(/gm;
+
+/** TypeScript's compiler without its language service or its emitter. */
 function compilerSource(): string {
   const text = readFileSync(join(TYPESCRIPT_LIB, 'typescript.js'), 'utf8');
   const compiler = text.slice(text.indexOf('// src/compiler/corePublic.ts'), text.indexOf('// src/jsTyping/'));
   const namespaces =
     'function __export(to, all) { for (const name in all) Object.defineProperty(to, name, { get: all[name] }); }';
-  return `${namespaces}\n${compiler}\nexport { ${COMPILER_API} };`;
+  return `${namespaces}\n${compiler.replace(EMITTERS, 'function $1() {}\nfunction $1Unused(')}\nexport { ${COMPILER_API} };`;
 }
 
 const SOURCES: Record<string, () => { contents: string; surcharges?: Surcharges }> = {
