@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { libraryDeclarations } from '../../scripts/build/engine/declarations.ts';
 import { TYPE_BOMBS } from '../testing/bombs.ts';
 import { nodeSandbox } from '../testing/direct.ts';
 import { harnessOf, solveJob } from '../testing/jobs.ts';
@@ -151,20 +152,16 @@ describe('the typecheck', () => {
     expect(await missedLines(lines, 'typecheck-failed')).toEqual([]);
   });
 
-  test('knows the globals that the engine has', async () => {
-    const [{ notes }] = await sandbox.solve(
-      solveJob(harnessOf('return { files: [], notes: Object.getOwnPropertyNames(globalThis).join() };')),
-    );
-    const names = notes.split(',').filter((name) => !['eval', 'Function', 'globalThis'].includes(name));
-    expect(
-      await missedLines(
-        names.map((name) => `void ${name};`),
-        'typecheck-failed',
-      ),
-    ).toEqual(
-      names
-        .filter((name) => !/^(InternalError|DOMException|SuppressedError|(Async)?DisposableStack)$/.test(name))
-        .map((name) => `void ${name};`),
+  test('declares only globals that the engine has, and all of them but a few nonstandard or newer ones', async () => {
+    const body = 'return { files: [], notes: Object.getOwnPropertyNames(globalThis).join() };';
+    const [{ notes }] = await sandbox.solve(solveJob(harnessOf(body)));
+    const text = Object.values(libraryDeclarations()).join('');
+    const values = text.matchAll(/^declare (?:var|let|const|function|class) (\w+)|^var (Iterator):/gm);
+    const declared = new Set([...values].map(([, name, inModule]) => name ?? inModule)).add('Reflect');
+    const present = new Set(notes.split(','));
+    expect([...declared.difference(present)]).toEqual([]);
+    expect([...present.difference(declared)].sort().join(' ')).toBe(
+      'AsyncDisposableStack DOMException DisposableStack InternalError SuppressedError globalThis undefined',
     );
   });
 
