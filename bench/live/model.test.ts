@@ -48,6 +48,18 @@ test('once a call fails for good, the rest of its group are not sent, and other 
   expect(sent).toEqual([1, 3]);
 });
 
+test('a call outlasts any number of 429s while other calls get through', async () => {
+  let turnedAway = 0;
+  const send = async (_, { maxTokens }) => {
+    if (maxTokens === 2 || turnedAway++ === 20) return answerOf(1);
+    await live.ask('m', callOf(2));
+    throw trouble(429, 0);
+  };
+  const live = new LiveModel(send);
+  await live.ask('m', callOf(1));
+  expect(live.replies).toBe(21);
+});
+
 test('halting ends the pause before a retry', async () => {
   const pauses = [];
   const onRetry = (_, ms) => pauses.push(ms) && live.halt(new Error('Halted.'));

@@ -72,6 +72,7 @@ export class LiveModel {
   async ask(model: string, call: ModelCall, { group = new AbortController(), keep }: Asking = {}): Promise<Answer> {
     const signal = AbortSignal.any([this.#halt.signal, group.signal]);
     const worst = worstCase(call);
+    let replies = this.replies;
     for (let tries = 1; ; tries++) {
       let pauseMs: number;
       try {
@@ -84,6 +85,9 @@ export class LiveModel {
       } catch (error) {
         const own = error instanceof ProviderError && this.#underWay.has(worst);
         if (own) this.spent = totalOf([this.spent, error.trouble.used ?? NOTHING]);
+        // Under a rate limit that lets other calls through, this one has only to wait its turn.
+        if (own && error.trouble.status === 429 && this.replies > replies) tries = 1;
+        replies = this.replies;
         if (!own || tries >= error.tries || signal.aborted) {
           group.abort(error);
           throw error;

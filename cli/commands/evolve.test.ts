@@ -93,6 +93,16 @@ test('a failed round does not end the loop', async () => {
   expect(prompts[4]).toContain('n001 has already made exactly this change');
 });
 
+test('an author who is no recorder is told who must record, and may aim at cost', async () => {
+  const { args, show } = await bareTree(SMALL);
+  script(proposal(asking('Briefly:')));
+  await cli.ok(['record', 'root', ...args]);
+  const result = await cli.run(['evolve', ...args, '--metric', 'tokens', '--wait', '0'], { as: 'other' });
+  expect(result).toMatchObject({ code: 5, stderr: expect.stringContaining('No recorder came for n001') });
+  expect(await show('n001')).toMatchObject({ code: 'NOT_SCORED', metric: 'tokens' });
+  expect(api.requests.at(-1).prompt).toContain('uses fewer tokens');
+});
+
 test("the proposer's calls count toward the one cap", async () => {
   const { args } = await bareTree(SMALL);
   script({ text: 'Hm.', usage: { input_tokens: 1000, output_tokens: 30_000 } });

@@ -206,7 +206,9 @@ test("--watch records strangers' versions, passes over a greedy one, and posts a
   expect(api.requests.map(({ prompt }) => prompt.slice(0, 3))).toEqual(['Wri', 'Bad', 'Ple']);
   expect(await show('n001')).toMatchObject({ code: 'NOT_SCORED', providerRefusal: 'Not allowed for [key].' });
   expect((await client.digest(tree)).text).toContain('Not allowed for [key].');
-  expect(stderr + server.output.stderr).not.toContain(API_KEY);
+  const again = await cli.run(['record', 'n001', ...args]);
+  expect(again).toMatchObject({ code: 4, stderr: expect.stringContaining('Not allowed for [key].') });
+  expect(stderr + again.stderr + server.output.stderr).not.toContain(API_KEY);
 });
 
 test.runIf(existsSync('/proc/self/environ'))("the key is not in the worker's environment", () => {

@@ -37,7 +37,7 @@ async function waitWhile(
   while (waiting(view)) {
     const left = (deadline - Date.now()) / 1000;
     if (view.checkDue) view = await client.checked(name, view.id);
-    else if (left <= 0 || view.status !== 'pending') throw new NobodyCame(studio, view, seconds);
+    else if (left <= 0) throw new NobodyCame(studio, view, seconds);
     else view = await client.version(name, view.id, { wait: Math.min(left, POLL_SECONDS), until: 'verdict' });
   }
   return view;
