@@ -1,0 +1,2 @@
+# `pnpm petri …` goes through the launcher, which installs from package-lock.json. pnpm must not install first.
+verifyDepsBeforeRun: false
