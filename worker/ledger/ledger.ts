@@ -132,7 +132,8 @@ export class Ledger {
   async #write(state: TreeState | undefined, { envelope, objects, address, savedBytes = 0 }: Append): Promise<Place> {
     const { db, config } = this.#runtime;
     const { body, pub } = envelope;
-    const exempt = address === undefined || pub === state?.owner;
+    // Whoever creates a tree is its owner.
+    const exempt = address === undefined || pub === (state?.owner ?? pub);
     if (!exempt) this.#byAddress.take(address);
     // The same envelope may have got its place since the caller looked.
     if (!state?.receipts.has(envelope.sig)) admit(this.#name, state, envelope);
