@@ -62,6 +62,14 @@ export function quotas(start) {
     }
   });
 
+  test('an address gets 60 past digests a minute that are not cached', async () => {
+    const { tree } = await plant(host);
+    const [reader, past] = [anywhere(), (n) => `/v1/trees/${tree}/digest?at=1&maxTokens=${1000 + n}`];
+    for (let n = 0; n < 60; n++) expect(await (await calls.get(host, past(n), reader)).text()).toContain(tree);
+    await expectProblem(calls.get(host, past(60), reader), 429, 'rate-limited', '60 uncached past digests');
+    expect((await calls.get(host, past(59), reader)).status).toBe(200);
+  });
+
   test('a tree takes so many versions a day from all keys but its owner', async () => {
     const planted = await plant(host);
     for (const key of [one, other]) await accept(host, childRequest(planted, key), anywhere());
