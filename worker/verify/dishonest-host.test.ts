@@ -115,6 +115,10 @@ describe('a host that signs a score which the harness did not earn', () => {
 
   test("gets each verifier's own numbers on record, and no acceptance", async () => {
     await postReplies(host.client, planted.owner, planted.settings, addReplies({ prefix: 'Please: ' }), 'sample');
+    const look = await petri.run(['verify', id, '--no-sign', '--url', proxy.url, '--tree', planted.tree]);
+    expect(look).toMatchObject({ code: 3, stderr: expect.stringContaining("differs from the host's check") });
+    expect((await host.client.version(planted.tree, id)).verifications).toEqual([]);
+
     for (const verify of Object.values(VERIFIERS)) expect((await verify(planted.tree, id)).exit).toBe(3);
     const report = { mismatch: true, counted: false, scoreBp: 1666 };
     expect(await host.client.version(planted.tree, id)).toMatchObject({
