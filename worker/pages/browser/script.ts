@@ -2,6 +2,7 @@
 import { followLedger } from './live.ts';
 
 const COPIED_MS = 1500;
+const HEAD_INSET = 0.06;
 
 async function copyCommand(button: Element): Promise<void> {
   const command = button.previousElementSibling;
@@ -16,13 +17,13 @@ async function copyCommand(button: Element): Promise<void> {
   }
 }
 
-/** A drawing that is wider than the screen opens on its head. */
+/** A drawing that is wider than the screen opens on its head, with room for what grew from it. */
 function showHead(): void {
   const drawing = document.querySelector('.drawing');
   const head = drawing?.querySelector('.head')?.getBoundingClientRect();
   if (!drawing || !head) return;
   const box = drawing.getBoundingClientRect();
-  if (head.right > box.right) drawing.scrollLeft = head.left - box.left - (box.width - head.width) / 2;
+  if (head.right > box.right) drawing.scrollLeft = head.left - box.left - box.width * HEAD_INSET;
 }
 
 document.addEventListener('click', ({ target }) => {

@@ -1,11 +1,11 @@
 import type { FC } from 'hono/jsx';
 import { plural } from '../../../schema/text.ts';
-import { Status, type TreeListing, type TreeView } from '../../../schema/views.ts';
-import { change, grouped, percent } from '../format.ts';
+import type { TreeListing, TreeView } from '../../../schema/views.ts';
+import { change, percent } from '../format.ts';
 import { treeLink } from '../links.ts';
 import { Command, HowToRun } from '../parts/command.tsx';
 import { Fact, Layout, Section } from '../parts/layout.tsx';
-import { Icon } from '../parts/status.tsx';
+import { Counts } from '../parts/status.tsx';
 import { Trust } from '../parts/trust.tsx';
 import { petri, type Site } from '../site.ts';
 import { TreeTitle } from '../tree/heading.tsx';
@@ -20,14 +20,7 @@ const Standing: FC<{ tree: TreeView }> = ({ tree: { head, liftBp, totals, trust 
     )}
     <ul class="legend">
       <li>{plural(totals.versions, 'version')}</li>
-      {Status.options
-        .filter((status) => totals[status] > 0)
-        .map((status) => (
-          <li>
-            <Icon status={status} />
-            {grouped(totals[status])} {status}
-          </li>
-        ))}
+      <Counts totals={totals} />
     </ul>
     <Trust lines={trust} />
   </>

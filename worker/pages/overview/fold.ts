@@ -20,8 +20,8 @@ export type Branch<Shown> = ({ version: Shown } | { fold: Fold }) & { onSpine: b
 
 /** A small tree is drawn whole. A large one gets a drawing that fits on a screen or two. */
 const SMALL_TREE = 40;
-const SMALL = { versions: SMALL_TREE, fan: SMALL_TREE, depth: 12 };
-const LARGE = { versions: 22, fan: 4, depth: 4 };
+const SMALL = { versions: SMALL_TREE, fan: SMALL_TREE, liveFan: SMALL_TREE, depth: 12 };
+const LARGE = { versions: 22, fan: 4, liveFan: 10, depth: 4 };
 
 /** A branch is as alive as its liveliest version. At 0 it is dead, and is the first to be folded. */
 const LIFE: Record<Status, number> = { contested: 3, pending: 2, accepted: 1, rejected: 0, blocked: 0, withdrawn: 0 };
@@ -68,17 +68,18 @@ function survey(state: TreeState, spine: readonly Version[]): Node[] {
 
 const undrawn = ({ node, skip, drawn }: Placed): Node[] => node.children.slice(skip + drawn.length);
 
-function grow(placed: Placed[], limits: typeof LARGE, wide: Placed | undefined): void {
+/** Adds the liveliest branch that fits, until the drawing is full. `opened` is the version whose fold was opened. */
+function grow(placed: Placed[], limits: typeof LARGE, opened: Placed | undefined): void {
+  const offer = (parent: Placed): { parent: Placed; node: Node; rank: number }[] => {
+    const count = parent.drawn.length;
+    const node = parent.node.children[parent.skip + count];
+    if (!node || parent.depth >= limits.depth) return [];
+    // Someone who opens a fold has come for its branches, dead or not.
+    if (parent === opened) return [{ parent, node, rank: count < limits.liveFan ? SPINE_LIFE : node.life }];
+    return count < (node.life > 0 ? limits.liveFan : limits.fan) ? [{ parent, node, rank: node.life }] : [];
+  };
   while (placed.length < limits.versions) {
-    const [best] = placed
-      .filter((at) => at.depth < limits.depth && (at === wide || at.drawn.length < limits.fan))
-      .flatMap((parent) => {
-        const node = parent.node.children[parent.skip + parent.drawn.length];
-        // Someone who opened a fold came for its branches, dead or not.
-        const rank = parent === wide && parent.drawn.length < limits.versions / 2 ? SPINE_LIFE : node?.life;
-        return node ? [{ parent, node, rank: rank ?? 0 }] : [];
-      })
-      .sort((a, b) => b.rank - a.rank || b.parent.node.life - a.parent.node.life);
+    const [best] = placed.flatMap(offer).sort((a, b) => b.rank - a.rank || b.parent.node.life - a.parent.node.life);
     if (!best) return;
     const child = { node: best.node, depth: best.parent.depth + 1, skip: 0, drawn: [] };
     best.parent.drawn.push(child);

@@ -4,7 +4,7 @@ import { petri, type Site } from '../site.ts';
 import { Step } from './command.tsx';
 
 /** The commands that read and check a whole tree. */
-export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { tree, topic } }) => (
+export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { tree, anchor } }) => (
   <>
     <Step name="Read the digest" line={petri(site, tree, 'digest')}>
       What won, what failed and what nobody has tried.
@@ -12,9 +12,10 @@ export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { t
     <Step name="Audit the ledger" line={petri(site, tree, 'fsck')}>
       Checks the hash chain, and every signature, object and number.
     </Step>
-    {topic && (
+    {anchor && (
       <Step name="Compare with Hedera" line={petri(site, tree, 'hedera', 'check')}>
-        Holds the log against the checkpoints on topic {topic.topic}.
+        Holds the log against the checkpoints on topic {anchor.topic}.
+        {anchor.network === 'local' && ' For this local network, set HEDERA_NETWORK and HEDERA_MIRROR_URL first.'}
       </Step>
     )}
   </>

@@ -1,16 +1,21 @@
 import type { FC, PropsWithChildren } from 'hono/jsx';
 import { petri, type Site } from '../site.ts';
 
+/** It wraps only between options, so that no line ends in a dash. */
+const Line: FC<{ line: string }> = ({ line }) => (
+  <code data-command>
+    {line.split(/ (?=--)/).map((part, i) => (
+      <>
+        {i > 0 && ' '}
+        <span class={/^--(url|tree) /.test(part) ? 'target' : undefined}>{part}</span>
+      </>
+    ))}
+  </code>
+);
+
 export const Command: FC<{ line: string }> = ({ line }) => (
   <div class="command">
-    <code data-command>
-      {line.split(/ (?=--)/).map((part, i) => (
-        <>
-          {i > 0 && ' '}
-          <span class={/^--(url|tree) /.test(part) ? 'target' : undefined}>{part}</span>
-        </>
-      ))}
-    </code>
+    <Line line={line} />
     <button type="button" data-copy aria-label="Copy the command">
       Copy
     </button>
@@ -32,7 +37,7 @@ export const Step: FC<PropsWithChildren<{ name: string; line: string }>> = ({ na
 /** What someone must know before running any command on a page. */
 export const HowToRun: FC<{ site: Site }> = ({ site }) => (
   <>
-    These need no API key. In a checkout, <code>petri</code> is <code>npm run -s petri --</code>
+    These need no API key. In a checkout, <code>petri</code> is <code class="whole">npm run -s petri --</code>
     {site.private && (
       <>
         <br />
@@ -62,9 +67,5 @@ function complete({ site, tree, number }: Advised, command: string): string {
 
 /** One of Petri's own sentences, with each command in it made ready to run against this server. */
 export const Advice: FC<Advised> = (advice) => (
-  <>
-    {advice.text
-      .split(ADVISED)
-      .map((part, i) => (i % 2 === 0 ? part : <code data-command>{complete(advice, part)}</code>))}
-  </>
+  <>{advice.text.split(ADVISED).map((part, i) => (i % 2 === 0 ? part : <Line line={complete(advice, part)} />))}</>
 );

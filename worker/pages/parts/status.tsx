@@ -51,7 +51,7 @@ export const Icon: FC<{ status: Status }> = ({ status }) => (
 export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code'> }> = ({ version }) => (
   <span class={`badge ${version.status}`}>
     <Icon status={version.status} />
-    <b>{version.status}</b> {version.status !== 'withdrawn' && <span>{codeWords(version)}</span>}
+    <b>{version.status}</b> {codeWords(version) !== version.status && <span>{codeWords(version)}</span>}
   </span>
 );
 
@@ -75,5 +75,19 @@ export const StatusLinks: FC<{ tree: string; totals: Totals; current?: Status }>
         </a>
       </li>
     ))}
+  </>
+);
+
+/** A list item for each status that some version has. */
+export const Counts: FC<{ totals: Totals }> = ({ totals }) => (
+  <>
+    {Status.options
+      .filter((status) => totals[status] > 0)
+      .map((status) => (
+        <li>
+          <Icon status={status} />
+          {grouped(totals[status])} {status}
+        </li>
+      ))}
   </>
 );

@@ -1,9 +1,9 @@
 import type { FC } from 'hono/jsx';
-import { type AreaView, Status } from '../../../schema/views.ts';
+import type { AreaView } from '../../../schema/views.ts';
 import { AREA_GUIDE } from '../../../tree/digest/areas.ts';
-import { change, grouped } from '../format.ts';
+import { change } from '../format.ts';
 import { versionLink } from '../links.ts';
-import { Icon } from '../parts/status.tsx';
+import { Counts } from '../parts/status.tsx';
 
 const AreaTile: FC<{ tree: string; area: AreaView }> = ({ tree, area }) => (
   <li class={area.verdict.toLowerCase().replace(' ', '-')}>
@@ -13,14 +13,7 @@ const AreaTile: FC<{ tree: string; area: AreaView }> = ({ tree, area }) => (
       <p>{AREA_GUIDE[area.area]}</p>
     ) : (
       <ul>
-        {Status.options
-          .filter((status) => area[status] > 0)
-          .map((status) => (
-            <li>
-              <Icon status={status} />
-              {grouped(area[status])} {status}
-            </li>
-          ))}
+        <Counts totals={area} />
       </ul>
     )}
     {area.best && (

@@ -55,14 +55,29 @@ interface Chart {
   of: 'time' | 'tokensPerTask';
 }
 
-const Scatter: FC<PropsWithChildren<Chart>> = ({ title, note, tree, points, x, y, of, children }) => {
-  const wins = points.filter((point) => point.status === 'accepted').length;
-  const landmark = ({ number }: Point): string | false =>
-    number === tree.head?.number ? 'head' : number === tree.root?.number && 'root';
-  const name = (point: Point): string | false =>
-    landmark(point) || (point.status === 'accepted' && wins <= NAMED_WINS && point.number);
+/** Names the head, the root and, while they are few, the wins. A name that would cover an earlier one is left out. */
+function namesOf({ tree, points, x, y, of }: Chart): Map<Point, string> {
+  const wins = points.filter((point) => point.status === 'accepted');
+  const wanted = [
+    [tree.head?.number, 'head'],
+    [tree.root?.number, 'root'],
+    ...(wins.length <= NAMED_WINS ? wins.map(({ number }) => [number, number]) : []),
+  ];
+  const near = (a: Point, b: Point): boolean =>
+    Math.abs(x.place(a[of]) - x.place(b[of])) < 12 && Math.abs(y.place(a.scoreBp) - y.place(b.scoreBp)) < 10;
+  const names = new Map<Point, string>();
+  for (const [number, name = ''] of wanted) {
+    const point = points.find((candidate) => candidate.number === number);
+    if (point && ![...names.keys()].some((named) => near(named, point))) names.set(point, name);
+  }
+  return names;
+}
+
+const Scatter: FC<PropsWithChildren<Chart>> = (chart) => {
+  const { title, note, points, x, y, of, children } = chart;
+  const names = namesOf(chart);
   // What matters most is drawn last, on top.
-  const weight = (point: Point): number => Number(point.status === 'accepted') + (landmark(point) ? 2 : 0);
+  const weight = (point: Point): number => Number(point.status === 'accepted') + 2 * Number(names.has(point));
   return (
     <figure class={points.length > CROWDED ? 'chart card crowded' : 'chart card'}>
       <figcaption>
@@ -89,9 +104,9 @@ const Scatter: FC<PropsWithChildren<Chart>> = ({ title, note, tree, points, x, y
             <svg x={across(x, point[of])} y={down(y, point.scoreBp)}>
               <title>{`${point.number}, ${point.status}: ${percent(point.scoreBp)} at ${grouped(point.tokensPerTask)} tokens a task`}</title>
               <Mark status={point.status} />
-              {name(point) && (
+              {names.has(point) && (
                 <text class="name" y="-13">
-                  {name(point)}
+                  {names.get(point)}
                 </text>
               )}
             </svg>

@@ -11,12 +11,12 @@ import { CARD, type Card, layOutTree } from './layout.ts';
 const MOTIF_CHARACTERS = 20;
 
 /** A drawing no wider than this shrinks a little to fit a desktop. */
-const FITS = 1300;
+const FITS = 1450;
 
 function describe(version: VersionView): string {
   const effect = effectOf(version);
   return [
-    `${version.number} ${version.motif}: ${version.status}, ${codeWords(version)}`,
+    `${version.number} ${version.motif}: ${[...new Set([version.status, codeWords(version)])].join(', ')}`,
     ...(effect ? [`${change(effect.deltaBp)}; ${effect.flips}; ${effect.p}; 95% interval ${effect.interval}`] : []),
     oneLine(version.hypothesis),
   ].join('\n');

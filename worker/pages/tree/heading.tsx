@@ -37,7 +37,7 @@ export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: { tree, head, root, 
   return (
     <dl class="figures">
       <Figure name="Best score" value={percent(head.scoreBp)}>
-        {head.scoreBp}bp, by the head, <a href={versionLink(tree, head.number)}>{head.number}</a>
+        {head.scoreBp}bp at the head, <a href={versionLink(tree, head.number)}>{head.number}</a>
       </Figure>
       <Figure name="Lift" value={change(liftBp)}>
         from {percent(root.scoreBp)} at <a href={versionLink(tree, root.number)}>the root</a>

@@ -1,7 +1,6 @@
 import type { FC } from 'hono/jsx';
 import { printable } from '../../../schema/text.ts';
 import type { DigestView, TreeView } from '../../../schema/views.ts';
-import { grouped } from '../format.ts';
 import { apiLink, branchLink, listLink, versionLink } from '../links.ts';
 import type { Window } from '../overview/fold.ts';
 import type { Overview } from '../overview/overview.ts';
@@ -66,11 +65,7 @@ export const TreePage: FC<Shown> = (shown) => {
         {plot.points.length > 0 && <Charts tree={tree} plot={plot} />}
       </Section>
       {latest.length > 0 && (
-        <Section
-          id="latest"
-          title="Latest versions"
-          note={<a href={listLink(tree.tree)}>List all {grouped(tree.totals.versions)}</a>}
-        >
+        <Section id="latest" title="Latest versions" note={<a href={listLink(tree.tree)}>List every version</a>}>
           <VersionList versions={latest} />
         </Section>
       )}

@@ -21,7 +21,10 @@ export const Experiment: FC<Subject> = ({ tree: { tree, policy }, version }) => 
   return (
     <Section id="experiment" title="The experiment">
       <dl class="facts card">
-        <Said name="Wrong if" text={version.falsifiedIf} />
+        <Said
+          name="Wrong if"
+          text={version.falsifiedIf ?? (parentNumber && 'It misses its aim. The author named no other test.')}
+        />
         {parentNumber ? (
           <>
             <Fact name="Aim">

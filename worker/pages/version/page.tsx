@@ -51,7 +51,7 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[] }
         {forkable && <a href="#fork">Fork it</a>}
         <a href="#check">Check it yourself</a>
       </nav>
-      {blockedBy && (
+      {blockedBy && blockedBy.trim() !== version.reason && (
         <Section id="evidence" title="What blocked it">
           <pre class="text card">{printable(blockedBy)}</pre>
         </Section>

@@ -26,10 +26,10 @@ const Figures: FC<Subject> = ({ tree, version }) => {
       </Figure>
       {effect && (
         <Figure
-          name={counted > 0 ? 'Change, as other keys measured it' : 'Change, by the host alone'}
+          name={counted > 0 ? 'Change, by other keys' : 'Change, by the host alone'}
           value={change(effect.deltaBp)}
         >
-          {effect.flips} · sign test {effect.p}
+          {effect.flips} · <span class="whole">sign test {effect.p}</span>
           <Interval effect={effect} reach={reachOf([effect])} />
           95% interval {effect.interval}
         </Figure>
@@ -56,7 +56,11 @@ export const Verdict: FC<Subject> = (subject) => {
             <Words of={version.reason} />
           </Fact>
           <Fact name="Who acts next">
-            <Advice site={site} tree={version.tree} number={version.number} text={version.next} />
+            {site.readOnly && version.actor !== 'nobody' ? (
+              'Nobody can, while this server is read-only.'
+            ) : (
+              <Advice site={site} tree={version.tree} number={version.number} text={version.next} />
+            )}
           </Fact>
         </dl>
       </div>
