@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { desk } from '../testing/cli.ts';
+import { blocksOf } from '../testing/docs.ts';
 
 describe('the sample tree', () => {
   const petri = desk();
@@ -66,21 +67,8 @@ describe('the sample tree', () => {
   });
 
   it('lets a newcomer with no API key win by changing one number', async () => {
-    const idea = [
-      '--area',
-      'verification',
-      '--motif',
-      'four-drafts',
-      '--hypothesis',
-      'Four drafts pass more tasks than two.',
-    ];
-    await petri.ok(['propose', ...idea]);
-    const loop = join(petri.dir, 'petri-work/four-drafts/harness/loop.ts');
-    writeFileSync(loop, readFileSync(loop, 'utf8').replace('DRAFTS = 2', 'DRAFTS = 4'));
-
-    expect(await petri.json(['check'])).toMatchObject({ code: 'WIN', scoreBp: 6500, deltaBp: 1500 });
-    expect(await petri.json(['submit'])).toMatchObject({ number: 'n011', code: 'INSUFFICIENT_VERIFICATIONS' });
-    expect(await petri.json(['verify', 'n011', '--solo'])).toMatchObject({ status: 'accepted', code: 'WIN' });
+    const { stdout } = await petri.shell(blocksOf('docs/sample-tree.md').join('\n'));
+    expect(stdout).toMatch(/Would be +WIN.*n011 \w+ +pending.*n011 \w+ +accepted WIN/s);
     expect((await petri.json(['show', 'head'])).number).toBe('n011');
   });
 });

@@ -1,36 +1,26 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { jsonLines } from '../../bench/testing/task-files.ts';
 import { corpusLines, corpusPath, describeCorpus } from '../../scripts/testing/corpus.ts';
 import { packagePath } from '../files/package.ts';
 import { desk } from '../testing/cli.ts';
+import { blocksOf } from '../testing/docs.ts';
 
 describeCorpus('MultiPL-E, from import to an accepted version', () => {
   const petri = desk();
-  const propose = (area, motif) =>
-    petri.ok([
-      'propose',
-      '--parent',
-      'root',
-      '--area',
-      area,
-      '--motif',
-      motif,
-      '--hypothesis',
-      'This passes more tasks.',
-      '--dir',
-      motif,
-    ]);
+  const [score, makeTree, improve, verify] = blocksOf('docs/public-benchmark.md');
 
   beforeAll(async () => {
-    await petri.ok(['bench', 'import', corpusPath('multipl-e-js/tasks.jsonl'), '--out', 'tasks']);
-    await petri.serve();
+    for (const name of ['tasks.jsonl', 'samples.jsonl'])
+      symlinkSync(corpusPath(`multipl-e-js/${name}`), join(petri.dir, name));
+    symlinkSync(packagePath('examples'), join(petri.dir, 'examples'));
+    await Promise.all([petri.shell(score), petri.serve()]);
   });
 
   it("agrees with the publisher's verdicts on 3,220 completions", async () => {
     const verdicts = corpusLines('multipl-e-js/verdicts.jsonl');
-    const { results, total } = await petri.json(['bench', 'score', 'tasks', corpusPath('multipl-e-js/samples.jsonl')]);
+    const { results, total } = await petri.json(['bench', 'score', 'humaneval', 'samples.jsonl']);
     expect(total).toBe(3220);
     expect(results.map(({ taskId }) => taskId)).toEqual(verdicts.map(({ task_id }) => task_id));
     const agreed = verdicts.filter(({ passed }, i) => passed === (results[i].outcome === 'pass'));
@@ -38,34 +28,25 @@ describeCorpus('MultiPL-E, from import to an accepted version', () => {
   });
 
   it("gives the root the publisher's counts in its five runs", async () => {
-    await petri.ok([
-      'init',
-      'humaneval',
-      '--bench',
-      'tasks',
-      '--harness',
-      packagePath('examples/complete'),
-      '--model',
-      'davinci',
-    ]);
-    const { added, version } = await petri.json(['tape', 'import', corpusPath('multipl-e-js/samples.jsonl')]);
-    expect(added).toBe(3220);
-    expect(version.passed).toEqual([67, 58, 63, 71, 68]);
+    await petri.shell(makeTree);
+    expect(await petri.json(['show', 'root'])).toMatchObject({
+      passed: [67, 58, 63, 71, 68],
+      recordings: [{ replies: 3220 }],
+    });
   });
 
   it('scores best-of-four from the same tape, and accepts it on the second key that is not its author', async () => {
-    await propose('verification', 'best-of-four');
-    cpSync(packagePath('examples/best-of-four/harness'), join(petri.dir, 'best-of-four/harness'), { recursive: true });
-    const { id, passed, deltaBp } = await petri.json(['submit', 'best-of-four']);
-    expect({ passed, deltaBp }).toEqual({ passed: [91, 88, 97, 92, 95], deltaBp: 1677 });
-
-    expect(await petri.json(['verify', id], { as: 'first' })).toMatchObject({ status: 'pending', counted: 1 });
-    expect((await petri.run(['verify', id])).code).toBe(4);
-    expect(await petri.json(['verify', id], { as: 'second' })).toMatchObject({ status: 'accepted', code: 'WIN' });
+    await petri.shell(improve);
+    expect(await petri.json(['show', 'n001'])).toMatchObject({ passed: [91, 88, 97, 92, 95], deltaBp: 1677 });
+    expect((await petri.run(['verify', 'n001'])).code).toBe(4);
+    const { stdout } = await petri.shell(verify);
+    expect(stdout).toMatch(/^n001 \w+ +pending.*\(1 counted.*^n001 \w+ +accepted WIN.*\(2 counted/ms);
   });
 
   it('leaves a new prompt unscored, and says how many replies are missing and who can record them', async () => {
-    await propose('prompt', 'be-careful');
+    await petri.shell(
+      'petri propose --parent root --area prompt --motif care --hypothesis "Care passes more." --dir be-careful',
+    );
     const index = join(petri.dir, 'be-careful/harness/index.ts');
     writeFileSync(
       index,

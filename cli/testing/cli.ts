@@ -17,15 +17,18 @@ export function desk(baseEnv = {}) {
     rmSync(dir, { recursive: true, force: true });
   });
 
-  /** Starts a command. `as` names another user, with a key of their own. */
-  function start(args, { as = 'me', env = {}, cwd = dir } = {}) {
+  /** Starts a command. `as` names another user, with a key of their own. `program` replaces `petri`. */
+  function start(
+    args,
+    { as = 'me', env = {}, cwd = dir, program = [process.execPath, packagePath('bin/petri.js')] } = {},
+  ) {
     const settings = {
       PETRI_HOME: join(dir, `home-${as}`),
       PETRI_STATE: join(dir, 'state'),
       NO_COLOR: '1',
       FORCE_COLOR: undefined,
     };
-    const child = spawn(process.execPath, [packagePath('bin/petri.js'), ...args], {
+    const child = spawn(program[0], [...program.slice(1), ...args], {
       cwd,
       env: { ...process.env, ...settings, ...baseEnv, ...env },
     });
@@ -75,6 +78,13 @@ export function desk(baseEnv = {}) {
     start,
     run,
     ok,
+    /** Runs lines of shell in which `petri` is this build. Each must exit 0. */
+    shell: (script, options) =>
+      ok([`petri() { "$NODE" "$PETRI_BIN" "$@"; }\n${script}`], {
+        ...options,
+        program: ['bash', '-ec'],
+        env: { NODE: process.execPath, PETRI_BIN: packagePath('bin/petri.js'), ...options?.env },
+      }),
     json: async (args, options) => JSON.parse((await ok([...args, '--json'], options)).stdout),
     /** Keeps the state folder open, which spares each later command about two seconds of start-up. */
     async serve(options) {
