@@ -5,6 +5,7 @@ import { plural } from '../../schema/text.ts';
 import { type AuditResult, auditLog } from '../../tree/audit.ts';
 import type { OnObject } from '../../tree/object-audit.ts';
 import { bulkObjects } from '../../worker/client/backups.ts';
+import { seenNow } from '../../worker/verify/audited-tree.ts';
 import { rememberedTree } from '../home.ts';
 import { progress } from '../print/output.ts';
 import type { Session } from '../session.ts';
@@ -39,10 +40,7 @@ export async function auditServer(session: Session, tree: string, onObject?: OnO
       `Entry ${seen.seq}: it is not the one seen before, so the host has rewritten or cut the history. ${memory?.howToForget}`,
     );
   }
-  if (state && problems.length === 0) {
-    const { tip, keys, topic } = state;
-    await memory?.save({ seq: tip.seq, chain: tip.chain, host: keys.host, topic: seen?.topic ?? topic?.topic });
-  }
+  if (state && problems.length === 0) await memory?.save(seenNow(state, seen));
   return { ...result, ok: problems.length === 0, state, problems, lines, source };
 }
 

@@ -26,6 +26,12 @@ export const Seen = z.object({
 });
 export type Seen = z.infer<typeof Seen>;
 
+/** The topic that was seen first is kept, so that binding another cannot hide what the first one holds. */
+export function seenNow({ tip, keys, topic }: TreeState, before: Seen | undefined): Seen {
+  const first = before?.topic ? before : topic;
+  return { seq: tip.seq, chain: tip.chain, host: keys.host, topic: first?.topic, network: first?.network };
+}
+
 export interface Memory {
   load(): Promise<Seen | undefined>;
   save(seen: Seen): Promise<void>;
@@ -96,12 +102,10 @@ export class AuditedTree {
     if (!overlapped) throw this.#rewritten(known);
     if (seen && this.chainAt(seen.seq) !== seen.chain) throw this.#rewritten(seen.seq);
 
-    const { tip, keys, topic, settings } = this.state;
+    const { settings } = this.state;
     if (settings.tree !== this.name)
       throw new PetriError('integrity', `The host serves the log of ${settings.tree} as ${this.name}.`);
-    // The topic that was seen first is kept, so that binding another cannot hide what the first one holds.
-    const first = seen?.topic ? seen : topic;
-    const now = { seq: tip.seq, chain: tip.chain, host: keys.host, topic: first?.topic, network: first?.network };
+    const now = seenNow(this.state, seen);
     if (seen?.seq !== now.seq) await this.#memory?.save(now);
   }
 
