@@ -21,6 +21,8 @@ async function checksOf(node) {
   return bodies.filter((body) => body.type === 'NodeChecked' && body.node === node).map((body) => body.outcome);
 }
 
+const record = (prefix) => postReplies(rig.client, planted.owner, planted.settings, repliesFor({ prefix }), 'sample');
+
 /** Submits a version, and takes its message out of the queue. */
 async function sent(body) {
   await submit(rig.client, tree, body);
@@ -73,7 +75,6 @@ test('a message that comes after its check, or names no version, does nothing', 
 
 test('a version is checked again only for a tape that holds a reply it missed', async () => {
   const { id } = await planted.propose(BODIES.notScored);
-  const record = (prefix) => postReplies(rig.client, planted.owner, planted.settings, repliesFor({ prefix }), 'sample');
   await record('Unrelated: ');
   expect((await rig.client.checked(tree, id)).checkDue).toBe(false);
   expect(await checksOf(id)).toEqual(['not-scored']);
@@ -82,10 +83,32 @@ test('a version is checked again only for a tape that holds a reply it missed', 
   expect(await checksOf(id)).toEqual(['not-scored', 'ok']);
 });
 
+test.each(['lost', 'stored'])(
+  'a ledger that wakes searches no tape again, even if its note was once %s',
+  async (how) => {
+    const { id } = await planted.propose(BODIES.notScored);
+    const fault = failAt(rig, 'notes', 1, how);
+    await record('Unrelated: ');
+    await rig.settle();
+    rig.crash();
+    const statements = [];
+    rig.around = (point, run, queries) => {
+      if (point === 'read') statements.push(queries[0].sql);
+      return run();
+    };
+    await rig.client.tree(tree);
+    await rig.settle();
+    expect([fault.fired, statements.filter((sql) => sql.includes('"replies"'))]).toEqual([1, []]);
+    await record('Please: ');
+    await rig.settle();
+    expect(await checksOf(id)).toEqual(['not-scored', 'ok']);
+  },
+);
+
 test('a tape that arrives between two chunks is not mixed into their check', async () => {
   const message = await sent(BODIES.notScored);
   await runCheck(rig.platform, message);
-  await postReplies(rig.client, planted.owner, planted.settings, repliesFor({ prefix: 'Please: ' }), 'sample');
+  await record('Please: ');
   await rig.settle();
   expect(await checksOf(message.node)).toEqual(['not-scored', 'ok']);
 });

@@ -36,6 +36,8 @@ export class Checks {
   readonly #jobs = new Map<string, Job>();
   /** For a version that is not scored: how many tapes are known to hold none of its missing replies. */
   readonly #searched = new Map<string, number>();
+  /** The same, for every such version at once. */
+  allSearched = 0;
 
   /** A job keeps its first count of tapes, and so the work that it has saved. */
   #job(node: string, tapes: number): Job {
@@ -47,8 +49,9 @@ export class Checks {
   /** Whether a check of the version is, or may be, still to come. */
   isDue(state: TreeState, version: Version): boolean {
     const { check, id } = version;
-    const untried = !check || (check.tapes < state.tapes.length && (this.#searched.get(id) ?? 0) < state.tapes.length);
-    return untried && state.unscored.has(version) && !this.isStuck(version);
+    const tapes = state.tapes.length;
+    if (check && (Math.max(check.tapes, this.allSearched) >= tapes || this.#searched.get(id) === tapes)) return false;
+    return state.unscored.has(version) && !this.isStuck(version);
   }
 
   isStuck(version: Version): boolean {
@@ -77,6 +80,16 @@ export class Checks {
 
   foundNothing(node: string, tapes: number): void {
     this.#searched.set(node, tapes);
+  }
+
+  /** Whether searches have just shown that no version has a use for any of the tree's tapes. */
+  isSearchOver(state: TreeState): boolean {
+    return this.#searched.size > 0 && this.review(state) === undefined && this.#jobs.size === 0;
+  }
+
+  endSearch(tapes: number): void {
+    this.allSearched = tapes;
+    this.#searched.clear();
   }
 
   send(tree: string, node: string, latestTapes: number, now: number): CheckMessage {

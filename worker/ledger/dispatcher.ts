@@ -1,6 +1,7 @@
 // Keeps one promise: while any version is due for a check, an alarm is set that will send it to the queue.
 import type { TreeCreated } from '../../schema/messages.ts';
 import { scoreOf, type TreeState, type Version } from '../../tree/state.ts';
+import { readNote, writeNote } from '../db/notes.ts';
 import { anyNowRecorded } from '../db/replies.ts';
 import { logError } from '../log.ts';
 import type { Platform } from '../platform.ts';
@@ -35,6 +36,7 @@ export class Dispatcher {
   readonly #read: ReadHosted;
   #guarded = 0;
   #failedTicks = 0;
+  #recalled = false;
 
   constructor(name: string, runtime: LedgerRuntime, read: ReadHosted) {
     this.#name = name;
@@ -73,16 +75,28 @@ export class Dispatcher {
     }
   }
 
+  /** The note spares a ledger that wakes a search for each version that is not scored. Losing it costs only that. */
+  async #sendDue(): Promise<void> {
+    const [{ db }, note] = [this.#runtime, `tapes-searched ${this.#name}`];
+    if (!this.#recalled) this.checks.allSearched = Number((await readNote(db, note)) ?? 0);
+    this.#recalled = true;
+    const due = await this.#read((state) => ({
+      versions: this.checks.ready(state, Date.now()).slice(0, TICK_VERSIONS),
+      tapes: state.tapes.length,
+    }));
+    if (due) for (const version of due.versions) await this.#send(version, due.tapes);
+    const searched = await this.#read((state) => this.checks.isSearchOver(state) && state.tapes.length);
+    if (!searched) return;
+    await writeNote(db, note, String(searched));
+    this.checks.endSearch(searched);
+  }
+
   /** Sends each version that is due. It throws only if it cannot set the next alarm, and the runtime then calls it again. */
   async tick(): Promise<void> {
     const guardedAtStart = this.#guarded > 0;
     let next: number | undefined;
     try {
-      const due = await this.#read((state) => ({
-        versions: this.checks.ready(state, Date.now()).slice(0, TICK_VERSIONS),
-        tapes: state.tapes.length,
-      }));
-      if (due) for (const version of due.versions) await this.#send(version, due.tapes);
+      await this.#sendDue();
       next = await this.#read((state) => this.checks.review(state));
       this.#failedTicks = 0;
     } catch (error) {

@@ -1,0 +1,113 @@
+// A write's way from the door to the sequencer.
+import { byteLength } from '../../schema/bytes.ts';
+import type { Envelope } from '../../schema/envelope.ts';
+import type { Packed } from '../../schema/objects.ts';
+import type { Receipt } from '../../schema/views.ts';
+import { admit } from '../../tree/admit.ts';
+import { inspect } from '../../tree/inspect.ts';
+import type { TreeState } from '../../tree/state.ts';
+import { requireFreshIdea } from '../../tree/survey.ts';
+import { commit } from '../db/database.ts';
+import { readEntry } from '../db/entries.ts';
+import { insertObjects } from '../db/objects.ts';
+import { Throttle } from '../throttle.ts';
+import type { Dispatcher, LedgerRuntime } from './dispatcher.ts';
+import * as door from './door.ts';
+import { chargeFor, requireQuota } from './quota.ts';
+import type { Place, Sequencer, Write } from './sequencer.ts';
+
+export interface Append {
+  /** Its signature has been checked. */
+  envelope: Envelope;
+  /** The envelope names each of them. */
+  objects: Packed[];
+  /** Absent for the host's own entries. */
+  address?: string;
+  /** What a check has already saved, for the quota. */
+  savedBytes?: number;
+}
+
+export class Intake {
+  readonly byAddress: Throttle;
+  readonly #byKey: Throttle;
+  readonly #name: string;
+  readonly #runtime: LedgerRuntime;
+  readonly #sequencer: Sequencer;
+  readonly #dispatcher: Dispatcher;
+
+  constructor(name: string, runtime: LedgerRuntime, sequencer: Sequencer, dispatcher: Dispatcher) {
+    const { quotas } = runtime.config;
+    this.byAddress = new Throttle(quotas.writesPerAddress, 'writes a minute for an address');
+    this.#byKey = new Throttle(quotas.writesPerKey, 'writes a minute for a key');
+    this.#name = name;
+    this.#runtime = runtime;
+    this.#sequencer = sequencer;
+    this.#dispatcher = dispatcher;
+  }
+
+  /** `host` is this server's key. */
+  async append(request: Append, host: string): Promise<Receipt> {
+    const { db, config } = this.#runtime;
+    const { body, sig } = request.envelope;
+    door.requireWritable(config);
+    const state = await this.#sequencer.peek();
+    const { seq, chain } = state?.receipts.has(sig)
+      ? await this.#replay(request, host)
+      : await this.#write(state, request, host);
+    // A large bench arrives as the tree's first envelope, sent again with more of its tasks.
+    if (body.type === 'TreeCreated' && !chain) await commit(db, insertObjects(db, request.objects));
+    const id = body.type === 'NodeSubmitted' ? body.node : undefined;
+    return { seq, chain: chain ?? (await readEntry(db, this.#name, seq))?.chain ?? '', id };
+  }
+
+  /** Anybody can replay an envelope from the log, so a replay spends the sender's allowance and never the signer's. */
+  async #replay(request: Append, host: string): Promise<Place> {
+    if (request.address !== undefined) this.byAddress.take(request.address);
+    // Its first sending may still be in a batch, and that batch may fail.
+    const [state, seq] = await this.#sequencer.read((now) => [now, now?.receipts.get(request.envelope.sig)] as const);
+    return seq === undefined ? this.#write(state, request, host) : { seq };
+  }
+
+  async #write(
+    state: TreeState | undefined,
+    { envelope, objects, address, savedBytes = 0 }: Append,
+    host: string,
+  ): Promise<Place> {
+    const { db, config } = this.#runtime;
+    const { body, pub } = envelope;
+    // Whoever creates a tree is its owner.
+    const exempt = address === undefined || pub === (state?.owner ?? pub);
+    if (!exempt) this.byAddress.take(address);
+    // The same envelope may have got its place since the caller looked.
+    if (!state?.receipts.has(envelope.sig)) admit(this.#name, state, envelope);
+    door.requireHost(state, envelope, host);
+
+    const source = door.sourceWith(db, objects);
+    const facts = await inspect(state, envelope, source);
+    const submitted = body.type === 'NodeSubmitted' ? body : undefined;
+    if (submitted?.parent === 'root') await door.requireWholeBench(db, submitted.bench);
+    const proposal =
+      submitted && submitted.parent !== 'root' ? await door.proposalOf(source, submitted.node) : undefined;
+    const bytes = objects.reduce((total, object) => total + byteLength(object.body), savedBytes);
+    const charge = chargeFor(state, envelope, bytes);
+    let counted = exempt;
+    const write: Write = {
+      envelope,
+      facts,
+      objects,
+      charge,
+      door: (current, usage) => {
+        door.requireHost(current, envelope, host);
+        door.requireUnchecked(current, envelope);
+        if (proposal) requireFreshIdea(current, proposal);
+        requireQuota(current, usage, envelope, charge, config.quotas);
+        // The door is passed again after a failed batch, which is no fault of the signer's.
+        if (!counted) this.#byKey.take(pub);
+        counted = true;
+      },
+    };
+    const movesHere = body.type === 'KeysChanged' && body.keys.host !== state?.keys.host;
+    const place = (): Promise<Place> => this.#sequencer.write(write);
+    return submitted || body.type === 'TapeRecorded' || movesHere ? this.#dispatcher.guard(place) : place();
+  }
+}
