@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sha256Hex } from '../../schema/bytes.ts';
+import { type Bytes, sha256Hex, utf8 } from '../../schema/bytes.ts';
 import { DigestAnswer } from '../../schema/views.ts';
 import { DIGEST_TOKENS } from '../../tree/digest/digest.ts';
 import { progressOf } from '../hedera/progress.ts';
@@ -17,12 +17,14 @@ const Query = z.object({
 
 interface Cached {
   answer: DigestAnswer;
+  /** The text, encoded once. */
+  bytes: Bytes;
   hash: string;
   appends: number;
   expires: number;
 }
 
-/** An append through this isolate ends a cached digest at once. One through another isolate shows within this time. */
+/** An append through this isolate ends a cached digest at once. One through another isolate shows within about this time. */
 const FRESH_MS = 1000;
 const CACHED_DIGESTS = 32;
 
@@ -39,6 +41,11 @@ async function compute({ c, platform, tree, query }: Input<z.infer<typeof Query>
   return { ...digest, ...(await progressOf(platform, { tree, seq: digest.seq, topic })) };
 }
 
+function encode(text: string): Pick<Cached, 'bytes' | 'hash'> {
+  const bytes = utf8(text);
+  return { bytes, hash: sha256Hex(bytes).slice(0, 32) };
+}
+
 async function cachedDigest(input: Input<z.infer<typeof Query>, undefined>): Promise<Cached> {
   const { platform, tree, query } = input;
   const [cache, key, appends, now] = [
@@ -49,9 +56,11 @@ async function cachedDigest(input: Input<z.infer<typeof Query>, undefined>): Pro
   ];
   const cached = cache.get(key);
   if (cached && (query.at !== undefined || (cached.appends === appends && now < cached.expires))) return cached;
+  // One request asks the ledger whether anything has changed, and meanwhile the others keep this answer.
+  if (cached && now < cached.expires + FRESH_MS) cached.expires = now + FRESH_MS / 10;
   const answer = await compute(input);
-  const hash = answer.text === cached?.answer.text ? cached.hash : sha256Hex(answer.text).slice(0, 32);
-  const fresh = { answer, hash, appends, expires: now + FRESH_MS };
+  const { bytes, hash } = answer.text === cached?.answer.text ? cached : encode(answer.text);
+  const fresh = { answer, bytes, hash, appends, expires: now + FRESH_MS };
   if (cache.size >= CACHED_DIGESTS && !cached) cache.clear();
   cache.set(key, fresh);
   return fresh;
@@ -59,7 +68,7 @@ async function cachedDigest(input: Input<z.infer<typeof Query>, undefined>): Pro
 
 async function serve(input: Input<z.infer<typeof Query>, undefined>, json: boolean): Promise<Response> {
   const { c, platform, query } = input;
-  const { answer, hash } = await cachedDigest(input);
+  const { answer, bytes, hash } = await cachedDigest(input);
   const anchored = String(answer.anchor?.seq ?? 0);
   const etag = json ? `"${hash}-${anchored}-${answer.anchoring?.length ?? 0}"` : `"${hash}"`;
   const headers = {
@@ -71,7 +80,7 @@ async function serve(input: Input<z.infer<typeof Query>, undefined>, json: boole
   const unchanged = notModified(c, headers);
   if (unchanged) return unchanged;
   const type = json ? 'application/json' : 'text/plain; charset=utf-8';
-  return new Response(json ? JSON.stringify(answer) : answer.text, { headers: { ...headers, 'content-type': type } });
+  return new Response(json ? JSON.stringify(answer) : bytes, { headers: { ...headers, 'content-type': type } });
 }
 
 export const digestRoutes: Route[] = [
