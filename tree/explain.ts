@@ -1,7 +1,7 @@
 // The words for a status: why a version has it, and who must act next.
 import type { Metric } from '../schema/fields.ts';
 import type { Measurement } from '../schema/messages.ts';
-import type { Policy } from '../schema/settings.ts';
+import { type Policy, SAMPLE_MODEL } from '../schema/settings.ts';
 import { plural, shortId, signedBp } from '../schema/text.ts';
 import type { VersionView } from '../schema/views.ts';
 import { judge } from './acceptance.ts';
@@ -96,13 +96,19 @@ export function reasonOf(state: TreeState, version: Version): string {
 
 export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'actor' | 'next'> {
   const number = numberOf(version);
-  const { policy, solo } = state.settings;
+  const { model, policy, solo } = state.settings;
   switch (version.code) {
     case 'UNCHECKED':
       return { actor: 'host', next: 'The host checks and scores it.' };
     case 'NOT_SCORED':
       if (version.providerRefusal)
         return { actor: 'author', next: 'The author changes the request and submits a new version.' };
+      if (model === SAMPLE_MODEL) {
+        return {
+          actor: 'recorder',
+          next: 'A recorder imports the missing replies from a file. The sample model has no provider to ask.',
+        };
+      }
       return {
         actor: 'recorder',
         next: `A recorder adds the missing replies: \`petri record ${number}\`, or \`petri tape import\`.`,

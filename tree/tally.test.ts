@@ -5,9 +5,9 @@ import { Ranking } from './ranking.ts';
 import { Tally } from './tally.ts';
 import { memoryTree } from './testing/memory-tree.ts';
 
-test('a ranking holds what was last put in, in order', () => {
+test('a ranking holds what was last put in, in order', async () => {
   const changes = fc.array(fc.tuple(fc.nat(20), fc.boolean()), { size: 'medium' });
-  fc.assert(
+  await fc.assert(
     fc.property(changes, (steps) => {
       const ranking = new Ranking((a, b) => a - b);
       for (const [item, present] of steps) ranking.set(item, present);

@@ -38,7 +38,7 @@ const variantOf = (value) =>
 const depthOf = (value) =>
   typeof value === 'object' && value ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0;
 
-test('parseJson agrees with JSON.parse up to 32 levels, whatever brackets its strings hold', () => {
+test('parseJson agrees with JSON.parse up to 32 levels, whatever brackets its strings hold', async () => {
   const leaf = fc.oneof(fc.jsonValue({ maxDepth: 3 }), fc.string({ unit: fc.constantFrom(...'[{"\\]}') }));
   const nested = fc.tuple(leaf, fc.integer({ min: 26, max: 34 })).map(([value, levels]) =>
     Array(levels)
@@ -50,7 +50,7 @@ test('parseJson agrees with JSON.parse up to 32 levels, whatever brackets its st
     if (depthOf(value) <= 32) expect(parseJson(text, 'It')).toEqual(JSON.parse(text));
     else expect(() => parseJson(text, 'It')).toThrow('32 levels');
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
 test('what canonical writes reads back as the same value, and is written the same again', async () => {

@@ -32,10 +32,7 @@ it('runs every command on every page for a stranger', async () => {
     ...(await runAsStranger(petri.dir, line)),
   }));
   const failed = results.filter(({ code, stderr }) => code !== 0 || stderr.includes('will be refused'));
-  // The one command that is addressed to somebody else: recording takes a recorder's key and a model's.
-  expect(failed).toMatchObject([
-    { line: expect.stringMatching(/^petri record n007 /), code: 4, stderr: expect.stringContaining('recorder') },
-  ]);
+  expect(failed).toEqual([]);
 }, 900_000);
 
 it('runs the same commands by short id on the local ledger, with no --url or --tree', async () => {

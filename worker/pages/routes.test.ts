@@ -91,7 +91,15 @@ describe('a tree with versions', () => {
     const blocked = await page(`${at}/v/n002`);
     expect(verbs(blocked)).toEqual(['digest', 'fsck']);
     expect(textOf(blocked)).toMatch(/blocked typecheck failed Why .*TS2345/);
-    expect(verbs(await page(`${at}/v/n003`))).toEqual(['digest', 'fsck', 'record', 'run', 'tape']);
+    expect(verbs(await page(`${at}/v/n003`))).toEqual(['digest', 'fsck', 'run']);
+  });
+
+  it('tells a recorder how to record, where the model has a provider', async () => {
+    const real = await plant(host, { model: 'a-model' });
+    await real.propose(BODIES.notScored);
+    expect(commandsIn(await page(`/t/${real.tree}/v/n001`))).toContain(
+      `petri record n001 --url ${host.url} --tree ${real.tree}`,
+    );
   });
 
   it('answers 304 until the ledger moves', async () => {
