@@ -27,6 +27,11 @@ export class LedgerObject extends DurableObject<Env> {
     return answerCall(this.#open(tree), method, args);
   }
 
+  /** The most frequent call travels as JSON text, which costs less to pass between isolates than objects do. */
+  async append(tree: string, args: string): Promise<string> {
+    return JSON.stringify(await this.call(tree, 'append', JSON.parse(args)));
+  }
+
   override async alarm(): Promise<void> {
     this.#alarmAt = Number.POSITIVE_INFINITY;
     const tree = this.ctx.storage.kv.get<string>('tree');

@@ -10,7 +10,7 @@ import { loaderSandbox } from './sandbox.ts';
 /** The bindings in wrangler.toml. Settings and secrets arrive beside them. */
 export interface Env {
   DB: D1Database;
-  LEDGER: { getByName(tree: string): { call: LedgerCall } };
+  LEDGER: { getByName(tree: string): { call: LedgerCall; append(tree: string, args: string): Promise<string> } };
   CHECKS: Queue<CheckMessage>;
   LOADER: WorkerLoader;
 }
@@ -20,7 +20,11 @@ export function createPlatform(env: Env): Platform {
     db: drizzle(env.DB),
     config: readConfig(env),
     sandbox: loaderSandbox(env.LOADER),
-    callLedger: (tree, method, args) => env.LEDGER.getByName(tree).call(tree, method, args),
+    async callLedger(tree, method, args) {
+      const ledger = env.LEDGER.getByName(tree);
+      if (method !== 'append') return ledger.call(tree, method, args);
+      return JSON.parse(await ledger.append(tree, JSON.stringify(args)));
+    },
     enqueue: async (message) => void (await env.CHECKS.send(message)),
   };
 }

@@ -40,6 +40,7 @@ interface Waiting {
 const MAX_TRIES = 3;
 const BATCH_WRITES = 100;
 const BATCH_CHARS = 4_000_000;
+const GATHER_TURNS = 5;
 
 const unavailable = (): PetriError =>
   new PetriError(
@@ -55,6 +56,7 @@ export class Sequencer {
   #usage: Usage = NO_USAGE;
   #loaded = false;
   #busy = false;
+  #crowded = false;
   #writes: Waiting[] = [];
   #reads: { run(): void; reject(error: unknown): void }[] = [];
 
@@ -102,6 +104,7 @@ export class Sequencer {
     while (this.#reads.length > 0 || this.#writes.length > 0) {
       if (!this.#loaded && !(await this.#load())) continue;
       for (const { run } of this.#reads.splice(0)) run();
+      if (this.#crowded) await this.#gather();
       if (this.#writes.length > 0) await this.#commit(this.#nextBatch());
       // That a tree is absent is never remembered, because a restore may bring it.
       if (!this.#state) this.#loaded = false;
@@ -132,7 +135,16 @@ export class Sequencer {
     return this.#state;
   }
 
+  /** A batch costs as much as several entries, so amid many writes it is worth a few milliseconds to let more arrive. */
+  async #gather(): Promise<void> {
+    for (let [turn, seen] = [0, 0]; turn < GATHER_TURNS && this.#writes.length > seen; turn++) {
+      seen = this.#writes.length;
+      if (seen < BATCH_WRITES) await new Promise((resolve) => setTimeout(resolve, 1));
+    }
+  }
+
   #nextBatch(): Waiting[] {
+    this.#crowded = this.#writes.length > 1;
     let chars = 0;
     const end = this.#writes.findIndex(({ write }, i) => {
       for (const { body } of write.objects) chars += body.length;
