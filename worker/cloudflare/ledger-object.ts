@@ -28,8 +28,8 @@ export class LedgerObject extends DurableObject<Env> {
   }
 
   /** The most frequent call travels as JSON text, which costs less to pass between isolates than objects do. */
-  async append(tree: string, args: string): Promise<string> {
-    return JSON.stringify(await this.call(tree, 'append', JSON.parse(args)));
+  append(tree: string, appends: string[]): Promise<string[]> {
+    return Promise.all(appends.map(async (args) => JSON.stringify(await this.call(tree, 'append', JSON.parse(args)))));
   }
 
   override async alarm(): Promise<void> {

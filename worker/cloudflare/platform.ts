@@ -5,25 +5,26 @@ import { MIGRATIONS } from '../db/migrations.ts';
 import type { CheckMessage } from '../ledger/checks.ts';
 import type { LedgerCall } from '../ledger/remote.ts';
 import type { Platform } from '../platform.ts';
+import { AppendBatches, type SendAppends } from './append-batches.ts';
 import { loaderSandbox } from './sandbox.ts';
 
 /** The bindings in wrangler.toml. Settings and secrets arrive beside them. */
 export interface Env {
   DB: D1Database;
-  LEDGER: { getByName(tree: string): { call: LedgerCall; append(tree: string, args: string): Promise<string> } };
+  LEDGER: { getByName(tree: string): { call: LedgerCall; append: SendAppends } };
   CHECKS: Queue<CheckMessage>;
   LOADER: WorkerLoader;
 }
 
 export function createPlatform(env: Env): Platform {
+  const batches = new AppendBatches((tree, appends) => env.LEDGER.getByName(tree).append(tree, appends));
   return {
     db: drizzle(env.DB),
     config: readConfig(env),
     sandbox: loaderSandbox(env.LOADER),
     async callLedger(tree, method, args) {
-      const ledger = env.LEDGER.getByName(tree);
-      if (method !== 'append') return ledger.call(tree, method, args);
-      return JSON.parse(await ledger.append(tree, JSON.stringify(args)));
+      if (method !== 'append') return env.LEDGER.getByName(tree).call(tree, method, args);
+      return JSON.parse(await batches.append(tree, JSON.stringify(args)));
     },
     enqueue: async (message) => void (await env.CHECKS.send(message)),
   };
