@@ -1,11 +1,24 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+/** These take a minute or so each. Started last, one of them would leave a core idle until it ended. */
+const SLOW = /\/(walks|public-benchmark|pages\/commands|api\/(workerd|deno|sample)|demo|kill|hosted-limits)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = (file: TestSpecification): number => Number(SLOW.test(file.moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
+  }
+}
 
 export default defineConfig({
   test: {
     include: ['**/*.test.ts'],
     exclude: ['node_modules', 'dist', '.node', 'petri-work'],
     setupFiles: ['scripts/testing/setup.ts'],
-    maxWorkers: 2,
+    sequence: { sequencer: SlowFirst },
+    // One more than two cores, since many tests spend their time waiting for a server.
+    maxWorkers: 3,
     // These only end a hang. No test measures time.
     testTimeout: 300_000,
     hookTimeout: 300_000,

@@ -15,12 +15,12 @@ describeCorpus('MultiPL-E, from import to an accepted version', () => {
     for (const name of ['tasks.jsonl', 'samples.jsonl'])
       symlinkSync(corpusPath(`multipl-e-js/${name}`), join(petri.dir, name));
     symlinkSync(packagePath('examples'), join(petri.dir, 'examples'));
-    await Promise.all([petri.shell(score), petri.serve()]);
+    await petri.serve();
   });
 
   it("agrees with the publisher's verdicts on 3,220 completions", async () => {
     const verdicts = corpusLines('multipl-e-js/verdicts.jsonl');
-    const { results, total } = await petri.json(['bench', 'score', 'humaneval', 'samples.jsonl']);
+    const { results, total } = JSON.parse(/^\{.*/ms.exec((await petri.shell(`${score.trim()} --json`)).stdout)[0]);
     expect(total).toBe(3220);
     expect(results.map(({ taskId }) => taskId)).toEqual(verdicts.map(({ task_id }) => task_id));
     const agreed = verdicts.filter(({ passed }, i) => passed === (results[i].outcome === 'pass'));

@@ -3,6 +3,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { extname, join } from 'node:path';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
@@ -73,7 +74,10 @@ subscribe('child_process', (message) => {
 });
 
 export async function startRuntime({ folder, port = 0, settings, onLog, script }: RuntimeOptions): Promise<Runtime> {
-  const { convertV4MiniflareOptions, Miniflare } = await import('miniflare');
+  // Miniflare is 5 MB of CommonJS, which `import` would scan twice before it loads.
+  const { convertV4MiniflareOptions, Miniflare }: typeof import('miniflare') = createRequire(import.meta.url)(
+    'miniflare',
+  );
   const options = convertV4MiniflareOptions({
     name: 'petri',
     host: '127.0.0.1',

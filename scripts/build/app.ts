@@ -24,6 +24,16 @@ const hederaSdk: Plugin = {
   },
 };
 
+/** zod's messages in other languages are most of its size, and every start would parse them. */
+const englishZod: Plugin = {
+  name: 'english-zod',
+  setup(plugins) {
+    plugins.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
 /** How the app is bundled for any runtime. */
 export const APP_BUNDLE: BuildOptions = {
   absWorkingDir: ROOT,
@@ -43,7 +53,7 @@ export async function buildWorker(): Promise<void> {
     minify: true,
     conditions: ['workerd', 'worker', 'browser'],
     external: ['cloudflare:*', 'node:*'],
-    plugins: [engineAssets, hederaSdk],
+    plugins: [engineAssets, hederaSdk, englishZod],
   });
 }
 
@@ -58,6 +68,8 @@ export async function buildCli(): Promise<void> {
     format: 'esm',
     platform: 'node',
     external: ['miniflare'],
+    minifyWhitespace: true,
+    plugins: [englishZod],
     // Bundled CommonJS packages require Node's own modules.
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
