@@ -1,4 +1,5 @@
 import { drizzle } from 'drizzle-orm/d1';
+import { rememberChecks } from '../check/remember.ts';
 import { readConfig } from '../config.ts';
 import { migrate } from '../db/migrate.ts';
 import { MIGRATIONS } from '../db/migrations.ts';
@@ -21,7 +22,7 @@ export function createPlatform(env: Env): Platform {
   return {
     db: drizzle(env.DB),
     config: readConfig(env),
-    sandbox: loaderSandbox(env.LOADER),
+    sandbox: rememberChecks(loaderSandbox(env.LOADER)),
     async callLedger(tree, method, args) {
       if (method !== 'append') return env.LEDGER.getByName(tree).call(tree, method, args);
       return JSON.parse(await batches.append(tree, JSON.stringify(args)));

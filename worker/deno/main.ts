@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import process from 'node:process';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { app } from '../app.ts';
+import { rememberChecks } from '../check/remember.ts';
 import { readConfig } from '../config.ts';
 import { migrate } from '../db/migrate.ts';
 import { MIGRATIONS } from '../db/migrations.ts';
@@ -49,7 +50,7 @@ async function serve(options: Options): Promise<void> {
   const sandbox = threadSandbox(new URL('thread.js', import.meta.url), (name) =>
     readFileSync(new URL(`../engine/${name}`, import.meta.url)),
   );
-  const platform = await startPlatform({ db, config, sandbox });
+  const platform = await startPlatform({ db, config, sandbox: rememberChecks(sandbox) });
   listen(platform, options);
 
   // A batch runs in one turn of this thread, so a signal never lands inside one.
