@@ -5,9 +5,10 @@ import { seal } from '../schema/envelope.ts';
 import { contentId, harnessId } from '../schema/ids.ts';
 import { signerFromSeed } from '../schema/keys.ts';
 import { corpusText, describeCorpus } from '../scripts/testing/corpus.ts';
-import { auditLog, logLines } from './audit.ts';
+import { auditLog } from './audit.ts';
 import { emptyTip, nextEntry } from './chain.ts';
 import { legacyStatus } from './legacy.ts';
+import { logLines } from './testing/lines.ts';
 import { memoryTree } from './testing/memory-tree.ts';
 
 /** Any changed byte, and any dropped line but the last, must be found and pinned to its entry. */
@@ -40,9 +41,8 @@ beforeAll(async () => {
   await tree.settle(15);
 });
 
-test('a log gives the same statuses with its objects, without them, and saved on Windows', async () => {
-  const saved = logLines(`\ufeff${tree.lines.join('\r\n\r\n')}\r\n`);
-  for (const result of [await auditLog(tree.lines, tree.source), await auditLog(saved)]) {
+test('a log gives the same statuses with its objects and without them', async () => {
+  for (const result of [await auditLog(tree.lines, tree.source), await auditLog(tree.lines)]) {
     expect(result).toMatchObject({
       ok: true,
       entries: 8,

@@ -12,14 +12,6 @@ import { reduce } from './reducer.ts';
 import type { Facts, TreeState } from './state.ts';
 import { totalsOf } from './tally.ts';
 
-/** A log's lines, however the file was saved. */
-export function logLines(text: string): string[] {
-  return text
-    .replace(/^\ufeff/, '')
-    .split(/\r?\n/)
-    .filter((line) => line.trim() !== '');
-}
-
 function admitEntry(state: TreeState | undefined, { envelope, seq }: Entry): void {
   try {
     admit(state?.settings.tree ?? envelope.body.tree, state, envelope);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { resultsByMotif, SAMPLE_RESULTS } from '../../fixtures/testing/results.ts';
 import { desk } from '../testing/cli.ts';
 import { blocksOf } from '../testing/docs.ts';
 
@@ -41,20 +42,8 @@ describe('the sample tree', () => {
     expect(demo.versions.map(({ ignored }) => ignored).filter(Boolean)).toEqual([1]);
   });
 
-  // These change only when the engine, the built-in tasks, the baseline or the fixtures do.
-  it('has the same results on every machine', () => {
-    const scored = demo.versions.filter(({ results }) => results);
-    expect(Object.fromEntries(scored.map(({ motif, results }) => [motif, results]))).toMatchInlineSnapshot(`
-      {
-        "baseline": "4ee377d11a9b71b9b5a078c58f0de2859ba2f3240ff93f31e9a2287d56f6f72b",
-        "first-block": "507b727c45ba240493adfea9050beebe47ef7ddff5f3c65226b0266a5655e034",
-        "keep-last": "ede4269138cac591bbca1eeafbf557ff1931d026cd224f5963448ee4c60da0fd",
-        "load-check": "7c933a381a0e854a1b050bb4744ef590ec68e4af4b0470aa2d384669384142d2",
-        "one-pattern": "507b727c45ba240493adfea9050beebe47ef7ddff5f3c65226b0266a5655e034",
-        "stop-early": "ca84261baa903f839a0c4fdb779940f21632fa7303327c4dd3701a2edd1a994f",
-        "two-drafts": "da73c8b1e19f9ef3258a8e7d4a59becad8af6a999d1aaccddadf685b731733ae",
-      }
-    `);
+  it('has the pinned results under workerd', () => {
+    expect(resultsByMotif(demo.versions)).toEqual(SAMPLE_RESULTS);
   });
 
   it('is printed again, with no new entry and no key made for the user', async () => {

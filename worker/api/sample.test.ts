@@ -1,17 +1,15 @@
 import { expect, test } from 'vitest';
 import { desk } from '../../cli/testing/cli.ts';
+import { resultsByMotif, SAMPLE_RESULTS } from '../../fixtures/testing/results.ts';
 import { RUNTIMES, useHost } from './testing/runtimes.ts';
 
-const runs = Object.values(RUNTIMES).map((start) => ({ host: useHost(start), petri: desk() }));
+const host = useHost(RUNTIMES.Deno);
+const petri = desk();
 
-test('workerd and Deno give every version of the sample tree the same results and the same verdict', async () => {
-  const [workerd, deno] = await Promise.all(
-    runs.map(async ({ host, petri }) => {
-      const { versions } = await petri.json(['demo', '--url', host.url]);
-      return versions.map(({ motif, code, results, mismatched }) => ({ motif, code, results, mismatched }));
-    }),
-  );
-  expect(deno).toEqual(workerd);
-  expect(new Set(deno.map(({ results }) => results)).size).toBeGreaterThan(5);
-  expect(deno.filter(({ mismatched }) => mismatched > 0)).toEqual([]);
+// The demo's verifiers run in workerd, so each of their reports compares the two runtimes as well.
+test('Deno gives every version of the sample tree the results that workerd does', async () => {
+  const { versions, totals } = await petri.json(['demo', '--url', host.url]);
+  expect(resultsByMotif(versions)).toEqual(SAMPLE_RESULTS);
+  expect(versions.filter(({ mismatched }) => mismatched > 0)).toEqual([]);
+  expect(totals).toMatchObject({ accepted: 3, rejected: 3, pending: 2, blocked: 3 });
 });

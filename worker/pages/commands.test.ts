@@ -28,7 +28,7 @@ it('runs every command on every page for a stranger', async () => {
   const scored = demo.versions.filter(({ results }) => results);
   expect(lines.length).toBeGreaterThan(scored.length * 5);
   // An evaluation takes seconds, and these differ only in their version: the root stands for itself, and one child for all.
-  const shape = (line) => (/petri (evals|verify) /.test(line) ? line.replace(/n(?!000)\d{3}/, 'child') : line);
+  const shape = (line) => (/petri (evals|verify|run) /.test(line) ? line.replace(/n(?!000)\d{3}/, 'child') : line);
   const distinct = [...new Map(lines.map((line) => [shape(line), line])).values()];
   const results = await mapConcurrently(distinct, Math.min(4, availableParallelism()), async (line) => ({
     line,
