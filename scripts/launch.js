@@ -2,9 +2,9 @@
 // Gets a new enough Node, installs dependencies and builds, each only when needed, then runs SCRIPT.
 // It has to run on old Nodes with nothing installed, and it never writes to stdout.
 import { spawn, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
-import { delimiter, dirname, join, relative } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { OFFLINE } from './offline.js';
 
@@ -72,16 +72,12 @@ const node = findNode();
 env.PATH = `${dirname(node)}${delimiter}${env.PATH}`;
 install();
 
-// npx puts node_modules/.bin first on PATH, so a `node` there gives `npx wrangler` the fetched Node too. It is a script
-// because `deno task` takes any link in that folder for JavaScript.
-if (node !== process.execPath && !windows) {
-  const script = `#!/bin/sh
-fetched="\${0%/*}/../../${relative(root, node)}"
-[ -x "$fetched" ] && exec "$fetched" "$@"
-rm -f "$0" && exec node "$@"
-`;
-  const path = join(root, 'node_modules', '.bin', 'node');
-  if (!existsSync(path)) writeFileSync(path, script, { mode: 0o755 });
+// npx puts node_modules/.bin first on PATH, so this link gives `npx wrangler` the fetched Node too.
+// `deno task` would run the link as JavaScript, which is why deno.json says `env node`.
+const link = join(root, 'node_modules', '.bin', 'node');
+if (node !== process.execPath && !windows && !existsSync(link)) {
+  rmSync(link, { force: true });
+  symlinkSync(node, link);
 }
 
 if (!run(node, [join(root, 'scripts', 'build.ts')])) fail('the build failed. Fix the error above.');
