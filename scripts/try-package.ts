@@ -7,7 +7,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import manifest from '../package.json' with { type: 'json' };
+import lock from '../package-lock.json' with { type: 'json' };
 import { ROOT } from './build/stale.ts';
 
 const PROGRAM = `import { PetriClient, type VersionDetail } from 'petri';
@@ -16,6 +16,11 @@ import * as harness from 'petri/harness';
 export const head: VersionDetail = await new PetriClient({ url: URL_HERE }).version('petri-main', 'head');
 console.log(head.status, Object.keys(harness).length > 0);
 `;
+
+/** Miniflare depends on some of the packages that are dev dependencies here, and those do not count. */
+const DEV_ONLY = Object.keys(lock.packages[''].devDependencies).filter((name) =>
+  Object.entries(lock.packages).some(([path, entry]) => path === `node_modules/${name}` && 'dev' in entry),
+);
 
 const scratch = mkdtempSync(join(tmpdir(), 'petri-package-'));
 const inherited = Object.fromEntries(
@@ -30,7 +35,7 @@ async function tryInstall(name: string, spec: string): Promise<void> {
   mkdirSync(cwd);
   writeFileSync(join(cwd, 'package.json'), '{"private": true, "type": "module"}');
   run('npm', 'install', '--prefer-offline', '--loglevel=error', spec);
-  const present = Object.keys(manifest.devDependencies).filter((dev) => existsSync(join(cwd, 'node_modules', dev)));
+  const present = DEV_ONLY.filter((dev) => existsSync(join(cwd, 'node_modules', dev)));
   assert.deepEqual(present, [], 'no dev dependency is installed');
 
   const petri = join(cwd, 'node_modules', '.bin', 'petri');
