@@ -7,7 +7,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import lock from '../package-lock.json' with { type: 'json' };
+import manifest from '../package.json' with { type: 'json' };
 import { ROOT } from './build/stale.ts';
 
 const PROGRAM = `import { PetriClient, type VersionDetail } from 'petri';
@@ -17,10 +17,8 @@ export const head: VersionDetail = await new PetriClient({ url: URL_HERE }).vers
 console.log(head.status, Object.keys(harness).length > 0);
 `;
 
-/** Miniflare depends on some of the packages that are dev dependencies here, and those do not count. */
-const DEV_ONLY = Object.keys(lock.packages[''].devDependencies).filter((name) =>
-  Object.entries(lock.packages).some(([path, entry]) => path === `node_modules/${name}` && 'dev' in entry),
-);
+/** Packages of types hold no code, and Miniflare's own dependencies bring some of them. */
+const DEV_ONLY = Object.keys(manifest.devDependencies).filter((name) => !/^@types\/|-types$/.test(name));
 
 const scratch = mkdtempSync(join(tmpdir(), 'petri-package-'));
 const inherited = Object.fromEntries(
