@@ -32,6 +32,11 @@ test('the order in which keys were set makes no difference', async () => {
   await fc.assert(fc.property(value, (item) => void expect(canonical(reversed(item))).toBe(canonical(item))));
 });
 
+test('text is written as JSON writes it', async () => {
+  const text = fc.oneof(fc.string({ unit: 'binary' }), fc.stringMatching(/^[\w./-]*[\n"\\]?$/));
+  await fc.assert(fc.property(text, (item) => void expect(canonical(item)).toBe(JSON.stringify(item))));
+});
+
 test('keys sort by code unit, with no spaces and only the escapes that JSON needs', () => {
   expect(canonical({ b: [1, -0], aa: 'é\n\u001f\u2028"', aZ: true, gone: undefined })).toBe(
     '{"aZ":true,"aa":"é\\n\\u001f\u2028\\"","b":[1,0]}',

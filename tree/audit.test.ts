@@ -6,7 +6,7 @@ import { contentId, harnessId } from '../schema/ids.ts';
 import { signerFromSeed } from '../schema/keys.ts';
 import { corpusText, describeCorpus } from '../scripts/testing/corpus.ts';
 import { auditLog } from './audit.ts';
-import { emptyTip, nextEntry } from './chain.ts';
+import { emptyTip, nextEntry, nextLine } from './chain.ts';
 import { legacyStatus } from './legacy.ts';
 import { logLines } from './testing/lines.ts';
 import { memoryTree } from './testing/memory-tree.ts';
@@ -66,6 +66,11 @@ test("a host's check whose numbers do not follow from its report is found", asyn
   expect((await auditLog(forged.lines, forged.source)).problems).toEqual([
     expect.stringMatching(/^Entry 5: .*candMedianBp is 3000, not 9500/),
   ]);
+});
+
+test("an entry's line is its canonical JSON", () => {
+  const { entry, line } = nextLine(emptyTip('t'), { body: { title: 'Été "1"' }, ver: 1 }, 0);
+  expect(line).toBe(canonical(entry));
 });
 
 test('time rises even when the clock goes back', () => {

@@ -67,19 +67,23 @@ function check(version: Version, body: NodeChecked, { found }: Facts): void {
   }
 }
 
-function vote(state: TreeState, version: Version, body: VerificationSigned, { envelope, seq }: Entry): void {
+function vote(state: TreeState, body: VerificationSigned, { envelope, seq }: Entry): void {
+  const version = state.byId.get(body.node);
+  if (!version) return;
   const first = version.votes[0]?.claim;
   // Agreeing reports share one claim, which keeps a large tree's state small.
   const claim = first && matchesHost(version, first) && matchesHost(version, body) ? first : body;
   const cast = { key: envelope.pub, seq, listed: state.keys.verifiers.includes(envelope.pub), claim };
   version.votes.push({ ...cast, standing: barred(state, version, cast.key) ?? weigh(version, cast) });
+  // The tally reads no votes, so most reports leave it as it is.
+  if (decide(version, state.settings.policy).code !== version.code) updateVersion(state, version.id);
 }
 
-function updateVersion(state: TreeState, id: string, change: (version: Version) => void): void {
+function updateVersion(state: TreeState, id: string, change?: (version: Version) => void): void {
   const version = state.byId.get(id);
   if (!version) return;
   state.tally.set(version, false);
-  change(version);
+  change?.(version);
   Object.assign(version, decide(version, state.settings.policy));
   state.tally.set(version, true);
   if (version.code === 'UNCHECKED' || version.code === 'NOT_SCORED') state.unscored.add(version);
@@ -114,7 +118,7 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
       updateVersion(state, body.node, (version) => check(version, body, facts));
       break;
     case 'VerificationSigned':
-      updateVersion(state, body.node, (version) => vote(state, version, body, entry));
+      vote(state, body, entry);
       break;
     case 'StatusChanged':
       updateVersion(state, body.node, (version) => {

@@ -15,7 +15,7 @@ async function bareWorker(): Promise<string | undefined> {
 }
 
 export async function requests(run: Run): Promise<Figure[]> {
-  const [count, rounds] = run.quick ? [500, 1] : [2500, 3];
+  const [count, rounds] = run.quick ? [500, 1] : [2500, 7];
   const made = new MadeTree();
   const backup = await made.grow(run.quick ? 100 : 1000);
   const rates = { bare: [] as number[], digest: [] as number[], append: [] as number[] };
@@ -45,11 +45,14 @@ export async function requests(run: Run): Promise<Figure[]> {
   await withServer(newFolder(run), withPetri, await bareWorker());
 
   const rate = (kind: keyof typeof rates): number => median(rates[kind].slice(1));
+  // Each round is compared with its own ceiling, since a machine's speed drifts between rounds.
+  const ratios = (kind: keyof typeof rates): number[] =>
+    rates[kind].map((each, i) => each / (rates.bare[i] ?? Number.NaN)).slice(1);
   const share = (name: string, kind: keyof typeof rates, least: number): Figure => ({
     name: `${name}, against a bare route, ${CLIENTS} clients`,
-    value: rate(kind) / rate('bare'),
+    value: median(ratios(kind)),
     target: { least },
-    from: `${round(rate(kind))} against ${round(rate('bare'))} a second; the clients alone could send ${round((1000 * count) / generatorMs)}`,
+    from: `${round(rate(kind))} against ${round(rate('bare'))} a second; ${round(Math.min(...ratios(kind)))}× to ${round(Math.max(...ratios(kind)))}× over the rounds; the clients alone could send ${round((1000 * count) / generatorMs)}`,
   });
   return [share('Signed appends', 'append', 1 / 3), share('The digest', 'digest', 1 / 2)];
 }

@@ -1,11 +1,10 @@
 // Gives entries their places in one tree's chain. A Durable Object's input gate does not hold across a D1 call, so
 // writes take turns here, and all that wait share one batch.
-import { canonical } from '../../schema/canonical.ts';
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Packed } from '../../schema/objects.ts';
 import { admit } from '../../tree/admit.ts';
-import { emptyTip, nextEntry } from '../../tree/chain.ts';
+import { emptyTip, nextLine } from '../../tree/chain.ts';
 import { reduce } from '../../tree/reducer.ts';
 import type { Facts, TreeState } from '../../tree/state.ts';
 import { commit, type Database, type Statement } from '../db/database.ts';
@@ -41,6 +40,7 @@ const MAX_TRIES = 3;
 const BATCH_WRITES = 100;
 const BATCH_CHARS = 4_000_000;
 const GATHER_TURNS = 5;
+const GATHER_WRITES = 32;
 
 const unavailable = (): PetriError =>
   new PetriError(
@@ -139,7 +139,7 @@ export class Sequencer {
   async #gather(): Promise<void> {
     for (let [turn, seen] = [0, 0]; turn < GATHER_TURNS && this.#writes.length > seen; turn++) {
       seen = this.#writes.length;
-      if (seen < BATCH_WRITES) await new Promise((resolve) => setTimeout(resolve, 1));
+      if (seen < GATHER_WRITES) await new Promise((resolve) => setTimeout(resolve, 1));
     }
   }
 
@@ -169,8 +169,8 @@ export class Sequencer {
       } catch (error) {
         return () => reject(error);
       }
-      const entry = nextEntry(this.#state?.tip ?? emptyTip(tree), envelope, Date.now());
-      rows.push({ entry, line: canonical(entry), facts, charge });
+      const { entry, line } = nextLine(this.#state?.tip ?? emptyTip(tree), envelope, Date.now());
+      rows.push({ entry, line, facts, charge });
       objects.push(...write.objects);
       effects.push(...effectsOf(db, this.#fold({ entry, facts, charge }), entry));
       return () => resolve({ seq: entry.seq, chain: entry.chain });
