@@ -14,7 +14,7 @@ export interface PassAtK {
 }
 
 /** A batch is one call to the sandbox. These keep it well inside a request body, and memory flat. */
-const BATCH_SAMPLES = 256;
+const BATCH_SAMPLES = 128;
 const BATCH_CHARACTERS = 500_000;
 
 const USUAL_K = [1, 5, 10, 20, 50, 100];
@@ -42,14 +42,14 @@ function* batches(samples: readonly Sample[]): Generator<Map<Task, Sample[]>> {
   if (batch.length > 0) yield Map.groupBy(batch, (member) => member.task);
 }
 
-/** Tests every sample, and gives their outcomes in the same order. */
+/** Tests every sample, and gives their outcomes in the same order. Each sandbox takes the next batch when it is free. */
 export async function scoreSamples(
-  sandbox: Sandbox,
+  sandboxes: readonly Sandbox[],
   samples: readonly Sample[],
   onProgress?: (done: number) => void,
 ): Promise<SampleResult[]> {
   const outcomes = new Map<Sample, TestResult['outcome'] | undefined>();
-  for (const batch of batches(samples)) {
+  async function testBatch(sandbox: Sandbox, batch: Map<Task, Sample[]>): Promise<void> {
     const jobs = [...batch].map(([task, group]) => ({
       task: testedPart(task),
       // The seed is the task's, so that a sample's outcome does not depend on where it stands in the file.
@@ -61,6 +61,12 @@ export async function scoreSamples(
     }
     onProgress?.(outcomes.size);
   }
+  const queue = batches(samples);
+  await Promise.all(
+    sandboxes.map(async (sandbox) => {
+      for (const batch of queue) await testBatch(sandbox, batch);
+    }),
+  );
   return samples.map((sample) => {
     const outcome = outcomes.get(sample);
     if (!outcome) throw new Error('The sandbox left out a result.');

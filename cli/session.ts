@@ -41,6 +41,7 @@ export class Session {
     return openStateFolder(stateFolder());
   });
   readonly #scratch = new LocalConnection(startScratchServer);
+  readonly #extra: LocalConnection[] = [];
   #ledgerInUse = false;
 
   constructor({ url, tree, json = false }: GlobalOptions) {
@@ -66,9 +67,11 @@ export class Session {
     return workerSandbox((this.#ledgerInUse ? this.#ledger : this.#scratch).client.connection);
   }
 
-  /** Never the ledger's worker, so it can run while that one is checking a version. */
-  spareSandbox(): Sandbox {
-    return workerSandbox(this.#scratch.client.connection);
+  /** In a worker of its own, so it can run while another is busy. */
+  newSandbox(): Sandbox {
+    const worker = new LocalConnection(startScratchServer);
+    this.#extra.push(worker);
+    return workerSandbox(worker.client.connection);
   }
 
   /** Whether there is a ledger to read. Reading never makes a state folder. */
@@ -120,6 +123,6 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#ledger.close(), this.#scratch.close()]);
+    await Promise.all([this.#ledger, this.#scratch, ...this.#extra].map((worker) => worker.close()));
   }
 }

@@ -1,16 +1,21 @@
+import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
 import { importTasks } from '../../bench/files/import.ts';
 import { passAtK, type SampleResult, scoreSamples } from '../../bench/score.ts';
 import { type TaskProblem, validateTask } from '../../bench/validate.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine, plural } from '../../schema/text.ts';
-import { examples, withSession } from '../command.ts';
+import { examples, integer, withSession } from '../command.ts';
 import { readBench, readTextFile, writeFolder } from '../files/folders.ts';
 import { openSamples } from '../files/samples.ts';
 import { paint, progress, shellWord, table, warn } from '../print/output.ts';
 import type { Session } from '../session.ts';
 
 const DIR_HELP = 'a folder of task folders';
+
+/** A worker uses one core, takes about a second to start and holds about 200 MB. */
+const SAMPLES_PER_WORKER = 800;
+const MAX_WORKERS = 4;
 
 async function importBench(session: Session, path: string, { out }: { out: string }): Promise<void> {
   const { files, tasks, references } = importTasks(await readTextFile(path), path);
@@ -50,13 +55,16 @@ async function check(session: Session, dir: string): Promise<void> {
   }
 }
 
-async function score(session: Session, dir: string, path: string): Promise<void> {
+async function score(session: Session, dir: string, path: string, options: { workers?: number }): Promise<void> {
   const tasks = (await readBench(dir)).map(({ task }) => task);
   const samples = await openSamples(path, tasks);
   const show = progress('Testing');
+  const workers =
+    options.workers ?? Math.min(Math.ceil(samples.total / SAMPLES_PER_WORKER), availableParallelism(), MAX_WORKERS);
+  const sandboxes = Array.from({ length: workers }, () => session.newSandbox());
   const results: SampleResult[] = [];
   for await (const block of samples.blocks()) {
-    const scored = await scoreSamples(session.sandbox(), block, (done) => show(results.length + done, samples.total));
+    const scored = await scoreSamples(sandboxes, block, (done) => show(results.length + done, samples.total));
     for (const result of scored) results.push(result);
   }
 
@@ -94,6 +102,11 @@ export function benchCommand(program: Command): void {
     .argument(
       '<samples>',
       "JSON Lines of {task_id, completion}, which follows the task's prompt, or {task_id, solution}",
+    )
+    .option(
+      '--workers <n>',
+      `processes to test in (default: one a core, up to ${MAX_WORKERS}, and fewer for a small file)`,
+      integer(1, 32),
     )
     .addHelpText('after', examples('petri bench score tasks samples.jsonl'))
     .action(withSession(score));

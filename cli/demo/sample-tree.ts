@@ -94,7 +94,7 @@ export async function buildSampleTree(
   }
 
   // The host checks each version in turn while the verifier, in a worker of its own, follows behind.
-  const sandbox = rememberingSandbox(session.spareSandbox());
+  const sandbox = rememberingSandbox(session.newSandbox());
   const verifyAll = async (): Promise<void> => {
     for (const [i, { id, signers }] of steps.entries()) {
       await signInTurn(tree, sandbox, await id, signers);

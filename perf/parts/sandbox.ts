@@ -5,22 +5,29 @@ import { duration, type Figure, round } from '../tools/figures.ts';
 import { processCost, programs, Scored, scoreCommand } from '../tools/programs.ts';
 import { exec, petri, type Run, timed } from '../tools/run.ts';
 
+/** The processes run one at a time, so one worker is the like-for-like figure. */
+const ONE_WORKER = ['--workers', '1'];
+
 export async function score(run: Run): Promise<Figure[]> {
   const [samples, each] = [await programs(run), await processCost(run)];
-  const command = scoreCommand(run.dir, samples);
-  let output = '';
-  const ms = await timed(run, async () => {
-    output = (await petri(run, command)).stdout;
-  });
-  const { passed, total, results } = Scored.parse(JSON.parse(output));
-  const runaways = results.filter(({ outcome }) => outcome === 'timeout').length;
-  return [
-    {
-      name: 'bench score, against a process for each program',
+  async function figure(name: string, options: string[]): Promise<Figure> {
+    const command = [...scoreCommand(run.dir, samples), ...options];
+    let output = '';
+    const ms = await timed(run, async () => {
+      output = (await petri(run, command)).stdout;
+    });
+    const { passed, total, results } = Scored.parse(JSON.parse(output));
+    const runaways = results.filter(({ outcome }) => outcome === 'timeout').length;
+    return {
+      name,
       value: (each.ms * total) / ms,
       target: { least: 15 },
       from: `${round(total)} programs (${round(passed)} pass, ${runaways} run out of fuel) in ${duration(ms)}; ${duration(each.ms)} a process, over ${each.sampled}`,
-    },
+    };
+  }
+  return [
+    await figure('bench score, against a process for each program', []),
+    await figure('The same, with one worker', ONE_WORKER),
   ];
 }
 
@@ -56,7 +63,7 @@ async function scoreDistinct(run: Run, samples: readonly Sample[]): Promise<{ ms
   );
   let mb = 0;
   const ms = await timed(run, async () => {
-    const scoring = petri(run, command);
+    const scoring = petri(run, [...command, ...ONE_WORKER]);
     while (!(await Promise.race([scoring, sleep(250)]))) mb = Math.max(mb, await residentMb(scoring.child.pid));
   });
   return { ms, mb };

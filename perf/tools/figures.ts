@@ -22,5 +22,5 @@ export function figureText(figure: Figure): string {
   const show = (amount: number): string => round(amount) + (figure.unit ? ` ${figure.unit}` : '×');
   const goal = target && ('least' in target ? `at least ${show(target.least)}` : `at most ${show(target.most)}`);
   const verdict = goal ? `${goal.padEnd(22)}${isMet(figure) ? 'met' : 'MISSED'}` : 'no target';
-  return `  ${name.padEnd(54)}${show(value).padStart(13)}   ${verdict}\n      ${from}`;
+  return `  ${name.padEnd(58)}${show(value).padStart(13)}   ${verdict}\n      ${from}`;
 }
