@@ -17,6 +17,8 @@ export default defineConfig({
     exclude: ['node_modules', 'dist', '.node', 'petri-work'],
     setupFiles: ['scripts/testing/setup.ts'],
     sequence: { sequencer: SlowFirst },
+    // Files share a process, so that dependencies load once. The set-up file cleans up between them.
+    isolate: false,
     // One more than two cores, since many tests spend their time waiting for a server.
     maxWorkers: 3,
     // These only end a hang. No test measures time.

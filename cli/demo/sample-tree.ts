@@ -94,7 +94,8 @@ export async function buildSampleTree(
   }
 
   // The host checks each version in turn while the verifier, in a worker of its own, follows behind.
-  const sandbox = rememberingSandbox(session.newSandbox());
+  // Like `petri verify`, it asks the local ledger's worker for the typecheck, which that worker has just done.
+  const sandbox = rememberingSandbox({ ...session.newSandbox(), check: session.sandbox().check });
   const verifyAll = async (): Promise<void> => {
     for (const [i, { id, signers }] of steps.entries()) {
       await signInTurn(tree, sandbox, await id, signers);
