@@ -74,7 +74,10 @@ export function reasonOf(state: TreeState, version: Version): string {
   const { policy } = state.settings;
   const score = scoreOf(version);
   const agreed = `${plural(version.counted.size, 'key')} re-ran it and agreed.`;
-  if (version.withdrawn) return 'Its author withdrew it before it was scored.';
+  if (version.withdrawn) {
+    const { reason } = version.withdrawn;
+    return `Its author withdrew it before it was scored${reason ? `: ${JSON.stringify(reason)}` : '.'}`;
+  }
   if (version.status === 'blocked') return version.found?.summary ?? 'The host blocked it.';
   if (version.code === 'NOT_SCORED') {
     const missing = plural(version.found?.missing ?? 1, 'reply is', 'replies are');

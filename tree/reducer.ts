@@ -41,7 +41,7 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
     check: undefined,
     found: undefined,
     providerRefusal: undefined,
-    withdrawn: false,
+    withdrawn: undefined,
     votes: [],
     counted: new Set(),
     contesting: [],
@@ -122,7 +122,7 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
       break;
     case 'StatusChanged':
       updateVersion(state, body.node, (version) => {
-        version.withdrawn = true;
+        version.withdrawn = { reason: body.reason };
       });
       break;
     case 'TopicBound':

@@ -53,7 +53,7 @@ export interface Version {
   check: NodeChecked | undefined;
   found: Facts['found'];
   providerRefusal: string | undefined;
-  withdrawn: boolean;
+  withdrawn: { reason: string } | undefined;
   votes: Vote[];
   /** The keys whose reports count. */
   counted: Set<string>;

@@ -8,7 +8,7 @@ export function withdrawCommand(program: Command): void {
     .command('withdraw')
     .description('withdraw a version of yours that has not been scored or blocked')
     .argument('<id>', ID_HELP)
-    .option('--reason <text>', 'why, for the log', '')
+    .option('--reason <text>', 'why, shown with the version', '')
     .action(
       withSession(async (session, ref: string, { reason }: { reason: string }) => {
         const tree = await session.treeName();

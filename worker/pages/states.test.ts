@@ -38,10 +38,11 @@ it('shows who contests a version, with a command that settles it', async () => {
 
 it('keeps a withdrawn version, and offers nothing to run on it', async () => {
   const { id, number } = await kit.propose(BODIES.notScored);
-  const body = { type: 'StatusChanged', tree: kit.tree, node: id, status: 'withdrawn', reason: '', verifiers: [] };
+  const reason = 'A <b>typo</b> in the prompt.';
+  const body = { type: 'StatusChanged', tree: kit.tree, node: id, status: 'withdrawn', reason, verifiers: [] };
   await host.client.append(await keyNamed('author'), body);
   const html = await page(`${at}/v/${number}`);
-  expect(textOf(html)).toContain('withdrawn Why Its author withdrew it');
+  expect(textOf(html)).toContain(`withdrawn Why Its author withdrew it before it was scored: "${reason}"`);
   expect(commandsIn(html).filter((line) => line.includes(number))).toEqual([]);
 });
 
