@@ -22,6 +22,7 @@ describe('a status', () => {
     await tree.check(notScored, 'not-scored', { missing: { count: 1, slots: [] } });
     for (const version of [unchecked, notScored]) await tree.withdraw(version);
     expect([unchecked, notScored].map(verdict)).toEqual(['withdrawn WITHDRAWN', 'withdrawn WITHDRAWN']);
+    expect(tree.view(unchecked).reason).toBe('Its author withdrew it before it was scored.');
     await expect(tree.score(unchecked, 20)).rejects.toThrow('was withdrawn');
   });
 

@@ -2,14 +2,13 @@
 // its mix of statuses matter.
 import type { Evaluation } from '../../bench/evaluate.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
-import { canonical } from '../../schema/canonical.ts';
 import { type Envelope, seal } from '../../schema/envelope.ts';
 import { AREAS } from '../../schema/fields.ts';
 import { type Signer, signerFromSeed } from '../../schema/keys.ts';
 import { Measurement, type Message, type ScoredCheck } from '../../schema/messages.ts';
 import { type Packed, type PetriObject, pack } from '../../schema/objects.ts';
 import type { Task } from '../../schema/task.ts';
-import { emptyTip, nextEntry, type Tip } from '../../tree/chain.ts';
+import { emptyTip, nextLine, type Tip } from '../../tree/chain.ts';
 import type { Side } from '../../tree/measure.ts';
 import { draftVersion } from '../../tree/submission.ts';
 import { checkEntry } from '../../worker/check/entry.ts';
@@ -83,9 +82,9 @@ export class MadeTree {
   #reports = 0;
 
   async #append(signer: Signer, body: Message, objects: readonly PetriObject[] = []): Promise<void> {
-    const entry = nextEntry(this.#tip, await seal(signer, body), Date.now());
+    const { entry, line } = nextLine(this.#tip, await seal(signer, body), Date.now());
     this.#tip = entry;
-    this.#lines.push(canonical(entry));
+    this.#lines.push(line);
     for (const packed of objects.map(pack)) this.#objects.set(packed.id, packed);
   }
 

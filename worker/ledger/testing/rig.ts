@@ -1,5 +1,5 @@
 // The real app, ledger and consumer in this process, on SQLite. The test decides what fails, and when time passes.
-import { afterAll, beforeAll, expect, vi } from 'vitest';
+import { beforeAll, expect, vi } from 'vitest';
 import { auditEntries } from '../../../tree/audit.ts';
 import { app } from '../../app.ts';
 import { runCheck } from '../../check/host-check.ts';
@@ -17,10 +17,6 @@ export function useRigClock() {
   beforeAll(() => {
     vi.useFakeTimers({ toFake: ['Date'] });
     for (const level of ['log', 'error']) vi.spyOn(console, level).mockImplementation(() => {});
-  });
-  afterAll(() => {
-    vi.useRealTimers();
-    vi.restoreAllMocks();
   });
 }
 
