@@ -15,7 +15,7 @@ export default defineConfig({
   test: {
     include: ['**/*.test.ts'],
     exclude: ['node_modules', 'dist', '.node', 'petri-work'],
-    setupFiles: ['scripts/testing/setup.ts'],
+    setupFiles: ['tests/kits/setup.ts'],
     sequence: { sequencer: SlowFirst },
     // Files share a process, so that dependencies load once. The set-up file cleans up between them.
     isolate: false,

@@ -1,14 +1,14 @@
 // Checking an anchor, with what this user knows of the tree.
 import { PetriError } from '../schema/errors.ts';
-import { plural } from '../schema/text.ts';
-import { checkAnchor, type Expected } from '../worker/hedera/check.ts';
-import type { Matched } from '../worker/hedera/compare.ts';
-import { networkSetting } from '../worker/hedera/settings.ts';
-import type { AnchorReport } from '../worker/hedera/verdict.ts';
-import type { AuditedTree } from '../worker/verify/audited-tree.ts';
-import { rememberedTree } from './home.ts';
+import { plural } from '../tree/views/words.ts';
+import type { AuditedTree } from '../verifier/audited-tree.ts';
+import { checkAnchor, type Expected } from '../verifier/hedera/check.ts';
+import type { Matched } from '../verifier/hedera/compare.ts';
+import { networkSetting } from '../verifier/hedera/settings.ts';
+import type { AnchorReport } from '../verifier/hedera/verdict.ts';
+import { rememberedTree } from './files/home.ts';
 import { indent, note, paint, table, waitingFor, warn } from './print/output.ts';
-import type { Session } from './session.ts';
+import type { Session } from './session/session.ts';
 
 export type NamedTopic = Pick<Expected, 'topic' | 'network'>;
 

@@ -2,14 +2,14 @@
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { createServer } from '../client/mcp/server.ts';
+import { type Change, type Ledgers, localTools, type Tool, withChangedTasks } from '../client/mcp/tools.ts';
 import { PetriError } from '../schema/errors.ts';
 import { oneLine } from '../schema/text.ts';
-import { applyPatch } from '../tree/patch.ts';
-import { createServer } from '../worker/mcp/server.ts';
-import { type Change, type Ledgers, localTools, type Tool, withChangedTasks } from '../worker/mcp/tools.ts';
-import { checkWorkspace } from './commands/check.ts';
+import { applyPatch } from '../tree/rules/patch.ts';
 import { note, warn } from './print/output.ts';
-import type { Session } from './session.ts';
+import type { Session } from './session/session.ts';
+import { checkWorkspace } from './workspace/try.ts';
 
 function ledgersOf(session: Session): Ledgers {
   const { client, namedTree } = session;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { corpusLines, describeCorpus } from '../scripts/testing/corpus.ts';
+import { corpusLines, describeCorpus } from '../tests/kits/corpus.ts';
 import { nodeSandbox } from './testing/direct.ts';
 import { testJob } from './testing/jobs.ts';
 

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { sha256Hex } from '../schema/bytes.ts';
 import { ENGINE } from './api.ts';
 import { directSandbox } from './direct.ts';
-import { ENGINE_LIMITS } from './limits.ts';
+import { ENGINE_LIMITS } from './engine2/limits.ts';
 import { nodeSandbox, readAsset } from './testing/direct.ts';
 import { harnessOf, solveJob, testJob } from './testing/jobs.ts';
 import { pinnedResults } from './testing/pinned.ts';

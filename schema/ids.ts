@@ -16,3 +16,5 @@ export function harnessId(files: readonly SourceFile[]): string {
   );
   return sha256Hex(`petri.harness.v1\ncount ${files.length}\n${parts.join('')}`);
 }
+
+export const shortId = (id: string): string => id.slice(0, 8);

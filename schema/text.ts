@@ -36,14 +36,3 @@ export function cutText(text: string, max: number): string {
   const kept = new TextDecoder().decode(bytes.subarray(0, Math.max(0, max - note.length)), { stream: true });
   return kept + note;
 }
-
-export const shortId = (id: string): string => id.slice(0, 8);
-export const signedBp = (bp: number): string => `${bp < 0 ? '' : '+'}${bp}bp`;
-
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
-}
-
-/** Text as it must be typed in a shell to stay one word. */
-export const shellWord = (text: string): string =>
-  /^[\w./@:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

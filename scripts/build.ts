@@ -1,7 +1,7 @@
 import { whenStale } from './build/stale.ts';
 
 await whenStale('engine', ['sandbox', 'schema', 'harness/contract.ts'], async () => {
-  await (await import('./build/engine.ts')).buildEngine();
+  await (await import('../sandbox/engine2/build/engine.ts')).buildEngine();
 });
 
 await whenStale('pages', ['schema', 'tree', 'worker'], async (hash) => {

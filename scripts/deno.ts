@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { PetriError } from '../schema/errors.ts';
-import { USAGE } from '../worker/deno/options.ts';
+import { USAGE } from '../worker/runtime/deno/options.ts';
 import { bundleForDeno } from './deno/bundle.ts';
 import { denoPath, serveArguments } from './deno/command.ts';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { corpusLines, corpusText, describeCorpus } from '../../scripts/testing/corpus.ts';
+import { corpusLines, corpusText, describeCorpus } from '../../tests/kits/corpus.ts';
 import { jsonLines, refusal } from '../testing/task-files.ts';
 import { importTasks } from './import.ts';
 import { loadTasks } from './tasks.ts';

@@ -1,14 +1,14 @@
 import { z } from 'zod';
+import { bulkObjects } from '../../client/backups.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { ObjectSource } from '../../schema/objects.ts';
-import { plural } from '../../schema/text.ts';
-import { type AuditResult, auditLog } from '../../tree/audit.ts';
-import type { OnObject } from '../../tree/object-audit.ts';
-import { bulkObjects } from '../../worker/client/backups.ts';
-import { seenNow } from '../../worker/verify/audited-tree.ts';
-import { rememberedTree } from '../home.ts';
+import { type AuditResult, auditLog } from '../../tree/audit/audit.ts';
+import type { OnObject } from '../../tree/audit/object-audit.ts';
+import { plural } from '../../tree/views/words.ts';
+import { seenNow } from '../../verifier/audited-tree.ts';
+import { rememberedTree } from '../files/home.ts';
 import { progress } from '../print/output.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { lineAs } from './read.ts';
 
 export const chainOf = (line: string | undefined): string | undefined =>

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { jsonLines } from '../../bench/testing/task-files.ts';
+import { desk } from '../../tests/kits/cli.ts';
 import { packagePath } from '../files/package.ts';
-import { desk } from '../testing/cli.ts';
 
 const petri = desk();
 

@@ -1,15 +1,16 @@
 import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
+import { passAtK, type SampleResult, scoreSamples } from '../../bench/evaluate/score.ts';
+import { type TaskProblem, validateTask } from '../../bench/evaluate/validate.ts';
 import { importTasks } from '../../bench/files/import.ts';
-import { passAtK, type SampleResult, scoreSamples } from '../../bench/score.ts';
-import { type TaskProblem, validateTask } from '../../bench/validate.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { oneLine, plural } from '../../schema/text.ts';
-import { examples, integer, withSession } from '../command.ts';
+import { oneLine } from '../../schema/text.ts';
+import { plural, shellWord } from '../../tree/views/words.ts';
 import { readBench, readTextFile, writeFolder } from '../files/folders.ts';
 import { openSamples } from '../files/samples.ts';
-import { paint, progress, shellWord, table, warn } from '../print/output.ts';
-import type { Session } from '../session.ts';
+import { paint, progress, table, warn } from '../print/output.ts';
+import { examples, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 const DIR_HELP = 'a folder of task folders';
 

@@ -1,37 +1,12 @@
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
-import { parseShape } from '../../schema/parse.ts';
-import { HarnessFiles } from '../../schema/version.ts';
-import { changesBetween } from '../../tree/patch.ts';
-import { emptyPatch } from '../../tree/submission.ts';
-import { trustOf } from '../../tree/views.ts';
-import { withSession } from '../command.ts';
-import { askDoor } from '../door.ts';
-import { readWorkspace, type Workspace } from '../files/workspace.ts';
 import { banner } from '../print/output.ts';
-import type { Session } from '../session.ts';
-import { whoRecords, workspaceTarget } from '../target.ts';
-import { runTrial, type Trial, trialText } from '../trial.ts';
+import { withSession } from '../session/command.ts';
+import { trialText } from '../workspace/trial.ts';
+import { checkWorkspace } from '../workspace/try.ts';
+import { readWorkspace } from '../workspace/workspace.ts';
 
 export const WORKSPACE_HELP = 'a workspace (default: this folder, or the last one proposed from here)';
-
-/** All that the host would do with a proposal, done on this machine. */
-export async function checkWorkspace(session: Session, workspace: Workspace): Promise<Trial & { trust: string[] }> {
-  const { tree, candidate, metric } = await workspaceTarget(session, workspace);
-  parseShape(HarnessFiles, candidate.harness, 'The harness');
-  if (changesBetween(candidate.parent ?? [], candidate.harness).length === 0) throw emptyPatch();
-  await askDoor(session, tree.name, workspace.proposal);
-  const [lab, tasks] = await Promise.all([tree.lab(session.sandbox()), tree.tasks()]);
-  const trial = await runTrial({
-    lab,
-    tasks,
-    candidate,
-    baseline: candidate.parent,
-    metric,
-    whoRecords: whoRecords(tree),
-  });
-  return { ...trial, trust: trustOf(tree.state) };
-}
 
 export function checkCommand(program: Command): void {
   program

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { resultsByMotif, SAMPLE_RESULTS } from '../../fixtures/testing/results.ts';
-import { desk } from '../testing/cli.ts';
-import { blocksOf } from '../testing/docs.ts';
+import { desk } from '../../tests/kits/cli.ts';
+import { blocksOf } from '../../tests/kits/docs.ts';
 
 describe('the sample tree', () => {
   const petri = desk();

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { PROPOSALS } from '../../fixtures/proposals.ts';
-import { withSession } from '../command.ts';
 import { buildSampleTree, SAMPLE_TREE } from '../demo/sample-tree.ts';
 import { banner, note, progress } from '../print/output.ts';
 import { treeText } from '../print/tree.ts';
-import type { Session } from '../session.ts';
+import { withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 const TRY_NEXT = [
   'Try to beat the head. It draws two drafts, and the tape holds more:',

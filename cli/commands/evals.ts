@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
-import { evaluate, screen } from '../../bench/evaluate.ts';
-import { everyRun } from '../../bench/solve.ts';
+import { evaluate, screen } from '../../bench/evaluate/evaluate.ts';
+import { everyRun } from '../../bench/evaluate/solve.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { defaultPolicy } from '../../schema/settings.ts';
-import { trustOf } from '../../tree/views.ts';
-import { examples, ID_HELP, integer, withSession } from '../command.ts';
+import { trustOf } from '../../tree/views/views.ts';
 import { readBench } from '../files/folders.ts';
 import { LIVE_LABEL, liveLab, MODE_BANNERS, withoutTape } from '../live/look.ts';
 import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
 import { taskGrid } from '../print/version.ts';
-import type { Session } from '../session.ts';
-import { readTarget, whoRecords } from '../target.ts';
-import { runTrial, type Trial, type TrialPlan, trialText } from '../trial.ts';
+import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+import { readTarget, whoRecords } from '../workspace/target.ts';
+import { runTrial, type Trial, type TrialPlan, trialText } from '../workspace/trial.ts';
 
 interface Options extends ModeOptions {
   against?: string;

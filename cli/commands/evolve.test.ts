@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { failure } from '../../bench/testing/messages-api.ts';
-import { BODIES, indexFile } from '../../worker/testing/kit.ts';
-import { liveDesk, MODEL, program, wanted } from '../testing/live.ts';
+import { BODIES, indexFile } from '../../tests/kits/host.ts';
+import { liveDesk, MODEL, program, wanted } from '../../tests/kits/live.ts';
 
 const { api, cli, server, client, bareTree } = await liveDesk();
 

@@ -4,10 +4,10 @@ import { Metric, ModelId } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { estimateInputTokens } from '../../schema/tape.ts';
-import { oneLine, signedBp } from '../../schema/text.ts';
-import { trustOf } from '../../tree/views.ts';
-import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
-import { examples, integer, withSession } from '../command.ts';
+import { oneLine } from '../../schema/text.ts';
+import { trustOf } from '../../tree/views/views.ts';
+import { signedBp } from '../../tree/views/words.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { type Course, evolve, noWin, type Round, type Stop } from '../evolve/loop.ts';
 import { proposalCall } from '../evolve/prompt.ts';
 import { briefingOn } from '../evolve/proposer.ts';
@@ -16,7 +16,8 @@ import type { Studio } from '../live/recording.ts';
 import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { banner, indent, note, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { examples, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 interface Options extends SpendOptions, Omit<Course, 'proposer'> {
   proposer?: string;

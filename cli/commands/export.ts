@@ -1,13 +1,14 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
-import { plural, shortId } from '../../schema/text.ts';
+import { shortId } from '../../schema/ids.ts';
+import { plural } from '../../tree/views/words.ts';
 import { endLine, headerLine, objectLine } from '../backup/format.ts';
 import { TreeFile } from '../backup/read.ts';
 import { auditServer, chainOf, requireSound } from '../backup/server.ts';
 import { writeLines } from '../backup/write.ts';
-import { examples, withSession } from '../command.ts';
-import type { Session } from '../session.ts';
+import { examples, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 /** The last entry of the export that is about to be replaced. Any other file is never replaced. */
 async function earlierHead(path: string, tree: string): Promise<{ seq: number; chain?: string } | undefined> {

@@ -1,15 +1,16 @@
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
+import { shortId } from '../../schema/ids.ts';
 import type { ObjectSource } from '../../schema/objects.ts';
-import { plural, shortId } from '../../schema/text.ts';
-import type { AuditResult } from '../../tree/audit.ts';
-import { rerunChecks } from '../../worker/check/rerun.ts';
+import type { AuditResult } from '../../tree/audit/audit.ts';
+import { plural } from '../../tree/views/words.ts';
+import { rerunChecks } from '../../verifier/rerun-checks.ts';
 import { TreeFile } from '../backup/read.ts';
 import { auditServer, requireSound } from '../backup/server.ts';
-import { examples, withSession } from '../command.ts';
 import { paint, progress } from '../print/output.ts';
 import { totalsText } from '../print/tree.ts';
-import type { Session } from '../session.ts';
+import { examples, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 const SHOWN_PROBLEMS = 50;
 

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { checkpointBy, startHedera } from '../../worker/hedera/testing/kit.ts';
-import { hostAt, OPEN_SETTINGS, plant, seedNamed } from '../../worker/testing/kit.ts';
+import { desk } from '../../tests/kits/cli.ts';
+import { hostAt, OPEN_SETTINGS, plant, seedNamed } from '../../tests/kits/host.ts';
+import { checkpointBy, startHedera } from '../../worker/jobs/hedera/testing/kit.ts';
 import { packagePath } from '../files/package.ts';
-import { desk } from '../testing/cli.ts';
 
 const hedera = await startHedera('ECDSA');
 afterAll(() => hedera.stop());

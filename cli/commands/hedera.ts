@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { PushAnswer, TopicAnswer } from '../../schema/hedera.ts';
 import { Network, TopicId } from '../../schema/messages.ts';
-import { PushAnswer, TopicAnswer } from '../../worker/hedera/api.ts';
-import { failureOf } from '../../worker/hedera/verdict.ts';
+import { failureOf } from '../../verifier/hedera/verdict.ts';
 import { anchorReport, type NamedTopic, reportText } from '../anchor.ts';
-import { examples, withSession } from '../command.ts';
 import { note, waitingFor } from '../print/output.ts';
 import { anchorText } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { examples, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 function topicId(text: string): string {
   if (TopicId.safeParse(text.trim()).success) return text.trim();

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
-import { withSession } from '../command.ts';
-import { ensureIdentity, type Identity, keyPath, readIdentity } from '../home.ts';
+import { ensureIdentity, type Identity, keyPath, readIdentity } from '../files/home.ts';
 import { table } from '../print/output.ts';
-import type { Session } from '../session.ts';
+import { withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 function show(session: Session, { label, seed, signer }: Identity, secret = false): void {
   const fields = { key: signer.pub, label, path: keyPath(), ...(secret ? { secret: seed } : {}) };

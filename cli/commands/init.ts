@@ -1,22 +1,22 @@
 import type { Command } from 'commander';
-import { screen } from '../../bench/evaluate.ts';
+import { screen } from '../../bench/evaluate/evaluate.ts';
+import { createTree, type NewTree, submitRoot, treeSettings } from '../../client/owner.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { DEFAULT_MODEL, DEFAULT_RUNS } from '../../schema/settings.ts';
-import { plural } from '../../schema/text.ts';
 import { HarnessFiles } from '../../schema/version.ts';
-import { whyNoWin } from '../../tree/explain.ts';
-import { createTree, type NewTree, submitRoot, treeSettings } from '../../worker/client/owner.ts';
-import { examples, integer, withSession } from '../command.ts';
+import { whyNoWin } from '../../tree/views/explain.ts';
+import { plural } from '../../tree/views/words.ts';
 import { readBench, readHarness } from '../files/folders.ts';
+import { noteMade } from '../files/home.ts';
 import { packagePath } from '../files/package.ts';
-import { withContract } from '../files/workspace.ts';
-import { noteMade } from '../home.ts';
 import { copyTape, modelOf } from '../live/copy-tape.ts';
 import { banner, note, waitingFor, warn } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { examples, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+import { withContract } from '../workspace/workspace.ts';
 
 interface Options {
   bench?: string;

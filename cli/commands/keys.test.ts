@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { newIdea } from '../../worker/api/testing/calls.ts';
-import { BODIES, keyNamed, plant, startHost } from '../../worker/testing/kit.ts';
-import { readIdentity } from '../home.ts';
-import { desk } from '../testing/cli.ts';
+import { newIdea } from '../../tests/api/calls.ts';
+import { desk } from '../../tests/kits/cli.ts';
+import { BODIES, keyNamed, plant, startHost } from '../../tests/kits/host.ts';
+import { readIdentity } from '../files/home.ts';
 
 const settings = {};
 const { dir, run, ok, json } = desk(settings);

@@ -4,9 +4,9 @@ import { Key } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
 import type { TreeView } from '../../schema/views.ts';
-import { withSession } from '../command.ts';
 import { table, warn } from '../print/output.ts';
-import type { Session } from '../session.ts';
+import { withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 const ROLES = [
   ['verifier', 'verifiers', 'any key'],

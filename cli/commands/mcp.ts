@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, withSession } from '../command.ts';
+import { examples, withSession } from '../session/command.ts';
 
 export function mcpCommand(program: Command): void {
   program

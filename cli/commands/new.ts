@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { SourceFile } from '../../schema/fields.ts';
-import { examples, withSession } from '../command.ts';
+import { shellWord } from '../../tree/views/words.ts';
 import { readFolder, readHarness, writeFolder } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
-import { shellWord } from '../print/output.ts';
-import type { Session } from '../session.ts';
+import { examples, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 /** From easy to hard, like the tasks that stay in the tree. */
 const HELD_OUT = ['ordinal', 'brackets', 'word-wrap', 'merge-patch', 'glob'];

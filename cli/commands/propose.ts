@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { AREAS, type Area, Metric } from '../../schema/fields.ts';
-import { examples, ID_HELP, integer, withSession } from '../command.ts';
-import { askDoor } from '../door.ts';
+import { shellWord } from '../../tree/views/words.ts';
 import { parseProposal } from '../files/proposal.ts';
-import { freeWorkspace, writeWorkspace } from '../files/workspace.ts';
-import { shellWord, warn } from '../print/output.ts';
+import { warn } from '../print/output.ts';
 import { versionLabel } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+import { askDoor } from '../workspace/admission.ts';
+import { freeWorkspace, writeWorkspace } from '../workspace/workspace.ts';
 
 interface Options {
   parent: string;

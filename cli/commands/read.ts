@@ -3,13 +3,13 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail, VersionView } from '../../schema/views.ts';
-import { DIGEST_TOKENS } from '../../tree/digest/digest.ts';
-import { ID_HELP, integer, withSession } from '../command.ts';
+import { DIGEST_TOKENS } from '../../tree/views/digest/digest.ts';
 import { writeFolder } from '../files/folders.ts';
 import { banner, indent, paint, printRaw, table, warn } from '../print/output.ts';
 import { treeText } from '../print/tree.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { ID_HELP, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 export function printVersion(session: Session, version: VersionDetail): void {
   banner(version.trust);

@@ -2,9 +2,9 @@ import { appendFileSync, existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { failure } from '../../bench/testing/messages-api.ts';
-import { postReplies } from '../../worker/client/owner.ts';
-import { addReplies, addTask, BODIES } from '../../worker/testing/kit.ts';
-import { API_KEY, liveDesk, MODEL, program, solves, wanted } from '../testing/live.ts';
+import { postReplies } from '../../client/owner.ts';
+import { addReplies, addTask, BODIES } from '../../tests/kits/host.ts';
+import { API_KEY, liveDesk, MODEL, program, solves, wanted } from '../../tests/kits/live.ts';
 
 const { api, cli, server, client, me, bareTree } = await liveDesk();
 beforeEach(() => api.reset(solves));

@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { capText } from '../../bench/live/cap.ts';
+import { capText } from '../../bench/model/cap.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { plural, shortId } from '../../schema/text.ts';
-import { numberOf, type Version } from '../../tree/state.ts';
-import { trustOf } from '../../tree/views.ts';
-import { examples, ID_HELP, integer, withSession } from '../command.ts';
+import { shortId } from '../../schema/ids.ts';
+import { numberOf, type Version } from '../../tree/rules/state.ts';
+import { trustOf } from '../../tree/views/views.ts';
+import { plural } from '../../tree/views/words.ts';
 import { isVersionsFault, recordVersion, requireRecorder, type Studio } from '../live/recording.ts';
 import { modelEndpoint, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { banner, note, printJson, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 interface Options extends SpendOptions {
   repeats?: number;

@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
+import { restoreTree } from '../../client/backups.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { shortId } from '../../schema/ids.ts';
 import type { Packed } from '../../schema/objects.ts';
-import { plural, shortId } from '../../schema/text.ts';
-import { restoreTree } from '../../worker/client/backups.ts';
+import { plural, shellWord } from '../../tree/views/words.ts';
 import { TreeFile } from '../backup/read.ts';
 import { requireSound } from '../backup/server.ts';
-import { examples, withSession } from '../command.ts';
-import { noteMade } from '../home.ts';
-import { note, progress, shellWord } from '../print/output.ts';
-import type { Session } from '../session.ts';
+import { noteMade } from '../files/home.ts';
+import { note, progress } from '../print/output.ts';
+import { examples, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 function* objectsOf(file: TreeFile, ids: readonly string[]): Generator<Packed> {
   const show = progress('Sending objects');

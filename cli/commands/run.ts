@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
-import { screen } from '../../bench/evaluate.ts';
-import { playTask } from '../../bench/solve.ts';
-import { runTrace } from '../../bench/trace.ts';
+import { screen } from '../../bench/evaluate/evaluate.ts';
+import { playTask } from '../../bench/evaluate/solve.ts';
+import { runTrace } from '../../bench/evaluate/trace.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
-import { trustOf } from '../../tree/views.ts';
-import { examples, ID_HELP, integer, withSession } from '../command.ts';
+import { trustOf } from '../../tree/views/views.ts';
 import { LIVE_LABEL, liveLab, MODE_BANNERS } from '../live/look.ts';
 import { type ModeOptions, modeOptions } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
-import type { Session } from '../session.ts';
-import { readTarget } from '../target.ts';
+import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+import { readTarget } from '../workspace/target.ts';
 
 interface Options extends ModeOptions {
   tasks?: string[];

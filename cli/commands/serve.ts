@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { integer, withSession } from '../command.ts';
 import { tickCron } from '../local/cron.ts';
 import { openStateFolder, stateFolder } from '../local/state-folder.ts';
 import { note } from '../print/output.ts';
-import type { Session } from '../session.ts';
+import { integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 async function serve(session: Session, { port }: { port: number }): Promise<void> {
   const folder = stateFolder();

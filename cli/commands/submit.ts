@@ -1,31 +1,15 @@
 import type { Command } from 'commander';
-import type { LiveModel } from '../../bench/live/model.ts';
-import type { VersionDetail } from '../../schema/views.ts';
-import { patchBetween } from '../../tree/patch.ts';
-import { withSession } from '../command.ts';
-import { readWorkspace, type Workspace, withContract } from '../files/workspace.ts';
+import type { LiveModel } from '../../bench/model/model.ts';
 import { recordVersion, requireRecorder } from '../live/recording.ts';
 import { type ModeOptions, modelEndpoint, modeOptions, spending, spentView } from '../live/spending.ts';
-import { banner, note, waitingFor } from '../print/output.ts';
+import { banner, note } from '../print/output.ts';
 import { versionLabel, versionText } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+import { submitWorkspace } from '../workspace/submit.ts';
+import { readWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { WORKSPACE_HELP } from './check.ts';
 import { printVersion } from './read.ts';
-
-/** Signs and posts a workspace, and waits for the host's check. */
-export async function submitWorkspace(
-  session: Session,
-  { proposal, harness }: Pick<Workspace, 'proposal' | 'harness'>,
-): Promise<VersionDetail> {
-  const { client } = session;
-  const { tree: preferred, ...idea } = proposal;
-  const tree = await session.treeName(preferred);
-  const { id: parent } = await client.version(tree, idea.parent);
-  const parentFiles = await client.files(tree, parent);
-  const patch = patchBetween(parentFiles, await withContract(harness, parentFiles));
-  const { id } = await client.propose(tree, await session.signer(), { ...idea, parent, ...patch });
-  return waitingFor("the host's check", client.checked(tree, id));
-}
 
 /** What would stop the recording is found first, so that nothing is submitted by a command that cannot finish. */
 async function submitLive(session: Session, workspace: Workspace, live: LiveModel): Promise<void> {

@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
+import { placeSamples } from '../../bench/evaluate/place.ts';
 import { parseSamples } from '../../bench/files/samples.ts';
-import { placeSamples } from '../../bench/place.ts';
+import { postReplies } from '../../client/owner.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { plural } from '../../schema/text.ts';
-import { numberOf } from '../../tree/state.ts';
-import { postReplies } from '../../worker/client/owner.ts';
-import { examples, ID_HELP, withSession } from '../command.ts';
+import { numberOf } from '../../tree/rules/state.ts';
+import { plural } from '../../tree/views/words.ts';
 import { readTextFile } from '../files/folders.ts';
 import { banner, progress, waitingFor, warn } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { examples, ID_HELP, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 async function importTape(session: Session, path: string, options: { for: string }): Promise<void> {
   const text = await readTextFile(path);

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { BODIES, plant, startHost } from '../../worker/testing/kit.ts';
-import { holdingObjects, servingLog, startProxy } from '../../worker/verify/testing/proxy.ts';
-import { desk } from '../testing/cli.ts';
+import { desk } from '../../tests/kits/cli.ts';
+import { BODIES, plant, startHost } from '../../tests/kits/host.ts';
+import { holdingObjects, servingLog, startProxy } from '../../tests/kits/verifier/proxy.ts';
 
 const petri = desk({ PETRI_READ_TOKEN: 'read-token' });
 let host;

@@ -1,28 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
+import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
-import { shortId } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { requireScored } from '../../tree/admit.ts';
-import { taskRows } from '../../tree/measure.ts';
-import { numberOf, type Version } from '../../tree/state.ts';
-import { trustOf, versionView } from '../../tree/views.ts';
-import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
-import {
-  awaiting,
-  isNews,
-  mismatchError,
-  type Rerun,
-  requireVoter,
-  rerun,
-  signReport,
-} from '../../worker/verify/verify.ts';
+import { requireScored } from '../../tree/rules/admit.ts';
+import { taskRows } from '../../tree/rules/measure.ts';
+import { numberOf, type Version } from '../../tree/rules/state.ts';
+import { trustOf, versionView } from '../../tree/views/views.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { awaiting, isNews, mismatchError, type Rerun, requireVoter, rerun, signReport } from '../../verifier/verify.ts';
 import { anchorOutcome } from '../anchor.ts';
-import { examples, ID_HELP, withSession } from '../command.ts';
 import { banner, note, printJson, printText, progress, waitingFor, warn } from '../print/output.ts';
 import { statusText, taskGrid, versionLabel, versionText } from '../print/version.ts';
-import type { Session } from '../session.ts';
+import { examples, ID_HELP, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
 
 interface Options {
   show?: boolean;

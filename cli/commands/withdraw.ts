@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { oneLine } from '../../schema/text.ts';
-import { ID_HELP, withSession } from '../command.ts';
+import { ID_HELP, withSession } from '../session/command.ts';
 import { printVersion } from './read.ts';
 
 export function withdrawCommand(program: Command): void {

@@ -1,20 +1,20 @@
 // Builds the sample tree. Every step first looks at the ledger, so a second run does only what the first left undone.
 import { join } from 'node:path';
+import { placeSamples } from '../../bench/evaluate/place.ts';
 import type { BenchTask } from '../../bench/files/tasks.ts';
-import { placeSamples } from '../../bench/place.ts';
+import { createTree, postReplies, submitRoot } from '../../client/owner.ts';
 import { sampleReply } from '../../fixtures/model.ts';
 import { PROPOSALS, type SampleProposal } from '../../fixtures/proposals.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
-import { createTree, postReplies, submitRoot } from '../../worker/client/owner.ts';
-import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { readBench, readHarness } from '../files/folders.ts';
+import { ensureIdentity } from '../files/home.ts';
 import { packagePath } from '../files/package.ts';
-import { ensureIdentity } from '../home.ts';
 import { stateFolder } from '../local/state-folder.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { rememberingSandbox, signInTurn } from './verifier.ts';
 
 export const SAMPLE_TREE = 'petri-main';

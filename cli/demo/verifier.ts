@@ -1,8 +1,8 @@
 import type { Sandbox } from '../../sandbox/api.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import type { Signer } from '../../schema/keys.ts';
-import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
-import { rerun, signReport } from '../../worker/verify/verify.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { rerun, signReport } from '../../verifier/verify.ts';
 
 function remembering<Job, Result>(run: (job: Job) => Promise<Result>): (job: Job) => Promise<Result> {
   const results = new Map<string, Promise<Result>>();

@@ -1,13 +1,14 @@
-import { requireProvider } from '../../bench/live/endpoint.ts';
+import { requireProvider } from '../../bench/model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { oneLine, plural } from '../../schema/text.ts';
+import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { admitChild } from '../../tree/admit.ts';
-import { whyNoWin } from '../../tree/explain.ts';
-import { submitWorkspace } from '../commands/submit.ts';
+import { admitChild } from '../../tree/rules/admit.ts';
+import { whyNoWin } from '../../tree/views/explain.ts';
+import { plural } from '../../tree/views/words.ts';
 import { requireWritable, type Studio } from '../live/recording.ts';
 import { modelEndpoint } from '../live/spending.ts';
 import { note } from '../print/output.ts';
+import { submitWorkspace } from '../workspace/submit.ts';
 import { type Aim, askForProposal, briefingOn } from './proposer.ts';
 import { score, verdict, verifiesAlone } from './settle.ts';
 

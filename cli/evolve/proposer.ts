@@ -6,14 +6,14 @@ import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { ModelCall } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { applyPatch } from '../../tree/patch.ts';
-import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
-import { checkWorkspace } from '../commands/check.ts';
+import { applyPatch } from '../../tree/rules/patch.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { parseProposal } from '../files/proposal.ts';
-import type { Workspace } from '../files/workspace.ts';
 import type { Studio } from '../live/recording.ts';
 import { noteEstimate } from '../live/spending.ts';
 import { note, waitingFor } from '../print/output.ts';
+import { checkWorkspace } from '../workspace/try.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { type Briefing, proposalCall, repairCall, SHOWN_TRACES } from './prompt.ts';
 import { readProposed } from './reply.ts';
 

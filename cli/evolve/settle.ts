@@ -2,10 +2,11 @@
 import { PetriError } from '../../schema/errors.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { recordersOf } from '../../tree/state.ts';
+import { recordersOf } from '../../tree/rules/state.ts';
+import { shellWord } from '../../tree/views/words.ts';
 import { verifyWith } from '../commands/verify.ts';
 import { isVersionsFault, recordVersion, type Studio } from '../live/recording.ts';
-import { shellWord, waitingFor, warn } from '../print/output.ts';
+import { waitingFor, warn } from '../print/output.ts';
 
 export class NobodyCame extends PetriError {
   constructor({ session, tree }: Studio, view: VersionDetail, seconds: number) {

@@ -1,13 +1,13 @@
 // The package's `petri/harness`: runs a checked-out harness from a Node program, in the engine that scored it.
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import type { Lab, PosedTask } from '../../bench/lab.ts';
-import { connect } from '../../bench/live/anthropic.ts';
-import { totalOf } from '../../bench/live/cap.ts';
-import { parseEndpoint, requireProvider } from '../../bench/live/endpoint.ts';
-import { LiveModel } from '../../bench/live/model.ts';
-import { Recorder } from '../../bench/live/recorder.ts';
-import { solveAll } from '../../bench/solve.ts';
+import type { Lab, PosedTask } from '../../bench/evaluate/evaluator.ts';
+import { solveAll } from '../../bench/evaluate/solve.ts';
+import { connect } from '../../bench/model/anthropic.ts';
+import { totalOf } from '../../bench/model/cap.ts';
+import { parseEndpoint, requireProvider } from '../../bench/model/endpoint.ts';
+import { LiveModel } from '../../bench/model/model.ts';
+import { Recorder } from '../../bench/model/recorder.ts';
 import type { Solution, TaskView } from '../../harness/contract.ts';
 import { ENGINE } from '../../sandbox/api.ts';
 import { directSandbox } from '../../sandbox/direct.ts';

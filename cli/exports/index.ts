@@ -1,4 +1,7 @@
 // The package's main export. It uses web-standard APIs alone.
+
+export { PetriClient } from '../../client/client.ts';
+export type { ClientOptions } from '../../client/connection.ts';
 export type { Entry, Envelope } from '../../schema/envelope.ts';
 export { type ErrorCode, PetriError } from '../../schema/errors.ts';
 export type { Area, SourceFile } from '../../schema/fields.ts';
@@ -18,5 +21,3 @@ export type {
   VersionDetail,
   VersionView,
 } from '../../schema/views.ts';
-export { PetriClient } from '../../worker/client/client.ts';
-export type { ClientOptions } from '../../worker/client/connection.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addTasks } from '../../worker/testing/kit.ts';
-import { desk } from '../testing/cli.ts';
+import { desk } from '../../tests/kits/cli.ts';
+import { addTasks } from '../../tests/kits/host.ts';
 import { BLOCK_BYTES, openSamples } from './samples.ts';
 
 const { dir, write } = desk();

@@ -4,11 +4,11 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeEach, expect, test } from 'vitest';
-import { postReplies } from '../../worker/client/owner.ts';
-import { addReplies, addTask, BODIES, CONTRACT, indexFile } from '../../worker/testing/kit.ts';
+import { postReplies } from '../../client/owner.ts';
+import { addReplies, addTask, BODIES, CONTRACT, indexFile } from '../../tests/kits/host.ts';
+import { liveDesk, MODEL, program, solves } from '../../tests/kits/live.ts';
 import { loadHarness } from '../exports/harness.ts';
 import { packagePath } from '../files/package.ts';
-import { liveDesk, MODEL, program, solves } from '../testing/live.ts';
 
 const { api, cli, client, me, bareTree } = await liveDesk();
 beforeEach(() => api.reset(solves));

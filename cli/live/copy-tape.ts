@@ -1,11 +1,11 @@
 // `init --tape-from`: a new tree keeps the replies that another one paid for.
-import { TapeDeck } from '../../bench/tape.ts';
+import { TapeDeck } from '../../bench/evaluate/tape.ts';
+import { postReplies } from '../../client/owner.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import type { Reply, TapeSource } from '../../schema/tape.ts';
-import { postReplies } from '../../worker/client/owner.ts';
-import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
 
 /** A request's id covers the model, so a tape is of no use under another. */
 export function modelOf(source: AuditedTree, wanted: string | undefined): string {

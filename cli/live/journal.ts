@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'nod
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Reply } from '../../schema/tape.ts';
-import { homeFolder } from '../home.ts';
+import { homeFolder } from '../files/home.ts';
 import { tryLock } from '../local/lock.ts';
 
 function parseLine(line: string): Reply[] {

@@ -1,8 +1,8 @@
 // A live look at one or two harnesses, which is neither recorded nor signed.
-import type { Lab } from '../../bench/lab.ts';
-import { requireProvider } from '../../bench/live/endpoint.ts';
-import type { LiveModel } from '../../bench/live/model.ts';
-import { distinctSlots, missingReplies, type Plan, Recorder } from '../../bench/live/recorder.ts';
+import type { Lab } from '../../bench/evaluate/evaluator.ts';
+import { requireProvider } from '../../bench/model/endpoint.ts';
+import type { LiveModel } from '../../bench/model/model.ts';
+import { distinctSlots, missingReplies, type Plan, Recorder } from '../../bench/model/recorder.ts';
 import { progress } from '../print/output.ts';
 import { type ModeOptions, noteEstimate, type Spent, spending, spentView } from './spending.ts';
 

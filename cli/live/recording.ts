@@ -1,20 +1,22 @@
 // Puts a version's missing replies on its tree's tape.
-import { CapReached, tokensOf } from '../../bench/live/cap.ts';
-import { requireProvider } from '../../bench/live/endpoint.ts';
-import { isRefusal } from '../../bench/live/failure.ts';
-import type { LiveModel } from '../../bench/live/model.ts';
-import { distinctSlots, missingReplies, Recorder, repeatSlots } from '../../bench/live/recorder.ts';
-import { everyRun } from '../../bench/solve.ts';
+
+import { everyRun } from '../../bench/evaluate/solve.ts';
+import { CapReached, tokensOf } from '../../bench/model/cap.ts';
+import { requireProvider } from '../../bench/model/endpoint.ts';
+import { isRefusal } from '../../bench/model/failure.ts';
+import type { LiveModel } from '../../bench/model/model.ts';
+import { distinctSlots, missingReplies, Recorder, repeatSlots } from '../../bench/model/recorder.ts';
+import { postReplies, postTape } from '../../client/owner.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
+import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { slotKey } from '../../schema/tape.ts';
-import { plural, shortId } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { numberOf, recordersOf, type Version } from '../../tree/state.ts';
-import { postReplies, postTape } from '../../worker/client/owner.ts';
-import type { AuditedTree } from '../../worker/verify/audited-tree.ts';
+import { numberOf, recordersOf, type Version } from '../../tree/rules/state.ts';
+import { plural } from '../../tree/views/words.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note, progress, waitingFor, warn } from '../print/output.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { Journal } from './journal.ts';
 import { finishingCalls } from './signals.ts';
 import { noteEstimate } from './spending.ts';

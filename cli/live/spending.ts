@@ -1,14 +1,14 @@
 // What every command that calls a model shares: its options, its one cap, the estimate and the bill.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { connect, type Send } from '../../bench/live/anthropic.ts';
-import { capText, costText, DEFAULT_CAP_TOKENS, type Price, totalOf, usdOf } from '../../bench/live/cap.ts';
-import { type Endpoint, parseEndpoint } from '../../bench/live/endpoint.ts';
-import { DEFAULT_CONCURRENCY, LiveModel } from '../../bench/live/model.ts';
+import { connect, type Send } from '../../bench/model/anthropic.ts';
+import { capText, costText, DEFAULT_CAP_TOKENS, type Price, totalOf, usdOf } from '../../bench/model/cap.ts';
+import { type Endpoint, parseEndpoint } from '../../bench/model/endpoint.ts';
+import { DEFAULT_CONCURRENCY, LiveModel } from '../../bench/model/model.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { estimateInputTokens, type ModelCall } from '../../schema/tape.ts';
-import { plural } from '../../schema/text.ts';
-import { integer } from '../command.ts';
+import { plural } from '../../tree/views/words.ts';
 import { note } from '../print/output.ts';
+import { integer } from '../session/command.ts';
 
 export interface SpendOptions {
   maxTokens?: number;

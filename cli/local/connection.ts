@@ -1,6 +1,6 @@
 import { request } from 'node:http';
-import { PetriClient } from '../../worker/client/client.ts';
-import type { Call } from '../../worker/client/connection.ts';
+import { PetriClient } from '../../client/client.ts';
+import type { Call } from '../../client/connection.ts';
 import type { LocalServer } from './state-folder.ts';
 
 /** The whole answer is read here, so that a server which stops halfway counts as one that did not answer. */

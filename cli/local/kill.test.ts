@@ -1,9 +1,9 @@
 import { expect, test, vi } from 'vitest';
 import { seal } from '../../schema/envelope.ts';
 import { pack } from '../../schema/objects.ts';
-import { draftVersion } from '../../tree/submission.ts';
-import { ADMIN_TOKEN, addReplies, BODIES, CONTRACT, hostAt, indexFile, plant } from '../../worker/testing/kit.ts';
-import { desk } from '../testing/cli.ts';
+import { desk } from '../../tests/kits/cli.ts';
+import { ADMIN_TOKEN, addReplies, BODIES, CONTRACT, hostAt, indexFile, plant } from '../../tests/kits/host.ts';
+import { draftVersion } from '../../tree/rules/submission.ts';
 import { childOf, PATIENTLY } from './testing/processes.ts';
 
 const petri = desk({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });

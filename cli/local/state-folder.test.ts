@@ -1,9 +1,9 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
-import { keyNamed } from '../../worker/testing/kit.ts';
+import { desk } from '../../tests/kits/cli.ts';
+import { keyNamed } from '../../tests/kits/host.ts';
 import { END, EXPORT, HOME } from '../backup/testing/format-1.ts';
-import { desk } from '../testing/cli.ts';
 import { LocalConnection } from './connection.ts';
 import { openStateFolder } from './state-folder.ts';
 import { childOf, isRunning, PATIENTLY } from './testing/processes.ts';

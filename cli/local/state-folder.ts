@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { PetriError } from '../../schema/errors.ts';
 import { randomSeed } from '../../schema/keys.ts';
+import { folderSetting } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
-import { folderSetting } from '../home.ts';
 import { tryLock } from './lock.ts';
 import { type Runtime, type RuntimeOptions, startRuntime } from './runtime.ts';
 

@@ -98,5 +98,3 @@ export function table(rows: readonly (readonly string[])[]): string {
 }
 
 export const indent = (text: string, spaces = 2): string => text.replace(/^(?=.)/gm, ' '.repeat(spaces));
-
-export { shellWord } from '../../schema/text.ts';

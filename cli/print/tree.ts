@@ -1,5 +1,6 @@
-import { oneLine, plural, signedBp } from '../../schema/text.ts';
+import { oneLine } from '../../schema/text.ts';
 import { Status, type Totals, type TreeView, type VersionView } from '../../schema/views.ts';
+import { plural, signedBp } from '../../tree/views/words.ts';
 import { paint, table } from './output.ts';
 import { statusText, versionLabel } from './version.ts';
 

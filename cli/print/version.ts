@@ -1,7 +1,9 @@
 import type { Outcome } from '../../schema/fields.ts';
-import { oneLine, plural, shortId, signedBp } from '../../schema/text.ts';
+import { shortId } from '../../schema/ids.ts';
+import { oneLine } from '../../schema/text.ts';
 import type { Anchor, Status, TaskRow, VersionDetail, VersionView } from '../../schema/views.ts';
-import { formatP } from '../../tree/explain.ts';
+import { formatP } from '../../tree/views/explain.ts';
+import { plural, signedBp } from '../../tree/views/words.ts';
 import { indent, paint, type Style, table } from './output.ts';
 
 const STATUS_STYLES: Record<Status, Style> = {

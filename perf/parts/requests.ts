@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import type { Runtime } from '../../cli/local/runtime.ts';
-import { median } from '../../tree/statistics.ts';
-import { PetriClient } from '../../worker/client/client.ts';
+import { PetriClient } from '../../client/client.ts';
+import { median } from '../../tree/rules/statistics.ts';
 import { type Figure, round } from '../tools/figures.ts';
 import { CLIENTS, rawRequest, sendAll } from '../tools/load.ts';
 import { MadeTree, TREE } from '../tools/made-tree.ts';

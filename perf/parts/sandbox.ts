@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sample } from '../../bench/files/samples.ts';
-import { median } from '../../tree/statistics.ts';
+import { median } from '../../tree/rules/statistics.ts';
 import { duration, type Figure, round } from '../tools/figures.ts';
 import { processCost, programs, Scored, scoreCommand } from '../tools/programs.ts';
 import { exec, petri, type Run, timed } from '../tools/run.ts';

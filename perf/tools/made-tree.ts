@@ -1,6 +1,10 @@
 // A large tree that passes an audit, made without evaluating anything. Its results are invented, and only its size and
 // its mix of statuses matter.
-import type { Evaluation } from '../../bench/evaluate.ts';
+
+import { checkEntry } from '../../bench/evaluate/check-entry.ts';
+import type { Evaluation } from '../../bench/evaluate/evaluate.ts';
+import type { Backup } from '../../client/backups.ts';
+import { benchOf, treeSettings } from '../../client/owner.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { type Envelope, seal } from '../../schema/envelope.ts';
 import { AREAS } from '../../schema/fields.ts';
@@ -8,12 +12,9 @@ import { type Signer, signerFromSeed } from '../../schema/keys.ts';
 import { Measurement, type Message, type ScoredCheck } from '../../schema/messages.ts';
 import { type Packed, type PetriObject, pack } from '../../schema/objects.ts';
 import type { Task } from '../../schema/task.ts';
-import { emptyTip, nextLine, type Tip } from '../../tree/chain.ts';
-import type { Side } from '../../tree/measure.ts';
-import { draftVersion } from '../../tree/submission.ts';
-import { checkEntry } from '../../worker/check/entry.ts';
-import type { Backup } from '../../worker/client/backups.ts';
-import { benchOf, treeSettings } from '../../worker/client/owner.ts';
+import { emptyTip, nextLine, type Tip } from '../../tree/rules/chain.ts';
+import type { Side } from '../../tree/rules/measure.ts';
+import { draftVersion } from '../../tree/rules/submission.ts';
 
 export const TREE = 'made';
 export const HOST_SEED = sha256Hex('host');

@@ -1,9 +1,9 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Runtime, startRuntime } from '../../cli/local/runtime.ts';
+import { type Backup, restoreTree } from '../../client/backups.ts';
+import { Connection } from '../../client/connection.ts';
 import type { Envelope } from '../../schema/envelope.ts';
-import { type Backup, restoreTree } from '../../worker/client/backups.ts';
-import { Connection } from '../../worker/client/connection.ts';
 import { rawRequest } from './load.ts';
 import { HOST_SEED, TREE } from './made-tree.ts';
 import type { Run } from './run.ts';

@@ -1,4 +1,4 @@
-import { loaderSandbox, walledWorker } from '../../worker/cloudflare/sandbox.ts';
+import { loaderSandbox, walledWorker } from '../../worker/runtime/cloudflare/sandbox.ts';
 
 /** `/check`, `/solve` and `/test` are the sandbox. `/walled` runs a module of the caller's behind the same outer wall. */
 export default {

@@ -25,7 +25,7 @@ export async function workerdSandbox() {
     convertV4MiniflareOptions({
       modulesRoot: root,
       modules: [
-        { type: 'ESModule', path: join(root, 'worker/cloudflare/main.js'), contents: outputFiles[0].text },
+        { type: 'ESModule', path: join(root, 'worker/runtime/cloudflare/main.js'), contents: outputFiles[0].text },
         ...assets,
       ],
       compatibilityDate: '2026-12-01',

@@ -48,7 +48,7 @@ export const APP_BUNDLE: BuildOptions = {
 export async function buildWorker(): Promise<void> {
   await build({
     ...APP_BUNDLE,
-    entryPoints: { worker: 'worker/cloudflare/index.ts', 'hedera-sdk': 'worker/hedera/sdk.ts' },
+    entryPoints: { worker: 'worker/runtime/cloudflare/index.ts', 'hedera-sdk': 'worker/jobs/hedera/sdk.ts' },
     outdir: DIST,
     minify: true,
     conditions: ['workerd', 'worker', 'browser'],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { DIST, ROOT } from './stale.ts';
 
-const BROWSER = join(ROOT, 'worker', 'pages', 'browser');
+const BROWSER = join(ROOT, 'worker', 'http', 'pages', 'browser');
 
 async function bundle(name: string): Promise<string> {
   const { outputFiles } = await build({

@@ -12,7 +12,7 @@ export function bundleForDeno(): Promise<void> {
     const [{ build }, { APP_BUNDLE }] = await Promise.all([import('esbuild'), import('../build/app.ts')]);
     const { outputFiles } = await build({
       ...APP_BUNDLE,
-      entryPoints: ['worker/deno/main.ts', 'worker/deno/thread.ts'],
+      entryPoints: ['worker/runtime/deno/main.ts', 'worker/runtime/deno/thread.ts'],
       outdir: BUNDLE,
       conditions: ['worker', 'browser'],
       external: ['node:*'],

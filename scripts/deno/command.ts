@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { PetriError } from '../../schema/errors.ts';
-import { hostAndPort, type Options, parseOptions } from '../../worker/deno/options.ts';
+import { hostAndPort, type Options, parseOptions } from '../../worker/runtime/deno/options.ts';
 import { DIST } from '../build/stale.ts';
 import { BUNDLE } from './bundle.ts';
 import { outboundHosts } from './hosts.ts';

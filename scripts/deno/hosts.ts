@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { PetriError } from '../../schema/errors.ts';
-import { readOperator } from '../../worker/hedera/settings.ts';
+import { readOperator } from '../../worker/jobs/hedera/settings.ts';
 
 type Env = Record<string, string | undefined>;
 
@@ -14,8 +14,8 @@ function hederaHosts(env: Env): string[] {
   const operator = readOperator(env);
   if (!operator) return [];
   // The SDK is slow to load, so it is loaded only for its list of a public network's nodes.
-  const sdk = (): typeof import('../../worker/hedera/sdk.ts') =>
-    createRequire(import.meta.url)('../../worker/hedera/sdk.ts');
+  const sdk = (): typeof import('../../worker/jobs/hedera/sdk.ts') =>
+    createRequire(import.meta.url)('../../worker/jobs/hedera/sdk.ts');
   const nodes = operator.nodes ?? sdk().nodesOf(operator);
   return [...nodes.map(({ address }) => address), hostOf('HEDERA_MIRROR_URL', operator.mirror)];
 }

@@ -1,7 +1,7 @@
 // The mirror node's routes that anchoring and checking use.
 import { Hono } from 'hono';
-import { RUNNING_HASH_VERSION } from '../../worker/hedera/running-hash.ts';
-import { nanosOf, timeOf } from '../../worker/hedera/time.ts';
+import { RUNNING_HASH_VERSION } from '../../verifier/hedera/running-hash.ts';
+import { nanosOf, timeOf } from '../../verifier/hedera/time.ts';
 import type { LocalNetwork, StoredMessage } from './network.ts';
 
 const base64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');

@@ -1,6 +1,6 @@
 // The stand-in network's state. It lives in memory, and consensus is immediate.
-import { FIRST_RUNNING_HASH, type HashedMessage, runningHash } from '../../worker/hedera/running-hash.ts';
-import { timeOf } from '../../worker/hedera/time.ts';
+import { FIRST_RUNNING_HASH, type HashedMessage, runningHash } from '../../verifier/hedera/running-hash.ts';
+import { timeOf } from '../../verifier/hedera/time.ts';
 
 export interface StoredMessage extends HashedMessage {
   hash: Uint8Array;

@@ -2,7 +2,7 @@
 import { proto } from '@hiero-ledger/proto';
 import Long from 'long';
 import { byteLength, toHex } from '../../schema/bytes.ts';
-import { SECOND, startOf, timeOf } from '../../worker/hedera/time.ts';
+import { SECOND, startOf, timeOf } from '../../verifier/hedera/time.ts';
 import type { LocalNetwork, Paid } from './network.ts';
 import type { LocalOperator } from './operator.ts';
 

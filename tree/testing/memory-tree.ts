@@ -6,15 +6,15 @@ import { contentId } from '../../schema/ids.ts';
 import { signerFromSeed } from '../../schema/keys.ts';
 import { pack } from '../../schema/objects.ts';
 import { DEFAULT_BUDGET, defaultPolicy } from '../../schema/settings.ts';
-import { admit } from '../admit.ts';
-import { emptyTip, nextEntry } from '../chain.ts';
-import { buildDigest } from '../digest/digest.ts';
-import { inspect } from '../inspect.ts';
-import { buildReport } from '../measure.ts';
-import { reduce } from '../reducer.ts';
-import { draftVersion } from '../submission.ts';
-import { headOf } from '../survey.ts';
-import { versionView } from '../views.ts';
+import { admit } from '../rules/admit.ts';
+import { emptyTip, nextEntry } from '../rules/chain.ts';
+import { inspect } from '../rules/inspect.ts';
+import { buildReport } from '../rules/measure.ts';
+import { reduce } from '../rules/reducer.ts';
+import { draftVersion } from '../rules/submission.ts';
+import { headOf } from '../rules/survey.ts';
+import { buildDigest } from '../views/digest/digest.ts';
+import { versionView } from '../views/views.ts';
 
 const signers = new Map();
 

@@ -3,7 +3,7 @@ import { and, asc, eq, isNull, lt, sql } from 'drizzle-orm';
 import type { Entry, Envelope } from '../../schema/envelope.ts';
 import type { KeysChanged, TreeCreated } from '../../schema/messages.ts';
 import { checkpoints, entries, notes, trees } from '../../schema/tables.ts';
-import type { Database } from './database.ts';
+import type { Database } from '../platform/database.ts';
 
 export type CheckpointRow = typeof checkpoints.$inferSelect;
 type Head = Omit<CheckpointRow, 'transaction' | 'topicSequence'>;

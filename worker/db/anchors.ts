@@ -1,7 +1,7 @@
 import { and, asc, desc, eq, gt, isNotNull, sql } from 'drizzle-orm';
 import { checkpoints } from '../../schema/tables.ts';
 import type { Anchor } from '../../schema/views.ts';
-import type { Database } from './database.ts';
+import type { Database } from '../platform/database.ts';
 
 type Row = typeof checkpoints.$inferSelect;
 

@@ -1,13 +1,5 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { BatchItem } from 'drizzle-orm/batch';
-import type { BaseSQLiteDatabase } from 'drizzle-orm/sqlite-core';
-
-export type Statement = BatchItem<'sqlite'>;
-
-/** Drizzle over D1 or SQLite. D1 has no transactions, but a batch is atomic. */
-export type Database = BaseSQLiteDatabase<'async', unknown> & {
-  batch(statements: [Statement, ...Statement[]]): Promise<unknown>;
-};
+import type { Database, Statement } from '../platform/database.ts';
 
 export async function commit(db: Database, [first, ...rest]: Statement[]): Promise<void> {
   if (first) await db.batch([first, ...rest]);

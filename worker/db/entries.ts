@@ -3,10 +3,11 @@ import type { Entry } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { entries, replies, trees } from '../../schema/tables.ts';
 import type { TreeListing } from '../../schema/views.ts';
-import { reduce } from '../../tree/reducer.ts';
-import type { Facts, TreeState } from '../../tree/state.ts';
-import { treeListing } from '../../tree/views.ts';
-import { type Database, type Statement, selectRows } from './database.ts';
+import { reduce } from '../../tree/rules/reducer.ts';
+import type { Facts, TreeState } from '../../tree/rules/state.ts';
+import { treeListing } from '../../tree/views/views.ts';
+import type { Database, Statement } from '../platform/database.ts';
+import { selectRows } from './database.ts';
 
 export interface StoredEntry {
   entry: Entry;

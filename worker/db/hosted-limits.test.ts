@@ -1,15 +1,15 @@
 // Local D1 enforces only one of hosted D1's limits. The rig refuses a statement or a parameter that is too large, and
 // these tests add the limits on a row and on an invocation, for the largest things that a tree can hold.
 import { beforeAll, expect, test } from 'vitest';
+import { createTree } from '../../client/owner.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { pack } from '../../schema/objects.ts';
-import { childRequest, tapeRequest } from '../api/testing/calls.ts';
-import { everyRun, reportOn } from '../api/testing/reports.ts';
-import { runCheck } from '../check/host-check.ts';
-import { createTree } from '../client/owner.ts';
+import { childRequest, tapeRequest } from '../../tests/api/calls.ts';
+import { everyRun, reportOn } from '../../tests/api/reports.ts';
+import { addTask, addTasks, keyNamed, plant } from '../../tests/kits/host.ts';
+import { runCheck } from '../jobs/check/host-check.ts';
 import { startRig, useRigClock } from '../ledger/testing/rig.ts';
-import { addTask, addTasks, keyNamed, plant } from '../testing/kit.ts';
 
 const D1 = { queries: 1000, rowBytes: 2_000_000 };
 

@@ -1,7 +1,7 @@
 import { and, eq, sql } from 'drizzle-orm';
 import { notes } from '../../schema/tables.ts';
-import { logError } from '../log.ts';
-import type { Database } from './database.ts';
+import type { Database } from '../platform/database.ts';
+import { logError } from '../platform/log.ts';
 
 /** A holder that dies stops renewing, and keeps others out for at most this long. */
 export const LEASE_MS = 60_000;

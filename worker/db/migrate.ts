@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { PetriError } from '../../schema/errors.ts';
-import { commit, type Database } from './database.ts';
+import type { Database } from '../platform/database.ts';
+import { commit } from './database.ts';
 
 export interface Migration {
   name: string;

@@ -1,6 +1,6 @@
 import { eq } from 'drizzle-orm';
 import { notes } from '../../schema/tables.ts';
-import type { Database } from './database.ts';
+import type { Database } from '../platform/database.ts';
 
 export async function readNote(db: Database, name: string): Promise<string | undefined> {
   const [row] = await db.select().from(notes).where(eq(notes.name, name));

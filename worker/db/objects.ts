@@ -1,8 +1,9 @@
 import { eq, sql } from 'drizzle-orm';
 import type { ObjectSource, Packed } from '../../schema/objects.ts';
 import { objects } from '../../schema/tables.ts';
-import type { FetchObjects } from '../../tree/batched-source.ts';
-import { type Database, type Statement, selectRows } from './database.ts';
+import type { FetchObjects } from '../../tree/audit/batched-source.ts';
+import type { Database, Statement } from '../platform/database.ts';
+import { selectRows } from './database.ts';
 
 export function storedObjects(db: Database): ObjectSource {
   return async (id) => (await db.select({ body: objects.body }).from(objects).where(eq(objects.id, id)))[0]?.body;

@@ -1,7 +1,7 @@
 import { and, eq, lt, lte, sql } from 'drizzle-orm';
-import type { LabSettings, ReplySource } from '../../bench/lab.ts';
+import type { LabSettings, ReplySource } from '../../bench/evaluate/evaluator.ts';
 import { objects, replies } from '../../schema/tables.ts';
-import type { Database, Statement } from './database.ts';
+import type { Database, Statement } from '../platform/database.ts';
 
 const bodyOf = (id: string) => sql`(select ${objects.body} from ${objects} where ${objects.id} = ${id})`;
 

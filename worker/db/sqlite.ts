@@ -1,6 +1,6 @@
 import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
 import { drizzle } from 'drizzle-orm/sqlite-proxy';
-import type { Database } from './database.ts';
+import type { Database } from '../platform/database.ts';
 
 export interface Query {
   sql: string;

@@ -1,15 +1,10 @@
 import { and, asc, eq, isNotNull, lte, sql } from 'drizzle-orm';
-import { TaskSummary } from '../../bench/evaluate.ts';
+import { TaskSummary } from '../../bench/evaluate/evaluate.ts';
 import type { Packed } from '../../schema/objects.ts';
 import { attempts, objects, work } from '../../schema/tables.ts';
-import { commit, type Database, type Statement, selectRows } from './database.ts';
-
-/** One check of a version, against a fixed number of the tree's tapes. */
-export interface CheckKey {
-  tree: string;
-  node: string;
-  tapes: number;
-}
+import type { CheckKey } from '../platform/check-key.ts';
+import type { Database, Statement } from '../platform/database.ts';
+import { commit, selectRows } from './database.ts';
 
 export interface FinishedTask {
   summary: TaskSummary;

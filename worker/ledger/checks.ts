@@ -1,9 +1,7 @@
 // The ledger is the host's to-do list. This keeps only who is working on what, so losing it loses nothing.
-import type { TreeState, Version } from '../../tree/state.ts';
-import type { CheckKey } from '../db/work.ts';
 
-/** A queue message. It is only a hint to claim the version, so one that is repeated or late does no harm. */
-export type CheckMessage = CheckKey;
+import type { TreeState, Version } from '../../tree/rules/state.ts';
+import type { CheckMessage } from '../platform/check-key.ts';
 
 /** How a claim ended without a check. A check that is `stuck` is not tried again until the operator asks. */
 export type Release = 'saved' | 'failed' | 'stuck';

@@ -2,12 +2,12 @@ import { PetriError } from '../../schema/errors.ts';
 import { readObject } from '../../schema/objects.ts';
 import { Evidence } from '../../schema/report.ts';
 import type { DigestView, TreeView } from '../../schema/views.ts';
-import { buildDigest } from '../../tree/digest/digest.ts';
-import type { TreeState } from '../../tree/state.ts';
-import { headOf } from '../../tree/survey.ts';
-import type { Database } from '../db/database.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
+import { headOf } from '../../tree/rules/survey.ts';
+import { buildDigest } from '../../tree/views/digest/digest.ts';
 import { storedState } from '../db/entries.ts';
 import { storedObjects } from '../db/objects.ts';
+import type { Database } from '../platform/database.ts';
 
 type Made = DigestView & Pick<TreeView, 'topic'>;
 

@@ -1,11 +1,12 @@
 // Keeps one promise: while any version is due for a check, an alarm is set that will send it to the queue.
 import type { TreeCreated } from '../../schema/messages.ts';
-import { scoreOf, type TreeState, type Version } from '../../tree/state.ts';
+import { scoreOf, type TreeState, type Version } from '../../tree/rules/state.ts';
 import { readNote, writeNote } from '../db/notes.ts';
 import { anyNowRecorded } from '../db/replies.ts';
-import { logError } from '../log.ts';
-import type { Platform } from '../platform.ts';
-import { backOff, type CheckMessage, Checks } from './checks.ts';
+import type { CheckMessage } from '../platform/check-key.ts';
+import { logError } from '../platform/log.ts';
+import type { Platform } from '../platform/platform.ts';
+import { backOff, Checks } from './checks.ts';
 
 export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue'> {
   /** Has `tick` called at that time or sooner, even if this process has died by then. */

@@ -1,8 +1,8 @@
 import type { Entry } from '../../schema/envelope.ts';
-import type { TreeState } from '../../tree/state.ts';
-import type { Database, Statement } from '../db/database.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
 import { indexTape } from '../db/replies.ts';
 import { finishWork } from '../db/work.ts';
+import type { Database, Statement } from '../platform/database.ts';
 
 /** The other tables' changes that must commit together with an entry. `state` has it folded in. */
 export function effectsOf(db: Database, state: TreeState, { envelope: { body } }: Entry): Statement[] {

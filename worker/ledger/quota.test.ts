@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { millisOf } from '../../tree/chain.ts';
+import { millisOf } from '../../tree/rules/chain.ts';
 import { memoryTree } from '../../tree/testing/memory-tree.ts';
-import { readConfig } from '../config.ts';
+import { readConfig } from '../platform/config.ts';
 import { addUsage, NO_USAGE, requireQuota } from './quota.ts';
 
 const DAY_MS = 86_400_000;

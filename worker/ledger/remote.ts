@@ -1,20 +1,20 @@
-// Calls a tree's ledger from outside it. An error's class does not survive the trip, so a refusal travels as a value.
-import { type ErrorCode, PetriError } from '../../schema/errors.ts';
+// Calls a tree's ledger from outside it.
+
+import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { treeExists } from '../db/entries.ts';
-import { logError } from '../log.ts';
-import { type Platform, perPlatform } from '../platform.ts';
+import { logError } from '../platform/log.ts';
+import type { LedgerAnswer } from '../platform/platform.ts';
+import { type Platform, perPlatform } from '../platform/platform.ts';
 import type { Ledger } from './ledger.ts';
 
-export type Method = keyof Ledger;
-export type Args<M extends Method> = Parameters<Ledger[M]>;
-export type Result<M extends Method> = Awaited<ReturnType<Ledger[M]>>;
-export type Answer<M extends Method> = { value: Result<M> } | { code: ErrorCode; message: string };
-export type LedgerCall = <M extends Method>(tree: string, method: M, args: Args<M>) => Promise<Answer<M>>;
+type Method = keyof Ledger;
+type Args<M extends Method> = Parameters<Ledger[M]>;
+type Result<M extends Method> = Awaited<ReturnType<Ledger[M]>>;
 
-export async function answerCall<M extends Method>(ledger: Ledger, method: M, args: Args<M>): Promise<Answer<M>> {
+export async function answerCall(ledger: Ledger, method: string, args: unknown[]): Promise<LedgerAnswer> {
   try {
-    return { value: await Reflect.apply(ledger[method], ledger, args) };
+    return { value: await Reflect.apply(Reflect.get(ledger, method), ledger, args) };
   } catch (error) {
     if (error instanceof PetriError) return { code: error.code, message: error.message };
     throw error;
@@ -54,7 +54,8 @@ export async function askNew<M extends Method>(
   });
   if ('code' in answer) throw new PetriError(answer.code, answer.message);
   if (method === 'append') known(platform).set(tree, appendsSeen(platform, tree) + 1);
-  return answer.value;
+  // A value loses its type on the way, and this is the method that made it.
+  return answer.value as Result<M>;
 }
 
 export async function ask<M extends Method>(

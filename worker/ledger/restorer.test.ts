@@ -1,10 +1,10 @@
 import { beforeAll, expect, test } from 'vitest';
+import { bulkObjects, restoreTree } from '../../client/backups.ts';
+import { postReplies } from '../../client/owner.ts';
 import { canonical } from '../../schema/canonical.ts';
-import { auditLog } from '../../tree/audit.ts';
-import { nextEntry } from '../../tree/chain.ts';
-import { bulkObjects, restoreTree } from '../client/backups.ts';
-import { postReplies } from '../client/owner.ts';
-import { addReplies, BODIES, keyNamed, plant, seedNamed } from '../testing/kit.ts';
+import { addReplies, BODIES, keyNamed, plant, seedNamed } from '../../tests/kits/host.ts';
+import { auditLog } from '../../tree/audit/audit.ts';
+import { nextEntry } from '../../tree/rules/chain.ts';
 import { failAt, startRig, useRigClock } from './testing/rig.ts';
 import { submit } from './testing/story.ts';
 

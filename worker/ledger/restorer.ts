@@ -2,10 +2,10 @@
 // nothing is served until the batch that stores the last one.
 import type { RestoreProgress, RestoreRequest } from '../../schema/backup.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { auditEntries } from '../../tree/audit.ts';
-import { batchedSource } from '../../tree/batched-source.ts';
-import type { TreeState } from '../../tree/state.ts';
-import { commit, type Database, type Statement } from '../db/database.ts';
+import { auditEntries } from '../../tree/audit/audit.ts';
+import { batchedSource } from '../../tree/audit/batched-source.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
+import { commit } from '../db/database.ts';
 import {
   clearName,
   insertEntries,
@@ -17,6 +17,7 @@ import {
   treeExists,
 } from '../db/entries.ts';
 import { fetchStored } from '../db/objects.ts';
+import type { Database, Statement } from '../platform/database.ts';
 import { effectsOf } from './effects.ts';
 
 /** A part ends here, which leaves room within hosted D1's 1,000 queries for the entries already being read. */

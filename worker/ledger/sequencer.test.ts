@@ -1,8 +1,8 @@
 import { beforeEach, expect, test, vi } from 'vitest';
+import { benchOf, treeSettings } from '../../client/owner.ts';
 import { seal } from '../../schema/envelope.ts';
 import { pack } from '../../schema/objects.ts';
-import { benchOf, treeSettings } from '../client/owner.ts';
-import { addTasks, BODIES, keyNamed, plant } from '../testing/kit.ts';
+import { addTasks, BODIES, keyNamed, plant } from '../../tests/kits/host.ts';
 import { Ledger } from './ledger.ts';
 import { failAt, startRig, useRigClock } from './testing/rig.ts';
 

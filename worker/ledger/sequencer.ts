@@ -3,14 +3,15 @@
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Packed } from '../../schema/objects.ts';
-import { admit } from '../../tree/admit.ts';
-import { emptyTip, nextLine } from '../../tree/chain.ts';
-import { reduce } from '../../tree/reducer.ts';
-import type { Facts, TreeState } from '../../tree/state.ts';
-import { commit, type Database, type Statement } from '../db/database.ts';
+import { admit } from '../../tree/rules/admit.ts';
+import { emptyTip, nextLine } from '../../tree/rules/chain.ts';
+import { reduce } from '../../tree/rules/reducer.ts';
+import type { Facts, TreeState } from '../../tree/rules/state.ts';
+import { commit } from '../db/database.ts';
 import { clearName, insertEntries, publishTree, type StoredEntry, storedEntries, treeExists } from '../db/entries.ts';
 import { insertObjects } from '../db/objects.ts';
-import { logError } from '../log.ts';
+import type { Database, Statement } from '../platform/database.ts';
+import { logError } from '../platform/log.ts';
 import { effectsOf } from './effects.ts';
 import { addUsage, NO_USAGE, type Usage } from './quota.ts';
 

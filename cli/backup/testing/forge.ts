@@ -1,8 +1,8 @@
 import { canonical } from '../../../schema/canonical.ts';
 import { seal } from '../../../schema/envelope.ts';
 import { pack } from '../../../schema/objects.ts';
-import { auditLog } from '../../../tree/audit.ts';
-import { nextEntry } from '../../../tree/chain.ts';
+import { auditLog } from '../../../tree/audit/audit.ts';
+import { nextEntry } from '../../../tree/rules/chain.ts';
 import { endLine, headerLine, objectLine } from '../format.ts';
 import { LOG, OBJECTS } from './format-1.ts';
 

@@ -5,10 +5,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { postReplies } from '../../../worker/client/owner.ts';
-import { addReplies, BODIES, keyNamed, plant, seedNamed, startHost } from '../../../worker/testing/kit.ts';
+import { postReplies } from '../../../client/owner.ts';
+import { addReplies, BODIES, keyNamed, plant, seedNamed, startHost } from '../../../tests/kits/host.ts';
+import { ensureIdentity } from '../../files/home.ts';
 import { packagePath } from '../../files/package.ts';
-import { ensureIdentity } from '../../home.ts';
 
 const folder = join(import.meta.dirname, 'format-1');
 const home = mkdtempSync(join(tmpdir(), 'petri-'));

@@ -1,13 +1,13 @@
 // The real app, ledger and consumer in this process, on SQLite. The test decides what fails, and when time passes.
 import { beforeAll, expect, vi } from 'vitest';
-import { auditEntries } from '../../../tree/audit.ts';
-import { app } from '../../app.ts';
-import { runCheck } from '../../check/host-check.ts';
-import { PetriClient } from '../../client/client.ts';
-import { readConfig } from '../../config.ts';
+import { PetriClient } from '../../../client/client.ts';
+import { ADMIN_TOKEN, OPEN_SETTINGS, seedNamed } from '../../../tests/kits/host.ts';
+import { auditEntries } from '../../../tree/audit/audit.ts';
 import { sqliteDatabase } from '../../db/sqlite.ts';
 import { memoryDatabase } from '../../db/testing/memory.ts';
-import { ADMIN_TOKEN, OPEN_SETTINGS, seedNamed } from '../../testing/kit.ts';
+import { app } from '../../http/app.ts';
+import { runCheck } from '../../jobs/check/host-check.ts';
+import { readConfig } from '../../platform/config.ts';
 import { Ledger } from '../ledger.ts';
 import { answerCall } from '../remote.ts';
 import { sandboxOf, thriftySandbox } from './sandbox.ts';

@@ -1,9 +1,9 @@
+import { benchOf, createTree, postReplies, submitRoot, treeSettings } from '../../../client/owner.ts';
 import { seal } from '../../../schema/envelope.ts';
-import { benchOf, createTree, postReplies, submitRoot, treeSettings } from '../../client/owner.ts';
-import { hostSigner } from '../../host.ts';
-import { addReplies, addTasks, BODIES, CONTRACT, indexFile, keyNamed } from '../../testing/kit.ts';
-import { AuditedTree } from '../../verify/audited-tree.ts';
-import { rerun, signReport } from '../../verify/verify.ts';
+import { addReplies, addTasks, BODIES, CONTRACT, indexFile, keyNamed } from '../../../tests/kits/host.ts';
+import { AuditedTree } from '../../../verifier/audited-tree.ts';
+import { rerun, signReport } from '../../../verifier/verify.ts';
+import { hostSigner } from '../../db/host-key.ts';
 
 /** With so many calls allowed, a chunk holds ten tasks. So a check of eleven saves its work once. */
 export const TWO_CHUNKS = { tasks: addTasks(11), runs: 1, budget: { calls: 64, tokens: 120_000, sandboxRuns: 32 } };

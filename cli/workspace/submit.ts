@@ -1,0 +1,20 @@
+import type { VersionDetail } from '../../schema/views.ts';
+import { patchBetween } from '../../tree/rules/patch.ts';
+import { waitingFor } from '../print/output.ts';
+import type { Session } from '../session/session.ts';
+import { type Workspace, withContract } from './workspace.ts';
+
+/** Signs and posts a workspace, and waits for the host's check. */
+export async function submitWorkspace(
+  session: Session,
+  { proposal, harness }: Pick<Workspace, 'proposal' | 'harness'>,
+): Promise<VersionDetail> {
+  const { client } = session;
+  const { tree: preferred, ...idea } = proposal;
+  const tree = await session.treeName(preferred);
+  const { id: parent } = await client.version(tree, idea.parent);
+  const parentFiles = await client.files(tree, parent);
+  const patch = patchBetween(parentFiles, await withContract(harness, parentFiles));
+  const { id } = await client.propose(tree, await session.signer(), { ...idea, parent, ...patch });
+  return waitingFor("the host's check", client.checked(tree, id));
+}

@@ -1,0 +1,46 @@
+// What `run` and `evals` are pointed at: a version, a workspace or a bare harness.
+import { existsSync } from 'node:fs';
+import type { Candidate } from '../../bench/evaluate/evaluate.ts';
+import type { Metric } from '../../schema/fields.ts';
+import { shortId } from '../../schema/ids.ts';
+import { numberOf } from '../../tree/rules/state.ts';
+import { recorderNames } from '../../tree/views/explain.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { readHarness } from '../files/folders.ts';
+import type { Session } from '../session/session.ts';
+import { isHarnessFolder, isWorkspace, readWorkspace, type Workspace, withContract } from './workspace.ts';
+
+export interface Target {
+  tree: AuditedTree;
+  label: string;
+  candidate: Candidate;
+  metric: Metric;
+}
+
+export async function workspaceTarget(session: Session, { dir, proposal, harness }: Workspace): Promise<Target> {
+  const tree = await session.audit(await session.treeName(proposal.tree));
+  const parent = await tree.files(await tree.resolve(proposal.parent));
+  return {
+    tree,
+    label: dir,
+    candidate: { harness: await withContract(harness, parent), parent },
+    metric: proposal.metric ?? 'score',
+  };
+}
+
+export async function readTarget(session: Session, ref: string): Promise<Target> {
+  if (isWorkspace(ref)) return workspaceTarget(session, await readWorkspace(ref));
+  const isFolder = /[\\/]/.test(ref) || (existsSync(ref) && isHarnessFolder(ref));
+  const harness = isFolder ? await withContract(await readHarness(ref)) : undefined;
+  const tree = await session.audit(await session.treeName());
+  if (harness) return { tree, label: ref, candidate: { harness }, metric: 'score' };
+  const version = await tree.resolve(ref);
+  const candidate = {
+    harness: await tree.files(version),
+    parent: version.parent && (await tree.files(version.parent)),
+  };
+  return { tree, label: `${numberOf(version)} ${shortId(version.id)}`, candidate, metric: version.metric };
+}
+
+export const whoRecords = (tree: AuditedTree): string =>
+  `Once it is submitted, the tree's recorders can record them: ${recorderNames(tree.state)}.`;

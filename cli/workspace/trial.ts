@@ -1,0 +1,83 @@
+// An unsigned evaluation on this machine, as `check` and `evals` make it.
+import { type Candidate, type Evaluation, evaluate, scoreTasks } from '../../bench/evaluate/evaluate.ts';
+import type { Lab } from '../../bench/evaluate/evaluator.ts';
+import type { Metric, SourceFile } from '../../schema/fields.ts';
+import type { Task } from '../../schema/task.ts';
+import type { StatusCode, VersionDetail } from '../../schema/views.ts';
+import { judge } from '../../tree/rules/acceptance.ts';
+import { intervalBp, measure, scoreSide, taskRows } from '../../tree/rules/measure.ts';
+import { signTestBp } from '../../tree/rules/statistics.ts';
+import { explainNumbers } from '../../tree/views/explain.ts';
+import { plural } from '../../tree/views/words.ts';
+import { indent, paint, progress, table } from '../print/output.ts';
+import { failureList, type Numbers, numberRows } from '../print/version.ts';
+
+export interface Trial
+  extends Numbers,
+    Pick<VersionDetail, 'gained' | 'lost' | 'parentScoreBp' | 'results' | 'missingReplies' | 'failures'> {
+  signed: false;
+  outcome: Evaluation['end'];
+  /** The blocked class, or the verdict that these numbers would earn. Absent when there is nothing to compare with. */
+  code?: StatusCode;
+  reason: string;
+}
+
+export interface TrialPlan {
+  lab: Lab;
+  tasks: readonly Task[];
+  candidate: Candidate;
+  /** The harness to compare with. */
+  baseline: SourceFile[] | undefined;
+  metric: Metric;
+  /** Who can add missing replies, and how. */
+  whoRecords: string;
+}
+
+export async function runTrial({ lab, tasks, candidate, baseline, metric, whoRecords }: TrialPlan): Promise<Trial> {
+  const show = progress('Evaluating');
+  const total = tasks.length * (baseline ? 2 : 1);
+  const ours = await evaluate(lab, candidate, tasks, (_, done) => show(done, total));
+  const empty = { signed: false as const, outcome: ours.end, tasks: [], failures: [] };
+  if (ours.end === 'blocked') return { ...empty, code: ours.blocked, reason: ours.evidence };
+  if (ours.end === 'not-scored') {
+    const reason = `At least ${plural(ours.missing.count, 'reply is', 'replies are')} missing from the tape. ${whoRecords}`;
+    return { ...empty, code: 'NOT_SCORED', reason, missingReplies: ours.missing.count };
+  }
+
+  const theirs =
+    baseline && (await scoreTasks(lab, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
+  const other = theirs?.end === 'scored' ? theirs.side : [];
+  const scored = { ...empty, ...scoreSide(ours.side), tasks: taskRows(ours.side, other), failures: ours.failures };
+  if (other.length === 0)
+    return {
+      ...scored,
+      reason: theirs
+        ? `The other side is ${theirs.end}, so nothing is compared.`
+        : 'There is nothing to compare it with.',
+    };
+
+  const numbers = measure(ours.side, other);
+  const { gained, lost, tokenDeltaBp, results, deltaMedianBp: deltaBp } = numbers;
+  return {
+    ...scored,
+    code: judge(numbers, metric, lab.settings.policy).code,
+    reason: explainNumbers(numbers, metric, lab.settings.policy),
+    parentScoreBp: numbers.parentMedianBp,
+    deltaBp,
+    gained,
+    lost,
+    pBp: deltaBp < 0 ? signTestBp(lost, gained) : signTestBp(gained, lost),
+    intervalBp: intervalBp(ours.side, other),
+    tokenDeltaBp,
+    results,
+  };
+}
+
+export function trialText(trial: Trial, withFailures: boolean): string {
+  if (trial.outcome !== 'scored') {
+    return `${paint(trial.outcome === 'blocked' ? 'red' : 'yellow', trial.outcome === 'blocked' ? 'blocked' : 'not scored')} ${trial.code}\n${indent(trial.reason)}`;
+  }
+  const outlook = trial.code ? ['Would be', `${paint('bold', trial.code)}. ${trial.reason}`] : ['Note', trial.reason];
+  const numbers = table([...numberRows(trial, trial.deltaBp !== undefined), outlook]);
+  return [numbers, ...(withFailures ? failureList(trial.failures) : [])].join('\n\n');
+}

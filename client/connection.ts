@@ -1,0 +1,85 @@
+import type { z } from 'zod';
+import { isErrorCode, messageOf, PetriError } from '../schema/errors.ts';
+import { oneLine } from '../schema/text.ts';
+
+export interface Call {
+  method: 'GET' | 'POST';
+  headers: Record<string, string>;
+  body?: string;
+}
+
+export interface ClientOptions {
+  url: string;
+  /** A private server's read token, or an admin token. */
+  token?: string;
+  /** Sends a call in place of `fetch`. `path` starts with a slash. */
+  send?: (path: string, call: Call) => Promise<Response>;
+}
+
+/** Every write is safe to repeat, so every call is retried when it may not have arrived. */
+const PAUSES_MS = [100, 500, 1500];
+
+function refusalOf(status: number, text: string, url: string): PetriError {
+  try {
+    const { code, detail } = JSON.parse(text);
+    if (isErrorCode(code) && typeof detail === 'string') return new PetriError(code, oneLine(detail, 2000));
+  } catch {
+    // It is not a Petri server's answer.
+  }
+  return new PetriError('network', `${url} answered ${status}, and not as a Petri server does. Check the URL.`);
+}
+
+/** HTTP to one server. A refusal becomes the `PetriError` that the server raised. */
+export class Connection {
+  readonly url: string;
+  readonly #options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    this.url = options.url.replace(/\/+$/, '');
+    this.#options = options;
+  }
+
+  async #once(path: string, call: Call): Promise<string | PetriError> {
+    try {
+      const response = await (this.#options.send?.(path, call) ?? fetch(this.url + path, call));
+      const text = new TextDecoder('utf-8', { fatal: false, ignoreBOM: true }).decode(await response.arrayBuffer());
+      return response.ok ? text : refusalOf(response.status, text, this.url);
+    } catch (error) {
+      if (error instanceof PetriError) return error;
+      const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error);
+      return new PetriError(
+        'network',
+        `Could not reach ${this.url}${cause && `: ${cause}`}. Check the URL, and that the server is up.`,
+      );
+    }
+  }
+
+  /** GET, or POST when there is a body. */
+  async text(path: string, body?: unknown): Promise<string> {
+    const { token } = this.#options;
+    const headers: Call['headers'] = token ? { authorization: `Bearer ${token}` } : {};
+    const call: Call =
+      body === undefined
+        ? { method: 'GET', headers }
+        : { method: 'POST', headers: { ...headers, 'content-type': 'application/json' }, body: JSON.stringify(body) };
+    for (let tries = 0; ; tries++) {
+      const answer = await this.#once(path, call);
+      if (typeof answer === 'string') return answer;
+      const pause = PAUSES_MS[tries];
+      if (pause === undefined || answer.status < 500) throw answer;
+      await new Promise((resolve) => setTimeout(resolve, pause));
+    }
+  }
+
+  async json<T>(schema: z.ZodType<T>, path: string, body?: unknown): Promise<T> {
+    const text = await this.text(path, body);
+    try {
+      return schema.parse(JSON.parse(text));
+    } catch {
+      throw new PetriError(
+        'network',
+        `${this.url}${path.split('?')[0]} did not answer as a Petri server does. Check the URL.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,172 @@
+// The tools of /mcp and `petri mcp`. They reach a ledger through the typed client alone.
+import { z } from 'zod';
+import { PetriError } from '../../schema/errors.ts';
+import { TaskId, TreeName } from '../../schema/fields.ts';
+import type { Signer } from '../../schema/keys.ts';
+import { PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
+import { oneLine } from '../../schema/text.ts';
+import type { TreeListing, VersionDetail } from '../../schema/views.ts';
+import type { PetriClient } from '../client.ts';
+
+/** The ledger that the tools work on. */
+export interface Ledgers {
+  client: PetriClient;
+  trees(): Promise<TreeListing[]>;
+  /** The tree that a call means, whether or not it names one. */
+  treeName(given: string | undefined): Promise<string>;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  input: z.ZodType;
+  writes: boolean;
+  /** Gives text as it is to be read, or data. */
+  call(input: unknown, ledgers: Ledgers): Promise<string | object>;
+}
+
+/** An MCP client gives up on a call after a minute, by default. */
+const LONGEST_WAIT_SECONDS = 45;
+
+const InTree = z.strictObject({ tree: TreeName.optional().describe('Needed only when there are several trees') });
+const Ref = PrepareRequest.shape.parent;
+const Change = PrepareRequest.omit({ author: true });
+export type Change = z.infer<typeof Change>;
+
+const CHANGE_HELP =
+  '`files` are the changed files, whole. `motif` is a slug that names the idea. Change one idea, and never harness/contract.ts.';
+const SUBMIT_HELP =
+  "It stays in the tree for good. Waits for the host's check and gives the version as `show` does. If `checkDue` is still true, call `show` with `wait`.";
+
+function treeTool<Input extends z.infer<typeof InTree>>(
+  about: { name: string; description: string; input: z.ZodType<Input>; writes?: boolean },
+  run: (client: PetriClient, tree: string, input: Omit<Input, 'tree'>) => Promise<string | object>,
+): Tool {
+  return {
+    writes: false,
+    ...about,
+    async call(input, { client, treeName }) {
+      const { tree, ...rest } = about.input.parse(input);
+      return run(client, await treeName(tree), rest);
+    },
+  };
+}
+
+/** A row for every task would fill a model's context, and `failures` already names those that fail. */
+export function withChangedTasks<T extends Pick<VersionDetail, 'tasks'>>(version: T): T {
+  return { ...version, tasks: version.tasks.filter((row) => row.change !== 'same') };
+}
+
+async function afterCheck(client: PetriClient, tree: string, id: string): Promise<VersionDetail> {
+  return withChangedTasks(await client.version(tree, id, { wait: LONGEST_WAIT_SECONDS }));
+}
+
+const READ_TOOLS: Tool[] = [
+  {
+    name: 'trees',
+    description: 'Lists the trees. A tree is one bench, one model and the versions measured on them.',
+    input: z.strictObject({}),
+    writes: false,
+    call: async (_, ledgers) => ({ trees: await ledgers.trees() }),
+  },
+  treeTool(
+    {
+      name: 'digest',
+      description: 'What won, what failed and what nobody has tried. Read it before you propose.',
+      input: InTree.extend({ maxTokens: z.int().min(1).max(100_000).optional() }),
+    },
+    async (client, tree, options) => (await client.digest(tree, options)).text,
+  ),
+  treeTool(
+    {
+      name: 'show',
+      description:
+        "A version's status and why, who must act next, its scores in basis points, the tasks that it gained or lost, and its failures.",
+      input: InTree.extend({
+        id: Ref,
+        wait: z.number().min(0).max(LONGEST_WAIT_SECONDS).optional().describe('The most seconds to wait'),
+        until: z.enum(['check', 'verdict']).optional().describe("What to wait for. The default is the host's check."),
+      }),
+    },
+    async (client, tree, { id, ...options }) => withChangedTasks(await client.version(tree, id, options)),
+  ),
+  treeTool(
+    {
+      name: 'files',
+      description: "A version's harness, by default the head's. harness/contract.ts has all that a harness may use.",
+      input: InTree.extend({ id: Ref.default('head') }),
+    },
+    async (client, tree, { id: ref }) => {
+      const { id } = await client.version(tree, ref);
+      return { id, files: await client.files(tree, id) };
+    },
+  ),
+  treeTool(
+    { name: 'diff', description: "A version's change, as a unified diff.", input: InTree.extend({ id: Ref }) },
+    (client, tree, { id }) => client.diff(tree, id),
+  ),
+  treeTool(
+    {
+      name: 'trace',
+      description: 'How a version failed one task: the requests, the replies, the code and what the tests printed.',
+      input: InTree.extend({ id: Ref, task: TaskId.describe("The `task` of one of the version's failures") }),
+    },
+    async (client, tree, { id, task }) => {
+      const { number, failures } = await client.version(tree, id);
+      const failure = failures.find((candidate) => candidate.task === task);
+      if (failure) return client.trace(failure.trace);
+      const failed = oneLine(failures.map((other) => other.task).join(', '), 500) || 'none';
+      throw new PetriError('not-found', `${number} has no failure of that task. The tasks that it fails: ${failed}.`);
+    },
+  ),
+];
+
+/** A server holds no agent's key, so the agent signs between `prepare` and `submit`. */
+export const hostedTools = (): Tool[] => [
+  ...READ_TOOLS,
+  treeTool(
+    {
+      name: 'prepare',
+      description: `Gives the \`body\` of a proposal and the text to \`sign\`, and records nothing. \`author\` is your Ed25519 public key in hex. ${CHANGE_HELP}`,
+      input: PrepareRequest.extend(InTree.shape),
+    },
+    (client, tree, request) => client.prepare(tree, request),
+  ),
+  treeTool(
+    {
+      name: 'submit',
+      description: `Records a proposal: the \`body\` from \`prepare\`, with \`sig\`, your Ed25519 signature of its \`sign\` text in hex. ${SUBMIT_HELP}`,
+      input: ProposalRequest.extend(InTree.shape),
+      writes: true,
+    },
+    async (client, tree, request) => afterCheck(client, tree, (await client.submit(tree, request)).id ?? ''),
+  ),
+];
+
+/** What only the user's own machine has: their key, and a sandbox that runs unsigned code. */
+export interface Machine {
+  signer(): Promise<Signer>;
+  check(tree: string, change: Change): Promise<object>;
+}
+
+export const localTools = (machine: Machine): Tool[] => [
+  ...READ_TOOLS,
+  treeTool(
+    {
+      name: 'check',
+      description: `Runs the guards, the typecheck and the score on a proposal, on this machine, and records nothing. Use it before \`submit\`. ${CHANGE_HELP}`,
+      input: Change.extend(InTree.shape),
+    },
+    (_, tree, change) => machine.check(tree, change),
+  ),
+  treeTool(
+    {
+      name: 'submit',
+      description: `Signs a proposal with this machine's key, and records it. ${SUBMIT_HELP} ${CHANGE_HELP}`,
+      input: Change.extend(InTree.shape),
+      writes: true,
+    },
+    async (client, tree, change) =>
+      afterCheck(client, tree, (await client.propose(tree, await machine.signer(), change)).id),
+  ),
+];

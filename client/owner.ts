@@ -1,0 +1,122 @@
+// What a tree's owner and recorders do, in more than one request.
+import { splitTape } from '../bench/evaluate/tape.ts';
+import { ENGINE } from '../sandbox/api.ts';
+import { byteLength } from '../schema/bytes.ts';
+import { seal } from '../schema/envelope.ts';
+import type { SourceFile } from '../schema/fields.ts';
+import { contentId } from '../schema/ids.ts';
+import type { Signer } from '../schema/keys.ts';
+import { LIMITS } from '../schema/limits.ts';
+import { TreeCreated } from '../schema/messages.ts';
+import { pack } from '../schema/objects.ts';
+import { parseShape } from '../schema/parse.ts';
+import {
+  type Budget,
+  DEFAULT_BUDGET,
+  DEFAULT_MODEL,
+  DEFAULT_RUNS,
+  defaultPolicy,
+  type Policy,
+  type TreeKeys,
+} from '../schema/settings.ts';
+import type { Reply, Tape, TapeSource } from '../schema/tape.ts';
+import { Bench, type Task } from '../schema/task.ts';
+import { draftVersion } from '../tree/rules/submission.ts';
+import type { PetriClient } from './client.ts';
+
+export interface NewTree {
+  tree: string;
+  title?: string;
+  tasks: readonly Task[];
+  model?: string;
+  runs?: number;
+  solo?: boolean;
+  policy?: Partial<Policy>;
+  budget?: Budget;
+  keys?: Partial<Omit<TreeKeys, 'host'>>;
+}
+
+export function benchOf(tasks: readonly Task[]): Bench {
+  const listed = tasks.map((task) => ({ id: task.id, object: pack(task).id }));
+  return parseShape(Bench, { protocol: 'petri/bench/1', tasks: listed }, 'The bench');
+}
+
+export function treeSettings(options: NewTree, host: string): TreeCreated {
+  const { tree, tasks, model = DEFAULT_MODEL, runs = DEFAULT_RUNS, solo = false, budget = DEFAULT_BUDGET } = options;
+  const chosen = Object.fromEntries(Object.entries(options.policy ?? {}).filter(([, value]) => value !== undefined));
+  const policy = { ...defaultPolicy(tasks.length, runs), ...chosen };
+  const keys = { verifiers: [], recorders: [], authors: [], ...options.keys, host };
+  const bench = contentId(benchOf(tasks));
+  const settings = {
+    type: 'TreeCreated',
+    tree,
+    title: options.title ?? tree,
+    bench,
+    model,
+    engine: ENGINE,
+    runs,
+    policy,
+    budget,
+    solo,
+    keys,
+  };
+  return parseShape(TreeCreated, settings, 'The tree');
+}
+
+/** Creates a tree and uploads its bench. Run again with the same options, it finishes what was left undone. */
+export async function createTree(client: PetriClient, owner: Signer, options: NewTree): Promise<TreeCreated> {
+  const envelope = await seal(owner, treeSettings(options, (await client.host()).key));
+  const bench = benchOf(options.tasks);
+  const waiting = [...options.tasks];
+  while (waiting.length > 0) {
+    let bytes = 0;
+    const end = waiting.findIndex((task) => {
+      bytes += byteLength(JSON.stringify(task));
+      return bytes > LIMITS.bodyBytes / 2;
+    });
+    await client.post(envelope, [bench, ...waiting.splice(0, end < 0 ? waiting.length : end)]);
+  }
+  return envelope.body;
+}
+
+/** Gives the root's id. */
+export async function submitRoot(
+  client: PetriClient,
+  owner: Signer,
+  { tree, bench }: Pick<TreeCreated, 'tree' | 'bench'>,
+  harness: readonly SourceFile[],
+  hypothesis = 'This harness is the baseline that every change is measured against.',
+): Promise<string> {
+  const { body, objects } = draftVersion(
+    { tree, bench, parent: 'root', author: owner.pub },
+    { area: 'other', motif: 'baseline', hypothesis },
+    harness,
+  );
+  await client.append(owner, body, objects);
+  return body.node;
+}
+
+export async function postTape(
+  client: PetriClient,
+  recorder: Signer,
+  tree: string,
+  tape: Tape,
+  source: TapeSource,
+): Promise<void> {
+  await client.append(
+    recorder,
+    { type: 'TapeRecorded', tree, tape: pack(tape).id, count: tape.replies.length, source },
+    [tape],
+  );
+}
+
+/** Posts replies in their order, as however many tapes they need. No two may share a slot. */
+export async function postReplies(
+  client: PetriClient,
+  recorder: Signer,
+  { tree, model }: Pick<TreeCreated, 'tree' | 'model'>,
+  replies: readonly Reply[],
+  source: TapeSource,
+): Promise<void> {
+  for (const tape of splitTape(model, replies)) await postTape(client, recorder, tree, tape, source);
+}

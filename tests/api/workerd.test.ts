@@ -1,0 +1,4 @@
+import { RUNTIMES } from './runtimes.ts';
+import { apiSuite } from './suite.ts';
+
+apiSuite(RUNTIMES.workerd);

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { packagePath } from '../../cli/files/package.ts';
+import { desk } from '../kits/cli.ts';
+import { BODIES, indexFile, plant, startHost } from '../kits/host.ts';
+
+const IDEA = { parent: 'head', area: 'loop', motif: 'ask-twice', hypothesis: 'The second reply is more often right.' };
+
+const petri = desk();
+const mcp = new Client({ name: 'test', version: '1' });
+const faults = [];
+let host;
+let tree;
+
+const call = (name, input = {}) => mcp.callTool({ name, arguments: input });
+const data = async (name, input) => (await call(name, input)).structuredContent;
+const change = (body) => ({ ...IDEA, files: [indexFile(body)] });
+
+beforeAll(async () => {
+  host = await startHost();
+  ({ tree } = await plant(host));
+  mcp.onerror = (error) => faults.push(error);
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: [packagePath('bin/petri.js'), 'mcp', '--url', host.url, '--tree', tree],
+    env: { PETRI_HOME: join(petri.dir, 'home-me') },
+    cwd: petri.dir,
+    stderr: 'ignore',
+  });
+  await mcp.connect(transport);
+});
+afterAll(async () => {
+  await mcp.close();
+  await host.stop();
+});
+
+test('it offers check, and a submit that takes no key and no signature', async () => {
+  const { tools } = await mcp.listTools();
+  expect(tools.map(({ name }) => name).join(' ')).toBe('trees digest show files diff trace check submit');
+  expect(tools.at(-1).inputSchema.required.sort()).toEqual(['area', 'files', 'hypothesis', 'motif', 'parent']);
+  expect((await call('digest')).content[0].text).toBe((await host.client.digest(tree)).text);
+});
+
+test('check tells what the host would do, and records nothing', async () => {
+  const before = (await host.client.tree(tree)).seq;
+  expect(await data('check', change(BODIES.win))).toMatchObject({ code: 'WIN', scoreBp: 10_000, signed: false });
+  expect(await data('check', change(BODIES.notScored))).toMatchObject({ code: 'NOT_SCORED' });
+  expect(await data('check', change(BODIES.typeError))).toMatchObject({
+    code: 'typecheck-failed',
+    reason: expect.stringContaining('harness/index.ts('),
+  });
+  expect((await call('check', change(BODIES.root))).content[0].text).toMatch(/^empty-patch: /);
+  expect((await host.client.tree(tree)).seq).toBe(before);
+});
+
+test('submit makes a local key and signs with it, and stdout holds only protocol', async () => {
+  const { id, author } = await data('submit', change(BODIES.win));
+  expect(author).toBe((await petri.json(['id', 'show'])).key);
+  expect(await host.client.checked(tree, id)).toMatchObject({ author, scoreBp: 10_000 });
+  expect(faults).toEqual([]);
+});
+
+test('with --tree, a call for another tree is refused and not sent to this one', async () => {
+  const refusal = await call('submit', { ...change(BODIES.tie), tree: 'other' });
+  expect(refusal.content[0].text).toContain(`started for tree ${tree} alone`);
+});
+
+test.each([
+  ['a server', () => ['--url', host.url], 1],
+  ['no ledger', () => [], 0],
+])('on %s, it skips a bad line, answers what came before stdin ended, and exits', async (_, options, trees) => {
+  const command = petri.start(['mcp', '--json', ...options()]);
+  const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'trees', arguments: {} } };
+  command.child.stdin.end(`not JSON\n${JSON.stringify(request)}\r\n`);
+  const { code, stdout, stderr } = await command.done;
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout).result.structuredContent.trees).toHaveLength(trees);
+  expect(stderr).toContain('An MCP message was dropped');
+  expect(existsSync(join(petri.dir, 'state'))).toBe(false);
+});

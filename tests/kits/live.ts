@@ -1,0 +1,56 @@
+// The real CLI, a served ledger and a stand-in for the model, for the tests of the commands that call one.
+import { afterAll } from 'vitest';
+import { startMessagesApi } from '../../bench/testing/messages-api.ts';
+import { createTree, submitRoot } from '../../client/owner.ts';
+import { desk } from './cli.ts';
+import { addTasks, BODIES, CONTRACT, hostAt, indexFile, keyNamed, seedNamed } from './host.ts';
+
+export const API_KEY = 'sk-ant-secret-0123456789';
+export const MODEL = 'test-model';
+
+/** The N of a prompt that asks for x + N. */
+export const wanted = (prompt) => Number(/x \+ (\d+)/.exec(prompt)[1]);
+export const program = (n) => `function add(x) { return x + ${n}; }`;
+export const solves = ({ prompt }) => program(wanted(prompt));
+
+/** Call it at the top of a test file. The users `me` and `other` have the kit's keys of those names. */
+export async function liveDesk() {
+  const api = await startMessagesApi(solves);
+  afterAll(() => api.stop());
+  const cli = desk({ ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY });
+  for (const label of ['me', 'other']) {
+    const file = { protocol: 'petri/key/1', label, key: (await keyNamed(label)).pub, seed: seedNamed(label) };
+    cli.write({ [`home-${label}/key.json`]: JSON.stringify(file) });
+  }
+  const server = await cli.serve();
+  const { client } = hostAt(server.url);
+  const me = await keyNamed('me');
+  let trees = 0;
+
+  /** A tree of `me`'s, with an empty tape. `args` chooses it on a command line. */
+  async function bareTree({ root = BODIES.root, tasks = 2, ...options } = {}) {
+    const plan = { tree: `live-${++trees}`, model: MODEL, runs: 1, ...options };
+    const settings = await createTree(client, me, { ...plan, tasks: Array.isArray(tasks) ? tasks : addTasks(tasks) });
+    const { tree } = settings;
+    await client.checked(tree, await submitRoot(client, me, settings, [CONTRACT, indexFile(root)]));
+    return {
+      tree,
+      settings,
+      args: ['--tree', tree],
+      show: (ref) => client.checked(tree, ref),
+      entries: async (type) =>
+        (await Array.fromAsync(client.log(tree)))
+          .map((line) => JSON.parse(line).envelope.body)
+          .filter((body) => body.type === type),
+      async propose(body, by = 'stranger') {
+        const idea = { parent: 'root', area: 'loop', motif: 'an-idea', hypothesis: 'This passes more tasks.' };
+        return client.checked(
+          tree,
+          (await client.propose(tree, await keyNamed(by), { ...idea, files: [indexFile(body)] })).id,
+        );
+      },
+    };
+  }
+
+  return { api, cli, server, client, me, bareTree };
+}

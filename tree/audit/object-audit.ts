@@ -1,0 +1,75 @@
+import type { Entry } from '../../schema/envelope.ts';
+import { PetriError } from '../../schema/errors.ts';
+import {
+  namedByMessage,
+  namedByObject,
+  type ObjectSource,
+  type Packed,
+  PetriObject,
+  readObject,
+} from '../../schema/objects.ts';
+import { BATCH_OBJECTS } from './batched-source.ts';
+
+export type OnObject = (object: Packed) => void | Promise<void>;
+
+/** `seq` is that of an entry which names the object, by itself or through others. */
+interface Named {
+  id: string;
+  seq: number;
+}
+
+type Read = { seq: number } & ({ object: Packed; names: string[] } | { fault: string });
+
+/** Checks the objects that entries name, and those that these name, each of them once. */
+export class ObjectAudit {
+  readonly #source: ObjectSource;
+  readonly #onObject: OnObject | undefined;
+  readonly #seen = new Set<string>();
+  readonly #bad = new Set<string>();
+
+  /** `onObject` is given each sound object, in an order that depends on the entries alone. */
+  constructor(source: ObjectSource, onObject?: OnObject) {
+    this.#source = source;
+    this.#onObject = onObject;
+  }
+
+  async #read({ id, seq }: Named): Promise<Read> {
+    const body = await this.#source(id);
+    try {
+      const names = namedByObject(await readObject(async () => body, id, PetriObject));
+      return { seq, object: { id, body: body ?? '' }, names };
+    } catch (error) {
+      if (!(error instanceof PetriError)) throw error;
+      this.#bad.add(id);
+      return { seq, fault: error.message };
+    }
+  }
+
+  /** Whether a message is about an object that has already been found missing or altered. */
+  hasFaulted(message: string): boolean {
+    return this.#bad.has(/[0-9a-f]{64}/.exec(message)?.[0] ?? '');
+  }
+
+  /** What is wrong with each entry's objects, by its seq. */
+  async faults(entries: readonly Entry[]): Promise<Map<number, string[]>> {
+    const faults = new Map<number, string[]>();
+    const waiting: Named[] = [];
+    const meet = (ids: readonly string[], seq: number): void => {
+      for (const id of ids) {
+        if (!this.#seen.has(id)) waiting.push({ id, seq });
+        this.#seen.add(id);
+      }
+    };
+    for (const { envelope, seq } of entries) meet(namedByMessage(envelope.body), seq);
+    while (waiting.length > 0) {
+      for (const read of await Promise.all(waiting.splice(0, 2 * BATCH_OBJECTS).map((named) => this.#read(named)))) {
+        if ('fault' in read) faults.set(read.seq, [...(faults.get(read.seq) ?? []), read.fault]);
+        else {
+          meet(read.names, read.seq);
+          await this.#onObject?.(read.object);
+        }
+      }
+    }
+    return faults;
+  }
+}

@@ -1,0 +1,131 @@
+// Who may say what, and when. The host applies these rules at the door, and an audit applies them again.
+import type { Envelope } from '../../schema/envelope.ts';
+import { type ErrorCode, PetriError } from '../../schema/errors.ts';
+import { shortId } from '../../schema/ids.ts';
+import { isSoundKey } from '../../schema/keys.ts';
+import type { NodeChecked, NodeSubmitted, StatusChanged } from '../../schema/messages.ts';
+import type { TreeKeys } from '../../schema/settings.ts';
+import { numberOf, recordersOf, scoreOf, type TreeState, type Version } from './state.ts';
+
+function refuse(code: ErrorCode, message: string): never {
+  throw new PetriError(code, message);
+}
+
+function named(state: TreeState, id: string): Version {
+  return state.byId.get(id) ?? refuse('not-found', `Tree ${state.settings.tree} has no version ${id}.`);
+}
+
+function admitKeys(keys: TreeKeys, before?: TreeKeys): void {
+  const all = (of: TreeKeys): string[] => [of.host, ...of.verifiers, ...of.recorders, ...of.authors];
+  const known = new Set(before ? all(before) : []);
+  const weak = all(keys).find((key) => !known.has(key) && !isSoundKey(key));
+  if (weak) refuse('bad-input', `${weak} is not a sound Ed25519 public key. Ask its holder for \`petri id show\`.`);
+}
+
+/** Throws unless `author` may propose a child of `parent`. */
+export function admitChild(state: TreeState, author: string, parent: Version): void {
+  const { authors } = state.keys;
+  if (authors.length > 0 && author !== state.owner && !authors.includes(author)) {
+    refuse(
+      'forbidden',
+      `Only this tree's listed authors may propose. Ask its owner to run \`petri keys add --author ${author}\`.`,
+    );
+  }
+  if (!scoreOf(parent)) {
+    refuse(
+      'parent-not-scored',
+      `The host has not scored ${numberOf(parent)} (${parent.code}), so it cannot be a parent. Choose a scored version.`,
+    );
+  }
+}
+
+function admitVersion(state: TreeState, author: string, body: NodeSubmitted): void {
+  if (body.bench !== state.settings.bench)
+    refuse('refused', `This tree's bench is ${state.settings.bench}, not ${body.bench}.`);
+  if (state.byId.has(body.node)) refuse('conflict', `Version ${shortId(body.node)} is already in the tree.`);
+  if (body.parent !== 'root') admitChild(state, author, named(state, body.parent));
+  else if (author !== state.owner)
+    refuse('forbidden', "Only the tree's owner may submit a root. Name a version as the parent.");
+  else if (state.root && state.root.status !== 'blocked') {
+    refuse('conflict', 'This tree already has its root. Name a version as the parent.');
+  }
+}
+
+function admitCheck(state: TreeState, body: NodeChecked): void {
+  const version = named(state, body.node);
+  if (version.withdrawn) refuse('conflict', `${numberOf(version)} was withdrawn.`);
+  if (body.tapes > state.tapes.length || body.tapes < (version.check?.tapes ?? 0)) {
+    refuse('conflict', `A check of ${numberOf(version)} cannot have used ${body.tapes} tapes.`);
+  }
+  if (body.outcome === 'ok' && body.runs !== state.settings.runs) {
+    refuse('refused', `This tree takes ${state.settings.runs} runs, not ${body.runs}.`);
+  }
+}
+
+function admitWithdrawal(state: TreeState, signer: string, body: StatusChanged): void {
+  const version = named(state, body.node);
+  if (signer !== version.author) refuse('forbidden', `Only the author of ${numberOf(version)} may withdraw it.`);
+  if (body.status !== 'withdrawn') refuse('refused', 'An author may only withdraw. Every other status is computed.');
+  if (!version.parent) refuse('refused', 'A root cannot be withdrawn. Start another tree with `petri init`.');
+  if (!state.unscored.has(version)) {
+    const state = version.withdrawn ? 'withdrawn' : version.status === 'blocked' ? 'blocked' : 'scored';
+    refuse(
+      'conflict',
+      `${numberOf(version)} is already ${state}. A result stays in the tree, so it cannot be withdrawn.`,
+    );
+  }
+}
+
+/** Throws unless the envelope may be the next entry. Its signature and its objects are checked elsewhere. */
+export function admit(tree: string, state: TreeState | undefined, { body, pub, sig }: Envelope): void {
+  if (body.tree !== tree) refuse('refused', `This message is signed for tree ${body.tree}, not ${tree}.`);
+  if (body.type === 'TreeCreated') {
+    if (state) refuse('conflict', `Tree ${tree} already exists. Choose another name.`);
+    admitKeys(body.keys);
+    return;
+  }
+  if (!state) refuse('not-found', `There is no tree named ${tree}. \`petri trees\` lists them.`);
+  if (state.receipts.has(sig)) refuse('conflict', `This envelope is already entry ${state.receipts.get(sig)}.`);
+  if ((body.type === 'NodeChecked' || body.type === 'TopicBound') && pub !== state.keys.host) {
+    refuse('forbidden', `Only the tree's host may sign ${body.type}.`);
+  }
+
+  switch (body.type) {
+    case 'KeysChanged':
+      if (pub !== state.owner)
+        refuse('forbidden', `Only the tree's owner, ${shortId(state.owner)}, may change its keys.`);
+      if (body.revision <= state.revision) {
+        refuse('conflict', `The keys are at revision ${state.revision}. Read them again and sign a higher revision.`);
+      }
+      admitKeys(body.keys, state.keys);
+      break;
+    case 'TapeRecorded':
+      if (!recordersOf(state).includes(pub)) {
+        refuse(
+          'forbidden',
+          `Only this tree's recorders may add tapes. Ask its owner to run \`petri keys add --recorder ${pub}\`.`,
+        );
+      }
+      break;
+    case 'NodeSubmitted':
+      admitVersion(state, pub, body);
+      break;
+    case 'NodeChecked':
+      admitCheck(state, body);
+      break;
+    case 'VerificationSigned':
+      requireScored(named(state, body.node));
+      break;
+    case 'StatusChanged':
+      admitWithdrawal(state, pub, body);
+      break;
+  }
+}
+
+export function requireScored(version: Version): void {
+  if (scoreOf(version)) return;
+  refuse(
+    'refused',
+    `${numberOf(version)} is ${version.status} (${version.code}), and only a scored version can be verified. See \`petri show ${numberOf(version)}\`.`,
+  );
+}

@@ -1,0 +1,113 @@
+import { PetriError } from '../../schema/errors.ts';
+import { contentId } from '../../schema/ids.ts';
+import { Measurement } from '../../schema/messages.ts';
+import { type ObjectSource, readObject } from '../../schema/objects.ts';
+import { CHUNK_TASKS, Chunk, type Report, type TaskResults } from '../../schema/report.ts';
+import type { TaskRow } from '../../schema/views.ts';
+import { meanIntervalBp, median, sum } from './statistics.ts';
+
+/** Every task's results, in the bench's order. A root's parent side is empty, and passes nothing. */
+export type Side = readonly TaskResults[];
+
+export interface Score {
+  /** Tasks passed in each run. */
+  passed: number[];
+  scoreBp: number;
+  tokensPerTask: number;
+}
+
+const passes = (task: TaskResults | undefined): number =>
+  task?.runs.filter((run) => run.outcome === 'pass').length ?? 0;
+const toBp = (passed: number, tasks: number): number => Math.floor((10_000 * passed) / tasks);
+const totalTokens = (side: Side): bigint => BigInt(sum(side.flatMap((task) => task.runs.map((run) => run.tokens))));
+
+export function scoreSide(side: Side): Score {
+  const runs = (side[0]?.runs ?? []).map((_, run) => side.flatMap((task) => task.runs[run] ?? []));
+  const passed = runs.map((run) => run.filter((result) => result.outcome === 'pass').length);
+  return {
+    passed,
+    scoreBp: median(passed.map((count) => toBp(count, side.length))),
+    tokensPerTask: median(runs.map((run) => Math.floor(sum(run.map((result) => result.tokens)) / side.length))),
+  };
+}
+
+export function taskRows(candidate: Side, parent: Side): TaskRow[] {
+  return candidate.map((task, i) => {
+    const change = passes(task) - passes(parent[i]);
+    return {
+      task: task.task,
+      outcomes: task.runs.map((run) => run.outcome),
+      parentOutcomes: parent[i]?.runs.map((run) => run.outcome) ?? [],
+      change: change > 0 ? 'gained' : change < 0 ? 'lost' : 'same',
+    };
+  });
+}
+
+export function intervalBp(candidate: Side, parent: Side): [number, number] {
+  return meanIntervalBp(candidate.map((task, i) => (10_000 * (passes(task) - passes(parent[i]))) / task.runs.length));
+}
+
+export function chunksOf(side: Side): Chunk[] {
+  return Array.from({ length: Math.ceil(side.length / CHUNK_TASKS) }, (_, i) => ({
+    protocol: 'petri/chunk/1',
+    tasks: side.slice(i * CHUNK_TASKS, (i + 1) * CHUNK_TASKS),
+  }));
+}
+
+const chunkIds = (side: Side): string[] => chunksOf(side).map(contentId);
+
+export function measure(candidate: Side, parent: Side): Measurement {
+  const [ours, theirs] = [scoreSide(candidate), scoreSide(parent)];
+  const tasks = candidate.length;
+  const deltas = ours.passed.map((passed, run) => toBp(passed, tasks) - toBp(theirs.passed[run] ?? 0, tasks));
+  const changes = taskRows(candidate, parent).map((row) => row.change);
+  const [spent, before] = [totalTokens(candidate), totalTokens(parent)];
+  const tokenDeltaBp = before === 0n ? 0 : Number((10_000n * (spent - before)) / before);
+  return {
+    runs: deltas.length,
+    candMedianBp: ours.scoreBp,
+    parentMedianBp: theirs.scoreBp,
+    deltaMedianBp: median(deltas),
+    spreadBp: Math.max(...deltas) - Math.min(...deltas),
+    gained: changes.filter((change) => change === 'gained').length,
+    lost: changes.filter((change) => change === 'lost').length,
+    tokenDeltaBp: Math.min(tokenDeltaBp, Number.MAX_SAFE_INTEGER),
+    results: contentId({ protocol: 'petri/results/1', candidate: chunkIds(candidate), parent: chunkIds(parent) }),
+  };
+}
+
+const FIELDS = Measurement.keyof().options;
+
+/** The fields in which two measurements differ. */
+export function differences(a: Measurement, b: Measurement): (keyof Measurement)[] {
+  return FIELDS.filter((field) => a[field] !== b[field]);
+}
+
+export interface Measured {
+  measurement: Measurement;
+  report: string;
+  objects: (Report | Chunk)[];
+}
+
+export function buildReport(tree: string, node: string, candidate: Side, parent: Side): Measured {
+  const report: Report = {
+    protocol: 'petri/report/1',
+    tree,
+    node,
+    candidate: chunkIds(candidate),
+    parent: chunkIds(parent),
+  };
+  return {
+    measurement: measure(candidate, parent),
+    report: contentId(report),
+    objects: [report, ...chunksOf(candidate), ...chunksOf(parent)],
+  };
+}
+
+export async function readSide(source: ObjectSource, ids: readonly string[]): Promise<Side> {
+  const chunks = await Promise.all(ids.map((id) => readObject(source, id, Chunk)));
+  if (chunks.slice(0, -1).some((chunk) => chunk.tasks.length !== CHUNK_TASKS)) {
+    throw new PetriError('integrity', `Every chunk of a report but the last must hold ${CHUNK_TASKS} tasks.`);
+  }
+  return chunks.flatMap((chunk) => chunk.tasks);
+}

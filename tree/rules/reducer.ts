@@ -1,0 +1,133 @@
+import type { Entry } from '../../schema/envelope.ts';
+import type { NodeChecked, NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
+import { barred, decide, matchesHost, weigh } from './acceptance.ts';
+import type { Facts, TreeState, Version } from './state.ts';
+import { Tally } from './tally.ts';
+
+function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): TreeState {
+  return {
+    settings: body,
+    owner: envelope.pub,
+    createdNanos: tip.consensusNanos,
+    tasks: facts.tasks ?? 0,
+    keys: body.keys,
+    revision: 0,
+    hosts: new Set([body.keys.host]),
+    tip,
+    tapes: [],
+    topic: undefined,
+    root: undefined,
+    versions: [],
+    byId: new Map(),
+    byHarness: new Map(),
+    unscored: new Set(),
+    tally: new Tally(),
+    receipts: new Map([[envelope.sig, tip.seq]]),
+  };
+}
+
+function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: Facts): void {
+  const version: Version = {
+    id: body.node,
+    index: state.versions.length,
+    seq: entry.seq,
+    consensusNanos: entry.consensusNanos,
+    parent: state.byId.get(body.parent),
+    author: entry.envelope.pub,
+    hypothesis: body.hyp,
+    metric: body.metric ?? 'score',
+    about,
+    repeatOf: about && state.byHarness.get(about.harness),
+    check: undefined,
+    found: undefined,
+    providerRefusal: undefined,
+    withdrawn: undefined,
+    votes: [],
+    counted: new Set(),
+    contesting: [],
+    status: 'pending',
+    code: 'UNCHECKED',
+  };
+  state.versions.push(version);
+  state.byId.set(version.id, version);
+  state.unscored.add(version);
+  state.tally.set(version, true);
+  if (about && !version.repeatOf) state.byHarness.set(about.harness, version);
+  if (body.parent === 'root') state.root = version;
+}
+
+/** The latest check stands, so reports made before it are weighed again. */
+function check(version: Version, body: NodeChecked, { found }: Facts): void {
+  version.check = body;
+  version.found = found;
+  version.counted.clear();
+  version.contesting = [];
+  for (const vote of version.votes) {
+    if (['counted', 'mismatch', 'repeat'].includes(vote.standing)) vote.standing = weigh(version, vote);
+  }
+}
+
+function vote(state: TreeState, body: VerificationSigned, { envelope, seq }: Entry): void {
+  const version = state.byId.get(body.node);
+  if (!version) return;
+  const first = version.votes[0]?.claim;
+  // Agreeing reports share one claim, which keeps a large tree's state small.
+  const claim = first && matchesHost(version, first) && matchesHost(version, body) ? first : body;
+  const cast = { key: envelope.pub, seq, listed: state.keys.verifiers.includes(envelope.pub), claim };
+  version.votes.push({ ...cast, standing: barred(state, version, cast.key) ?? weigh(version, cast) });
+  // The tally reads no votes, so most reports leave it as it is.
+  if (decide(version, state.settings.policy).code !== version.code) updateVersion(state, version.id);
+}
+
+function updateVersion(state: TreeState, id: string, change?: (version: Version) => void): void {
+  const version = state.byId.get(id);
+  if (!version) return;
+  state.tally.set(version, false);
+  change?.(version);
+  Object.assign(version, decide(version, state.settings.policy));
+  state.tally.set(version, true);
+  if (version.code === 'UNCHECKED' || version.code === 'NOT_SCORED') state.unscored.add(version);
+  else state.unscored.delete(version);
+}
+
+/** Folds an admitted entry into the state, in place. */
+export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts = {}): TreeState {
+  const { envelope, ...tip } = entry;
+  const { body } = envelope;
+  if (body.type === 'TreeCreated') return create(body, entry, facts);
+  if (!state) throw new Error(`Entry ${entry.seq} comes before its tree.`);
+  state.tip = tip;
+  state.receipts.set(envelope.sig, entry.seq);
+
+  switch (body.type) {
+    case 'KeysChanged':
+      state.keys = body.keys;
+      state.revision = body.revision;
+      state.hosts.add(body.keys.host);
+      break;
+    case 'TapeRecorded':
+      state.tapes.push({ id: body.tape, key: envelope.pub, source: body.source, count: body.count });
+      updateVersion(state, facts.refused?.node ?? '', (version) => {
+        version.providerRefusal = facts.refused?.reason;
+      });
+      break;
+    case 'NodeSubmitted':
+      submit(state, body, entry, facts);
+      break;
+    case 'NodeChecked':
+      updateVersion(state, body.node, (version) => check(version, body, facts));
+      break;
+    case 'VerificationSigned':
+      vote(state, body, entry);
+      break;
+    case 'StatusChanged':
+      updateVersion(state, body.node, (version) => {
+        version.withdrawn = { reason: body.reason };
+      });
+      break;
+    case 'TopicBound':
+      state.topic = { network: body.network, topic: body.topic };
+      break;
+  }
+  return state;
+}

@@ -1,0 +1,64 @@
+import { PetriError } from '../../schema/errors.ts';
+import type { SourceFile } from '../../schema/fields.ts';
+import { contentId, harnessId, sortFiles } from '../../schema/ids.ts';
+import type { NodeSubmitted } from '../../schema/messages.ts';
+import { parseShape } from '../../schema/parse.ts';
+import { Harness, type Idea, type Manifest, Proposal, type Submission } from '../../schema/version.ts';
+import { applyPatch } from './patch.ts';
+
+/** A version ready to be signed: `body.node` is its id. */
+export interface Draft {
+  body: NodeSubmitted;
+  objects: [Manifest, Proposal, Harness];
+}
+
+export interface Place {
+  tree: string;
+  bench: string;
+  parent: string;
+  author: string;
+}
+
+export function draftVersion({ tree, bench, parent, author }: Place, idea: Idea, files: readonly SourceFile[]): Draft {
+  const { hypothesis, nonce = '', metric = 'score', ...rest } = idea;
+  const proposal = parseShape(Proposal, { protocol: 'petri/proposal/1', metric, ...rest }, 'The proposal');
+  const harness = parseShape(Harness, { protocol: 'petri/harness/1', files: sortFiles(files) }, 'The harness');
+  const manifest: Manifest = {
+    protocol: 'petri/node/1',
+    tree,
+    parent,
+    author,
+    harness: harnessId(harness.files),
+    bench,
+    detail: contentId(proposal),
+    hypothesis,
+    nonce,
+  };
+  const body: NodeSubmitted = {
+    type: 'NodeSubmitted',
+    tree,
+    bench,
+    hyp: hypothesis,
+    node: contentId(manifest),
+    parent,
+  };
+  return { body: metric === 'tokens' ? { ...body, metric } : body, objects: [manifest, proposal, harness] };
+}
+
+export function emptyPatch(): PetriError {
+  return new PetriError(
+    'empty-patch',
+    'The patch is empty: this harness is the same as its parent. Change a file first.',
+  );
+}
+
+export function draftChild(
+  tree: Pick<Place, 'tree' | 'bench'>,
+  submission: Submission,
+  parentFiles: readonly SourceFile[],
+): Draft {
+  const { author, parent, files, remove, ...idea } = submission;
+  const child = applyPatch(parentFiles, files, remove);
+  if (harnessId(child) === harnessId(parentFiles)) throw emptyPatch();
+  return draftVersion({ tree: tree.tree, bench: tree.bench, parent, author }, idea, child);
+}

@@ -1,0 +1,18 @@
+import type { AreaView } from '../../schema/views.ts';
+import { numberOf, type TreeState } from '../rules/state.ts';
+import { deltaOf, SATURATED_AFTER } from '../rules/tally.ts';
+
+export function areaViews(state: TreeState): AreaView[] {
+  return [...state.tally.areas].map(([area, tally]) => {
+    const { totals, wins } = tally;
+    const best = tally.verified.at(0);
+    const open = tally.isSpent(SATURATED_AFTER) ? 'SATURATED' : 'OPEN';
+    return {
+      area,
+      ...totals,
+      verdict: wins > 0 ? 'PRODUCTIVE' : totals.versions === 0 ? 'NEVER TRIED' : open,
+      wins,
+      best: best && { id: best.id, number: numberOf(best), deltaBp: deltaOf(best) },
+    };
+  });
+}

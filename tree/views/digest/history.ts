@@ -1,0 +1,93 @@
+import type { Evidence } from '../../../schema/report.ts';
+import { numberOf, scoreOf, type TreeState, type Version } from '../../rules/state.ts';
+import type { Groups } from '../../rules/tally.ts';
+import { signedBp } from '../words.ts';
+import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
+
+const SHOWN_REPEATS = 5;
+
+const idea = ({ about, parent }: Version): string => (parent && about ? `${about.area} / ${about.motif}` : 'root');
+const heading = (title: string, rows: number): Row[] => lines(title, ...(rows > 0 ? [] : ['none']));
+
+function numbers(version: Version): string {
+  const score = scoreOf(version);
+  if (!score) return 'no score';
+  const cost = `${version.found?.tokensPerTask} tok/task`;
+  if (!version.parent) return `${score.candMedianBp}bp, ${cost}`;
+  const change = `${signedBp(score.deltaMedianBp)}, ${score.gained} gained, ${score.lost} lost`;
+  return `${score.candMedianBp}bp (${change}), ${cost} (${signedBp(score.tokenDeltaBp)})`;
+}
+
+function summary(version: Version): Row {
+  const { repeatOf, status, code, about } = version;
+  const marks = [repeatOf && `repeat of ${numberOf(repeatOf)}`, about?.diffArea && `its diff is ${about.diffArea}`];
+  const parts = [`${numberOf(version)} ${status} ${code}`, idea(version), numbers(version), ...marks.filter(Boolean)];
+  return {
+    text: `${parts.join(' | ')}\n  > ${quote(version.hypothesis)}`,
+    names: repeatOf ? [version, repeatOf] : [version],
+  };
+}
+
+/** The head and its ancestors, the head first. */
+export function lineage(head: Version | undefined): Version[] {
+  const path: Version[] = [];
+  for (let version = head; version; version = version.parent) path.push(version);
+  return path;
+}
+
+export function spine(path: Version[]): Section {
+  return {
+    fixed: heading("## 1. ACCEPTED SPINE (from the root to the head, with each step's own status)", path.length),
+    optional: { ...rowsOf(path, 'steps', summary), reversed: true },
+  };
+}
+
+/** Versions with one harness make one row, whatever motifs they came under. The latest row is first. */
+function grouped({ ranked }: Groups<Version>, row: (version: Version) => Row): Section['optional'] {
+  return rowsOf(ranked, 'failures', ({ versions }) => {
+    const [latest, ...shown] = versions.slice(0, 1 + SHOWN_REPEATS);
+    const { text, names = [] } = latest ? row(latest) : { text: '' };
+    if (shown.length === 0) return { text, names };
+    const hidden = versions.length - 1 - shown.length;
+    const more = hidden > 0 ? ` and ${hidden} more` : '';
+    const list = shown.map((version) => `${numberOf(version)} (${idea(version)})`).join(', ');
+    return { text: `${text}\n  the same harness also failed as ${list}${more}`, names: [...names, ...shown] };
+  });
+}
+
+export function notableFailures(state: TreeState): Section {
+  const { rejected } = state.tally;
+  return {
+    fixed: heading('## 5. NOTABLE FAILURES (ran, and were rejected)', rejected.ranked.length),
+    optional: grouped(rejected, summary),
+  };
+}
+
+export function mechanicalFailures(state: TreeState): Section {
+  const stopped = state.tally.unscorable;
+  const row = (version: Version): Row => {
+    const refusal = version.providerRefusal ? `; the provider refused: ${quote(version.providerRefusal, 200)}` : '';
+    const why =
+      version.status === 'blocked'
+        ? quote(version.found?.summary ?? '')
+        : `at least ${version.found?.missing} replies are missing${refusal}`;
+    const text = `${numberOf(version)} ${version.status} ${version.code} | ${idea(version)} | ${why}`;
+    return { text: `${text}\n  > ${quote(version.hypothesis)}`, names: [version] };
+  };
+  return {
+    fixed: heading('## 7. MECHANICAL FAILURES (never scored, so their ideas are still open)', stopped.ranked.length),
+    optional: grouped(stopped, row),
+  };
+}
+
+export function failingTasks(state: TreeState, evidence: Evidence | undefined): Section {
+  const title = '## 9. TASKS THE HEAD STILL FAILS';
+  if (!evidence?.failures) return { fixed: lines(title, 'unknown: the head is not scored') };
+  const failures = evidence.failures.toSorted((a, b) => b.failedRuns - a.failedRuns);
+  return {
+    fixed: heading(title, failures.length),
+    optional: rowsOf(failures, 'tasks', ({ task, failedRuns, outcome, why }) => ({
+      text: `${quote(task)} ${outcome} in ${failedRuns} of ${state.settings.runs} runs: ${quote(why)}`,
+    })),
+  };
+}

@@ -1,0 +1,138 @@
+// The words for a status: why a version has it, and who must act next.
+import type { Metric } from '../../schema/fields.ts';
+import { shortId } from '../../schema/ids.ts';
+import type { Measurement } from '../../schema/messages.ts';
+import { type Policy, SAMPLE_MODEL } from '../../schema/settings.ts';
+import type { VersionView } from '../../schema/views.ts';
+import { judge } from '../rules/acceptance.ts';
+import { numberOf, recordersOf, type Standing, scoreOf, type TreeState, type Version } from '../rules/state.ts';
+import { fewestGains, signTestBp } from '../rules/statistics.ts';
+import { plural, signedBp } from './words.ts';
+
+export const STANDINGS: Record<Standing, string> = {
+  counted: "Its results match the host's.",
+  author: 'The author cannot verify their own version.',
+  host: 'The host never votes.',
+  unlisted: "This key is not one of the tree's listed verifiers.",
+  mismatch: "Its results differ from the host's. `petri verify --no-sign` shows who is wrong.",
+  repeat: 'This key has already voted. One key is one vote, and its first report counts.',
+};
+
+export function formatP(pBp: number): string {
+  return pBp <= 1 ? 'p ≤ 0.0001' : `p = ${pBp / 10_000}`;
+}
+
+function shortfalls(numbers: Measurement, metric: Metric, policy: Policy): string[] {
+  const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
+  const [more, fewer] = delta < 0 ? [lost, gained] : [gained, lost];
+  const p = signTestBp(more, fewer);
+  const failed: string[] = [];
+  if (Math.abs(delta) < policy.marginBp)
+    failed.push(`the change of ${signedBp(delta)} is inside the ${policy.marginBp}bp margin`);
+  if (p > policy.maxPBp) {
+    failed.push(
+      `${gained} gained and ${lost} lost does not pass the sign test (${formatP(p)}, over ${policy.maxPBp / 10_000})`,
+    );
+  }
+  if (metric !== 'tokens') return failed;
+  if (tokenDeltaBp > -policy.tokenMarginBp) {
+    return [...failed, `tokens moved ${signedBp(tokenDeltaBp)}, short of the ${policy.tokenMarginBp}bp saving needed`];
+  }
+  return [...failed, `the token saving came with ${delta < 0 ? 'a lower score' : 'more tasks lost than gained'}`];
+}
+
+/** Why a child's numbers earn the verdict that they do. */
+export function explainNumbers(numbers: Measurement, metric: Metric, policy: Policy): string {
+  const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
+  const tasks = `${plural(gained, 'task')} gained and ${lost} lost`;
+  switch (judge(numbers, metric, policy).code) {
+    case 'WIN':
+      return `${signedBp(delta)} meets the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(gained, lost))}).`;
+    case 'CHEAPER':
+      return `It uses ${-tokenDeltaBp / 100}% fewer tokens and scores no lower (${signedBp(delta)}, ${tasks}).`;
+    case 'REGRESSION':
+      return `${signedBp(delta)} is past the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(lost, gained))}).`;
+    default:
+      return `No clear difference: ${shortfalls(numbers, metric, policy).join(', and ')}.`;
+  }
+}
+
+/** Why no child of a parent with this score can win on score, if none can. */
+export function whyNoWin(policy: Policy, tasks: number, scoreBp = 0, improvable = tasks): string | undefined {
+  const gains = fewestGains(policy.maxPBp);
+  if (10_000 - scoreBp < policy.marginBp)
+    return `${10_000 - scoreBp}bp are left to gain, and the margin is ${policy.marginBp}bp`;
+  if (improvable < gains) return `the sign test needs ${gains} tasks gained, and only ${improvable} can improve`;
+  return undefined;
+}
+
+export function recorderNames(state: TreeState): string {
+  const names = recordersOf(state).map((key) => (key === state.owner ? `${shortId(key)} (the owner)` : shortId(key)));
+  return names.length > 4 ? `${names.slice(0, 4).join(', ')} and ${names.length - 4} more` : names.join(', ');
+}
+
+export function reasonOf(state: TreeState, version: Version): string {
+  const { policy } = state.settings;
+  const score = scoreOf(version);
+  const agreed = `${plural(version.counted.size, 'key')} re-ran it and agreed.`;
+  if (version.withdrawn) {
+    const { reason } = version.withdrawn;
+    return `Its author withdrew it before it was scored${reason ? `: ${JSON.stringify(reason)}` : '.'}`;
+  }
+  if (version.status === 'blocked') return version.found?.summary ?? 'The host blocked it.';
+  if (version.code === 'NOT_SCORED') {
+    const missing = plural(version.found?.missing ?? 1, 'reply is', 'replies are');
+    const refusal = version.providerRefusal
+      ? ` The provider refused a request: ${JSON.stringify(version.providerRefusal)}`
+      : '';
+    return `Not scored: at least ${missing} missing from the tape. Its recorders can record them: ${recorderNames(state)}.${refusal}`;
+  }
+  if (!score) return 'The host has not checked it yet.';
+  if (version.status === 'contested') {
+    return `Listed verifier ${version.contesting.map(shortId).join(', ')} reported other results than the host's.`;
+  }
+  if (version.status === 'pending') {
+    const outlook = version.parent ? judge(score, version.metric, policy).code : 'ROOT_BASELINE';
+    return `${version.counted.size} of the ${policy.verifications} keys needed have re-run it. If they agree with the host, its verdict is ${outlook}.`;
+  }
+  return `${version.parent ? explainNumbers(score, version.metric, policy) : 'It is the baseline.'} ${agreed}`;
+}
+
+export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'actor' | 'next'> {
+  const number = numberOf(version);
+  const { model, policy, solo } = state.settings;
+  switch (version.code) {
+    case 'UNCHECKED':
+      return { actor: 'host', next: 'The host checks and scores it.' };
+    case 'NOT_SCORED':
+      if (version.providerRefusal)
+        return { actor: 'author', next: 'The author changes the request and submits a new version.' };
+      if (model === SAMPLE_MODEL) {
+        return {
+          actor: 'recorder',
+          next: 'A recorder imports the missing replies from a file. The sample model has no provider to ask.',
+        };
+      }
+      return {
+        actor: 'recorder',
+        next: `A recorder adds the missing replies: \`petri record ${number}\`, or \`petri tape import\`.`,
+      };
+    case 'CONTESTED':
+      return {
+        actor: 'verifier',
+        next: `The verifier who disagreed runs it again. \`petri verify ${number} --no-sign\` shows anyone who is wrong.`,
+      };
+    case 'INSUFFICIENT_VERIFICATIONS': {
+      const who = state.keys.verifiers.length > 0 ? 'more listed verifier' : 'more verifier';
+      const count = plural(policy.verifications - version.counted.size, who);
+      return {
+        actor: 'verifier',
+        next: `${count}, not the author, must run \`petri verify ${number}${solo ? ' --solo' : ''}\`.`,
+      };
+    }
+    default:
+      if (version.status === 'blocked')
+        return { actor: 'author', next: 'The author fixes the fault and submits a new version.' };
+      return { actor: 'nobody', next: 'Nobody. It stays in the tree, with its reason.' };
+  }
+}

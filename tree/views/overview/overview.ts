@@ -1,0 +1,47 @@
+// What the pages need from a whole tree. It is made inside the ledger, and its size does not grow with the tree's.
+import type { Area, Metric } from '../../../schema/fields.ts';
+import type { VersionView } from '../../../schema/views.ts';
+import type { TreeState, Version } from '../../rules/state.ts';
+import { isExhausted, isSaturated, resolveVersion } from '../../rules/survey.ts';
+import { versionView } from '../views.ts';
+import { type Branch, foldTree, type Window } from './fold.ts';
+import { type Plot, plotOf } from './plot.ts';
+
+/** The idea that a fork starts as, and what the door would ask of it. */
+export interface Fork {
+  area: Area;
+  motif: string;
+  saturated: boolean;
+  exhausted: boolean;
+}
+
+export interface Overview {
+  branch: Branch<VersionView> | undefined;
+  /** For a fork of the version that `branch` starts at. */
+  forks: Record<Metric, Fork>;
+  plot: Plot;
+  /** The newest first. */
+  latest: VersionView[];
+}
+
+const LATEST = 10;
+
+function forksOf(state: TreeState, parent: Version | undefined): Overview['forks'] {
+  const fork = (area: Area, motif: string): Fork => {
+    const idea = { area, motif };
+    return { ...idea, saturated: isSaturated(state, idea), exhausted: isExhausted(state, idea) };
+  };
+  const own = parent?.parent && parent.metric === 'score' ? parent.about?.area : undefined;
+  return { score: fork(own ?? 'loop', 'accuracy'), tokens: fork('budget', 'cost') };
+}
+
+export function overviewOf(state: TreeState, { from, skip = 0 }: Window): Overview {
+  const start = from === undefined ? undefined : resolveVersion(state, from);
+  const show = (version: Version): VersionView => ({ ...versionView(state, version), verifications: [] });
+  return {
+    branch: foldTree(state, start, skip, show),
+    forks: forksOf(state, start),
+    plot: plotOf(state),
+    latest: state.versions.slice(-LATEST).reverse().map(show),
+  };
+}

@@ -1,0 +1,166 @@
+import { z } from 'zod';
+import { type Lab, requireEngine } from '../bench/evaluate/evaluator.ts';
+import { TapeDeck } from '../bench/evaluate/tape.ts';
+import type { PetriClient } from '../client/client.ts';
+import type { Sandbox } from '../sandbox/api.ts';
+import { PetriError } from '../schema/errors.ts';
+import type { SourceFile } from '../schema/fields.ts';
+import { Count, Id, Key } from '../schema/fields.ts';
+import { Network, type TopicBound } from '../schema/messages.ts';
+import { readObject, readVersionFiles } from '../schema/objects.ts';
+import { Tape } from '../schema/tape.ts';
+import { Bench, Task } from '../schema/task.ts';
+import { auditLine } from '../tree/audit/audit.ts';
+import { mapConcurrently } from '../tree/audit/concurrent.ts';
+import { reduce } from '../tree/rules/reducer.ts';
+import type { TreeState, Version } from '../tree/rules/state.ts';
+import { resolveVersion } from '../tree/rules/survey.ts';
+
+/** A tree as it was last seen. */
+export const Seen = z.object({
+  seq: Count,
+  chain: Id,
+  host: Key,
+  topic: z.string().optional(),
+  network: Network.optional(),
+});
+export type Seen = z.infer<typeof Seen>;
+
+/** The topic that was seen first is kept, so that binding another cannot hide what the first one holds. */
+export function seenNow({ tip, keys, topic }: TreeState, before: Seen | undefined): Seen {
+  const first = before?.topic ? before : topic;
+  return { seq: tip.seq, chain: tip.chain, host: keys.host, topic: first?.topic, network: first?.network };
+}
+
+export interface Memory {
+  load(): Promise<Seen | undefined>;
+  save(seen: Seen): Promise<void>;
+  /** Tells the user how to accept a tree that really was started afresh. */
+  howToForget: string;
+}
+
+const FETCHES = 6;
+
+/** A server's tree, taken on no trust: each entry is audited and each object is hashed. */
+export class AuditedTree {
+  readonly client: PetriClient;
+  readonly name: string;
+  /** Every topic that the log has bound, in order, with the time that it gives for that. */
+  readonly topics: (TopicBound & { nanos: string })[] = [];
+  readonly #memory: Memory | undefined;
+  readonly #chains: string[] = [];
+  readonly #deck = new TapeDeck();
+  #state: TreeState | undefined;
+  #lastLine = '';
+  #tapesRead = 0;
+  #tasks: Task[] | undefined;
+
+  private constructor(client: PetriClient, name: string, memory: Memory | undefined) {
+    this.client = client;
+    this.name = name;
+    this.#memory = memory;
+  }
+
+  static async open(client: PetriClient, name: string, memory?: Memory): Promise<AuditedTree> {
+    const tree = new AuditedTree(client, name, memory);
+    await tree.sync();
+    return tree;
+  }
+
+  /** It is built from the log alone, so it has statuses and scores but no areas or token counts. */
+  get state(): TreeState {
+    if (!this.#state) throw new PetriError('integrity', `The host serves an empty log for tree ${this.name}.`);
+    return this.#state;
+  }
+
+  chainAt(seq: number): string | undefined {
+    return this.#chains[seq - 1];
+  }
+
+  #rewritten(seq: number): PetriError {
+    const remedy = this.#memory ? ` ${this.#memory.howToForget}` : '';
+    return new PetriError(
+      'integrity',
+      `The host has rewritten or cut the history of ${this.name}: entry ${seq} is not the one seen before.${remedy}`,
+    );
+  }
+
+  /** Audits the entries that are new. It asks for the last known one again, and so notices a history that changed. */
+  async sync(): Promise<void> {
+    const seen = await this.#memory?.load();
+    const known = this.#chains.length;
+    let overlapped = known === 0;
+    try {
+      for await (const line of this.client.log(this.name, Math.max(0, known - 1))) {
+        if (overlapped) this.#add(line, await auditLine(this.#state, line));
+        else if (line === this.#lastLine) overlapped = true;
+        else break;
+      }
+    } catch (error) {
+      if (!(error instanceof PetriError && error.code === 'not-found' && (seen || known > 0))) throw error;
+    }
+    if (!overlapped) throw this.#rewritten(known);
+    if (seen && this.chainAt(seen.seq) !== seen.chain) throw this.#rewritten(seen.seq);
+
+    const { settings } = this.state;
+    if (settings.tree !== this.name)
+      throw new PetriError('integrity', `The host serves the log of ${settings.tree} as ${this.name}.`);
+    const now = seenNow(this.state, seen);
+    if (seen?.seq !== now.seq) await this.#memory?.save(now);
+  }
+
+  #add(line: string, entry: Awaited<ReturnType<typeof auditLine>>): void {
+    this.#state = reduce(this.#state, entry);
+    this.#chains.push(entry.chain);
+    this.#lastLine = line;
+    if (entry.envelope.body.type === 'TopicBound')
+      this.topics.push({ ...entry.envelope.body, nanos: entry.consensusNanos });
+  }
+
+  /** `head` is settled by token counts, which the log does not hold, so the host is asked which version that is. */
+  async resolve(ref: string): Promise<Version> {
+    if (ref.trim().toLowerCase() !== 'head') return resolveVersion(this.state, ref);
+    const { id } = await this.client.version(this.name, 'head');
+    if (!this.state.byId.has(id)) await this.sync();
+    return resolveVersion(this.state, id);
+  }
+
+  files(version: Version): Promise<SourceFile[]> {
+    return readVersionFiles(this.client.objects, version.id);
+  }
+
+  async tasks(): Promise<Task[]> {
+    const source = this.client.objects;
+    this.#tasks ??= await mapConcurrently(
+      (await readObject(source, this.state.settings.bench, Bench)).tasks,
+      FETCHES,
+      async ({ id, object }) => {
+        const task = await readObject(source, object, Task);
+        if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
+        return task;
+      },
+    );
+    return this.#tasks;
+  }
+
+  /** The tapes from place `from` up to `to`, in the log's order. */
+  tapes(from = 0, to = this.state.tapes.length): Promise<Tape[]> {
+    return mapConcurrently(this.state.tapes.slice(from, to), FETCHES, ({ id }) =>
+      readObject(this.client.objects, id, Tape),
+    );
+  }
+
+  /** Every reply that the log names. */
+  async deck(): Promise<TapeDeck> {
+    const count = this.state.tapes.length;
+    for (const tape of await this.tapes(this.#tapesRead, count)) this.#deck.add(tape.replies);
+    this.#tapesRead = count;
+    return this.#deck;
+  }
+
+  /** Replays this tree's tape in the given sandbox. */
+  async lab(sandbox: Sandbox): Promise<Lab> {
+    requireEngine(this.state.settings);
+    return { sandbox, settings: this.state.settings, replies: (await this.deck()).source };
+  }
+}

@@ -1,0 +1,52 @@
+// Makes each of the host's standing checks again, to see whether the ledger says what really happens.
+
+import { checkEntry, reportedSide } from '../bench/evaluate/check-entry.ts';
+import { evaluate } from '../bench/evaluate/evaluate.ts';
+import { TapeDeck } from '../bench/evaluate/tape.ts';
+import type { Sandbox } from '../sandbox/api.ts';
+import { shortId } from '../schema/ids.ts';
+import type { NodeChecked } from '../schema/messages.ts';
+import { type ObjectSource, readObject, readVersionFiles } from '../schema/objects.ts';
+import { Tape } from '../schema/tape.ts';
+import { Bench, Task } from '../schema/task.ts';
+import { numberOf, scoreOf, type TreeState } from '../tree/rules/state.ts';
+
+function difference(claimed: NodeChecked, found: NodeChecked): string | undefined {
+  if (claimed.outcome !== found.outcome) return `the host says ${claimed.outcome}, and here it is ${found.outcome}`;
+  const theirs = new Map(Object.entries(claimed));
+  const fields = Object.entries(found).flatMap(([field, value]) => (theirs.get(field) === value ? [] : [field]));
+  return fields.length > 0 ? `here it differs in ${fields.join(', ')}` : undefined;
+}
+
+/** `state` and `source` must have passed an audit. Each check is given the tapes that it had, and no later one. */
+export async function rerunChecks(
+  state: TreeState,
+  source: ObjectSource,
+  sandbox: Sandbox,
+  progress?: (done: number, total: number) => void,
+): Promise<{ checks: number; problems: string[] }> {
+  const { settings } = state;
+  const bench = await readObject(source, settings.bench, Bench);
+  const tasks = await Promise.all(bench.tasks.map(({ object }) => readObject(source, object, Task)));
+  const checked = state.versions
+    .flatMap((version) => (version.check ? [{ version, check: version.check }] : []))
+    .sort((a, b) => a.check.tapes - b.check.tapes);
+  const deck = new TapeDeck();
+  const problems: string[] = [];
+  let tapes = 0;
+  for (const [i, { version, check }] of checked.entries()) {
+    for (const { id } of state.tapes.slice(tapes, check.tapes)) deck.add((await readObject(source, id, Tape)).replies);
+    tapes = check.tapes;
+    const candidate = {
+      harness: await readVersionFiles(source, version.id),
+      parent: version.parent && (await readVersionFiles(source, version.parent.id)),
+    };
+    const evaluation = await evaluate({ sandbox, settings, replies: deck.source }, candidate, tasks);
+    const { body } = checkEntry(check, evaluation, await reportedSide(source, scoreOf(version.parent)?.report));
+    const why = difference(check, body);
+    if (why)
+      problems.push(`The host's check of ${numberOf(version)} (${shortId(version.id)}) does not reproduce: ${why}.`);
+    progress?.(i + 1, checked.length);
+  }
+  return { checks: checked.length, problems };
+}

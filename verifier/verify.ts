@@ -1,0 +1,146 @@
+// A verifier's work, the same in the CLI and in a verifier's own worker.
+import { type Evaluation, evaluate, scoreTasks } from '../bench/evaluate/evaluate.ts';
+import { ENGINE, type Sandbox } from '../sandbox/api.ts';
+import { PetriError } from '../schema/errors.ts';
+import { contentId, shortId } from '../schema/ids.ts';
+import type { Signer } from '../schema/keys.ts';
+import type { Message, NodeSubmitted } from '../schema/messages.ts';
+import { oneLine } from '../schema/text.ts';
+import { barred } from '../tree/rules/acceptance.ts';
+import { requireScored } from '../tree/rules/admit.ts';
+import { inspect } from '../tree/rules/inspect.ts';
+import { buildReport, differences, type Measured, type Side } from '../tree/rules/measure.ts';
+import { numberOf, scoreOf, type TreeState, type Version } from '../tree/rules/state.ts';
+import { STANDINGS } from '../tree/views/explain.ts';
+import type { AuditedTree } from './audited-tree.ts';
+
+export interface Rerun extends Measured {
+  version: Version;
+  candidate: Side;
+  parent: Side;
+  /** The fields in which the host's check differs from this run. Empty when they agree. */
+  differences: string[];
+}
+
+export type Progress = (done: number, total: number) => void;
+
+/** Checks that what the log says of a version follows from the objects that it names. */
+async function inspectEntries(tree: AuditedTree, version: Version): Promise<void> {
+  const { tree: name, bench } = tree.state.settings;
+  const submitted: NodeSubmitted = {
+    type: 'NodeSubmitted',
+    tree: name,
+    bench,
+    hyp: version.hypothesis,
+    node: version.id,
+    parent: version.parent?.id ?? 'root',
+  };
+  const messages: Message[] = [
+    version.metric === 'tokens' ? { ...submitted, metric: 'tokens' } : submitted,
+    ...(version.check ? [version.check] : []),
+  ];
+  try {
+    await Promise.all(messages.map((body) => inspect(tree.state, { body, pub: version.author }, tree.client.objects)));
+  } catch (error) {
+    if (!(error instanceof PetriError) || error.status !== 422) throw error;
+    throw new PetriError('integrity', `The host's record of ${numberOf(version)} does not hold: ${error.message}`);
+  }
+}
+
+function sideOf(evaluation: Evaluation, version: Version): Side {
+  if (evaluation.end === 'scored') return evaluation.side;
+  const found =
+    evaluation.end === 'blocked'
+      ? `it is blocked (${evaluation.blocked}: ${oneLine(evaluation.evidence, 200)})`
+      : `${evaluation.missing.count} replies are not on its tape`;
+  throw new PetriError(
+    'integrity',
+    `The host scored ${numberOf(version)}, but on this machine ${found}. Nothing was signed.`,
+  );
+}
+
+/** Runs the guards and both sides in the verifier's own sandbox. */
+export async function rerun(
+  tree: AuditedTree,
+  sandbox: Sandbox,
+  version: Version,
+  progress?: Progress,
+): Promise<Rerun> {
+  requireScored(version);
+  const [lab, tasks, harness, parentHarness] = await Promise.all([
+    tree.lab(sandbox),
+    tree.tasks(),
+    tree.files(version),
+    version.parent && tree.files(version.parent),
+    inspectEntries(tree, version),
+  ]);
+  let done = 0;
+  const onTask = (): void => progress?.(++done, tasks.length * (parentHarness ? 2 : 1));
+  const [ours, theirs] = await Promise.all([
+    evaluate(lab, { harness, parent: parentHarness }, tasks, onTask),
+    parentHarness && scoreTasks(lab, { harness: parentHarness }, tasks, onTask),
+  ]);
+  const candidate = sideOf(ours, version);
+  const parent = theirs && version.parent ? sideOf(theirs, version.parent) : [];
+  const measured = buildReport(tree.name, version.id, candidate, parent);
+  const check = scoreOf(version);
+  return {
+    ...measured,
+    version,
+    candidate,
+    parent,
+    differences: check ? differences(check, measured.measurement) : [],
+  };
+}
+
+/** Refuses, before any work, a key whose report could never count. */
+export function requireVoter(state: TreeState, version: Version, key: string): void {
+  const bar = barred(state, version, key);
+  if (!bar) return;
+  const remedy =
+    bar === 'unlisted'
+      ? `Ask its owner to run \`petri keys add --verifier ${key}\`.`
+      : 'Verify with another key, from another PETRI_HOME.';
+  throw new PetriError(
+    'forbidden',
+    `Key ${shortId(key)} cannot verify ${numberOf(version)}. ${STANDINGS[bar]} ${remedy}`,
+  );
+}
+
+/** Whether a report of this run would tell the ledger anything that this key has not already said. */
+export function isNews({ version, measurement }: Rerun, key: string): boolean {
+  const last = version.votes.findLast((vote) => vote.key === key && vote.standing !== 'unlisted');
+  return last?.claim.results !== measurement.results;
+}
+
+/** Signs what was measured, whether or not it agrees with the host. */
+export async function signReport(
+  tree: AuditedTree,
+  signer: Signer,
+  { version, measurement, report, objects, differences }: Rerun,
+): Promise<void> {
+  // A key's later report must differ from its earlier ones, or the ledger would take it for the same envelope.
+  const earlier = version.votes.filter((vote) => vote.key === signer.pub).length;
+  const envHash = contentId({ protocol: 'petri/env/1', engine: ENGINE, earlier });
+  const about = { tree: tree.name, node: version.id, parent: version.parent?.id ?? 'root', report };
+  const body = { type: 'VerificationSigned', ...about, mode: 'replay', clean: true, envHash, ...measurement } as const;
+  await tree.client.append(signer, body, differences.length > 0 ? objects : []);
+  await tree.sync();
+}
+
+/** The versions that are waiting for a report, and that this key may report on and has not. */
+export function awaiting(state: TreeState, key: string): Version[] {
+  return state.versions.filter(
+    (version) =>
+      (version.code === 'INSUFFICIENT_VERIFICATIONS' || version.code === 'CONTESTED') &&
+      !barred(state, version, key) &&
+      !version.votes.some((vote) => vote.key === key && vote.standing !== 'unlisted'),
+  );
+}
+
+export function mismatchError({ version, differences }: Rerun): PetriError {
+  return new PetriError(
+    'integrity',
+    `This machine's run of ${numberOf(version)} differs from the host's check in ${differences.join(', ')}.`,
+  );
+}

@@ -1,4 +1,0 @@
-import { RUNTIMES } from './testing/runtimes.ts';
-import { apiSuite } from './testing/suite.ts';
-
-apiSuite(RUNTIMES.workerd);

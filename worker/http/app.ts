@@ -1,0 +1,47 @@
+import { Hono } from 'hono';
+import { PetriError } from '../../schema/errors.ts';
+import { oneLine } from '../../schema/text.ts';
+import { pages } from './pages/routes.tsx';
+import { requireReader } from './request/access.ts';
+import { discardBody } from './request/body.ts';
+import type { AppEnv } from './request/context.ts';
+import { asPetriError, problemResponse } from './request/problem.ts';
+import { ROUTES } from './routes/index.ts';
+
+const PREFLIGHT = {
+  'access-control-allow-methods': 'GET, POST',
+  'access-control-allow-headers': 'authorization, content-type, if-none-match, mcp-protocol-version',
+  'access-control-max-age': '86400',
+};
+
+export const app = new Hono<AppEnv>();
+
+// Any origin may call: a write is authorised by its signature, and a browser sends no saved password to `*`.
+app.use(async (c, next) => {
+  await next();
+  if (c.res.status >= 400) await discardBody(c.req.raw);
+  const { headers } = c.res;
+  headers.set('access-control-allow-origin', '*');
+  headers.set('access-control-expose-headers', '*');
+  headers.set('x-content-type-options', 'nosniff');
+  if (!headers.has('cache-control')) headers.set('cache-control', 'no-store');
+});
+app.options('*', (c) => c.body(null, 204, PREFLIGHT));
+app.get('/healthz', (c) => c.json({ ok: true }));
+app.use((c, next) => {
+  requireReader(c);
+  return next();
+});
+
+for (const { method, path, handle } of ROUTES) app.on(method, path, handle);
+app.route('/', pages);
+// Loaded on first use, to keep the MCP SDK out of the worker's start-up.
+app.all('/mcp', async (c): Promise<Response> => (await import('./mcp.ts')).serveMcp(c, app));
+
+app.notFound((c) => {
+  const request = oneLine(`${c.req.method} ${c.req.path}`, 200);
+  return problemResponse(
+    new PetriError('not-found', `There is no route ${request}. /llms.txt and /openapi.json list them.`),
+  );
+});
+app.onError((error, c) => problemResponse(asPetriError(error, c.req.raw)));

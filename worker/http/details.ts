@@ -1,0 +1,67 @@
+import { readObject, readVersionFiles } from '../../schema/objects.ts';
+import { Evidence, Report } from '../../schema/report.ts';
+import type { TreeView, VersionDetail, VersionView } from '../../schema/views.ts';
+import { readSide, taskRows } from '../../tree/rules/measure.ts';
+import { unifiedDiff } from '../../tree/views/diff.ts';
+import { coveringAnchors } from '../db/anchors.ts';
+import { storedObjects } from '../db/objects.ts';
+import { progressOf } from '../jobs/hedera/progress.ts';
+import { proposalOf } from '../ledger/admission.ts';
+import type { Wait } from '../ledger/ledger.ts';
+import { ask } from '../ledger/remote.ts';
+import type { Platform } from '../platform/platform.ts';
+
+export async function treeDetail(platform: Platform, tree: string): Promise<TreeView> {
+  const view = await ask(platform, tree, 'tree');
+  const { anchor, anchoring } = await progressOf(platform, view);
+  return { ...view, anchor, trust: anchoring ? [...view.trust, anchoring] : view.trust };
+}
+
+/** A version's state from its ledger, joined with its objects and its checkpoints. */
+export async function versionDetail(
+  platform: Platform,
+  tree: string,
+  ref: string,
+  wait?: Wait,
+): Promise<VersionDetail> {
+  const source = storedObjects(platform.db);
+  const view = await ask(platform, tree, 'version', ref, wait);
+  const [{ trust, topic, recordings }, proposal, evidence, report] = await Promise.all([
+    treeDetail(platform, tree),
+    proposalOf(source, view.id),
+    view.evidence === undefined ? undefined : readObject(source, view.evidence, Evidence),
+    view.report === undefined ? undefined : readObject(source, view.report, Report),
+  ]);
+  const [candidate, parent, anchorOf] = await Promise.all([
+    readSide(source, report?.candidate ?? []),
+    readSide(source, report?.parent ?? []),
+    coveringAnchors(platform.db, tree, topic?.topic, [view.seq, ...view.verifications.map((vote) => vote.seq)]),
+  ]);
+  const { falsifiedIf, predictedDeltaBp, whyNotUntested, contradicts, proposer } = proposal;
+  return {
+    ...view,
+    verifications: view.verifications.map((vote) => ({ ...vote, anchor: anchorOf(vote.seq) })),
+    falsifiedIf,
+    predictedDeltaBp,
+    whyNotUntested,
+    contradicts,
+    proposer,
+    blockedBy: evidence?.detail,
+    tasks: taskRows(candidate, parent),
+    failures: evidence?.failures ?? [],
+    recordings,
+    anchor: anchorOf(view.seq),
+    trust,
+  };
+}
+
+export async function versionDiff(
+  platform: Platform,
+  { id, parent }: Pick<VersionView, 'id' | 'parent'>,
+): Promise<string> {
+  const source = storedObjects(platform.db);
+  return unifiedDiff(
+    parent === 'root' ? [] : await readVersionFiles(source, parent),
+    await readVersionFiles(source, id),
+  );
+}

@@ -1,0 +1,118 @@
+import type { FC } from 'hono/jsx';
+import type { TreeListing, TreeView } from '../../../../schema/views.ts';
+import { plural } from '../../../../tree/views/words.ts';
+import { change, percent } from '../format.ts';
+import { treeLink } from '../links.ts';
+import { Command, HowToRun } from '../parts/command.tsx';
+import { Fact, Layout, Section } from '../parts/layout.tsx';
+import { Counts } from '../parts/status.tsx';
+import { Trust } from '../parts/trust.tsx';
+import { petri, type Site } from '../site.ts';
+import { TreeTitle } from '../tree/heading.tsx';
+import { Dish } from './dish.tsx';
+
+const Standing: FC<{ tree: TreeView }> = ({ tree: { head, liftBp, totals, trust } }) => (
+  <>
+    {head?.scoreBp !== undefined && (
+      <p class="best">
+        <span class="value">{percent(head.scoreBp)}</span> at best, {change(liftBp ?? 0)} on the root
+      </p>
+    )}
+    <ul class="legend">
+      <li>{plural(totals.versions, 'version')}</li>
+      <Counts totals={totals} />
+    </ul>
+    <Trust lines={trust} />
+  </>
+);
+
+const TreeCard: FC<{ tree: TreeListing | TreeView }> = ({ tree }) => (
+  <li class="card">
+    <div>
+      <h3>
+        <a href={treeLink(tree.tree)}>
+          <TreeTitle tree={tree} />
+        </a>
+      </h3>
+      <p class="quiet">
+        <code>{tree.tree}</code> · since {tree.createdAt.slice(0, 10)}
+      </p>
+    </div>
+    {'totals' in tree ? <Standing tree={tree} /> : <p class="quiet">Its ledger did not answer just now.</p>}
+  </li>
+);
+
+interface Home {
+  site: Site;
+  trees: (TreeListing | TreeView)[];
+  after: string;
+  next: string | undefined;
+}
+
+export const HomePage: FC<Home> = ({ site, trees, after, next }) => (
+  <Layout site={site} title="A signed version tree for agent harnesses">
+    <header class="hero">
+      <div>
+        <h1>Every change to a harness is an experiment.</h1>
+        <p class="lede">
+          A harness is the code around a model: its prompt, loop, parsing and recovery. Petri keeps each version of one
+          in a public, signed tree, and accepts a change only when two other keys re-run it and agree.
+        </p>
+      </div>
+      <Dish />
+    </header>
+    <Section id="trees" title="Trees">
+      {trees.length > 0 ? (
+        <ul class="trees">
+          {trees.map((tree) => (
+            <TreeCard tree={tree} />
+          ))}
+        </ul>
+      ) : (
+        <div class="empty card">
+          <p>{after ? 'There are no more trees.' : 'This server has no trees yet. To see how an owner starts one:'}</p>
+          {!after && <Command line="petri init --help" />}
+        </div>
+      )}
+      {next && (
+        <p class="buttons">
+          <a class="button" href={`/?after=${next}#trees`}>
+            More trees
+          </a>
+        </p>
+      )}
+    </Section>
+    <Section id="how" title="How a version earns its place">
+      <ol class="stages">
+        <li>
+          <b>Propose</b> An author states a hypothesis, changes one idea and signs it.
+        </li>
+        <li>
+          <b>Score</b> The host runs it in a sandbox, on recorded model replies, against unit tests.
+        </li>
+        <li>
+          <b>Verify</b> Other keys run it and its parent again on their own machines, and sign what they saw.
+        </li>
+        <li>
+          <b>Remember</b> Failures stay, with their reasons. A digest tells the next author what is left to try.
+        </li>
+      </ol>
+    </Section>
+    <Section id="agents" title="For agents" note={<HowToRun site={site} />}>
+      <dl class="facts card">
+        <Fact name="Start here">
+          <a href="/llms.txt">/llms.txt</a> says how to read a digest and post a proposal.
+        </Fact>
+        <Fact name="HTTP">
+          <a href="/openapi.json">/openapi.json</a> describes every route.
+        </Fact>
+        <Fact name="MCP">
+          Point a client at <code>{site.origin}/mcp</code>
+        </Fact>
+        <Fact name="Terminal">
+          <Command line={petri(site, undefined, 'trees')} />
+        </Fact>
+      </dl>
+    </Section>
+  </Layout>
+);

@@ -1,0 +1,22 @@
+// A version is named by its number, which no later version can make ambiguous.
+import type { Status } from '../../../schema/views.ts';
+import type { Window } from '../../../tree/views/overview/fold.ts';
+
+function withQuery(path: string, query: Record<string, string | number | undefined>): string {
+  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export const treeLink = (tree: string): string => `/t/${tree}`;
+export const apiLink = (tree: string, rest: string): string => `/v1/trees/${tree}/${rest}`;
+export const versionLink = (tree: string, number: string): string => `/t/${tree}/v/${number}`;
+
+export const branchLink = (tree: string, { from, skip }: Window): string =>
+  `${withQuery(treeLink(tree), { from, skip })}#tree`;
+
+export const listLink = (tree: string, status?: Status, after?: number): string =>
+  withQuery(`/t/${tree}/versions`, { status, after });
+
+/** A task's id may hold anything, such as `../`, so it goes in the query. */
+export const traceLink = (tree: string, number: string, task: string): string =>
+  withQuery(`${versionLink(tree, number)}/trace`, { task });

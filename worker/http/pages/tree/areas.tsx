@@ -1,0 +1,33 @@
+import type { FC } from 'hono/jsx';
+import type { AreaView } from '../../../../schema/views.ts';
+import { AREA_GUIDE } from '../../../../tree/views/digest/areas.ts';
+import { change } from '../format.ts';
+import { versionLink } from '../links.ts';
+import { Counts } from '../parts/status.tsx';
+
+const AreaTile: FC<{ tree: string; area: AreaView }> = ({ tree, area }) => (
+  <li class={area.verdict.toLowerCase().replace(' ', '-')}>
+    <h3>{area.area}</h3>
+    <p class="eyebrow">{area.verdict.toLowerCase()}</p>
+    {area.versions === 0 ? (
+      <p>{AREA_GUIDE[area.area]}</p>
+    ) : (
+      <ul>
+        <Counts totals={area} />
+      </ul>
+    )}
+    {area.best && (
+      <p class="top">
+        Best <a href={versionLink(tree, area.best.number)}>{area.best.number}</a>, {change(area.best.deltaBp)}
+      </p>
+    )}
+  </li>
+);
+
+export const AreaMap: FC<{ tree: string; areas: AreaView[] }> = ({ tree, areas }) => (
+  <ul class="areas">
+    {areas.map((area) => (
+      <AreaTile tree={tree} area={area} />
+    ))}
+  </ul>
+);

@@ -1,0 +1,53 @@
+import type { FC } from 'hono/jsx';
+import type { TreeListing, TreeView } from '../../../../schema/views.ts';
+import { plural } from '../../../../tree/views/words.ts';
+import { change, grouped, percent, percentChange } from '../format.ts';
+import { listLink, versionLink } from '../links.ts';
+import { Figure } from '../parts/layout.tsx';
+import { AnchorLink } from '../parts/trust.tsx';
+import { Words } from '../parts/versions.tsx';
+
+export const TreeTitle: FC<{ tree: TreeListing }> = ({ tree }) => (
+  <>
+    <Words of={tree.title} /> <span class="model">× {tree.model}</span>
+  </>
+);
+
+export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
+  <header class="lead">
+    <h1>
+      <TreeTitle tree={tree} />
+    </h1>
+    <p class="quiet">
+      {plural(tree.tasks, 'task')} · median of {plural(tree.runs, 'run')}, in replay ·{' '}
+      <span role="status">{plural(tree.seq, 'signed entry', 'signed entries')}</span>
+      {tree.anchor && (
+        <>
+          {' '}
+          · anchored to entry {tree.anchor.seq} by <AnchorLink anchor={tree.anchor} />
+        </>
+      )}
+    </p>
+  </header>
+);
+
+export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: { tree, head, root, liftBp = 0, totals } }) => {
+  if (head?.scoreBp === undefined || root?.scoreBp === undefined) return null;
+  const [tokens = 0, before = 0] = [head.tokensPerTask, root.tokensPerTask];
+  return (
+    <dl class="figures">
+      <Figure name="Best score" value={percent(head.scoreBp)}>
+        {head.scoreBp}bp at the head, <a href={versionLink(tree, head.number)}>{head.number}</a>
+      </Figure>
+      <Figure name="Lift" value={change(liftBp)}>
+        from {percent(root.scoreBp)} at <a href={versionLink(tree, root.number)}>the root</a>
+      </Figure>
+      <Figure name="Cost of the head" value={grouped(tokens)} unit="tokens a task">
+        {before > 0 && `${percentChange((10_000 * (tokens - before)) / before)} on the root`}
+      </Figure>
+      <Figure name="Versions" value={grouped(totals.versions)}>
+        {grouped(totals.accepted)} accepted, <a href={listLink(tree, 'pending')}>{grouped(totals.pending)} pending</a>
+      </Figure>
+    </dl>
+  );
+};

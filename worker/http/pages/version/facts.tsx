@@ -1,0 +1,85 @@
+import type { FC } from 'hono/jsx';
+import { SOURCES } from '../../../../tree/views/views.ts';
+import { plural } from '../../../../tree/views/words.ts';
+import { AIMS, change, utcTime } from '../format.ts';
+import { versionLink } from '../links.ts';
+import { Fact, Section } from '../parts/layout.tsx';
+import { AnchorLink, Hash } from '../parts/trust.tsx';
+import { Words } from '../parts/versions.tsx';
+import type { Subject } from './verdict.tsx';
+
+const Said: FC<{ name: string; text: string | undefined }> = ({ name, text }) => (
+  <Fact name={name}>{text && <Words of={text} />}</Fact>
+);
+
+export const Experiment: FC<Subject> = ({ tree: { tree, policy }, version }) => {
+  const { parentNumber, repeatOfNumber, metric, diffArea, predictedDeltaBp } = version;
+  const bar =
+    metric === 'tokens'
+      ? `It must use ${policy.tokenMarginBp / 100}% fewer tokens and score no lower.`
+      : `It must gain ${policy.marginBp}bp and pass a sign test at p ≤ ${policy.maxPBp / 10_000}.`;
+  return (
+    <Section id="experiment" title="The experiment">
+      <dl class="facts card">
+        <Said
+          name="Wrong if"
+          text={version.falsifiedIf ?? (parentNumber && 'It misses its aim. The author named no other test.')}
+        />
+        {parentNumber ? (
+          <>
+            <Fact name="Aim">
+              <b>{AIMS[metric]}</b>. {bar}
+            </Fact>
+            <Fact name="Area">
+              {version.area}
+              {diffArea && `, though its diff belongs to ${diffArea}`}
+            </Fact>
+          </>
+        ) : (
+          <Fact name="Aim">To be the baseline that every change is measured from.</Fact>
+        )}
+        <Fact name="Motif">{version.motif}</Fact>
+        <Fact name="Predicted">{predictedDeltaBp !== undefined && change(predictedDeltaBp)}</Fact>
+        <Said name="Why this area" text={version.whyNotUntested} />
+        <Said name="What is new" text={version.contradicts} />
+        <Fact name="Parent">
+          {parentNumber ? <a href={versionLink(tree, parentNumber)}>{parentNumber}</a> : 'None: it is the root.'}
+        </Fact>
+        {repeatOfNumber && (
+          <Fact name="Repeats">
+            <a href={versionLink(tree, repeatOfNumber)}>{repeatOfNumber}</a>, which has the same harness.
+          </Fact>
+        )}
+      </dl>
+    </Section>
+  );
+};
+
+export const Provenance: FC<Subject> = ({ tree, version: { author, proposer, recordings, anchor, ...version } }) => (
+  <Section id="record" title="The record">
+    <dl class="facts card">
+      <Fact name="Author">
+        Key <Hash of={author} />
+      </Fact>
+      <Said name="Idea by" text={proposer} />
+      <Fact name="Submitted">
+        {utcTime(version.submittedAt)}, as entry {version.seq}
+      </Fact>
+      <Fact name="Replies">
+        {recordings.length === 0 && 'None is on tape yet.'}
+        {recordings.map(({ key, source, replies }) => (
+          <p>
+            Key <Hash of={key} /> added {plural(replies, 'reply', 'replies')} {SOURCES[source]}.
+          </p>
+        ))}
+      </Fact>
+      <Fact name="Mode">Replay of {tree.model}: every run reads the same tape.</Fact>
+      <Fact name="Anchor">
+        {anchor ? <AnchorLink anchor={anchor} /> : tree.topic ? 'Waiting for the next checkpoint.' : 'None.'}
+      </Fact>
+      <Fact name="Id">
+        <code class="hash">{version.id}</code>
+      </Fact>
+    </dl>
+  </Section>
+);

@@ -1,0 +1,70 @@
+import type { FC } from 'hono/jsx';
+import type { TreeView, VersionDetail } from '../../../../schema/views.ts';
+import { median } from '../../../../tree/rules/statistics.ts';
+import { plural } from '../../../../tree/views/words.ts';
+import { change, effectOf, grouped, percentChange } from '../format.ts';
+import { Advice } from '../parts/command.tsx';
+import { Fact, Figure } from '../parts/layout.tsx';
+import { Badge } from '../parts/status.tsx';
+import { Interval, reachOf, Words } from '../parts/versions.tsx';
+import type { Site } from '../site.ts';
+
+export interface Subject {
+  site: Site;
+  tree: TreeView;
+  version: VersionDetail;
+}
+
+const Figures: FC<Subject> = ({ tree, version }) => {
+  const { scoreBp, passed = [], counted, ignored, mismatched, tokensPerTask = 0, tokenDeltaBp = 0 } = version;
+  if (scoreBp === undefined) return null;
+  const effect = effectOf(version);
+  return (
+    <dl class="figures">
+      <Figure name="Score" value={String(median(passed))} unit={`of ${plural(tree.tasks, 'task')}`}>
+        {scoreBp}bp, the median of runs that pass {passed.join(', ')}
+      </Figure>
+      {effect && (
+        <Figure
+          name={counted > 0 ? 'Change, by other keys' : 'Change, by the host alone'}
+          value={change(effect.deltaBp)}
+        >
+          {effect.flips} · <span class="whole">sign test {effect.p}</span>
+          <Interval effect={effect} reach={reachOf([effect])} />
+          95% interval {effect.interval}
+        </Figure>
+      )}
+      <Figure name="Keys that agree" value={String(counted)} unit={`of ${tree.policy.verifications} needed`}>
+        {ignored > 0 && <a href="#keys">{plural(ignored, 'report')} ignored</a>}
+        {mismatched > 0 && `, ${mismatched} with other results`}
+      </Figure>
+      <Figure name="Cost" value={grouped(tokensPerTask)} unit="tokens a task">
+        {effect && `${percentChange(tokenDeltaBp)} on its parent`}
+      </Figure>
+    </dl>
+  );
+};
+
+export const Verdict: FC<Subject> = (subject) => {
+  const { site, version } = subject;
+  return (
+    <section id="verdict" class={`verdict card ${version.status}`} aria-label="Verdict">
+      <div class="ruling">
+        <Badge version={version} />
+        <dl class="facts">
+          <Fact name="Why">
+            <Words of={version.reason} />
+          </Fact>
+          <Fact name="Who acts next">
+            {site.readOnly && version.actor !== 'nobody' ? (
+              'Nobody can, while this server is read-only.'
+            ) : (
+              <Advice site={site} tree={version.tree} number={version.number} text={version.next} />
+            )}
+          </Fact>
+        </dl>
+      </div>
+      <Figures {...subject} />
+    </section>
+  );
+};

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { PetriError } from '../../../schema/errors.ts';
+import { harnessId } from '../../../schema/ids.ts';
+import { readVersionFiles } from '../../../schema/objects.ts';
+import { oneLine } from '../../../schema/text.ts';
+import { FilesView, Status, VersionDetail, VersionPage } from '../../../schema/views.ts';
+import { storedObjects } from '../../db/objects.ts';
+import { ask } from '../../ledger/remote.ts';
+import { versionDetail, versionDiff } from '../details.ts';
+import { After, type Route, route, whole } from '../request/route.ts';
+
+/** A longer wait is cut to this. The caller sees that a check is still due, and asks again. */
+const LONGEST_WAIT_SECONDS = 120;
+
+export const versionRoutes: Route[] = [
+  route(
+    {
+      name: 'listVersions',
+      method: 'get',
+      path: '/v1/trees/:tree/versions',
+      summary: 'Versions in log order. Pass `next` as `after` for the next page.',
+      query: z.object({ status: Status.optional(), after: After, limit: whole(1, 1000).default(100) }),
+      response: VersionPage,
+    },
+    ({ platform, tree, query }) => ask(platform, tree, 'versions', query.after, query.limit, query.status),
+  ),
+  route(
+    {
+      name: 'getVersion',
+      method: 'get',
+      path: '/v1/trees/:tree/versions/:id',
+      summary: `A version, by id, unique prefix, number, \`root\` or \`head\`. \`wait\` holds the answer, for at most ${LONGEST_WAIT_SECONDS} seconds, until no host check is due or until the verdict.`,
+      query: z.object({
+        wait: z.coerce.number().min(0).default(0),
+        until: z.enum(['check', 'verdict']).default('check'),
+      }),
+      response: VersionDetail,
+    },
+    ({ platform, tree, id, query }) =>
+      versionDetail(platform, tree, id, { seconds: Math.min(query.wait, LONGEST_WAIT_SECONDS), until: query.until }),
+  ),
+  route(
+    {
+      name: 'getFiles',
+      method: 'get',
+      path: '/v1/trees/:tree/versions/:id/files',
+      summary: "A version's harness",
+      response: FilesView,
+    },
+    async ({ platform, tree, id: ref }) => {
+      const { id } = await ask(platform, tree, 'version', ref);
+      const files = await readVersionFiles(storedObjects(platform.db), id);
+      return { id, harness: harnessId(files), files };
+    },
+  ),
+  route(
+    {
+      name: 'getFile',
+      method: 'get',
+      path: '/v1/trees/:tree/versions/:id/files/harness/:file',
+      summary: "One file of a version's harness",
+      response: 'text/plain',
+    },
+    async ({ c, platform, tree, id: ref }) => {
+      const { id, number } = await ask(platform, tree, 'version', ref);
+      const files = await readVersionFiles(storedObjects(platform.db), id);
+      const file = files.find(({ path }) => path === `harness/${c.req.param('file')}`);
+      if (file) return c.text(file.contents);
+      const paths = oneLine(files.map(({ path }) => path).join(', '), 1000);
+      throw new PetriError('not-found', `${number} has no such file. It has ${paths}.`);
+    },
+  ),
+  route(
+    {
+      name: 'getDiff',
+      method: 'get',
+      path: '/v1/trees/:tree/versions/:id/diff',
+      summary: 'A unified diff from the parent',
+      response: 'text/plain',
+    },
+    async ({ c, platform, tree, id }) => c.text(await versionDiff(platform, await ask(platform, tree, 'version', id))),
+  ),
+];

@@ -1,0 +1,127 @@
+// The queue's consumer: it evaluates a version in saved chunks, then appends the host's check.
+
+import { checkEntry, reportedSide } from '../../../bench/evaluate/check-entry.ts';
+import {
+  type Candidate,
+  conclude,
+  type Evaluation,
+  evaluateTask,
+  faultSoFar,
+  screen,
+} from '../../../bench/evaluate/evaluate.ts';
+import { type Lab, requireEngine } from '../../../bench/evaluate/evaluator.ts';
+import { seal } from '../../../schema/envelope.ts';
+import { PetriError } from '../../../schema/errors.ts';
+import { type Packed, pack, readObject, readVersionFiles } from '../../../schema/objects.ts';
+import { Bench, Task } from '../../../schema/task.ts';
+import { commit } from '../../db/database.ts';
+import { hostSigner } from '../../db/host-key.ts';
+import { storedObjects } from '../../db/objects.ts';
+import { storedReplies } from '../../db/replies.ts';
+import { countAttempt, type FinishedTask, finishWork, savedWork, saveWork } from '../../db/work.ts';
+import type { CheckOrder } from '../../ledger/dispatcher.ts';
+import { ask } from '../../ledger/remote.ts';
+import type { CheckMessage } from '../../platform/check-key.ts';
+import { log, logError } from '../../platform/log.ts';
+import type { Platform } from '../../platform/platform.ts';
+
+/** Starts that save nothing, after which a version is left for the operator. */
+export const MAX_ATTEMPTS = 8;
+
+/** About ten seconds. With one more task on top, a chunk is far inside the hosted limit of five minutes. */
+const CHUNK_FUEL = 1e9;
+const CHUNK_TRACE_CHARS = 1_000_000;
+
+/** A task takes a query for itself and at most one for each call, out of hosted D1's 1,000 an invocation. */
+const CHUNK_QUERIES = 600;
+
+interface Finished {
+  evaluation: Evaluation;
+  traces: Packed[];
+  savedBytes: number;
+}
+
+function isFull(lab: Lab, chunk: readonly FinishedTask[]): boolean {
+  return (
+    chunk.length * (lab.settings.budget.calls + 2) >= CHUNK_QUERIES ||
+    chunk.reduce((total, { summary }) => total + summary.fuel, 0) >= CHUNK_FUEL ||
+    chunk.reduce((total, { trace }) => total + (trace?.body.length ?? 0), 0) >= CHUNK_TRACE_CHARS
+  );
+}
+
+/** Gives nothing when it has saved a chunk and tasks remain. */
+async function runChunk(
+  { db, sandbox }: Platform,
+  message: CheckMessage,
+  { settings, parent }: CheckOrder,
+): Promise<Finished | undefined> {
+  requireEngine(settings);
+  const source = storedObjects(db);
+  const lab: Lab = { sandbox, settings, replies: storedReplies(db, settings, message.tapes) };
+  const candidate: Candidate = {
+    harness: await readVersionFiles(source, message.node),
+    parent: parent && (await readVersionFiles(source, parent.id)),
+  };
+  const { summaries, traceBytes } = await savedWork(db, message);
+  const fault = summaries.length === 0 ? await screen(sandbox, candidate) : undefined;
+  if (fault) return { evaluation: { end: 'blocked', ...fault }, traces: [], savedBytes: 0 };
+
+  const first = summaries.length;
+  const chunk: FinishedTask[] = [];
+  for (const { id, object } of (await readObject(source, settings.bench, Bench)).tasks.slice(first)) {
+    if (faultSoFar(lab, summaries)) break;
+    if (isFull(lab, chunk)) {
+      await saveWork(db, message, first, chunk);
+      return undefined;
+    }
+    const task = await readObject(source, object, Task);
+    if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
+    const { summary, trace } = await evaluateTask(lab, candidate, task, summaries);
+    summaries.push(summary);
+    chunk.push({ summary, trace: trace && pack(trace) });
+  }
+  const evaluation = conclude(lab, summaries);
+  if (evaluation.end !== 'scored') return { evaluation, traces: [], savedBytes: 0 };
+  return { evaluation, traces: chunk.flatMap(({ trace }) => trace ?? []), savedBytes: traceBytes };
+}
+
+async function appendCheck(
+  platform: Platform,
+  message: CheckMessage,
+  order: CheckOrder,
+  { evaluation, traces, savedBytes }: Finished,
+): Promise<void> {
+  const parent = await reportedSide(storedObjects(platform.db), order.parent?.report);
+  const { body, objects } = checkEntry(message, evaluation, parent);
+  const envelope = await seal(await hostSigner(platform), body);
+  await ask(platform, message.tree, 'append', { envelope, objects: [...objects.map(pack), ...traces], savedBytes });
+  log('version-checked', { tree: message.tree, version: message.node, outcome: body.outcome });
+}
+
+/** Never throws. A failure of the host is no verdict: the ledger sends the version again. */
+export async function runCheck(platform: Platform, sent: CheckMessage): Promise<void> {
+  const { tree, node } = sent;
+  const about = { tree, version: node };
+  const holder = crypto.randomUUID();
+  let message = sent;
+  let attempt = 0;
+  try {
+    const order = await ask(platform, tree, 'claim', sent, holder);
+    // A chunk may have been saved after its version was withdrawn.
+    if (order === 'settled') await commit(platform.db, finishWork(platform.db, sent, false));
+    if (typeof order === 'string') return;
+    message = { tree, node, tapes: order.tapes };
+    attempt = await countAttempt(platform.db, message);
+    if (attempt > MAX_ATTEMPTS) throw new Error(`Gave up after ${MAX_ATTEMPTS} attempts.`);
+    const finished = await runChunk(platform, message, order);
+    if (finished) return await appendCheck(platform, message, order, finished);
+    attempt = 0;
+    await ask(platform, tree, 'release', message, holder, 'saved');
+    await platform.enqueue(message);
+  } catch (error) {
+    logError('check-failed', error, { ...about, attempt });
+    await ask(platform, tree, 'release', message, holder, attempt >= MAX_ATTEMPTS ? 'stuck' : 'failed').catch(
+      (lost: unknown) => logError('check-lost', lost, about),
+    );
+  }
+}

@@ -1,0 +1,76 @@
+// What this server asks of a write, beyond the rules that an audit can check.
+import { requireEngine } from '../../bench/evaluate/evaluator.ts';
+import type { Envelope } from '../../schema/envelope.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { shortId } from '../../schema/ids.ts';
+import { type ObjectSource, type Packed, readObject } from '../../schema/objects.ts';
+import { Bench } from '../../schema/task.ts';
+import { Manifest, Proposal } from '../../schema/version.ts';
+import { numberOf, type TreeState } from '../../tree/rules/state.ts';
+import { absentObjects, storedObjects } from '../db/objects.ts';
+import type { Config } from '../platform/config.ts';
+import type { Database } from '../platform/database.ts';
+
+export function requireWritable(config: Config): void {
+  if (config.readOnly)
+    throw new PetriError('read-only', 'This server is read-only. Its operator has set PETRI_READ_ONLY.');
+}
+
+export function requireOwner(config: Config, key: string): void {
+  if (config.owners.includes('*') || config.owners.includes(key)) return;
+  throw new PetriError(
+    'forbidden',
+    `Only keys in PETRI_OWNERS may create a tree here. Ask the operator to add ${key}.`,
+  );
+}
+
+/** Only a tree's host takes its entries, or two servers would fork it. Any copy takes the entry that moves the tree. */
+export function requireHost(state: TreeState | undefined, { body }: Envelope, host: string): void {
+  if (body.type === 'TreeCreated') {
+    requireEngine(body);
+    if (body.keys.host !== host)
+      throw new PetriError('refused', `A new tree must name this server's key, ${host}, as its host.`);
+  } else if (state && state.keys.host !== host && !(body.type === 'KeysChanged' && body.keys.host === host)) {
+    throw new PetriError(
+      'forbidden',
+      `This is a copy of a tree whose host is ${shortId(state.keys.host)}. Its owner can move it here with \`petri keys host\`.`,
+    );
+  }
+}
+
+/** The host checks a version until it is scored or blocked, and then never again. */
+export function requireUnchecked(state: TreeState, { body }: Envelope): void {
+  const version = body.type === 'NodeChecked' ? state.byId.get(body.node) : undefined;
+  if (version && !state.unscored.has(version))
+    throw new PetriError('conflict', `${numberOf(version)} already has its check.`);
+}
+
+/** The objects sent with a request, then those already stored. */
+export function sourceWith(db: Database, sent: readonly Packed[]): ObjectSource {
+  const stored = storedObjects(db);
+  const known = new Map(sent.map(({ id, body }) => [id, body]));
+  return async (id) => {
+    const body = known.get(id) ?? (await stored(id));
+    if (body === undefined)
+      throw new PetriError('missing-objects', `The entry names object ${id}. Send it in \`objects\`.`);
+    known.set(id, body);
+    return body;
+  };
+}
+
+export async function requireWholeBench(db: Database, bench: string): Promise<void> {
+  const { tasks } = await readObject(storedObjects(db), bench, Bench);
+  const absent = await absentObjects(
+    db,
+    tasks.map((task) => task.object),
+  );
+  if (absent.length === 0) return;
+  throw new PetriError(
+    'missing-objects',
+    `${absent.length} of the bench's tasks are not uploaded. Post the tree's first envelope again, with the bench and those tasks.`,
+  );
+}
+
+export async function proposalOf(source: ObjectSource, version: string): Promise<Proposal> {
+  return readObject(source, (await readObject(source, version, Manifest)).detail, Proposal);
+}

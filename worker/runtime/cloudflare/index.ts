@@ -1,0 +1,29 @@
+import { app } from '../../http/app.ts';
+import { asPetriError, problemResponse } from '../../http/request/problem.ts';
+import { runCheck } from '../../jobs/check/host-check.ts';
+import { runScheduled } from '../../jobs/scheduled.ts';
+import type { CheckMessage } from '../../platform/check-key.ts';
+import { type Env, platformOf } from './platform.ts';
+
+export { LedgerObject } from './ledger-object.ts';
+
+export default {
+  async fetch(request, env) {
+    try {
+      return await app.fetch(request, {
+        platform: await platformOf(env),
+        address: request.headers.get('cf-connecting-ip') ?? '',
+      });
+    } catch (error) {
+      return problemResponse(asPetriError(error, request));
+    }
+  },
+
+  async scheduled(_controller, env) {
+    await runScheduled(await platformOf(env));
+  },
+
+  async queue(batch, env) {
+    for (const message of batch.messages) await runCheck(await platformOf(env), message.body);
+  },
+} satisfies ExportedHandler<Env, CheckMessage>;

@@ -1,0 +1,43 @@
+import { drizzle } from 'drizzle-orm/d1';
+import { rememberChecks } from '../../../sandbox/typecheck-cache.ts';
+import { migrate } from '../../db/migrate.ts';
+import { MIGRATIONS } from '../../db/migrations.ts';
+import type { CheckMessage } from '../../platform/check-key.ts';
+import { readConfig } from '../../platform/config.ts';
+import type { LedgerCall, Platform } from '../../platform/platform.ts';
+import { AppendBatches, type SendAppends } from './append-batches.ts';
+import { loaderSandbox } from './sandbox.ts';
+
+/** The bindings in wrangler.toml. Settings and secrets arrive beside them. */
+export interface Env {
+  DB: D1Database;
+  LEDGER: { getByName(tree: string): { call: LedgerCall; append: SendAppends } };
+  CHECKS: Queue<CheckMessage>;
+  LOADER: WorkerLoader;
+}
+
+export function createPlatform(env: Env): Platform {
+  const batches = new AppendBatches((tree, appends) => env.LEDGER.getByName(tree).append(tree, appends));
+  return {
+    db: drizzle(env.DB),
+    config: readConfig(env),
+    sandbox: rememberChecks(loaderSandbox(env.LOADER)),
+    async callLedger(tree, method, args) {
+      if (method !== 'append') return env.LEDGER.getByName(tree).call(tree, method, args);
+      return JSON.parse(await batches.append(tree, JSON.stringify(args)));
+    },
+    enqueue: async (message) => void (await env.CHECKS.send(message)),
+  };
+}
+
+const ready = new WeakMap<Env, Platform>();
+
+/** The isolate's platform, with its database migrated. */
+export async function platformOf(env: Env): Promise<Platform> {
+  const known = ready.get(env);
+  if (known) return known;
+  const platform = createPlatform(env);
+  await migrate(platform.db, MIGRATIONS);
+  if (!ready.has(env)) ready.set(env, platform);
+  return ready.get(env) ?? platform;
+}

@@ -1,0 +1,34 @@
+import { parseArgs } from 'node:util';
+import { z } from 'zod';
+import { messageOf, PetriError } from '../../../schema/errors.ts';
+import { parseShape } from '../../../schema/parse.ts';
+
+export const USAGE = 'Usage: deno task serve [--port N] [--host ADDRESS] [--state DIR] [--address-header NAME]';
+
+const PORT_RULE = 'must be a port from 0 to 65535';
+
+const Options = z.object({
+  port: z.string().regex(/^\d+$/, PORT_RULE).transform(Number).pipe(z.number().max(65_535, PORT_RULE)).default(8787),
+  host: z.union([z.ipv4(), z.ipv6()], 'must be an IP address, such as 127.0.0.1 or 0.0.0.0').default('127.0.0.1'),
+  state: z.string().min(1, 'must name a folder').default('.petri-deno'),
+  'address-header': z
+    .string()
+    .regex(/^[\w-]+$/, 'must be the name of a header')
+    .optional(),
+});
+
+export type Options = z.infer<typeof Options>;
+
+function flagsOf(args: string[]): object {
+  const options = Object.fromEntries(Options.keyof().options.map((name) => [name, { type: 'string' } as const]));
+  try {
+    return parseArgs({ args, options }).values;
+  } catch (error) {
+    throw new PetriError('bad-input', `${messageOf(error)}\n${USAGE}`);
+  }
+}
+
+export const parseOptions = (args: string[]): Options => parseShape(Options, flagsOf(args), 'An option');
+
+/** As a URL or a permission writes it. */
+export const hostAndPort = (host: string, port: number): string => `${host.includes(':') ? `[${host}]` : host}:${port}`;

@@ -1,0 +1,45 @@
+// Stand-ins for the Durable Object and the queue. They are sound only while this process alone writes the database.
+
+import { treeNames } from '../../db/entries.ts';
+import { runCheck } from '../../jobs/check/host-check.ts';
+import { Ledger } from '../../ledger/ledger.ts';
+import { answerCall } from '../../ledger/remote.ts';
+import type { CheckMessage } from '../../platform/check-key.ts';
+import { logError } from '../../platform/log.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { Alarm } from './alarm.ts';
+import { memoryQueue } from './queue.ts';
+
+/** Checks share one runner thread. Taking turns on it keeps a quick check from waiting out a slow one. */
+const CHECKS_AT_ONCE = 4;
+
+const TICK_RETRY_MS = 5000;
+
+export async function startPlatform(parts: Pick<Platform, 'db' | 'config' | 'sandbox'>): Promise<Platform> {
+  const trees = new Map<string, { ledger: Ledger; alarm: Alarm }>();
+
+  function open(tree: string): { ledger: Ledger; alarm: Alarm } {
+    const known = trees.get(tree);
+    if (known) return known;
+    const ledger = new Ledger(tree, { ...platform, wakeAt: async (time) => alarm.set(time) });
+    const alarm: Alarm = new Alarm(() =>
+      ledger.tick().catch((error: unknown) => {
+        logError('alarm-failed', error, { tree });
+        alarm.set(Date.now() + TICK_RETRY_MS);
+      }),
+    );
+    trees.set(tree, { ledger, alarm });
+    return { ledger, alarm };
+  }
+
+  const platform: Platform = {
+    ...parts,
+    // A copy, as from a Durable Object: an answer must not change when the ledger's state does.
+    callLedger: async (tree, method, args) => structuredClone(await answerCall(open(tree).ledger, method, args)),
+    enqueue: memoryQueue<CheckMessage>(CHECKS_AT_ONCE, (message) => runCheck(platform, message)),
+  };
+
+  // Alarms die with their process, so each ledger looks for what the last one left unchecked.
+  for (const tree of await treeNames(parts.db)) open(tree).alarm.set(Date.now());
+  return platform;
+}

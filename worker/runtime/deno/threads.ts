@@ -1,0 +1,70 @@
+import type { Sandbox } from '../../../sandbox/api.ts';
+import type { AssetName } from '../../../sandbox/assets.ts';
+
+export type Assets = Partial<Record<AssetName, Uint8Array>>;
+
+/** A thread may read no file, so its first message brings its part of the engine. */
+export type ToThread = { assets: Assets } | { id: number; operation: keyof Sandbox; job: string };
+export type FromThread = { id: number; result: string } | { id: number; error: string };
+
+interface Pending {
+  resolve(result: string): void;
+  reject(error: Error): void;
+}
+
+/** A Web Worker with no permissions. It starts at the first call, and again at the first call after it has died. */
+class Thread {
+  readonly #module: URL;
+  readonly #assets: () => Assets;
+  readonly #pending = new Map<number, Pending>();
+  #worker: Worker | undefined;
+  #calls = 0;
+
+  constructor(module: URL, assets: () => Assets) {
+    this.#module = module;
+    this.#assets = assets;
+  }
+
+  #start(): Worker {
+    const first: ToThread = { assets: this.#assets() };
+    const worker = new Worker(this.#module, { type: 'module', deno: { permissions: 'none' } });
+    worker.onmessage = ({ data }: MessageEvent<FromThread>) => {
+      const pending = this.#pending.get(data.id);
+      this.#pending.delete(data.id);
+      if ('result' in data) pending?.resolve(data.result);
+      else pending?.reject(new Error(data.error));
+    };
+    worker.onerror = (event) => {
+      // Left unhandled, a worker's error would end the whole server.
+      event.preventDefault();
+      worker.terminate();
+      if (this.#worker !== worker) return;
+      this.#worker = undefined;
+      for (const { reject } of this.#pending.values()) reject(new Error(`The sandbox's thread died: ${event.message}`));
+      this.#pending.clear();
+    };
+    worker.postMessage(first);
+    return worker;
+  }
+
+  /** Jobs and results cross as JSON, as they do to a loaded worker, so that both runtimes see the same values. */
+  async call<T>(operation: keyof Sandbox, job: unknown): Promise<T> {
+    const message = { id: ++this.#calls, operation, job: JSON.stringify(job) } satisfies ToThread;
+    this.#worker ??= this.#start();
+    this.#worker.postMessage(message);
+    return JSON.parse(await new Promise((resolve, reject) => this.#pending.set(message.id, { resolve, reject })));
+  }
+}
+
+/** The sandbox off the serving thread. The typechecker has a thread of its own. */
+export function threadSandbox(module: URL, read: (name: AssetName) => Uint8Array): Sandbox {
+  const thread = (...names: AssetName[]): Thread =>
+    new Thread(module, () => Object.fromEntries(names.map((name) => [name, read(name)])));
+  const checker = thread('checker.txt');
+  const runner = thread('runner.txt', 'quickjs.wasm', 'test.bin', 'harness.bin');
+  return {
+    check: (job) => checker.call('check', job),
+    solve: (job) => runner.call('solve', job),
+    test: (jobs) => runner.call('test', jobs),
+  };
+}
