@@ -13,7 +13,10 @@ class SlowFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    include: ['**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'quick', include: ['**/*.test.ts'], exclude: ['**/*.slow.test.ts'] } },
+      { extends: true, test: { name: 'slow', include: ['**/*.slow.test.ts'] } },
+    ],
     exclude: ['node_modules', 'dist', '.node', 'petri-work'],
     setupFiles: ['tests/kits/setup.ts'],
     sequence: { sequencer: SlowFirst },

@@ -3,13 +3,13 @@ import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { createServer } from '../client/mcp/server.ts';
-import { type Change, type Ledgers, localTools, type Tool, withChangedTasks } from '../client/mcp/tools.ts';
+import { type Ledgers, localTools, type ProposedChange, type Tool, withChangedTasks } from '../client/mcp/tools.ts';
 import { PetriError } from '../schema/errors.ts';
 import { oneLine } from '../schema/text.ts';
 import { applyPatch } from '../tree/rules/patch.ts';
 import { note, warn } from './print/output.ts';
 import type { Session } from './session/session.ts';
-import { checkWorkspace } from './workspace/try.ts';
+import { tryWorkspace } from './workspace/try.ts';
 
 function ledgersOf(session: Session): Ledgers {
   const { client, namedTree } = session;
@@ -23,10 +23,10 @@ function ledgersOf(session: Session): Ledgers {
   };
 }
 
-async function check(session: Session, tree: string, { files, remove, ...idea }: Change): Promise<object> {
+async function check(session: Session, tree: string, { files, remove, ...idea }: ProposedChange): Promise<object> {
   const { id: parent } = await session.client.version(tree, idea.parent);
   const harness = applyPatch(await session.client.files(tree, parent), files, remove);
-  return withChangedTasks(await checkWorkspace(session, { dir: '.', proposal: { ...idea, tree, parent }, harness }));
+  return withChangedTasks(await tryWorkspace(session, { dir: '.', proposal: { ...idea, tree, parent }, harness }));
 }
 
 /** Serves until stdin ends and every call that came before has its answer. */

@@ -117,8 +117,11 @@ export class PetriClient {
     });
   }
 
+  /** Signs and posts a message. One with no `genesis` gets that of this server's tree. */
   async append(signer: Signer, body: Message, objects: readonly PetriObject[] = []): Promise<views.Receipt> {
-    return this.post(await seal(signer, body), objects);
+    if (body.type === 'TreeCreated') return this.post(await seal(signer, body), objects);
+    const genesis = body.genesis ?? (await this.tree(body.tree)).genesis;
+    return this.post(await seal(signer, { ...body, genesis }), objects);
   }
 
   prepare(tree: string, request: PrepareRequest): Promise<Prepared> {
@@ -135,8 +138,11 @@ export class PetriClient {
     signer: Signer,
     proposal: Omit<PrepareRequest, 'author'>,
   ): Promise<views.Receipt & { id: string }> {
-    const [{ bench }, { id: parent }] = await Promise.all([this.tree(tree), this.version(tree, proposal.parent)]);
-    const submission = { ...proposal, author: signer.pub, parent };
+    const [{ bench, genesis }, { id: parent }] = await Promise.all([
+      this.tree(tree),
+      this.version(tree, proposal.parent),
+    ]);
+    const submission = { genesis, ...proposal, author: signer.pub, parent };
     const { body } = draftChild({ tree, bench }, submission, await readVersionFiles(this.objects, parent));
     return {
       ...(await this.submit(tree, { ...submission, sig: await signer.sign(signingText(body)) })),

@@ -1,15 +1,18 @@
 // What a tree's owner and recorders do, in more than one request.
+
 import { splitTape } from '../bench/evaluate/tape.ts';
-import { ENGINE } from '../sandbox/api.ts';
 import { byteLength } from '../schema/bytes.ts';
 import { seal } from '../schema/envelope.ts';
 import type { SourceFile } from '../schema/fields.ts';
+import { Reply as Reply1 } from '../schema/format1/objects.ts';
+import { formatOf, NEWEST_FORMAT, requireMessageOf } from '../schema/formats.ts';
 import { contentId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
 import { LIMITS } from '../schema/limits.ts';
 import { TreeCreated } from '../schema/messages.ts';
 import { pack } from '../schema/objects.ts';
 import { parseShape } from '../schema/parse.ts';
+import type { Price, RoleModel } from '../schema/settings.ts';
 import {
   type Budget,
   DEFAULT_BUDGET,
@@ -20,15 +23,19 @@ import {
   type TreeKeys,
 } from '../schema/settings.ts';
 import type { Reply, Tape, TapeSource } from '../schema/tape.ts';
+import { servedIn } from '../schema/tape.ts';
 import { Bench, type Task } from '../schema/task.ts';
 import { draftVersion } from '../tree/rules/submission.ts';
 import type { PetriClient } from './client.ts';
 
 export interface NewTree {
   tree: string;
+  format?: number;
   title?: string;
   tasks: readonly Task[];
   model?: string;
+  models?: RoleModel[];
+  prices?: Price[];
   runs?: number;
   solo?: boolean;
   policy?: Partial<Policy>;
@@ -44,23 +51,29 @@ export function benchOf(tasks: readonly Task[]): Bench {
 export function treeSettings(options: NewTree, host: string): TreeCreated {
   const { tree, tasks, model = DEFAULT_MODEL, runs = DEFAULT_RUNS, solo = false, budget = DEFAULT_BUDGET } = options;
   const chosen = Object.fromEntries(Object.entries(options.policy ?? {}).filter(([, value]) => value !== undefined));
-  const policy = { ...defaultPolicy(tasks.length, runs), ...chosen };
+  const policy = { ...defaultPolicy(tasks.length, runs, budget), ...chosen };
   const keys = { verifiers: [], recorders: [], authors: [], ...options.keys, host };
   const bench = contentId(benchOf(tasks));
+  const format = formatOf({ tree, format: options.format ?? NEWEST_FORMAT });
   const settings = {
+    ...(format.number > 1 && { format: format.number }),
+    ...(options.models && { models: options.models }),
+    ...(options.prices && { prices: options.prices }),
     type: 'TreeCreated',
     tree,
     title: options.title ?? tree,
     bench,
     model,
-    engine: ENGINE,
+    engine: format.engine,
     runs,
     policy,
     budget,
     solo,
     keys,
   };
-  return parseShape(TreeCreated, settings, 'The tree');
+  const created = parseShape(TreeCreated, settings, 'The tree');
+  requireMessageOf(format, created);
+  return created;
 }
 
 /** Creates a tree and uploads its bench. Run again with the same options, it finishes what was left undone. */
@@ -105,18 +118,22 @@ export async function postTape(
 ): Promise<void> {
   await client.append(
     recorder,
-    { type: 'TapeRecorded', tree, tape: pack(tape).id, count: tape.replies.length, source },
+    { type: 'TapeRecorded', tree, tape: pack(tape).id, count: tape.replies.length, source, served: servedIn(tape) },
     [tape],
   );
 }
+
+/** A format 1 tape has no place for what a server says beside the text. */
+const Format1Reply = Reply1.strip();
 
 /** Posts replies in their order, as however many tapes they need. No two may share a slot. */
 export async function postReplies(
   client: PetriClient,
   recorder: Signer,
-  { tree, model }: Pick<TreeCreated, 'tree' | 'model'>,
+  { tree, model, format }: Pick<TreeCreated, 'tree' | 'model' | 'format'>,
   replies: readonly Reply[],
   source: TapeSource,
 ): Promise<void> {
-  for (const tape of splitTape(model, replies)) await postTape(client, recorder, tree, tape, source);
+  const kept = format === undefined ? replies.map((reply) => Format1Reply.parse(reply)) : replies;
+  for (const tape of splitTape(model, kept)) await postTape(client, recorder, tree, tape, source);
 }

@@ -10,6 +10,8 @@ const SYSTEM = [
 const SHAPE: Record<TaskFormat, string> = {
   module: 'an ES module with a named export for each signature',
   script: 'a plain script, with no import or export, that declares each signature at its top level',
+  jest: 'an ES module with a named export for each signature',
+  python: 'a Python module that defines each signature at its top level',
 };
 
 /** Sets no temperature, because some models refuse any but their own. */

@@ -1,42 +1,33 @@
 import type { Sandbox } from './api.ts';
-import type { AssetName, Checker, Runner, RunnerBundle } from './assets.ts';
+import type { Isolate } from './engines.ts';
+import { type CallIsolate, type Operation, routedSandbox } from './routed.ts';
 
-/** Gives the bytes of one file of dist/engine/. */
-export type ReadAsset = (name: AssetName) => Uint8Array | Promise<Uint8Array>;
+/** Gives the bytes of one of the engines' files, by its path in dist/. */
+export type ReadAsset = (path: string) => Uint8Array | Promise<Uint8Array>;
 
-/** Loads on first use. A load that failed is tried again. */
-function lazy<T>(load: () => Promise<T>): () => Promise<T> {
-  let loading: Promise<T> | undefined;
-  return () => {
-    loading ??= load().catch((error: unknown) => {
-      loading = undefined;
-      throw error;
-    });
-    return loading;
+type Service = Record<Operation, <Result>(job: unknown) => Promise<Result>>;
+
+async function load({ script, assets }: Isolate, read: ReadAsset): Promise<Service> {
+  const bundle = new Function(`'use strict';${new TextDecoder().decode(await read(script))}`)();
+  if (!assets) return bundle;
+  const loaded: Record<string, unknown> = {};
+  for (const [name, path] of Object.entries(assets)) {
+    const bytes = await read(path);
+    loaded[name] = path.endsWith('.wasm') ? await WebAssembly.compile(new Uint8Array(bytes)) : bytes;
+  }
+  return bundle.createRunner(loaded);
+}
+
+/** Runs the isolates' code on the caller's own thread. Each is read at its first call, and again if that failed. */
+export function directCalls(read: ReadAsset): CallIsolate {
+  const services = new Map<string, Promise<Service>>();
+  return async (isolate, operation, job) => {
+    const service = services.get(isolate.name) ?? load(isolate, read);
+    services.set(isolate.name, service);
+    service.catch(() => services.delete(isolate.name));
+    return (await service)[operation](job);
   };
 }
 
-/**
- * The sandbox on the caller's own thread, for Node and Deno. It runs the same bundles as the loaded workers do, with
- * the inner wall alone. TypeScript is read only when `check` is first called.
- */
-export function directSandbox(read: ReadAsset): Sandbox {
-  const evaluate = async <T>(name: AssetName): Promise<T> =>
-    new Function(`'use strict';${new TextDecoder().decode(await read(name))}`)();
-
-  const checker = lazy(() => evaluate<Checker>('checker.txt'));
-  const runner = lazy(async (): Promise<Runner> => {
-    const { createRunner } = await evaluate<RunnerBundle>('runner.txt');
-    return createRunner({
-      wasm: await WebAssembly.compile(new Uint8Array(await read('quickjs.wasm'))),
-      testImage: await read('test.bin'),
-      harnessImage: await read('harness.bin'),
-    });
-  });
-
-  return {
-    check: async (job) => (await checker()).check(job),
-    solve: async (job) => (await runner()).solve(job),
-    test: async (jobs) => (await runner()).test(jobs),
-  };
-}
+/** The sandbox for Node and Deno. It runs the same bundles as the loaded workers do, with the inner wall alone. */
+export const directSandbox = (read: ReadAsset): Sandbox => routedSandbox(directCalls(read));

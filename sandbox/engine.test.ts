@@ -1,30 +1,53 @@
 // Engine 1 is frozen: a tree's verdicts depend on every byte pinned here. If one of these fails, undo the change, or
 // make it a new engine and keep this one. Never update engine1.snap for a released engine.
+
 import { execFileSync } from 'node:child_process';
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { sha256Hex } from '../schema/bytes.ts';
-import { ENGINE } from './api.ts';
+import { readFrozen } from '../scripts/build/frozen.ts';
 import { directSandbox } from './direct.ts';
-import { ENGINE_LIMITS } from './engine2/limits.ts';
+import { ENGINE_NUMBERS } from './engines.ts';
 import { nodeSandbox, readAsset } from './testing/direct.ts';
 import { harnessOf, solveJob, testJob } from './testing/jobs.ts';
 import { pinnedResults } from './testing/pinned.ts';
 import { workerdSandbox } from './testing/workerd.ts';
 
-const results = await pinnedResults(nodeSandbox());
+const onEachEngine = (sandbox) => Promise.all(ENGINE_NUMBERS.map((engine) => pinnedResults(sandbox, engine)));
+const results = await onEachEngine(nodeSandbox());
+const engine1 = join(import.meta.dirname, 'engine1');
 
-test('the wasm, the images, the checker, the limits and the results are those of engine 1', async () => {
-  const hashes = Object.fromEntries(
-    ['quickjs.wasm', 'test.bin', 'harness.bin', 'checker.txt'].map((name) => [name, sha256Hex(readAsset(name))]),
+test("engine 1's files and results are those of its release", () => {
+  const pinned = JSON.parse(readFileSync(new URL('testing/engine1.snap', import.meta.url), 'utf8'));
+  expect(results[0]).toEqual(pinned.results);
+  for (const [name, hash] of Object.entries(pinned.hashes)) expect(sha256Hex(readAsset(`engine1/${name}`))).toBe(hash);
+  expect(sha256Hex(readFileSync(join(engine1, 'manifest.json')))).toBe(
+    'dbb3258e8fab741dfdcb9bbdd5bd3b9b7ed0e3f8da7b9c00a44213304d37f8d3',
   );
-  const pinned = JSON.stringify({ hashes, limits: ENGINE_LIMITS, results }, undefined, 2);
-  await expect(`${pinned}\n`).toMatchFileSnapshot(`testing/engine${ENGINE}.snap`);
+});
+
+test('the build refuses an engine 1 in which any file has changed', () => {
+  const copy = mkdtempSync(join(tmpdir(), 'petri-engine-'));
+  onTestFinished(() => rmSync(copy, { recursive: true }));
+  cpSync(engine1, copy, { recursive: true });
+  const names = [...readFrozen(copy).keys()];
+  expect(names).toEqual(expect.arrayContaining(['runner.txt', 'evaluator.js', 'harness/contract.ts']));
+  for (const name of names.toReversed()) {
+    appendFileSync(join(copy, name), ' ');
+    expect(() => readFrozen(copy)).toThrow(`${name} is not what engine 1 was released with`);
+  }
+});
+
+test('a job for an engine that this build lacks is refused', async () => {
+  const job = testJob('script', '', '', { engine: 99 });
+  await expect(nodeSandbox().test([job])).rejects.toMatchObject({ code: 'unknown-engine' });
 });
 
 test('workerd gives the same results and fuel', async () => {
   const workerd = await workerdSandbox();
-  expect(await pinnedResults(workerd).finally(workerd.stop)).toEqual(results);
+  expect(await onEachEngine(workerd).finally(workerd.stop)).toEqual(results);
 });
 
 test('Deno gives the same results and fuel', () => {
@@ -51,9 +74,9 @@ test('a direct sandbox reads the checker only for a check, and tries a failed re
     if (read.push(name) === 1) throw new Error('The disk is busy.');
     return readAsset(name);
   });
-  await expect(sandbox.test([])).rejects.toThrow('The disk is busy.');
+  await expect(sandbox.test([testJob('script', '', '')])).rejects.toThrow('The disk is busy.');
   await sandbox.test([testJob('script', '', '')]);
   await sandbox.solve(solveJob(harnessOf('')));
-  expect(read).toContain('quickjs.wasm');
-  expect(read).not.toContain('checker.txt');
+  expect(read).toContain('engine2/quickjs.wasm');
+  expect(read.join()).not.toMatch(/checker|engine1/);
 });

@@ -1,23 +1,21 @@
+import { LRUCache } from 'lru-cache';
 import { sha256Hex } from '../schema/bytes.ts';
-import type { CheckResult, Sandbox } from './api.ts';
+import type { Sandbox, TypecheckResult } from './api.ts';
 
-export const CHECKS_KEPT = 64;
+export const TYPECHECKS_KEPT = 64;
 
 /**
- * A typecheck takes a third of a second and is a pure function of the harness. One harness is checked again and again:
- * for `check`, for `submit`, for each tape that it waits on, and for each local verifier.
+ * A typecheck takes a third of a second and is a pure function of the engine and the harness. One harness is checked
+ * again and again: for `check`, for `submit`, for each tape that it waits on, and for each local verifier.
  */
-export function rememberChecks(sandbox: Sandbox): Sandbox {
-  const results = new Map<string, CheckResult>();
+export function cacheTypechecks(sandbox: Sandbox): Sandbox {
+  const results = new LRUCache<string, TypecheckResult>({ max: TYPECHECKS_KEPT });
   return {
     ...sandbox,
-    async check(job) {
-      const key = sha256Hex(JSON.stringify(job.harness.map(({ path, contents }) => [path, contents])));
-      const result = results.get(key) ?? (await sandbox.check(job));
-      results.delete(key);
+    async typecheck(job) {
+      const key = sha256Hex(JSON.stringify([job.engine, job.harness.map(({ path, contents }) => [path, contents])]));
+      const result = results.get(key) ?? (await sandbox.typecheck(job));
       results.set(key, result);
-      const [oldest = key] = results.keys();
-      if (results.size > CHECKS_KEPT) results.delete(oldest);
       return result;
     },
   };

@@ -17,7 +17,8 @@ export function sha256Hex(...parts: (string | Uint8Array)[]): string {
 
 /** Orders text by its UTF-8 bytes, which is not the order of `<` past U+FFFF. */
 export function compareUtf8(a: string, b: string): number {
-  const [left, right] = [utf8(a), utf8(b)];
+  const left = utf8(a);
+  const right = utf8(b);
   const at = left.findIndex((byte, i) => byte !== right[i]);
   return at < 0 ? left.length - right.length : (left[at] ?? 0) - (right[at] ?? -1);
 }

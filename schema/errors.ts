@@ -22,6 +22,7 @@ const CODES = {
   'rate-limited': [429, 4],
   'quota-exceeded': [429, 4],
   'unknown-engine': [422, 5],
+  'unknown-format': [422, 5],
   environment: [409, 5],
   internal: [500, 5],
   network: [502, 6],

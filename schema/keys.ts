@@ -1,4 +1,5 @@
 import { Point } from '@noble/ed25519';
+import { LRUCache } from 'lru-cache';
 import { fromHex, toHex, utf8 } from './bytes.ts';
 
 export interface Signer {
@@ -41,15 +42,15 @@ export function isSoundKey(pub: string): boolean {
   }
 }
 
-const imported = new Map<string, CryptoKey | undefined>();
+const imported = new LRUCache<string, { key: CryptoKey | undefined }>({ max: CACHED_KEYS });
 
 async function importKey(pub: string): Promise<CryptoKey | undefined> {
-  if (imported.has(pub)) return imported.get(pub);
+  const known = imported.get(pub);
+  if (known) return known.key;
   const key = isSoundKey(pub)
     ? await crypto.subtle.importKey('raw', fromHex(pub), ED25519, false, ['verify'])
     : undefined;
-  if (imported.size >= CACHED_KEYS) imported.clear();
-  imported.set(pub, key);
+  imported.set(pub, { key });
   return key;
 }
 

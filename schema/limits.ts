@@ -15,9 +15,15 @@ export const LIMITS = {
   benchTasks: 1000,
   /** A task's traces, one for each run, fit one object. */
   runs: 25,
+  /** The largest budget of a format 2 tree. */
+  calls: 200,
+  taskTokens: 10_000_000,
+  sandboxRuns: 1000,
+  /** A patch's limits, unless the tree sets its own. */
   patchFiles: 2,
   patchLines: 120,
   patchAddedBytes: 8 * KB,
+  mostPatchLines: 4000,
   testFuel: 1e8,
   /** About ten seconds, for a task that raises its own limit. */
   maxTestFuel: 1e9,

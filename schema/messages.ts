@@ -1,102 +1,50 @@
+// Format 2's messages. It is a superset of format 1, so these are also the types that the rules and the views read.
+
 import { z } from 'zod';
-import { BlockedClass, Bp, Count, DeltaBp, Hypothesis, Id, Key, line, ModelId, ParentId, TreeName } from './fields.ts';
-import { LIMITS } from './limits.ts';
-import { Budget, Policy, TreeKeys } from './settings.ts';
-import { TapeSource } from './tape.ts';
+import { Id, line, ModelId, TreeName } from './fields.ts';
+import * as v1 from './format1/messages.ts';
+import { Budget, Policy, Price, RoleModel } from './settings.ts';
 
-const tree = TreeName;
+export const { Measurement, Network, Runs, TopicId } = v1;
 
-export const Runs = z
-  .int()
-  .min(1)
-  .max(LIMITS.runs)
-  .refine((runs) => runs % 2 === 1, 'must be odd, so that one run is the median');
-
-export const Network = z.enum(['mainnet', 'testnet', 'previewnet', 'local']);
-export const TopicId = z.string().regex(/^\d{1,10}\.\d{1,10}\.\d{1,18}$/, 'must be a topic id such as 0.0.1234');
-
-/** The numbers that follow from a report. */
-export const Measurement = z.strictObject({
-  runs: Runs,
-  candMedianBp: Bp,
-  parentMedianBp: Bp,
-  deltaMedianBp: DeltaBp,
-  spreadBp: Count,
-  gained: Count.max(LIMITS.benchTasks),
-  lost: Count.max(LIMITS.benchTasks),
-  tokenDeltaBp: z.int(),
-  results: Id,
-});
-
-export const TreeCreated = z.strictObject({
-  type: z.literal('TreeCreated'),
-  tree,
-  title: line(1, 120),
-  bench: Id,
-  model: ModelId,
-  engine: z.int().min(1),
-  runs: Runs,
+export const TreeCreated = v1.TreeCreated.extend({
+  format: z.int().min(2).optional().describe('Absent in format 1'),
   policy: Policy,
   budget: Budget,
-  solo: z.boolean(),
-  keys: TreeKeys,
+  models: z.array(RoleModel).min(1).max(8).optional(),
+  prices: z
+    .array(Price)
+    .min(1)
+    .max(9)
+    .optional()
+    .describe('One for each model. A tree with several models needs them.'),
 });
 
-export const KeysChanged = z.strictObject({ type: z.literal('KeysChanged'), tree, revision: Count, keys: TreeKeys });
+const tied = {
+  genesis: Id.optional().describe("The chain hash of the tree's first entry. It ties a message to that one tree."),
+};
 
-export const TapeRecorded = z.strictObject({
-  type: z.literal('TapeRecorded'),
-  tree,
-  tape: Id,
-  count: Count,
-  source: TapeSource,
+export const Served = z.strictObject({ model: ModelId, name: line(1, 128) });
+
+export const KeysChanged = v1.KeysChanged.extend(tied);
+export const TapeRecorded = v1.TapeRecorded.extend({
+  ...tied,
+  served: z.array(Served).min(1).max(16).optional().describe("Each name that the server gave in the tape's replies"),
 });
-
-export const NodeSubmitted = z.strictObject({
-  type: z.literal('NodeSubmitted'),
-  tree,
-  bench: Id,
-  hyp: Hypothesis,
-  node: Id,
-  parent: ParentId,
-  metric: z.literal('tokens').optional(),
-});
-
-/** `tapes` is how many of the tree's tapes the check could use. */
-const checked = { type: z.literal('NodeChecked'), tree, node: Id, evidence: Id, tapes: Count };
-
-export const ScoredCheck = z.strictObject({ ...checked, outcome: z.literal('ok'), report: Id, ...Measurement.shape });
-
-export const NodeChecked = z.discriminatedUnion('outcome', [
-  ScoredCheck,
-  z.strictObject({ ...checked, outcome: z.enum(['not-scored', ...BlockedClass.options]) }),
-]);
-
-export const VerificationSigned = z.strictObject({
-  type: z.literal('VerificationSigned'),
-  tree,
-  node: Id,
-  parent: ParentId,
-  report: Id,
-  mode: z.literal('replay'),
-  clean: z.literal(true),
-  envHash: Id,
-  ...Measurement.shape,
-});
-
-export const StatusChanged = z.strictObject({
-  type: z.literal('StatusChanged'),
-  tree,
-  node: Id,
-  status: line(1, 32),
-  reason: line(0, 600),
-  verifiers: z.array(Key).max(64),
-});
-
-export const TopicBound = z.strictObject({ type: z.literal('TopicBound'), tree, network: Network, topic: TopicId });
+export const NodeSubmitted = v1.NodeSubmitted.extend(tied);
+export const ScoredCheck = v1.ScoredCheck.extend(tied);
+export const NodeChecked = z.discriminatedUnion('outcome', [ScoredCheck, v1.UnscoredCheck.extend(tied)]);
+export const VerificationSigned = v1.VerificationSigned.extend(tied);
+export const StatusChanged = v1.StatusChanged.extend(tied);
+export const TopicBound = v1.TopicBound.extend(tied);
 
 /** Sent to the tree's topic, and never appended. */
-export const Checkpoint = z.strictObject({ type: z.literal('Checkpoint'), tree, seq: z.int().min(1), chain: Id });
+export const Checkpoint = z.strictObject({
+  type: z.literal('Checkpoint'),
+  tree: TreeName,
+  seq: z.int().min(1),
+  chain: Id,
+});
 
 export const Message = z.discriminatedUnion('type', [
   TreeCreated,
@@ -109,6 +57,7 @@ export const Message = z.discriminatedUnion('type', [
   TopicBound,
 ]);
 
+export type Served = z.infer<typeof Served>;
 export type Network = z.infer<typeof Network>;
 export type Measurement = z.infer<typeof Measurement>;
 export type TreeCreated = z.infer<typeof TreeCreated>;

@@ -1,33 +1,35 @@
 import { z } from 'zod';
-import { Id, line, list, SourceFile, TaskId, Text } from './fields.ts';
+import { list, SourceFile } from './fields.ts';
+import * as v1 from './format1/objects.ts';
 import { LIMITS } from './limits.ts';
 
-export const TaskFormat = z.enum(['module', 'script']);
+export const { Bench } = v1;
 
-/** Everything about a task that can change a score. Its reference solution is never stored. */
-export const Task = z.strictObject({
-  protocol: z.literal('petri/task/1'),
-  id: TaskId,
-  title: line(1, 200),
-  prompt: Text,
+export const TaskFormat = z.enum(['module', 'script', 'jest', 'python']);
+
+const Path = SourceFile.shape.path;
+
+/** Everything about a task that can change a score. A task that uses nothing of format 2 keeps its format 1 id. */
+export const Task = v1.Task.extend({
   format: TaskFormat,
-  entry: line(1, 200),
-  exports: list(z.strictObject({ name: line(1, 200), signature: Text })).min(1),
-  constraints: list(Text),
-  starter: list(SourceFile),
-  test: Text,
-  fuel: z.int().min(1).max(LIMITS.maxTestFuel),
-});
-
-export const Bench = z.strictObject({
-  protocol: z.literal('petri/bench/1'),
-  tasks: z
-    .array(z.strictObject({ id: TaskId, object: Id }))
-    .min(1, 'a bench needs at least one task')
-    .max(LIMITS.benchTasks, `a bench holds at most ${LIMITS.benchTasks} tasks`)
-    .refine((tasks) => new Set(tasks.map((task) => task.id)).size === tasks.length, 'task ids must differ'),
+  exports: list(v1.Task.shape.exports.element),
+  solutionFiles: list(Path)
+    .optional()
+    .describe('The files that a solution may write, when there are more than `entry`'),
+  testFile: Path.optional().describe("The path of `test`, when it is not the format's usual one"),
+  moreTests: list(SourceFile).optional().describe('Further test files. Every one of them runs.'),
+  support: list(SourceFile).optional().describe('Files that only the tests may import'),
+  runSkipped: z.literal(true).optional().describe('Tests that are marked as skipped run all the same'),
+  feedback: z.int().min(1).max(LIMITS.calls).optional().describe('How often a harness may run the tests'),
 });
 
 export type TaskFormat = z.infer<typeof TaskFormat>;
 export type Task = z.infer<typeof Task>;
 export type Bench = z.infer<typeof Bench>;
+
+export type Language = 'javascript' | 'typescript' | 'python';
+
+export function languageOf({ format, entry }: Pick<Task, 'format' | 'entry'>): Language {
+  if (format === 'python') return 'python';
+  return /\.[cm]?ts$/.test(entry) ? 'typescript' : 'javascript';
+}

@@ -1,9 +1,10 @@
 // What the HTTP API and `--json` give. Views are computed from the ledger and never stored.
+
 import { z } from 'zod';
 import { Area, BlockedClass, Count, Id, Key, Metric, Outcome, SourceFile, TreeName } from './fields.ts';
-import { Network } from './messages.ts';
+import { Network, Served } from './messages.ts';
 import { Failure } from './report.ts';
-import { Budget, Policy, TreeKeys } from './settings.ts';
+import { Budget, Policy, Price, RoleModel, TreeKeys } from './settings.ts';
 import { TapeSource } from './tape.ts';
 
 export const Status = z.enum(['accepted', 'rejected', 'pending', 'contested', 'blocked', 'withdrawn']);
@@ -65,6 +66,10 @@ export const VersionView = z.object({
   submittedAt: z.string(),
   parent: z.string().describe('A version id, or "root" for a root'),
   parentNumber: z.string().optional(),
+  baseline: Id.optional().describe(
+    'The version that it is measured against. The fields named parent… are its numbers.',
+  ),
+  baselineNumber: z.string().optional(),
   author: Key,
   hypothesis: z.string(),
   metric: Metric,
@@ -94,7 +99,9 @@ export const VersionView = z.object({
   pBp: Count.optional().describe("The sign test's one-sided p, rounded up"),
   intervalBp: z.array(z.int()).length(2).optional().describe('A 95% interval for the mean change over tasks'),
   tokensPerTask: Count.optional(),
-  tokenDeltaBp: z.int().optional(),
+  costPerTask: Count.optional().describe("In billionths of a dollar, at the tree's prices"),
+  tokenDeltaBp: z.int().optional().describe('The change in tokens, or in cost if the tree has prices'),
+  refusedCalls: Count.optional().describe('Calls that the provider refused as too long'),
   counted: Count,
   ignored: Count,
   mismatched: Count,
@@ -140,6 +147,11 @@ const Landmark = z.object({
 });
 
 export const TreeView = TreeListing.extend({
+  format: Count.default(1),
+  genesis: Id.optional().describe('What a message carries to be valid in this tree alone. Format 1 has none.'),
+  models: z.array(RoleModel).optional(),
+  prices: z.array(Price).optional(),
+  served: z.array(Served).optional().describe('The names that servers gave when the tapes were recorded'),
   bench: Id,
   tasks: Count,
   engine: Count,
@@ -190,7 +202,9 @@ export const DigestAnswer = DigestView.extend({
 export const Receipt = z.object({ seq: Count, chain: Id, id: Id.optional().describe("A new version's id") });
 export const HostView = z.object({
   key: Key,
-  engine: Count,
+  engine: Count.describe('The engine of a format 1 tree'),
+  engines: z.array(Count).default([1]),
+  formats: z.array(Count).default([1]),
   version: z.string(),
   readOnly: z.boolean(),
   private: z.boolean(),

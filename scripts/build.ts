@@ -1,7 +1,7 @@
 import { whenStale } from './build/stale.ts';
 
-await whenStale('engine', ['sandbox', 'schema', 'harness/contract.ts'], async () => {
-  await (await import('../sandbox/engine2/build/engine.ts')).buildEngine();
+await whenStale('engines', ['sandbox', 'schema'], async () => {
+  await (await import('./build/engines.ts')).buildEngines();
 });
 
 await whenStale('pages', ['schema', 'tree', 'worker'], async (hash) => {
@@ -10,7 +10,7 @@ await whenStale('pages', ['schema', 'tree', 'worker'], async (hash) => {
 
 await whenStale(
   'app',
-  ['schema', 'tree', 'sandbox', 'bench', 'fixtures', 'worker', 'cli', 'package.json'],
+  ['schema', 'tree', 'sandbox', 'bench', 'client', 'verifier', 'fixtures', 'worker', 'cli', 'package.json'],
   async () => {
     const { buildCli, buildExports, buildWorker } = await import('./build/app.ts');
     await Promise.all([buildWorker(), buildCli(), buildExports()]);

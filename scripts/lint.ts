@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
-import { FOLDERS, importProblems } from './imports.ts';
+import { importProblems } from './imports.ts';
+import { FOLDERS } from './layers.ts';
 
 const biome = spawnSync(
   process.execPath,
@@ -8,9 +9,7 @@ const biome = spawnSync(
   { stdio: 'inherit' },
 );
 
-const problems = globSync(`{${FOLDERS.join(',')}}/**/*.{ts,tsx}`)
-  .map((path) => path.replaceAll('\\', '/'))
-  .flatMap((path) => importProblems(path, readFileSync(path, 'utf8')));
+const problems = await importProblems(process.cwd());
 
 // fast-check's assert is asynchronous, and a test that does not wait for it passes whatever the property does.
 for (const path of globSync(`{${FOLDERS.join(',')},scripts}/**/*.test.ts`)) {

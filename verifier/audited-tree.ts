@@ -1,20 +1,26 @@
 import { z } from 'zod';
-import { type Lab, requireEngine } from '../bench/evaluate/evaluator.ts';
-import { TapeDeck } from '../bench/evaluate/tape.ts';
+import { reportedSide } from '../bench/evaluate/check-entry.ts';
+import { type Evaluator, requireEngine } from '../bench/evaluate/evaluator.ts';
+import { ReplyIndex } from '../bench/evaluate/tape.ts';
 import type { PetriClient } from '../client/client.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { PetriError } from '../schema/errors.ts';
 import type { SourceFile } from '../schema/fields.ts';
 import { Count, Id, Key } from '../schema/fields.ts';
+import { inFormat } from '../schema/formats.ts';
 import { Network, type TopicBound } from '../schema/messages.ts';
+import type { ObjectSource } from '../schema/objects.ts';
 import { readObject, readVersionFiles } from '../schema/objects.ts';
 import { Tape } from '../schema/tape.ts';
 import { Bench, Task } from '../schema/task.ts';
 import { auditLine } from '../tree/audit/audit.ts';
 import { mapConcurrently } from '../tree/audit/concurrent.ts';
+import { scoreSide } from '../tree/rules/measure.ts';
 import { reduce } from '../tree/rules/reducer.ts';
-import type { TreeState, Version } from '../tree/rules/state.ts';
-import { resolveVersion } from '../tree/rules/survey.ts';
+import type { TreeState } from '../tree/rules/state.ts';
+import { headOf, resolveVersion } from '../tree/rules/survey.ts';
+import type { Version } from '../tree/rules/version.ts';
+import { scoreOf } from '../tree/rules/version.ts';
 
 /** A tree as it was last seen. */
 export const Seen = z.object({
@@ -49,13 +55,13 @@ export class AuditedTree {
   readonly topics: (TopicBound & { nanos: string })[] = [];
   readonly #memory: Memory | undefined;
   readonly #chains: string[] = [];
-  readonly #deck = new TapeDeck();
+  readonly #replyIndex = new ReplyIndex();
   #state: TreeState | undefined;
   #lastLine = '';
   #tapesRead = 0;
   #tasks: Task[] | undefined;
 
-  private constructor(client: PetriClient, name: string, memory: Memory | undefined) {
+  constructor(client: PetriClient, name: string, memory: Memory | undefined) {
     this.client = client;
     this.name = name;
     this.#memory = memory;
@@ -117,20 +123,39 @@ export class AuditedTree {
       this.topics.push({ ...entry.envelope.body, nanos: entry.consensusNanos });
   }
 
-  /** `head` is settled by token counts, which the log does not hold, so the host is asked which version that is. */
+  /** The host is never asked which version is the head. */
   async resolve(ref: string): Promise<Version> {
-    if (ref.trim().toLowerCase() !== 'head') return resolveVersion(this.state, ref);
-    const { id } = await this.client.version(this.name, 'head');
-    if (!this.state.byId.has(id)) await this.sync();
-    return resolveVersion(this.state, id);
+    if (ref.trim().toLowerCase() === 'head') await this.#weighBest();
+    return resolveVersion(this.state, ref);
+  }
+
+  /** Cost settles a tie for the best score, and the log does not hold it. */
+  async #weighBest(): Promise<void> {
+    const { root, tally } = this.state;
+    const contenders = [...new Set([...(root ? [root] : []), ...tally.accepted.slice(0, tally.accepted.length)])];
+    const best = scoreOf(headOf(this.state))?.candMedianBp;
+    const tied = contenders.filter((version) => scoreOf(version)?.candMedianBp === best);
+    if (tied.length < 2) return;
+    await mapConcurrently(tied, FETCHES, async (version) => {
+      if (version.found) return;
+      const { tokensPerTask, costPerTask } = scoreSide(await reportedSide(this.objects, scoreOf(version)?.report));
+      tally.set(version, false);
+      version.found = { tokensPerTask, costPerTask };
+      tally.set(version, true);
+    });
+  }
+
+  /** The server's objects, as this tree's format allows them. `readObject` checks each against its id. */
+  get objects(): ObjectSource {
+    return inFormat(this.state.format, this.client.objects);
   }
 
   files(version: Version): Promise<SourceFile[]> {
-    return readVersionFiles(this.client.objects, version.id);
+    return readVersionFiles(this.objects, version.id);
   }
 
   async tasks(): Promise<Task[]> {
-    const source = this.client.objects;
+    const source = this.objects;
     this.#tasks ??= await mapConcurrently(
       (await readObject(source, this.state.settings.bench, Bench)).tasks,
       FETCHES,
@@ -145,22 +170,20 @@ export class AuditedTree {
 
   /** The tapes from place `from` up to `to`, in the log's order. */
   tapes(from = 0, to = this.state.tapes.length): Promise<Tape[]> {
-    return mapConcurrently(this.state.tapes.slice(from, to), FETCHES, ({ id }) =>
-      readObject(this.client.objects, id, Tape),
-    );
+    return mapConcurrently(this.state.tapes.slice(from, to), FETCHES, ({ id }) => readObject(this.objects, id, Tape));
   }
 
   /** Every reply that the log names. */
-  async deck(): Promise<TapeDeck> {
+  async replyIndex(): Promise<ReplyIndex> {
     const count = this.state.tapes.length;
-    for (const tape of await this.tapes(this.#tapesRead, count)) this.#deck.add(tape.replies);
+    for (const tape of await this.tapes(this.#tapesRead, count)) this.#replyIndex.add(tape.replies);
     this.#tapesRead = count;
-    return this.#deck;
+    return this.#replyIndex;
   }
 
   /** Replays this tree's tape in the given sandbox. */
-  async lab(sandbox: Sandbox): Promise<Lab> {
+  async evaluator(sandbox: Sandbox): Promise<Evaluator> {
     requireEngine(this.state.settings);
-    return { sandbox, settings: this.state.settings, replies: (await this.deck()).source };
+    return { sandbox, settings: this.state.settings, replies: (await this.replyIndex()).source };
   }
 }

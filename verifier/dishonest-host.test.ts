@@ -5,13 +5,13 @@ import { seal } from '../schema/envelope.ts';
 import { PetriError } from '../schema/errors.ts';
 import { readObject } from '../schema/objects.ts';
 import { Report } from '../schema/report.ts';
-import { desk } from '../tests/kits/cli.ts';
+import { scratchCli } from '../tests/kits/cli.ts';
 import { addReplies, BODIES, keyNamed, plant, seedNamed, startHost } from '../tests/kits/host.ts';
 import { alteringObjects, chained, servingLog, startProxy } from '../tests/kits/verifier/proxy.ts';
 import { startVerifier } from '../tests/kits/verifier/verifier.ts';
 import { readSide } from '../tree/rules/measure.ts';
 
-const petri = desk();
+const petri = scratchCli();
 let host;
 let proxy;
 let worker;

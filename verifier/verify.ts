@@ -1,6 +1,7 @@
 // A verifier's work, the same in the CLI and in a verifier's own worker.
-import { type Evaluation, evaluate, scoreTasks } from '../bench/evaluate/evaluate.ts';
-import { ENGINE, type Sandbox } from '../sandbox/api.ts';
+import { evaluate, scoreTasks } from '../bench/evaluate/evaluate.ts';
+import type { Evaluation } from '../bench/evaluate/scoring.ts';
+import type { Sandbox } from '../sandbox/api.ts';
 import { PetriError } from '../schema/errors.ts';
 import { contentId, shortId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
@@ -10,7 +11,9 @@ import { barred } from '../tree/rules/acceptance.ts';
 import { requireScored } from '../tree/rules/admit.ts';
 import { inspect } from '../tree/rules/inspect.ts';
 import { buildReport, differences, type Measured, type Side } from '../tree/rules/measure.ts';
-import { numberOf, scoreOf, type TreeState, type Version } from '../tree/rules/state.ts';
+import type { TreeState } from '../tree/rules/state.ts';
+import type { Version } from '../tree/rules/version.ts';
+import { numberOf, scoreOf } from '../tree/rules/version.ts';
 import { STANDINGS } from '../tree/views/explain.ts';
 import type { AuditedTree } from './audited-tree.ts';
 
@@ -67,21 +70,23 @@ export async function rerun(
   progress?: Progress,
 ): Promise<Rerun> {
   requireScored(version);
-  const [lab, tasks, harness, parentHarness] = await Promise.all([
-    tree.lab(sandbox),
+  const { baseline } = version;
+  const [evaluator, tasks, harness, parentHarness, baselineHarness] = await Promise.all([
+    tree.evaluator(sandbox),
     tree.tasks(),
     tree.files(version),
     version.parent && tree.files(version.parent),
+    baseline && tree.files(baseline),
     inspectEntries(tree, version),
   ]);
   let done = 0;
   const onTask = (): void => progress?.(++done, tasks.length * (parentHarness ? 2 : 1));
   const [ours, theirs] = await Promise.all([
-    evaluate(lab, { harness, parent: parentHarness }, tasks, onTask),
-    parentHarness && scoreTasks(lab, { harness: parentHarness }, tasks, onTask),
+    evaluate(evaluator, { harness, parent: parentHarness }, tasks, onTask),
+    baselineHarness && scoreTasks(evaluator, { harness: baselineHarness }, tasks, onTask),
   ]);
   const candidate = sideOf(ours, version);
-  const parent = theirs && version.parent ? sideOf(theirs, version.parent) : [];
+  const parent = theirs && baseline ? sideOf(theirs, baseline) : [];
   const measured = buildReport(tree.name, version.id, candidate, parent);
   const check = scoreOf(version);
   return {
@@ -121,8 +126,14 @@ export async function signReport(
 ): Promise<void> {
   // A key's later report must differ from its earlier ones, or the ledger would take it for the same envelope.
   const earlier = version.votes.filter((vote) => vote.key === signer.pub).length;
-  const envHash = contentId({ protocol: 'petri/env/1', engine: ENGINE, earlier });
-  const about = { tree: tree.name, node: version.id, parent: version.parent?.id ?? 'root', report };
+  const envHash = contentId({ protocol: 'petri/env/1', engine: tree.state.settings.engine, earlier });
+  const about = {
+    tree: tree.name,
+    genesis: tree.state.genesis,
+    node: version.id,
+    parent: version.parent?.id ?? 'root',
+    report,
+  };
   const body = { type: 'VerificationSigned', ...about, mode: 'replay', clean: true, envHash, ...measurement } as const;
   await tree.client.append(signer, body, differences.length > 0 ? objects : []);
   await tree.sync();

@@ -4,8 +4,7 @@ import { type ObjectSource, type PetriObject, readObject } from '../../schema/ob
 import { type Evidence, Report } from '../../schema/report.ts';
 import { cutText } from '../../schema/text.ts';
 import { buildReport, readSide, type Side } from '../../tree/rules/measure.ts';
-import type { CheckKey } from '../../worker/platform/check-key.ts';
-import type { Evaluation } from './evaluate.ts';
+import type { Evaluation } from './scoring.ts';
 
 const EVIDENCE_BYTES = 16 * 1024;
 
@@ -13,28 +12,33 @@ function evidenceOf(node: string, evaluation: Evaluation): Evidence {
   const about = { protocol: 'petri/evidence/1', node } as const;
   if (evaluation.end === 'blocked') return { ...about, detail: cutText(evaluation.evidence, EVIDENCE_BYTES) };
   if (evaluation.end === 'not-scored') return { ...about, missing: evaluation.missing };
-  return { ...about, failures: evaluation.failures, repeats: evaluation.repeats };
+  return {
+    ...about,
+    failures: evaluation.failures,
+    repeats: evaluation.repeats,
+    refusedCalls: evaluation.refusedCalls,
+  };
 }
 
-/** A scored harness always gives the same results, so a check reads its parent's side back from the parent's report. */
+/** A scored harness always gives the same results, so a check reads its baseline's side back from that version's report. */
 export async function reportedSide(source: ObjectSource, report: string | undefined): Promise<Side> {
   return report === undefined ? [] : readSide(source, (await readObject(source, report, Report)).candidate);
 }
 
 /** The host's message for an evaluation, with the objects that it names, all but the traces. */
 export function checkEntry(
-  { tree, node, tapes }: CheckKey,
+  { tree, node, tapes, genesis }: Pick<NodeChecked, 'tree' | 'node' | 'tapes' | 'genesis'>,
   evaluation: Evaluation,
-  parent: Side,
+  baseline: Side,
 ): { body: NodeChecked; objects: PetriObject[] } {
   const evidence = evidenceOf(node, evaluation);
-  const about = { type: 'NodeChecked', tree, node, tapes, evidence: contentId(evidence) } as const;
+  const about = { type: 'NodeChecked', tree, genesis, node, tapes, evidence: contentId(evidence) } as const;
   if (evaluation.end !== 'scored') {
     return {
       body: { ...about, outcome: evaluation.end === 'blocked' ? evaluation.blocked : 'not-scored' },
       objects: [evidence],
     };
   }
-  const { measurement, report, objects } = buildReport(tree, node, evaluation.side, parent);
+  const { measurement, report, objects } = buildReport(tree, node, evaluation.side, baseline);
   return { body: { ...about, outcome: 'ok', report, ...measurement }, objects: [evidence, ...objects] };
 }

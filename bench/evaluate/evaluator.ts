@@ -1,9 +1,10 @@
-import type { TaskView } from '../../harness/contract.ts';
-import { ENGINE, type MissingReply, type Sandbox } from '../../sandbox/api.ts';
-import { PetriError } from '../../schema/errors.ts';
+import type { MissingReply, PosedView, Sandbox, TestJob } from '../../sandbox/api.ts';
+import { engineNumbered } from '../../sandbox/engines.ts';
+import { TestedTask } from '../../sandbox/jobs.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import type { Reply } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
+import { languageOf } from '../../schema/task.ts';
 
 /**
  * Gives what replies it can for slots that a harness reached. A tape may add other replies to the same requests, which
@@ -11,27 +12,26 @@ import type { Task } from '../../schema/task.ts';
  */
 export type ReplySource = (missing: MissingReply[]) => Promise<Reply[]>;
 
-export type LabSettings = Pick<TreeCreated, 'tree' | 'model' | 'engine' | 'runs' | 'budget' | 'policy'>;
+export type EvaluatorSettings = Pick<
+  TreeCreated,
+  'tree' | 'model' | 'models' | 'prices' | 'engine' | 'runs' | 'budget' | 'policy'
+>;
 
 /** All that a harness's result depends on, besides its own files and the tasks. */
-export interface Lab {
+export interface Evaluator {
   sandbox: Sandbox;
   replies: ReplySource;
-  settings: LabSettings;
+  settings: EvaluatorSettings;
 }
 
 export function requireEngine({ tree, engine }: Pick<TreeCreated, 'tree' | 'engine'>): void {
-  if (engine === ENGINE) return;
-  throw new PetriError(
-    'unknown-engine',
-    `Tree ${tree} needs engine ${engine}, and this build has engine ${ENGINE}. Upgrade Petri.`,
-  );
+  engineNumbered(engine, `Tree ${tree}`);
 }
 
-/** The part of a task that a harness sees. */
-export type PosedTask = Pick<Task, 'id' | 'prompt' | 'entry' | 'exports' | 'starter' | 'constraints' | 'format'>;
+/** What a harness is set to solve. Outside a tree it may have no tests. */
+export type PosedTask = Omit<Task, 'protocol' | 'title' | 'test' | 'fuel'> & Partial<Pick<Task, 'test' | 'fuel'>>;
 
-export function viewOf(task: PosedTask): TaskView {
+export function viewOf(task: PosedTask): PosedView {
   return {
     taskId: task.id,
     prompt: task.prompt,
@@ -40,8 +40,14 @@ export function viewOf(task: PosedTask): TaskView {
     starterFiles: task.starter,
     constraints: task.constraints,
     format: task.format,
+    language: languageOf(task),
+    solutionFiles: [...new Set([task.entry, ...(task.solutionFiles ?? [])])],
+    feedback: task.feedback ?? 0,
   };
 }
+
+/** Leaves out all that cannot change a test's outcome. */
+export const testedPart = (task: TestJob['task']): TestJob['task'] => TestedTask.parse(task);
 
 /** Never the version's id, which an author could grind for a lucky seed. */
 export const seedOf = (tree: string, task: string, run: number): string => JSON.stringify([tree, task, run]);

@@ -1,11 +1,11 @@
 import { diffLines } from 'diff';
 import { byteLength } from '../../schema/bytes.ts';
 import type { BlockedClass } from '../../schema/fields.ts';
-import { LIMITS } from '../../schema/limits.ts';
+import type { PatchLimits } from '../../schema/settings.ts';
 import { type Change, CONTRACT_PATH, changesBetween, type Files } from '../../tree/rules/patch.ts';
 import { sum } from '../../tree/rules/statistics.ts';
 
-const HARNESS_PATH = /^harness\/[\p{L}\p{N}_-]+\.ts$/u;
+const HARNESS_PATH = /^harness(\/[\p{L}\p{N}_-]+)+(\.[\p{L}\p{N}_-]+)*\.(ts|md|txt|json)$/u;
 
 export interface Fault {
   blocked: BlockedClass;
@@ -15,34 +15,30 @@ export interface Fault {
 function outOfBounds(changes: Change[], child: Files, isRoot: boolean): string | undefined {
   for (const { path } of changes) {
     if (path === CONTRACT_PATH && !isRoot) return `${path} is frozen: a tree keeps the contract that its root shipped.`;
-    if (!HARNESS_PATH.test(path)) return `${path} is not of the form harness/NAME.ts.`;
+    if (!HARNESS_PATH.test(path))
+      return `${path} is not a .ts, .md, .txt or .json file under harness/, named with letters, digits, hyphens and underscores.`;
     const twin = child.find((file) => file.path !== path && file.path.toLowerCase() === path.toLowerCase());
     if (twin && child.some((file) => file.path === path)) return `${path} and ${twin.path} are one file on some disks.`;
   }
   return undefined;
 }
 
-function tooLarge(changes: Change[]): string | undefined {
-  if (changes.length > LIMITS.patchFiles)
-    return `It changes ${changes.length} files, and the limit is ${LIMITS.patchFiles}.`;
-  const diffs = changes.map(({ before = '', after = '' }) =>
-    diffLines(before, after, { maxEditLength: LIMITS.patchLines }),
-  );
+function tooLarge(changes: Change[], limits: PatchLimits): string | undefined {
+  if (changes.length > limits.files) return `It changes ${changes.length} files, and the limit is ${limits.files}.`;
+  const diffs = changes.map(({ before = '', after = '' }) => diffLines(before, after, { maxEditLength: limits.lines }));
   const edits = diffs.flatMap((diff) => diff ?? []).filter((part) => part.added || part.removed);
-  if (diffs.includes(undefined) || sum(edits.map((part) => part.count)) > LIMITS.patchLines) {
-    return `It adds and removes more than ${LIMITS.patchLines} lines in all.`;
+  if (diffs.includes(undefined) || sum(edits.map((part) => part.count)) > limits.lines) {
+    return `It adds and removes more than ${limits.lines} lines in all.`;
   }
   const added = sum(edits.map((part) => (part.added ? byteLength(part.value) : 0)));
-  return added > LIMITS.patchAddedBytes
-    ? `It adds ${added} bytes, and the limit is ${LIMITS.patchAddedBytes}.`
-    : undefined;
+  return added > limits.addedBytes ? `It adds ${added} bytes, and the limit is ${limits.addedBytes}.` : undefined;
 }
 
 /** The guards that need only the two harnesses' text. A root has no parent, and no limit on its size. */
-export function patchFault(parent: Files | undefined, child: Files): Fault | undefined {
+export function patchFault(parent: Files | undefined, child: Files, limits: PatchLimits): Fault | undefined {
   const changes = changesBetween(parent ?? [], child);
   const bounds = outOfBounds(changes, child, !parent);
   if (bounds) return { blocked: 'patch-out-of-bounds', evidence: bounds };
-  const size = parent && tooLarge(changes);
+  const size = parent && tooLarge(changes, limits);
   return size ? { blocked: 'patch-too-large', evidence: size } : undefined;
 }

@@ -7,7 +7,7 @@ import { taskFolder } from '../testing/task-files.ts';
 import { placeSamples } from './place.ts';
 
 const settings = { tree: 't', model: 'm', runs: 3, budget: DEFAULT_BUDGET, policy: defaultPolicy(2, 3) };
-const lab = { sandbox: nodeSandbox(), replies: async () => [], settings };
+const evaluator = { sandbox: nodeSandbox(), replies: async () => [], settings };
 const [a, b] = loadTasks([...taskFolder('a'), ...taskFolder('b')], 'bench').map(({ task }) => task);
 const asking = (content, before = '') =>
   harnessOf(
@@ -15,7 +15,7 @@ const asking = (content, before = '') =>
   );
 const place = (harness, first, second = '') =>
   placeSamples(
-    lab,
+    evaluator,
     harness,
     new Map([
       [a, [...first]],

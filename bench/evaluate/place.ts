@@ -1,9 +1,11 @@
 // Replies that were made elsewhere come with no request. They are filed under the first one that a harness sends.
+
 import type { SourceFile } from '../../schema/fields.ts';
-import { estimateInputTokens, estimateTokens, type Reply, slotKey } from '../../schema/tape.ts';
+import { slotKey } from '../../schema/slots.ts';
+import { estimateInputTokens, estimateTokens, type Reply } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
-import { type Lab, seedOf, viewOf } from './evaluator.ts';
-import { everyRun } from './solve.ts';
+import type { Evaluator } from './evaluator.ts';
+import { everyRun, solveAll } from './solve.ts';
 
 export interface Placement {
   /**
@@ -21,23 +23,24 @@ export interface Placement {
 
 /** Sample `s` of a task goes to run `s mod runs`, repeat `s div runs`. */
 export async function placeSamples(
-  lab: Lab,
+  evaluator: Evaluator,
   harness: SourceFile[],
   samples: ReadonlyMap<Task, readonly string[]>,
   onTask?: (done: number, total: number) => void,
 ): Promise<Placement> {
-  const { tree, model, budget, runs, policy } = lab.settings;
+  const { budget, runs, policy } = evaluator.settings;
+  const unrecorded = { ...evaluator, replies: async () => [] };
   const placement: Placement = { replies: [], filled: 0, surplus: 0, unasked: 0 };
   const taken = new Set<string>();
   let fuelLeft = policy.fuel;
 
   for (const [done, [task, texts]] of [...samples].entries()) {
-    const attempts = everyRun(lab).map(({ run }) => ({ run, seed: seedOf(tree, task.id, run) }));
-    const job = { harness, task: viewOf(task), model, budget, replies: [], attempts, fuelLeft };
-    const results = fuelLeft > 0 ? await lab.sandbox.solve(job) : [];
-    for (const { fuel } of results) fuelLeft -= fuel;
-    const firsts = results.map((result) => (result.end === 'missing' ? result.missing[0] : undefined));
-    for (const reply of await lab.replies(firsts.flatMap((first) => first ?? []))) taken.add(slotKey(reply));
+    const started = fuelLeft > 0 ? await solveAll(unrecorded, harness, task, everyRun(evaluator), fuelLeft) : undefined;
+    fuelLeft -= started?.fuel ?? 0;
+    const firsts = (started?.attempts ?? []).map(({ solve }) =>
+      solve.end === 'missing' ? solve.missing[0] : undefined,
+    );
+    for (const reply of await evaluator.replies(firsts.flatMap((first) => first ?? []))) taken.add(slotKey(reply));
 
     for (const [s, text] of texts.entries()) {
       const first = firsts[s % runs];

@@ -1,7 +1,9 @@
-import type { Sandbox, TestJob, TestResult } from '../../sandbox/api.ts';
+import type { Sandbox, TestResult } from '../../sandbox/api.ts';
+import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { Task } from '../../schema/task.ts';
 import { sum } from '../../tree/rules/statistics.ts';
 import { programOf, type Sample } from '../files/samples.ts';
+import { testedPart } from './evaluator.ts';
 
 export interface SampleResult {
   taskId: string;
@@ -18,10 +20,6 @@ const BATCH_SAMPLES = 128;
 const BATCH_CHARACTERS = 500_000;
 
 const USUAL_K = [1, 5, 10, 20, 50, 100];
-
-export function testedPart({ format, entry, exports, starter, test, fuel }: Task): TestJob['task'] {
-  return { format, entry, exports, starter, test, fuel };
-}
 
 /** Each task's samples travel together, so that its test is sent and compiled once. */
 function* batches(samples: readonly Sample[]): Generator<Map<Task, Sample[]>> {
@@ -51,6 +49,7 @@ export async function scoreSamples(
   const outcomes = new Map<Sample, TestResult['outcome'] | undefined>();
   async function testBatch(sandbox: Sandbox, batch: Map<Task, Sample[]>): Promise<void> {
     const jobs = [...batch].map(([task, group]) => ({
+      engine: NEWEST_ENGINE,
       task: testedPart(task),
       // The seed is the task's, so that a sample's outcome does not depend on where it stands in the file.
       solutions: group.map((sample) => ({ files: [{ path: task.entry, contents: programOf(sample) }], seed: task.id })),

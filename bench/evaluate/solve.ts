@@ -1,109 +1,116 @@
-import type { SolveResult, TestResult } from '../../sandbox/api.ts';
+import type { TestResult } from '../../sandbox/api.ts';
 import type { Outcome, SourceFile } from '../../schema/fields.ts';
-import { type Reply, slotKey } from '../../schema/tape.ts';
+import type { Reply } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
 import { sum } from '../../tree/rules/statistics.ts';
-import { type Lab, type PosedTask, seedOf, viewOf } from './evaluator.ts';
+import { DrivenRun, type RunPlan, type Solved } from './driven-run.ts';
+import { type Evaluator, type PosedTask, seedOf, testedPart, viewOf } from './evaluator.ts';
+import { runSomeTests } from './harness-tests.ts';
+import { Transcript } from './transcript.ts';
 
-/** With `empty`, every reply is empty: a harness that still passes knew the answer. */
-export interface Attempt {
-  run: number;
-  empty?: boolean;
-}
-
-export interface Played extends Attempt {
-  solve: SolveResult;
+export interface RunResult extends RunPlan {
+  solve: Solved;
+  /** In billionths of a dollar, if the tree has prices. */
+  cost?: number;
   /** Absent when the harness gave no solution. */
   test?: TestResult;
 }
 
-export interface Play {
+export interface TaskRuns {
   /** Incomplete when `fuel` is over what was left. */
-  attempts: Played[];
+  attempts: RunResult[];
   fuel: number;
   replies: Reply[];
 }
 
-export function outcomeOf({ solve, test }: Played): Outcome | undefined {
+export function outcomeOf({ solve, test }: RunResult): Outcome | undefined {
   return solve.end === 'failed' ? solve.outcome : test?.outcome;
 }
 
 /**
- * The sandbox keeps no state, so a harness that stops at a missing reply is run again from the start once the reply is
- * found. Only its last, longest run is charged.
+ * Takes each run as far as the replies allow. The runs move together, so that one call to the source of replies serves
+ * a turn of them all. A run is charged once, however often it is stopped or started again.
  */
 export async function solveAll(
-  lab: Lab,
+  evaluator: Evaluator,
   harness: SourceFile[],
   task: PosedTask,
-  attempts: Attempt[],
+  plans: RunPlan[],
   fuelLeft: number,
-): Promise<Play> {
-  const { tree, model, budget, runs } = lab.settings;
-  const replies = new Map<string, Reply>();
-  const results = new Map<Attempt, SolveResult>();
-  const spent = (): number => sum([...results.values()].map((result) => result.fuel));
-  // One run finds the requests that the others are likely to send, and so spares them a false start.
-  const scout = attempts.find((attempt) => !attempt.empty);
-  let open = attempts.filter((attempt) => attempt.empty || attempt === scout);
+): Promise<TaskRuns> {
+  const { tree, engine, model, models, budget } = evaluator.settings;
+  const transcript = new Transcript();
+  const runs = plans.map((plan) => new DrivenRun(plan, seedOf(tree, task.id, plan.run), transcript));
+  const spent = (): number => sum(runs.map((run) => run.fuel));
+  const sought = new Set<object>();
 
-  while (open.length > 0) {
-    for (const attempt of open) results.delete(attempt);
-    const round = await lab.sandbox.solve({
-      harness,
-      task: viewOf(task),
-      model,
-      budget,
-      replies: [...replies.values()].filter((reply) => open.some((attempt) => attempt.run === reply.run)),
-      attempts: open.map((attempt) => ({ ...attempt, seed: seedOf(tree, task.id, attempt.run) })),
-      fuelLeft: fuelLeft - spent(),
+  async function advance(open: DrivenRun[]): Promise<void> {
+    const next = open.map((run) => run.next());
+    const results = await evaluator.sandbox.solve({
+      ...{ engine, harness, task: viewOf(task), model, models, budget },
+      replies: next.flatMap(({ replies }) => replies),
+      attempts: next.map(({ attempt }) => attempt),
+      fuelLeft: fuelLeft - spent() + sum(open.map((run) => run.harnessFuel)),
     });
-    for (const [i, attempt] of open.entries()) if (round[i]) results.set(attempt, round[i]);
-    if (spent() > fuelLeft) break;
-    if (round.length !== open.length) throw new Error('The sandbox left out a result.');
-
-    const missing = round.flatMap((result) => (result.end === 'missing' ? result.missing : []));
-    const found = new Set<string>();
-    for (const reply of missing.length > 0 ? await lab.replies(missing) : []) {
-      if (replies.has(slotKey(reply)) || reply.run >= runs || reply.repeat >= budget.calls) continue;
-      replies.set(slotKey(reply), reply);
-      found.add(slotKey(reply));
-    }
-    open = attempts.filter((attempt) => {
-      const result = results.get(attempt);
-      return !result || (result.end === 'missing' && result.missing.some((slot) => found.has(slotKey(slot))));
-    });
+    for (const [i, result] of results.entries()) open[i]?.took(result);
+    if (results.length !== open.length && spent() <= fuelLeft) throw new Error('The sandbox left out a result.');
   }
-  const played = attempts.flatMap((attempt) => {
-    const solve = results.get(attempt);
-    return solve ? [{ ...attempt, solve }] : [];
-  });
-  return { attempts: played, fuel: spent(), replies: [...replies.values()] };
+
+  /** Says whether there was anything to ask for. */
+  async function findReplies(): Promise<boolean> {
+    const missing = runs.flatMap((run) => run.missing).filter((slot) => !sought.has(slot));
+    for (const slot of missing) sought.add(slot);
+    for (const reply of missing.length > 0 ? await evaluator.replies(missing) : []) {
+      if (reply.run < evaluator.settings.runs && reply.repeat < budget.calls) transcript.add(reply);
+    }
+    return missing.length > 0;
+  }
+
+  // One run finds the requests that the others are likely to send, and so spares them a false start.
+  const first = runs.find(({ plan }) => !plan.empty);
+  await advance(runs.filter((run) => run.plan.empty || run === first));
+  if (spent() <= fuelLeft) await findReplies();
+  while (spent() <= fuelLeft) {
+    const open = runs.filter((run) => run.canGoOn);
+    if (open.length > 0) await advance(open);
+    else if (runs.some((run) => run.tests.length > 0)) await runSomeTests(evaluator, task, runs);
+    else if (!(await findReplies())) break;
+  }
+
+  const attempts = runs.flatMap(({ plan, solved }) =>
+    solved ? [{ ...plan, solve: solved, cost: transcript.cost(solved.used, evaluator.settings) }] : [],
+  );
+  return { attempts, fuel: spent(), replies: transcript.repliesTo() };
 }
 
 /** Runs a harness on one task, once for each attempt, and tests each solution. */
-export async function playTask(
-  lab: Lab,
+export async function runTask(
+  evaluator: Evaluator,
   harness: SourceFile[],
   task: Task,
-  attempts: Attempt[],
+  attempts: RunPlan[],
   fuelLeft = Number.MAX_SAFE_INTEGER,
-): Promise<Play> {
-  const play = await solveAll(lab, harness, task, attempts, fuelLeft);
-  const solved = play.attempts.filter(({ solve }) => solve.end === 'solved');
-  if (play.fuel > fuelLeft || solved.length === 0) return play;
+): Promise<TaskRuns> {
+  const taskRuns = await solveAll(evaluator, harness, task, attempts, fuelLeft);
+  const solved = taskRuns.attempts.filter(({ solve }) => solve.end === 'solved');
+  if (taskRuns.fuel > fuelLeft || solved.length === 0) return taskRuns;
 
-  const { format, entry, exports, starter, test, fuel } = task;
   const solutions = solved.map(({ solve, run }) => ({
     files: solve.end === 'solved' ? solve.files : [],
-    seed: seedOf(lab.settings.tree, task.id, run),
+    seed: seedOf(evaluator.settings.tree, task.id, run),
   }));
-  const job = { task: { format, entry, exports, starter, test, fuel }, solutions, fuelLeft: fuelLeft - play.fuel };
-  const [tests = []] = await lab.sandbox.test([job]);
-  for (const [i, played] of solved.entries()) played.test = tests[i];
-  play.fuel += sum(tests.map((result) => result.fuel));
-  if (tests.length !== solved.length && play.fuel <= fuelLeft) throw new Error('The sandbox left out a result.');
-  return play;
+  const job = {
+    engine: evaluator.settings.engine,
+    task: testedPart(task),
+    solutions,
+    fuelLeft: fuelLeft - taskRuns.fuel,
+  };
+  const [tests = []] = await evaluator.sandbox.test([job]);
+  for (const [i, ran] of solved.entries()) ran.test = tests[i];
+  taskRuns.fuel += sum(tests.map((result) => result.fuel));
+  if (tests.length !== solved.length && taskRuns.fuel <= fuelLeft) throw new Error('The sandbox left out a result.');
+  return taskRuns;
 }
 
-export const everyRun = (lab: Lab): Attempt[] => Array.from({ length: lab.settings.runs }, (_, run) => ({ run }));
+export const everyRun = (evaluator: Evaluator): RunPlan[] =>
+  Array.from({ length: evaluator.settings.runs }, (_, run) => ({ run }));

@@ -1,11 +1,12 @@
 import { byteLength } from '../../schema/bytes.ts';
 import { canonical } from '../../schema/canonical.ts';
 import { LIMITS } from '../../schema/limits.ts';
-import { type Reply, type Slot, slotKey, type Tape } from '../../schema/tape.ts';
+import { slotKey } from '../../schema/slots.ts';
+import type { Reply, Slot, Tape } from '../../schema/tape.ts';
 import type { ReplySource } from './evaluator.ts';
 
 /** Replies in memory. The first recording of a slot stands. */
-export class TapeDeck {
+export class ReplyIndex {
   readonly #byRequest = new Map<string, Map<string, Reply>>();
 
   add(replies: readonly Reply[]): void {

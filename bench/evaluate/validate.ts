@@ -1,9 +1,10 @@
 import type { Sandbox } from '../../sandbox/api.ts';
+import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { BenchTask } from '../files/tasks.ts';
-import { testedPart } from './score.ts';
+import { testedPart } from './evaluator.ts';
 
 export interface TaskProblem {
   taskId: string;
@@ -22,7 +23,7 @@ export async function validateTask(sandbox: Sandbox, { task, reference }: BenchT
   const emptyFile = [{ path: task.entry, contents: '' }];
   const solutions = [emptyFile, doNothing(task), [], ...(reference ? [reference] : [])];
   const [results = []] = await sandbox.test([
-    { task: testedPart(task), solutions: solutions.map((files) => ({ files, seed: task.id })) },
+    { engine: NEWEST_ENGINE, task: testedPart(task), solutions: solutions.map((files) => ({ files, seed: task.id })) },
   ]);
   if (results.length !== solutions.length) throw new Error('The sandbox left out a result.');
   const [empty, stub, starter, right] = results;

@@ -25,7 +25,7 @@ const Manifest = z
     exports: z.array(Identifier).min(1, 'must name at least one symbol'),
     signatures: z.union([z.array(Text), z.record(z.string(), Text)], 'must be a list, or a map from name to signature'),
     entry: optional(Entry),
-    format: optional(TaskFormat),
+    format: optional(TaskFormat.extract(['module', 'script'])),
     constraints: optional(z.array(Text)),
     fuel: optional(Task.shape.fuel),
   })

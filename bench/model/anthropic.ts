@@ -8,7 +8,7 @@ import type { ModelCall } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
 import { type Answer, AnswerReader } from './answer.ts';
 import { type Endpoint, withoutKey } from './endpoint.ts';
-import { ProviderError, type Trouble } from './failure.ts';
+import { type CallFailure, ProviderError } from './failure.ts';
 
 export type Send = (model: string, call: ModelCall) => Promise<Answer>;
 
@@ -82,7 +82,7 @@ export async function connect({ url, key }: Endpoint, silenceMs = SILENCE_MS): P
     }
   }
 
-  function troubleOf(error: unknown): Omit<Trouble, 'server' | 'model'> {
+  function failureOf(error: unknown): Omit<CallFailure, 'server' | 'model'> {
     if (error instanceof z.ZodError || error instanceof SyntaxError)
       return { status: 200, reason: 'a malformed stream' };
     if (!(error instanceof sdk.APIError) || error instanceof sdk.APIConnectionError)
@@ -98,12 +98,12 @@ export async function connect({ url, key }: Endpoint, silenceMs = SILENCE_MS): P
     const answer = await read(model, call, reader, () => {
       started = true;
     }).catch((error: unknown) => {
-      const { reason, ...trouble } = troubleOf(error);
+      const { reason, ...failure } = failureOf(error);
       const billable = started || error instanceof sdk.APIConnectionTimeoutError;
       const used = billable ? reader.used() : undefined;
       throw new ProviderError({
         ...about,
-        ...trouble,
+        ...failure,
         used,
         reason: oneLine(withoutKey(reason, key), 500) || 'no reason',
       });

@@ -2,7 +2,7 @@ import { type ErrorCode, PetriError } from '../../schema/errors.ts';
 import type { Used } from './cap.ts';
 
 /** What is known of a call that gave no reply. Its texts hold no key. */
-export interface Trouble {
+export interface CallFailure {
   server: string;
   model: string;
   reason: string;
@@ -29,7 +29,7 @@ const STATUS_OF_TYPE = new Map([
 /** The provider reports an empty account as an invalid request, which must not be blamed on a version. */
 const ACCOUNT = /credit balance|billing|usage limit|spend(ing)? limit|organization has been disabled/i;
 
-function diagnose({ server, model, reason, status, type }: Trouble): [ErrorCode, string, tries: number] {
+function diagnose({ server, model, reason, status, type }: CallFailure): [ErrorCode, string, tries: number] {
   const kind = status === 200 ? STATUS_OF_TYPE.get(type ?? '') : status;
   const said = `${server} answered ${status}: ${reason.replace(/\.$/, '')}.`;
   if (status === undefined)
@@ -48,14 +48,14 @@ function diagnose({ server, model, reason, status, type }: Trouble): [ErrorCode,
 }
 
 export class ProviderError extends PetriError {
-  readonly trouble: Trouble;
+  readonly failure: CallFailure;
   /** How many times in all a call that fails in this way is worth sending. */
   readonly tries: number;
 
-  constructor(trouble: Trouble) {
-    const [code, message, tries] = diagnose(trouble);
+  constructor(failure: CallFailure) {
+    const [code, message, tries] = diagnose(failure);
     super(code, message);
-    this.trouble = trouble;
+    this.failure = failure;
     this.tries = tries;
   }
 }

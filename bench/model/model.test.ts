@@ -6,7 +6,7 @@ import { LiveModel } from './model.ts';
 
 const callOf = (maxTokens) => ({ messages: [{ role: 'user', content: 'Hi' }], maxTokens });
 const answerOf = (outputTokens) => ({ text: '', stopReason: 'end_turn', inputTokens: 5, outputTokens });
-const trouble = (status, retryAfterMs) =>
+const failure = (status, retryAfterMs) =>
   new ProviderError({ server: 's', model: 'm', reason: 'No', status, retryAfterMs });
 
 test('in whatever order calls end, they never pass the cap, and only a call that cannot fit is refused', async () => {
@@ -37,7 +37,7 @@ test('in whatever order calls end, they never pass the cap, and only a call that
 
 test('once a call fails for good, the rest of its group are not sent, and other calls are', async () => {
   const sent = [];
-  const send = async (_, { maxTokens }) => (sent.push(maxTokens) === 1 ? Promise.reject(trouble(400)) : answerOf(1));
+  const send = async (_, { maxTokens }) => (sent.push(maxTokens) === 1 ? Promise.reject(failure(400)) : answerOf(1));
   const live = new LiveModel(send, { concurrency: 1 });
   const group = new AbortController();
   await Promise.allSettled([
@@ -53,7 +53,7 @@ test('a call outlasts any number of 429s while other calls get through', async (
   const send = async (_, { maxTokens }) => {
     if (maxTokens === 2 || turnedAway++ === 20) return answerOf(1);
     await live.ask('m', callOf(2));
-    throw trouble(429, 0);
+    throw failure(429, 0);
   };
   const live = new LiveModel(send);
   await live.ask('m', callOf(1));
@@ -63,7 +63,7 @@ test('a call outlasts any number of 429s while other calls get through', async (
 test('halting ends the pause before a retry', async () => {
   const pauses = [];
   const onRetry = (_, ms) => pauses.push(ms) && live.halt(new Error('Halted.'));
-  const live = new LiveModel(() => Promise.reject(trouble(429, 3_600_000)), { onRetry });
+  const live = new LiveModel(() => Promise.reject(failure(429, 3_600_000)), { onRetry });
   await expect(live.ask('m', callOf(1))).rejects.toThrow('Halted.');
   expect(pauses).toEqual([60_000]);
 });

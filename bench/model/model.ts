@@ -84,16 +84,16 @@ export class LiveModel {
         return answer;
       } catch (error) {
         const own = error instanceof ProviderError && this.#underWay.has(worst);
-        if (own) this.spent = totalOf([this.spent, error.trouble.used ?? NOTHING]);
+        if (own) this.spent = totalOf([this.spent, error.failure.used ?? NOTHING]);
         // Under a rate limit that lets other calls through, this one has only to wait its turn.
-        if (own && error.trouble.status === 429 && this.replies > replies) tries = 1;
+        if (own && error.failure.status === 429 && this.replies > replies) tries = 1;
         replies = this.replies;
         if (!own || tries >= error.tries || signal.aborted) {
           group.abort(error);
           throw error;
         }
         const backOff = FIRST_PAUSE_MS * 2 ** (tries - 1) * (1 - Math.random() / 4);
-        pauseMs = Math.min(error.trouble.retryAfterMs ?? backOff, LONGEST_PAUSE_MS);
+        pauseMs = Math.min(error.failure.retryAfterMs ?? backOff, LONGEST_PAUSE_MS);
         this.#onRetry?.(error, pauseMs);
       } finally {
         this.#release(worst);

@@ -1,17 +1,19 @@
 // Runs a harness and buys each reply that it stops at.
 import type { MissingReply } from '../../sandbox/api.ts';
 import type { SourceFile } from '../../schema/fields.ts';
-import { type Reply, slotKey } from '../../schema/tape.ts';
+import { slotKey } from '../../schema/slots.ts';
+import type { Reply } from '../../schema/tape.ts';
 import { mapConcurrently } from '../../tree/audit/concurrent.ts';
-import type { Lab, PosedTask, ReplySource } from '../evaluate/evaluator.ts';
-import { type Attempt, type Played, solveAll } from '../evaluate/solve.ts';
-import { TapeDeck } from '../evaluate/tape.ts';
+import type { RunPlan } from '../evaluate/driven-run.ts';
+import type { Evaluator, PosedTask, ReplySource } from '../evaluate/evaluator.ts';
+import { type RunResult, solveAll } from '../evaluate/solve.ts';
+import { ReplyIndex } from '../evaluate/tape.ts';
 import type { LiveModel } from './model.ts';
 
 export interface Plan {
   harness: SourceFile[];
   tasks: readonly PosedTask[];
-  attempts: Attempt[];
+  attempts: RunPlan[];
 }
 
 /** Enough to keep a local worker's one thread busy. */
@@ -19,20 +21,20 @@ const SOLVES_AT_ONCE = 4;
 
 /** Stops early once the harness has used the fuel that would block it. */
 async function solveEach(
-  lab: Lab,
+  evaluator: Evaluator,
   { harness, tasks, attempts }: Plan,
   limit: number,
   onTask?: () => void,
-): Promise<Played[]> {
-  let fuelLeft = lab.settings.policy.fuel;
-  const plays = await mapConcurrently(tasks, limit, async (task) => {
+): Promise<RunResult[]> {
+  let fuelLeft = evaluator.settings.policy.fuel;
+  const results = await mapConcurrently(tasks, limit, async (task) => {
     if (fuelLeft < 0) return [];
-    const play = await solveAll(lab, harness, task, attempts, fuelLeft);
-    fuelLeft -= play.fuel;
+    const taskRuns = await solveAll(evaluator, harness, task, attempts, fuelLeft);
+    fuelLeft -= taskRuns.fuel;
     onTask?.();
-    return play.attempts;
+    return taskRuns.attempts;
   });
-  return fuelLeft < 0 ? [] : plays.flat();
+  return fuelLeft < 0 ? [] : results.flat();
 }
 
 export const distinctSlots = (slots: readonly MissingReply[]): MissingReply[] => [
@@ -40,36 +42,36 @@ export const distinctSlots = (slots: readonly MissingReply[]): MissingReply[] =>
 ];
 
 /** The slots at which a replay stops. Their replies may lead to more. */
-export async function missingReplies(lab: Lab, plan: Plan): Promise<MissingReply[]> {
-  const played = await solveEach(lab, plan, SOLVES_AT_ONCE);
-  return distinctSlots(played.flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing : [])));
+export async function missingReplies(evaluator: Evaluator, plan: Plan): Promise<MissingReply[]> {
+  const ran = await solveEach(evaluator, plan, SOLVES_AT_ONCE);
+  return distinctSlots(ran.flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing : [])));
 }
 
 /** The slots that hold `count` replies to each task's first request in each run. */
-export async function repeatSlots(lab: Lab, plan: Plan, count: number): Promise<MissingReply[]> {
-  const played = await solveEach({ ...lab, replies: async () => [] }, plan, SOLVES_AT_ONCE);
-  const firsts = played.flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing.slice(0, 1) : []));
+export async function repeatSlots(evaluator: Evaluator, plan: Plan, count: number): Promise<MissingReply[]> {
+  const ran = await solveEach({ ...evaluator, replies: async () => [] }, plan, SOLVES_AT_ONCE);
+  const firsts = ran.flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing.slice(0, 1) : []));
   return distinctSlots(firsts.flatMap((slot) => Array.from({ length: count }, (_, repeat) => ({ ...slot, repeat }))));
 }
 
 /** Buys each slot at most once. After its first failure it buys nothing more. */
 export class Recorder {
   /** Replays the tape, and then what has been bought. */
-  readonly replay: Lab;
+  readonly replay: Evaluator;
   readonly #live: LiveModel;
-  readonly #bought = new TapeDeck();
+  readonly #bought = new ReplyIndex();
   readonly #buying = new Map<string, Promise<unknown>>();
   readonly #failed = new AbortController();
   readonly #save: ((reply: Reply) => void) | undefined;
 
   /** `earlier` holds replies that were bought before and are not on the tape yet. */
-  constructor(lab: Lab, live: LiveModel, earlier: readonly Reply[] = [], save?: (reply: Reply) => void) {
+  constructor(evaluator: Evaluator, live: LiveModel, earlier: readonly Reply[] = [], save?: (reply: Reply) => void) {
     this.#live = live;
     this.#save = save;
     this.#bought.add(earlier);
     this.replay = {
-      ...lab,
-      replies: async (slots) => [...(await lab.replies(slots)), ...(await this.#bought.source(slots))],
+      ...evaluator,
+      replies: async (slots) => [...(await evaluator.replies(slots)), ...(await this.#bought.source(slots))],
     };
   }
 

@@ -1,12 +1,12 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { ADMIN_TOKEN, BODIES, hostAt, startHost } from '../../tests/kits/host.ts';
 import { submit } from '../../worker/ledger/testing/story.ts';
 import { END, EXPORT, HOME, LINES, LOG, TEXT, TOTALS } from './testing/format-1.ts';
 
-const petri = desk({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
+const petri = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
 const tree = 'format-1';
 const read = (name) => readFileSync(join(petri.dir, name), 'utf8');
 let local;

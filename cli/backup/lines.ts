@@ -59,7 +59,8 @@ export interface Line {
   number: number;
 }
 
-const [LF, CR] = [10, 13];
+const LF = 10;
+const CR = 13;
 const BOM = Buffer.from('\ufeff');
 
 function trimmed({ bytes, offset, number }: Line): Line {
@@ -71,7 +72,8 @@ function trimmed({ bytes, offset, number }: Line): Line {
 /** Only LF ends a line, since JSON may hold any other separator. */
 export async function* linesOf(file: FileHandle, path: string): AsyncGenerator<Line> {
   let rest = Buffer.alloc(0);
-  let [offset, number] = [0, 1];
+  let offset = 0;
+  let number = 1;
   for await (const chunk of bytesOf(file, 0)) {
     rest = Buffer.concat([rest, chunk]);
     for (let end = rest.indexOf(LF); end >= 0; end = rest.indexOf(LF)) {

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { contentId } from '../../schema/ids.ts';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { keyNamed } from '../../tests/kits/host.ts';
 import { rerunChecks } from '../../verifier/rerun-checks.ts';
 import { thriftySandbox } from '../../worker/ledger/testing/sandbox.ts';
@@ -12,7 +12,7 @@ import { TreeFile } from './read.ts';
 import { bodiesOf, exportWith } from './testing/forge.ts';
 import { END, LINES, LOG, OBJECTS, TEXT, TOTALS } from './testing/format-1.ts';
 
-const path = join(desk().dir, 'tree.jsonl');
+const path = join(scratchCli().dir, 'tree.jsonl');
 
 function open(contents, use) {
   writeFileSync(path, contents);

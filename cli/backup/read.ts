@@ -30,7 +30,7 @@ export class TreeFile {
   #end: End['end'] | undefined;
   #afterEnd: number | undefined;
 
-  private constructor(path: string, file: FileHandle) {
+  constructor(path: string, file: FileHandle) {
     this.path = path;
     this.#file = file;
   }

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { jsonLines } from '../../bench/testing/task-files.ts';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { packagePath } from '../files/package.ts';
 
-const petri = desk();
+const petri = scratchCli();
 
 const TASKS = [1, 2].map((n) => ({
   task_id: `数/${n}`,

@@ -3,7 +3,7 @@ import { PetriError } from '../../schema/errors.ts';
 import { banner } from '../print/output.ts';
 import { withSession } from '../session/command.ts';
 import { trialText } from '../workspace/trial.ts';
-import { checkWorkspace } from '../workspace/try.ts';
+import { tryWorkspace } from '../workspace/try.ts';
 import { readWorkspace } from '../workspace/workspace.ts';
 
 export const WORKSPACE_HELP = 'a workspace (default: this folder, or the last one proposed from here)';
@@ -15,7 +15,7 @@ export function checkCommand(program: Command): void {
     .argument('[dir]', WORKSPACE_HELP)
     .action(
       withSession(async (session, dir: string | undefined) => {
-        const trial = await checkWorkspace(session, await readWorkspace(dir));
+        const trial = await tryWorkspace(session, await readWorkspace(dir));
         banner(trial.trust);
         session.print(trial, () => trialText(trial, true));
         if (trial.outcome === 'blocked')

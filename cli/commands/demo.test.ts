@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { resultsByMotif, SAMPLE_RESULTS } from '../../fixtures/testing/results.ts';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { blocksOf } from '../../tests/kits/docs.ts';
 
 describe('the sample tree', () => {
-  const petri = desk();
+  const petri = scratchCli();
   let interrupted;
   let demo;
   let url;

@@ -8,23 +8,23 @@ import { oneLine } from '../../schema/text.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import { signedBp } from '../../tree/views/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
-import { type Course, evolve, noWin, type Round, type Stop } from '../evolve/loop.ts';
+import { type EvolvePlan, evolve, noWin, type Round, type Stop } from '../evolve/loop.ts';
 import { proposalCall } from '../evolve/prompt.ts';
 import { briefingOn } from '../evolve/proposer.ts';
 import { NobodyCame } from '../evolve/settle.ts';
-import type { Studio } from '../live/recording.ts';
+import type { RecordingContext } from '../live/recording.ts';
 import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { banner, indent, note, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel } from '../print/version.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
-interface Options extends SpendOptions, Omit<Course, 'proposer'> {
+interface Options extends SpendOptions, Omit<EvolvePlan, 'proposer'> {
   proposer?: string;
   dryRun?: boolean;
 }
 
-async function dryRun(session: Session, tree: AuditedTree, { proposer, metric }: Course): Promise<void> {
+async function dryRun(session: Session, tree: AuditedTree, { proposer, metric }: EvolvePlan): Promise<void> {
   const head = await tree.client.version(tree.name, 'head');
   const call = proposalCall(await briefingOn(tree, head, metric));
   const hopeless = metric === 'score' && noWin(tree, head);
@@ -44,11 +44,11 @@ function roundText({ version, problem = '' }: Round): string {
 }
 
 /** Whatever ends the loop, the rounds so far are printed with the reason. */
-async function run(studio: Studio, course: Course): Promise<void> {
-  const { session, tree, live } = studio;
+async function run(context: RecordingContext, plan: EvolvePlan): Promise<void> {
+  const { session, tree, live } = context;
   const rounds: Round[] = [];
   let failure: PetriError | undefined;
-  const stop = await evolve(studio, course, (round) => {
+  const stop = await evolve(context, plan, (round) => {
     rounds.push(round);
     if (!session.json) printText(roundText(round));
   }).catch((error: unknown): Stop => {
@@ -74,15 +74,15 @@ async function run(studio: Studio, course: Course): Promise<void> {
 async function start(session: Session, { proposer: chosen, dryRun: dry, ...options }: Options): Promise<void> {
   const tree = await session.audit(await session.treeName());
   const proposer = parseShape(ModelId, chosen ?? tree.state.settings.model, '--proposer');
-  const course = { ...options, proposer };
-  if (dry) return dryRun(session, tree, course);
+  const plan = { ...options, proposer };
+  if (dry) return dryRun(session, tree, plan);
   if (chosen === undefined && proposer === SAMPLE_MODEL) {
     throw new PetriError(
       'refused',
       `${tree.name} replays sample replies, and no provider serves its model. Name a model to propose with --proposer, or see the prompt with --dry-run.`,
     );
   }
-  await spending(options, async (live) => run({ session, tree, live, signer: await session.signer() }, course));
+  await spending(options, async (live) => run({ session, tree, live, signer: await session.signer() }, plan));
 }
 
 export function evolveCommand(program: Command): void {

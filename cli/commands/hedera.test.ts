@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { hostAt, OPEN_SETTINGS, plant, seedNamed } from '../../tests/kits/host.ts';
 import { checkpointBy, startHedera } from '../../worker/jobs/hedera/testing/kit.ts';
 import { packagePath } from '../files/package.ts';
@@ -10,7 +10,11 @@ const hedera = await startHedera('ECDSA');
 afterAll(() => hedera.stop());
 
 describe('anchoring from the command line', () => {
-  const { serve, run, ok, json } = desk({ ...hedera.settings, ...OPEN_SETTINGS, PETRI_HOST_KEY: seedNamed('host') });
+  const { serve, run, ok, json } = scratchCli({
+    ...hedera.settings,
+    ...OPEN_SETTINGS,
+    PETRI_HOST_KEY: seedNamed('host'),
+  });
   let url;
   let tree;
   let topic;

@@ -57,10 +57,11 @@ async function init(session: Session, tree: string, options: Options): Promise<v
     policy: { marginBp: options.margin, maxPBp: options.maxP },
   };
   const host = await client.host();
-  const { policy } = treeSettings(plan, host.key);
+  const planned = treeSettings(plan, host.key);
+  const { policy } = planned;
   await requireNoRoot(session, tree);
 
-  const fault = await screen(session.sandbox(), { harness });
+  const fault = await screen({ sandbox: session.sandbox(), settings: planned, replies: async () => [] }, { harness });
   if (fault)
     throw new PetriError(
       'refused',

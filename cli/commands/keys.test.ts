@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { newIdea } from '../../tests/api/calls.ts';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { BODIES, keyNamed, plant, startHost } from '../../tests/kits/host.ts';
 import { readIdentity } from '../files/home.ts';
 
 const settings = {};
-const { dir, run, ok, json } = desk(settings);
+const { dir, run, ok, json } = scratchCli(settings);
 const [first, second, author] = await Promise.all(['first', 'second', 'author'].map(keyNamed));
 
 let host;

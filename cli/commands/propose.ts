@@ -8,7 +8,7 @@ import { warn } from '../print/output.ts';
 import { versionLabel } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
-import { askDoor } from '../workspace/admission.ts';
+import { askAdmission } from '../workspace/admission.ts';
 import { freeWorkspace, writeWorkspace } from '../workspace/workspace.ts';
 
 interface Options {
@@ -28,7 +28,7 @@ async function propose(session: Session, { predict, dir: chosen, ...options }: O
   const proposal = { tree, ...idea, parent: parent.id };
   const dir = chosen ?? freeWorkspace(idea.motif);
   await writeWorkspace({ dir, proposal, harness });
-  await askDoor(session, tree, proposal).catch((error: unknown) => {
+  await askAdmission(session, tree, proposal).catch((error: unknown) => {
     if (!(error instanceof PetriError)) throw error;
     warn(`As it stands, this proposal will be refused. ${error.message}`);
   });

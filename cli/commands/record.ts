@@ -3,10 +3,11 @@ import { type Command, Option } from 'commander';
 import { capText } from '../../bench/model/cap.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
-import { numberOf, type Version } from '../../tree/rules/state.ts';
+import type { Version } from '../../tree/rules/version.ts';
+import { numberOf } from '../../tree/rules/version.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import { plural } from '../../tree/views/words.ts';
-import { isVersionsFault, recordVersion, requireRecorder, type Studio } from '../live/recording.ts';
+import { isVersionsFault, type RecordingContext, recordVersion, requireRecorder } from '../live/recording.ts';
 import { modelEndpoint, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { banner, note, printJson, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
@@ -24,38 +25,38 @@ const RETRY_MS = 30_000;
 const isPassing = (error: unknown): error is PetriError =>
   error instanceof PetriError && (error.status === 429 || error.status >= 500);
 
-async function recordOne(studio: Studio, ref: string, repeats = 0): Promise<void> {
-  const { session, tree, live } = studio;
+async function recordOne(context: RecordingContext, ref: string, repeats = 0): Promise<void> {
+  const { session, tree, live } = context;
   const { calls } = tree.state.settings.budget;
   if (repeats > calls)
     throw new PetriError('bad-input', `--repeats must be at most ${calls}, the calls that a task may make.`);
-  const view = await recordVersion(studio, ref, repeats);
+  const view = await recordVersion(context, ref, repeats);
   banner(view.trust);
   const done = live.replies > 0 ? `Recorded ${plural(live.replies, 'reply', 'replies')}.` : 'No call was needed.';
   session.print({ ...view, spent: spentView(live) }, () => `${done}\n\n${versionText(view)}`);
 }
 
 /** Gives the time before which the version is not worth another look. */
-async function attend(studio: Studio, version: Version): Promise<number> {
-  const { session, tree, live } = studio;
+async function attend(context: RecordingContext, version: Version): Promise<number> {
+  const { session, tree, live } = context;
   try {
     if ((await tree.client.version(tree.name, version.id)).providerRefusal) return Number.POSITIVE_INFINITY;
-    const view = await recordVersion(studio, version.id);
+    const view = await recordVersion(context, version.id);
     if (session.json) printJson({ ...view, spent: spentView(live) }, 0);
     else printText(`${versionLabel(view)}  ${statusText(view)}`);
   } catch (error) {
     // Its author may have withdrawn it since the last look.
     const gone = version.code !== 'NOT_SCORED' && error instanceof PetriError && error.code === 'refused';
-    if (!(gone || isPassing(error) || isVersionsFault(studio, error))) throw error;
+    if (!(gone || isPassing(error) || isVersionsFault(context, error))) throw error;
     warn(`${numberOf(version)} is not scored. ${error.message}`);
     if (!isPassing(error)) return Number.POSITIVE_INFINITY;
   }
   return Date.now() + RETRY_MS;
 }
 
-async function watch(studio: Studio): Promise<never> {
-  const { tree, signer, live } = studio;
-  await requireRecorder(studio);
+async function watch(context: RecordingContext): Promise<never> {
+  const { tree, signer, live } = context;
+  await requireRecorder(context);
   modelEndpoint();
   banner(trustOf(tree.state));
   note(`Watching ${tree.name} as ${shortId(signer.pub)}, with a cap of ${capText(live.cap)}. Press Ctrl-C to stop.`);
@@ -68,7 +69,7 @@ async function watch(studio: Studio): Promise<never> {
     });
     for (const version of [...tree.state.unscored]) {
       if (version.code === 'NOT_SCORED' && Date.now() >= (notBefore.get(version) ?? 0))
-        notBefore.set(version, await attend(studio, version));
+        notBefore.set(version, await attend(context, version));
     }
   }
 }
@@ -78,8 +79,8 @@ async function record(session: Session, ref: string | undefined, options: Option
     throw new PetriError('bad-input', 'Name one version to record, or pass --watch.');
   await spending(options, async (live) => {
     const tree = await session.audit(await session.treeName());
-    const studio = { session, tree, live, signer: await session.signer() };
-    await (ref === undefined ? watch(studio) : recordOne(studio, ref, options.repeats));
+    const context = { session, tree, live, signer: await session.signer() };
+    await (ref === undefined ? watch(context) : recordOne(context, ref, options.repeats));
   });
 }
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { screen } from '../../bench/evaluate/evaluate.ts';
-import { playTask } from '../../bench/evaluate/solve.ts';
+import { runTask } from '../../bench/evaluate/solve.ts';
 import { runTrace } from '../../bench/evaluate/trace.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { trustOf } from '../../tree/views/views.ts';
-import { LIVE_LABEL, liveLab, MODE_BANNERS } from '../live/look.ts';
+import { LIVE_LABEL, liveEvaluator, MODE_BANNERS } from '../live/look.ts';
 import { type ModeOptions, modeOptions } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
@@ -42,25 +42,25 @@ function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
 
 async function run(session: Session, ref: string, options: Options): Promise<void> {
   const { tree, label, candidate } = await readTarget(session, ref);
-  const replay = await tree.lab(session.sandbox());
+  const replay = await tree.evaluator(session.sandbox());
   if (options.run > replay.settings.runs)
     throw new PetriError('bad-input', `--run must be from 1 to ${replay.settings.runs}, the tree's runs.`);
   const tasks = chooseTasks(await tree.tasks(), options.tasks);
-  const fault = await screen(replay.sandbox, candidate);
+  const fault = await screen(replay, candidate);
   if (fault)
     throw new PetriError('refused', `${label} is blocked (${fault.blocked}), so it cannot run:\n${fault.evidence}`);
 
   const { mode } = options;
   const plan = { harness: candidate.harness, tasks, attempts: [{ run: options.run - 1 }] };
-  const { lab, spent } = mode === 'live' ? await liveLab(replay, options, [plan]) : { lab: replay };
+  const { evaluator, spent } = mode === 'live' ? await liveEvaluator(replay, options, [plan]) : { evaluator: replay };
   const steps: Step[] = [];
   for (const task of tasks) {
-    for (const played of (await playTask(lab, plan.harness, task, plan.attempts)).attempts) {
-      const missing = played.solve.end === 'missing' ? played.solve.missing.map(({ call }) => call) : undefined;
+    for (const ran of (await runTask(evaluator, plan.harness, task, plan.attempts)).attempts) {
+      const missing = ran.solve.end === 'missing' ? ran.solve.missing.map(({ call }) => call) : undefined;
       steps.push({
         task: task.id,
-        tokens: played.solve.tokens,
-        ...runTrace(played),
+        tokens: ran.solve.tokens,
+        ...runTrace(ran, task),
         ...(missing && { outcome: 'not-scored', missing }),
       });
     }

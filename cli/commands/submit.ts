@@ -14,15 +14,15 @@ import { printVersion } from './read.ts';
 /** What would stop the recording is found first, so that nothing is submitted by a command that cannot finish. */
 async function submitLive(session: Session, workspace: Workspace, live: LiveModel): Promise<void> {
   const tree = await session.audit(await session.treeName(workspace.proposal.tree));
-  const studio = { session, tree, live, signer: await session.signer() };
-  await requireRecorder(studio);
+  const context = { session, tree, live, signer: await session.signer() };
+  await requireRecorder(context);
   modelEndpoint();
   let version = await submitWorkspace(session, workspace);
   if (version.code === 'NOT_SCORED') {
     note(
       `Submitted ${versionLabel(version)}. If the recording stops, \`petri record ${version.number}\` goes on with it.`,
     );
-    version = await recordVersion(studio, version.id);
+    version = await recordVersion(context, version.id);
   }
   banner(version.trust);
   session.print({ ...version, spent: spentView(live) }, () => versionText(version));

@@ -3,7 +3,7 @@ import { placeSamples } from '../../bench/evaluate/place.ts';
 import { parseSamples } from '../../bench/files/samples.ts';
 import { postReplies } from '../../client/owner.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { numberOf } from '../../tree/rules/state.ts';
+import { numberOf } from '../../tree/rules/version.ts';
 import { plural } from '../../tree/views/words.ts';
 import { readTextFile } from '../files/folders.ts';
 import { banner, progress, waitingFor, warn } from '../print/output.ts';
@@ -25,8 +25,13 @@ async function importTape(session: Session, path: string, options: { for: string
   const samples = parseSamples(text, path, tasks);
   const groups = [...Map.groupBy(samples, (sample) => sample.task)];
   const texts = new Map(groups.map(([task, group]) => [task, group.map((sample) => sample.text)]));
-  const [lab, harness] = await Promise.all([tree.lab(session.sandbox()), tree.files(version)]);
-  const { replies, filled, surplus, unasked } = await placeSamples(lab, harness, texts, progress('Finding requests'));
+  const [evaluator, harness] = await Promise.all([tree.evaluator(session.sandbox()), tree.files(version)]);
+  const { replies, filled, surplus, unasked } = await placeSamples(
+    evaluator,
+    harness,
+    texts,
+    progress('Finding requests'),
+  );
   if (unasked === samples.length) {
     throw new PetriError('refused', `${name} sends no request for these tasks. See why with \`petri run ${name}\`.`);
   }

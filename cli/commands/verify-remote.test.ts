@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { BODIES, plant, startHost } from '../../tests/kits/host.ts';
 import { holdingObjects, servingLog, startProxy } from '../../tests/kits/verifier/proxy.ts';
 
-const petri = desk({ PETRI_READ_TOKEN: 'read-token' });
+const petri = scratchCli({ PETRI_READ_TOKEN: 'read-token' });
 let host;
 let proxy;
 

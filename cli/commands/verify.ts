@@ -4,17 +4,16 @@ import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { requireScored } from '../../tree/rules/admit.ts';
 import { taskRows } from '../../tree/rules/measure.ts';
-import { numberOf, type Version } from '../../tree/rules/state.ts';
 import { trustOf, versionView } from '../../tree/views/views.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
-import { awaiting, isNews, mismatchError, type Rerun, requireVoter, rerun, signReport } from '../../verifier/verify.ts';
+import { awaiting, mismatchError, type Rerun } from '../../verifier/verify.ts';
 import { anchorOutcome } from '../anchor.ts';
-import { banner, note, printJson, printText, progress, waitingFor, warn } from '../print/output.ts';
+import { banner, note, printJson, printText, waitingFor, warn } from '../print/output.ts';
 import { statusText, taskGrid, versionLabel, versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { verifyWith } from '../workspace/verify.ts';
 
 interface Options {
   show?: boolean;
@@ -31,23 +30,6 @@ async function signersFor(session: Session, tree: AuditedTree, { sign, solo }: O
   if (!tree.state.settings.solo)
     throw new PetriError('refused', `${tree.name} is not a solo tree. Two other keys must each run \`petri verify\`.`);
   return session.spareSigners(tree.name);
-}
-
-/** Re-runs a version on this machine, and signs with each key that has something new to say. */
-export async function verifyWith(
-  session: Session,
-  tree: AuditedTree,
-  version: Version,
-  signers: readonly Signer[],
-): Promise<Rerun> {
-  requireScored(version);
-  for (const signer of signers) requireVoter(tree.state, version, signer.pub);
-  const run = await rerun(tree, session.sandbox(), version, progress(`Re-running ${numberOf(version)}`));
-  for (const signer of signers) {
-    if (isNews(run, signer.pub)) await signReport(tree, signer, run);
-    else note(`Key ${shortId(signer.pub)} has already reported these results, so it signs nothing new.`);
-  }
-  return run;
 }
 
 /** The host adds detail, but the status comes from the log as it was audited here, and the tasks from this machine's run. */
@@ -94,7 +76,10 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
   banner(view.trust);
   const anchorCheck = options.sign ? undefined : await anchorOutcome(session, tree);
   session.print({ ...view, signed: options.sign, anchorCheck }, () =>
-    [...(options.show ? [taskGrid(view.tasks)] : []), versionText(view)].join('\n\n'),
+    [
+      ...(options.show ? [taskGrid(view.tasks, view.baseline === view.parent ? undefined : view.baselineNumber)] : []),
+      versionText(view),
+    ].join('\n\n'),
   );
   if (!view.matches) throw mismatchError(run);
   if (anchorCheck?.status === 'tampered') throw new PetriError('integrity', anchorCheck.reason);

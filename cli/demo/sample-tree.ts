@@ -26,8 +26,10 @@ async function throwawayKey(name: string): Promise<Signer> {
 async function openTree(session: Session, owner: Signer, bench: BenchTask[]): Promise<AuditedTree> {
   const tasks = bench.map(({ task }) => task);
   const plan = { tree: SAMPLE_TREE, title: 'Baseline harness', tasks, model: SAMPLE_MODEL, solo: true };
-  await createTree(session.client, owner, plan).catch((error: unknown) => {
+  await createTree(session.client, owner, plan).catch(async (error: unknown) => {
     if (!(error instanceof PetriError && error.code === 'conflict')) throw error;
+    // An earlier release made it in another format, and the demo goes on with that.
+    if ((await session.client.tree(SAMPLE_TREE)).owner === owner.pub) return;
     const remedy = session.url ? 'Read it with `petri tree`.' : 'Set PETRI_STATE to a new folder for a fresh one.';
     throw new PetriError('conflict', `A tree named ${SAMPLE_TREE} exists, and this demo did not make it. ${remedy}`);
   });
@@ -42,7 +44,7 @@ async function plantRoot(session: Session, tree: AuditedTree, owner: Signer, ben
     Array.from({ length: runs * budget.calls }, (_, s) => sampleReply(task, s % runs, Math.floor(s / runs)));
   const samples = new Map(bench.map((loaded) => [loaded.task, repliesTo(loaded)]));
   const harness = await readHarness(packagePath('harness'));
-  const { replies } = await placeSamples(await tree.lab(session.sandbox()), harness, samples);
+  const { replies } = await placeSamples(await tree.evaluator(session.sandbox()), harness, samples);
   await postReplies(session.client, owner, settings, replies, 'sample');
   return submitRoot(session.client, owner, settings, harness);
 }
@@ -95,7 +97,7 @@ export async function buildSampleTree(
 
   // The host checks each version in turn while the verifier, in a worker of its own, follows behind.
   // Like `petri verify`, it asks the local ledger's worker for the typecheck, which that worker has just done.
-  const sandbox = rememberingSandbox({ ...session.newSandbox(), check: session.sandbox().check });
+  const sandbox = rememberingSandbox({ ...session.newSandbox(), typecheck: session.sandbox().typecheck });
   const verifyAll = async (): Promise<void> => {
     for (const [i, { id, signers }] of steps.entries()) {
       await signInTurn(tree, sandbox, await id, signers);

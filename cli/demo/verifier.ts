@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Sandbox } from '../../sandbox/api.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import type { Signer } from '../../schema/keys.ts';
@@ -5,7 +6,7 @@ import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { rerun, signReport } from '../../verifier/verify.ts';
 
 function remembering<Job, Result>(run: (job: Job) => Promise<Result>): (job: Job) => Promise<Result> {
-  const results = new Map<string, Promise<Result>>();
+  const results = new LRUCache<string, Promise<Result>>({ max: 2000 });
   return (job) => {
     const key = sha256Hex(JSON.stringify(job));
     const result = results.get(key) ?? run(job);
@@ -17,7 +18,7 @@ function remembering<Job, Result>(run: (job: Job) => Promise<Result>): (job: Job
 /** A sandbox's results are pure, so a parent that several versions share needs to run only once. */
 export function rememberingSandbox(sandbox: Sandbox): Sandbox {
   return {
-    check: remembering((job) => sandbox.check(job)),
+    typecheck: remembering((job) => sandbox.typecheck(job)),
     solve: remembering((job) => sandbox.solve(job)),
     test: remembering((jobs) => sandbox.test(jobs)),
   };

@@ -5,14 +5,14 @@ import type { VersionDetail } from '../../schema/views.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
 import { whyNoWin } from '../../tree/views/explain.ts';
 import { plural } from '../../tree/views/words.ts';
-import { requireWritable, type Studio } from '../live/recording.ts';
+import { type RecordingContext, requireWritable } from '../live/recording.ts';
 import { modelEndpoint } from '../live/spending.ts';
 import { note } from '../print/output.ts';
 import { submitWorkspace } from '../workspace/submit.ts';
 import { type Aim, askForProposal, briefingOn } from './proposer.ts';
 import { score, verdict, verifiesAlone } from './settle.ts';
 
-export interface Course extends Aim {
+export interface EvolvePlan extends Aim {
   steps: number;
   /** Seconds to wait for a verifier or a recorder. */
   wait: number;
@@ -31,7 +31,7 @@ export interface Stop {
 
 const SETBACKS_SHOWN = 3;
 
-export function noWin({ state }: Studio['tree'], head: VersionDetail): string | undefined {
+export function noWin({ state }: RecordingContext['tree'], head: VersionDetail): string | undefined {
   if (head.scoreBp === undefined) return undefined;
   const improvable = head.tasks.filter(({ outcomes }) => outcomes.some((outcome) => outcome !== 'pass')).length;
   const why = whyNoWin(state.settings.policy, head.tasks.length, head.scoreBp, improvable);
@@ -41,16 +41,16 @@ export function noWin({ state }: Studio['tree'], head: VersionDetail): string | 
   );
 }
 
-async function scoreRoot(studio: Studio, { wait }: Course): Promise<void> {
-  const root = await score(studio, (await studio.tree.resolve('root')).id, wait);
+async function scoreRoot(context: RecordingContext, { wait }: EvolvePlan): Promise<void> {
+  const root = await score(context, (await context.tree.resolve('root')).id, wait);
   if (root.scoreBp === undefined) throw new PetriError('refused', `The root has no score. ${root.reason} ${root.next}`);
   // A child needs only its parent's score, so nobody else's report on the root is waited for.
-  if (verifiesAlone(studio)) await verdict(studio, root, wait);
-  await studio.tree.sync();
+  if (verifiesAlone(context)) await verdict(context, root, wait);
+  await context.tree.sync();
 }
 
 /** What an earlier run of this command proposed and did not see through. */
-async function unfinished({ tree, signer }: Studio, { proposer }: Course): Promise<VersionDetail[]> {
+async function unfinished({ tree, signer }: RecordingContext, { proposer }: EvolvePlan): Promise<VersionDetail[]> {
   const own = tree.state.versions.filter(
     ({ parent, author, status }) => parent && author === signer.pub && status === 'pending',
   );
@@ -59,26 +59,30 @@ async function unfinished({ tree, signer }: Studio, { proposer }: Course): Promi
 }
 
 /** `report` hears of each round as it ends. A round that an error cuts short is reported as it stood. */
-export async function evolve(studio: Studio, course: Course, report: (round: Round) => void): Promise<Stop> {
-  const { session, tree, signer } = studio;
-  const { steps, wait, proposer, metric } = course;
+export async function evolve(
+  context: RecordingContext,
+  plan: EvolvePlan,
+  report: (round: Round) => void,
+): Promise<Stop> {
+  const { session, tree, signer } = context;
+  const { steps, wait, proposer, metric } = plan;
   requireProvider(proposer);
   modelEndpoint();
-  await requireWritable(studio);
-  await scoreRoot(studio, course);
+  await requireWritable(context);
+  await scoreRoot(context, plan);
   admitChild(tree.state, signer.pub, await tree.resolve('root'));
 
   async function settle(submitted: VersionDetail): Promise<void> {
     let version = submitted;
     try {
-      version = await score(studio, version.id, wait);
-      version = await verdict(studio, version, wait);
+      version = await score(context, version.id, wait);
+      version = await verdict(context, version, wait);
     } finally {
       report({ version });
     }
   }
 
-  for (const version of await unfinished(studio, course)) {
+  for (const version of await unfinished(context, plan)) {
     note(`Going on with ${version.number}, from an earlier run.`);
     await settle(version);
   }
@@ -89,7 +93,7 @@ export async function evolve(studio: Studio, course: Course, report: (round: Rou
     if (reason) return { stopped: 'no-win', reason };
     note(`Round ${step} of ${steps}, from ${head.number} at ${head.scoreBp}bp.`);
     const briefing = await briefingOn(tree, head, metric, setbacks.slice(-SETBACKS_SHOWN));
-    const { workspace, problem = '' } = await askForProposal(studio, { proposer, metric }, head.id, briefing);
+    const { workspace, problem = '' } = await askForProposal(context, { proposer, metric }, head.id, briefing);
     // A version that is still blocked is submitted too: the digest then warns the next proposer.
     if (workspace) await settle(await submitWorkspace(session, workspace));
     else {

@@ -9,10 +9,10 @@ import type { VersionDetail } from '../../schema/views.ts';
 import { applyPatch } from '../../tree/rules/patch.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { parseProposal } from '../files/proposal.ts';
-import type { Studio } from '../live/recording.ts';
+import type { RecordingContext } from '../live/recording.ts';
 import { noteEstimate } from '../live/spending.ts';
 import { note, waitingFor } from '../print/output.ts';
-import { checkWorkspace } from '../workspace/try.ts';
+import { tryWorkspace } from '../workspace/try.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Briefing, proposalCall, repairCall, SHOWN_TRACES } from './prompt.ts';
 import { readProposed } from './reply.ts';
@@ -23,7 +23,7 @@ export interface Aim {
 }
 
 /** A blocked workspace has a problem, and can still be submitted. */
-export interface Proposal {
+export interface Suggestion {
   workspace?: Workspace;
   problem?: string;
 }
@@ -47,8 +47,8 @@ export async function briefingOn(
   return { digest, head: head.number, files, traces, metric, recordable, setbacks };
 }
 
-async function vet({ session, tree }: Studio, workspace: Workspace): Promise<Proposal> {
-  const trial = await checkWorkspace(session, workspace);
+async function vet({ session, tree }: RecordingContext, workspace: Workspace): Promise<Suggestion> {
+  const trial = await tryWorkspace(session, workspace);
   const harness = harnessId(workspace.harness);
   const twin = (await tree.client.versions(tree.name)).find(
     (version) => version.harness === harness && version.parent === workspace.proposal.parent,
@@ -57,16 +57,21 @@ async function vet({ session, tree }: Studio, workspace: Workspace): Promise<Pro
   return trial.outcome === 'blocked' ? { workspace, problem: `${trial.code}: ${trial.reason}` } : { workspace };
 }
 
-export async function askForProposal(studio: Studio, aim: Aim, parent: string, briefing: Briefing): Promise<Proposal> {
-  const { tree, live } = studio;
+export async function askForProposal(
+  context: RecordingContext,
+  aim: Aim,
+  parent: string,
+  briefing: Briefing,
+): Promise<Suggestion> {
+  const { tree, live } = context;
 
-  async function turn(call: ModelCall): Promise<Proposal & { text: string }> {
+  async function turn(call: ModelCall): Promise<Suggestion & { text: string }> {
     const { text, stopReason } = await waitingFor(aim.proposer, live.ask(aim.proposer, call));
     try {
       const { fields, files, remove } = readProposed(text, stopReason);
       const proposal = parseProposal({ ...fields, ...aim, tree: tree.name, parent }, 'The proposal');
       const harness = applyPatch(briefing.files, files, remove);
-      return { text, ...(await vet(studio, { dir: proposal.motif, proposal, harness })) };
+      return { text, ...(await vet(context, { dir: proposal.motif, proposal, harness })) };
     } catch (error) {
       if (error instanceof PetriError && REPAIRABLE.includes(error.code)) return { text, problem: error.message };
       throw error;

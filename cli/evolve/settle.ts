@@ -4,12 +4,12 @@ import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
 import { shellWord } from '../../tree/views/words.ts';
-import { verifyWith } from '../commands/verify.ts';
-import { isVersionsFault, recordVersion, type Studio } from '../live/recording.ts';
+import { isVersionsFault, type RecordingContext, recordVersion } from '../live/recording.ts';
 import { waitingFor, warn } from '../print/output.ts';
+import { verifyWith } from '../workspace/verify.ts';
 
 export class NobodyCame extends PetriError {
-  constructor({ session, tree }: Studio, view: VersionDetail, seconds: number) {
+  constructor({ session, tree }: RecordingContext, view: VersionDetail, seconds: number) {
     const where = `${session.url ? ` --url ${shellWord(session.url)}` : ''} --tree ${tree.name}`;
     const watchers = {
       recorder: ` \`petri record --watch${where}\` does that for every version.`,
@@ -27,48 +27,52 @@ export class NobodyCame extends PetriError {
 const POLL_SECONDS = 2;
 
 async function waitWhile(
-  studio: Studio,
+  context: RecordingContext,
   from: VersionDetail,
   seconds: number,
   waiting: (view: VersionDetail) => boolean,
 ): Promise<VersionDetail> {
-  const { client, name } = studio.tree;
+  const { client, name } = context.tree;
   const deadline = Date.now() + seconds * 1000;
   let view = from;
   while (waiting(view)) {
     const left = (deadline - Date.now()) / 1000;
     if (view.checkDue) view = await client.checked(name, view.id);
-    else if (left <= 0) throw new NobodyCame(studio, view, seconds);
+    else if (left <= 0) throw new NobodyCame(context, view, seconds);
     else view = await client.version(name, view.id, { wait: Math.min(left, POLL_SECONDS), until: 'verdict' });
   }
   return view;
 }
 
 /** Gives the version scored or blocked, or else not scored because no recording could help it. */
-export async function score(studio: Studio, id: string, seconds: number): Promise<VersionDetail> {
-  const { tree, signer } = studio;
+export async function score(context: RecordingContext, id: string, seconds: number): Promise<VersionDetail> {
+  const { tree, signer } = context;
   const view = await waitingFor("the host's check", tree.client.checked(tree.name, id));
   const waiting = ({ code, providerRefusal }: VersionDetail): boolean =>
     code === 'UNCHECKED' || (code === 'NOT_SCORED' && !providerRefusal && tree.state.settings.model !== SAMPLE_MODEL);
   if (!waiting(view) || view.code === 'UNCHECKED' || !recordersOf(tree.state).includes(signer.pub))
-    return waitingFor(`a recorder for ${view.number}`, waitWhile(studio, view, seconds, waiting));
-  return recordVersion(studio, id).catch((error: unknown) => {
-    if (!isVersionsFault(studio, error)) throw error;
+    return waitingFor(`a recorder for ${view.number}`, waitWhile(context, view, seconds, waiting));
+  return recordVersion(context, id).catch((error: unknown) => {
+    if (!isVersionsFault(context, error)) throw error;
     warn(`${view.number} is not scored. ${error.message}`);
     return tree.client.checked(tree.name, id);
   });
 }
 
-export const verifiesAlone = ({ tree, signer }: Studio): boolean =>
+export const verifiesAlone = ({ tree, signer }: RecordingContext): boolean =>
   tree.state.settings.solo && tree.state.owner === signer.pub;
 
-export async function verdict(studio: Studio, scored: VersionDetail, seconds: number): Promise<VersionDetail> {
-  const { session, tree } = studio;
-  if (scored.code === 'INSUFFICIENT_VERIFICATIONS' && verifiesAlone(studio)) {
+export async function verdict(
+  context: RecordingContext,
+  scored: VersionDetail,
+  seconds: number,
+): Promise<VersionDetail> {
+  const { session, tree } = context;
+  if (scored.code === 'INSUFFICIENT_VERIFICATIONS' && verifiesAlone(context)) {
     await tree.sync();
     await verifyWith(session, tree, await tree.resolve(scored.id), await session.spareSigners(tree.name));
   }
   const view = await tree.client.version(tree.name, scored.id);
   const waiting = ({ code }: VersionDetail): boolean => code === 'INSUFFICIENT_VERIFICATIONS';
-  return waitingFor(`verifiers of ${view.number}`, waitWhile(studio, view, seconds, waiting));
+  return waitingFor(`verifiers of ${view.number}`, waitWhile(context, view, seconds, waiting));
 }

@@ -1,7 +1,8 @@
 // The package's `petri/harness`: runs a checked-out harness from a Node program, in the engine that scored it.
+
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import type { Lab, PosedTask } from '../../bench/evaluate/evaluator.ts';
+import type { Evaluator, PosedTask } from '../../bench/evaluate/evaluator.ts';
 import { solveAll } from '../../bench/evaluate/solve.ts';
 import { connect } from '../../bench/model/anthropic.ts';
 import { totalOf } from '../../bench/model/cap.ts';
@@ -9,8 +10,8 @@ import { parseEndpoint, requireProvider } from '../../bench/model/endpoint.ts';
 import { LiveModel } from '../../bench/model/model.ts';
 import { Recorder } from '../../bench/model/recorder.ts';
 import type { Solution, TaskView } from '../../harness/contract.ts';
-import { ENGINE } from '../../sandbox/api.ts';
 import { directSandbox } from '../../sandbox/direct.ts';
+import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
@@ -62,7 +63,7 @@ const Posed = z
     }),
   );
 
-const sandbox = directSandbox((name) => readFile(packagePath(`dist/engine/${name}`)));
+const sandbox = directSandbox((name) => readFile(packagePath(`dist/${name}`)));
 
 /** `folder` is what `petri checkout` wrote, or the `harness/` folder inside it. */
 export async function loadHarness(folder: string, options: HarnessOptions = {}): Promise<Harness> {
@@ -72,15 +73,15 @@ export async function loadHarness(folder: string, options: HarnessOptions = {}):
   const files = await readHarness(folder);
   const live = new LiveModel(await connect(parseEndpoint({ apiKey, baseUrl })));
   const policy = defaultPolicy(1, 1);
-  const settings = { tree: 'live', model, engine: ENGINE, runs: 1, budget: DEFAULT_BUDGET, policy };
-  const lab: Lab = { sandbox, settings, replies: async () => [] };
+  const settings = { tree: 'live', model, engine: NEWEST_ENGINE, runs: 1, budget: DEFAULT_BUDGET, policy };
+  const evaluator: Evaluator = { sandbox, settings, replies: async () => [] };
 
   return {
     async solve(task) {
       const posed = parseShape(Posed, task, 'The task');
-      const { source } = new Recorder(lab, live);
+      const { source } = new Recorder(evaluator, live);
       const { attempts, replies } = await solveAll(
-        { ...lab, replies: source },
+        { ...evaluator, replies: source },
         files,
         posed,
         [{ run: 0 }],

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { addTasks } from '../../tests/kits/host.ts';
 import { BLOCK_BYTES, openSamples } from './samples.ts';
 
-const { dir, write } = desk();
+const { dir, write } = scratchCli();
 const tasks = addTasks(2);
 const records = Array.from({ length: 900 }, (_, i) => ({
   task_id: `add-${i % 2}`,

@@ -1,5 +1,5 @@
 // `init --tape-from`: a new tree keeps the replies that another one paid for.
-import { TapeDeck } from '../../bench/evaluate/tape.ts';
+import { ReplyIndex } from '../../bench/evaluate/tape.ts';
 import { postReplies } from '../../client/owner.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Signer } from '../../schema/keys.ts';
@@ -19,7 +19,7 @@ export function modelOf(source: AuditedTree, wanted: string | undefined): string
 
 /** Each slot gets the reply that stands in the source, still marked with where it came from. Gives their number. */
 export async function copyTape(source: AuditedTree, owner: Signer, to: TreeCreated): Promise<number> {
-  const seen = new TapeDeck();
+  const seen = new ReplyIndex();
   const copies = new Map<TapeSource, Reply[]>();
   for (const [i, { source: kind }] of source.state.tapes.entries()) {
     const [tape] = await source.tapes(i, i + 1);

@@ -18,7 +18,7 @@ export class Journal {
   readonly path: string;
   readonly close: () => void;
 
-  private constructor(path: string, unlock: () => void) {
+  constructor(path: string, unlock: () => void) {
     this.path = path;
     this.close = unlock;
   }

@@ -1,5 +1,5 @@
 // A live look at one or two harnesses, which is neither recorded nor signed.
-import type { Lab } from '../../bench/evaluate/evaluator.ts';
+import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import { requireProvider } from '../../bench/model/endpoint.ts';
 import type { LiveModel } from '../../bench/model/model.ts';
 import { distinctSlots, missingReplies, type Plan, Recorder } from '../../bench/model/recorder.ts';
@@ -14,15 +14,15 @@ export const MODE_BANNERS = {
 /** Stays with the result when the banner, on stderr, does not. */
 export const LIVE_LABEL = 'Live and unsigned.';
 
-export const withoutTape = (lab: Lab): Lab => ({ ...lab, replies: async () => [] });
+export const withoutTape = (evaluator: Evaluator): Evaluator => ({ ...evaluator, replies: async () => [] });
 
-async function buyAll(lab: Lab, live: LiveModel, plans: readonly Plan[]): Promise<Lab> {
-  requireProvider(lab.settings.model);
-  const recorder = new Recorder(withoutTape(lab), live);
+async function buyAll(evaluator: Evaluator, live: LiveModel, plans: readonly Plan[]): Promise<Evaluator> {
+  requireProvider(evaluator.settings.model);
+  const recorder = new Recorder(withoutTape(evaluator), live);
   const slots = await Promise.all(plans.map((plan) => missingReplies(recorder.replay, plan)));
   noteEstimate(
     live,
-    lab.settings.model,
+    evaluator.settings.model,
     distinctSlots(slots.flat()).map(({ call }) => call),
   );
   const show = progress('Calling the model: tasks');
@@ -33,9 +33,16 @@ async function buyAll(lab: Lab, live: LiveModel, plans: readonly Plan[]): Promis
 }
 
 /**
- * A lab that can run the plans on new replies alone, so that no live number meets a replay number. Plans that send the
+ * An evaluator that can run the plans on new replies alone, so that no live number meets a replay number. Plans that send the
  * same request in the same run share its reply, as they would on a tape.
  */
-export function liveLab(lab: Lab, options: ModeOptions, plans: readonly Plan[]): Promise<{ lab: Lab; spent?: Spent }> {
-  return spending(options, async (live) => ({ lab: await buyAll(lab, live, plans), spent: spentView(live) }));
+export function liveEvaluator(
+  evaluator: Evaluator,
+  options: ModeOptions,
+  plans: readonly Plan[],
+): Promise<{ evaluator: Evaluator; spent?: Spent }> {
+  return spending(options, async (live) => ({
+    evaluator: await buyAll(evaluator, live, plans),
+    spent: spentView(live),
+  }));
 }

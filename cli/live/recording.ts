@@ -10,9 +10,11 @@ import { postReplies, postTape } from '../../client/owner.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
-import { slotKey } from '../../schema/tape.ts';
+import { slotKey } from '../../schema/slots.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { numberOf, recordersOf, type Version } from '../../tree/rules/state.ts';
+import { recordersOf } from '../../tree/rules/state.ts';
+import type { Version } from '../../tree/rules/version.ts';
+import { numberOf } from '../../tree/rules/version.ts';
 import { plural } from '../../tree/views/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note, progress, waitingFor, warn } from '../print/output.ts';
@@ -22,7 +24,7 @@ import { finishingCalls } from './signals.ts';
 import { noteEstimate } from './spending.ts';
 
 /** A user at work on one tree, with a model to call. */
-export interface Studio {
+export interface RecordingContext {
   session: Session;
   tree: AuditedTree;
   signer: Signer;
@@ -30,7 +32,7 @@ export interface Studio {
 }
 
 /** Refuses now, before anything is spent, a write that the host would refuse later. */
-export async function requireWritable({ tree }: Pick<Studio, 'tree'>): Promise<void> {
+export async function requireWritable({ tree }: Pick<RecordingContext, 'tree'>): Promise<void> {
   const host = await tree.client.host();
   if (host.readOnly) throw new PetriError('read-only', 'This server is read-only. Nothing was spent.');
   if (host.key !== tree.state.keys.host)
@@ -40,7 +42,7 @@ export async function requireWritable({ tree }: Pick<Studio, 'tree'>): Promise<v
     );
 }
 
-export async function requireRecorder({ tree, signer }: Pick<Studio, 'tree' | 'signer'>): Promise<void> {
+export async function requireRecorder({ tree, signer }: Pick<RecordingContext, 'tree' | 'signer'>): Promise<void> {
   if (!recordersOf(tree.state).includes(signer.pub)) {
     throw new PetriError(
       'forbidden',
@@ -52,19 +54,19 @@ export async function requireRecorder({ tree, signer }: Pick<Studio, 'tree' | 's
 }
 
 /** Whether a recording failed through the version's own requests, so that other versions can still be recorded. */
-export function isVersionsFault({ tree }: Studio, error: unknown): error is PetriError {
+export function isVersionsFault({ tree }: RecordingContext, error: unknown): error is PetriError {
   return (
     isRefusal(error) || (error instanceof CapReached && tokensOf(error.needed) > 2 * tree.state.settings.budget.tokens)
   );
 }
 
 /** Another recorder may have filled some of the slots meanwhile, and the first recording stands. */
-async function upload({ tree, signer }: Studio, journal: Journal): Promise<void> {
+async function upload({ tree, signer }: RecordingContext, journal: Journal): Promise<void> {
   const saved = new Map(journal.read().map((reply) => [slotKey(reply), reply]));
   if (saved.size === 0) return;
   await tree.sync();
-  const deck = await tree.deck();
-  const fresh = [...saved.values()].filter((reply) => !deck.has(reply));
+  const replyIndex = await tree.replyIndex();
+  const fresh = [...saved.values()].filter((reply) => !replyIndex.has(reply));
   await postReplies(tree.client, signer, tree.state.settings, fresh, 'provider');
   journal.clear();
   if (fresh.length < saved.size)
@@ -75,30 +77,34 @@ async function upload({ tree, signer }: Studio, journal: Journal): Promise<void>
 
 /** Says whether anything was lacking from the tape. */
 async function buy(
-  { session, tree, live }: Studio,
+  { session, tree, live }: RecordingContext,
   version: Version,
   journal: Journal,
   repeats: number,
 ): Promise<boolean> {
   await tree.sync();
-  const [lab, tasks, harness] = await Promise.all([tree.lab(session.sandbox()), tree.tasks(), tree.files(version)]);
+  const [evaluator, tasks, harness] = await Promise.all([
+    tree.evaluator(session.sandbox()),
+    tree.tasks(),
+    tree.files(version),
+  ]);
   const earlier = journal.read();
   if (earlier.length > 0) note(`Resuming with ${plural(earlier.length, 'reply', 'replies')} already paid for.`);
   const show = progress(`Recording ${numberOf(version)}: replies`);
   let saved = 0;
-  const recorder = new Recorder(lab, live, earlier, (reply) => {
+  const recorder = new Recorder(evaluator, live, earlier, (reply) => {
     journal.save(reply);
     show(++saved, Math.max(recorder.asked, wanted.length));
   });
-  const plan = { harness, tasks, attempts: everyRun(lab) };
-  const spares = repeats > 0 ? await recorder.lacking(await repeatSlots(lab, plan, repeats)) : [];
+  const plan = { harness, tasks, attempts: everyRun(evaluator) };
+  const spares = repeats > 0 ? await recorder.lacking(await repeatSlots(evaluator, plan, repeats)) : [];
   const missing = await waitingFor('a replay to find what is missing', missingReplies(recorder.replay, plan));
   const wanted = distinctSlots([...missing, ...spares]);
   if (wanted.length === 0) return earlier.length > 0;
 
   noteEstimate(
     live,
-    lab.settings.model,
+    evaluator.settings.model,
     wanted.map(({ call }) => call),
   );
   await finishingCalls(live, async () => {
@@ -108,20 +114,20 @@ async function buy(
   return true;
 }
 
-async function recordOnce(studio: Studio, version: Version, repeats: number): Promise<boolean> {
-  const { tree, signer } = studio;
+async function recordOnce(context: RecordingContext, version: Version, repeats: number): Promise<boolean> {
+  const { tree, signer } = context;
   const journal = await waitingFor('another recording of this tree', Journal.open(tree.chainAt(1) ?? ''));
   try {
-    const lacked = await buy(studio, version, journal, repeats).catch(async (error: unknown) => {
-      await upload(studio, journal).catch((cause: unknown) => warn(`The upload failed too. ${messageOf(cause)}`));
+    const lacked = await buy(context, version, journal, repeats).catch(async (error: unknown) => {
+      await upload(context, journal).catch((cause: unknown) => warn(`The upload failed too. ${messageOf(cause)}`));
       if (isRefusal(error)) {
-        const refused = { node: version.id, reason: error.trouble.reason };
+        const refused = { node: version.id, reason: error.failure.reason };
         const tape = { protocol: 'petri/tape/1', model: tree.state.settings.model, refused } as const;
         await postTape(tree.client, signer, tree.name, { ...tape, replies: [] }, 'provider');
       }
       throw error;
     });
-    await upload(studio, journal);
+    await upload(context, journal);
     return lacked;
   } finally {
     const kept = journal.read().length;
@@ -134,9 +140,9 @@ async function recordOnce(studio: Studio, version: Version, repeats: number): Pr
  * Gives the version once the host has checked it again. With `repeats`, the tape then holds that many replies to each
  * task's first request in each run.
  */
-export async function recordVersion(studio: Studio, ref: string, repeats = 0): Promise<VersionDetail> {
-  const { tree } = studio;
-  await requireRecorder(studio);
+export async function recordVersion(context: RecordingContext, ref: string, repeats = 0): Promise<VersionDetail> {
+  const { tree } = context;
+  await requireRecorder(context);
   const checked = (id: string): Promise<VersionDetail> =>
     waitingFor("the host's check", tree.client.checked(tree.name, id));
   let view = await checked(ref);
@@ -151,7 +157,7 @@ export async function recordVersion(studio: Studio, ref: string, repeats = 0): P
 
   // Replies from another recorder, which stand in place of ours, can lead the harness to new requests.
   for (let lacked = true; lacked; lacked &&= view.code === 'NOT_SCORED') {
-    lacked = await recordOnce(studio, version, repeats);
+    lacked = await recordOnce(context, version, repeats);
     view = await checked(view.id);
   }
   if (view.code === 'NOT_SCORED')

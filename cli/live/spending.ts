@@ -73,10 +73,10 @@ function liveModel({ maxTokens, maxUsd: usd, price, concurrency }: SpendOptions)
   return new LiveModel(send, {
     cap: { tokens: maxTokens ?? (usd ? undefined : DEFAULT_CAP_TOKENS), usd, price },
     concurrency,
-    onRetry({ trouble }, pauseMs) {
+    onRetry({ failure }, pauseMs) {
       if (Date.now() - noted < RETRY_NOTE_MS) return;
       noted = Date.now();
-      note(`A call failed (${trouble.reason}). Trying again in ${Math.ceil(pauseMs / 1000)} s.`);
+      note(`A call failed (${failure.reason}). Trying again in ${Math.ceil(pauseMs / 1000)} s.`);
     },
   });
 }

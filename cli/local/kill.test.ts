@@ -1,12 +1,12 @@
 import { expect, test, vi } from 'vitest';
 import { seal } from '../../schema/envelope.ts';
 import { pack } from '../../schema/objects.ts';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { ADMIN_TOKEN, addReplies, BODIES, CONTRACT, hostAt, indexFile, plant } from '../../tests/kits/host.ts';
 import { draftVersion } from '../../tree/rules/submission.ts';
 import { childOf, PATIENTLY } from './testing/processes.ts';
 
-const petri = desk({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
+const petri = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
 const KILLS = 20;
 const WRITERS = 8;
 

@@ -1,10 +1,11 @@
 // Runs the worker in Miniflare, with the bindings that wrangler.toml gives it.
+
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
-import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { extname, join } from 'node:path';
+import { ENGINE_FILES } from '../../sandbox/engines.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { packagePath } from '../files/package.ts';
@@ -47,10 +48,9 @@ const MODULE_TYPES = new Map<string, 'Text' | 'Data' | 'CompiledWasm'>([
 ]);
 
 function engineModules(): { type: 'Text' | 'Data' | 'CompiledWasm'; path: string }[] {
-  const folder = packagePath('dist/engine');
-  return readdirSync(folder).flatMap((name) => {
+  return [...ENGINE_FILES, 'engines.txt'].flatMap((name) => {
     const type = MODULE_TYPES.get(extname(name));
-    return type ? [{ type, path: join(folder, name) }] : [];
+    return type ? [{ type, path: packagePath(`dist/${name}`) }] : [];
   });
 }
 

@@ -1,14 +1,14 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
-import { desk } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
 import { keyNamed } from '../../tests/kits/host.ts';
 import { END, EXPORT, HOME } from '../backup/testing/format-1.ts';
 import { LocalConnection } from './connection.ts';
 import { openStateFolder } from './state-folder.ts';
 import { childOf, isRunning, PATIENTLY } from './testing/processes.ts';
 
-const petri = desk();
+const petri = scratchCli();
 const tree = 'format-1';
 const connect = () => new LocalConnection(() => openStateFolder(join(petri.dir, 'state')));
 

@@ -1,9 +1,12 @@
 // What `run` and `evals` are pointed at: a version, a workspace or a bare harness.
+
 import { existsSync } from 'node:fs';
-import type { Candidate } from '../../bench/evaluate/evaluate.ts';
-import type { Metric } from '../../schema/fields.ts';
+import type { Candidate } from '../../bench/evaluate/scoring.ts';
+import type { Metric, SourceFile } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
-import { numberOf } from '../../tree/rules/state.ts';
+import { baselineUnder } from '../../tree/rules/acceptance.ts';
+import type { Version } from '../../tree/rules/version.ts';
+import { numberOf } from '../../tree/rules/version.ts';
 import { recorderNames } from '../../tree/views/explain.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { readHarness } from '../files/folders.ts';
@@ -14,16 +17,24 @@ export interface Target {
   tree: AuditedTree;
   label: string;
   candidate: Candidate;
+  /** What the tree would measure it against. */
+  baseline?: { number: string; harness: SourceFile[] };
   metric: Metric;
+}
+
+async function baselineOf(tree: AuditedTree, version: Version | undefined): Promise<Target['baseline']> {
+  return version && { number: numberOf(version), harness: await tree.files(version) };
 }
 
 export async function workspaceTarget(session: Session, { dir, proposal, harness }: Workspace): Promise<Target> {
   const tree = await session.audit(await session.treeName(proposal.tree));
-  const parent = await tree.files(await tree.resolve(proposal.parent));
+  const version = await tree.resolve(proposal.parent);
+  const parent = await tree.files(version);
   return {
     tree,
     label: dir,
     candidate: { harness: await withContract(harness, parent), parent },
+    baseline: await baselineOf(tree, baselineUnder(tree.state, version)),
     metric: proposal.metric ?? 'score',
   };
 }
@@ -39,7 +50,13 @@ export async function readTarget(session: Session, ref: string): Promise<Target>
     harness: await tree.files(version),
     parent: version.parent && (await tree.files(version.parent)),
   };
-  return { tree, label: `${numberOf(version)} ${shortId(version.id)}`, candidate, metric: version.metric };
+  return {
+    tree,
+    label: `${numberOf(version)} ${shortId(version.id)}`,
+    candidate,
+    baseline: await baselineOf(tree, version.baseline),
+    metric: version.metric,
+  };
 }
 
 export const whoRecords = (tree: AuditedTree): string =>

@@ -1,6 +1,7 @@
 // An unsigned evaluation on this machine, as `check` and `evals` make it.
-import { type Candidate, type Evaluation, evaluate, scoreTasks } from '../../bench/evaluate/evaluate.ts';
-import type { Lab } from '../../bench/evaluate/evaluator.ts';
+import { evaluate, scoreTasks } from '../../bench/evaluate/evaluate.ts';
+import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
+import type { Candidate, Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import type { StatusCode, VersionDetail } from '../../schema/views.ts';
@@ -14,7 +15,10 @@ import { failureList, type Numbers, numberRows } from '../print/version.ts';
 
 export interface Trial
   extends Numbers,
-    Pick<VersionDetail, 'gained' | 'lost' | 'parentScoreBp' | 'results' | 'missingReplies' | 'failures'> {
+    Pick<
+      VersionDetail,
+      'baselineNumber' | 'gained' | 'lost' | 'parentScoreBp' | 'results' | 'missingReplies' | 'failures'
+    > {
   signed: false;
   outcome: Evaluation['end'];
   /** The blocked class, or the verdict that these numbers would earn. Absent when there is nothing to compare with. */
@@ -23,7 +27,7 @@ export interface Trial
 }
 
 export interface TrialPlan {
-  lab: Lab;
+  evaluator: Evaluator;
   tasks: readonly Task[];
   candidate: Candidate;
   /** The harness to compare with. */
@@ -33,10 +37,17 @@ export interface TrialPlan {
   whoRecords: string;
 }
 
-export async function runTrial({ lab, tasks, candidate, baseline, metric, whoRecords }: TrialPlan): Promise<Trial> {
+export async function runTrial({
+  evaluator,
+  tasks,
+  candidate,
+  baseline,
+  metric,
+  whoRecords,
+}: TrialPlan): Promise<Trial> {
   const show = progress('Evaluating');
   const total = tasks.length * (baseline ? 2 : 1);
-  const ours = await evaluate(lab, candidate, tasks, (_, done) => show(done, total));
+  const ours = await evaluate(evaluator, candidate, tasks, (_, done) => show(done, total));
   const empty = { signed: false as const, outcome: ours.end, tasks: [], failures: [] };
   if (ours.end === 'blocked') return { ...empty, code: ours.blocked, reason: ours.evidence };
   if (ours.end === 'not-scored') {
@@ -45,7 +56,8 @@ export async function runTrial({ lab, tasks, candidate, baseline, metric, whoRec
   }
 
   const theirs =
-    baseline && (await scoreTasks(lab, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
+    baseline &&
+    (await scoreTasks(evaluator, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
   const other = theirs?.end === 'scored' ? theirs.side : [];
   const scored = { ...empty, ...scoreSide(ours.side), tasks: taskRows(ours.side, other), failures: ours.failures };
   if (other.length === 0)
@@ -60,8 +72,8 @@ export async function runTrial({ lab, tasks, candidate, baseline, metric, whoRec
   const { gained, lost, tokenDeltaBp, results, deltaMedianBp: deltaBp } = numbers;
   return {
     ...scored,
-    code: judge(numbers, metric, lab.settings.policy).code,
-    reason: explainNumbers(numbers, metric, lab.settings.policy),
+    code: judge(numbers, metric, evaluator.settings.policy).code,
+    reason: explainNumbers(numbers, metric, evaluator.settings),
     parentScoreBp: numbers.parentMedianBp,
     deltaBp,
     gained,
@@ -78,6 +90,10 @@ export function trialText(trial: Trial, withFailures: boolean): string {
     return `${paint(trial.outcome === 'blocked' ? 'red' : 'yellow', trial.outcome === 'blocked' ? 'blocked' : 'not scored')} ${trial.code}\n${indent(trial.reason)}`;
   }
   const outlook = trial.code ? ['Would be', `${paint('bold', trial.code)}. ${trial.reason}`] : ['Note', trial.reason];
-  const numbers = table([...numberRows(trial, trial.deltaBp !== undefined), outlook]);
+  const numbers = table([
+    ...numberRows(trial, trial.deltaBp !== undefined),
+    ...(trial.baselineNumber ? [['Against', trial.baselineNumber]] : []),
+    outlook,
+  ]);
   return [numbers, ...(withFailures ? failureList(trial.failures) : [])].join('\n\n');
 }

@@ -30,11 +30,11 @@ const LONGEST_WAIT_SECONDS = 45;
 
 const InTree = z.strictObject({ tree: TreeName.optional().describe('Needed only when there are several trees') });
 const Ref = PrepareRequest.shape.parent;
-const Change = PrepareRequest.omit({ author: true });
-export type Change = z.infer<typeof Change>;
+const ProposedChange = PrepareRequest.omit({ author: true, genesis: true });
+export type ProposedChange = z.infer<typeof ProposedChange>;
 
 const CHANGE_HELP =
-  '`files` are the changed files, whole. `motif` is a slug that names the idea. Change one idea, and never harness/contract.ts.';
+  '`files` are the changed files, whole. `motif` is a slug that names the idea. ProposedChange one idea, and never harness/contract.ts.';
 const SUBMIT_HELP =
   "It stays in the tree for good. Waits for the host's check and gives the version as `show` does. If `checkDue` is still true, call `show` with `wait`.";
 
@@ -130,7 +130,7 @@ export const hostedTools = (): Tool[] => [
       description: `Gives the \`body\` of a proposal and the text to \`sign\`, and records nothing. \`author\` is your Ed25519 public key in hex. ${CHANGE_HELP}`,
       input: PrepareRequest.extend(InTree.shape),
     },
-    (client, tree, request) => client.prepare(tree, request),
+    async (client, tree, request) => client.prepare(tree, { genesis: (await client.tree(tree)).genesis, ...request }),
   ),
   treeTool(
     {
@@ -144,18 +144,18 @@ export const hostedTools = (): Tool[] => [
 ];
 
 /** What only the user's own machine has: their key, and a sandbox that runs unsigned code. */
-export interface Machine {
+export interface LocalMachine {
   signer(): Promise<Signer>;
-  check(tree: string, change: Change): Promise<object>;
+  check(tree: string, change: ProposedChange): Promise<object>;
 }
 
-export const localTools = (machine: Machine): Tool[] => [
+export const localTools = (machine: LocalMachine): Tool[] => [
   ...READ_TOOLS,
   treeTool(
     {
       name: 'check',
       description: `Runs the guards, the typecheck and the score on a proposal, on this machine, and records nothing. Use it before \`submit\`. ${CHANGE_HELP}`,
-      input: Change.extend(InTree.shape),
+      input: ProposedChange.extend(InTree.shape),
     },
     (_, tree, change) => machine.check(tree, change),
   ),
@@ -163,7 +163,7 @@ export const localTools = (machine: Machine): Tool[] => [
     {
       name: 'submit',
       description: `Signs a proposal with this machine's key, and records it. ${SUBMIT_HELP} ${CHANGE_HELP}`,
-      input: Change.extend(InTree.shape),
+      input: ProposedChange.extend(InTree.shape),
       writes: true,
     },
     async (client, tree, change) =>

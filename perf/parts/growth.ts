@@ -68,7 +68,8 @@ async function costsAt(run: Run, made: MadeTree, versions: number): Promise<Cost
 export async function growth(run: Run): Promise<Figure[]> {
   const few = run.quick ? 100 : 1000;
   const made = new MadeTree();
-  const [small, large] = [await costsAt(run, made, few), await costsAt(run, made, few * 10)];
+  const small = await costsAt(run, made, few);
+  const large = await costsAt(run, made, few * 10);
   const many = `${round(few * 10)} versions`;
   const grown = (name: string, cost: keyof Times, most?: number): Figure => ({
     name: `${name}, from ${round(few)} to ${many}`,

@@ -9,7 +9,8 @@ import { exec, petri, type Run, timed } from '../tools/run.ts';
 const ONE_WORKER = ['--workers', '1'];
 
 export async function score(run: Run): Promise<Figure[]> {
-  const [samples, each] = [await programs(run), await processCost(run)];
+  const samples = await programs(run);
+  const each = await processCost(run);
   async function figure(name: string, options: string[]): Promise<Figure> {
     const command = [...scoreCommand(run.dir, samples), ...options];
     let output = '';

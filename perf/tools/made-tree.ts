@@ -2,7 +2,7 @@
 // its mix of statuses matter.
 
 import { checkEntry } from '../../bench/evaluate/check-entry.ts';
-import type { Evaluation } from '../../bench/evaluate/evaluate.ts';
+import type { Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Backup } from '../../client/backups.ts';
 import { benchOf, treeSettings } from '../../client/owner.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
@@ -91,7 +91,8 @@ export class MadeTree {
 
   /** Adds versions until there are so many, and gives the tree as it then is. */
   async grow(versions: number): Promise<Backup> {
-    const [owner, host] = [await keyOf('owner'), await keyOf('host')];
+    const owner = await keyOf('owner');
+    const host = await keyOf('host');
     const verifiers = [await keyOf('first'), await keyOf('second')];
     const settings = treeSettings({ tree: TREE, tasks: TASKS, runs: RUNS }, host.pub);
     if (this.#versions === 0) await this.#append(owner, settings, [benchOf(TASKS), ...TASKS]);
@@ -125,7 +126,8 @@ export class MadeTree {
     const versions = this.#scored.filter(({ waits }) => waits === waiting);
     const keys = await Promise.all(Array.from({ length: 64 }, (_, i) => keyOf(`client ${i}`)));
     const signed = Array.from({ length: count }, (_, i) => {
-      const [key, scored] = [keys[i % keys.length], versions[waiting ? i : i % versions.length]];
+      const key = keys[i % keys.length];
+      const scored = versions[waiting ? i : i % versions.length];
       return key && scored ? [seal(key, reportOn(scored, `${this.#reports++}`))] : [];
     });
     return Promise.all(signed.flat());

@@ -1,10 +1,13 @@
 const KB = 1024;
 
-/** Engine 1's own limits. Each can change a result, so none may change while the engine keeps its number. */
+/** Engine 2's own limits. Each can change a result, so none may change while the engine keeps its number. */
 export const ENGINE_LIMITS = {
+  /** For one run of a harness with the default budget. The tests that it asks for have the task's own fuel. */
   harnessFuel: 1e8,
-  /** For each `ctx.sandbox.run`. It comes out of the harness's fuel. */
-  checkFuel: 1e7,
+  /** What a larger budget adds for each call and each token, up to `mostHarnessFuel` in all. */
+  callFuel: 4e6,
+  tokenFuel: 80,
+  mostHarnessFuel: 1.5e9,
   /** Pays for restoring a VM. */
   startFuel: 5000,
   /** Pays for one call from the guest to the host, besides one unit for each byte that crosses. */
@@ -13,9 +16,11 @@ export const ENGINE_LIMITS = {
   depth: 640_000,
   memoryBytes: 32 * KB * KB,
   outputBytes: 4 * KB,
-  eventBytes: 64 * KB,
+  logBytes: 16 * KB,
   /** For a model request or a sandbox request, as JSON. */
   requestBytes: KB * KB,
+  /** For all the requests that wait together. */
+  waitingBytes: 8 * KB * KB,
   solutionBytes: 256 * KB,
   solutionFiles: 64,
   notesBytes: 4 * KB,

@@ -1,12 +1,15 @@
 import { slotKey } from '../../schema/slots.ts';
-import type { SolveJob, SolveResult, TestJob, TestResult } from '../api.ts';
-import type { Runner, RunnerAssets } from '../assets.ts';
-import { ENGINE_LIMITS } from './limits.ts';
-import type { Setting } from './solve/harness-run.ts';
+import type { Sandbox, SolveResult, TestJob, TestResult } from '../api.ts';
 import { Solver } from './solve/solver.ts';
 import { Tester } from './test/tester.ts';
 import { decodeImage } from './vm/layout.ts';
 import { Vm } from './vm/vm.ts';
+
+interface RunnerAssets {
+  wasm: WebAssembly.Module;
+  testImage: Uint8Array;
+  harnessImage: Uint8Array;
+}
 
 /** About 50 ms of work. */
 const FUEL_BETWEEN_PAUSES = 5e6;
@@ -14,14 +17,11 @@ const FUEL_BETWEEN_PAUSES = 5e6;
 /** What a run costs the host besides its fuel, for pacing alone. */
 const RUN_OVERHEAD = 20_000;
 
-/** How many of a harness's own tests are kept compiled while its attempts run. */
-const CHECKS_KEPT = 8;
-
 /**
  * Two VMs serve every run: one for harnesses and one for tests. A run restores its VM and finishes without waiting,
  * so calls that overlap can share them.
  */
-export function createRunner({ wasm, testImage, harnessImage }: RunnerAssets): Runner {
+export function createRunner({ wasm, testImage, harnessImage }: RunnerAssets): Pick<Sandbox, 'solve' | 'test'> {
   const testBase = decodeImage(testImage);
   let testVm: Vm | undefined;
   let solver: Solver | undefined;
@@ -54,22 +54,6 @@ export function createRunner({ wasm, testImage, harnessImage }: RunnerAssets): R
     return results;
   }
 
-  function settingOf(job: SolveJob): Setting {
-    const { format, entryFile, exportedSymbols, starterFiles } = job.task;
-    const task = { format, entry: entryFile, exports: [...exportedSymbols], starter: [...starterFiles] };
-    const testers = new Map<string, Tester>();
-    return {
-      job,
-      // The first recording of a slot stands.
-      replies: new Map(job.replies.toReversed().map((reply) => [slotKey(reply), reply])),
-      check({ files, test }, seed) {
-        const tester = testers.get(test) ?? newTester({ ...task, test, fuel: ENGINE_LIMITS.checkFuel });
-        if (testers.size < CHECKS_KEPT) testers.set(test, tester);
-        return tester.test(files, seed).result;
-      },
-    };
-  }
-
   return {
     async test(jobs) {
       const results: TestResult[][] = [];
@@ -79,16 +63,17 @@ export function createRunner({ wasm, testImage, harnessImage }: RunnerAssets): R
 
     async solve(job) {
       solver ??= new Solver(new Vm(wasm), decodeImage(harnessImage));
-      const harness = solver.prepare(job.harness);
-      const setting = settingOf(job);
+      const harness = solver.load(job.harness);
+      // The first recording of a slot stands.
+      const replies = new Map(job.replies.toReversed().map((reply) => [slotKey(reply), reply]));
       const results: SolveResult[] = [];
       let spent = 0;
       for (const attempt of job.attempts) {
         if (spent > job.fuelLeft) break;
-        const result = solver.solve(harness, setting, attempt);
+        const result = solver.solve(harness, job, replies, attempt);
         results.push(result);
         spent += result.fuel;
-        await pace(result.fuel);
+        await pace(result.fuel - (result.fuelBefore ?? 0));
       }
       return results;
     },

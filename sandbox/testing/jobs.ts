@@ -6,9 +6,10 @@ export const FORMATS = ['module', 'script'];
 const entryOf = (format) => (format === 'module' ? 'solution.mjs' : 'solution.js');
 
 /** One job that runs each source, as the entry file, against a test. */
-export function testJob(format, test, sources, { names = ['f'], ...task } = {}) {
+export function testJob(format, test, sources, { names = ['f'], engine = 2, ...task } = {}) {
   const entry = entryOf(format);
   return {
+    engine,
     task: {
       format,
       entry,
@@ -56,6 +57,7 @@ ${body}
 
 export function solveJob(harness, { format = 'module', ...job } = {}) {
   return {
+    engine: 2,
     harness,
     task: {
       taskId: 'double',

@@ -1,3 +1,4 @@
+import { ENGINE_NUMBERS } from '../engines.ts';
 import { nodeSandbox } from './direct.ts';
 import { eitherJob, FORMATS, harnessOf, solveJob } from './jobs.ts';
 
@@ -17,17 +18,21 @@ const HARNESS = `const { text } = await ctx.model.complete({ messages: [{ role: 
   return { files, notes: output + ctx.rng() };`;
 
 /** What a sandbox gives for a few fixed programs. */
-export async function pinnedResults(sandbox) {
+export async function pinnedResults(sandbox, engine) {
   const jobs = FORMATS.flatMap((format) =>
-    SOURCES.map((source) => eitherJob(format, source, 'assert.deepEqual(f(1), [1, new Map()])', { fuel: 1e6 })),
+    SOURCES.map((source) => eitherJob(format, source, 'assert.deepEqual(f(1), [1, new Map()])', { fuel: 1e6, engine })),
   );
   const attempts = [false, true].map((empty) => ({ run: 0, seed: 'pinned', empty }));
   return {
     test: (await sandbox.test(jobs)).flat(),
-    solve: await sandbox.solve(solveJob(harnessOf(HARNESS, '', { contract }), { attempts })),
-    check: await sandbox.check({ harness: harnessOf('return [1].at(0).toFixed();', '', { contract }) }),
+    // The name of a stopped run is random.
+    solve: (await sandbox.solve(solveJob(harnessOf(HARNESS, '', { contract }), { attempts, engine }))).map(
+      ({ resume: _, ...result }) => result,
+    ),
+    check: await sandbox.typecheck({ engine, harness: harnessOf('return [1].at(0).toFixed();', '', { contract }) }),
   };
 }
 
 // Run as a program, it prints them. That is how Deno is asked.
-if (import.meta.main) console.log(JSON.stringify(await pinnedResults(nodeSandbox())));
+if (import.meta.main)
+  console.log(JSON.stringify(await Promise.all(ENGINE_NUMBERS.map((engine) => pinnedResults(nodeSandbox(), engine)))));

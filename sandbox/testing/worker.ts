@@ -1,6 +1,6 @@
 import { loaderSandbox, walledWorker } from '../../worker/runtime/cloudflare/sandbox.ts';
 
-/** `/check`, `/solve` and `/test` are the sandbox. `/walled` runs a module of the caller's behind the same outer wall. */
+/** `/typecheck`, `/solve` and `/test` are the sandbox. `/walled` runs a module of the caller's behind the same outer wall. */
 export default {
   async fetch(request, env) {
     const operation = new URL(request.url).pathname.slice(1);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { convertV4MiniflareOptions, Miniflare } from 'miniflare';
-import { ASSETS } from '../assets.ts';
+import { ENGINE_FILES } from '../engines.ts';
 import { readAsset } from './direct.ts';
 
 const TYPES = { txt: 'Text', bin: 'Data', wasm: 'CompiledWasm' };
@@ -16,9 +16,9 @@ export async function workerdSandbox() {
     format: 'esm',
     external: ['*.txt', '*.bin', '*.wasm'],
   });
-  const assets = [...ASSETS, 'build.txt'].map((name) => ({
+  const assets = [...ENGINE_FILES, 'engines.txt'].map((name) => ({
     type: TYPES[name.split('.')[1]],
-    path: join(root, 'dist', 'engine', name),
+    path: join(root, 'dist', name),
     contents: readAsset(name),
   }));
   const miniflare = new Miniflare(
@@ -45,7 +45,7 @@ export async function workerdSandbox() {
     return response.json();
   };
   return {
-    ...Object.fromEntries(['check', 'solve', 'test', 'walled', 'ping'].map((name) => [name, operation(name)])),
+    ...Object.fromEntries(['typecheck', 'solve', 'test', 'walled', 'ping'].map((name) => [name, operation(name)])),
     stop: () => miniflare.dispose(),
   };
 }

@@ -7,8 +7,8 @@ import { DIST, ROOT } from './stale.ts';
 const engineAssets: Plugin = {
   name: 'engine-assets',
   setup(plugins) {
-    plugins.onResolve({ filter: /dist\/engine\/.*\.(txt|bin|wasm)$/ }, ({ path }) => ({
-      path: `./engine/${basename(path)}`,
+    plugins.onResolve({ filter: /dist\/engine.*\.(txt|bin|wasm)$/ }, ({ path }) => ({
+      path: path.replace(/^.*dist\//, './'),
       external: true,
     }));
   },

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 
 export const ROOT: string = join(import.meta.dirname, '..', '..');
 export const DIST: string = join(ROOT, 'dist');
@@ -15,7 +15,7 @@ function sourceFiles(path: string): string[] {
 export async function whenStale(name: string, inputs: string[], step: (hash: string) => Promise<void>): Promise<void> {
   const hash = createHash('sha256');
   for (const file of [...inputs, 'scripts/build', 'package-lock.json'].flatMap((at) => sourceFiles(join(ROOT, at)))) {
-    hash.update(file).update(readFileSync(file));
+    hash.update(relative(ROOT, file)).update(readFileSync(file));
   }
   const state = hash.digest('hex');
   const stamp = join(DIST, `.${name}.stamp`);

@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
+import { ENGINE_NUMBERS } from '../../sandbox/engines.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { hostAndPort, type Options, parseOptions } from '../../worker/runtime/deno/options.ts';
 import { DIST } from '../build/stale.ts';
@@ -9,7 +11,12 @@ import { outboundHosts } from './hosts.ts';
 type Env = Record<string, string | undefined>;
 
 /** The binary in Deno's npm package, which is the release that the tests run. */
-export const denoPath = (): string => createRequire(import.meta.url)('deno/install_api.cjs').runInstall();
+export function denoPath(): string {
+  const launcher = createRequire(import.meta.url).resolve('deno/bin.cjs');
+  return execFileSync(process.execPath, [launcher, 'eval', 'console.log(Deno.execPath())'], {
+    encoding: 'utf8',
+  }).trim();
+}
 
 function allow(kind: string, values: string[]): string {
   const split = values.find((value) => value.includes(','));
@@ -21,7 +28,7 @@ function allow(kind: string, values: string[]): string {
 export function permissions({ host, port, state }: Options, env: Env): string[] {
   return [
     '--no-prompt',
-    allow('read', [BUNDLE, join(DIST, 'engine'), state]),
+    allow('read', [BUNDLE, ...ENGINE_NUMBERS.map((number) => join(DIST, `engine${number}`)), state]),
     allow('write', [state]),
     allow('net', [hostAndPort(host, port), ...outboundHosts(env)]),
     allow('env', ['PETRI_*', 'HEDERA_*']),

@@ -60,7 +60,8 @@ export class LocalNode {
   offer(request: Uint8Array, kind: Paid['kind']): { status: Status; topic?: string; commit?(): void } {
     const signed = proto.SignedTransaction.decode(proto.Transaction.decode(request).signedTransactionBytes);
     const body = proto.TransactionBody.decode(signed.bodyBytes);
-    const [id, payer] = [idOf(body.transactionID), accountOf(body.transactionID?.accountID)];
+    const id = idOf(body.transactionID);
+    const payer = accountOf(body.transactionID?.accountID);
     const expiry = startOf(id) + BigInt(String(body.transactionValidDuration?.seconds ?? 0)) * SECOND;
     this.#expiries.set(id, expiry);
     const { consensusCreateTopic: create, consensusSubmitMessage: submit } = body;

@@ -8,12 +8,12 @@ import { LocalNode, NODE_ACCOUNT, precheckAnswer } from './node.ts';
 import { newOperator } from './operator.ts';
 
 /** `lost` is an error with nothing done, and `error-after-commit` an error though the network took the transaction. */
-export type Fault = 'busy' | 'hang' | 'lost' | 'error-after-commit';
+export type InjectedFault = 'busy' | 'hang' | 'lost' | 'error-after-commit';
 
 /** How a test makes it misbehave. */
 export interface Mischief {
   /** Asked for each transaction, with the topic that it is for. */
-  fault?(topic: string | undefined): Fault | undefined;
+  fault?(topic: string | undefined): InjectedFault | undefined;
   receiptsDown?: boolean;
   /** The mirror has nothing later than this consensus time. */
   mirrorStoppedAt?: bigint;
@@ -49,7 +49,8 @@ const grpcError = (code: number, message: string): Response =>
   new Response(null, { headers: { ...GRPC, 'grpc-status': String(code), 'grpc-message': message } });
 
 export async function startLocalHedera(port = 0, keyType: 'ED25519' | 'ECDSA' = 'ED25519'): Promise<LocalHedera> {
-  const [network, operator] = [new LocalNetwork(), newOperator(keyType)];
+  const network = new LocalNetwork();
+  const operator = newOperator(keyType);
   const node = new LocalNode(network, operator);
   const mischief: Mischief = {};
   const mirror = mirrorApp(network, () => mischief.mirrorStoppedAt ?? node.now());

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { resultsByMotif, SAMPLE_RESULTS } from '../../fixtures/testing/results.ts';
-import { desk } from '../kits/cli.ts';
+import { scratchCli } from '../kits/cli.ts';
 import { RUNTIMES, useHost } from './runtimes.ts';
 
 const host = useHost(RUNTIMES.Deno);
-const petri = desk();
+const petri = scratchCli();
 
 // The demo's verifiers run in workerd, so each of their reports compares the two runtimes as well.
 test('Deno gives every version of the sample tree the results that workerd does', async () => {

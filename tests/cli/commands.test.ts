@@ -1,11 +1,11 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { desk } from '../kits/cli.ts';
+import { scratchCli } from '../kits/cli.ts';
 import { corpusPath, corpusText, describeCorpus } from '../kits/corpus.ts';
 import { ADMIN_TOKEN, BODIES, hostAt, indexFile, plant } from '../kits/host.ts';
 
-const { dir, run, ok, json, serve, write } = desk({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
+const { dir, run, ok, json, serve, write } = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
 const IDEA = ['--area', 'loop', '--hypothesis', 'The second reply is better.'];
 
 async function workspace(motif, body) {

@@ -4,12 +4,12 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { packagePath } from '../../cli/files/package.ts';
-import { desk } from '../kits/cli.ts';
+import { scratchCli } from '../kits/cli.ts';
 import { BODIES, indexFile, plant, startHost } from '../kits/host.ts';
 
 const IDEA = { parent: 'head', area: 'loop', motif: 'ask-twice', hypothesis: 'The second reply is more often right.' };
 
-const petri = desk();
+const petri = scratchCli();
 const mcp = new Client({ name: 'test', version: '1' });
 const faults = [];
 let host;

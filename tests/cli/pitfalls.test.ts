@@ -5,7 +5,7 @@ import { readHarness } from '../../cli/files/folders.ts';
 import { harnessId } from '../../schema/ids.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { rerun, signReport } from '../../verifier/verify.ts';
-import { desk } from '../kits/cli.ts';
+import { scratchCli } from '../kits/cli.ts';
 import {
   addReplies,
   addTask,
@@ -20,7 +20,7 @@ import {
 
 const host = await startHost();
 afterAll(() => host.stop());
-const { dir, write } = desk();
+const { dir, write } = scratchCli();
 const { root, propose, verify } = await plant(host);
 
 test('two benches that each have a task with id 0 get separate results', async () => {

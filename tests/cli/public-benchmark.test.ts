@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { jsonLines } from '../../bench/testing/task-files.ts';
 import { packagePath } from '../../cli/files/package.ts';
-import { desk } from '../kits/cli.ts';
+import { scratchCli } from '../kits/cli.ts';
 import { corpusLines, corpusPath, describeCorpus } from '../kits/corpus.ts';
 import { blocksOf } from '../kits/docs.ts';
 
 describeCorpus('MultiPL-E, from import to an accepted version', () => {
-  const petri = desk();
+  const petri = scratchCli();
   const [score, makeTree, improve, verify] = blocksOf('docs/public-benchmark.md');
 
   beforeAll(async () => {
@@ -60,7 +60,7 @@ describeCorpus('MultiPL-E, from import to an accepted version', () => {
 });
 
 describeCorpus('HumanEvalPack', () => {
-  const petri = desk();
+  const petri = scratchCli();
   beforeAll(() => petri.ok(['bench', 'import', corpusPath('humanevalpack-js/tasks.jsonl'), '--out', 'tasks']));
 
   it('names the references that cannot pass', async () => {

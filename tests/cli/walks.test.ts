@@ -5,13 +5,13 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { startMessagesApi } from '../../bench/testing/messages-api.ts';
 import { readBench } from '../../cli/files/folders.ts';
 import { packagePath } from '../../cli/files/package.ts';
-import { desk } from '../kits/cli.ts';
+import { scratchCli } from '../kits/cli.ts';
 import { blocksOf } from '../kits/docs.ts';
 
 const launcher = { program: [process.execPath, packagePath('scripts/launch.js')] };
 
 describe('from the README on', () => {
-  const { dir, start, shell, write } = desk();
+  const { dir, start, shell, write } = scratchCli();
   const [setUp, walk] = blocksOf('README.md');
   let server;
 
@@ -52,7 +52,7 @@ describe('from the README on', () => {
 });
 
 describe("the owner's guide", () => {
-  const { dir, shell, serve, json } = desk();
+  const { dir, shell, serve, json } = scratchCli();
   const project = { cwd: join(dir, 'my-project'), env: {} };
   let api;
   afterAll(() => api?.stop());

@@ -9,7 +9,7 @@ import { packagePath } from '../../cli/files/package.ts';
  * A scratch folder with its own PETRI_HOME and PETRI_STATE, in which to run the real CLI. Call it at the top of a test
  * file or a describe block. Whatever it started is ended afterwards.
  */
-export function desk(baseEnv = {}) {
+export function scratchCli(baseEnv = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'petri-test-'));
   const running = new Set();
   afterAll(async () => {

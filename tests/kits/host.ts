@@ -7,7 +7,8 @@ import { createTree, postReplies, submitRoot } from '../../client/owner.ts';
 import { workerSandbox } from '../../client/sandbox.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { signerFromSeed } from '../../schema/keys.ts';
-import { DEFAULT_MAX_TOKENS, requestId } from '../../schema/tape.ts';
+import { requestId } from '../../schema/slots.ts';
+import { DEFAULT_MAX_TOKENS } from '../../schema/tape.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { rerun, signReport } from '../../verifier/verify.ts';
 

@@ -2,7 +2,7 @@
 import { afterAll } from 'vitest';
 import { startMessagesApi } from '../../bench/testing/messages-api.ts';
 import { createTree, submitRoot } from '../../client/owner.ts';
-import { desk } from './cli.ts';
+import { scratchCli } from './cli.ts';
 import { addTasks, BODIES, CONTRACT, hostAt, indexFile, keyNamed, seedNamed } from './host.ts';
 
 export const API_KEY = 'sk-ant-secret-0123456789';
@@ -17,7 +17,7 @@ export const solves = ({ prompt }) => program(wanted(prompt));
 export async function liveDesk() {
   const api = await startMessagesApi(solves);
   afterAll(() => api.stop());
-  const cli = desk({ ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY });
+  const cli = scratchCli({ ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY });
   for (const label of ['me', 'other']) {
     const file = { protocol: 'petri/key/1', label, key: (await keyNamed(label)).pub, seed: seedNamed(label) };
     cli.write({ [`home-${label}/key.json`]: JSON.stringify(file) });

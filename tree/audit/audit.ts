@@ -1,13 +1,16 @@
 // Replays a log with no trust in whoever served it.
+
 import { Entry } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { formatOf } from '../../schema/formats.ts';
 import type { ObjectSource } from '../../schema/objects.ts';
 import type { Totals } from '../../schema/views.ts';
 import { admit } from '../rules/admit.ts';
 import { inspect } from '../rules/inspect.ts';
 import { reduce } from '../rules/reducer.ts';
-import type { Facts, TreeState } from '../rules/state.ts';
+import type { TreeState } from '../rules/state.ts';
 import { totalsOf } from '../rules/tally.ts';
+import type { Facts } from '../rules/version.ts';
 import { LegacyEntry, legacyVersions } from './legacy.ts';
 import { atEntry, brokenAt, faultOf, readLinked } from './linked.ts';
 import { ObjectAudit, type OnObject } from './object-audit.ts';
@@ -35,12 +38,14 @@ const WINDOW_TAPES = 8;
 
 /** Runs of lines whose objects are fetched together, and fit in memory together. */
 function* windowsOf(lines: readonly string[]): Generator<string[]> {
-  let [start, tapes] = [0, 0];
+  let start = 0;
+  let tapes = 0;
   for (const [i, line] of lines.entries()) {
     if (line.includes('"type":"TapeRecorded"')) tapes++;
     if (i + 1 < lines.length && i + 1 - start < WINDOW_ENTRIES && tapes < WINDOW_TAPES) continue;
     yield lines.slice(start, i + 1);
-    [start, tapes] = [i + 1, 0];
+    start = i + 1;
+    tapes = 0;
   }
 }
 
@@ -67,7 +72,9 @@ export async function* auditEntries(
   let state = from;
   for (const window of windowsOf(lines)) {
     const { entries, broken } = await readLinked(Entry, window, state?.tip);
-    const faults = (await objects?.faults(entries)) ?? new Map<number, string[]>();
+    const first = entries[0]?.envelope.body;
+    const format = state?.format ?? (first?.type === 'TreeCreated' ? formatOf(first) : undefined);
+    const faults = (format && (await objects?.faults(entries, format))) ?? new Map<number, string[]>();
     for (const entry of entries) {
       admitEntry(state, entry);
       const found = faults.get(entry.seq) ?? [];

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { ObjectSource } from '../../schema/objects.ts';
 import { mapConcurrently } from './concurrent.ts';
 
@@ -12,21 +13,15 @@ const KEPT_CHARS = 16_000_000;
 
 /** Reads that are made together share a round trip, and the most recently used objects are not fetched again. */
 export function batchedSource(fetchObjects: FetchObjects): ObjectSource {
-  const kept = new Map<string, string | undefined>();
+  const kept = new LRUCache<string, { body: string | undefined }>({
+    maxSize: KEPT_CHARS,
+    sizeCalculation: ({ body = '' }, id) => body.length + id.length,
+  });
   const pending = new Map<string, Promise<string | undefined>>();
   let gathering: { ids: string[]; bodies: Promise<Map<string, string | undefined>> } | undefined;
-  let chars = 0;
 
   function keep(id: string, body: string | undefined): string | undefined {
-    if (!kept.delete(id)) chars += body?.length ?? 0;
-    kept.set(id, body);
-    if (chars <= KEPT_CHARS) return body;
-    // A Map keeps the order of insertion, so the objects that were used longest ago are at its front.
-    for (const [oldest, text] of kept) {
-      if (chars <= KEPT_CHARS * 0.75) break;
-      kept.delete(oldest);
-      chars -= text?.length ?? 0;
-    }
+    kept.set(id, { body });
     return body;
   }
 
@@ -55,5 +50,8 @@ export function batchedSource(fetchObjects: FetchObjects): ObjectSource {
     return body;
   }
 
-  return async (id) => (kept.has(id) ? keep(id, kept.get(id)) : (pending.get(id) ?? gather(id)));
+  return async (id) => {
+    const known = kept.get(id);
+    return known ? known.body : (pending.get(id) ?? gather(id));
+  };
 }

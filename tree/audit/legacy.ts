@@ -28,7 +28,8 @@ interface LegacyReport {
 
 export function legacyStatus(reports: readonly LegacyReport[]): Status {
   const deltas = reports.map((report) => report.deltaMedianBp);
-  const [worst, best] = [Math.min(...deltas), Math.max(...deltas)];
+  const worst = Math.min(...deltas);
+  const best = Math.max(...deltas);
   if (reports.some((report) => !report.clean)) return 'rejected';
   if (reports.length < 2) return 'pending';
   if (worst >= MARGIN_BP) return 'accepted';

@@ -1,13 +1,7 @@
 import type { Entry } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
-import {
-  namedByMessage,
-  namedByObject,
-  type ObjectSource,
-  type Packed,
-  PetriObject,
-  readObject,
-} from '../../schema/objects.ts';
+import type { Format } from '../../schema/formats.ts';
+import { namedByMessage, namedByObject, type ObjectSource, type Packed, readObject } from '../../schema/objects.ts';
 import { BATCH_OBJECTS } from './batched-source.ts';
 
 export type OnObject = (object: Packed) => void | Promise<void>;
@@ -33,10 +27,10 @@ export class ObjectAudit {
     this.#onObject = onObject;
   }
 
-  async #read({ id, seq }: Named): Promise<Read> {
+  async #read({ id, seq }: Named, format: Format): Promise<Read> {
     const body = await this.#source(id);
     try {
-      const names = namedByObject(await readObject(async () => body, id, PetriObject));
+      const names = namedByObject(await readObject(async () => body, id, format.Object));
       return { seq, object: { id, body: body ?? '' }, names };
     } catch (error) {
       if (!(error instanceof PetriError)) throw error;
@@ -51,7 +45,7 @@ export class ObjectAudit {
   }
 
   /** What is wrong with each entry's objects, by its seq. */
-  async faults(entries: readonly Entry[]): Promise<Map<number, string[]>> {
+  async faults(entries: readonly Entry[], format: Format): Promise<Map<number, string[]>> {
     const faults = new Map<number, string[]>();
     const waiting: Named[] = [];
     const meet = (ids: readonly string[], seq: number): void => {
@@ -62,7 +56,9 @@ export class ObjectAudit {
     };
     for (const { envelope, seq } of entries) meet(namedByMessage(envelope.body), seq);
     while (waiting.length > 0) {
-      for (const read of await Promise.all(waiting.splice(0, 2 * BATCH_OBJECTS).map((named) => this.#read(named)))) {
+      for (const read of await Promise.all(
+        waiting.splice(0, 2 * BATCH_OBJECTS).map((named) => this.#read(named, format)),
+      )) {
         if ('fault' in read) faults.set(read.seq, [...(faults.get(read.seq) ?? []), read.fault]);
         else {
           meet(read.names, read.seq);

@@ -3,8 +3,10 @@ import type { Measurement } from '../../schema/messages.ts';
 import type { Policy } from '../../schema/settings.ts';
 import type { Status, StatusCode } from '../../schema/views.ts';
 import { differences } from './measure.ts';
-import { type Standing, scoreOf, type TreeState, type Version, type Vote } from './state.ts';
+import type { TreeState } from './state.ts';
 import { signTestBp } from './statistics.ts';
+import type { Standing, Version, Vote } from './version.ts';
+import { scoreOf } from './version.ts';
 
 export interface Verdict {
   status: Status;
@@ -49,6 +51,16 @@ export function judge(numbers: Measurement, metric: Metric, policy: Policy): Ver
     return { status: 'rejected', code: 'REGRESSION' };
   }
   return { status: 'rejected', code: 'WITHIN_NOISE' };
+}
+
+/**
+ * What a child of `parent` is measured against. From format 2 on, that is its nearest ancestor whose numbers win, so
+ * undoing a rejected parent gains nothing. It follows from the host's checks alone, and so never changes.
+ */
+export function baselineUnder({ format, settings }: TreeState, parent: Version): Version {
+  const score = scoreOf(parent);
+  const wins = score !== undefined && judge(score, parent.metric, settings.policy).status === 'accepted';
+  return format.comparesWith === 'parent' || wins ? parent : (parent.baseline ?? parent);
 }
 
 export function decide(version: Version, policy: Policy): Verdict {

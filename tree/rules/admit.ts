@@ -1,11 +1,16 @@
-// Who may say what, and when. The host applies these rules at the door, and an audit applies them again.
+// Who may say what, and when. The host applies these rules to each write, and an audit applies them again.
+
 import type { Envelope } from '../../schema/envelope.ts';
 import { type ErrorCode, PetriError } from '../../schema/errors.ts';
+import { formatOf, requireMessageOf } from '../../schema/formats.ts';
 import { shortId } from '../../schema/ids.ts';
 import { isSoundKey } from '../../schema/keys.ts';
-import type { NodeChecked, NodeSubmitted, StatusChanged } from '../../schema/messages.ts';
+import type { NodeChecked, NodeSubmitted, StatusChanged, TreeCreated } from '../../schema/messages.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
-import { numberOf, recordersOf, scoreOf, type TreeState, type Version } from './state.ts';
+import { modelsOf } from '../../schema/settings.ts';
+import { recordersOf, type TreeState } from './state.ts';
+import type { Version } from './version.ts';
+import { numberOf, scoreOf } from './version.ts';
 
 function refuse(code: ErrorCode, message: string): never {
   throw new PetriError(code, message);
@@ -20,6 +25,17 @@ function admitKeys(keys: TreeKeys, before?: TreeKeys): void {
   const known = new Set(before ? all(before) : []);
   const weak = all(keys).find((key) => !known.has(key) && !isSoundKey(key));
   if (weak) refuse('bad-input', `${weak} is not a sound Ed25519 public key. Ask its holder for \`petri id show\`.`);
+}
+
+function admitModels(settings: TreeCreated): void {
+  const { models = [], prices = [] } = settings;
+  const twice = models.find(({ role }, i) => models.findIndex((other) => other.role === role) !== i);
+  if (twice) refuse('bad-input', `The role ${twice.role} is named twice.`);
+  const all = modelsOf(settings);
+  if (all.length === 1 && prices.length === 0) return;
+  if (prices.length !== all.length || !all.every((model) => prices.some((price) => price.model === model))) {
+    refuse('bad-input', `Cost is weighed by price, so the tree needs one price for each of ${all.join(', ')}.`);
+  }
 }
 
 /** Throws unless `author` may propose a child of `parent`. */
@@ -54,6 +70,8 @@ function admitVersion(state: TreeState, author: string, body: NodeSubmitted): vo
 function admitCheck(state: TreeState, body: NodeChecked): void {
   const version = named(state, body.node);
   if (version.withdrawn) refuse('conflict', `${numberOf(version)} was withdrawn.`);
+  if (!state.unscored.has(version))
+    refuse('conflict', `${numberOf(version)} already has its check, which is never replaced.`);
   if (body.tapes > state.tapes.length || body.tapes < (version.check?.tapes ?? 0)) {
     refuse('conflict', `A check of ${numberOf(version)} cannot have used ${body.tapes} tapes.`);
   }
@@ -81,10 +99,16 @@ export function admit(tree: string, state: TreeState | undefined, { body, pub, s
   if (body.tree !== tree) refuse('refused', `This message is signed for tree ${body.tree}, not ${tree}.`);
   if (body.type === 'TreeCreated') {
     if (state) refuse('conflict', `Tree ${tree} already exists. Choose another name.`);
+    requireMessageOf(formatOf(body), body);
+    admitModels(body);
     admitKeys(body.keys);
     return;
   }
   if (!state) refuse('not-found', `There is no tree named ${tree}. \`petri trees\` lists them.`);
+  requireMessageOf(state.format, body);
+  if (body.genesis !== undefined && body.genesis !== state.genesis) {
+    refuse('refused', `This message is signed for another tree named ${tree}. This one's genesis is ${state.genesis}.`);
+  }
   if (state.receipts.has(sig)) refuse('conflict', `This envelope is already entry ${state.receipts.get(sig)}.`);
   if ((body.type === 'NodeChecked' || body.type === 'TopicBound') && pub !== state.keys.host) {
     refuse('forbidden', `Only the tree's host may sign ${body.type}.`);

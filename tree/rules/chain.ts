@@ -21,7 +21,8 @@ export function nextLine<Body>(
   envelope: Envelope<Body>,
   nowMs: number,
 ): { entry: Entry<Body>; line: string } {
-  const [clock, earliest] = [BigInt(nowMs) * 1_000_000n, BigInt(tip.consensusNanos) + 1n];
+  const clock = BigInt(nowMs) * 1_000_000n;
+  const earliest = BigInt(tip.consensusNanos) + 1n;
   const consensusNanos = String(clock > earliest ? clock : earliest).padStart(19, '0');
   const rest = { consensusNanos, envelope, seq: tip.seq + 1 };
   const text = canonical(rest);

@@ -1,7 +1,9 @@
 // Checks an entry against its objects: every number and name in a message must follow from them.
+
 import { canonical } from '../../schema/canonical.ts';
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { inFormat } from '../../schema/formats.ts';
 import type {
   NodeChecked,
   NodeSubmitted,
@@ -11,22 +13,32 @@ import type {
 } from '../../schema/messages.ts';
 import { type ObjectSource, readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Evidence, Report } from '../../schema/report.ts';
-import { slotKey, Tape } from '../../schema/tape.ts';
+import { modelsOf } from '../../schema/settings.ts';
+import { slotKey } from '../../schema/slots.ts';
+import { servedIn, Tape } from '../../schema/tape.ts';
 import { Bench } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { Harness, Manifest, Proposal } from '../../schema/version.ts';
 import { differences, intervalBp, measure, readSide, type Side, scoreSide } from './measure.ts';
 import { changesBetween, otherArea } from './patch.ts';
-import { type Facts, scoreOf, type TreeState } from './state.ts';
+import type { TreeState } from './state.ts';
 import { draftVersion, emptyPatch } from './submission.ts';
+import type { Facts } from './version.ts';
+import { scoreOf } from './version.ts';
 
 function need(holds: boolean, message: string): void {
   if (!holds) throw new PetriError('refused', message);
 }
 
 async function inspectTape({ settings }: TreeState, body: TapeRecorded, source: ObjectSource): Promise<Facts> {
-  const { model, replies, refused } = await readObject(source, body.tape, Tape);
-  need(model === settings.model, `The tape is of model ${model}, and this tree's model is ${settings.model}.`);
+  const tape = await readObject(source, body.tape, Tape);
+  const { model, replies, refused } = tape;
+  const models = modelsOf(settings);
+  need(models.includes(model), `The tape is of model ${model}, and this tree's model is ${models.join(' or ')}.`);
+  need(
+    canonical(body.served ?? []) === canonical(servedIn(tape) ?? []),
+    "`served` must list the names in the tape's replies.",
+  );
   need(replies.length === body.count, `The tape holds ${replies.length} replies, not ${body.count}.`);
   need(replies.length > 0 || refused !== undefined, 'The tape is empty.');
   need(new Set(replies.map(slotKey)).size === replies.length, 'The tape fills one slot twice.');
@@ -74,29 +86,33 @@ async function inspectReport(
 }
 
 async function inspectCheck(state: TreeState, body: NodeChecked, source: ObjectSource): Promise<Facts> {
-  const { node, detail, missing } = await readObject(source, body.evidence, Evidence);
+  const { node, detail, missing, refusedCalls } = await readObject(source, body.evidence, Evidence);
   need(node === body.node, 'The evidence is about another version.');
   if (body.outcome === 'not-scored') return { found: { missing: missing?.count } };
   if (body.outcome !== 'ok') return { found: { summary: oneLine(detail?.split('\n')[0] ?? '', 240) } };
 
   const { report, candidate, parent } = await inspectReport(state, body, source);
-  const parentScore = scoreOf(state.byId.get(body.node)?.parent);
-  if (parentScore) {
-    const own = await readObject(source, parentScore.report, Report);
-    need(own.candidate.join() === report.parent.join(), "The report's parent side is not the parent's own result.");
+  const baseline = scoreOf(state.byId.get(body.node)?.baseline);
+  if (baseline) {
+    const own = await readObject(source, baseline.report, Report);
+    need(
+      own.candidate.join() === report.parent.join(),
+      `The report's parent side is not the ${state.format.comparesWith}'s own result.`,
+    );
   }
-  const { passed, tokensPerTask } = scoreSide(candidate);
-  return { found: { passed, tokensPerTask, intervalBp: intervalBp(candidate, parent) } };
+  const { passed, tokensPerTask, costPerTask } = scoreSide(candidate);
+  return { found: { passed, tokensPerTask, costPerTask, refusedCalls, intervalBp: intervalBp(candidate, parent) } };
 }
 
 /** Call it after `admit`. It reads only what later entries cannot change, so it needs no lock on the state. */
 export async function inspect(
   state: TreeState | undefined,
   { body, pub }: Pick<Envelope, 'body' | 'pub'>,
-  source: ObjectSource,
+  objects: ObjectSource,
 ): Promise<Facts> {
-  if (body.type === 'TreeCreated') return { tasks: (await readObject(source, body.bench, Bench)).tasks.length };
+  if (body.type === 'TreeCreated') return { tasks: (await readObject(objects, body.bench, Bench)).tasks.length };
   if (!state) return {};
+  const source = inFormat(state.format, objects);
   if (body.type === 'TapeRecorded') return inspectTape(state, body, source);
   if (body.type === 'NodeSubmitted') return inspectVersion(body, pub, source);
   if (body.type === 'NodeChecked') return inspectCheck(state, body, source);

@@ -14,20 +14,27 @@ export interface Score {
   passed: number[];
   scoreBp: number;
   tokensPerTask: number;
+  /** In billionths of a dollar. Only a tree with prices has it. */
+  costPerTask?: number;
 }
 
 const passes = (task: TaskResults | undefined): number =>
   task?.runs.filter((run) => run.outcome === 'pass').length ?? 0;
 const toBp = (passed: number, tasks: number): number => Math.floor((10_000 * passed) / tasks);
-const totalTokens = (side: Side): bigint => BigInt(sum(side.flatMap((task) => task.runs.map((run) => run.tokens))));
+/** What the runs cost at the tree's prices, or with no prices their tokens. */
+const totalSpent = (side: Side): bigint =>
+  side.flatMap((task) => task.runs).reduce((total, { cost, tokens }) => total + BigInt(cost ?? tokens), 0n);
 
 export function scoreSide(side: Side): Score {
   const runs = (side[0]?.runs ?? []).map((_, run) => side.flatMap((task) => task.runs[run] ?? []));
   const passed = runs.map((run) => run.filter((result) => result.outcome === 'pass').length);
+  const perTask = (field: 'tokens' | 'cost'): number =>
+    median(runs.map((run) => Math.floor(sum(run.map((result) => result[field] ?? 0)) / side.length)));
   return {
     passed,
     scoreBp: median(passed.map((count) => toBp(count, side.length))),
-    tokensPerTask: median(runs.map((run) => Math.floor(sum(run.map((result) => result.tokens)) / side.length))),
+    tokensPerTask: perTask('tokens'),
+    ...(runs[0]?.[0]?.cost !== undefined && { costPerTask: perTask('cost') }),
   };
 }
 
@@ -57,11 +64,13 @@ export function chunksOf(side: Side): Chunk[] {
 const chunkIds = (side: Side): string[] => chunksOf(side).map(contentId);
 
 export function measure(candidate: Side, parent: Side): Measurement {
-  const [ours, theirs] = [scoreSide(candidate), scoreSide(parent)];
+  const ours = scoreSide(candidate);
+  const theirs = scoreSide(parent);
   const tasks = candidate.length;
   const deltas = ours.passed.map((passed, run) => toBp(passed, tasks) - toBp(theirs.passed[run] ?? 0, tasks));
   const changes = taskRows(candidate, parent).map((row) => row.change);
-  const [spent, before] = [totalTokens(candidate), totalTokens(parent)];
+  const spent = totalSpent(candidate);
+  const before = totalSpent(parent);
   const tokenDeltaBp = before === 0n ? 0 : Number((10_000n * (spent - before)) / before);
   return {
     runs: deltas.length,

@@ -3,6 +3,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { patchFault } from '../../bench/evaluate/patch-guards.ts';
 import { harnessId, sortFiles } from '../../schema/ids.ts';
+import { patchLimits } from '../../schema/settings.ts';
 import { unifiedDiff } from '../views/diff.ts';
 import { applyPatch, changesBetween, otherArea, patchBetween } from './patch.ts';
 
@@ -13,7 +14,8 @@ const files = (texts) =>
   }));
 const lines = (count, word = 'line') => Array.from({ length: count }, (_, i) => `${word} ${i}\n`).join('');
 const PARENT = files({ contract: 'frozen\n', index: lines(200), loop: 'a\n', prompt: 'b\n' });
-const faultOf = (changed, remove) => patchFault(PARENT, applyPatch(PARENT, files(changed), remove))?.blocked;
+const LIMITS = patchLimits({});
+const faultOf = (changed, remove) => patchFault(PARENT, applyPatch(PARENT, files(changed), remove), LIMITS)?.blocked;
 
 test.each([
   [{ contract: 'wider\n' }],
@@ -39,8 +41,8 @@ test.each([
 });
 
 test('a root may be any size and ship its contract, but its paths are checked', () => {
-  expect(patchFault(undefined, PARENT)).toBeUndefined();
-  expect(patchFault(undefined, files({ 'x.ts': '' }))?.blocked).toBe('patch-out-of-bounds');
+  expect(patchFault(undefined, PARENT, LIMITS)).toBeUndefined();
+  expect(patchFault(undefined, files({ 'x.ts': '' }), LIMITS)?.blocked).toBe('patch-out-of-bounds');
 });
 
 test('a file sent with CRLF and a BOM gives the same harness id', () => {

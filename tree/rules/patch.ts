@@ -15,7 +15,8 @@ export interface Change {
 const byPath = (files: Files): Map<string, string> => new Map(files.map((file) => [file.path, file.contents]));
 
 export function changesBetween(parent: Files, child: Files): Change[] {
-  const [before, after] = [byPath(parent), byPath(child)];
+  const before = byPath(parent);
+  const after = byPath(child);
   return [...new Set([...before.keys(), ...after.keys()])]
     .sort()
     .map((path) => ({ path, before: before.get(path), after: after.get(path) }))

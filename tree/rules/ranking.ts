@@ -24,7 +24,8 @@ export class Ranking<T> {
 
   /** Puts an item in, or takes it out. */
   set(item: T, present: boolean): void {
-    let [low, high] = [0, this.#items.length];
+    let low = 0;
+    let high = this.#items.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (this.#compare(this.#items[middle] ?? item, item) < 0) low = middle + 1;

@@ -1,12 +1,17 @@
 import type { Entry } from '../../schema/envelope.ts';
-import type { NodeChecked, NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
-import { barred, decide, matchesHost, weigh } from './acceptance.ts';
-import type { Facts, TreeState, Version } from './state.ts';
+import { formatOf } from '../../schema/formats.ts';
+import type { NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
+import { barred, baselineUnder, decide, matchesHost, weigh } from './acceptance.ts';
+import type { TreeState } from './state.ts';
 import { Tally } from './tally.ts';
+import type { Facts, Version } from './version.ts';
 
 function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): TreeState {
+  const format = formatOf(body);
   return {
     settings: body,
+    format,
+    genesis: format.hasGenesis ? tip.chain : undefined,
     owner: envelope.pub,
     createdNanos: tip.consensusNanos,
     tasks: facts.tasks ?? 0,
@@ -27,12 +32,14 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
 }
 
 function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: Facts): void {
+  const parent = state.byId.get(body.parent);
   const version: Version = {
     id: body.node,
     index: state.versions.length,
     seq: entry.seq,
     consensusNanos: entry.consensusNanos,
-    parent: state.byId.get(body.parent),
+    parent,
+    baseline: parent && baselineUnder(state, parent),
     author: entry.envelope.pub,
     hypothesis: body.hyp,
     metric: body.metric ?? 'score',
@@ -54,17 +61,6 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
   state.tally.set(version, true);
   if (about && !version.repeatOf) state.byHarness.set(about.harness, version);
   if (body.parent === 'root') state.root = version;
-}
-
-/** The latest check stands, so reports made before it are weighed again. */
-function check(version: Version, body: NodeChecked, { found }: Facts): void {
-  version.check = body;
-  version.found = found;
-  version.counted.clear();
-  version.contesting = [];
-  for (const vote of version.votes) {
-    if (['counted', 'mismatch', 'repeat'].includes(vote.standing)) vote.standing = weigh(version, vote);
-  }
 }
 
 function vote(state: TreeState, body: VerificationSigned, { envelope, seq }: Entry): void {
@@ -106,7 +102,13 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
       state.hosts.add(body.keys.host);
       break;
     case 'TapeRecorded':
-      state.tapes.push({ id: body.tape, key: envelope.pub, source: body.source, count: body.count });
+      state.tapes.push({
+        id: body.tape,
+        key: envelope.pub,
+        source: body.source,
+        count: body.count,
+        served: body.served,
+      });
       updateVersion(state, facts.refused?.node ?? '', (version) => {
         version.providerRefusal = facts.refused?.reason;
       });
@@ -115,7 +117,10 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
       submit(state, body, entry, facts);
       break;
     case 'NodeChecked':
-      updateVersion(state, body.node, (version) => check(version, body, facts));
+      updateVersion(state, body.node, (version) => {
+        version.check = body;
+        version.found = facts.found;
+      });
       break;
     case 'VerificationSigned':
       vote(state, body, entry);

@@ -1,77 +1,24 @@
-import { z } from 'zod';
-import { Area, Count, Id, type Metric } from '../../schema/fields.ts';
-import type { Measurement, Network, NodeChecked, ScoredCheck, TreeCreated } from '../../schema/messages.ts';
+import type { Format } from '../../schema/formats.ts';
+import type { Network, Served, TreeCreated } from '../../schema/messages.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
-import { Tape, type TapeSource } from '../../schema/tape.ts';
-import type { Status, StatusCode } from '../../schema/views.ts';
+import type { TapeSource } from '../../schema/tape.ts';
 import type { Tip } from './chain.ts';
 import type { Tally } from './tally.ts';
-
-/**
- * What the views need from an entry's objects. A host keeps it beside the entry, so that waking reads no object.
- * No status depends on it, so a log can be audited without its objects.
- */
-export const Facts = z.object({
-  tasks: Count.optional(),
-  about: z.object({ harness: Id, area: Area, motif: z.string(), diffArea: Area.optional() }).optional(),
-  found: z
-    .object({
-      summary: z.string().optional(),
-      missing: Count.optional(),
-      passed: z.array(Count).optional(),
-      tokensPerTask: Count.optional(),
-      intervalBp: z.array(z.int()).optional(),
-    })
-    .optional(),
-  refused: Tape.shape.refused,
-});
-export type Facts = z.infer<typeof Facts>;
-
-export type Standing = 'counted' | 'author' | 'host' | 'unlisted' | 'mismatch' | 'repeat';
-
-export interface Vote {
-  key: string;
-  seq: number;
-  /** Whether the tree listed its key as a verifier at the time. */
-  listed: boolean;
-  standing: Standing;
-  claim: Measurement & { parent: string };
-}
-
-export interface Version {
-  id: string;
-  /** Its place among the tree's versions, from 0. */
-  index: number;
-  seq: number;
-  consensusNanos: string;
-  parent: Version | undefined;
-  author: string;
-  hypothesis: string;
-  metric: Metric;
-  about: Facts['about'];
-  repeatOf: Version | undefined;
-  check: NodeChecked | undefined;
-  found: Facts['found'];
-  providerRefusal: string | undefined;
-  withdrawn: { reason: string } | undefined;
-  votes: Vote[];
-  /** The keys whose reports count. */
-  counted: Set<string>;
-  /** Listed verifiers whose latest word is other results than the host's. */
-  contesting: string[];
-  status: Status;
-  code: StatusCode;
-}
+import type { Version } from './version.ts';
 
 export interface TapeEntry {
   id: string;
   key: string;
   source: TapeSource;
   count: number;
+  served: Served[] | undefined;
 }
 
 export interface TreeState {
   settings: TreeCreated;
+  format: Format;
+  /** What its messages carry as `genesis`. Format 1 has none. */
+  genesis: string | undefined;
   owner: string;
   createdNanos: string;
   tasks: number;
@@ -92,12 +39,6 @@ export interface TreeState {
   tally: Tally;
   /** The seq of each envelope, by its signature. */
   receipts: Map<string, number>;
-}
-
-export const numberOf = (version: Version): string => `n${String(version.index).padStart(3, '0')}`;
-
-export function scoreOf(version: Version | undefined): ScoredCheck | undefined {
-  return version?.check?.outcome === 'ok' ? version.check : undefined;
 }
 
 export function recordersOf({ keys, owner }: Pick<TreeState, 'keys' | 'owner'>): string[] {

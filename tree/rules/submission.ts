@@ -7,19 +7,24 @@ import { Harness, type Idea, type Manifest, Proposal, type Submission } from '..
 import { applyPatch } from './patch.ts';
 
 /** A version ready to be signed: `body.node` is its id. */
-export interface Draft {
+export interface VersionDraft {
   body: NodeSubmitted;
   objects: [Manifest, Proposal, Harness];
 }
 
-export interface Place {
+export interface Origin {
   tree: string;
+  genesis?: string;
   bench: string;
   parent: string;
   author: string;
 }
 
-export function draftVersion({ tree, bench, parent, author }: Place, idea: Idea, files: readonly SourceFile[]): Draft {
+export function draftVersion(
+  { tree, genesis, bench, parent, author }: Origin,
+  idea: Idea,
+  files: readonly SourceFile[],
+): VersionDraft {
   const { hypothesis, nonce = '', metric = 'score', ...rest } = idea;
   const proposal = parseShape(Proposal, { protocol: 'petri/proposal/1', metric, ...rest }, 'The proposal');
   const harness = parseShape(Harness, { protocol: 'petri/harness/1', files: sortFiles(files) }, 'The harness');
@@ -37,6 +42,7 @@ export function draftVersion({ tree, bench, parent, author }: Place, idea: Idea,
   const body: NodeSubmitted = {
     type: 'NodeSubmitted',
     tree,
+    ...(genesis && { genesis }),
     bench,
     hyp: hypothesis,
     node: contentId(manifest),
@@ -53,12 +59,12 @@ export function emptyPatch(): PetriError {
 }
 
 export function draftChild(
-  tree: Pick<Place, 'tree' | 'bench'>,
+  tree: Pick<Origin, 'tree' | 'bench'>,
   submission: Submission,
   parentFiles: readonly SourceFile[],
-): Draft {
-  const { author, parent, files, remove, ...idea } = submission;
+): VersionDraft {
+  const { author, parent, genesis, files, remove, ...idea } = submission;
   const child = applyPatch(parentFiles, files, remove);
   if (harnessId(child) === harnessId(parentFiles)) throw emptyPatch();
-  return draftVersion({ tree: tree.tree, bench: tree.bench, parent, author }, idea, child);
+  return draftVersion({ tree: tree.tree, genesis, bench: tree.bench, parent, author }, idea, child);
 }

@@ -3,8 +3,10 @@ import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Idea } from '../../schema/version.ts';
-import { numberOf, type TreeState, type Version } from './state.ts';
+import type { TreeState } from './state.ts';
 import { better, EXHAUSTED_AFTER, motifKey, SATURATED_AFTER } from './tally.ts';
+import type { Version } from './version.ts';
+import { numberOf } from './version.ts';
 
 /** Among the root and the accepted versions: the best score, then the fewest tokens, then the first. */
 export function headOf({ root, tally }: TreeState): Version | undefined {
@@ -20,7 +22,7 @@ export const isSaturated = ({ tally }: TreeState, { area }: Ground): boolean =>
 export const isExhausted = ({ tally }: TreeState, ground: Ground): boolean =>
   tally.motifs.byKey.get(motifKey(ground))?.isSpent(EXHAUSTED_AFTER) ?? false;
 
-/** An idea in ground that has only given rejections must say what is new. This is a rule of the door alone. */
+/** An idea in ground that has only given rejections must say what is new. A host asks this, and an audit does not. */
 export function requireFreshIdea(
   state: TreeState,
   idea: Pick<Idea, 'area' | 'motif' | 'whyNotUntested' | 'contradicts'>,
@@ -43,7 +45,8 @@ const label = (version: Version): string => `${shortId(version.id)} (${numberOf(
 
 function nearest(state: TreeState, ref: string): Version | undefined {
   const distance = ({ id }: Version): number => {
-    let [start, end] = [0, 0];
+    let start = 0;
+    let end = 0;
     while (start < ref.length && ref[start] === id[start]) start++;
     const shifted = [-1, 0, 1].map((shift) => {
       for (end = 0; start + end < ref.length && ref.at(-1 - end) === id[ref.length + shift - 1 - end]; ) end++;

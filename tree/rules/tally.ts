@@ -1,9 +1,10 @@
-// Running counts and rankings of a tree's versions. The reducer keeps them, so that the head, the digest and the door's
-// rules cost no more in a large tree than in a small one.
+// Running counts and rankings of a tree's versions. The reducer keeps them, so that the head, the digest and admission
+// cost no more in a large tree than in a small one.
 import { AREAS, type Area } from '../../schema/fields.ts';
 import type { Status, Totals } from '../../schema/views.ts';
 import { Ranking } from './ranking.ts';
-import { scoreOf, type Version } from './state.ts';
+import type { Version } from './version.ts';
+import { scoreOf } from './version.ts';
 
 export const SATURATED_AFTER = 3;
 export const EXHAUSTED_AFTER = 2;
@@ -24,11 +25,11 @@ export function totalsOf(versions: readonly { status: Status }[]): Totals {
 
 const latest = (a: Version, b: Version): number => a.index - b.index;
 const score = (version: Version): number => scoreOf(version)?.candMedianBp ?? -1;
-const tokens = (version: Version): number => version.found?.tokensPerTask ?? 0;
+const spent = ({ found }: Version): number => found?.costPerTask ?? found?.tokensPerTask ?? 0;
 export const deltaOf = (version: Version): number => scoreOf(version)?.deltaMedianBp ?? 0;
 
-/** The best score, then the fewest tokens. */
-export const better = (a: Version, b: Version): number => score(a) - score(b) || tokens(b) - tokens(a);
+/** The best score, then the lowest cost. */
+export const better = (a: Version, b: Version): number => score(a) - score(b) || spent(b) - spent(a);
 
 /** Versions that belong together, the latest first. */
 export class Group {

@@ -6,7 +6,7 @@ import { canonical } from '../../schema/canonical.ts';
 import { seal, signingText } from '../../schema/envelope.ts';
 import { contentId, harnessId } from '../../schema/ids.ts';
 import { signerFromSeed } from '../../schema/keys.ts';
-import { requestId } from '../../schema/tape.ts';
+import { requestId } from '../../schema/slots.ts';
 import { emptyTip, nextEntry } from './chain.ts';
 import { measure } from './measure.ts';
 import { draftVersion } from './submission.ts';

@@ -39,7 +39,7 @@ export function sideOf(passes, { tasks = 20, runs = 5, tokens = 100 } = {}) {
 }
 
 /** Starts with a scored root that passes `root` tasks, unless `root` is false. */
-export async function memoryTree({ root = 5, tasks = 20, verifiers = [], authors = [], ...given } = {}) {
+export async function memoryTree({ format = 2, root = 5, tasks = 20, verifiers = [], authors = [], ...given } = {}) {
   const [tree, runs] = ['test', 5];
   const objects = new Map();
   const source = async (id) => objects.get(id);
@@ -89,7 +89,8 @@ export async function memoryTree({ root = 5, tasks = 20, verifiers = [], authors
     title: 'Test',
     bench,
     model: 'a-model',
-    engine: 1,
+    ...(format > 1 && { format }),
+    engine: format,
     runs,
     policy: defaultPolicy(tasks, runs),
     budget: DEFAULT_BUDGET,
@@ -138,7 +139,7 @@ export async function memoryTree({ root = 5, tasks = 20, verifiers = [], authors
       measurement,
       report,
       objects: parts,
-    } = buildReport(tree, version.id, side, sides.get(version.parent) ?? []);
+    } = buildReport(tree, version.id, side, sides.get(version.baseline) ?? []);
     parts.forEach(self.store);
     const failures = side.flatMap(({ task, runs: results }) => {
       const failedRuns = results.filter((result) => result.outcome !== 'pass').length;
@@ -170,7 +171,7 @@ export async function memoryTree({ root = 5, tasks = 20, verifiers = [], authors
       measurement,
       report,
       objects: parts,
-    } = buildReport(tree, version.id, side, sides.get(version.parent) ?? []);
+    } = buildReport(tree, version.id, side, sides.get(version.baseline) ?? []);
     const about = {
       node: version.id,
       parent: version.parent?.id ?? 'root',

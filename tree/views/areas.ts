@@ -1,6 +1,7 @@
 import type { AreaView } from '../../schema/views.ts';
-import { numberOf, type TreeState } from '../rules/state.ts';
+import type { TreeState } from '../rules/state.ts';
 import { deltaOf, SATURATED_AFTER } from '../rules/tally.ts';
+import { numberOf } from '../rules/version.ts';
 
 export function areaViews(state: TreeState): AreaView[] {
   return [...state.tally.areas].map(([area, tally]) => {

@@ -1,12 +1,15 @@
 // The words for a status: why a version has it, and who must act next.
+
 import type { Metric } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
-import type { Measurement } from '../../schema/messages.ts';
+import type { Measurement, TreeCreated } from '../../schema/messages.ts';
 import { type Policy, SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { VersionView } from '../../schema/views.ts';
 import { judge } from '../rules/acceptance.ts';
-import { numberOf, recordersOf, type Standing, scoreOf, type TreeState, type Version } from '../rules/state.ts';
+import { recordersOf, type TreeState } from '../rules/state.ts';
 import { fewestGains, signTestBp } from '../rules/statistics.ts';
+import type { Standing, Version } from '../rules/version.ts';
+import { numberOf, scoreOf } from '../rules/version.ts';
 import { plural, signedBp } from './words.ts';
 
 export const STANDINGS: Record<Standing, string> = {
@@ -22,7 +25,9 @@ export function formatP(pBp: number): string {
   return pBp <= 1 ? 'p ≤ 0.0001' : `p = ${pBp / 10_000}`;
 }
 
-function shortfalls(numbers: Measurement, metric: Metric, policy: Policy): string[] {
+type Terms = Pick<TreeCreated, 'policy' | 'prices'>;
+
+function shortfalls(numbers: Measurement, metric: Metric, { policy, prices }: Terms): string[] {
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
   const [more, fewer] = delta < 0 ? [lost, gained] : [gained, lost];
   const p = signTestBp(more, fewer);
@@ -36,24 +41,31 @@ function shortfalls(numbers: Measurement, metric: Metric, policy: Policy): strin
   }
   if (metric !== 'tokens') return failed;
   if (tokenDeltaBp > -policy.tokenMarginBp) {
-    return [...failed, `tokens moved ${signedBp(tokenDeltaBp)}, short of the ${policy.tokenMarginBp}bp saving needed`];
+    return [
+      ...failed,
+      `${prices ? 'cost' : 'tokens'} moved ${signedBp(tokenDeltaBp)}, short of the ${policy.tokenMarginBp}bp saving needed`,
+    ];
   }
-  return [...failed, `the token saving came with ${delta < 0 ? 'a lower score' : 'more tasks lost than gained'}`];
+  return [
+    ...failed,
+    `the ${prices ? 'cost' : 'token'} saving came with ${delta < 0 ? 'a lower score' : 'more tasks lost than gained'}`,
+  ];
 }
 
 /** Why a child's numbers earn the verdict that they do. */
-export function explainNumbers(numbers: Measurement, metric: Metric, policy: Policy): string {
+export function explainNumbers(numbers: Measurement, metric: Metric, terms: Terms): string {
+  const { policy, prices } = terms;
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
   const tasks = `${plural(gained, 'task')} gained and ${lost} lost`;
   switch (judge(numbers, metric, policy).code) {
     case 'WIN':
       return `${signedBp(delta)} meets the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(gained, lost))}).`;
     case 'CHEAPER':
-      return `It uses ${-tokenDeltaBp / 100}% fewer tokens and scores no lower (${signedBp(delta)}, ${tasks}).`;
+      return `It ${prices ? `costs ${-tokenDeltaBp / 100}% less` : `uses ${-tokenDeltaBp / 100}% fewer tokens`} and scores no lower (${signedBp(delta)}, ${tasks}).`;
     case 'REGRESSION':
       return `${signedBp(delta)} is past the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(lost, gained))}).`;
     default:
-      return `No clear difference: ${shortfalls(numbers, metric, policy).join(', and ')}.`;
+      return `No clear difference: ${shortfalls(numbers, metric, terms).join(', and ')}.`;
   }
 }
 
@@ -69,6 +81,11 @@ export function whyNoWin(policy: Policy, tasks: number, scoreBp = 0, improvable 
 export function recorderNames(state: TreeState): string {
   const names = recordersOf(state).map((key) => (key === state.owner ? `${shortId(key)} (the owner)` : shortId(key)));
   return names.length > 4 ? `${names.slice(0, 4).join(', ')} and ${names.length - 4} more` : names.join(', ');
+}
+
+function against({ parent, baseline }: Version): string {
+  if (!parent || !baseline || baseline === parent) return '';
+  return ` It is measured against ${numberOf(baseline)}, since its parent ${numberOf(parent)} is no win.`;
 }
 
 export function reasonOf(state: TreeState, version: Version): string {
@@ -93,9 +110,9 @@ export function reasonOf(state: TreeState, version: Version): string {
   }
   if (version.status === 'pending') {
     const outlook = version.parent ? judge(score, version.metric, policy).code : 'ROOT_BASELINE';
-    return `${version.counted.size} of the ${policy.verifications} keys needed have re-run it. If they agree with the host, its verdict is ${outlook}.`;
+    return `${version.counted.size} of the ${policy.verifications} keys needed have re-run it. If they agree with the host, its verdict is ${outlook}.${against(version)}`;
   }
-  return `${version.parent ? explainNumbers(score, version.metric, policy) : 'It is the baseline.'} ${agreed}`;
+  return `${version.parent ? explainNumbers(score, version.metric, state.settings) : 'It is the baseline.'}${against(version)} ${agreed}`;
 }
 
 export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'actor' | 'next'> {

@@ -1,11 +1,14 @@
+import type { Served } from '../../schema/messages.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { TapeSource } from '../../schema/tape.ts';
 import type { Recording, TreeListing, TreeView, VerificationView, VersionView } from '../../schema/views.ts';
 import { matchesHost } from '../rules/acceptance.ts';
 import { isoTime } from '../rules/chain.ts';
-import { numberOf, scoreOf, type TapeEntry, type TreeState, type Version, type Vote } from '../rules/state.ts';
+import type { TapeEntry, TreeState } from '../rules/state.ts';
 import { signTestBp } from '../rules/statistics.ts';
 import { headOf } from '../rules/survey.ts';
+import type { Version, Vote } from '../rules/version.ts';
+import { numberOf, scoreOf } from '../rules/version.ts';
 import { nextOf, reasonOf, STANDINGS } from './explain.ts';
 import { plural } from './words.ts';
 
@@ -26,6 +29,20 @@ export function recordingsOf(tapes: readonly TapeEntry[]): Recording[] {
   return [...recordings.values()];
 }
 
+/** The names that servers gave for the tree's models, each once. */
+export function servedNames(tapes: readonly TapeEntry[]): Served[] {
+  const all = tapes.flatMap(({ served = [] }) => served);
+  return [...new Map(all.map((served) => [`${served.model} ${served.name}`, served])).values()];
+}
+
+const SHOWN_NAMES = 9;
+
+function servedClaim(tapes: readonly TapeEntry[]): string[] {
+  const names = servedNames(tapes).map(({ model, name }) => `${model} as ${JSON.stringify(name)}`);
+  const more = names.length > SHOWN_NAMES ? `, and ${names.length - SHOWN_NAMES} more` : '';
+  return names.length > 0 ? [`The servers answered for ${names.slice(0, SHOWN_NAMES).join(', ')}${more}.`] : [];
+}
+
 /** What every view must say before its numbers. It depends on the ledger alone. */
 export function trustOf({ settings, tapes, topic, keys }: TreeState): string[] {
   const counts = new Map<TapeSource, number>();
@@ -38,6 +55,7 @@ export function trustOf({ settings, tapes, topic, keys }: TreeState): string[] {
       ? ["These replies are model-written samples, not a provider's recording."]
       : []),
     claims.length > 0 ? `The recorders say: ${claims.join('; ')}.` : 'No replies are on tape yet.',
+    ...servedClaim(tapes),
     settings.solo
       ? 'Self-verified: this is a solo tree, so one person may hold every key.'
       : `Not self-verified. ${verifiers}, and distinct keys are not distinct people.`,
@@ -81,7 +99,9 @@ function numbersOf(version: Version): Partial<VersionView> {
     pBp: deltaBp < 0 ? signTestBp(lost, gained) : signTestBp(gained, lost),
     intervalBp: version.found?.intervalBp,
     tokensPerTask: version.found?.tokensPerTask,
+    costPerTask: version.found?.costPerTask,
     tokenDeltaBp,
+    refusedCalls: version.found?.refusedCalls,
   };
 }
 
@@ -95,6 +115,8 @@ export function versionView(state: TreeState, version: Version): VersionView {
     submittedAt: isoTime(version.consensusNanos),
     parent: parent?.id ?? 'root',
     parentNumber: parent && numberOf(parent),
+    baseline: version.baseline?.id,
+    baselineNumber: version.baseline && numberOf(version.baseline),
     author,
     hypothesis,
     metric,
@@ -126,15 +148,23 @@ export function treeListing({
 
 function landmark(version: Version | undefined): TreeView['head'] {
   if (!version) return undefined;
-  const [scoreBp, tokensPerTask] = [scoreOf(version)?.candMedianBp, version.found?.tokensPerTask];
+  const scoreBp = scoreOf(version)?.candMedianBp;
+  const tokensPerTask = version.found?.tokensPerTask;
   return { id: version.id, number: numberOf(version), scoreBp, tokensPerTask };
 }
 
 export function treeView(state: TreeState): TreeView {
-  const { bench, engine, runs, policy, budget } = state.settings;
-  const [root, head] = [landmark(state.root), landmark(headOf(state))];
+  const { bench, engine, runs, policy, budget, models, prices } = state.settings;
+  const served = servedNames(state.tapes);
+  const root = landmark(state.root);
+  const head = landmark(headOf(state));
   return {
     ...treeListing(state),
+    format: state.format.number,
+    genesis: state.genesis,
+    models,
+    prices,
+    served: served.length > 0 ? served : undefined,
     bench,
     tasks: state.tasks,
     engine,

@@ -8,7 +8,16 @@ import { Mirror } from './mirror.ts';
 import { mirrorUrl } from './settings.ts';
 import { isoOf, timeOf } from './time.ts';
 import { memoFor, memoNames } from './topic-format.ts';
-import { type AnchorReport, GRACE, gone, judgeClaims, lagging, tampered, type Verdict, warningsOf } from './verdict.ts';
+import {
+  type AnchorReport,
+  type AnchorVerdict,
+  GRACE,
+  gone,
+  judgeClaims,
+  lagging,
+  tampered,
+  warningsOf,
+} from './verdict.ts';
 
 /** A topic that the checker knows the tree to have, from somewhere other than this log. */
 export interface Expected {
@@ -34,7 +43,7 @@ function otherTopics({ state }: AuditedTree, expected: Expected[]): string[] {
     );
 }
 
-async function verdictOf(tree: AuditedTree, { env, expected }: CheckOptions): Promise<Verdict> {
+async function verdictOf(tree: AuditedTree, { env, expected }: CheckOptions): Promise<AnchorVerdict> {
   const others = otherTopics(tree, expected);
   if (others.length > 0) return tampered(others);
   const bound = tree.topics.at(-1);

@@ -40,7 +40,8 @@ export async function readTopic(mirror: Mirror, topic: string, tree: string): Pr
   const handoverIn = handoverReader(tree);
   for await (const page of mirror.pages(topic)) {
     for (const message of page) {
-      const [envelope, handover] = [checkpointIn(message, tree), handoverIn(message)];
+      const envelope = checkpointIn(message, tree);
+      const handover = handoverIn(message);
       if (envelope) reading.checkpoints.push({ envelope, topicSequence: message.sequence, time: isoOf(message.time) });
       if (handover) reading.handovers.push(handover);
     }

@@ -40,25 +40,25 @@ export interface AnchorReport {
   warnings: string[];
 }
 
-export type Verdict = Pick<AnchorReport, 'status' | 'reason'> & Partial<AnchorReport>;
+export type AnchorVerdict = Pick<AnchorReport, 'status' | 'reason'> & Partial<AnchorReport>;
 
 /** How far a mirror must have got past an event before its absence is held against the host. */
 export const GRACE = 600n * SECOND;
 const SHOWN_PROBLEMS = 20;
 const REPLACE = 'Its operator can bind a new one with `petri topic create --replace`.';
 
-export function tampered(problems: string[]): Verdict {
+export function tampered(problems: string[]): AnchorVerdict {
   const more = problems.length > 1 ? ` There ${problems.length > 2 ? 'are' : 'is'} ${problems.length - 1} more.` : '';
   return { status: 'tampered', reason: problems[0] + more, problems: problems.slice(0, SHOWN_PROBLEMS) };
 }
 
-export const lagging = (what: string): Verdict => ({
+export const lagging = (what: string): AnchorVerdict => ({
   status: 'lagging',
   reason: `The mirror does not have ${what} yet. Run this again in a few seconds.`,
 });
 
 /** The topic is not there, or its id now belongs to somebody else's. */
-export function gone(network: Network, topic: string): Verdict {
+export function gone(network: Network, topic: string): AnchorVerdict {
   return network === 'mainnet'
     ? tampered([`Mainnet has no topic ${topic} that was made for this tree, and mainnet is never reset.`])
     : { status: 'erased', reason: `Topic ${topic} of this tree is gone, as after a reset of ${network}. ${REPLACE}` };
@@ -78,7 +78,7 @@ export function warningsOf(info: Topic, { unknownKeys }: Comparison, clock: bigi
 }
 
 /** The verdict once no checkpoint contradicts the log. `claims` are those that the host says the topic holds. */
-export function judgeClaims(found: Comparison, claims: Anchor[], messages: number, clock: bigint): Verdict {
+export function judgeClaims(found: Comparison, claims: Anchor[], messages: number, clock: bigint): AnchorVerdict {
   const unmet = claims.filter(({ topicSequence, chain }) => found.chains.get(topicSequence) !== chain);
   const untrue = unmet.filter((claim) => claim.topicSequence <= messages || startOf(claim.transaction) + GRACE < clock);
   if (untrue.length > 0) {

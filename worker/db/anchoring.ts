@@ -9,10 +9,10 @@ export type CheckpointRow = typeof checkpoints.$inferSelect;
 type Head = Omit<CheckpointRow, 'transaction' | 'topicSequence'>;
 
 /** Where the id of one transaction is kept. */
-export interface Slot {
+export interface TransactionRecord {
   /** Gives the id that stands: this one, unless another was there first. */
   claim(id: string): Promise<string>;
-  /** Empties the slot if it still holds this id. */
+  /** Empties the record if it still holds this id. */
   release(id: string): Promise<void>;
 }
 
@@ -21,7 +21,7 @@ function standing([row]: { id: string }[]): string {
   return row.id;
 }
 
-export function noteSlot(db: Database, name: string): Slot {
+export function noteRecord(db: Database, name: string): TransactionRecord {
   const keep = { target: notes.name, set: { name } };
   return {
     claim: (value) =>
@@ -34,7 +34,7 @@ const onTopic = ({ tree, topic }: Pick<Head, 'tree' | 'topic'>) =>
   and(eq(checkpoints.tree, tree), eq(checkpoints.topic, topic));
 const doubtful = (head: Head) => and(onTopic(head), eq(checkpoints.seq, head.seq), isNull(checkpoints.topicSequence));
 
-export function checkpointSlot(db: Database, head: Head): Slot {
+export function checkpointRecord(db: Database, head: Head): TransactionRecord {
   const keep = { target: [checkpoints.tree, checkpoints.topic, checkpoints.seq], set: { seq: head.seq } };
   return {
     claim: (transaction) =>

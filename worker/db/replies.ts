@@ -1,5 +1,5 @@
 import { and, eq, lt, lte, sql } from 'drizzle-orm';
-import type { LabSettings, ReplySource } from '../../bench/evaluate/evaluator.ts';
+import type { EvaluatorSettings, ReplySource } from '../../bench/evaluate/evaluator.ts';
 import { objects, replies } from '../../schema/tables.ts';
 import type { Database, Statement } from '../platform/database.ts';
 
@@ -13,7 +13,7 @@ export function indexTape(db: Database, tree: string, tape: string, place: numbe
 }
 
 /** The replies on a tree's first `tapes` tapes. */
-export function storedReplies(db: Database, { tree, runs, budget }: LabSettings, tapes: number): ReplySource {
+export function storedReplies(db: Database, { tree, runs, budget }: EvaluatorSettings, tapes: number): ReplySource {
   return async (missing) => {
     const requests = JSON.stringify([...new Set(missing.map((slot) => slot.request))]);
     const rows = await db

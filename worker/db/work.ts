@@ -1,5 +1,5 @@
 import { and, asc, eq, isNotNull, lte, sql } from 'drizzle-orm';
-import { TaskSummary } from '../../bench/evaluate/evaluate.ts';
+import { TaskSummary } from '../../bench/evaluate/scoring.ts';
 import type { Packed } from '../../schema/objects.ts';
 import { attempts, objects, work } from '../../schema/tables.ts';
 import type { CheckKey } from '../platform/check-key.ts';

@@ -1,12 +1,17 @@
 // What this server asks of a write, beyond the rules that an audit can check.
+
 import { requireEngine } from '../../bench/evaluate/evaluator.ts';
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { shortId } from '../../schema/ids.ts';
-import { type ObjectSource, type Packed, readObject } from '../../schema/objects.ts';
+import { type Format, formatOf, inFormat } from '../../schema/formats.ts';
+import { harnessId, shortId } from '../../schema/ids.ts';
+import type { NodeSubmitted } from '../../schema/messages.ts';
+import { type ObjectSource, type Packed, readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Bench } from '../../schema/task.ts';
 import { Manifest, Proposal } from '../../schema/version.ts';
-import { numberOf, type TreeState } from '../../tree/rules/state.ts';
+import { applyPatch } from '../../tree/rules/patch.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
+import { emptyPatch } from '../../tree/rules/submission.ts';
 import { absentObjects, storedObjects } from '../db/objects.ts';
 import type { Config } from '../platform/config.ts';
 import type { Database } from '../platform/database.ts';
@@ -28,6 +33,9 @@ export function requireOwner(config: Config, key: string): void {
 export function requireHost(state: TreeState | undefined, { body }: Envelope, host: string): void {
   if (body.type === 'TreeCreated') {
     requireEngine(body);
+    const { number, engine } = formatOf(body);
+    if (body.engine !== engine)
+      throw new PetriError('refused', `A format ${number} tree takes engine ${engine}, not ${body.engine}.`);
     if (body.keys.host !== host)
       throw new PetriError('refused', `A new tree must name this server's key, ${host}, as its host.`);
   } else if (state && state.keys.host !== host && !(body.type === 'KeysChanged' && body.keys.host === host)) {
@@ -36,13 +44,6 @@ export function requireHost(state: TreeState | undefined, { body }: Envelope, ho
       `This is a copy of a tree whose host is ${shortId(state.keys.host)}. Its owner can move it here with \`petri keys host\`.`,
     );
   }
-}
-
-/** The host checks a version until it is scored or blocked, and then never again. */
-export function requireUnchecked(state: TreeState, { body }: Envelope): void {
-  const version = body.type === 'NodeChecked' ? state.byId.get(body.node) : undefined;
-  if (version && !state.unscored.has(version))
-    throw new PetriError('conflict', `${numberOf(version)} already has its check.`);
 }
 
 /** The objects sent with a request, then those already stored. */
@@ -73,4 +74,15 @@ export async function requireWholeBench(db: Database, bench: string): Promise<vo
 
 export async function proposalOf(source: ObjectSource, version: string): Promise<Proposal> {
   return readObject(source, (await readObject(source, version, Manifest)).detail, Proposal);
+}
+
+export async function requireObjectsOf(format: Format, sent: readonly Packed[]): Promise<void> {
+  for (const { id, body } of sent) await inFormat(format, async () => body)(id);
+}
+
+/** A copy that differs only in line ends or a BOM is no change. Older logs may hold one, so an audit allows it. */
+export async function requireChange(source: ObjectSource, { node, parent }: NodeSubmitted): Promise<void> {
+  const cleanId = async (version: string): Promise<string> =>
+    harnessId(applyPatch([], await readVersionFiles(source, version)));
+  if ((await cleanId(node)) === (await cleanId(parent))) throw emptyPatch();
 }

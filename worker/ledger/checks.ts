@@ -1,6 +1,7 @@
 // The ledger is the host's to-do list. This keeps only who is working on what, so losing it loses nothing.
 
-import type { TreeState, Version } from '../../tree/rules/state.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
+import type { Version } from '../../tree/rules/version.ts';
 import type { CheckMessage } from '../platform/check-key.ts';
 
 /** How a claim ended without a check. A check that is `stuck` is not tried again until the operator asks. */

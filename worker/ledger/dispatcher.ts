@@ -1,6 +1,8 @@
 // Keeps one promise: while any version is due for a check, an alarm is set that will send it to the queue.
 import type { TreeCreated } from '../../schema/messages.ts';
-import { scoreOf, type TreeState, type Version } from '../../tree/rules/state.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
+import type { Version } from '../../tree/rules/version.ts';
+import { scoreOf } from '../../tree/rules/version.ts';
 import { readNote, writeNote } from '../db/notes.ts';
 import { anyNowRecorded } from '../db/replies.ts';
 import type { CheckMessage } from '../platform/check-key.ts';
@@ -16,7 +18,9 @@ export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue
 export interface CheckOrder {
   settings: TreeCreated;
   tapes: number;
-  parent: { id: string; report: string } | undefined;
+  genesis: string | undefined;
+  parent: string | undefined;
+  baselineReport: string | undefined;
 }
 
 /** `settled` when the version will never be checked again, and `taken` when the message is only one too many. */
@@ -78,7 +82,8 @@ export class Dispatcher {
 
   /** The note spares a ledger that wakes a search for each version that is not scored. Losing it costs only that. */
   async #sendDue(): Promise<void> {
-    const [{ db }, note] = [this.#runtime, `tapes-searched ${this.#name}`];
+    const { db } = this.#runtime;
+    const note = `tapes-searched ${this.#name}`;
     if (!this.#recalled) this.checks.allSearched = Number((await readNote(db, note)) ?? 0);
     this.#recalled = true;
     const due = await this.#read((state) => ({
@@ -117,8 +122,14 @@ export class Dispatcher {
       const stale = (version.check?.tapes ?? -1) >= message.tapes || !this.checks.isDue(state, version);
       const tapes = stale ? undefined : this.checks.claim(message, holder, Date.now());
       if (tapes === undefined) return 'taken';
-      const parent = scoreOf(version.parent);
-      return { settings: state.settings, tapes, parent: parent && { id: parent.node, report: parent.report } };
+      const { settings, genesis } = state;
+      return {
+        settings,
+        tapes,
+        genesis,
+        parent: version.parent?.id,
+        baselineReport: scoreOf(version.baseline)?.report,
+      };
     });
     return claim ?? 'taken';
   }

@@ -1,6 +1,8 @@
-// A write's way from the door to the sequencer.
+// Checks a write against the rules, its objects and this server's limits, then hands it to the sequencer.
+
 import { byteLength } from '../../schema/bytes.ts';
 import type { Envelope } from '../../schema/envelope.ts';
+import { formatOf } from '../../schema/formats.ts';
 import type { Packed } from '../../schema/objects.ts';
 import type { Receipt } from '../../schema/views.ts';
 import { admit } from '../../tree/rules/admit.ts';
@@ -11,10 +13,10 @@ import { commit } from '../db/database.ts';
 import { readEntry } from '../db/entries.ts';
 import { insertObjects } from '../db/objects.ts';
 import { Throttle } from '../platform/throttle.ts';
-import * as door from './admission.ts';
+import * as admission from './admission.ts';
 import type { Dispatcher, LedgerRuntime } from './dispatcher.ts';
 import { chargeFor, requireQuota } from './quota.ts';
-import type { Place, Sequencer, Write } from './sequencer.ts';
+import type { Position, Sequencer, Write } from './sequencer.ts';
 
 export interface Append {
   /** Its signature has been checked. */
@@ -49,8 +51,10 @@ export class Intake {
   async append(request: Append, host: string): Promise<Receipt> {
     const { db, config } = this.#runtime;
     const { body, sig } = request.envelope;
-    door.requireWritable(config);
+    admission.requireWritable(config);
     const state = await this.#sequencer.peek();
+    const format = body.type === 'TreeCreated' ? formatOf(body) : state?.format;
+    if (format) await admission.requireObjectsOf(format, request.objects);
     const { seq, chain } = state?.receipts.has(sig)
       ? await this.#replay(request, host)
       : await this.#write(state, request, host);
@@ -61,7 +65,7 @@ export class Intake {
   }
 
   /** Anybody can replay an envelope from the log, so a replay spends the sender's allowance and never the signer's. */
-  async #replay(request: Append, host: string): Promise<Place> {
+  async #replay(request: Append, host: string): Promise<Position> {
     if (request.address !== undefined) this.byAddress.take(request.address);
     // Its first sending may still be in a batch, and that batch may fail.
     const [state, seq] = await this.#sequencer.read((now) => [now, now?.receipts.get(request.envelope.sig)] as const);
@@ -72,7 +76,7 @@ export class Intake {
     state: TreeState | undefined,
     { envelope, objects, address, savedBytes = 0 }: Append,
     host: string,
-  ): Promise<Place> {
+  ): Promise<Position> {
     const { db, config } = this.#runtime;
     const { body, pub } = envelope;
     // Whoever creates a tree is its owner.
@@ -80,14 +84,15 @@ export class Intake {
     if (!exempt) this.byAddress.take(address);
     // The same envelope may have got its place since the caller looked.
     if (!state?.receipts.has(envelope.sig)) admit(this.#name, state, envelope);
-    door.requireHost(state, envelope, host);
+    admission.requireHost(state, envelope, host);
 
-    const source = door.sourceWith(db, objects);
+    const source = admission.sourceWith(db, objects);
     const facts = await inspect(state, envelope, source);
     const submitted = body.type === 'NodeSubmitted' ? body : undefined;
-    if (submitted?.parent === 'root') await door.requireWholeBench(db, submitted.bench);
+    if (submitted?.parent === 'root') await admission.requireWholeBench(db, submitted.bench);
     const proposal =
-      submitted && submitted.parent !== 'root' ? await door.proposalOf(source, submitted.node) : undefined;
+      submitted && submitted.parent !== 'root' ? await admission.proposalOf(source, submitted.node) : undefined;
+    if (submitted && proposal) await admission.requireChange(source, submitted);
     const bytes = objects.reduce((total, object) => total + byteLength(object.body), savedBytes);
     const charge = chargeFor(state, envelope, bytes);
     let counted = exempt;
@@ -96,18 +101,17 @@ export class Intake {
       facts,
       objects,
       charge,
-      door: (current, usage) => {
-        door.requireHost(current, envelope, host);
-        door.requireUnchecked(current, envelope);
+      admit: (current, usage) => {
+        admission.requireHost(current, envelope, host);
         if (proposal) requireFreshIdea(current, proposal);
         requireQuota(current, usage, envelope, charge, config.quotas);
-        // The door is passed again after a failed batch, which is no fault of the signer's.
+        // Admission is run again after a failed batch, which is no fault of the signer's.
         if (!counted) this.#byKey.take(pub);
         counted = true;
       },
     };
     const movesHere = body.type === 'KeysChanged' && body.keys.host !== state?.keys.host;
-    const place = (): Promise<Place> => this.#sequencer.write(write);
+    const place = (): Promise<Position> => this.#sequencer.write(write);
     return submitted || body.type === 'TapeRecorded' || movesHere ? this.#dispatcher.guard(place) : place();
   }
 }

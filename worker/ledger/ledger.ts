@@ -3,8 +3,9 @@ import { PetriError } from '../../schema/errors.ts';
 import type { Submission } from '../../schema/version.ts';
 import type { DigestView, Receipt, Status, TreeView, VersionPage, VersionView } from '../../schema/views.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
-import type { TreeState, Version } from '../../tree/rules/state.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
 import { headOf, requireFreshIdea, resolveVersion } from '../../tree/rules/survey.ts';
+import type { Version } from '../../tree/rules/version.ts';
 import type { Window } from '../../tree/views/overview/fold.ts';
 import { type Overview, overviewOf } from '../../tree/views/overview/overview.ts';
 import { treeView, versionView } from '../../tree/views/views.ts';
@@ -95,7 +96,7 @@ export class Ledger {
     return progress;
   }
 
-  /** Applies the door's rules to a proposal that is not signed yet, and finds its parent. */
+  /** Applies the rules of admission to a proposal that is not signed yet, and finds its parent. */
   screen(idea: Omit<Submission, 'files'>, address: string): Promise<{ parent: string; bench: string }> {
     this.#intake.byAddress.take(address);
     return this.#read((state) => {

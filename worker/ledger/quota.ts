@@ -2,7 +2,8 @@ import type { Entry, Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { barred, matchesHost } from '../../tree/rules/acceptance.ts';
 import { millisOf } from '../../tree/rules/chain.ts';
-import type { TreeState, Version } from '../../tree/rules/state.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
+import type { Version } from '../../tree/rules/version.ts';
 import type { Quotas } from '../platform/config.ts';
 
 const DAY_MS = 86_400_000;

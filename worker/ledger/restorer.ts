@@ -46,7 +46,9 @@ export class Restorer {
   }
 
   async #restore({ head, after, lines }: RestoreRequest): Promise<RestoreProgress> {
-    const [db, tree, known] = [this.#db, this.#tree, this.#staged];
+    const db = this.#db;
+    const tree = this.#tree;
+    const known = this.#staged;
     this.#staged = undefined;
     if (await treeExists(db, tree)) {
       if ((await readEntry(db, tree, head.seq))?.chain === head.chain) return { ...head, done: true };

@@ -6,7 +6,8 @@ import type { Packed } from '../../schema/objects.ts';
 import { admit } from '../../tree/rules/admit.ts';
 import { emptyTip, nextLine } from '../../tree/rules/chain.ts';
 import { reduce } from '../../tree/rules/reducer.ts';
-import type { Facts, TreeState } from '../../tree/rules/state.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
+import type { Facts } from '../../tree/rules/version.ts';
 import { commit } from '../db/database.ts';
 import { clearName, insertEntries, publishTree, type StoredEntry, storedEntries, treeExists } from '../db/entries.ts';
 import { insertObjects } from '../db/objects.ts';
@@ -21,11 +22,11 @@ export interface Write {
   objects: Packed[];
   charge: number;
   /** This server's own rules, which may throw. They run at the moment that the entry gets its place. */
-  door(state: TreeState, usage: Usage): void;
+  admit(state: TreeState, usage: Usage): void;
 }
 
 /** `chain` is absent when the envelope was already in the ledger. */
-export interface Place {
+export interface Position {
   seq: number;
   chain?: string;
 }
@@ -33,7 +34,7 @@ export interface Place {
 interface Waiting {
   write: Write;
   tries: number;
-  resolve(place: Place): void;
+  resolve(place: Position): void;
   reject(error: unknown): void;
 }
 
@@ -92,7 +93,7 @@ export class Sequencer {
   }
 
   /** Resolves only once the entry is committed. */
-  write(write: Write): Promise<Place> {
+  write(write: Write): Promise<Position> {
     return new Promise((resolve, reject) => {
       this.#writes.push({ write, tries: 0, resolve, reject });
       void this.#drain();
@@ -138,7 +139,8 @@ export class Sequencer {
 
   /** A batch costs as much as several entries, so amid many writes it is worth a few milliseconds to let more arrive. */
   async #gather(): Promise<void> {
-    for (let [turn, seen] = [0, 0]; turn < GATHER_TURNS && this.#writes.length > seen; turn++) {
+    let seen = 0;
+    for (let turn = 0; turn < GATHER_TURNS && this.#writes.length > seen; turn++) {
       seen = this.#writes.length;
       if (seen < GATHER_WRITES) await new Promise((resolve) => setTimeout(resolve, 1));
     }
@@ -156,7 +158,8 @@ export class Sequencer {
 
   /** Folds in the writes that may go in. The state is then ahead of the database until the statements commit. */
   #place(batch: readonly Waiting[]): { statements: Statement[]; answers: (() => void)[] } {
-    const [db, tree] = [this.#db, this.#tree];
+    const db = this.#db;
+    const tree = this.#tree;
     const rows: (StoredEntry & { line: string })[] = [];
     const objects: Packed[] = [];
     const effects: Statement[] = [];
@@ -166,7 +169,7 @@ export class Sequencer {
       if (first !== undefined) return () => resolve({ seq: first });
       try {
         admit(tree, this.#state, envelope);
-        if (this.#state) write.door(this.#state, this.#usage);
+        if (this.#state) write.admit(this.#state, this.#usage);
       } catch (error) {
         return () => reject(error);
       }

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
-import { ROOT } from '../../../scripts/build/stale.ts';
+
+export const ROOT: string = join(import.meta.dirname, '..', '..', '..');
 
 /**
  * Bundles a module into statements that end by returning its exports. No comment or path is left in the text, and no

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'engine1-typescript';
-import { ROOT } from '../../../scripts/build/stale.ts';
+import { ROOT } from './bundle.ts';
 import { TYPESCRIPT_LIB } from './libraries.ts';
 
 const parse = (path: string): ts.SourceFile =>

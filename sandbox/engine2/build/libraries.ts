@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Plugin, transform } from 'esbuild';
-import { ROOT } from '../../../scripts/build/stale.ts';
-import { bundle } from './bundle.ts';
+import { bundle, ROOT } from './bundle.ts';
 import { meterScript, type Surcharges } from './meter-script.ts';
 
 export const TYPESCRIPT_LIB: string = dirname(fileURLToPath(import.meta.resolve('engine1-typescript')));

@@ -1,7 +1,7 @@
 // The package builds QuickJS for size, with its opcode tracer compiled in. These rewrites undo both in the
 // interpreter's loop, where programs spend most of their time. None changes what QuickJS computes.
 import { I32, I64, leb, NO_RESULT, OP } from './wasm-bytes.ts';
-import type { Operator, WasmFunction } from './wasm-read.ts';
+import type { Instruction, WasmFunction } from './wasm-read.ts';
 
 /** `i32.load8_u offset=761; i32.const 128; i32.and`: the test of the runtime's trace flag, which nothing sets. */
 const TRACE_TEST = '2d00f905 418001 71';
@@ -12,13 +12,13 @@ const INLINE_UP_TO = 12;
 const CONTROL: number[] = [OP.unreachable, OP.block, OP.loop, OP.if, OP.branch, OP.branchIf, OP.branchTable, OP.return];
 const LOCAL: number[] = [OP.localGet, OP.localSet, OP.localTee];
 
-const op = (code: number, ...rest: number[]): Operator => ({ code, bytes: Uint8Array.of(code, ...rest) });
-const local = (code: number, index: number): Operator => op(code, ...leb(index));
-const hex = (operators: Operator[]): string =>
+const op = (code: number, ...rest: number[]): Instruction => ({ code, bytes: Uint8Array.of(code, ...rest) });
+const local = (code: number, index: number): Instruction => op(code, ...leb(index));
+const hex = (operators: Instruction[]): string =>
   operators.map(({ bytes }) => Buffer.from(bytes).toString('hex')).join(' ');
 
-function withoutTracing(operators: Operator[]): Operator[] {
-  const kept: Operator[] = [];
+function withoutTracing(operators: Instruction[]): Instruction[] {
+  const kept: Instruction[] = [];
   for (const operator of operators) {
     kept.push(operator);
     if (operator.code !== OP.and || hex(kept.slice(-3)) !== TRACE_TEST) continue;
@@ -29,7 +29,7 @@ function withoutTracing(operators: Operator[]): Operator[] {
 }
 
 /** `JS_FreeValueRT`, called only when the value's last reference goes. The count is the word before the object. */
-function quickFree(call: Operator, [runtime = 0, value = 0, address = 0]: number[]): Operator[] {
+function quickFree(call: Instruction, [runtime = 0, value = 0, address = 0]: number[]): Instruction[] {
   const count = [local(OP.localGet, address), op(OP.load, 2, 0)];
   return [
     ...[local(OP.localSet, value), local(OP.localSet, runtime)],
@@ -56,7 +56,7 @@ function inlineHelpers(fn: WasmFunction, functions: WasmFunction[]): WasmFunctio
     return taken;
   }
 
-  function expand(operator: Operator, busy: number[]): Operator[] {
+  function expand(operator: Instruction, busy: number[]): Instruction[] {
     const callee = functions[operator.callee ?? -1];
     if (callee?.exportedAs === 'JS_FreeValueRT') return quickFree(operator, borrow([I32, I64, I32], busy));
     if (
@@ -68,7 +68,7 @@ function inlineHelpers(fn: WasmFunction, functions: WasmFunction[]): WasmFunctio
     }
     const slots = borrow([...callee.params, ...callee.locals], busy);
     const body = callee.operators.slice(0, -1);
-    const relocate = (it: Operator, at: number): Operator[] => {
+    const relocate = (it: Instruction, at: number): Instruction[] => {
       if (LOCAL.includes(it.code)) return [local(it.code, slots[it.bytes[1] ?? 0] ?? 0)];
       return expand(it, at === body.length - 1 ? busy : [...busy, ...slots]);
     };

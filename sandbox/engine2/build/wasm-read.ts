@@ -11,7 +11,7 @@ import { NO_RESULT, OP } from './wasm-bytes.ts';
 // The package declares this as a const enum, which a file that is compiled alone may not read.
 const State: Record<string, number> = Object(wasmparser).BinaryReaderState;
 
-export interface Operator {
+export interface Instruction {
   code: number;
   bytes: Uint8Array;
   /** For a call, the place of its target among the module's own functions. An import's is negative. */
@@ -26,7 +26,7 @@ export interface WasmFunction {
   result: number;
   /** What a call takes from the depth budget: roughly the bytes of its native frame. */
   frame: number;
-  operators: Operator[];
+  operators: Instruction[];
 }
 
 export interface WasmModule {

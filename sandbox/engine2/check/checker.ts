@@ -1,19 +1,20 @@
 import typescript from 'metered:typescript';
 import type { SourceFile } from '../../../schema/fields.ts';
 import { cutText, oneLine } from '../../../schema/text.ts';
-import type { CheckJob, CheckResult } from '../../api.ts';
+import type { TypecheckJob, TypecheckResult } from '../../api.ts';
 import { ENGINE_LIMITS } from '../limits.ts';
 import { stripTypes } from '../metered/strip.ts';
 import { counted } from '../metered/work.ts';
+import { isJson } from '../solve/imports.ts';
 import type { Compiler } from './compiler.ts';
 import { violations } from './guards.ts';
 import { createHarnessProgram, describe, type HarnessProgram, messageOf } from './program.ts';
 import { unsupportedSyntax } from './syntax.ts';
 
-type Fault = NonNullable<CheckResult['fault']>;
+type Fault = NonNullable<TypecheckResult['fault']>;
 
 const SIGNATURE = 'solve(task: TaskView, ctx: HarnessContext): Promise<Solution>';
-const PATH_RULE = 'Each file needs a path of its own, like harness/NAME.ts.';
+const PATH_RULE = 'Each file needs a path of its own, under harness/, that ends in .ts, .md, .txt or .json.';
 const TOO_COSTLY = {
   work: 'The harness takes too much work to typecheck. Simplify its types and its longest functions.',
   depth: 'The harness nests too deeply to typecheck. Flatten its deepest expression or type.',
@@ -29,6 +30,16 @@ function contractBreaches(ts: Compiler, { program, probe }: HarnessProgram): str
   if (absent.length > 0) return absent.map((path) => `${path}: error: The harness has no such file, and needs one.`);
   const reasons = program.getSemanticDiagnostics(probe).map((diagnostic) => messageOf(ts, diagnostic));
   return reasons.length > 0 ? [`harness/index.ts: error: It must export ${SIGNATURE}.`, ...reasons] : [];
+}
+
+/** The parser's own message is left out, because it differs from one runtime to another. */
+function jsonErrors({ path, contents }: SourceFile): string[] {
+  try {
+    if (isJson(path)) JSON.parse(contents);
+    return [];
+  } catch {
+    return [`${path}: error: It is not valid JSON. Look for a comment, a trailing comma or a missing quote.`];
+  }
 }
 
 function firstFault(ts: Compiler, harness: SourceFile[]): Fault | undefined {
@@ -48,15 +59,18 @@ function firstFault(ts: Compiler, harness: SourceFile[]): Fault | undefined {
   );
 }
 
-export async function check(job: CheckJob): Promise<CheckResult> {
+export async function check(job: TypecheckJob): Promise<TypecheckResult> {
   // The order of the files decides the order of the work, and so where a limit is met.
   const harness = job.harness.toSorted((a, b) => (a.path < b.path ? -1 : 1));
-  const strays = harness.filter(({ path }, i) => !/^harness\/[^/\\]+\.ts$/.test(path) || path === harness[i + 1]?.path);
+  const strays = harness.filter(
+    ({ path }, i) => !/^harness(\/[^./\\][^/\\]*)+\.(ts|md|txt|json)$/.test(path) || path === harness[i + 1]?.path,
+  );
   const stray = fault(
     'sandbox-violation',
     strays.map(({ path }) => `${oneLine(path, 200)}: error: ${PATH_RULE}`),
   );
-  if (stray) return { fault: stray };
+  const unread = stray ?? fault('typecheck-failed', harness.flatMap(jsonErrors));
+  if (unread) return { fault: unread };
 
   const result = counted(typescript, ENGINE_LIMITS.typecheckWork, (ts) => {
     try {

@@ -1,5 +1,6 @@
 import type TypeScript from 'engine1-typescript';
 import type { SourceFile } from '../../../schema/fields.ts';
+import { isJson, isText } from '../solve/imports.ts';
 import { type Compiler, place } from './compiler.ts';
 
 /** The build fills this in. */
@@ -10,9 +11,14 @@ const PROBE = `import type { HarnessContext, Solution, TaskView } from './harnes
 import { solve } from './harness/index.js';
 export const probe: (task: TaskView, ctx: HarnessContext) => Promise<Solution> = solve;`;
 
+const TEXT_MODULE = 'declare const text: string; export default text;';
+
 export interface HarnessProgram {
   program: TypeScript.Program;
+  /** The harness's TypeScript. */
   files: TypeScript.SourceFile[];
+  /** The paths of all its files. */
+  paths: Set<string>;
   /** A file of ours that typechecks only if the harness keeps its contract. */
   probe: TypeScript.SourceFile;
 }
@@ -36,14 +42,22 @@ function parse(ts: Compiler, path: string, text: string): TypeScript.SourceFile 
 }
 
 export function createHarnessProgram(ts: Compiler, harness: SourceFile[]): HarnessProgram {
-  const files = harness.map(({ path, contents }) => parse(ts, `/${path}`, contents));
+  const files = harness
+    .filter(({ path }) => path.endsWith('.ts'))
+    .map(({ path, contents }) => parse(ts, `/${path}`, contents));
+  const data = harness.flatMap(({ path, contents }) => {
+    if (isText(path)) return [parse(ts, `/${path.replace(/\.(\w+)$/, '.d.$1.ts')}`, TEXT_MODULE)];
+    return isJson(path) ? [ts.createSourceFile(`/${path}`, contents, ts.ScriptTarget.JSON, true)] : [];
+  });
   const libraries = Object.entries(LIBRARY_DECLARATIONS).map(([name, text]) => parse(ts, `/${name}`, text));
   const probe = parse(ts, PROBE_PATH, PROBE);
-  const all = new Map([...libraries, ...files, probe].map((file) => [file.fileName, file]));
+  const all = new Map([...libraries, ...data, ...files, probe].map((file) => [file.fileName, file]));
 
   const options: TypeScript.CompilerOptions = {
     strict: true,
     isolatedModules: true,
+    allowArbitraryExtensions: true,
+    resolveJsonModule: true,
     noEmit: true,
     noLib: true,
     types: [],
@@ -62,7 +76,7 @@ export function createHarnessProgram(ts: Compiler, harness: SourceFile[]): Harne
     useCaseSensitiveFileNames: () => true,
     getNewLine: () => '\n',
   });
-  return { program, files, probe };
+  return { program, files, probe, paths: new Set(harness.map(({ path }) => path)) };
 }
 
 export const messageOf = (ts: Compiler, { messageText }: TypeScript.Diagnostic): string =>

@@ -4,7 +4,8 @@
 export type Signal =
   | ('builtin' | 'clock' | 'seed' | 'log' | 'uncaught')
   | ('registered' | 'started' | 'finished' | 'failure' | 'asserted' | 'waiting' | 'ended' | 'unsupported')
-  | ('complete' | 'check' | 'budget' | 'event' | 'solved');
+  | ('complete' | 'turn' | 'draft' | 'test' | 'budget' | 'event' | 'solved')
+  | ('list' | 'read' | 'write' | 'remove');
 
 /** What the host calls on a prelude. */
 export type GuestEntry =
@@ -12,9 +13,9 @@ export type GuestEntry =
   | ('open' | 'prepareScript' | 'runScript' | 'runModule')
   | ('load' | 'solve' | 'answer');
 
-/** The host's answer to a request that it does not admit. */
+/** The host's answer to a request that it does not admit, or that the provider refused. */
 export interface Refusal {
-  name: 'BudgetExceededError' | 'TypeError';
+  name: 'BudgetExceededError' | 'RequestTooLongError' | 'TypeError';
   message: string;
 }
 

@@ -12,6 +12,7 @@ export function stripTypes(harness: SourceFile[]): Stripped {
     try {
       const files = harness.map(({ path, contents }) => {
         current = path;
+        if (!path.endsWith('.ts')) return { path, contents };
         return { path, contents: transform(contents, { transforms: ['typescript'], disableESTransforms: true }).code };
       });
       return { files };

@@ -11,14 +11,20 @@ function isPlainPath(path: string): boolean {
   return path.length <= 200 && plainSegments && isOneLine(path) && !/[\\:]/.test(path);
 }
 
+export function repeatedPath(files: SourceFile[]): string | undefined {
+  const seen = new Set<string>();
+  const repeated = files.find(({ path }) => seen.has(path) || !seen.add(path));
+  return repeated && `it has two files called ${quoted(repeated.path)}`;
+}
+
 /** Why a harness's files cannot be a solution, if they cannot. */
 export function filesProblem(files: SourceFile[]): string | undefined {
   if (files.length > solutionFiles) return `it has ${files.length} files, and the limit is ${solutionFiles}`;
   const paths = files.map(({ path }) => path);
   const odd = paths.find((path) => !isPlainPath(path));
   if (odd !== undefined) return `${quoted(odd)} is not a path inside the task's folder, such as 'lib/a.mjs'`;
-  const repeated = paths.find((path, i) => paths.indexOf(path) !== i);
-  if (repeated !== undefined) return `it has two files called ${quoted(repeated)}`;
   const bytes = files.reduce((sum, { contents }) => sum + byteLength(contents), 0);
-  return bytes > solutionBytes ? `its files hold ${bytes} bytes, and the limit is ${solutionBytes}` : undefined;
+  return bytes > solutionBytes
+    ? `its files hold ${bytes} bytes, and the limit is ${solutionBytes}`
+    : repeatedPath(files);
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { canonical } from '../../../schema/canonical.ts';
-import { DEFAULT_MAX_TOKENS, ModelCall, requestId } from '../../../schema/tape.ts';
+import { requestId } from '../../../schema/slots.ts';
+import { DEFAULT_MAX_TOKENS, ModelCall } from '../../../schema/tape.ts';
 import { TraceEvent } from '../../../schema/trace.ts';
 import { nodeSandbox } from '../../testing/direct.ts';
 import { harnessOf, solveJob } from '../../testing/jobs.ts';

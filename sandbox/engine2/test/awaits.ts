@@ -1,5 +1,4 @@
 import acorn from 'metered:acorn';
-import type { TaskFormat } from '../../../schema/task.ts';
 import { counted } from '../metered/work.ts';
 
 /** What one step of the host's parser costs, and what it costs to make a copy of the parser. */
@@ -11,7 +10,11 @@ const PARSER_FUEL = 100_000;
  * never settles would skip the rest of an async function, and the file would seem to have reached its end. Under
  * `node:test`, counting the tests that finish does this job.
  */
-export function watchAwaits(source: string, format: TaskFormat, fuel: number): { source: string; fuel: number } {
+export function watchAwaits(
+  source: string,
+  format: 'module' | 'script',
+  fuel: number,
+): { source: string; fuel: number } {
   if (!/\bawait\b|\.then\b/.test(source) || /['"]node:test['"]/.test(source)) return { source, fuel: 0 };
   const parsed = counted(acorn, Math.ceil(fuel / FUEL_A_STEP) + PARSER_FUEL, ({ parse, simple }) => {
     const edits: [at: number, text: string][] = [];

@@ -1,4 +1,3 @@
-import type { SourceFile } from '../../../schema/fields.ts';
 import { BUILTIN_MODULES } from '../guest/host.ts';
 import type { Modules } from '../vm/vm.ts';
 import { quoted, resolveRelative } from './paths.ts';
@@ -9,17 +8,6 @@ const refuse = (specifier: string, who: string): { refusal: string } => ({
 
 /** Compiling a module resolves its imports and keeps nothing of them, so an empty module can stand in for each. */
 export const STAND_INS: Modules = { resolve: () => ({ name: 'stand-in' }), load: () => '' };
-
-export function harnessModules(files: SourceFile[]): Modules {
-  const find = (name: string): SourceFile | undefined => files.find(({ path }) => path === name);
-  return {
-    load: (name) => find(name)?.contents ?? '',
-    resolve(_importer, specifier) {
-      const name = `harness/${/^\.\/([^/]+)\.js$/.exec(specifier)?.[1] ?? ''}.ts`;
-      return find(name) ? { name } : refuse(specifier, 'a harness');
-    },
-  };
-}
 
 /** Only code called `testName` may import a built-in module, and nothing may import that code. */
 export function testModules(files: Map<string, string>, testName: string, lacks: (name: string) => void): Modules {

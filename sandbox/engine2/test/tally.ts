@@ -7,82 +7,82 @@ import type { Halt } from '../vm/machine.ts';
 const { outputBytes } = ENGINE_LIMITS;
 
 /** The host's count of one test run. A pass has to be earned here: silence, or an early end, is a failure. */
-export class Report {
+export class TestTally {
   /** Set by an uncaught error, after which nothing else runs. */
   over = false;
-  private unsupported: string | undefined;
-  private registered = 0;
-  private finished = 0;
-  private failed = 0;
-  private waiting = 0;
-  private asserted = false;
-  private reachedEnd = false;
-  private readonly running: string[] = [];
-  private failures = '';
-  private log = '';
+  #unsupported: string | undefined;
+  #registered = 0;
+  #finished = 0;
+  #failed = 0;
+  #waiting = 0;
+  #asserted = false;
+  #reachedEnd = false;
+  readonly #running: string[] = [];
+  #failures = '';
+  #log = '';
 
   hear(signal: Signal, text: string): string | undefined {
     switch (signal) {
       case 'log':
-        if (this.log.length <= outputBytes) this.log += `${text}\n`;
-        return this.log.length > outputBytes ? 'full' : undefined;
+        if (this.#log.length <= outputBytes) this.#log += `${text}\n`;
+        return this.#log.length > outputBytes ? 'full' : undefined;
       case 'uncaught':
         this.over = true;
-        this.fail(this.running.length > 0 ? `FAIL ${this.running.at(-1)}\n${text}` : text);
+        this.#fail(this.#running.length > 0 ? `FAIL ${this.#running.at(-1)}\n${text}` : text);
         break;
       case 'failure':
-        this.fail(text);
+        this.#fail(text);
         break;
       case 'registered':
-        this.registered++;
+        this.#registered++;
         break;
       case 'started':
-        this.running.push(text);
+        this.#running.push(text);
         break;
       case 'finished':
-        this.running.pop();
-        this.finished++;
+        this.#running.pop();
+        this.#finished++;
         break;
       case 'waiting':
-        this.waiting += Number(text);
+        this.#waiting += Number(text);
         break;
       case 'asserted':
-        this.asserted = true;
+        this.#asserted = true;
         break;
       case 'ended':
-        this.reachedEnd = true;
+        this.#reachedEnd = true;
         break;
       case 'unsupported':
-        this.unsupported ??= text;
+        this.#unsupported ??= text;
         break;
     }
     return undefined;
   }
 
-  private fail(text: string): void {
-    this.failed++;
-    if (this.failures.length <= outputBytes) this.failures += `${text}\n`;
+  #fail(text: string): void {
+    this.#failed++;
+    if (this.#failures.length <= outputBytes) this.#failures += `${text}\n`;
   }
 
   result(halt: Halt | undefined, fuel: number): TestResult {
-    const { unsupported } = this;
-    const where = this.running.length > 0 ? ` in the test: ${this.running.at(-1)}` : '.';
+    const unsupported = this.#unsupported;
+    const where = this.#running.length > 0 ? ` in the test: ${this.#running.at(-1)}` : '.';
     const lacking = unsupported === undefined ? '' : `The test uses ${unsupported}, which the engine does not have.\n`;
-    const problems = lacking + (halt ? `The code ${halt.reason}${where}\n` : this.unfinished(where)) + this.failures;
-    const output = problems + (problems && this.log ? 'Logged:\n' : '') + this.log;
+    const problems = lacking + (halt ? `The code ${halt.reason}${where}\n` : this.#unfinished(where)) + this.#failures;
+    const output = problems + (problems && this.#log ? 'Logged:\n' : '') + this.#log;
     return {
       outcome: lacking ? 'fail' : (halt?.outcome ?? (problems ? 'fail' : 'pass')),
       output: cutText(output.trimEnd(), outputBytes),
       fuel,
-      tests: this.registered,
+      tests: this.#registered,
       ...(lacking && { unsupported }),
     };
   }
 
-  private unfinished(where: string): string {
+  #unfinished(where: string): string {
     if (this.over) return '';
-    const stuck = !this.reachedEnd || this.finished !== this.registered || this.waiting > 0;
+    const stuck = !this.#reachedEnd || this.#finished !== this.#registered || this.#waiting > 0;
     if (stuck) return `The run ended while waiting for a promise that never settles${where}\n`;
-    return this.asserted || this.failed > 0 ? '' : 'The test made no assertion.\n';
+    return this.#asserted || this.#failed > 0 ? '' : 'The test made no assertion.\n';
   }
 }

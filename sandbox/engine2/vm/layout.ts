@@ -15,6 +15,8 @@ export interface Image {
   guest: number;
   /** What it cost to get from a built image to this one. Every run that starts here is charged for it. */
   fuel: number;
+  /** The virtual clock. */
+  now: number;
 }
 
 const HEADER_BYTES = 8;
@@ -28,5 +30,5 @@ export function encodeImage({ memory, guest }: Image): Uint8Array {
 
 export function decodeImage(bytes: Uint8Array): Image {
   const guest = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  return { memory: bytes.subarray(HEADER_BYTES), guest, fuel: 0 };
+  return { memory: bytes.subarray(HEADER_BYTES), guest, fuel: 0, now: 0 };
 }

@@ -20,9 +20,9 @@ export class Machine {
   /** Virtual milliseconds since the run began. */
   now = 0;
   // The memory has a fixed size, and the `pages` counter says how much is in use, so these views never detach.
-  private readonly bytes: Uint8Array;
-  private readonly words: DataView;
-  private limit = 0;
+  readonly #bytes: Uint8Array;
+  readonly #words: DataView;
+  #limit = 0;
 
   constructor(module: WebAssembly.Module, env: WebAssembly.ModuleImports) {
     const refuse = (): number => WASI_NOT_SUPPORTED;
@@ -30,11 +30,11 @@ export class Machine {
       env: { ...env, host_interrupt: () => 0, host_get_timezone_offset: () => 0 },
       wasi_snapshot_preview1: {
         clock_time_get: (_clock: number, _precision: bigint, out: number): number => {
-          this.words.setBigUint64(out, BigInt(ENGINE_LIMITS.epochMs + this.now) * 1_000_000n, true);
+          this.#words.setBigUint64(out, BigInt(ENGINE_LIMITS.epochMs + this.now) * 1_000_000n, true);
           return 0;
         },
         random_get: (out: number, length: number): number => {
-          this.bytes.fill(1, out, out + length);
+          this.#bytes.fill(1, out, out + length);
           return 0;
         },
         fd_close: refuse,
@@ -45,23 +45,23 @@ export class Machine {
     });
     // A module's exports have no static type, and the pinned hash of this one fixes them.
     this.wasm = exports as WebAssembly.Exports & QuickJs;
-    this.bytes = new Uint8Array(this.wasm.memory.buffer);
-    this.words = new DataView(this.wasm.memory.buffer);
+    this.#bytes = new Uint8Array(this.wasm.memory.buffer);
+    this.#words = new DataView(this.wasm.memory.buffer);
   }
 
   restore(image: Image, fuel: number): void {
-    this.bytes.fill(0, 0, STACK_TOP).set(image.memory, STACK_TOP);
+    this.#bytes.fill(0, 0, STACK_TOP).set(image.memory, STACK_TOP);
     this.wasm.pages.value = (STACK_TOP + image.memory.length) / PAGE_BYTES;
     this.wasm.__stack_pointer.value = STACK_TOP;
     this.wasm.depth.value = ENGINE_LIMITS.depth;
     this.wasm.fuel.value = fuel - image.fuel - ENGINE_LIMITS.startFuel;
-    this.limit = fuel;
-    this.now = 0;
+    this.#limit = fuel;
+    this.now = image.now;
   }
 
   capture(guest: Handle): Image {
     const memory = this.copyOut(STACK_TOP, this.memoryUsed);
-    return { memory, guest, fuel: this.fuelUsed - ENGINE_LIMITS.startFuel };
+    return { memory, guest, fuel: this.fuelUsed - ENGINE_LIMITS.startFuel, now: this.now };
   }
 
   get memoryUsed(): number {
@@ -69,7 +69,7 @@ export class Machine {
   }
 
   get fuelUsed(): number {
-    return this.limit - Math.max(0, this.wasm.fuel.value);
+    return this.#limit - Math.max(0, this.wasm.fuel.value);
   }
 
   /** Bills the run for work that the host does on its behalf. */
@@ -96,13 +96,13 @@ export class Machine {
   /** Puts bytes on the guest's heap, with a zero after them. */
   copyIn(bytes: Uint8Array): number {
     const address = this.wasm.wasm_malloc(bytes.length + 1);
-    this.bytes.set(bytes, address);
-    this.bytes[address + bytes.length] = 0;
+    this.#bytes.set(bytes, address);
+    this.#bytes[address + bytes.length] = 0;
     return address;
   }
 
   copyOut(address: number, length: number): Uint8Array {
-    return this.bytes.slice(address, address + length);
+    return this.#bytes.slice(address, address + length);
   }
 
   /** Text crosses as UTF-8, and the run pays for its length. */
@@ -112,9 +112,9 @@ export class Machine {
     return { address: this.copyIn(encoded), length: encoded.length };
   }
 
-  read(address: number, length: number = this.bytes.indexOf(0, address) - address): string {
+  read(address: number, length: number = this.#bytes.indexOf(0, address) - address): string {
     this.charge(length);
-    return decoder.decode(this.bytes.subarray(address, address + length));
+    return decoder.decode(this.#bytes.subarray(address, address + length));
   }
 
   newString(text: string): Handle {
@@ -134,10 +134,10 @@ export class Machine {
   }
 
   word(address: number): number {
-    return this.words.getUint32(address, true);
+    return this.#words.getUint32(address, true);
   }
 
   setWord(address: number, value: number): void {
-    this.words.setUint32(address, value, true);
+    this.#words.setUint32(address, value, true);
   }
 }

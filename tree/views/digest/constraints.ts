@@ -1,7 +1,9 @@
-import { LIMITS } from '../../../schema/limits.ts';
 import type { Evidence } from '../../../schema/report.ts';
-import { numberOf, scoreOf, type TreeState, type Version } from '../../rules/state.ts';
+import { patchLimits } from '../../../schema/settings.ts';
+import type { TreeState } from '../../rules/state.ts';
 import { fewestGains } from '../../rules/statistics.ts';
+import type { Version } from '../../rules/version.ts';
+import { numberOf, scoreOf } from '../../rules/version.ts';
 import { recorderNames, whyNoWin } from '../explain.ts';
 import { plural } from '../words.ts';
 import { lines, type Section } from './layout.ts';
@@ -29,6 +31,7 @@ function spareRepeats(state: TreeState, head: Version | undefined, evidence: Evi
 
 export function constraints(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): Section {
   const { policy, budget } = state.settings;
+  const patch = patchLimits(policy);
   const gains = fewestGains(policy.maxPBp);
   const signTest =
     gains > 0 ? ` and a sign test at p ≤ ${policy.maxPBp / 10_000} (such as ${gains} tasks gained, none lost)` : '';
@@ -37,7 +40,10 @@ export function constraints(state: TreeState, head: Version | undefined, evidenc
       '## 8. CONSTRAINTS FOR THE NEXT VERSION',
       ...parentLines(state, head, evidence),
       `A win needs +${policy.marginBp}bp${signTest}. With metric tokens: ${policy.tokenMarginBp / 100}% fewer tokens and no loss.`,
-      `Change at most ${LIMITS.patchFiles} files and ${LIMITS.patchLines} lines, adding at most ${LIMITS.patchAddedBytes / 1024} KB. Strict TypeScript. Import only ./sibling.js. harness/contract.ts is frozen.`,
+      ...(state.format.comparesWith === 'baseline'
+        ? ['A version is measured against its nearest ancestor that wins. Undoing a failure gains nothing.']
+        : []),
+      `Change at most ${patch.files} files and ${patch.lines} lines, adding at most ${Math.floor(patch.addedBytes / 1024)} KB. Strict TypeScript. Import only ./sibling.js. harness/contract.ts is frozen.`,
       `A task gets ${budget.calls} calls, ${budget.tokens} tokens and ${budget.sandboxRuns} sandbox runs.`,
       'Scored at once: a change that sends only requests already on tape (parsing, checking, choosing, drawing again).',
       ...spareRepeats(state, head, evidence),

@@ -1,6 +1,8 @@
 import type { Evidence } from '../../../schema/report.ts';
-import { numberOf, scoreOf, type TreeState, type Version } from '../../rules/state.ts';
+import type { TreeState } from '../../rules/state.ts';
 import type { Groups } from '../../rules/tally.ts';
+import type { Version } from '../../rules/version.ts';
+import { numberOf, scoreOf } from '../../rules/version.ts';
 import { signedBp } from '../words.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
@@ -14,17 +16,18 @@ function numbers(version: Version): string {
   if (!score) return 'no score';
   const cost = `${version.found?.tokensPerTask} tok/task`;
   if (!version.parent) return `${score.candMedianBp}bp, ${cost}`;
-  const change = `${signedBp(score.deltaMedianBp)}, ${score.gained} gained, ${score.lost} lost`;
+  const against = version.baseline && version.baseline !== version.parent ? ` over ${numberOf(version.baseline)}` : '';
+  const change = `${signedBp(score.deltaMedianBp)}${against}, ${score.gained} gained, ${score.lost} lost`;
   return `${score.candMedianBp}bp (${change}), ${cost} (${signedBp(score.tokenDeltaBp)})`;
 }
 
 function summary(version: Version): Row {
-  const { repeatOf, status, code, about } = version;
+  const { repeatOf, parent, baseline, status, code, about } = version;
   const marks = [repeatOf && `repeat of ${numberOf(repeatOf)}`, about?.diffArea && `its diff is ${about.diffArea}`];
   const parts = [`${numberOf(version)} ${status} ${code}`, idea(version), numbers(version), ...marks.filter(Boolean)];
   return {
     text: `${parts.join(' | ')}\n  > ${quote(version.hypothesis)}`,
-    names: repeatOf ? [version, repeatOf] : [version],
+    names: [version, repeatOf, baseline === parent ? undefined : baseline].filter((named) => named !== undefined),
   };
 }
 

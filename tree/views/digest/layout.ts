@@ -2,7 +2,8 @@
 
 import { shortId } from '../../../schema/ids.ts';
 import { oneLine } from '../../../schema/text.ts';
-import { numberOf, type Version } from '../../rules/state.ts';
+import type { Version } from '../../rules/version.ts';
+import { numberOf } from '../../rules/version.ts';
 
 /** Text that names versions. The key at the digest's end explains every number that is shown. */
 export interface Row {

@@ -1,7 +1,9 @@
 // Chooses the part of a tree that one drawing shows. Whatever is left out lies behind a fold, which is a link.
 import type { Status } from '../../../schema/views.ts';
-import { numberOf, type TreeState, type Version } from '../../rules/state.ts';
+import type { TreeState } from '../../rules/state.ts';
 import { headOf } from '../../rules/survey.ts';
+import type { Version } from '../../rules/version.ts';
+import { numberOf } from '../../rules/version.ts';
 import { lineage } from '../digest/history.ts';
 
 /** Where a drawing starts: at a version, leaving out the first `skip` of its branches. */
@@ -116,7 +118,8 @@ export function foldTree<Shown>(
   const limits = node.size <= SMALL_TREE ? SMALL : LARGE;
   const top: Placed = { node, depth: 0, skip: from ? skip : 0, drawn: [] };
   const placed = [top];
-  const [first, resumed] = [nodeOf(spine[1]), nodeOf(spine.at(-2))];
+  const first = nodeOf(spine[1]);
+  const resumed = nodeOf(spine.at(-2));
   if (!from && spine.length > limits.depth && first && resumed) {
     const gap = { from: numberOf(first.version), versions: first.size - resumed.size, steps: spine.length - 3 };
     const after = { node: resumed, depth: 2, skip: 0, drawn: [], gap };

@@ -2,8 +2,8 @@ import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { FATES, grownTree, SHAPES, treeHtml } from '../../../worker/http/pages/testing/grown.ts';
 import { CARD, layOutTree } from '../../../worker/http/pages/tree/layout.ts';
-import { numberOf } from '../../rules/state.ts';
 import { headOf } from '../../rules/survey.ts';
+import { numberOf } from '../../rules/version.ts';
 import { overviewOf } from './overview.ts';
 
 const flat = (branch) => [branch, ...branch.children.flatMap(flat)];

@@ -1,13 +1,14 @@
 // What the pages need from a whole tree. It is made inside the ledger, and its size does not grow with the tree's.
 import type { Area, Metric } from '../../../schema/fields.ts';
 import type { VersionView } from '../../../schema/views.ts';
-import type { TreeState, Version } from '../../rules/state.ts';
+import type { TreeState } from '../../rules/state.ts';
 import { isExhausted, isSaturated, resolveVersion } from '../../rules/survey.ts';
+import type { Version } from '../../rules/version.ts';
 import { versionView } from '../views.ts';
 import { type Branch, foldTree, type Window } from './fold.ts';
 import { type Plot, plotOf } from './plot.ts';
 
-/** The idea that a fork starts as, and what the door would ask of it. */
+/** The idea that a fork starts as, and what the host would ask of it. */
 export interface Fork {
   area: Area;
   motif: string;

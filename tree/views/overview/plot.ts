@@ -1,6 +1,7 @@
 import type { Status } from '../../../schema/views.ts';
-import { numberOf, scoreOf, type TreeState } from '../../rules/state.ts';
+import type { TreeState } from '../../rules/state.ts';
 import { headOf } from '../../rules/survey.ts';
+import { numberOf, scoreOf } from '../../rules/version.ts';
 
 export interface Point {
   number: string;

@@ -15,7 +15,6 @@ import { Trace } from '../../../schema/trace.ts';
 import { Harness, Manifest, Proposal, Submission } from '../../../schema/version.ts';
 import * as views from '../../../schema/views.ts';
 import type { Route } from '../request/route.ts';
-import { ROUTES } from '../routes/index.ts';
 
 const Problem = z.object({
   type: z.string(),
@@ -28,17 +27,17 @@ const Problem = z.object({
 const OBJECTS = { PetriObject, Harness, Proposal, Manifest, Task, Bench, Tape, Report, Evidence, Trace };
 const PARTS = { Problem, Envelope, Submission, Failure, Budget, Policy, TreeKeys };
 
-// `.openapi(name)` would name a copy, and the routes' schemas hold the originals. So its mark is put on those.
-for (const [refId, schema] of Object.entries({ ...views, ...requests, ...messages, ...OBJECTS, ...PARTS })) {
+// `.openapi(name)` would name a copy, and the routes' schemas hold the originals. So those get the name, as zod's `id`.
+for (const [id, schema] of Object.entries({ ...views, ...requests, ...messages, ...OBJECTS, ...PARTS })) {
   if (schema instanceof z.ZodObject || schema instanceof z.ZodUnion)
-    z.globalRegistry.add(schema, { ...z.globalRegistry.get(schema), _internal: { refId } });
+    z.globalRegistry.add(schema, { ...z.globalRegistry.get(schema), id });
 }
 
-const PARAMETER = /:(\w+)/g;
+const PARAMETER = /:(\w+)(?:\{\.\+\})?/g;
 
 function pathParameter(path: string, name: string): z.ZodType {
   if (name === 'tree') return TreeName.describe("The tree's name");
-  if (name === 'file') return z.string().describe("A file's name, such as index.ts");
+  if (name === 'file') return z.string().describe("A file's path, such as index.ts or prompts/system.md");
   if (path.includes(`/objects/:${name}`)) return Id.describe("The object's content id");
   return path.includes(`/versions/:${name}`) ? requests.PrepareRequest.shape.parent : z.string();
 }
@@ -68,10 +67,10 @@ function operation(route: Route): RouteConfig {
   };
 }
 
-function generate(): object {
+function generate(routes: readonly Route[]): object {
   const api = new OpenAPIHono();
   const registry = api.openAPIRegistry;
-  for (const route of ROUTES) registry.registerPath(operation(route));
+  for (const route of routes) registry.registerPath(operation(route));
   const schemes = [
     ['readToken', 'bearer', 'PETRI_READ_TOKEN, on a private server'],
     ['readPassword', 'basic', 'PETRI_READ_TOKEN as the password, with any user name'],
@@ -89,8 +88,8 @@ function generate(): object {
 
 let generated: object | undefined;
 
-export function openApiDocument(origin: string, isPrivate: boolean): object {
-  generated ??= generate();
+export function openApiDocument(routes: readonly Route[], origin: string, isPrivate: boolean): object {
+  generated ??= generate(routes);
   const security = isPrivate ? [{ readToken: [] }, { readPassword: [] }] : [];
   return { ...generated, servers: [{ url: origin }], security };
 }

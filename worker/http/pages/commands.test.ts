@@ -2,12 +2,12 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { desk } from '../../../tests/kits/cli.ts';
+import { scratchCli } from '../../../tests/kits/cli.ts';
 import { mapConcurrently } from '../../../tree/audit/concurrent.ts';
 import { commandsIn, crawl } from './testing/scrape.ts';
 import { runAsStranger } from './testing/shell.ts';
 
-const petri = desk();
+const petri = scratchCli();
 let pages;
 let demo;
 

@@ -16,7 +16,7 @@ export function codeWords({ code }: Pick<VersionView, 'code'>): string {
   return code === 'INSUFFICIENT_VERIFICATIONS' ? 'waiting for keys' : code.toLowerCase().replace(/[-_]/g, ' ');
 }
 
-/** How a scored child compares with its parent. */
+/** How a scored child compares with its baseline. */
 export interface Effect {
   deltaBp: number;
   lowBp: number;

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { createTree, submitRoot } from '../../../client/owner.ts';
-import { desk } from '../../../tests/kits/cli.ts';
+import { scratchCli } from '../../../tests/kits/cli.ts';
 import { addTasks, BODIES, CONTRACT, indexFile, keyNamed, plant, startHost } from '../../../tests/kits/host.ts';
 import { commandsIn, linksIn, textOf } from './testing/scrape.ts';
 import { runAsStranger } from './testing/shell.ts';
 
-const { dir } = desk();
+const { dir } = scratchCli();
 let host;
 let empty;
 const get = (path, headers) => fetch(host.url + path, { headers, redirect: 'manual' });

@@ -1,7 +1,7 @@
 // The states that the sample tree does not reach.
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { desk } from '../../../tests/kits/cli.ts';
+import { scratchCli } from '../../../tests/kits/cli.ts';
 import { addTasks, BODIES, keyNamed, plant, startHost } from '../../../tests/kits/host.ts';
 import { buildReport } from '../../../tree/rules/measure.ts';
 import { AuditedTree } from '../../../verifier/audited-tree.ts';
@@ -11,7 +11,7 @@ import { AnchorLink } from './parts/trust.tsx';
 import { commandsIn, linksIn, textOf } from './testing/scrape.ts';
 import { runAsStranger } from './testing/shell.ts';
 
-const { dir } = desk();
+const { dir } = scratchCli();
 const folder = join(dir, 'state');
 const hedera = await startHedera();
 let host = await startAnchoringHost(hedera.settings, { folder });

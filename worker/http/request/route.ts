@@ -14,6 +14,8 @@ interface Description {
   path: string;
   summary: string;
   admin?: boolean;
+  /** Lifts the limits on the body. Only for an admin route. */
+  anySize?: boolean;
   status?: 200 | 201 | 202;
   /** The query can ask for plain text in place of JSON. */
   alsoText?: boolean;
@@ -54,8 +56,13 @@ export function route<Query = undefined, Body = undefined, Output = never>(
     async handle(c) {
       if (spec.admin) requireAdmin(c);
       const query = parseShape(querySchema, spec.query && c.req.query(), 'The query');
-      const body = parseShape(bodySchema, spec.body && (await readJsonBody(c.req.raw)), 'The request body');
-      const [tree = '', id = ''] = [c.req.param('tree'), c.req.param('id')];
+      const body = parseShape(
+        bodySchema,
+        spec.body && (await readJsonBody(c.req.raw, spec.anySize)),
+        'The request body',
+      );
+      const tree = c.req.param('tree') ?? '';
+      const id = c.req.param('id') ?? '';
       const output = await handler({ c, platform: c.env.platform, tree, id, query, body });
       if (output instanceof Response) return output;
       return c.body(JSON.stringify(output), spec.status ?? 200, { 'content-type': 'application/json' });

@@ -1,40 +1,13 @@
 import { z } from 'zod';
+import { SolveJob, TestJob, TypecheckJob } from '../../../sandbox/jobs.ts';
 import { Count } from '../../../schema/fields.ts';
-import { Budget } from '../../../schema/settings.ts';
-import { Reply } from '../../../schema/tape.ts';
-import { Task, TaskFormat } from '../../../schema/task.ts';
 import { treeNames } from '../../db/entries.ts';
 import { resetAttempts } from '../../db/work.ts';
 import { ask } from '../../ledger/remote.ts';
 import { type Route, route } from '../request/route.ts';
 
-const Files = z.array(z.object({ path: z.string(), contents: z.string() }));
-
-const SolveJob = z.object({
-  harness: Files,
-  task: z.object({
-    taskId: z.string(),
-    prompt: z.string(),
-    entryFile: z.string(),
-    exportedSymbols: Task.shape.exports,
-    starterFiles: Files,
-    constraints: z.array(z.string()),
-    format: TaskFormat,
-  }),
-  model: z.string(),
-  budget: Budget,
-  replies: z.array(Reply),
-  attempts: z.array(z.object({ run: Count, seed: z.string(), empty: z.boolean().optional() })),
-  fuelLeft: z.number(),
-});
-
-const TestJob = z.object({
-  task: Task.pick({ format: true, entry: true, exports: true, starter: true, test: true, fuel: true }).strip(),
-  solutions: z.array(z.object({ files: Files, seed: z.string() })),
-  fuelLeft: z.number().optional(),
-});
-
-const sandboxRoute = { method: 'post', admin: true, response: z.unknown() } as const;
+// A job is as large as the replies that it holds, and whatever a host can run, its verifiers must be able to.
+const sandboxRoute = { method: 'post', admin: true, anySize: true, response: z.unknown() } as const;
 
 export const adminRoutes: Route[] = [
   route(
@@ -54,9 +27,9 @@ export const adminRoutes: Route[] = [
       name: 'sandboxCheck',
       path: '/v1/admin/sandbox/check',
       summary: "Runs the guards and the typecheck, for this server's own CLI",
-      body: z.object({ harness: Files }),
+      body: TypecheckJob,
     },
-    ({ platform, body }) => platform.sandbox.check(body),
+    ({ platform, body }) => platform.sandbox.typecheck(body),
   ),
   route(
     {

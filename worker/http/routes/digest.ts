@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { type Bytes, sha256Hex, utf8 } from '../../../schema/bytes.ts';
 import { DigestAnswer } from '../../../schema/views.ts';
@@ -28,7 +29,7 @@ interface Cached {
 const FRESH_MS = 1000;
 const CACHED_DIGESTS = 32;
 
-const caches = perPlatform(() => new Map<string, Cached>());
+const caches = perPlatform(() => new LRUCache<string, Cached>({ max: CACHED_DIGESTS }));
 const pastReads = perPlatform(() => new Throttle(60, 'uncached past digests a minute for an address'));
 
 async function compute({ c, platform, tree, query }: Input<z.infer<typeof Query>, undefined>): Promise<DigestAnswer> {
@@ -48,12 +49,10 @@ function encode(text: string): Pick<Cached, 'bytes' | 'hash'> {
 
 async function cachedDigest(input: Input<z.infer<typeof Query>, undefined>): Promise<Cached> {
   const { platform, tree, query } = input;
-  const [cache, key, appends, now] = [
-    caches(platform),
-    `${query.at}/${query.maxTokens}/${tree}`,
-    appendsSeen(platform, tree),
-    Date.now(),
-  ];
+  const cache = caches(platform);
+  const key = `${query.at}/${query.maxTokens}/${tree}`;
+  const appends = appendsSeen(platform, tree);
+  const now = Date.now();
   const cached = cache.get(key);
   if (cached && (query.at !== undefined || (cached.appends === appends && now < cached.expires))) return cached;
   // One request asks the ledger whether anything has changed, and meanwhile the others keep this answer.
@@ -61,7 +60,6 @@ async function cachedDigest(input: Input<z.infer<typeof Query>, undefined>): Pro
   const answer = await compute(input);
   const { bytes, hash } = answer.text === cached?.answer.text ? cached : encode(answer.text);
   const fresh = { answer, bytes, hash, appends, expires: now + FRESH_MS };
-  if (cache.size >= CACHED_DIGESTS && !cached) cache.clear();
   cache.set(key, fresh);
   return fresh;
 }

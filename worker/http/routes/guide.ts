@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { llmsText } from '../guide/llms.ts';
 import { cacheControl, type Route, route } from '../request/route.ts';
 
-export const guideRoutes: Route[] = [
+/** `all` gives every route, these included. */
+export const guideRoutes = (all: () => Route[]): Route[] => [
   route(
     {
       name: 'getGuide',
@@ -28,7 +29,7 @@ export const guideRoutes: Route[] = [
       // Loaded on first use, to keep the generator out of the worker's start-up.
       const { openApiDocument } = await import('../guide/openapi.ts');
       c.header('cache-control', cacheControl(platform, false));
-      return c.json(openApiDocument(new URL(c.req.url).origin, platform.config.readToken !== undefined));
+      return c.json(openApiDocument(all(), new URL(c.req.url).origin, platform.config.readToken !== undefined));
     },
   ),
 ];

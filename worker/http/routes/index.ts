@@ -10,7 +10,7 @@ import { versionRoutes } from './versions.ts';
 import { writeRoutes } from './writes.ts';
 
 export const ROUTES: Route[] = [
-  ...guideRoutes,
+  ...guideRoutes(() => ROUTES),
   ...treeRoutes,
   ...digestRoutes,
   ...versionRoutes,

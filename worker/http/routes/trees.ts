@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
-import { ENGINE } from '../../../sandbox/api.ts';
+import { ENGINE_NUMBERS } from '../../../sandbox/engines.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import { Id } from '../../../schema/fields.ts';
+import { FORMATS } from '../../../schema/formats.ts';
 import { PetriObject } from '../../../schema/objects.ts';
 import { parseShape } from '../../../schema/parse.ts';
 import { AnchorPage, HostView, TreePage, TreeView } from '../../../schema/views.ts';
@@ -20,10 +21,18 @@ const Limit = whole(1, 1000).default(100);
 
 export const treeRoutes: Route[] = [
   route(
-    { name: 'getHost', method: 'get', path: '/v1/host', summary: "The host's key and engine", response: HostView },
+    {
+      name: 'getHost',
+      method: 'get',
+      path: '/v1/host',
+      summary: "The host's key, formats and engines",
+      response: HostView,
+    },
     async ({ platform }) => ({
       key: (await hostSigner(platform)).pub,
-      engine: ENGINE,
+      engine: 1,
+      engines: ENGINE_NUMBERS,
+      formats: FORMATS.map(({ number }) => number),
       version: manifest.version,
       readOnly: platform.config.readOnly,
       private: platform.config.readToken !== undefined,

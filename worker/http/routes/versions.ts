@@ -57,7 +57,7 @@ export const versionRoutes: Route[] = [
     {
       name: 'getFile',
       method: 'get',
-      path: '/v1/trees/:tree/versions/:id/files/harness/:file',
+      path: '/v1/trees/:tree/versions/:id/files/harness/:file{.+}',
       summary: "One file of a version's harness",
       response: 'text/plain',
     },

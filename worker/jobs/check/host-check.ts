@@ -1,17 +1,12 @@
 // The queue's consumer: it evaluates a version in saved chunks, then appends the host's check.
 
 import { checkEntry, reportedSide } from '../../../bench/evaluate/check-entry.ts';
-import {
-  type Candidate,
-  conclude,
-  type Evaluation,
-  evaluateTask,
-  faultSoFar,
-  screen,
-} from '../../../bench/evaluate/evaluate.ts';
-import { type Lab, requireEngine } from '../../../bench/evaluate/evaluator.ts';
+import { scoringOf } from '../../../bench/evaluate/evaluate.ts';
+import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
+import type { Candidate, Evaluation } from '../../../bench/evaluate/scoring.ts';
 import { seal } from '../../../schema/envelope.ts';
 import { PetriError } from '../../../schema/errors.ts';
+import { formatOf, inFormat } from '../../../schema/formats.ts';
 import { type Packed, pack, readObject, readVersionFiles } from '../../../schema/objects.ts';
 import { Bench, Task } from '../../../schema/task.ts';
 import { commit } from '../../db/database.ts';
@@ -41,9 +36,9 @@ interface Finished {
   savedBytes: number;
 }
 
-function isFull(lab: Lab, chunk: readonly FinishedTask[]): boolean {
+function isFull(evaluator: Evaluator, chunk: readonly FinishedTask[]): boolean {
   return (
-    chunk.length * (lab.settings.budget.calls + 2) >= CHUNK_QUERIES ||
+    chunk.length * (evaluator.settings.budget.calls + 2) >= CHUNK_QUERIES ||
     chunk.reduce((total, { summary }) => total + summary.fuel, 0) >= CHUNK_FUEL ||
     chunk.reduce((total, { trace }) => total + (trace?.body.length ?? 0), 0) >= CHUNK_TRACE_CHARS
   );
@@ -55,32 +50,32 @@ async function runChunk(
   message: CheckMessage,
   { settings, parent }: CheckOrder,
 ): Promise<Finished | undefined> {
-  requireEngine(settings);
-  const source = storedObjects(db);
-  const lab: Lab = { sandbox, settings, replies: storedReplies(db, settings, message.tapes) };
+  const { screen, evaluateTask, faultSoFar, conclude } = scoringOf(settings);
+  const source = inFormat(formatOf(settings), storedObjects(db));
+  const evaluator: Evaluator = { sandbox, settings, replies: storedReplies(db, settings, message.tapes) };
   const candidate: Candidate = {
     harness: await readVersionFiles(source, message.node),
-    parent: parent && (await readVersionFiles(source, parent.id)),
+    parent: parent === undefined ? undefined : await readVersionFiles(source, parent),
   };
   const { summaries, traceBytes } = await savedWork(db, message);
-  const fault = summaries.length === 0 ? await screen(sandbox, candidate) : undefined;
+  const fault = summaries.length === 0 ? await screen(evaluator, candidate) : undefined;
   if (fault) return { evaluation: { end: 'blocked', ...fault }, traces: [], savedBytes: 0 };
 
   const first = summaries.length;
   const chunk: FinishedTask[] = [];
   for (const { id, object } of (await readObject(source, settings.bench, Bench)).tasks.slice(first)) {
-    if (faultSoFar(lab, summaries)) break;
-    if (isFull(lab, chunk)) {
+    if (faultSoFar(evaluator, summaries)) break;
+    if (isFull(evaluator, chunk)) {
       await saveWork(db, message, first, chunk);
       return undefined;
     }
     const task = await readObject(source, object, Task);
     if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
-    const { summary, trace } = await evaluateTask(lab, candidate, task, summaries);
+    const { summary, trace } = await evaluateTask(evaluator, candidate, task, summaries);
     summaries.push(summary);
     chunk.push({ summary, trace: trace && pack(trace) });
   }
-  const evaluation = conclude(lab, summaries);
+  const evaluation = conclude(evaluator, summaries);
   if (evaluation.end !== 'scored') return { evaluation, traces: [], savedBytes: 0 };
   return { evaluation, traces: chunk.flatMap(({ trace }) => trace ?? []), savedBytes: traceBytes };
 }
@@ -91,8 +86,8 @@ async function appendCheck(
   order: CheckOrder,
   { evaluation, traces, savedBytes }: Finished,
 ): Promise<void> {
-  const parent = await reportedSide(storedObjects(platform.db), order.parent?.report);
-  const { body, objects } = checkEntry(message, evaluation, parent);
+  const baseline = await reportedSide(storedObjects(platform.db), order.baselineReport);
+  const { body, objects } = checkEntry({ ...message, genesis: order.genesis }, evaluation, baseline);
   const envelope = await seal(await hostSigner(platform), body);
   await ask(platform, message.tree, 'append', { envelope, objects: [...objects.map(pack), ...traces], savedBytes });
   log('version-checked', { tree: message.tree, version: message.node, outcome: body.outcome });

@@ -4,7 +4,7 @@ import type { Config } from '../../platform/config.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { readOperator } from './settings.ts';
 
-export interface Progress {
+export interface AnchorProgress {
   anchor?: Anchor;
   /** How far anchoring has got, in words. A tree with no topic has none: its ledger says that it is not anchored. */
   anchoring?: string;
@@ -23,7 +23,7 @@ function obstacle({ readOnly, env }: Config, network: string): string {
 export async function progressOf(
   { db, config }: Platform,
   { tree, seq, topic }: Pick<TreeView, 'tree' | 'seq' | 'topic'>,
-): Promise<Progress> {
+): Promise<AnchorProgress> {
   if (!topic) return {};
   const anchor = await latestAnchor(db, tree, topic.topic);
   const reach = anchor

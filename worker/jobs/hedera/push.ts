@@ -5,7 +5,7 @@ import { PetriError } from '../../../schema/errors.ts';
 import type { PushAnswer } from '../../../schema/hedera.ts';
 import type { Checkpoint } from '../../../schema/messages.ts';
 import { mapConcurrently } from '../../../tree/audit/concurrent.ts';
-import { checkpointSlot, confirmCheckpoint, doubtfulCheckpoints, movedTrees } from '../../db/anchoring.ts';
+import { checkpointRecord, confirmCheckpoint, doubtfulCheckpoints, movedTrees } from '../../db/anchoring.ts';
 import { latestAnchor } from '../../db/anchors.ts';
 import { hostSigner } from '../../db/host-key.ts';
 import { writeNote } from '../../db/notes.ts';
@@ -29,7 +29,7 @@ async function settleDoubts({ db, operator, view }: Anchorer, bound: Bound): Pro
   let settled = rows.length < DOUBTS_A_PUSH;
   for (const row of rows) {
     const outcome = await askMirror(operator, row.transaction, 'message');
-    if (outcome === 'lapsed') await checkpointSlot(db, row).release(row.transaction);
+    if (outcome === 'lapsed') await checkpointRecord(db, row).release(row.transaction);
     else if (outcome) await confirmCheckpoint(db, row, outcome.topicSequence);
     else settled = false;
   }
@@ -43,7 +43,7 @@ async function sendHead(anchorer: Anchorer, bound: Bound): Promise<void> {
   const body: Checkpoint = { type: 'Checkpoint', tree, seq, chain };
   const order = { topic: bound.topic, message: utf8(canonical(await seal(host, body))) };
   const head = { ...bound, seq, chain };
-  const { topicSequence } = await payOnce(operator, checkpointSlot(db, head), order);
+  const { topicSequence } = await payOnce(operator, checkpointRecord(db, head), order);
   // After a crash here the row still has its transaction id, so the next push finds the message and sends nothing.
   await confirmCheckpoint(db, head, topicSequence);
   log('head-anchored', { tree, seq, topic: bound.topic, topicSequence });

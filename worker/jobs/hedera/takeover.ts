@@ -4,7 +4,7 @@ import { PetriError } from '../../../schema/errors.ts';
 import type { TopicBound } from '../../../schema/messages.ts';
 import { Mirror } from '../../../verifier/hedera/mirror.ts';
 import { checkpointIn, messagesOf } from '../../../verifier/hedera/topic-format.ts';
-import { adoptCheckpoints, type CheckpointRow, keyEntries, noteSlot } from '../../db/anchoring.ts';
+import { adoptCheckpoints, type CheckpointRow, keyEntries, noteRecord } from '../../db/anchoring.ts';
 import { readNote, writeNote } from '../../db/notes.ts';
 import type { Database } from '../../platform/database.ts';
 import type { Anchorer } from './anchorer.ts';
@@ -60,6 +60,6 @@ export async function announceHost({ db, operator, host }: Anchorer, bound: Boun
   const naming = (await keyEntries(db, bound.tree)).find(({ body }) => body.keys.host === host.pub);
   const messages = naming?.body.type === 'KeysChanged' ? messagesOf(naming) : [];
   for (const [part, message] of messages.entries())
-    await payOnce(operator, noteSlot(db, `${name}/${part}`), { topic: bound.topic, message });
+    await payOnce(operator, noteRecord(db, `${name}/${part}`), { topic: bound.topic, message });
   await writeNote(db, name, '');
 }

@@ -3,7 +3,7 @@ import { PetriError } from '../../../schema/errors.ts';
 import type { TopicAnswer } from '../../../schema/hedera.ts';
 import type { TopicBound } from '../../../schema/messages.ts';
 import { memoFor } from '../../../verifier/hedera/topic-format.ts';
-import { noteSlot } from '../../db/anchoring.ts';
+import { noteRecord } from '../../db/anchoring.ts';
 import { hashscanUrl } from '../../db/anchors.ts';
 import { readEntry } from '../../db/entries.ts';
 import { ask } from '../../ledger/remote.ts';
@@ -26,12 +26,12 @@ export async function createTopic(platform: Platform, tree: string, replace?: st
 
   const first = await readEntry(db, tree, 1);
   if (!first) throw new PetriError('integrity', `Tree ${tree} has lost its first entry. Run \`petri fsck\`.`);
-  const slot = noteSlot(db, `hedera/topic/${network}/${tree}/${view.topic?.topic ?? 'first'}`);
-  const { topic } = await payOnce(operator, slot, { memo: memoFor(tree, first.chain) });
+  const record = noteRecord(db, `hedera/topic/${network}/${tree}/${view.topic?.topic ?? 'first'}`);
+  const { topic } = await payOnce(operator, record, { memo: memoFor(tree, first.chain) });
   if (!topic) throw new PetriError('network', 'Hedera made a topic but did not name it. Try again.');
 
   // After a crash here, the stored transaction gives the same topic, and so the same envelope.
-  const body: TopicBound = { type: 'TopicBound', tree, network, topic };
+  const body: TopicBound = { type: 'TopicBound', tree, genesis: view.genesis, network, topic };
   await markAdopted(db, body);
   await ask(platform, tree, 'append', { envelope: await seal(host, body), objects: [] });
   log('topic-bound', { tree, network, topic });

@@ -5,7 +5,7 @@ import { oneLine } from '../../../schema/text.ts';
 import type { TransactionReceipt } from '../../../verifier/hedera/mirror.ts';
 import { Mirror } from '../../../verifier/hedera/mirror.ts';
 import { pause, SECOND, startOf, timeOf } from '../../../verifier/hedera/time.ts';
-import type { Slot } from '../../db/anchoring.ts';
+import type { TransactionRecord } from '../../db/anchoring.ts';
 import type { Order } from './sdk.ts';
 import type { Operator } from './settings.ts';
 
@@ -84,18 +84,22 @@ export async function askMirror(
   return (await mirror.success(id, kind)) ?? (isOver ? 'lapsed' : undefined);
 }
 
-/** Has the network carry out an order once, however many callers share its slot and however often they try. */
-export async function payOnce(operator: Operator, slot: Slot, order: Order): Promise<TransactionReceipt> {
+/** Has the network carry out an order once, however many callers share its record and however often they try. */
+export async function payOnce(
+  operator: Operator,
+  record: TransactionRecord,
+  order: Order,
+): Promise<TransactionReceipt> {
   for (;;) {
     const fresh = newId(operator);
-    const id = await slot.claim(fresh);
+    const id = await record.claim(fresh);
     const outcome = await askNodes(operator, id, order, id !== fresh).catch(async (error: unknown) => {
       const known = await askMirror(operator, id, 'memo' in order ? 'topic' : 'message').catch(() => undefined);
       if (!known || (known === 'lapsed' && id === fresh)) throw error;
       return known;
     });
     if (outcome !== 'lapsed' && outcome.status === 'SUCCESS') return outcome;
-    await slot.release(id);
+    await record.release(id);
     if (outcome !== 'lapsed' && id === fresh) throw refusal(outcome.status);
   }
 }

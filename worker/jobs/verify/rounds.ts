@@ -1,7 +1,8 @@
 // A verifier's worker at work: on one version when asked, and on all that wait at each tick.
 import { PetriError } from '../../../schema/errors.ts';
 import type { VerifierRun } from '../../../schema/views.ts';
-import { numberOf, type Version } from '../../../tree/rules/state.ts';
+import type { Version } from '../../../tree/rules/version.ts';
+import { numberOf } from '../../../tree/rules/version.ts';
 import { AuditedTree } from '../../../verifier/audited-tree.ts';
 import { awaiting, isNews, requireVoter, rerun, signReport } from '../../../verifier/verify.ts';
 import { LEASE_MS, withLease } from '../../db/leases.ts';

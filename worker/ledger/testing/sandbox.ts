@@ -4,7 +4,7 @@ const engine = nodeSandbox();
 const results = new Map();
 
 export const sandboxOf = (run) =>
-  Object.fromEntries(['check', 'solve', 'test'].map((operation) => [operation, (job) => run(operation, job)]));
+  Object.fromEntries(['typecheck', 'solve', 'test'].map((operation) => [operation, (job) => run(operation, job)]));
 
 /** The real engine. A result is a pure function of its job, so tests that repeat a story run each job once. */
 export const thriftySandbox = sandboxOf(async (operation, job) => {

@@ -1,5 +1,5 @@
 import { drizzle } from 'drizzle-orm/d1';
-import { rememberChecks } from '../../../sandbox/typecheck-cache.ts';
+import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
 import type { CheckMessage } from '../../platform/check-key.ts';
@@ -21,7 +21,7 @@ export function createPlatform(env: Env): Platform {
   return {
     db: drizzle(env.DB),
     config: readConfig(env),
-    sandbox: rememberChecks(loaderSandbox(env.LOADER)),
+    sandbox: cacheTypechecks(loaderSandbox(env.LOADER)),
     async callLedger(tree, method, args) {
       if (method !== 'append') return env.LEDGER.getByName(tree).call(tree, method, args);
       return JSON.parse(await batches.append(tree, JSON.stringify(args)));

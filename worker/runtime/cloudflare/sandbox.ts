@@ -1,32 +1,31 @@
-import build from '../../../dist/engine/build.txt';
-import checker from '../../../dist/engine/checker.txt';
-import harnessImage from '../../../dist/engine/harness.bin';
-import wasm from '../../../dist/engine/quickjs.wasm';
-import runner from '../../../dist/engine/runner.txt';
-import testImage from '../../../dist/engine/test.bin';
-import { ENGINE, type Sandbox } from '../../../sandbox/api.ts';
+import build from '../../../dist/engines.txt';
+import type { Sandbox } from '../../../sandbox/api.ts';
+import type { Isolate } from '../../../sandbox/engines.ts';
+import { routedSandbox } from '../../../sandbox/routed.ts';
+import { ENGINE_MODULES } from './engine-files.ts';
 
 type Modules = WorkerLoaderWorkerCode['modules'];
 
-const serve = (service: string): string => `
-const service = ${service};
+/** The isolate's script behind a fetch handler, with each asset as a module. */
+function modulesOf({ script, assets }: Isolate): Modules {
+  const modules: Modules = {};
+  const imports: string[] = [];
+  const fields: string[] = [];
+  for (const [name, path] of Object.entries(assets ?? {})) {
+    const file = ENGINE_MODULES[path];
+    modules[name] = file instanceof ArrayBuffer ? { data: file } : { wasm: file };
+    imports.push(`import ${name} from './${name}';`);
+    fields.push(file instanceof ArrayBuffer ? `${name}: new Uint8Array(${name})` : name);
+  }
+  const main = `${imports.join('')}
+const service = (function () {${ENGINE_MODULES[script]}})()${assets ? `.createRunner({ ${fields.join()} })` : ''};
 export default {
   async fetch(request) {
     return Response.json(await service[new URL(request.url).pathname.slice(1)](await request.json()));
   },
 };`;
-
-const ISOLATES: Record<'checker' | 'runner', () => Modules> = {
-  checker: () => ({ 'main.js': serve(`(function () {${checker}})()`) }),
-  runner: () => ({
-    'main.js': `import wasm from './quickjs.wasm'; import test from './test.bin'; import harness from './harness.bin';
-      const assets = { wasm, testImage: new Uint8Array(test), harnessImage: new Uint8Array(harness) };
-      ${serve(`(function () {${runner}})().createRunner(assets)`)}`,
-    'quickjs.wasm': { wasm },
-    'test.bin': { data: testImage },
-    'harness.bin': { data: harnessImage },
-  }),
-};
+  return { ...modules, 'main.js': main };
+}
 
 /** The outer wall: no network, no bindings and nothing of Node. */
 export function walledWorker(modules: Modules): WorkerLoaderWorkerCode {
@@ -46,19 +45,15 @@ export function walledWorker(modules: Modules): WorkerLoaderWorkerCode {
   };
 }
 
-/** The sandbox in two loaded workers. Their ids are stable, because each new id is billed when hosted and leaks locally. */
+/** The sandbox in loaded workers. Their ids are stable, because each new id is billed when hosted and leaks locally. */
 export function loaderSandbox(loader: WorkerLoader): Sandbox {
-  async function call<T>(isolate: keyof typeof ISOLATES, operation: keyof Sandbox, job: unknown): Promise<T> {
-    const worker = loader.get(`petri-engine${ENGINE}-${isolate}-${build}`, () => walledWorker(ISOLATES[isolate]()));
+  return routedSandbox(async (isolate, operation, job) => {
+    const worker = loader.get(`petri-${isolate.name}-${build}`, () => walledWorker(modulesOf(isolate)));
     const response = await worker
       .getEntrypoint()
       .fetch(`http://sandbox/${operation}`, { method: 'POST', body: JSON.stringify(job) });
-    if (!response.ok) throw new Error(`The ${isolate} isolate answered ${operation} with status ${response.status}.`);
-    return response.json<T>();
-  }
-  return {
-    check: (job) => call('checker', 'check', job),
-    solve: (job) => call('runner', 'solve', job),
-    test: (jobs) => call('runner', 'test', jobs),
-  };
+    if (!response.ok)
+      throw new Error(`The isolate ${isolate.name} answered ${operation} with status ${response.status}.`);
+    return response.json();
+  });
 }

@@ -4,13 +4,13 @@ import { expect, onTestFinished, test } from 'vitest';
 import { unstable_readConfig } from 'wrangler';
 import { packagePath } from '../../../cli/files/package.ts';
 import { BINDINGS, COMPATIBILITY_DATE } from '../../../cli/local/runtime.ts';
-import { desk } from '../../../tests/kits/cli.ts';
+import { scratchCli } from '../../../tests/kits/cli.ts';
 import { ADMIN_TOKEN, BODIES, hostAt, plant, startHost } from '../../../tests/kits/host.ts';
 import { startVerifier, verifierAt } from '../../../tests/kits/verifier/verifier.ts';
 import { checkout } from './testing/wrangler.ts';
 
 const project = checkout();
-const petri = desk();
+const petri = scratchCli();
 const read = (path) => readFileSync(packagePath(path), 'utf8');
 
 test('wrangler.toml and the local runtime give the worker the same bindings', () => {

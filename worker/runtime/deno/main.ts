@@ -1,7 +1,7 @@
 // The server's entry. scripts/deno.ts bundles it, and runs it with only the permissions that it needs.
 import { readFileSync } from 'node:fs';
 import process from 'node:process';
-import { rememberChecks } from '../../../sandbox/typecheck-cache.ts';
+import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
 import { messageOf, PetriError } from '../../../schema/errors.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
@@ -48,9 +48,9 @@ async function serve(options: Options): Promise<void> {
   const db = sqliteDatabase(sqlite);
   await migrate(db, MIGRATIONS);
   const sandbox = threadSandbox(new URL('thread.js', import.meta.url), (name) =>
-    readFileSync(new URL(`../engine/${name}`, import.meta.url)),
+    readFileSync(new URL(`../${name}`, import.meta.url)),
   );
-  const platform = await startPlatform({ db, config, sandbox: rememberChecks(sandbox) });
+  const platform = await startPlatform({ db, config, sandbox: cacheTypechecks(sandbox) });
   listen(platform, options);
 
   // A batch runs in one turn of this thread, so a signal never lands inside one.

@@ -102,7 +102,7 @@ describe('its permissions', () => {
   const state = join(scratch, 'state');
   const net = (host) => ({ name: 'net', host });
   const ASKED = {
-    engine: { name: 'read', path: packagePath('dist/engine/test.bin') },
+    engine: { name: 'read', path: packagePath('dist/engine2/test.bin') },
     state: { name: 'write', path: join(state, 'petri.sqlite') },
     listen: net('127.0.0.1:8787'),
     setting: { name: 'env', variable: 'PETRI_OWNERS' },

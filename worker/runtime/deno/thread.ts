@@ -1,11 +1,11 @@
 // The entry of a sandbox's Web Worker.
-import { directSandbox } from '../../../sandbox/direct.ts';
+import { directCalls } from '../../../sandbox/direct.ts';
 import { messageOf } from '../../../schema/errors.ts';
 import type { Assets, FromThread, ToThread } from './threads.ts';
 
 let assets: Assets = {};
 
-const sandbox = directSandbox((name) => {
+const call = directCalls((name) => {
   const bytes = assets[name];
   if (!bytes) throw new Error(`This thread was not given ${name}.`);
   return bytes;
@@ -19,7 +19,7 @@ self.onmessage = async ({ data }: MessageEvent<ToThread>) => {
     return;
   }
   try {
-    answer({ id: data.id, result: JSON.stringify(await sandbox[data.operation](JSON.parse(data.job))) });
+    answer({ id: data.id, result: JSON.stringify(await call(data.isolate, data.operation, JSON.parse(data.job))) });
   } catch (error) {
     answer({ id: data.id, error: messageOf(error) });
   }

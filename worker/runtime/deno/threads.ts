@@ -1,10 +1,11 @@
 import type { Sandbox } from '../../../sandbox/api.ts';
-import type { AssetName } from '../../../sandbox/assets.ts';
+import { filesOf, type Isolate } from '../../../sandbox/engines.ts';
+import { type Operation, routedSandbox } from '../../../sandbox/routed.ts';
 
-export type Assets = Partial<Record<AssetName, Uint8Array>>;
+export type Assets = Partial<Record<string, Uint8Array>>;
 
 /** A thread may read no file, so its first message brings its part of the engine. */
-export type ToThread = { assets: Assets } | { id: number; operation: keyof Sandbox; job: string };
+export type ToThread = { assets: Assets } | { id: number; isolate: Isolate; operation: Operation; job: string };
 export type FromThread = { id: number; result: string } | { id: number; error: string };
 
 interface Pending {
@@ -48,23 +49,21 @@ class Thread {
   }
 
   /** Jobs and results cross as JSON, as they do to a loaded worker, so that both runtimes see the same values. */
-  async call<T>(operation: keyof Sandbox, job: unknown): Promise<T> {
-    const message = { id: ++this.#calls, operation, job: JSON.stringify(job) } satisfies ToThread;
+  async call<T>(isolate: Isolate, operation: Operation, job: unknown): Promise<T> {
+    const message = { id: ++this.#calls, isolate, operation, job: JSON.stringify(job) } satisfies ToThread;
     this.#worker ??= this.#start();
     this.#worker.postMessage(message);
     return JSON.parse(await new Promise((resolve, reject) => this.#pending.set(message.id, { resolve, reject })));
   }
 }
 
-/** The sandbox off the serving thread. The typechecker has a thread of its own. */
-export function threadSandbox(module: URL, read: (name: AssetName) => Uint8Array): Sandbox {
-  const thread = (...names: AssetName[]): Thread =>
-    new Thread(module, () => Object.fromEntries(names.map((name) => [name, read(name)])));
-  const checker = thread('checker.txt');
-  const runner = thread('runner.txt', 'quickjs.wasm', 'test.bin', 'harness.bin');
-  return {
-    check: (job) => checker.call('check', job),
-    solve: (job) => runner.call('solve', job),
-    test: (jobs) => runner.call('test', jobs),
-  };
+/** The sandbox off the serving thread. Each isolate has a thread of its own. */
+export function threadSandbox(module: URL, read: (path: string) => Uint8Array): Sandbox {
+  const threads = new Map<Isolate, Thread>();
+  return routedSandbox((isolate, operation, job) => {
+    const assets = (): Assets => Object.fromEntries(filesOf(isolate).map((path) => [path, read(path)]));
+    const thread = threads.get(isolate) ?? new Thread(module, assets);
+    threads.set(isolate, thread);
+    return thread.call(isolate, operation, job);
+  });
 }

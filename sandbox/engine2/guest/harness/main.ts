@@ -1,43 +1,26 @@
 import type { HarnessContext } from '../../../../harness/contract.ts';
-import { ENGINE_LIMITS } from '../../limits.ts';
-import { type Refusal, type Signal, send } from '../host.ts';
+import { send } from '../host.ts';
 import { describeError } from '../world/errors.ts';
 import { installGlobals } from '../world/globals.ts';
 import { inspect } from '../world/inspect.ts';
 import { lockIntrinsics } from '../world/lockdown.ts';
 import { random } from '../world/random.ts';
+import { ask, sendJson } from './ask.ts';
+import { openChat } from './chat.ts';
 import { readDraft, readRequest, readSolution } from './shapes.ts';
+import type { ModelAnswer } from './wire.ts';
+import { workspace } from './workspace.ts';
 
 export { importError } from '../world/errors.ts';
 export { nextTimer } from '../world/timers.ts';
+export { answer } from './ask.ts';
 
 interface Harness {
   solve?: unknown;
 }
 
-/** The host answers requests in the order that it admitted them. */
-const waiting: ((json: string) => void)[] = [];
 let traceFull = false;
 let harness: Promise<Harness>;
-
-function sendJson(signal: Signal, what: string, value: object): string | undefined {
-  const json = JSON.stringify(value);
-  const { requestBytes } = ENGINE_LIMITS;
-  if (json.length > requestBytes)
-    throw new TypeError(`The ${what} is too large: over ${requestBytes} characters as JSON.`);
-  return send(signal, json);
-}
-
-function ask<T>(signal: Signal, read: () => object): Promise<T> {
-  return new Promise((resolve) => {
-    const refused = sendJson(signal, 'request', read());
-    if (refused !== undefined) {
-      const { name, message }: Refusal = JSON.parse(refused);
-      throw name === 'TypeError' ? new TypeError(message) : Object.assign(new Error(message), { name });
-    }
-    waiting.push((json) => resolve(JSON.parse(json)));
-  });
-}
 
 /** Logging never throws: what JSON cannot hold is logged as the text that describes it. */
 function toJson(data: unknown): string {
@@ -49,8 +32,17 @@ function toJson(data: unknown): string {
 }
 
 const context: HarnessContext = {
-  model: { complete: (request) => ask('complete', () => readRequest(request)) },
-  sandbox: { run: (request) => ask('check', () => readDraft(request)) },
+  model: {
+    async complete(request) {
+      const { text, stopReason, inputTokens, outputTokens } = await ask<ModelAnswer>('complete', () =>
+        readRequest(request),
+      );
+      return { text, stopReason, inputTokens, outputTokens };
+    },
+    chat: openChat,
+  },
+  workspace,
+  sandbox: { run: (request) => ask('draft', () => readDraft(request)) },
   budget: { state: () => JSON.parse(send('budget') ?? '') },
   log: {
     event(kind, data) {
@@ -86,8 +78,4 @@ export async function solve(task: string): Promise<void> {
   } catch (error) {
     uncaught(error);
   }
-}
-
-export function answer(json: string): void {
-  waiting.shift()?.(json);
 }

@@ -1,44 +1,12 @@
 import type { SourceFile } from '../../../../schema/fields.ts';
 import type { ModelCall } from '../../../../schema/tape.ts';
-import { inspect } from '../world/inspect.ts';
-import { isObject } from '../world/kinds.ts';
+import { fieldsOf, listOf, oneOf, onlyFields, optional, type Reader, refuse, text } from './readers.ts';
+import type { ModelAsk } from './wire.ts';
 
 const DEFAULT_MAX_TOKENS = 16_000;
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 const ROLES = ['user', 'assistant'] as const;
-const REQUEST_FIELDS = ['messages', 'system', 'maxTokens', 'temperature', 'stopSequences', 'effort', 'label'];
-
-type Reader<T> = (value: unknown, name: string) => T;
-
-function refuse(name: string, rule: string, value: unknown): never {
-  throw new TypeError(`${name} must be ${rule}, but it is ${inspect(value).slice(0, 100)}.`);
-}
-
-const text: Reader<string> = (value, name) =>
-  typeof value === 'string' ? value.toWellFormed() : refuse(name, 'a string', value);
-
-const oneOf =
-  <T>(choices: readonly T[]): Reader<T> =>
-  (value, name) =>
-    choices.find((choice) => choice === value) ?? refuse(name, `one of ${choices.join(', ')}`, value);
-
-const optional =
-  <T>(read: Reader<T>): Reader<T | undefined> =>
-  (value, name) =>
-    value === undefined ? undefined : read(value, name);
-
-/** Builds a new plain array, so that nothing of the harness's, such as a `toJSON`, is in what the host gets. */
-const listOf =
-  <T>(read: Reader<T>): Reader<T[]> =>
-  (value, name) =>
-    Array.isArray(value)
-      ? Array.from(value, (item, i) => read(item, `${name}[${i}]`))
-      : refuse(name, 'an array', value);
-
-function fieldsOf(value: unknown, name: string): <T>(field: string, read: Reader<T>) => T {
-  if (!isObject(value)) refuse(name, 'an object', value);
-  return (field, read) => read(Reflect.get(value, field), `${name}.${field}`);
-}
+export const SETTINGS: string[] = ['system', 'maxTokens', 'temperature', 'stopSequences', 'effort', 'label', 'model'];
 
 const tokens: Reader<number> = (value, name) =>
   typeof value === 'number' && Number.isSafeInteger(value) && value >= 1
@@ -55,29 +23,34 @@ const message: Reader<ModelCall['messages'][number]> = (value, name) => {
   return { role: field('role', oneOf(ROLES)), content: field('content', text) };
 };
 
+export const filePath: Reader<string> = (value, name) => text(value, name).replace(/^(\.\/)+/, '');
+
 const files: Reader<SourceFile[]> = listOf((value, name) => {
   const field = fieldsOf(value, name);
-  return { path: field('path', text).replace(/^(\.\/)+/, ''), contents: field('contents', text) };
+  return { path: field('path', filePath), contents: field('contents', text) };
 });
 
-export function readRequest(request: unknown): { call: ModelCall; label?: string } {
-  const field = fieldsOf(request, 'request');
-  const unknown = Object.keys(Object(request)).find((key) => !REQUEST_FIELDS.includes(key));
-  if (unknown !== undefined)
-    throw new TypeError(`A request has no field ${inspect(unknown)}. It takes ${REQUEST_FIELDS.join(', ')}.`);
-  const messages = field('messages', listOf(message));
-  if (messages.length === 0) refuse('request.messages', 'at least one message', messages);
+/** What a request and a chat have in common. */
+export function readSettings(value: unknown, name: string): Omit<ModelAsk, 'messages'> {
+  const field = fieldsOf(value, name);
   const stops = field('stopSequences', optional(listOf(text)));
   // An empty system text or list of stops asks for the same as none, so it needs no recording of its own.
-  const call = {
-    messages,
+  const settings = {
     system: field('system', optional(text)) || undefined,
     maxTokens: field('maxTokens', optional(tokens)) ?? DEFAULT_MAX_TOKENS,
     temperatureMilli: field('temperature', optional(thousandths)),
     stopSequences: stops?.length ? stops : undefined,
     effort: field('effort', optional(oneOf(EFFORTS))),
   };
-  return { call, label: field('label', optional(text)) };
+  return { settings, label: field('label', optional(text)), role: field('model', optional(text)) };
+}
+
+export function readRequest(request: unknown): ModelAsk {
+  const field = fieldsOf(request, 'request');
+  onlyFields(request, 'A request', ['messages', ...SETTINGS]);
+  const messages = field('messages', listOf(message));
+  if (messages.length === 0) refuse('request.messages', 'at least one message', messages);
+  return { ...readSettings(request, 'request'), messages };
 }
 
 export function readDraft(request: unknown): { files: SourceFile[]; test: string } {

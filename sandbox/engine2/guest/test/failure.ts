@@ -69,7 +69,8 @@ let visits = 0;
 function comparison(error: Error): string[] {
   if (!(error instanceof AssertionError) || error.operator === 'fail') return [];
   const negated = /^(not|doesNot|!=)/.test(error.operator ?? '');
-  const [expected, actual] = [inspect(error.expected), inspect(error.actual)];
+  const expected = inspect(error.expected);
+  const actual = inspect(error.actual);
   visits = 2000;
   const difference = !negated && expected.length > 80 && firstDifference(error.actual, error.expected, '');
   return [`expected: ${negated ? 'not ' : ''}${expected}`, `actual:   ${actual}`, ...(difference ? [difference] : [])];

@@ -29,7 +29,7 @@ export class Scope {
   readonly hooks: Record<HookKind, Body[]> = { before: [], after: [], beforeEach: [], afterEach: [] };
   /** A test that is marked as to do may fail. */
   todo: boolean;
-  private last: Promise<unknown> | undefined;
+  #last: Promise<unknown> | undefined;
 
   constructor(name: string, parent: Scope | undefined, options: Options) {
     this.name = name;
@@ -40,8 +40,8 @@ export class Scope {
 
   /** Runs `work` after everything that was queued here before it. */
   enqueue(work: () => Promise<void>): Promise<void> {
-    const queued = (this.last ?? Promise.resolve()).then(work);
-    this.last = queued;
+    const queued = (this.#last ?? Promise.resolve()).then(work);
+    this.#last = queued;
     return queued;
   }
 
@@ -72,8 +72,8 @@ export class Scope {
 
   /** Waits for every child, even one that is queued meanwhile, and then runs the `after` hooks. */
   async close(context: object): Promise<void> {
-    for (let awaited: unknown; awaited !== this.last; ) {
-      awaited = this.last;
+    for (let awaited: unknown; awaited !== this.#last; ) {
+      awaited = this.#last;
       await awaited;
     }
     if (this.hooks.before.length > 0) await this.open();

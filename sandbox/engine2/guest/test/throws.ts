@@ -34,7 +34,8 @@ async function attemptAsync(action: unknown): Promise<Thrown> {
 }
 
 function hasField(error: object, expected: object, key: string): boolean {
-  const [actual, wanted] = [Reflect.get(error, key), Reflect.get(expected, key)];
+  const actual = Reflect.get(error, key);
+  const wanted = Reflect.get(expected, key);
   if (typeof actual === 'string' && wanted instanceof RegExp && wanted.test(actual)) return true;
   return key in error && deepEqual(actual, wanted, 'strict');
 }

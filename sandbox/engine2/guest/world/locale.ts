@@ -20,7 +20,9 @@ function sortKeys(text: string, { numeric, caseFirst }: Collation): [string, str
   const spelled = numeric
     ? decomposed.replace(/0*(\d+)/g, (_, digits: string) => `${'9'.repeat(digits.length)}0${digits}`)
     : decomposed;
-  let [letters, accents, cases] = ['', '', ''];
+  let letters = '';
+  let accents = '';
+  let cases = '';
   for (const char of spelled) {
     if (char >= '\u0300' && char <= '\u036f') {
       accents += ACCENTS.includes(char) ? String.fromCharCode(1 + ACCENTS.indexOf(char)) : char;
@@ -40,11 +42,13 @@ function isPlain(text: string): boolean {
 
 export const stringLocale = {
   localeCompare(this: string, other: unknown, _locales?: unknown, options?: Collation): number {
-    const [a, b] = [String(this), String(other)];
+    const a = String(this);
+    const b = String(other);
     const quick = !options && isPlain(a + b) ? order(a.toLowerCase(), b.toLowerCase()) : 0;
     if (quick !== 0 || a === b) return quick;
     const { sensitivity = 'variant' } = options ?? {};
-    const [left, right] = [sortKeys(a, options ?? {}), sortKeys(b, options ?? {})];
+    const left = sortKeys(a, options ?? {});
+    const right = sortKeys(b, options ?? {});
     return (
       order(left[0], right[0]) ||
       (sensitivity === 'variant' || sensitivity === 'accent' ? order(left[1], right[1]) : 0) ||

@@ -31,39 +31,40 @@ function gallop(goesBefore: (index: number) => boolean, start: number, end: numb
 
 /** Merges neighbouring runs as TimSort does, making the same comparisons in the same order. */
 export class Merger {
-  private readonly items: unknown[];
-  private readonly compare: Compare;
-  private patience = GALLOP_AFTER;
+  readonly #items: unknown[];
+  readonly #compare: Compare;
+  #patience = GALLOP_AFTER;
 
   constructor(items: unknown[], compare: Compare) {
-    this.items = items;
-    this.compare = compare;
+    this.#items = items;
+    this.#compare = compare;
   }
 
   merge(start: number, middle: number, end: number): void {
-    const { items } = this;
-    const from = this.after(items[middle], items, start, middle, start);
+    const items = this.#items;
+    const from = this.#after(items[middle], items, start, middle, start);
     if (from === middle) return;
-    const to = this.before(items[middle - 1], items, middle, end, end - 1);
+    const to = this.#before(items[middle - 1], items, middle, end, end - 1);
     if (to === middle) return;
-    if (middle - from <= to - middle) this.upward(from, middle, to);
-    else this.downward(from, middle, to);
+    if (middle - from <= to - middle) this.#upward(from, middle, to);
+    else this.#downward(from, middle, to);
   }
 
   /** Where the key goes if it goes before its equals. */
-  private before(key: unknown, run: unknown[], start: number, end: number, hint: number): number {
-    const { compare } = this;
+  #before(key: unknown, run: unknown[], start: number, end: number, hint: number): number {
+    const compare = this.#compare;
     return gallop((i) => compare(run[i], key) < 0, start, end, hint);
   }
 
   /** Where the key goes if it goes after its equals. */
-  private after(key: unknown, run: unknown[], start: number, end: number, hint: number): number {
-    const { compare } = this;
+  #after(key: unknown, run: unknown[], start: number, end: number, hint: number): number {
+    const compare = this.#compare;
     return gallop((i) => !(compare(key, run[i]) < 0), start, end, hint);
   }
 
-  private upward(start: number, middle: number, end: number): void {
-    const { items, compare } = this;
+  #upward(start: number, middle: number, end: number): void {
+    const items = this.#items;
+    const compare = this.#compare;
     const left = items.slice(start, middle);
     // The left run's last element is known to go last of all.
     const last = left.length - 1;
@@ -72,7 +73,7 @@ export class Merger {
     let out = start;
     items[out++] = items[r++];
     merging: while (r < end && l < last) {
-      const { patience } = this;
+      const patience = this.#patience;
       for (let streak = 0; streak < patience && streak > -patience; ) {
         if (compare(items[r], left[l]) < 0) {
           items[out++] = items[r++];
@@ -84,30 +85,31 @@ export class Merger {
           streak = streak < 0 ? streak - 1 : -1;
         }
       }
-      this.patience++;
+      this.#patience++;
       for (let won = GALLOP_AFTER; won >= GALLOP_AFTER; ) {
-        this.patience = Math.max(1, this.patience - 1);
-        const leftStop = this.after(items[r], left, l, left.length, l);
+        this.#patience = Math.max(1, this.#patience - 1);
+        const leftStop = this.#after(items[r], left, l, left.length, l);
         won = leftStop - l;
         while (l < leftStop) items[out++] = left[l++];
         if (l >= last) break merging;
         items[out++] = items[r++];
         if (r === end) break merging;
-        const rightStop = this.before(left[l], items, r, end, r);
+        const rightStop = this.#before(left[l], items, r, end, r);
         won = Math.max(won, rightStop - r);
         while (r < rightStop) items[out++] = items[r++];
         if (r === end) break merging;
         items[out++] = left[l++];
         if (l === last) break merging;
       }
-      this.patience++;
+      this.#patience++;
     }
     while (r < end) items[out++] = items[r++];
     while (l <= last) items[out++] = left[l++];
   }
 
-  private downward(start: number, middle: number, end: number): void {
-    const { items, compare } = this;
+  #downward(start: number, middle: number, end: number): void {
+    const items = this.#items;
+    const compare = this.#compare;
     // The right run's first element is known to go first of all.
     const right = items.slice(middle, end);
     let l = middle - 1;
@@ -115,7 +117,7 @@ export class Merger {
     let out = end - 1;
     items[out--] = items[l--];
     merging: while (l >= start && r > 0) {
-      const { patience } = this;
+      const patience = this.#patience;
       for (let streak = 0; streak < patience && streak > -patience; ) {
         if (compare(right[r], items[l]) < 0) {
           items[out--] = items[l--];
@@ -127,23 +129,23 @@ export class Merger {
           streak = streak < 0 ? streak - 1 : -1;
         }
       }
-      this.patience++;
+      this.#patience++;
       for (let won = GALLOP_AFTER; won >= GALLOP_AFTER; ) {
-        this.patience = Math.max(1, this.patience - 1);
-        const leftStop = this.after(right[r], items, start, l + 1, l);
+        this.#patience = Math.max(1, this.#patience - 1);
+        const leftStop = this.#after(right[r], items, start, l + 1, l);
         won = l + 1 - leftStop;
         while (l >= leftStop) items[out--] = items[l--];
         if (l < start) break merging;
         items[out--] = right[r--];
         if (r === 0) break merging;
-        const rightStop = this.before(items[l], right, 0, r + 1, r);
+        const rightStop = this.#before(items[l], right, 0, r + 1, r);
         won = Math.max(won, r + 1 - rightStop);
         while (r >= rightStop) items[out--] = right[r--];
         if (r <= 0) break merging;
         items[out--] = items[l--];
         if (l < start) break merging;
       }
-      this.patience++;
+      this.#patience++;
     }
     while (l >= start) items[out--] = items[l--];
     while (r >= 0) items[out--] = right[r--];

@@ -21,7 +21,8 @@ const between = (low: number, high: number) => (value: number) => (100 * (value 
 
 /** Round ticks that hold all the values. */
 function roundAxis(values: number[], leastStep: number, label: Axis['label']): Axis {
-  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const least = Math.min(...values);
+  const most = Math.max(...values);
   const rough = Math.max(leastStep, (most - least) / 4);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
@@ -128,7 +129,8 @@ export const Charts: FC<{ tree: TreeView; plot: Plot }> = ({ tree, plot: { point
       <Scatter {...shared} title="Best score over time" note={`By time of submission, UTC.${some}`} x={time} of="time">
         {records.map((record, i) => {
           const next = records[i + 1];
-          const [x, y] = [next ? across(time, next.time) : '100%', down(score, record.scoreBp)];
+          const x = next ? across(time, next.time) : '100%';
+          const y = down(score, record.scoreBp);
           return (
             <>
               <line class="edge spine" x1={across(time, record.time)} x2={x} y1={y} y2={y} />

@@ -33,7 +33,8 @@ export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
 
 export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: { tree, head, root, liftBp = 0, totals } }) => {
   if (head?.scoreBp === undefined || root?.scoreBp === undefined) return null;
-  const [tokens = 0, before = 0] = [head.tokensPerTask, root.tokensPerTask];
+  const tokens = head.tokensPerTask ?? 0;
+  const before = root.tokensPerTask ?? 0;
   return (
     <dl class="figures">
       <Figure name="Best score" value={percent(head.scoreBp)}>

@@ -29,7 +29,7 @@ export const Keys: FC<Subject> = ({ site, tree, version }) => {
                 <div>
                   {parent === 'root'
                     ? `It passes ${percent(report.scoreBp)}`
-                    : `Parent ${percent(report.parentScoreBp)} → this ${percent(report.scoreBp)}`}
+                    : `${version.baseline === parent ? 'Parent' : version.baselineNumber} ${percent(report.parentScoreBp)} → this ${percent(report.scoreBp)}`}
                   , over {tree.runs} {tree.runs === 1 ? 'run' : 'runs'}.
                   {parent !== 'root' && ` Run against run, the median change is ${change(report.deltaBp)}.`}
                   <p class="quiet">

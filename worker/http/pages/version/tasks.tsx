@@ -26,7 +26,12 @@ interface Group {
   version: VersionDetail;
 }
 
-const TaskGroup: FC<Group> = ({ id, title, rows, version: { tree, number, parent, failures } }) => {
+const TaskGroup: FC<Group> = ({
+  id,
+  title,
+  rows,
+  version: { tree, number, parent, baseline, baselineNumber, failures },
+}) => {
   if (rows.length === 0) return null;
   const compared = parent !== 'root';
   const whys = new Map(failures.map(({ task, why }) => [task, why]));
@@ -39,7 +44,7 @@ const TaskGroup: FC<Group> = ({ id, title, rows, version: { tree, number, parent
         <thead>
           <tr>
             <th scope="col">Task</th>
-            {compared && <th scope="col">Parent</th>}
+            {compared && <th scope="col">{baseline === parent ? 'Parent' : baselineNumber}</th>}
             <th scope="col">This version</th>
             <th scope="col" class="why">
               {rows.some(({ task }) => whys.has(task)) && 'Why it fails'}
@@ -80,9 +85,10 @@ export const Tasks: FC<{ version: VersionDetail }> = ({ version }) => {
     if (version.parent !== 'root' && change !== 'same') return change;
     return outcomes.every((outcome) => outcome === 'pass') ? 'passing' : 'failing';
   });
+  const other = version.baseline === version.parent ? 'the parent' : version.baselineNumber;
   const titles = [
-    ['gained', 'Gained: passes more runs than the parent'],
-    ['lost', 'Lost: passes fewer runs than the parent'],
+    ['gained', `Gained: passes more runs than ${other}`],
+    ['lost', `Lost: passes fewer runs than ${other}`],
     ['failing', version.parent === 'root' ? 'Fails in some run' : 'No change, and fails in some run'],
     ['passing', 'Passes every run'],
   ] as const;

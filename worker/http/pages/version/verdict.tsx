@@ -39,7 +39,8 @@ const Figures: FC<Subject> = ({ tree, version }) => {
         {mismatched > 0 && `, ${mismatched} with other results`}
       </Figure>
       <Figure name="Cost" value={grouped(tokensPerTask)} unit="tokens a task">
-        {effect && `${percentChange(tokenDeltaBp)} on its parent`}
+        {effect &&
+          `${percentChange(tokenDeltaBp)} on ${version.baseline === version.parent ? 'its parent' : version.baselineNumber}`}
       </Figure>
     </dl>
   );

@@ -2,7 +2,7 @@
 import { threadSandbox } from '../threads.ts';
 
 const sandbox = threadSandbox(new URL('fragile-thread.ts', import.meta.url), () => new Uint8Array());
-const call = (job) => sandbox.solve(job).catch((error) => error.message);
+const call = (job) => sandbox.solve({ engine: 2, ...job }).catch((error) => error.message);
 
 console.log(
   JSON.stringify([

@@ -1,0 +1,57 @@
+// What each engine's rules of evaluation take and give.
+import { z } from 'zod';
+import type { MissingReply } from '../../sandbox/api.ts';
+import { Count, type SourceFile, TaskId } from '../../schema/fields.ts';
+import { Evidence, Failure, TaskResults } from '../../schema/report.ts';
+import { Slot } from '../../schema/tape.ts';
+import type { Task } from '../../schema/task.ts';
+import type { Trace } from '../../schema/trace.ts';
+import type { Side } from '../../tree/rules/measure.ts';
+import type { Evaluator } from './evaluator.ts';
+import type { Fault } from './patch-guards.ts';
+
+/** A harness, and its parent's unless it is a root. */
+export interface Candidate {
+  harness: SourceFile[];
+  parent?: SourceFile[];
+}
+
+/** What is kept of a task once it has run. It is small, so a long evaluation can be saved and resumed. */
+export const TaskSummary = z.object({
+  task: TaskId,
+  fuel: Count,
+  leak: z.boolean(),
+  missing: z.array(Slot),
+  runs: TaskResults.shape.runs.optional(),
+  failure: Failure.optional(),
+  repeats: Evidence.shape.repeats,
+  refusedCalls: Evidence.shape.refusedCalls,
+});
+export type TaskSummary = z.infer<typeof TaskSummary>;
+
+export interface TaskEvaluation {
+  summary: TaskSummary;
+  trace?: Trace;
+  missing: MissingReply[];
+}
+
+export type Evaluation =
+  | ({ end: 'blocked' } & Fault)
+  | { end: 'not-scored'; missing: NonNullable<Evidence['missing']> }
+  | { end: 'scored'; side: Side; failures: Failure[]; repeats: Evidence['repeats']; refusedCalls?: number };
+
+/** The code outside the sandbox that decides a verdict. It belongs to an engine, and is frozen with it. */
+export interface Scoring {
+  /** The guards and the typecheck: all that can block a version before it runs. */
+  screen(evaluator: Evaluator, candidate: Candidate): Promise<Fault | undefined>;
+  /** `before` holds the summaries of the tasks before this one, whose fuel is already spent. */
+  evaluateTask(
+    evaluator: Evaluator,
+    candidate: Candidate,
+    task: Task,
+    before: readonly TaskSummary[],
+  ): Promise<TaskEvaluation>;
+  /** Why the evaluation ends after these tasks, if it does. */
+  faultSoFar(evaluator: Evaluator, summaries: readonly TaskSummary[]): Fault | undefined;
+  conclude(evaluator: Evaluator, summaries: readonly TaskSummary[]): Evaluation;
+}

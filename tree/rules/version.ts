@@ -1,0 +1,72 @@
+// One version, as the reducer keeps it.
+import { z } from 'zod';
+import { Area, Count, Id, type Metric } from '../../schema/fields.ts';
+import type { Measurement, NodeChecked, ScoredCheck } from '../../schema/messages.ts';
+import { Tape } from '../../schema/tape.ts';
+import type { Status, StatusCode } from '../../schema/views.ts';
+
+/**
+ * What the views need from an entry's objects. A host keeps it beside the entry, so that waking reads no object.
+ * No status depends on it, so a log can be audited without its objects.
+ */
+export const Facts = z.object({
+  tasks: Count.optional(),
+  about: z.object({ harness: Id, area: Area, motif: z.string(), diffArea: Area.optional() }).optional(),
+  found: z
+    .object({
+      summary: z.string().optional(),
+      missing: Count.optional(),
+      passed: z.array(Count).optional(),
+      tokensPerTask: Count.optional(),
+      costPerTask: Count.optional(),
+      refusedCalls: Count.optional(),
+      intervalBp: z.array(z.int()).optional(),
+    })
+    .optional(),
+  refused: Tape.shape.refused,
+});
+export type Facts = z.infer<typeof Facts>;
+
+export type Standing = 'counted' | 'author' | 'host' | 'unlisted' | 'mismatch' | 'repeat';
+
+export interface Vote {
+  key: string;
+  seq: number;
+  /** Whether the tree listed its key as a verifier at the time. */
+  listed: boolean;
+  standing: Standing;
+  claim: Measurement & { parent: string };
+}
+
+export interface Version {
+  id: string;
+  /** Its place among the tree's versions, from 0. */
+  index: number;
+  seq: number;
+  consensusNanos: string;
+  parent: Version | undefined;
+  /** What it is measured against. A root has none. */
+  baseline: Version | undefined;
+  author: string;
+  hypothesis: string;
+  metric: Metric;
+  about: Facts['about'];
+  repeatOf: Version | undefined;
+  check: NodeChecked | undefined;
+  found: Facts['found'];
+  providerRefusal: string | undefined;
+  withdrawn: { reason: string } | undefined;
+  votes: Vote[];
+  /** The keys whose reports count. */
+  counted: Set<string>;
+  /** Listed verifiers whose latest word is other results than the host's. */
+  contesting: string[];
+  status: Status;
+  code: StatusCode;
+}
+
+export const numberOf = (version: Version): string => `n${String(version.index).padStart(3, '0')}`;
+
+export function scoreOf(version: Version | undefined): ScoredCheck | undefined {
+  return version?.check?.outcome === 'ok' ? version.check : undefined;
+}

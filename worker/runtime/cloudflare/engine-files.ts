@@ -1,0 +1,24 @@
+// A worker can only import its modules by name, so each of the registry's files is listed here.
+import checker1 from '../../../dist/engine1/checker.txt';
+import harness1 from '../../../dist/engine1/harness.bin';
+import quickjs1 from '../../../dist/engine1/quickjs.wasm';
+import runner1 from '../../../dist/engine1/runner.txt';
+import test1 from '../../../dist/engine1/test.bin';
+import checker2 from '../../../dist/engine2/checker.txt';
+import harness2 from '../../../dist/engine2/harness.bin';
+import quickjs2 from '../../../dist/engine2/quickjs.wasm';
+import runner2 from '../../../dist/engine2/runner.txt';
+import test2 from '../../../dist/engine2/test.bin';
+
+export const ENGINE_MODULES: Record<string, string | ArrayBuffer | WebAssembly.Module> = {
+  'engine1/checker.txt': checker1,
+  'engine1/runner.txt': runner1,
+  'engine1/quickjs.wasm': quickjs1,
+  'engine1/test.bin': test1,
+  'engine1/harness.bin': harness1,
+  'engine2/checker.txt': checker2,
+  'engine2/runner.txt': runner2,
+  'engine2/quickjs.wasm': quickjs2,
+  'engine2/test.bin': test2,
+  'engine2/harness.bin': harness2,
+};
