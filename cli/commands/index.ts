@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { benchCommand } from './bench.ts';
 import { checkCommand } from './check.ts';
+import { checkoutCommand } from './checkout.ts';
 import { demoCommand } from './demo.ts';
 import { evalsCommand } from './evals.ts';
 import { evolveCommand } from './evolve.ts';
@@ -26,7 +27,7 @@ import { withdrawCommand } from './withdraw.ts';
 /** Every command, under the heading that `--help` gives it. */
 export const COMMANDS: [string, ((program: Command) => void)[]][] = [
   ['Start:', [demoCommand, newCommand, serveCommand, idCommand]],
-  ['Read a tree:', [readCommands]],
+  ['Read a tree:', [readCommands, checkoutCommand]],
   [
     'Propose a version:',
     [proposeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand, mcpCommand],

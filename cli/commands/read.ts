@@ -4,7 +4,6 @@ import type { Command } from 'commander';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail, VersionView } from '../../schema/views.ts';
 import { DIGEST_TOKENS } from '../../tree/views/digest/digest.ts';
-import { writeFolder } from '../files/folders.ts';
 import { banner, indent, paint, printRaw, table, warn } from '../print/output.ts';
 import { treeText } from '../print/tree.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
@@ -84,18 +83,6 @@ async function log(session: Session, { after }: { after: number }): Promise<void
   if (session.json) printRaw(count === 0 ? '[]\n' : '\n]\n');
 }
 
-async function checkout(session: Session, ref: string, dir: string): Promise<void> {
-  const name = await session.treeName();
-  const version = await session.client.version(name, ref);
-  const files = await session.client.files(name, version.id);
-  await writeFolder(dir, files);
-  if (version.status !== 'accepted') warn(`${version.number} is ${version.status} (${version.code}).`);
-  session.print(
-    { id: version.id, dir, files: files.map((file) => file.path) },
-    () => `Wrote the harness of ${versionLabel(version)} to ${dir}.`,
-  );
-}
-
 export function readCommands(program: Command): void {
   program.command('trees').description('list the trees').action(withSession(trees));
   program.command('tree').description('draw the tree, with each status').action(withSession(tree));
@@ -128,10 +115,4 @@ export function readCommands(program: Command): void {
     .description("print the ledger's entries as JSON Lines")
     .option('--after <seq>', 'only the entries after this one', integer(0), 0)
     .action(withSession(log));
-  program
-    .command('checkout')
-    .description("write a version's harness to DIR/harness")
-    .argument('<id>', ID_HELP)
-    .argument('<dir>', 'a new or empty folder')
-    .action(withSession(checkout));
 }
