@@ -22,6 +22,7 @@ export default defineConfig({
     sequence: { sequencer: SlowFirst },
     // Files share a process, so that dependencies load once. The set-up file cleans up between them.
     isolate: false,
+    fsModuleCache: true,
     // One more than two cores, since many tests spend their time waiting for a server.
     maxWorkers: 3,
     // These only end a hang. No test measures time.

@@ -34,6 +34,7 @@ const INSIDE: Record<string, string[]> = {
     'evolve',
     'mcp.ts',
     'commands',
+    'program.ts',
     'main.ts',
     'exports',
   ],

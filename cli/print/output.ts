@@ -9,10 +9,11 @@ export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'magenta' | 'c
 const MARK = randomUUID();
 const ESCAPE = '\u001b';
 
-let printed = false;
+let printed = 0;
 let progressShown = false;
 
-export const hasPrinted = (): boolean => printed;
+/** How many times this process has printed to stdout. */
+export const resultsPrinted = (): number => printed;
 
 /** Colours text for stdout, when that is a terminal. */
 export function paint(style: Style, text: string): string {
@@ -28,13 +29,13 @@ function clearProgress(): void {
 /** Writes bytes that a program will read, such as log lines, exactly as they are. */
 export function printRaw(text: string): void {
   clearProgress();
-  printed = true;
+  printed++;
   process.stdout.write(process.stdout.isTTY ? printable(text) : text);
 }
 
 export function printText(text: string): void {
   clearProgress();
-  printed = true;
+  printed++;
   if (text !== '') process.stdout.write(`${printable(text.replace(/\n$/, '')).replaceAll(MARK, ESCAPE)}\n`);
 }
 

@@ -5,7 +5,7 @@ import { scratchCli } from '../kits/cli.ts';
 import { corpusPath, corpusText, describeCorpus } from '../kits/corpus.ts';
 import { ADMIN_TOKEN, BODIES, hostAt, indexFile, plant } from '../kits/host.ts';
 
-const { dir, run, ok, json, serve, write } = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
+const { dir, start, run, ok, json, serve, write } = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
 const IDEA = ['--area', 'loop', '--hypothesis', 'The second reply is better.'];
 
 async function workspace(motif, body) {
@@ -40,7 +40,7 @@ describe('with no ledger', () => {
 
   test('too old a Node is told which version is needed', async () => {
     write({ 'old.cjs': "Object.defineProperty(process.versions, 'node', { value: '20.20.2' });" });
-    const { code, stderr } = await run(['--help'], { env: { NODE_OPTIONS: '--require ./old.cjs' } });
+    const { code, stderr } = await start(['--help'], { env: { NODE_OPTIONS: '--require ./old.cjs' } }).done;
     expect([code, stderr]).toEqual([5, expect.stringContaining('needs Node 22.19 or later')]);
   });
 });

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
 import { packagePath } from '../../cli/files/package.ts';
+import { isBusy, runInProcess, testEnv } from './in-process.ts';
 
 /**
  * A scratch folder with its own PETRI_HOME and PETRI_STATE, in which to run the real CLI. Call it at the top of a test
@@ -17,21 +18,20 @@ export function scratchCli(baseEnv = {}) {
     rmSync(dir, { recursive: true, force: true });
   });
 
-  /** Starts a command. `as` names another user, with a key of their own. `program` replaces `petri`. */
-  function start(
-    args,
-    { as = 'me', env = {}, cwd = dir, program = [process.execPath, packagePath('bin/petri.js')] } = {},
-  ) {
+  /** `as` names another user, with a key of their own. */
+  function placeOf({ as = 'me', env = {}, cwd = dir } = {}) {
     const settings = {
       PETRI_HOME: join(dir, `home-${as}`),
       PETRI_STATE: join(dir, 'state'),
       NO_COLOR: '1',
       FORCE_COLOR: undefined,
     };
-    const child = spawn(program[0], [...program.slice(1), ...args], {
-      cwd,
-      env: { ...process.env, ...settings, ...baseEnv, ...env },
-    });
+    return { cwd, env: { ...testEnv(), ...settings, ...baseEnv, ...env } };
+  }
+
+  /** Starts a command in a process of its own. `program` replaces `petri`. */
+  function start(args, { program = [process.execPath, packagePath('bin/petri.js')], ...options } = {}) {
+    const child = spawn(program[0], [...program.slice(1), ...args], placeOf(options));
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
@@ -63,7 +63,9 @@ export function scratchCli(baseEnv = {}) {
     return command;
   }
 
-  const run = (args, options) => start(args, options).done;
+  /** Runs a command to its end: in this process, unless it is another program or runs beside another command. */
+  const run = (args, options) =>
+    options?.program || isBusy() ? start(args, options).done : runInProcess(args, placeOf(options));
 
   /** Runs a command that must exit 0. */
   async function ok(args, options) {
