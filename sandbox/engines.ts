@@ -27,12 +27,32 @@ const runnerIn = (folder: string): Isolate => ({
   assets: { wasm: `${folder}/quickjs.wasm`, testImage: `${folder}/test.bin`, harnessImage: `${folder}/harness.bin` },
 });
 
+/** The files in this folder of dist/ are too large to be a worker's modules. It fetches them when it needs them. */
+export const STATIC_FOLDER = 'static';
+
+const pythonIn = (folder: string): Isolate => ({
+  name: `${folder}-python`,
+  script: `${folder}/python.txt`,
+  assets: {
+    wasm: `${STATIC_FOLDER}/${folder}/python.wasm`,
+    image: `${STATIC_FOLDER}/${folder}/python.bin`,
+    library: `${STATIC_FOLDER}/${folder}/library.bin`,
+  },
+});
+
 const runner1 = runnerIn('engine1');
 const runner2 = runnerIn('engine2');
 
 const ENGINES = new Map<number, Engine>([
   [1, { checker: checkerIn('engine1'), solver: runner1, testers: { module: runner1, script: runner1 } }],
-  [2, { checker: checkerIn('engine2'), solver: runner2, testers: { module: runner2, script: runner2, jest: runner2 } }],
+  [
+    2,
+    {
+      checker: checkerIn('engine2'),
+      solver: runner2,
+      testers: { module: runner2, script: runner2, jest: runner2, python: pythonIn('engine2') },
+    },
+  ],
 ]);
 
 export const ENGINE_NUMBERS: number[] = [...ENGINES.keys()];
@@ -55,4 +75,9 @@ const isolates = [...ENGINES.values()].flatMap(({ checker, solver, testers }) =>
   ...Object.values(testers),
 ]);
 
-export const ENGINE_FILES: string[] = [...new Set(isolates.flatMap(filesOf))];
+const files = [...new Set(isolates.flatMap(filesOf))];
+
+export const STATIC_FILES: string[] = files.filter((path) => path.startsWith(`${STATIC_FOLDER}/`));
+
+/** The rest, which a worker has as modules. */
+export const ENGINE_FILES: string[] = files.filter((path) => !STATIC_FILES.includes(path));

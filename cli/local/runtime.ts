@@ -3,9 +3,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
+import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { extname, join } from 'node:path';
-import { ENGINE_FILES } from '../../sandbox/engines.ts';
+import { ENGINE_FILES, STATIC_FILES, STATIC_FOLDER } from '../../sandbox/engines.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { packagePath } from '../files/package.ts';
@@ -75,7 +76,7 @@ subscribe('child_process', (message) => {
 
 export async function startRuntime({ folder, port = 0, settings, onLog, script }: RuntimeOptions): Promise<Runtime> {
   // Miniflare is 5 MB of CommonJS, which `import` would scan twice before it loads.
-  const { convertV4MiniflareOptions, Miniflare }: typeof import('miniflare') = createRequire(import.meta.url)(
+  const { convertV4MiniflareOptions, Miniflare, Response }: typeof import('miniflare') = createRequire(import.meta.url)(
     'miniflare',
   );
   const options = convertV4MiniflareOptions({
@@ -92,6 +93,14 @@ export async function startRuntime({ folder, port = 0, settings, onLog, script }
     ],
     bindings: settings,
     ...BINDINGS,
+    // Miniflare's own static assets would put two more workers in front of this one, and make each start slower.
+    serviceBindings: {
+      async STATIC_FILES({ url }) {
+        const path = STATIC_FOLDER + new URL(url).pathname;
+        if (!STATIC_FILES.includes(path)) return new Response(null, { status: 404 });
+        return new Response(await readFile(packagePath(`dist/${path}`)));
+      },
+    },
     // The layout that `wrangler dev --persist-to` uses, so that either can open the folder.
     resourcePersistencePath: folder && join(folder, 'v3'),
     unsafeTriggerHandlers: true,

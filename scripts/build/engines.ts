@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ENGINE_FILES } from '../../sandbox/engines.ts';
+import { ENGINE_FILES, STATIC_FILES, STATIC_FOLDER } from '../../sandbox/engines.ts';
 import { readFrozen } from './frozen.ts';
-import { DIST, ROOT, whenStale } from './stale.ts';
+import { DIST, ROOT, whenChanged, whenStale } from './stale.ts';
 
 /** A reader never sees half a file. */
 function save(path: string, contents: string | Uint8Array): void {
@@ -29,7 +29,7 @@ async function buildEngine2(): Promise<void> {
     [
       'runner',
       'buildRunner',
-      [...inEngine2('guest/host.ts', 'metered', 'solve', 'test', 'vm', 'runner.ts'), 'schema/slots.ts'],
+      [...inEngine2('guest/host.ts', 'metered', 'solve', 'test', 'vm', 'runner.ts', 'batches.ts'), 'schema/slots.ts'],
     ],
     ['checker', 'buildChecker', inEngine2('check', 'metered', 'solve/imports.ts', 'test/paths.ts')],
   ] as const;
@@ -41,11 +41,38 @@ async function buildEngine2(): Promise<void> {
   }
 }
 
+async function buildPython(): Promise<void> {
+  const steps = () => import('../../sandbox/engine2/python/build/steps.ts');
+  const folder = `${STATIC_FOLDER}/engine2`;
+  const bootPath = '.python-boot.wasm';
+  // This step takes longer than all the others together, so it names exactly what it depends on.
+  const interpreter = [
+    'node_modules/pyodide/package.json',
+    ...inEngine2('python/build', 'python/vm/layout.ts', 'python/vm/interface.ts'),
+    ...['wasm-code', 'meter-function', 'wasm-bytes', 'wasm-read'].flatMap((name) => inEngine2(`build/${name}.ts`)),
+  ];
+  await whenChanged('python-interpreter', interpreter, async () => {
+    const { bootWasm, wasm, library } = (await steps()).buildInterpreter();
+    save(bootPath, bootWasm);
+    save(`${folder}/python.wasm`, wasm);
+    save(`${folder}/library.bin`, library);
+  });
+  await whenChanged('python-image', [...interpreter, ...inEngine2('python/guest', 'python/vm')], async () => {
+    const read = (path: string): Uint8Array => readFileSync(join(DIST, path));
+    save(`${folder}/python.bin`, (await steps()).buildImage(read(bootPath), read(`${folder}/library.bin`)));
+  });
+  const runner = inEngine2('python', 'test', 'batches.ts', 'limits.ts', 'build/bundle.ts');
+  await whenStale('python-runner', [...runner, 'schema/text.ts', 'schema/bytes.ts'], async () => {
+    save('engine2/python.txt', await (await steps()).buildRunner());
+  });
+}
+
 /** Writes each engine's folder in dist/, and a hash of them all that names the loaded isolates. */
 export async function buildEngines(): Promise<void> {
   await whenStale('engine1', ['sandbox/engine1'], copyEngine1);
   await buildEngine2();
+  await buildPython();
   const hash = createHash('sha256');
-  for (const path of ENGINE_FILES) hash.update(readFileSync(join(DIST, path)));
+  for (const path of [...ENGINE_FILES, ...STATIC_FILES]) hash.update(readFileSync(join(DIST, path)));
   save('engines.txt', hash.digest('hex').slice(0, 16));
 }

@@ -11,10 +11,16 @@ function sourceFiles(path: string): string[] {
   return readdirSync(path).flatMap((name) => sourceFiles(join(path, name)));
 }
 
-/** Runs a build step unless its inputs, the build scripts and the dependencies are as they were last time. It gets their hash. */
-export async function whenStale(name: string, inputs: string[], step: (hash: string) => Promise<void>): Promise<void> {
+type Step = (hash: string) => Promise<void>;
+
+/** Runs a build step unless its inputs, the build scripts and the dependencies are as they were last time. */
+export const whenStale = (name: string, inputs: string[], step: Step): Promise<void> =>
+  whenChanged(name, [...inputs, 'scripts/build', 'package-lock.json'], step);
+
+/** Runs a build step unless exactly these inputs are as they were last time. It gets their hash. */
+export async function whenChanged(name: string, inputs: string[], step: Step): Promise<void> {
   const hash = createHash('sha256');
-  for (const file of [...inputs, 'scripts/build', 'package-lock.json'].flatMap((at) => sourceFiles(join(ROOT, at)))) {
+  for (const file of inputs.flatMap((at) => sourceFiles(join(ROOT, at)))) {
     hash.update(relative(ROOT, file)).update(readFileSync(file));
   }
   const state = hash.digest('hex');

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
-import { ENGINE_NUMBERS } from '../../sandbox/engines.ts';
+import { ENGINE_NUMBERS, STATIC_FOLDER } from '../../sandbox/engines.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { hostAndPort, type Options, parseOptions } from '../../worker/runtime/deno/options.ts';
 import { DIST } from '../build/stale.ts';
@@ -28,7 +28,12 @@ function allow(kind: string, values: string[]): string {
 export function permissions({ host, port, state }: Options, env: Env): string[] {
   return [
     '--no-prompt',
-    allow('read', [BUNDLE, ...ENGINE_NUMBERS.map((number) => join(DIST, `engine${number}`)), state]),
+    allow('read', [
+      BUNDLE,
+      ...ENGINE_NUMBERS.map((number) => join(DIST, `engine${number}`)),
+      join(DIST, STATIC_FOLDER),
+      state,
+    ]),
     allow('write', [state]),
     allow('net', [hostAndPort(host, port), ...outboundHosts(env)]),
     allow('env', ['PETRI_*', 'HEDERA_*']),

@@ -1,4 +1,4 @@
-// A worker can only import its modules by name, so each of the registry's files is listed here.
+// A worker can only import its modules by name, so each of the registry's ENGINE_FILES is listed here.
 import checker1 from '../../../dist/engine1/checker.txt';
 import harness1 from '../../../dist/engine1/harness.bin';
 import quickjs1 from '../../../dist/engine1/quickjs.wasm';
@@ -6,6 +6,7 @@ import runner1 from '../../../dist/engine1/runner.txt';
 import test1 from '../../../dist/engine1/test.bin';
 import checker2 from '../../../dist/engine2/checker.txt';
 import harness2 from '../../../dist/engine2/harness.bin';
+import python2 from '../../../dist/engine2/python.txt';
 import quickjs2 from '../../../dist/engine2/quickjs.wasm';
 import runner2 from '../../../dist/engine2/runner.txt';
 import test2 from '../../../dist/engine2/test.bin';
@@ -21,4 +22,5 @@ export const ENGINE_MODULES: Record<string, string | ArrayBuffer | WebAssembly.M
   'engine2/quickjs.wasm': quickjs2,
   'engine2/test.bin': test2,
   'engine2/harness.bin': harness2,
+  'engine2/python.txt': python2,
 };

@@ -14,6 +14,7 @@ export interface Env {
   LEDGER: { getByName(tree: string): { call: LedgerCall; append: SendAppends } };
   CHECKS: Queue<CheckMessage>;
   LOADER: WorkerLoader;
+  STATIC_FILES: Fetcher;
 }
 
 export function createPlatform(env: Env): Platform {
@@ -21,7 +22,7 @@ export function createPlatform(env: Env): Platform {
   return {
     db: drizzle(env.DB),
     config: readConfig(env),
-    sandbox: cacheTypechecks(loaderSandbox(env.LOADER)),
+    sandbox: cacheTypechecks(loaderSandbox(env.LOADER, env.STATIC_FILES)),
     async callLedger(tree, method, args) {
       if (method !== 'append') return env.LEDGER.getByName(tree).call(tree, method, args);
       return JSON.parse(await batches.append(tree, JSON.stringify(args)));

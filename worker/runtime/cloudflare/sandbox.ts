@@ -1,21 +1,28 @@
 import build from '../../../dist/engines.txt';
 import type { Sandbox } from '../../../sandbox/api.ts';
-import type { Isolate } from '../../../sandbox/engines.ts';
+import { type Isolate, STATIC_FOLDER } from '../../../sandbox/engines.ts';
 import { routedSandbox } from '../../../sandbox/routed.ts';
 import { ENGINE_MODULES } from './engine-files.ts';
 
 type Modules = WorkerLoaderWorkerCode['modules'];
 
+async function fetchStatic(staticFiles: Fetcher, path: string): Promise<ArrayBuffer> {
+  const response = await staticFiles.fetch(`http://static${path.slice(STATIC_FOLDER.length)}`);
+  if (!response.ok) throw new Error(`The static file ${path} was answered with status ${response.status}.`);
+  return response.arrayBuffer();
+}
+
 /** The isolate's script behind a fetch handler, with each asset as a module. */
-function modulesOf({ script, assets }: Isolate): Modules {
+async function modulesOf({ script, assets }: Isolate, staticFiles: Fetcher): Promise<Modules> {
   const modules: Modules = {};
   const imports: string[] = [];
   const fields: string[] = [];
   for (const [name, path] of Object.entries(assets ?? {})) {
-    const file = ENGINE_MODULES[path];
-    modules[name] = file instanceof ArrayBuffer ? { data: file } : { wasm: file };
+    const file = ENGINE_MODULES[path] ?? (await fetchStatic(staticFiles, path));
+    const isData = file instanceof ArrayBuffer && !path.endsWith('.wasm');
+    modules[name] = isData ? { data: file } : { wasm: file };
     imports.push(`import ${name} from './${name}';`);
-    fields.push(file instanceof ArrayBuffer ? `${name}: new Uint8Array(${name})` : name);
+    fields.push(isData ? `${name}: new Uint8Array(${name})` : name);
   }
   const main = `${imports.join('')}
 const service = (function () {${ENGINE_MODULES[script]}})()${assets ? `.createRunner({ ${fields.join()} })` : ''};
@@ -46,9 +53,11 @@ export function walledWorker(modules: Modules): WorkerLoaderWorkerCode {
 }
 
 /** The sandbox in loaded workers. Their ids are stable, because each new id is billed when hosted and leaks locally. */
-export function loaderSandbox(loader: WorkerLoader): Sandbox {
+export function loaderSandbox(loader: WorkerLoader, staticFiles: Fetcher): Sandbox {
   return routedSandbox(async (isolate, operation, job) => {
-    const worker = loader.get(`petri-${isolate.name}-${build}`, () => walledWorker(modulesOf(isolate)));
+    const worker = loader.get(`petri-${isolate.name}-${build}`, async () =>
+      walledWorker(await modulesOf(isolate, staticFiles)),
+    );
     const response = await worker
       .getEntrypoint()
       .fetch(`http://sandbox/${operation}`, { method: 'POST', body: JSON.stringify(job) });

@@ -10,7 +10,8 @@ import { OFFLINE } from '../../../../scripts/offline.js';
 export function checkout() {
   const dir = mkdtempSync(join(tmpdir(), 'petri-test-'));
   copyFileSync(packagePath('wrangler.toml'), join(dir, 'wrangler.toml'));
-  for (const name of ['sandbox', 'schema', 'scripts', 'worker']) symlinkSync(packagePath(name), join(dir, name));
+  for (const name of ['dist', 'sandbox', 'schema', 'scripts', 'worker'])
+    symlinkSync(packagePath(name), join(dir, name));
   const stops = [];
   afterAll(async () => {
     await Promise.all(stops.map((stop) => stop()));

@@ -1,0 +1,35 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LIBRARY_PATH } from '../vm/disk.ts';
+import { SLOT, SLOTS, STACK_TOP } from '../vm/layout.ts';
+import { boot } from './boot.ts';
+
+const GUEST = join(import.meta.dirname, '..', 'guest');
+
+/** A checkout may have either kind of line end, and the image must be the same. */
+const source = (path: string): string => readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
+
+/** Pyodide's standard library, compiled to bytecode. */
+export function buildLibrary(bootWasm: Uint8Array, sources: Uint8Array): Uint8Array {
+  const { run, signals } = boot(bootWasm, [[LIBRARY_PATH, sources]]);
+  run(source(join(import.meta.dirname, 'library.py')));
+  return Buffer.concat(signals);
+}
+
+/** The memory that every run starts from: CPython with the guest and the common modules loaded. */
+export function buildImage(bootWasm: Uint8Array, library: Uint8Array): Uint8Array {
+  const guest = readdirSync(GUEST, { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('.py'))
+    .map((path) => path.replaceAll('\\', '/'))
+    .sort()
+    .map((path): [string, Uint8Array] => [`/guest/${path}`, Buffer.from(source(join(GUEST, path)))]);
+  const { machine, run, fromSys } = boot(bootWasm, [[LIBRARY_PATH, library], ...guest]);
+  run(source(join(GUEST, 'image.py')));
+  const { memory, wasm } = machine;
+  const entries = { start: fromSys('petri_start'), serve: fromSys('petri_serve') };
+  const image = Buffer.from(memory.read(0, memory.word(wasm.emscripten_get_sbrk_ptr())));
+  image.fill(0, SLOTS, STACK_TOP);
+  image.writeUInt32LE(entries.start, SLOT.start);
+  image.writeUInt32LE(entries.serve, SLOT.serve);
+  return image;
+}

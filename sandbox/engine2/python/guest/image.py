@@ -1,0 +1,32 @@
+"""Loads what the image holds. Importing one of these modules then costs a run nothing."""
+
+import _functools
+import sys
+
+# The C cache recurses on the native stack, and stops at 300 levels. The Python one does not.
+del _functools._lru_cache_wrapper
+
+import builtins
+import gc
+import site
+
+for name in """
+    __future__ abc array bisect cmath collections contextlib copy dataclasses datetime decimal enum fractions functools
+    hashlib heapq inspect io itertools json math numbers operator os re string struct textwrap typing unicodedata unittest
+""".split():
+    __import__(name)
+
+sys.path.append('/guest')
+import petri.link.calls
+import petri.main
+import pytest
+
+sys.path.pop()
+petri.main.prepare()
+site.setquit()
+sys.argv = ['test']
+sys.petri_start, sys.petri_serve = petri.main.start, petri.main.serve
+
+# A collection would otherwise walk all of these objects, and so write to every card of the heap.
+gc.collect()
+gc.freeze()

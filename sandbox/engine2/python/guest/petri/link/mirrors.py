@@ -1,0 +1,204 @@
+"""The classes of handles. Each mirrors a class of the other side: its name, its bases and its special methods."""
+
+from types import AsyncGeneratorType, BuiltinFunctionType, CoroutineType, FunctionType, GeneratorType, MethodType
+from types import ModuleType
+
+from petri import host
+from petri.link import calls, guards, objects
+from petri.link.values import IMMUTABLE_BASES
+
+SPECIALS = frozenset({
+    *guards.GUARDS,
+    *(f'__{name}__' for name in 'repr str format bytes hash fspath next setitem delitem enter exit'.split()),
+    *(f'__{name}__' for name in 'neg pos invert aiter anext aenter aexit'.split()),
+})
+
+# Both sides know these from the start, by the same numbers. `isinstance` takes a handle of one for the real thing.
+COMMON_CLASSES = (FunctionType, MethodType, BuiltinFunctionType, GeneratorType, CoroutineType, AsyncGeneratorType)
+COMMON_CLASSES += (ModuleType, list, dict, set)
+
+
+def is_dunder(name):
+    return name.startswith('__') and name.endswith('__')
+
+
+def call(target, /, *args, **keywords):
+    guards.answers.clear()
+    try:
+        return calls.request('call', target, tuple(keywords.items()), *args)
+    except StopIteration as error:
+        if not host.in_test:
+            raise
+        # It would end a loop such as `for result in map(solve, cases)` before the assertions in it.
+        raise RuntimeError('The solution raised StopIteration.') from error
+
+
+def _forwarder(name):
+    guard = guards.GUARDS.get(name)
+
+    def forward(self, *args):
+        if guard and host.in_test:
+            return guard(self, name, *args)
+        if name in ('__setitem__', '__delitem__'):
+            guards.answers.clear()
+        return calls.request('special', self, name, *args)
+
+    return forward
+
+
+def _await(self):
+    """Each interpreter has its own event loop, so the other side runs the awaitable to its end."""
+    return calls.request('await', self)
+    yield
+
+
+FORWARDERS = {name: _forwarder(name) for name in SPECIALS} | {'__call__': call, '__await__': _await}
+
+
+def get_attribute(self, name):
+    if not objects.is_handle(self):
+        raise AttributeError(name)
+    return guards.get_attribute(self, name) if host.in_test else calls.request('get', self, name)
+
+
+def set_attribute(self, name, value):
+    guards.answers.clear()
+    calls.request('set', self, name, value)
+
+
+def delete_attribute(self, name):
+    guards.answers.clear()
+    calls.request('delete', self, name)
+
+
+def _forwarded(name):
+    return property(lambda self: calls.request('get', self, name))
+
+
+class Mirror(type):
+    def __new__(cls, name, bases, namespace):
+        """Runs when code derives a class from a mirror, as `make_class` goes around it."""
+        if not any(issubclass(base, BaseException) for base in bases):
+            if host.in_test:
+                host.signal('unsupported', "a subclass of the solution's class")
+            raise TypeError(f'{name} cannot derive from a class of the other interpreter.')
+        return super().__new__(cls, name, bases, namespace)
+
+    def __call__(cls, /, *args, **keywords):
+        if not objects.is_handle(cls):
+            return super().__call__(*args, **keywords)
+        return guards.note_built(cls, call(cls, *args, **keywords))
+
+    def __bool__(cls):
+        return True
+
+    def __contains__(cls, item):
+        return item in list(cls)
+
+    def __iter__(cls):
+        return calls.request('special', cls, '__iter__')
+
+    def __len__(cls):
+        return calls.request('special', cls, '__len__')
+
+    def __getitem__(cls, key):
+        return calls.request('special', cls, '__getitem__', key)
+
+    def __dir__(cls):
+        return calls.request('names', cls)
+
+    __getattr__ = get_attribute
+    __setattr__ = set_attribute
+    __delattr__ = delete_attribute
+    __doc__ = _forwarded('__doc__')
+
+
+class Handle:
+    __slots__ = ()
+    __getattr__ = get_attribute
+    __delattr__ = delete_attribute
+
+    def __setattr__(self, name, value):
+        if isinstance(self, BaseException) and (is_dunder(name) or not objects.is_handle(self)):
+            object.__setattr__(self, name, value)
+        else:
+            set_attribute(self, name, value)
+
+    def __dir__(self):
+        return calls.request('names', self)
+
+    def __copy__(self):
+        return calls.request('copy', self)
+
+    def __deepcopy__(self, _memo):
+        return calls.request('deepcopy', self)
+
+
+FORWARDED_ATTRIBUTES = {name: _forwarded(name) for name in ('__doc__', '__dict__')}
+
+
+def describe(cls):
+    return cls.__name__, cls.__qualname__, str(cls.__module__), sorted(FORWARDERS.keys() & cls.__dict__.keys())
+
+
+def make_class(bases, name, qualified_name, module, specials, **members):
+    for base in bases:
+        if not (type(base) is Mirror or base in IMMUTABLE_BASES or issubclass(base, BaseException)):
+            raise TypeError('The message is malformed.')
+    namespace = {special: FORWARDERS[special] for special in specials} | FORWARDED_ATTRIBUTES | members
+    namespace |= {'__qualname__': qualified_name, '__module__': str(module)}
+    if not any(type(base) is Mirror for base in bases):
+        bases = [*bases, Handle]
+    return type.__new__(Mirror, name, tuple(bases), namespace)
+
+
+def _immutable_base(cls):
+    return next((base for base in cls.__mro__ if base in IMMUTABLE_BASES), None)
+
+
+def state_of(value):
+    """What a handle holds a copy of, besides forwarding."""
+    if issubclass(type(value), BaseException):
+        attributes = tuple(item for item in vars(value).items() if not is_dunder(item[0]))
+        args = value.__reduce__()[1] if type(value).__module__ == 'builtins' else value.args
+        return args, attributes if host.is_library(type(value).__module__) else (), value.__cause__
+    base = _immutable_base(type(value))
+    return (IMMUTABLE_BASES[base](value),) if base else ()
+
+
+def _make_error(cls, args, attributes, cause):
+    builtin = next(base for base in cls.__mro__ if type(base) is type and base.__module__ == 'builtins')
+    error = builtin.__new__(cls, *args)
+    try:
+        builtin.__init__(error, *args)
+    except TypeError:
+        BaseException.__init__(error, *args)
+    if type(cls) is not Mirror:
+        vars(error).update((name, value) for name, value in attributes if not hasattr(cls, name))
+    if cause is not None:
+        BaseException.__cause__.__set__(error, cause)
+    return error
+
+
+def make_instance(items):
+    cls, *state = items
+    if issubclass(cls, BaseException):
+        return _make_error(cls, *state)
+    if type(cls) is not Mirror:
+        raise TypeError('The message is malformed.')
+    return (_immutable_base(cls) or object).__new__(cls, *state)
+
+
+def _bind(self, instance, _owner=None):
+    return self if instance is None else MethodType(self, instance)
+
+
+def _finish(coroutine, _value):
+    raise StopIteration(calls.request('await', coroutine))
+
+
+def adopt_common_classes():
+    own_members = {FunctionType: {'__get__': _bind}, CoroutineType: {'send': _finish}}
+    for cls in COMMON_CLASSES:
+        members = {'__class__': property(lambda _, cls=cls: cls), **own_members.get(cls, {})}
+        objects.adopt(objects.export(cls), make_class([], *describe(cls), **members))

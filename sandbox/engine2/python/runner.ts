@@ -1,0 +1,19 @@
+import type { Sandbox } from '../../api.ts';
+import { pacer, runTestJobs } from '../batches.ts';
+import { PYTHON_LIMITS } from './limits.ts';
+import { Tester } from './run/tester.ts';
+import { Machine } from './vm/machine.ts';
+
+interface RunnerAssets {
+  wasm: WebAssembly.Module;
+  image: Uint8Array;
+  library: Uint8Array;
+}
+
+/** Two interpreters serve every run. A run restores them and ends without waiting, so calls that overlap share them. */
+export function createRunner({ wasm, image, library }: RunnerAssets): Pick<Sandbox, 'test'> {
+  const test = new Machine(wasm, PYTHON_LIMITS.testMemoryBytes);
+  const solution = new Machine(wasm, PYTHON_LIMITS.solutionMemoryBytes);
+  const pace = pacer();
+  return { test: (jobs) => runTestJobs(jobs, (task) => new Tester({ image, test, solution }, library, task), pace) };
+}
