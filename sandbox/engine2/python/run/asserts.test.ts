@@ -60,7 +60,7 @@ assert outcome(asserts) == outcome(decides), ${i}\n`,
     except Exception as error: return type(error)
 ${cases.join('')}`;
   expect(rewriteAsserts(source).source.split('\n')).toHaveLength(source.split('\n').length);
-  expect(await run('f = 1', source, { fuel: 2e8 })).toMatchObject({ outcome: 'pass' });
+  expect(await run('f = 1', source, { fuel: 2e8 })).toMatchObject({ outcome: 'pass', output: '' });
 });
 
 test('any text is rewritten without an error', async () => {

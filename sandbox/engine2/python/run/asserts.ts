@@ -16,25 +16,32 @@ const COMPARISONS = new Set(['==', '!=', '<', '<=', '>', '>=', 'in', 'is', 'is n
 const LOOSER = new Set(['and', 'or', 'not', 'if', 'lambda', ':=']);
 
 /** Deeper than CPython's tokenizer goes. */
-const MOST_NESTED_STRINGS = 200;
+const MOST_NESTED_STRINGS = 400;
 
-/** The end of a string whose opening quote ends at `from`. An f-string's fields may hold further strings. */
-function stringEnd(source: string, from: number, mark: string, formatted: boolean, nesting: number): number {
-  let fields = 0;
+const OPENING = ['(', '[', '{'];
+const CLOSING = [')', ']', '}'];
+
+/** The end of an f-string's field, which is code and then perhaps a format. Either may hold further strings or fields. */
+function fieldEnd(source: string, from: number, nesting: number): number {
   let at = from;
-  while (at < source.length && nesting < MOST_NESTED_STRINGS) {
+  for (let depth = 0; at < source.length && (depth > 0 || !':}'.includes(source.charAt(at))); ) {
+    const { text, end } = nextToken(source, at, nesting + 1);
+    if (OPENING.includes(text)) depth++;
+    if (CLOSING.includes(text)) depth--;
+    at = end;
+  }
+  return textEnd(source, at, '}', true, nesting + 1);
+}
+
+/** The end of a string's text, or of a format, which runs from `from` to `mark`. */
+function textEnd(source: string, from: number, mark: string, formatted: boolean, nesting: number): number {
+  for (let at = from; at < source.length && nesting < MOST_NESTED_STRINGS; ) {
     const character = source[at];
-    if (fields === 0 && source.startsWith(mark, at)) return at + mark.length;
-    if (fields === 0 && character === '\n' && mark.length === 1) return at;
+    if (source.startsWith(mark, at)) return at + mark.length;
+    if (character === '\n' && (mark === '"' || mark === "'")) return at;
     if (character === '\\' && !(formatted && source[at + 1] === '{')) at += 2;
-    else if (formatted && fields === 0 && source.startsWith('{{', at)) at += 2;
-    else if (fields > 0 && character !== '#' && character !== '{' && character !== '}') {
-      at = nextToken(source, at, nesting + 1).end;
-    } else {
-      if (formatted && character === '{') fields++;
-      if (fields > 0 && character === '}') fields--;
-      at++;
-    }
+    else if (!formatted || character !== '{') at++;
+    else at = source[at + 1] === '{' && mark !== '}' ? at + 2 : fieldEnd(source, at + 1, nesting);
   }
   return source.length;
 }
@@ -45,7 +52,7 @@ function nextToken(source: string, start: number, nesting = 0): Token {
   const text = match?.[0] ?? ' ';
   const { mark, prefix = '' } = match?.groups ?? {};
   const after = start + text.length;
-  return { text, start, end: mark ? stringEnd(source, after, mark, /^r?[ft]r?$/i.test(prefix), nesting) : after };
+  return { text, start, end: mark ? textEnd(source, after, mark, /^r?[ft]r?$/i.test(prefix), nesting) : after };
 }
 
 /** The statements of a file, each as its tokens outside any brackets. A bracketed part is its two brackets. */
@@ -56,12 +63,12 @@ function* statements(source: string): Generator<Token[]> {
     const token = nextToken(source, at);
     const { text } = token;
     at = token.end;
-    if (text === ')' || text === ']' || text === '}') depth = Math.max(0, depth - 1);
+    if (CLOSING.includes(text)) depth = Math.max(0, depth - 1);
     if (depth === 0 && (text === '\n' || text === ';')) {
       yield tokens;
       tokens = [];
     } else if (depth === 0 && !BLANK.test(text)) tokens.push(token);
-    if (text === '(' || text === '[' || text === '{') depth++;
+    if (OPENING.includes(text)) depth++;
   }
   yield tokens;
 }
