@@ -30,6 +30,7 @@ const INSIDE: Record<string, string[]> = {
     'backup',
     'workspace',
     'live',
+    'init',
     'demo',
     'evolve',
     'mcp.ts',

@@ -1,21 +1,25 @@
 import type { Command } from 'commander';
 import type { SourceFile } from '../../schema/fields.ts';
 import { shellWord } from '../../tree/views/words.ts';
-import { readFolder, readHarness, writeFolder } from '../files/folders.ts';
+import { readFolder, readHarness, readTextFile, writeFolder } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { examples, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { referenceAgent } from '../workspace/contract.ts';
 
 /** From easy to hard, like the tasks that stay in the tree. */
 const HELD_OUT = ['ordinal', 'brackets', 'word-wrap', 'merge-patch', 'glob'];
 
-const FIRST_STEPS = [
+/** An agent's loop is longer than the default budget allows, and each of its turns pays for those before. */
+const AGENT_BUDGET = '--calls 30 --task-tokens 500000';
+
+const firstSteps = (agent: boolean): string[] => [
   'petri bench check tasks',
-  'petri init my-tree --bench tasks --harness harness --solo',
+  `petri init my-tree --bench tasks --harness harness --solo${agent ? ` ${AGENT_BUDGET}` : ''}`,
   'petri record root',
 ];
 
-const README = `# A Petri project
+const readme = (steps: string[]): string => `# A Petri project
 
 | Folder | Holds |
 |---|---|
@@ -23,10 +27,11 @@ const README = `# A Petri project
 | \`tasks/\` | The tasks that a tree scores. These are model-written examples: put your own in their place. |
 | \`held-out/\` | Tasks that no tree sees, to show whether a gain carries over. |
 
-Make a tree, and record the model's replies to its root. Recording needs \`ANTHROPIC_API_KEY\`.
+Make a tree, and record the model's replies to its root. Recording needs \`ANTHROPIC_API_KEY\`. For another server,
+give \`init\` the option \`--model openai:ID\`, and set \`OPENAI_BASE_URL\` and \`OPENAI_API_KEY\`.
 
 \`\`\`sh
-${FIRST_STEPS.join('\n')}
+${steps.join('\n')}
 petri verify root --solo
 \`\`\`
 
@@ -38,22 +43,26 @@ petri checkout head winner
 \`\`\`
 `;
 
+const TEXT_TYPES = 'text-imports.d.ts';
+
 /** For editors. A harness has the language's own library, and no other. */
 const TSCONFIG = {
   compilerOptions: { strict: true, noEmit: true, target: 'es2024', module: 'preserve', lib: ['es2024'], types: [] },
-  include: ['harness', 'petri-work'],
+  include: ['harness', 'petri-work', TEXT_TYPES],
 };
 
-async function scaffold(session: Session, dir: string): Promise<void> {
+async function scaffold(session: Session, dir: string, { agent = false }: { agent?: boolean }): Promise<void> {
+  const steps = firstSteps(agent);
   const tasks = (await readFolder(packagePath('bench/tasks'))).map(({ path, contents }) => ({
     path: `${HELD_OUT.some((name) => path.startsWith(`${name}/`)) ? 'held-out' : 'tasks'}/${path}`,
     contents,
   }));
   const files: SourceFile[] = [
-    ...(await readHarness(packagePath('harness'))),
+    ...(agent ? await referenceAgent() : await readHarness(packagePath('harness'))),
     ...tasks,
-    { path: 'README.md', contents: README },
+    { path: 'README.md', contents: readme(steps) },
     { path: 'tsconfig.json', contents: `${JSON.stringify(TSCONFIG, undefined, 2)}\n` },
+    { path: TEXT_TYPES, contents: await readTextFile(packagePath(`examples/${TEXT_TYPES}`)) },
     { path: '.gitignore', contents: '.petri/\npetri-work/\n' },
   ];
   await writeFolder(dir, files);
@@ -62,9 +71,9 @@ async function scaffold(session: Session, dir: string): Promise<void> {
   const count = tasks.filter(({ path }) => path.endsWith('/task.json')).length - heldOut;
   session.print({ dir, tasks: count, heldOut }, () =>
     [
-      `Made ${dir}: a harness, ${count} example tasks and ${heldOut} held-out tasks. Next:`,
+      `Made ${dir}: ${agent ? 'an agent' : 'a harness'}, ${count} example tasks and ${heldOut} held-out tasks. Next:`,
       `cd ${shellWord(dir)}`,
-      ...FIRST_STEPS,
+      ...steps,
     ].join('\n  '),
   );
 }
@@ -74,6 +83,7 @@ export function newCommand(program: Command): void {
     .command('new')
     .description('make a project: a harness, example tasks and held-out tasks')
     .argument('<dir>', 'a new or empty folder')
-    .addHelpText('after', examples('petri new my-project'))
+    .option('--agent', 'start from the reference agent, which works in a loop with tools')
+    .addHelpText('after', examples('petri new my-project', 'petri new my-agent --agent'))
     .action(withSession(scaffold));
 }

@@ -14,7 +14,7 @@ export async function submitWorkspace(
   const tree = await session.treeName(preferred);
   const { id: parent } = await client.version(tree, idea.parent);
   const parentFiles = await client.files(tree, parent);
-  const patch = patchBetween(parentFiles, await withContract(harness, parentFiles));
+  const patch = patchBetween(parentFiles, withContract(harness, parentFiles));
   const { id } = await client.propose(tree, await session.signer(), { ...idea, parent, ...patch });
   return waitingFor("the host's check", client.checked(tree, id));
 }

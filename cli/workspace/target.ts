@@ -10,7 +10,9 @@ import { numberOf } from '../../tree/rules/version.ts';
 import { recorderNames } from '../../tree/views/explain.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { readHarness } from '../files/folders.ts';
+import { warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
+import { screenBareHarness } from './contract.ts';
 import { isHarnessFolder, isWorkspace, readWorkspace, type Workspace, withContract } from './workspace.ts';
 
 export interface Target {
@@ -33,7 +35,7 @@ export async function workspaceTarget(session: Session, { dir, proposal, harness
   return {
     tree,
     label: dir,
-    candidate: { harness: await withContract(harness, parent), parent },
+    candidate: { harness: withContract(harness, parent), parent },
     baseline: await baselineOf(tree, baselineUnder(tree.state, version)),
     metric: proposal.metric ?? 'score',
   };
@@ -42,9 +44,13 @@ export async function workspaceTarget(session: Session, { dir, proposal, harness
 export async function readTarget(session: Session, ref: string): Promise<Target> {
   if (isWorkspace(ref)) return workspaceTarget(session, await readWorkspace(ref));
   const isFolder = /[\\/]/.test(ref) || (existsSync(ref) && isHarnessFolder(ref));
-  const harness = isFolder ? await withContract(await readHarness(ref)) : undefined;
+  const files = isFolder ? await readHarness(ref) : undefined;
   const tree = await session.audit(await session.treeName());
-  if (harness) return { tree, label: ref, candidate: { harness }, metric: 'score' };
+  if (files) {
+    const { harness, hint } = await screenBareHarness(await tree.evaluator(session.sandbox()), files);
+    if (hint) warn(hint);
+    return { tree, label: ref, candidate: { harness }, metric: 'score' };
+  }
   const version = await tree.resolve(ref);
   const candidate = {
     harness: await tree.files(version),

@@ -8,7 +8,6 @@ import { sortFiles } from '../../schema/ids.ts';
 import { CONTRACT_PATH } from '../../tree/rules/patch.ts';
 import { readHarness, readTextFile, writeFolder } from '../files/folders.ts';
 import { homeFolder } from '../files/home.ts';
-import { packagePath } from '../files/package.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
 import { type ProposalFile, readProposal } from '../files/proposal.ts';
 
@@ -31,14 +30,10 @@ export function isHarnessFolder(path: string): boolean {
   );
 }
 
-/** A harness with a contract: its own, or else the one in `from`, or else this build's. */
-export async function withContract(
-  harness: readonly SourceFile[],
-  from: readonly SourceFile[] = [],
-): Promise<SourceFile[]> {
+/** A harness with a contract: its own, or else the one in `from`. */
+export function withContract(harness: readonly SourceFile[], from: readonly SourceFile[]): SourceFile[] {
   const contract = [...harness, ...from].find((file) => file.path === CONTRACT_PATH);
-  const contents = contract?.contents ?? (await readTextFile(packagePath(CONTRACT_PATH)));
-  return sortFiles([...harness.filter((file) => file !== contract), { path: CONTRACT_PATH, contents }]);
+  return sortFiles([...harness.filter((file) => file !== contract), ...(contract ? [contract] : [])]);
 }
 
 /** A folder under petri-work/ that is not taken. */

@@ -1,0 +1,102 @@
+// `--model` and `--price`.
+import { InvalidArgumentError } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
+import { ModelId } from '../../schema/fields.ts';
+import { parseShape } from '../../schema/parse.ts';
+import { DEFAULT_MODEL, type Models, modelFor, modelsOf, type Price, Role } from '../../schema/settings.ts';
+
+/** What a flag says of one role, or with no role of the default model. */
+interface ForRole<T> {
+  role?: string;
+  value: T;
+}
+
+export type ModelFlag = ForRole<string>;
+export type PriceFlag = ForRole<Omit<Price, 'model'>>;
+
+const MOST_DOLLARS = 10_000;
+
+function splitRole(text: string): ForRole<string> {
+  const at = text.indexOf('=');
+  const value = text.slice(at + 1).trim();
+  return at < 0 ? { value } : { role: parseShape(Role, text.slice(0, at).trim(), 'A role'), value };
+}
+
+export function addModelFlag(text: string, before: ModelFlag[] = []): ModelFlag[] {
+  const { role, value } = splitRole(text);
+  if (value === 'openai:') throw new InvalidArgumentError('It must name a model after openai:.');
+  return [...before, { role, value: parseShape(ModelId, value, '--model') }];
+}
+
+/** In thousandths of a dollar, since a signed message holds no fractions. */
+function rateOf(text: string): number {
+  const dollars = /^\$?(\d+|\d*\.\d{1,3}0*)$/.exec(text.trim())?.[1];
+  if (dollars !== undefined && Number(dollars) <= MOST_DOLLARS) return Math.round(Number(dollars) * 1000);
+  throw new InvalidArgumentError(`A price must be from 0 to ${MOST_DOLLARS} dollars, with at most three decimals.`);
+}
+
+export function addPriceFlag(text: string, before: PriceFlag[] = []): PriceFlag[] {
+  const { role, value } = splitRole(text);
+  const [input, output, ...more] = value.split(',');
+  if (input === undefined || output === undefined || more.length > 0)
+    throw new InvalidArgumentError('It must be [ROLE=]IN,OUT in dollars for a million tokens, such as 3,15.');
+  return [...before, { role, value: { input: rateOf(input), output: rateOf(output) } }];
+}
+
+function rolesOf(flags: readonly ModelFlag[]): Map<string | undefined, string> {
+  const chosen = new Map<string | undefined, string>();
+  for (const { role, value } of flags) {
+    const other = chosen.get(role) ?? value;
+    if (other !== value) {
+      const what = role ? `the role ${role}` : 'the default model';
+      throw new PetriError(
+        'bad-input',
+        `--model names both ${other} and ${value} as ${what}. Give each further model a role of its own: --model ROLE=${value}.`,
+      );
+    }
+    chosen.set(role, value);
+  }
+  return chosen;
+}
+
+function pricesOf(models: Models, flags: readonly PriceFlag[], kept: readonly Price[]): Price[] | undefined {
+  const given = new Map<string, Price>();
+  for (const { role, value } of flags) {
+    if (role && !models.models?.some((named) => named.role === role))
+      throw new PetriError('bad-input', `--price names the role ${role}, and no --model ${role}=ID does.`);
+    const model = modelFor(models, role);
+    const other = given.get(model) ?? value;
+    if (other.input !== value.input || other.output !== value.output)
+      throw new PetriError('bad-input', `--price gives ${model} two prices. A model has one, whatever its roles.`);
+    given.set(model, { model, ...value });
+  }
+
+  const all = modelsOf(models);
+  const prices = all.flatMap((model) => given.get(model) ?? kept.find((price) => price.model === model) ?? []);
+  if (prices.length === all.length) return prices;
+  if (all.length === 1) return undefined;
+  const missing = all
+    .filter((model) => !prices.some((price) => price.model === model))
+    .map((model) => {
+      const role = model === models.model ? undefined : models.models?.find((named) => named.model === model)?.role;
+      return `--price ${role ? `${role}=` : ''}IN,OUT for ${model}`;
+    });
+  throw new PetriError(
+    'bad-input',
+    `A tree with several models weighs cost by price, in dollars for a million tokens. Add ${missing.join(', and ')}.`,
+  );
+}
+
+/** What the flags leave out is taken from `kept`. */
+export function chooseModels(
+  flags: { model?: readonly ModelFlag[]; price?: readonly PriceFlag[] },
+  kept: Models = { model: DEFAULT_MODEL },
+): Models {
+  const roles = new Map([
+    ...(kept.models ?? []).map(({ role, model }) => [role, model] as const),
+    ...rolesOf(flags.model ?? []),
+  ]);
+  const named = [...roles].flatMap(([role, model]) => (role ? [{ role, model }] : []));
+  const models = { model: roles.get(undefined) ?? kept.model, models: named.length > 0 ? named : undefined };
+  return { ...models, prices: pricesOf(models, flags.price ?? [], kept.prices ?? []) };
+}

@@ -1,0 +1,79 @@
+import type { Command } from 'commander';
+import { NEWEST_FORMAT } from '../../schema/formats.ts';
+import { LIMITS } from '../../schema/limits.ts';
+import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS } from '../../schema/settings.ts';
+import { integer } from '../session/command.ts';
+import { addModelFlag, addPriceFlag, type ModelFlag, type PriceFlag } from './models.ts';
+
+/** What a command that makes a tree is told. No option has a default here, so one that was left out can be told apart. */
+export interface TreeOptions {
+  bench?: string;
+  harness?: string;
+  title?: string;
+  model?: ModelFlag[];
+  price?: PriceFlag[];
+  tapeFrom?: string;
+  runs?: number;
+  calls?: number;
+  taskTokens?: number;
+  sandboxRuns?: number;
+  maxFiles?: number;
+  maxLines?: number;
+  margin?: number;
+  maxP?: number;
+  solo?: boolean;
+  format?: number;
+}
+
+export function budgetOf({ calls, taskTokens, sandboxRuns }: TreeOptions, kept: Budget = DEFAULT_BUDGET): Budget {
+  return {
+    calls: calls ?? kept.calls,
+    tokens: taskTokens ?? kept.tokens,
+    sandboxRuns: sandboxRuns ?? kept.sandboxRuns,
+  };
+}
+
+export function treeOptions(command: Command): Command {
+  const { calls, tokens, sandboxRuns } = DEFAULT_BUDGET;
+  return command
+    .option('--bench <dir>', 'a folder of tasks (default: the built-in tasks)')
+    .option('--harness <dir>', 'the root harness (default: the built-in baseline)')
+    .option('--title <text>', 'what the pages call the harness (default: the name)')
+    .option(
+      '--model <[role=][openai:]id>',
+      `the default model, or a role's; repeatable; openai: means chat completions (default: that of --tape-from, or else ${DEFAULT_MODEL})`,
+      addModelFlag,
+    )
+    .option(
+      '--price <[role=]in,out>',
+      'dollars for a million input and output tokens; needed for each of several models',
+      addPriceFlag,
+    )
+    .option('--tape-from <tree>', 'keep the replies that another tree in this ledger paid for')
+    .option('--runs <n>', `runs of each task; odd (default: ${DEFAULT_RUNS})`, integer(1, LIMITS.runs))
+    .option('--calls <n>', `model calls for a task (default: ${calls})`, integer(1, LIMITS.calls))
+    .option('--task-tokens <n>', `tokens for a task (default: ${tokens})`, integer(1, LIMITS.taskTokens))
+    .option(
+      '--sandbox-runs <n>',
+      `runs of the harness's own tests for a task (default: ${sandboxRuns})`,
+      integer(0, LIMITS.sandboxRuns),
+    )
+    .option(
+      '--max-files <n>',
+      `files that a version may change (default: ${LIMITS.patchFiles})`,
+      integer(1, LIMITS.harnessFiles),
+    )
+    .option(
+      '--max-lines <n>',
+      `lines that a version may add and remove (default: ${LIMITS.patchLines})`,
+      integer(1, LIMITS.mostPatchLines),
+    )
+    .option('--margin <bp>', 'the gain that a win needs (default: two tasks)', integer(1, 10_000))
+    .option('--max-p <bp>', "the sign test's largest p; 10000 turns it off (default: 500)", integer(1, 10_000))
+    .option('--solo', 'keep two spare keys here for `verify --solo`; every view then says self-verified')
+    .option(
+      '--format <n>',
+      `1 makes a tree as the first release did, on engine 1 (default: ${NEWEST_FORMAT})`,
+      integer(1),
+    );
+}

@@ -1,0 +1,49 @@
+// A tree keeps its root for good, so the root is tried before the tree is made.
+import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
+import { solveAll } from '../../bench/evaluate/solve.ts';
+import { PetriError } from '../../schema/errors.ts';
+import type { SourceFile } from '../../schema/fields.ts';
+import { parseShape } from '../../schema/parse.ts';
+import type { Task } from '../../schema/task.ts';
+import { oneLine } from '../../schema/text.ts';
+import { HarnessFiles } from '../../schema/version.ts';
+import { baselineHarness, screenBareHarness } from '../workspace/contract.ts';
+import { withContract } from '../workspace/workspace.ts';
+
+function refuse(what: string, evidence: string): never {
+  throw new PetriError('refused', `The harness ${what}, so no tree was made. Fix this and run it again:\n${evidence}`);
+}
+
+/** The first task's error, if it throws on them all. A sound harness stops this at its first request. */
+async function errorOnEveryTask(
+  evaluator: Evaluator,
+  harness: SourceFile[],
+  tasks: readonly Task[],
+): Promise<string | undefined> {
+  let first: string | undefined;
+  let fuelLeft = evaluator.settings.policy.fuel;
+  for (const task of tasks) {
+    const { attempts, fuel } = await solveAll(evaluator, harness, task, [{ run: 0 }], fuelLeft);
+    const solve = attempts[0]?.solve;
+    if (solve?.end !== 'failed' || solve.outcome !== 'harness-error') return undefined;
+    first ??= `${oneLine(task.id)}: ${solve.error}`;
+    fuelLeft -= fuel;
+    if (fuelLeft <= 0) break;
+  }
+  return first;
+}
+
+/** Gives the root's files, with its contract. */
+export async function checkRoot(
+  { sandbox, settings }: Omit<Evaluator, 'replies'>,
+  files: readonly SourceFile[],
+  tasks: readonly Task[],
+): Promise<SourceFile[]> {
+  parseShape(HarnessFiles, withContract(files, await baselineHarness(settings.engine)), 'The harness');
+  const evaluator = { sandbox, settings, replies: async () => [] };
+  const { harness, fault, hint } = await screenBareHarness(evaluator, files);
+  if (fault) refuse(`is blocked (${fault.blocked})`, hint ? `${fault.evidence}\n${hint}` : fault.evidence);
+  const error = await errorOnEveryTask(evaluator, harness, tasks);
+  if (error !== undefined) refuse('throws on every task before it gets any reply', error);
+  return harness;
+}
