@@ -19,7 +19,7 @@ let client;
 let proxy;
 
 beforeAll(async () => {
-  for (const name of ['task.json', 'prompt.md', 'test.mjs'])
+  for (const name of ['task.json', 'PROMPT.md', 'test.mjs'])
     petri.write({ [`tasks/ordinal/${name}`]: readFileSync(`bench/tasks/ordinal/${name}`) });
   const { url } = await petri.serve();
   client = new PetriClient({ url });

@@ -1,5 +1,6 @@
 import { oneLine } from '../../schema/text.ts';
 import { Status, type Totals, type TreeView, type VersionView } from '../../schema/views.ts';
+import { budgetText, dollars, modelLines, refusedText } from '../../tree/views/costs.ts';
 import { plural, signedBp } from '../../tree/views/words.ts';
 import { paint, table } from './output.ts';
 import { statusText, versionLabel } from './version.ts';
@@ -17,6 +18,7 @@ function row(branch: string, version: VersionView, tree: TreeView): string[] {
   const marks = [
     version.id === tree.head?.id && paint('cyan', '← head'),
     version.repeatOfNumber && `(repeat of ${version.repeatOfNumber})`,
+    version.refusedCalls && `(${refusedText(version.refusedCalls)})`,
     version.mismatched > 0 && paint('red', 'MISMATCH'),
   ];
   return [
@@ -24,6 +26,7 @@ function row(branch: string, version: VersionView, tree: TreeView): string[] {
     statusText(version),
     version.scoreBp === undefined ? '' : `${version.scoreBp}bp`,
     version.deltaBp === undefined || isRoot ? '' : signedBp(version.deltaBp),
+    ...(tree.prices ? [version.costPerTask === undefined ? '' : dollars(version.costPerTask)] : []),
     [isRoot ? 'root' : `${version.area}/${version.motif}`, ...marks.filter(Boolean)].join(' '),
   ];
 }
@@ -43,5 +46,6 @@ export function treeText(tree: TreeView, versions: readonly VersionView[]): stri
   const name = tree.title === tree.tree ? tree.tree : `${tree.tree}: ${oneLine(tree.title)}`;
   const lift = tree.liftBp === undefined ? '' : ` Lift ${signedBp(tree.liftBp)}.`;
   const title = `${paint('bold', name)} × ${tree.model} (${plural(tree.tasks, 'task')}, ${plural(tree.runs, 'run')})`;
-  return `${title}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${lift}`;
+  const settings = [...modelLines(tree), `A task gets ${budgetText(tree.budget)}.`].join('\n');
+  return `${title}\n${paint('dim', settings)}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${lift}`;
 }

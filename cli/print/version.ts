@@ -2,6 +2,7 @@ import type { Outcome } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Anchor, Status, TaskRow, VersionDetail, VersionView } from '../../schema/views.ts';
+import { dollars, refusedText } from '../../tree/views/costs.ts';
 import { formatP } from '../../tree/views/explain.ts';
 import { plural, signedBp } from '../../tree/views/words.ts';
 import { indent, paint, type Style, table } from './output.ts';
@@ -39,20 +40,40 @@ export function taskGrid(rows: readonly TaskRow[], other = 'parent'): string {
 
 export type Numbers = Pick<
   VersionDetail,
-  'scoreBp' | 'passed' | 'deltaBp' | 'pBp' | 'intervalBp' | 'tokensPerTask' | 'tokenDeltaBp' | 'tasks'
+  | 'scoreBp'
+  | 'passed'
+  | 'deltaBp'
+  | 'pBp'
+  | 'intervalBp'
+  | 'tokensPerTask'
+  | 'costPerTask'
+  | 'tokenDeltaBp'
+  | 'refusedCalls'
+  | 'tasks'
 >;
 
-/** The score and its cost, and with `compared` how far the change might carry. */
-export function numberRows(
-  { scoreBp, passed, deltaBp = 0, pBp = 10_000, intervalBp, tokensPerTask, tokenDeltaBp = 0, tasks }: Numbers,
+/** In a tree with prices, the change is in dollars. */
+function costRows(
+  { tokensPerTask, costPerTask, tokenDeltaBp = 0, refusedCalls }: Numbers,
   compared: boolean,
 ): string[][] {
+  const change = compared ? ` (${tokenDeltaBp < 0 ? '' : '+'}${tokenDeltaBp / 100}%)` : '';
+  const cost =
+    costPerTask === undefined
+      ? `${tokensPerTask} tokens a task${change}`
+      : `${dollars(costPerTask)} a task${change}, for ${tokensPerTask} tokens`;
+  return [['Cost', cost], ...(refusedCalls ? [['Refused', refusedText(refusedCalls)]] : [])];
+}
+
+/** The score and its cost, and with `compared` how far the change might carry. */
+export function numberRows(numbers: Numbers, compared: boolean): string[][] {
+  const { scoreBp, passed, deltaBp = 0, pBp = 10_000, intervalBp, tasks } = numbers;
   if (scoreBp === undefined) return [];
   const score = [
     'Score',
     `${scoreBp}bp, the median of runs that pass ${passed?.join(', ')} of ${plural(tasks.length, 'task')}`,
   ];
-  if (!compared) return [score, ['Cost', `${tokensPerTask} tokens a task`]];
+  if (!compared) return [score, ...costRows(numbers, false)];
   const flipped = (change: TaskRow['change']): string => {
     const names = tasks.filter((row) => row.change === change).map((row) => row.task);
     return names.length === 0 ? '0' : `${names.length}: ${oneLine(names.join(', '), 200)}`;
@@ -65,7 +86,7 @@ export function numberRows(
     ],
     ['Gained', flipped('gained')],
     ['Lost', flipped('lost')],
-    ['Cost', `${tokensPerTask} tokens a task (${tokenDeltaBp < 0 ? '' : '+'}${tokenDeltaBp / 100}%)`],
+    ...costRows(numbers, true),
   ];
 }
 

@@ -59,7 +59,13 @@ export async function runTrial({
     baseline &&
     (await scoreTasks(evaluator, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
   const other = theirs?.end === 'scored' ? theirs.side : [];
-  const scored = { ...empty, ...scoreSide(ours.side), tasks: taskRows(ours.side, other), failures: ours.failures };
+  const scored = {
+    ...empty,
+    ...scoreSide(ours.side),
+    tasks: taskRows(ours.side, other),
+    failures: ours.failures,
+    refusedCalls: ours.refusedCalls,
+  };
   if (other.length === 0)
     return {
       ...scored,

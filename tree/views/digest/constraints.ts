@@ -4,6 +4,7 @@ import type { TreeState } from '../../rules/state.ts';
 import { fewestGains } from '../../rules/statistics.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
+import { budgetText, dollars, modelLines, refusedText, savingText } from '../costs.ts';
 import { recorderNames, whyNoWin } from '../explain.ts';
 import { plural } from '../words.ts';
 import { lines, type Section } from './layout.ts';
@@ -13,8 +14,14 @@ function parentLines(state: TreeState, head: Version | undefined, evidence: Evid
   if (!head || !score)
     return [`No version can be proposed until the root is scored (${head?.code ?? 'there is no root yet'}).`];
   const noWin = whyNoWin(state.settings.policy, state.tasks, score.candMedianBp, evidence?.failures?.length);
+  const { tokensPerTask, costPerTask, refusedCalls } = head.found ?? {};
+  const facts = [
+    `parent ${numberOf(head)} | ${score.candMedianBp}bp | ${tokensPerTask} tok/task`,
+    ...(costPerTask === undefined ? [] : [`${dollars(costPerTask)}/task`]),
+    ...(refusedCalls ? [refusedText(refusedCalls)] : []),
+  ];
   return [
-    `parent ${numberOf(head)} | ${score.candMedianBp}bp | ${head.found?.tokensPerTask} tok/task`,
+    facts.join(' | '),
     ...(noWin ? [`NO WIN ON SCORE IS POSSIBLE from the head: ${noWin}. Aim at cost with --metric tokens.`] : []),
   ];
 }
@@ -29,8 +36,13 @@ function spareRepeats(state: TreeState, head: Version | undefined, evidence: Evi
   ];
 }
 
+const importRule = (engine: number): string =>
+  engine === 1
+    ? 'Import only ./sibling.js.'
+    : 'Import only files under harness/, subfolders too: ./name.js for code, or a .md, .txt or .json file.';
+
 export function constraints(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): Section {
-  const { policy, budget } = state.settings;
+  const { policy, budget, engine, models } = state.settings;
   const patch = patchLimits(policy);
   const gains = fewestGains(policy.maxPBp);
   const signTest =
@@ -39,12 +51,14 @@ export function constraints(state: TreeState, head: Version | undefined, evidenc
     fixed: lines(
       '## 8. CONSTRAINTS FOR THE NEXT VERSION',
       ...parentLines(state, head, evidence),
-      `A win needs +${policy.marginBp}bp${signTest}. With metric tokens: ${policy.tokenMarginBp / 100}% fewer tokens and no loss.`,
+      `A win needs +${policy.marginBp}bp${signTest}. With metric tokens: ${savingText(policy.tokenMarginBp, state.settings)} and no loss.`,
       ...(state.format.comparesWith === 'baseline'
         ? ['A version is measured against its nearest ancestor that wins. Undoing a failure gains nothing.']
         : []),
-      `Change at most ${patch.files} files and ${patch.lines} lines, adding at most ${Math.floor(patch.addedBytes / 1024)} KB. Strict TypeScript. Import only ./sibling.js. harness/contract.ts is frozen.`,
-      `A task gets ${budget.calls} calls, ${budget.tokens} tokens and ${budget.sandboxRuns} sandbox runs.`,
+      `Change at most ${plural(patch.files, 'file')} and ${plural(patch.lines, 'line')}, adding at most ${Math.floor(patch.addedBytes / 1024)} KB. Strict TypeScript. ${importRule(engine)} harness/contract.ts is frozen.`,
+      `A task gets ${budgetText(budget)}.`,
+      ...(models ? ["A request or a chat chooses a role with `model: 'ROLE'`. Without one it gets the default."] : []),
+      ...modelLines(state.settings),
       'Scored at once: a change that sends only requests already on tape (parsing, checking, choosing, drawing again).',
       ...spareRepeats(state, head, evidence),
       `Any new request (prompt, repair turn, setting) is NOT_SCORED until a recorder records it: ${recorderNames(state)}.`,

@@ -1,4 +1,5 @@
 import type { FC } from 'hono/jsx';
+import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
 import { SOURCES } from '../../../../tree/views/views.ts';
 import { plural } from '../../../../tree/views/words.ts';
 import { AIMS, change, utcTime } from '../format.ts';
@@ -12,11 +13,13 @@ const Said: FC<{ name: string; text: string | undefined }> = ({ name, text }) =>
   <Fact name={name}>{text && <Words of={text} />}</Fact>
 );
 
-export const Experiment: FC<Subject> = ({ tree: { tree, policy }, version }) => {
+export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices }, version }) => {
   const { parentNumber, repeatOfNumber, metric, diffArea, predictedDeltaBp } = version;
+  const margin = `${policy.tokenMarginBp / 100}%`;
+  const saving = prices ? `cost ${margin} less` : `use ${margin} fewer tokens`;
   const bar =
     metric === 'tokens'
-      ? `It must use ${policy.tokenMarginBp / 100}% fewer tokens and score no lower.`
+      ? `It must ${saving} and score no lower.`
       : `It must gain ${policy.marginBp}bp and pass a sign test at p ≤ ${policy.maxPBp / 10_000}.`;
   return (
     <Section id="experiment" title="The experiment">
@@ -74,6 +77,8 @@ export const Provenance: FC<Subject> = ({ tree, version: { author, proposer, rec
         ))}
       </Fact>
       <Fact name="Mode">Replay of {tree.model}: every run reads the same tape.</Fact>
+      <Fact name="Models">{modelLines(tree).length > 0 && modelLines(tree).map((line) => <p>{line}</p>)}</Fact>
+      <Fact name="Budget">{budgetText(tree.budget)} for each task</Fact>
       <Fact name="Anchor">
         {anchor ? <AnchorLink anchor={anchor} /> : tree.topic ? 'Waiting for the next checkpoint.' : 'None.'}
       </Fact>

@@ -1,6 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { TreeView, VersionDetail } from '../../../../schema/views.ts';
 import { median } from '../../../../tree/rules/statistics.ts';
+import { dollars, refusedText } from '../../../../tree/views/costs.ts';
 import { plural } from '../../../../tree/views/words.ts';
 import { change, effectOf, grouped, percentChange } from '../format.ts';
 import { Advice } from '../parts/command.tsx';
@@ -15,8 +16,28 @@ export interface Subject {
   version: VersionDetail;
 }
 
+const Cost: FC<Pick<Subject, 'version'>> = ({ version }) => {
+  const { tokensPerTask = 0, costPerTask, tokenDeltaBp = 0, refusedCalls } = version;
+  const priced = costPerTask !== undefined;
+  const against = version.baseline === version.parent ? 'its parent' : version.baselineNumber;
+  const notes = [
+    effectOf(version) && `${percentChange(tokenDeltaBp)} on ${against}`,
+    priced && `${grouped(tokensPerTask)} tokens`,
+    refusedCalls && refusedText(refusedCalls),
+  ];
+  return (
+    <Figure
+      name="Cost"
+      value={priced ? dollars(costPerTask) : grouped(tokensPerTask)}
+      unit={priced ? 'a task' : 'tokens a task'}
+    >
+      {notes.filter(Boolean).join(' · ')}
+    </Figure>
+  );
+};
+
 const Figures: FC<Subject> = ({ tree, version }) => {
-  const { scoreBp, passed = [], counted, ignored, mismatched, tokensPerTask = 0, tokenDeltaBp = 0 } = version;
+  const { scoreBp, passed = [], counted, ignored, mismatched } = version;
   if (scoreBp === undefined) return null;
   const effect = effectOf(version);
   return (
@@ -38,10 +59,7 @@ const Figures: FC<Subject> = ({ tree, version }) => {
         {ignored > 0 && <a href="#keys">{plural(ignored, 'report')} ignored</a>}
         {mismatched > 0 && `, ${mismatched} with other results`}
       </Figure>
-      <Figure name="Cost" value={grouped(tokensPerTask)} unit="tokens a task">
-        {effect &&
-          `${percentChange(tokenDeltaBp)} on ${version.baseline === version.parent ? 'its parent' : version.baselineNumber}`}
-      </Figure>
+      <Cost version={version} />
     </dl>
   );
 };

@@ -1,0 +1,32 @@
+// How every view words a tree's models, its budget and what a version spends.
+import { type Budget, type Models, modelsOf } from '../../schema/settings.ts';
+import { plural } from './words.ts';
+
+/** From billionths of a dollar. A task often costs less than a cent, so small sums keep three significant digits. */
+export function dollars(billionths: number): string {
+  const digits =
+    billionths >= 1e9 ? { minimumFractionDigits: 2, maximumFractionDigits: 2 } : { maximumSignificantDigits: 3 };
+  return `$${(billionths / 1e9).toLocaleString('en-US', digits)}`;
+}
+
+/** One line for each model. A tree with no roles and no prices has nothing to add to its model's name. */
+export function modelLines(tree: Models): string[] {
+  if (!tree.models && !tree.prices) return [];
+  return modelsOf(tree).map((model) => {
+    const roles = (tree.models ?? []).filter((named) => named.model === model).map(({ role }) => `role ${role}`);
+    const uses = [...(model === tree.model ? ['default'] : []), ...roles].join(', ');
+    const price = tree.prices?.find((listed) => listed.model === model);
+    const rates = price ? `, $${price.input / 1000} in and $${price.output / 1000} out for a million tokens` : '';
+    return `${uses}: ${model}${rates}`;
+  });
+}
+
+export const budgetText = ({ calls, tokens, sandboxRuns }: Budget): string =>
+  `${plural(calls, 'call')}, ${plural(tokens, 'token')} and ${plural(sandboxRuns, 'sandbox run')}`;
+
+/** What a version that aims at cost must save. */
+export const savingText = (tokenMarginBp: number, { prices }: Pick<Models, 'prices'>): string =>
+  `${tokenMarginBp / 100}% ${prices ? 'lower cost' : 'fewer tokens'}`;
+
+export const refusedText = (refusedCalls: number): string =>
+  `${plural(refusedCalls, 'call was', 'calls were')} refused as too long`;
