@@ -1,5 +1,6 @@
 // Usage: npm run perf -- [PART…] [--quick] [--cpu]
 // docs/performance.md gives the method.
+
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -8,10 +9,11 @@ import { packagePath } from '../cli/files/package.ts';
 import { growth } from './parts/growth.ts';
 import { requests } from './parts/requests.ts';
 import { scale, score, verify } from './parts/sandbox.ts';
+import { turns } from './parts/turns.ts';
 import { duration, type Figure, figureText, isMet, round } from './tools/figures.ts';
 import type { Run } from './tools/run.ts';
 
-const PARTS = { score, verify, scale, requests, growth };
+const PARTS = { score, verify, scale, turns, requests, growth };
 const NEED_CORPUS = ['score', 'verify', 'scale'];
 
 const { values, positionals } = parseArgs({

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { reportedSide } from '../bench/evaluate/check-entry.ts';
 import { type Evaluator, requireEngine } from '../bench/evaluate/evaluator.ts';
-import { ReplyIndex } from '../bench/evaluate/tape.ts';
 import type { PetriClient } from '../client/client.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { PetriError } from '../schema/errors.ts';
@@ -11,6 +10,7 @@ import { inFormat } from '../schema/formats.ts';
 import { Network, type TopicBound } from '../schema/messages.ts';
 import type { ObjectSource } from '../schema/objects.ts';
 import { readObject, readVersionFiles } from '../schema/objects.ts';
+import type { Reply, Slot } from '../schema/tape.ts';
 import { Tape } from '../schema/tape.ts';
 import { Bench, Task } from '../schema/task.ts';
 import { auditLine } from '../tree/audit/audit.ts';
@@ -21,6 +21,7 @@ import type { TreeState } from '../tree/rules/state.ts';
 import { headOf, resolveVersion } from '../tree/rules/survey.ts';
 import type { Version } from '../tree/rules/version.ts';
 import { scoreOf } from '../tree/rules/version.ts';
+import { TapeReader } from './tape-reader.ts';
 
 /** A tree as it was last seen. */
 export const Seen = z.object({
@@ -55,10 +56,9 @@ export class AuditedTree {
   readonly topics: (TopicBound & { nanos: string })[] = [];
   readonly #memory: Memory | undefined;
   readonly #chains: string[] = [];
-  readonly #replyIndex = new ReplyIndex();
+  readonly #tapeReader = new TapeReader((id) => this.objects(id));
   #state: TreeState | undefined;
   #lastLine = '';
-  #tapesRead = 0;
   #tasks: Task[] | undefined;
 
   constructor(client: PetriClient, name: string, memory: Memory | undefined) {
@@ -173,17 +173,16 @@ export class AuditedTree {
     return mapConcurrently(this.state.tapes.slice(from, to), FETCHES, ({ id }) => readObject(this.objects, id, Tape));
   }
 
-  /** Every reply that the log names. */
-  async replyIndex(): Promise<ReplyIndex> {
-    const count = this.state.tapes.length;
-    for (const tape of await this.tapes(this.#tapesRead, count)) this.#replyIndex.add(tape.replies);
-    this.#tapesRead = count;
-    return this.#replyIndex;
-  }
+  /** The replies that stand on the log's tapes for these slots' requests, in any run and repeat. */
+  readonly replies = async (slots: readonly Slot[]): Promise<Reply[]> => {
+    await this.#tapeReader.catchUp(this.state.tapes.map(({ id }) => id));
+    return this.#tapeReader.find(slots);
+  };
 
   /** Replays this tree's tape in the given sandbox. */
   async evaluator(sandbox: Sandbox): Promise<Evaluator> {
     requireEngine(this.state.settings);
-    return { sandbox, settings: this.state.settings, replies: (await this.replyIndex()).source };
+    await this.replies([]);
+    return { sandbox, settings: this.state.settings, replies: (slots) => this.#tapeReader.find(slots) };
   }
 }

@@ -2,15 +2,14 @@
 
 import { checkEntry, reportedSide } from '../bench/evaluate/check-entry.ts';
 import { evaluate } from '../bench/evaluate/evaluate.ts';
-import { ReplyIndex } from '../bench/evaluate/tape.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { shortId } from '../schema/ids.ts';
 import type { NodeChecked } from '../schema/messages.ts';
 import { type ObjectSource, readObject, readVersionFiles } from '../schema/objects.ts';
-import { Tape } from '../schema/tape.ts';
 import { Bench, Task } from '../schema/task.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
+import { TapeReader } from './tape-reader.ts';
 
 function difference(claimed: NodeChecked, found: NodeChecked): string | undefined {
   if (claimed.outcome !== found.outcome) return `the host says ${claimed.outcome}, and here it is ${found.outcome}`;
@@ -29,21 +28,20 @@ export async function rerunChecks(
   const { settings } = state;
   const bench = await readObject(source, settings.bench, Bench);
   const tasks = await Promise.all(bench.tasks.map(({ object }) => readObject(source, object, Task)));
-  const checked = state.versions
-    .flatMap((version) => (version.check ? [{ version, check: version.check }] : []))
-    .sort((a, b) => a.check.tapes - b.check.tapes);
-  const replyIndex = new ReplyIndex();
+  const checked = state.versions.flatMap((version) => (version.check ? [{ version, check: version.check }] : []));
+  const tapes = new TapeReader(source);
+  await tapes.catchUp(state.tapes.map(({ id }) => id));
   const problems: string[] = [];
-  let tapes = 0;
   for (const [i, { version, check }] of checked.entries()) {
-    for (const { id } of state.tapes.slice(tapes, check.tapes))
-      replyIndex.add((await readObject(source, id, Tape)).replies);
-    tapes = check.tapes;
     const candidate = {
       harness: await readVersionFiles(source, version.id),
       parent: version.parent && (await readVersionFiles(source, version.parent.id)),
     };
-    const evaluation = await evaluate({ sandbox, settings, replies: replyIndex.source }, candidate, tasks);
+    const evaluation = await evaluate(
+      { sandbox, settings, replies: (slots) => tapes.find(slots, check.tapes) },
+      candidate,
+      tasks,
+    );
     const { body } = checkEntry(check, evaluation, await reportedSide(source, scoreOf(version.baseline)?.report));
     const why = difference(check, body);
     if (why)

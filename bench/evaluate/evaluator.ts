@@ -1,6 +1,5 @@
 import type { MissingReply, PosedView, Sandbox, TestJob } from '../../sandbox/api.ts';
 import { engineNumbered } from '../../sandbox/engines.ts';
-import { TestedTask } from '../../sandbox/jobs.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import type { Reply } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
@@ -47,7 +46,11 @@ export function viewOf(task: PosedTask): PosedView {
 }
 
 /** Leaves out all that cannot change a test's outcome. */
-export const testedPart = (task: TestJob['task']): TestJob['task'] => TestedTask.parse(task);
+export function testedPart(task: TestJob['task']): TestJob['task'] {
+  const { format, entry, exports, starter, test, fuel, testFile, moreTests, support, runSkipped } = task;
+  const part = { format, entry, exports, starter, test, fuel, testFile, moreTests, support, runSkipped };
+  return part satisfies Record<keyof TestJob['task'], unknown>;
+}
 
 /** Never the version's id, which an author could grind for a lucky seed. */
 export const seedOf = (tree: string, task: string, run: number): string => JSON.stringify([tree, task, run]);

@@ -3,7 +3,6 @@ import { canonical } from '../../schema/canonical.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { slotKey } from '../../schema/slots.ts';
 import type { Reply, Slot, Tape } from '../../schema/tape.ts';
-import type { ReplySource } from './evaluator.ts';
 
 /** Replies in memory. The first recording of a slot stands. */
 export class ReplyIndex {
@@ -21,7 +20,11 @@ export class ReplyIndex {
     return this.#byRequest.get(slot.request)?.has(slotKey(slot)) ?? false;
   }
 
-  readonly source: ReplySource = async (missing) =>
+  requests(): Iterable<string> {
+    return this.#byRequest.keys();
+  }
+
+  readonly source = async (missing: readonly Slot[]): Promise<Reply[]> =>
     [...new Set(missing.map((slot) => slot.request))].flatMap((request) => [
       ...(this.#byRequest.get(request)?.values() ?? []),
     ]);

@@ -65,8 +65,8 @@ async function upload({ tree, signer }: RecordingContext, journal: Journal): Pro
   const saved = new Map(journal.read().map((reply) => [slotKey(reply), reply]));
   if (saved.size === 0) return;
   await tree.sync();
-  const replyIndex = await tree.replyIndex();
-  const fresh = [...saved.values()].filter((reply) => !replyIndex.has(reply));
+  const onTape = new Set((await tree.replies([...saved.values()])).map(slotKey));
+  const fresh = [...saved.values()].filter((reply) => !onTape.has(slotKey(reply)));
   await postReplies(tree.client, signer, tree.state.settings, fresh, 'provider');
   journal.clear();
   if (fresh.length < saved.size)

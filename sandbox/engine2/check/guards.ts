@@ -33,7 +33,9 @@ export function violations(ts: Compiler, { program, files, paths }: HarnessProgr
     if (path === undefined) return `${imports} ${OWN_FILES_ONLY}`;
     if (!paths.has(path)) return `${imports} There is no ${oneLine(path, 200)}.`;
     const { parent } = specifier;
-    const named = is(parent, 'ImportDeclaration') && parent.importClause?.namedBindings;
+    const named = is(parent, 'ImportDeclaration')
+      ? parent.importClause?.namedBindings
+      : is(parent, 'ExportDeclaration');
     return named && isJson(path) ? `${imports} A JSON file has only a default export.` : undefined;
   }
 

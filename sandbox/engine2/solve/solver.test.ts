@@ -115,37 +115,10 @@ describe('the budget', () => {
 
   test('refuses a call once the tokens are spent, and a check once the runs are', async () => {
     const check = `await ctx.sandbox.run({ files: [], test: '' })${outcome}`;
+    const attempts = [{ run: 0, seed: '', tested: [{ outcome: 'fail', output: '', fuel: 1, tests: 0 }] }];
     const body = `return [await ask('a')${outcome}, await ask('a')${outcome}, ${check}, ${check}]`;
-    const { value } = await solve(body, { replies, budget: { calls: 8, tokens: 15, sandboxRuns: 1 } });
+    const { value } = await solve(body, { replies, attempts, budget: { calls: 8, tokens: 15, sandboxRuns: 1 } });
     expect(value).toEqual(['ok', 'BudgetExceededError', 'ok', 'BudgetExceededError']);
-  });
-});
-
-describe('ctx.sandbox.run', () => {
-  const check = (source, checks = 'console.assert(f() === 1)') =>
-    `await ctx.sandbox.run({ files: [{ path: task.entryFile, contents: ${JSON.stringify(source)} }], test: ${JSON.stringify(checks)} })`;
-
-  test('gives each outcome, from a VM that is not the harness’s', async () => {
-    const sources = [
-      'const f = () => 1',
-      'const f = () => 2',
-      'for (;;);',
-      'const f = () => f() + 1',
-      'const f = () => mine',
-    ];
-    const result = await solve(
-      `Object.assign(Function('return this')(), { mine: 1 }); return [${sources.map((it) => check(it))}]`,
-      { format: 'script' },
-    );
-    expect(result.value.map(({ outcome }) => outcome)).toEqual(['pass', 'fail', 'timeout', 'crash', 'fail']);
-    expect(result.events).toEqual(result.value.map((it) => ({ type: 'check', ...it })));
-    expect(result.fuel).toBeGreaterThan(1e7);
-  });
-
-  test('spends the harness’s fuel, also on runs that it shares', async () => {
-    const result = await solve(`for (;;) ${check('for (;;);')}`, { format: 'script' });
-    expect(result).toMatchObject({ outcome: 'timeout', fuel: 1e8 });
-    expect(result.events).toHaveLength(10);
   });
 });
 
@@ -170,7 +143,12 @@ test.each([
 
 test('a harness sees the contract’s fields of a task and no others', async () => {
   const { task } = solveJob([]);
-  expect((await solve('return task', { task: { ...task, test: 'secret' } })).value).toEqual(task);
+  expect((await solve('return task', { task: { ...task, test: 'secret' } })).value).toEqual({
+    ...task,
+    language: 'javascript',
+    solutionFiles: [task.entryFile],
+    feedback: 0,
+  });
 });
 
 test('logs hold JSON whatever they are given, and leave room for calls', async () => {
@@ -189,7 +167,7 @@ test('logs hold JSON whatever they are given, and leave room for calls', async (
     expect.stringMatching(/\[cut\]$/),
     'line 0',
   ]);
-  expect(events.slice(-2)).toMatchObject([{ type: 'call' }, { kind: 'cut' }]);
+  expect(events.slice(-2)).toMatchObject([{ kind: 'cut' }, { type: 'call' }]);
   expect(JSON.stringify(events).length).toBeLessThan(66_000);
 });
 

@@ -2,13 +2,13 @@
 
 import { checkEntry, reportedSide } from '../../../bench/evaluate/check-entry.ts';
 import { scoringOf } from '../../../bench/evaluate/evaluate.ts';
-import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
 import type { Candidate, Evaluation } from '../../../bench/evaluate/scoring.ts';
 import { seal } from '../../../schema/envelope.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import { formatOf, inFormat } from '../../../schema/formats.ts';
 import { type Packed, pack, readObject, readVersionFiles } from '../../../schema/objects.ts';
 import { Bench, Task } from '../../../schema/task.ts';
+import { sum } from '../../../tree/rules/statistics.ts';
 import { commit } from '../../db/database.ts';
 import { hostSigner } from '../../db/host-key.ts';
 import { storedObjects } from '../../db/objects.ts';
@@ -19,29 +19,17 @@ import { ask } from '../../ledger/remote.ts';
 import type { CheckMessage } from '../../platform/check-key.ts';
 import { log, logError } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { meterWork } from './work-meter.ts';
 
 /** Starts that save nothing, after which a version is left for the operator. */
 export const MAX_ATTEMPTS = 8;
 
-/** About ten seconds. With one more task on top, a chunk is far inside the hosted limit of five minutes. */
-const CHUNK_FUEL = 1e9;
 const CHUNK_TRACE_CHARS = 1_000_000;
-
-/** A task takes a query for itself and at most one for each call, out of hosted D1's 1,000 an invocation. */
-const CHUNK_QUERIES = 600;
 
 interface Finished {
   evaluation: Evaluation;
   traces: Packed[];
   savedBytes: number;
-}
-
-function isFull(evaluator: Evaluator, chunk: readonly FinishedTask[]): boolean {
-  return (
-    chunk.length * (evaluator.settings.budget.calls + 2) >= CHUNK_QUERIES ||
-    chunk.reduce((total, { summary }) => total + summary.fuel, 0) >= CHUNK_FUEL ||
-    chunk.reduce((total, { trace }) => total + (trace?.body.length ?? 0), 0) >= CHUNK_TRACE_CHARS
-  );
 }
 
 /** Gives nothing when it has saved a chunk and tasks remain. */
@@ -52,7 +40,7 @@ async function runChunk(
 ): Promise<Finished | undefined> {
   const { screen, evaluateTask, faultSoFar, conclude } = scoringOf(settings);
   const source = inFormat(formatOf(settings), storedObjects(db));
-  const evaluator: Evaluator = { sandbox, settings, replies: storedReplies(db, settings, message.tapes) };
+  const { evaluator, isFull } = meterWork({ sandbox, settings, replies: storedReplies(db, settings, message.tapes) });
   const candidate: Candidate = {
     harness: await readVersionFiles(source, message.node),
     parent: parent === undefined ? undefined : await readVersionFiles(source, parent),
@@ -65,7 +53,7 @@ async function runChunk(
   const chunk: FinishedTask[] = [];
   for (const { id, object } of (await readObject(source, settings.bench, Bench)).tasks.slice(first)) {
     if (faultSoFar(evaluator, summaries)) break;
-    if (isFull(evaluator, chunk)) {
+    if (isFull(chunk.length) || sum(chunk.map(({ trace }) => trace?.body.length ?? 0)) >= CHUNK_TRACE_CHARS) {
       await saveWork(db, message, first, chunk);
       return undefined;
     }

@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { sha256Hex } from './bytes.ts';
+import { FORMATS, formatOf } from './formats.ts';
+
+/** Each field's path, with its type and its limits. */
+function fieldsOf(schema, path = '') {
+  const { properties, items, oneOf, anyOf, required: _, description: __, $schema: ___, ...limits } = schema;
+  const nameOf = ({ properties: fields }) =>
+    ['protocol', 'type', 'outcome'].map((name) => fields?.[name]?.const ?? '').join('');
+  return [
+    `${path} ${JSON.stringify(limits)}`,
+    ...Object.entries(properties ?? {}).flatMap(([name, field]) =>
+      fieldsOf(field, `${path}.${name}${schema.required?.includes(name) ? '' : '?'}`),
+    ),
+    ...(items ? fieldsOf(items, `${path}[]`) : []),
+    ...(oneOf ?? anyOf ?? []).flatMap((option) => fieldsOf(option, path + nameOf(option))),
+  ];
+}
+
+const shapeOf = ({ Message, Object: Stored }) =>
+  [Message, Stored].flatMap((schema) => fieldsOf(z.toJSONSchema(schema)));
+const pathsOf = (format) => shapeOf(format).map((line) => line.split(' ')[0]);
+
+test("format 1's schemas are those of its release", () => {
+  expect(sha256Hex(shapeOf(FORMATS[0]).sort().join('\n'))).toBe(
+    '62ce501dd589062df1bd2ea893abaa25a3d8ac6f896235a1a0afda2bd902bcd3',
+  );
+});
+
+test('each format has every field of the one before it, and requires no new one', () => {
+  for (const [i, format] of FORMATS.slice(1).entries()) {
+    const before = pathsOf(FORMATS[i]);
+    const paths = pathsOf(format);
+    expect(before.filter((path) => !paths.includes(path))).toEqual([]);
+    const added = paths.filter((path) => !before.includes(path) && before.includes(path.replace(/\.\w+\??$/, '')));
+    expect(added.length).toBeGreaterThan(0);
+    expect(added.filter((path) => !path.endsWith('?'))).toEqual([]);
+  }
+});
+
+test('a tree that names no format has format 1, and one that names a later format is not guessed at', () => {
+  expect(formatOf({ tree: 't' }).number).toBe(1);
+  expect(() => formatOf({ tree: 't', format: 99 })).toThrow(
+    expect.objectContaining({ code: 'unknown-format', exitCode: 5 }),
+  );
+});

@@ -1,0 +1,68 @@
+// Finds replies on a tree's tapes with no trust in the host, and without holding the tapes in memory.
+import { LRUCache } from 'lru-cache';
+import { ReplyIndex } from '../bench/evaluate/tape.ts';
+import { type ObjectSource, readObject } from '../schema/objects.ts';
+import { type Reply, type Slot, Tape } from '../schema/tape.ts';
+import { mapConcurrently } from '../tree/audit/concurrent.ts';
+
+const FETCHES = 4;
+const KEPT_CHARS = 32_000_000;
+
+/** Two requests that share one only cost a needless read. */
+const markOf = (request: string): number => Number.parseInt(request.slice(0, 8), 16);
+
+function holds(marks: Uint32Array, mark: number): boolean {
+  let low = 0;
+  for (let high = marks.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if ((marks[middle] ?? 0) < mark) low = middle + 1;
+    else high = middle;
+  }
+  return marks[low] === mark;
+}
+
+/**
+ * The first recording of a slot stands, so every tape has to be read once. What stays of it is four bytes for each
+ * request. A tape is fetched again when it is needed and is no longer among the most recently used.
+ */
+export class TapeReader {
+  readonly #tapes: { id: string; marks: Uint32Array }[] = [];
+  readonly #kept: LRUCache<string, ReplyIndex>;
+
+  constructor(source: ObjectSource, keptChars = KEPT_CHARS) {
+    this.#kept = new LRUCache({
+      maxSize: keptChars,
+      // A tape that is pushed out while it is being fetched is still wanted by whoever asked for it.
+      ignoreFetchAbort: true,
+      async fetchMethod(id, _stale, { options }) {
+        const body = await source(id);
+        const index = new ReplyIndex();
+        index.add((await readObject(async () => body, id, Tape)).replies);
+        options.size = body?.length;
+        return index;
+      },
+    });
+  }
+
+  /** `ids` are all of a tree's tapes so far, in the log's order. */
+  async catchUp(ids: readonly string[]): Promise<void> {
+    const known = this.#tapes.length;
+    const read = await mapConcurrently(ids.slice(known), FETCHES, async (id) => {
+      const requests = (await this.#kept.forceFetch(id)).requests();
+      return { id, marks: Uint32Array.from(requests, markOf).sort() };
+    });
+    for (const [i, tape] of read.entries()) this.#tapes[known + i] = tape;
+  }
+
+  /** The replies that stand for these slots' requests, in any run and repeat, among the first `count` tapes. */
+  async find(slots: readonly Slot[], count = this.#tapes.length): Promise<Reply[]> {
+    const wanted = slots.map(({ request }) => markOf(request));
+    const likely = this.#tapes.filter(({ marks }, i) => i < count && wanted.some((mark) => holds(marks, mark)));
+    const found = await mapConcurrently(likely, FETCHES, async ({ id }) =>
+      (await this.#kept.forceFetch(id)).source(slots),
+    );
+    const standing = new ReplyIndex();
+    standing.add(found.flat());
+    return standing.source(slots);
+  }
+}
