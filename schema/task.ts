@@ -19,7 +19,12 @@ export const Task = v1.Task.extend({
   testFile: Path.optional().describe("The path of `test`, when it is not the format's usual one"),
   moreTests: list(SourceFile).optional().describe('Further test files. Every one of them runs.'),
   support: list(SourceFile).optional().describe('Files that only the tests may import'),
-  runSkipped: z.literal(true).optional().describe('Tests that are marked as skipped run all the same'),
+  runSkipped: z
+    .literal(true)
+    .optional()
+    .describe(
+      "Tests that are switched off run all the same: Jest's `xtest`, `xit` and `xdescribe`, and Python's plain skips",
+    ),
   feedback: z.int().min(1).max(LIMITS.calls).optional().describe('How often a harness may run the tests'),
 });
 

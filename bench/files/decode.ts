@@ -1,5 +1,5 @@
-import { PetriError } from '../../schema/errors.ts';
-import { cleanText } from '../../schema/text.ts';
+import { messageOf, PetriError } from '../../schema/errors.ts';
+import { cleanText, oneLine } from '../../schema/text.ts';
 
 /** Half of the longest string that V8 can hold. */
 const MAX_MB = 256;
@@ -44,16 +44,61 @@ function decodeStrictly(bytes: Uint8Array, name: string): string {
   }
 }
 
-/** A file's clean text. It may be gzipped, and is UTF-8 unless a BOM says UTF-16. */
-export async function decodeText(bytes: Uint8Array, name: string): Promise<string> {
+const isParquet = (bytes: Uint8Array): boolean => String.fromCharCode(...bytes.subarray(0, 4)) === 'PAR1';
+
+async function parquetAsJsonLines(bytes: Uint8Array, name: string): Promise<string> {
+  // Loaded here, since the decompressors would slow the start of every command.
+  const { parquetMetadata, parquetReadObjects } = await import('hyparquet');
+  const { compressors } = await import('hyparquet-compressors');
+  const file = new Uint8Array(bytes).buffer;
+  const asJson = (_: string, value: unknown): unknown => (typeof value === 'bigint' ? Number(value) : value);
+  try {
+    const metadata = parquetMetadata(file);
+    checkSize(
+      metadata.row_groups.reduce((size, group) => size + Number(group.total_byte_size), 0),
+      name,
+    );
+    const rows = await parquetReadObjects({ file, metadata, compressors });
+    let size = 0;
+    const lines = rows.map((row) => {
+      const line = JSON.stringify(row, asJson);
+      // A value that many rows share is stored once, so the file's own sizes do not bound this.
+      size += line.length;
+      checkSize(size, name);
+      return line;
+    });
+    return lines.join('\n');
+  } catch (error) {
+    if (error instanceof PetriError) throw error;
+    throw new PetriError(
+      'bad-input',
+      `${name} is a damaged or incomplete Parquet file (${oneLine(messageOf(error), 100)}). Download it again.`,
+    );
+  }
+}
+
+async function unpack(bytes: Uint8Array, name: string): Promise<Uint8Array> {
   const plain = startsWith(bytes, 0x1f, 0x8b) ? await gunzip(bytes, name) : bytes;
   checkSize(plain.length, name);
-  if (String.fromCharCode(...plain.subarray(0, 4)) === 'PAR1') {
-    throw new PetriError('bad-input', `${name} is a Parquet file. Convert it to JSON Lines first.`);
-  }
-  const text = decodeStrictly(plain, name);
+  return plain;
+}
+
+function textOf(bytes: Uint8Array, name: string): string {
+  if (isParquet(bytes)) throw new PetriError('bad-input', `${name} is a Parquet file, and text is needed here.`);
+  const text = decodeStrictly(bytes, name);
   if (text.includes('\0')) {
     throw new PetriError('bad-input', `${name} is binary, or UTF-16 with no BOM. Save the file as UTF-8 text.`);
   }
   return cleanText(text);
+}
+
+/** A file's clean text. It may be gzipped, and is UTF-8 unless a BOM says UTF-16. */
+export async function decodeText(bytes: Uint8Array, name: string): Promise<string> {
+  return textOf(await unpack(bytes, name), name);
+}
+
+/** The same for a file of records, which may also be Parquet. Its row N is then line N. */
+export async function decodeRecords(bytes: Uint8Array, name: string): Promise<string> {
+  const plain = await unpack(bytes, name);
+  return isParquet(plain) ? parquetAsJsonLines(plain, name) : textOf(plain, name);
 }

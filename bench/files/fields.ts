@@ -10,4 +10,49 @@ export function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
 }
 
 /** A name that a test can refer to. */
-export const Identifier = z.string().regex(/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u, 'must be a JavaScript name');
+export const Identifier = z
+  .string()
+  .regex(/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u, 'must be a JavaScript name or a Python name');
+
+/** One of a few words, in any letter case and with any space around it. */
+export function word<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), schema);
+}
+
+const NUMERAL = /^\s*-?(\d+|\d{1,3}([,_]\d{3})+)(\.\d+)?(e[+-]?\d+)?\s*$/i;
+
+/** A number, which may be written as text: `"2e8"` or `"200,000,000"`. */
+export function numeric<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess(
+    (value) => (typeof value === 'string' && NUMERAL.test(value) ? Number(value.replace(/[,_]/g, '')) : value),
+    schema,
+  );
+}
+
+/** A list of texts. One text stands for a list of one, and a blank one for an empty list. */
+export function oneOrMore<T>(element: z.ZodType<T>): z.ZodType<T[]> {
+  const asList = (text: string): string[] => (text.trim() ? [text] : []);
+  return z.preprocess((value) => (typeof value === 'string' ? asList(value) : value), z.array(element));
+}
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const folded = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
+
+/** Renames keys such as `Fuel` and `taskId` to the fields that they spell. A field that is spelled exactly wins. */
+export function withFieldNames(value: unknown, fields: readonly string[]): unknown {
+  if (!isRecord(value)) return value;
+  const others = Object.keys(value).filter((key) => !fields.includes(key));
+  const renamed = others.flatMap((key) => {
+    const field = fields.find((name) => folded(name) === folded(key));
+    return field === undefined || Object.hasOwn(value, field) ? [] : [[field, value[key]]];
+  });
+  return renamed.length === 0 ? value : { ...value, ...Object.fromEntries(renamed) };
+}
+
+/** An object whose keys may be in any letter case. */
+export function fieldsInAnyCase<T extends z.ZodObject>(schema: T): z.ZodType<z.output<T>> {
+  const fields = Object.keys(schema.shape);
+  return z.preprocess((value) => withFieldNames(value, fields), schema);
+}

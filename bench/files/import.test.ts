@@ -48,12 +48,18 @@ it('keeps each id, in a folder that is safe and differs in more than case', () =
 });
 
 it.each([
-  [{ language: 'py' }, 'is not a JavaScript task: its language is py'],
-  [{ name: 'Python/0', language: undefined }, 'is not a JavaScript task: its language is Python'],
-  [{ language: undefined, prompt: 'def f():\n  """Doc\n  """\n' }, 'is not a JavaScript task'],
+  [{ language: 'rs' }, 'is not a JavaScript task or a Python task: its language is rs'],
+  [{ name: 'Go/0', language: undefined }, 'is not a JavaScript task or a Python task: its language is Go'],
+  [{ language: 'py' }, 'has a prompt whose line 1 is not Python: "// Gives 1."'],
+  [
+    { prompt: '// Gives 1.\nThis function should give 1\nfunction one(){\n' },
+    'has a prompt whose line 2 is not JavaScript: "This function should give 1"',
+  ],
+  [{ language: 'py', prompt: '# Gives 1.\nIt should give 1\ndef one():\n' }, 'has a prompt whose line 2 is not Python'],
+  [{ prompt: '// Gives 1.\n' }, 'has a prompt that declares no function'],
   [{ tests: undefined }, 'has no "tests" or "test"'],
   [{ name: undefined }, 'has no "name" or "task_id"'],
-  [{ prompt: undefined }, 'is not valid: prompt'],
+  [{ prompt: undefined }, 'has no "prompt"'],
   [{}, 'repeats the task "one" of line 1'],
 ])('names the line of a record with %j', async (change, cause) => {
   expect(await refusal(() => convert(RECORD, { ...RECORD, ...change }))).toContain(`t.jsonl line 2 ${cause}`);

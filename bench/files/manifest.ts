@@ -3,58 +3,104 @@ import { line, Text } from '../../schema/fields.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseJson, parseShape } from '../../schema/parse.ts';
 import { Task, TaskFormat } from '../../schema/task.ts';
-import { Identifier, optional, WrittenId } from './fields.ts';
+import { Identifier, isRecord, numeric, oneOrMore, optional, WrittenId, withFieldNames, word } from './fields.ts';
+import { isJavaScript, isPython } from './imports.ts';
 import { isStray, staysInside } from './paths.ts';
 
 export const FILE_NAMES = {
   module: { test: 'test.mjs', entry: 'solution.mjs' },
   script: { test: 'test.js', entry: 'solution.js' },
+  jest: { test: 'test.js', entry: 'solution.js' },
+  python: { test: 'test.py', entry: 'solution.py' },
 } as const;
 
-const Entry = line(1, 200)
+export const InnerPath = line(1, 200)
   .transform((path) => path.replace(/^\.\//, ''))
-  .refine(
-    (path) => staysInside(path) && !isStray(path) && /\.[cm]?js$/.test(path) && !/^test\.m?js$/.test(path),
-    'must be a .js or .mjs path inside the task folder, other than the test',
+  .refine((path) => staysInside(path) && !isStray(path), 'must be a path inside the task folder');
+
+const Fields = z.object({
+  id: WrittenId,
+  title: line(1, 200),
+  format: optional(word(TaskFormat)),
+  exports: optional(oneOrMore(Identifier)),
+  signatures: optional(
+    z.union([oneOrMore(Text), z.record(z.string(), Text)], 'must be a list, or a map from name to signature'),
+  ),
+  entry: optional(InnerPath),
+  constraints: optional(oneOrMore(Text)),
+  fuel: optional(numeric(Task.shape.fuel)),
+  feedback: optional(numeric(z.int().min(0).max(LIMITS.calls))),
+  runSkipped: optional(z.union([z.boolean(), word(z.stringbool())], 'must be true or false')),
+  solutionFiles: optional(oneOrMore(InnerPath)),
+  testFile: optional(InnerPath),
+  moreTests: optional(oneOrMore(InnerPath)),
+  support: optional(oneOrMore(InnerPath)),
+});
+
+/** What a `task.json` holds, in the spelling that Petri writes. */
+export type WrittenManifest = Pick<z.output<typeof Fields>, 'id' | 'title'> & Partial<z.output<typeof Fields>>;
+
+const Manifest = Fields.transform(({ format = 'module', exports: listed, signatures = [], ...rest }, context) => {
+  const problem = (field: string, message: string): void =>
+    context.addIssue({ code: 'custom', path: [field], message });
+  const names = listed ?? [];
+  if (names.length === 0 && (format === 'script' || (format === 'module' && !listed))) {
+    problem('exports', 'must name at least one symbol');
+  }
+  if (new Set(names).size < names.length) problem('exports', 'names a symbol twice');
+  if (Object.keys(signatures).length > names.length) problem('signatures', 'has more entries than exports');
+
+  const isCode = format === 'python' ? isPython : isJavaScript;
+  const kinds = format === 'python' ? '.py' : '.js, .mjs, .cjs or .ts';
+  if (rest.entry !== undefined && (!isCode(rest.entry) || /^test\.m?js$/.test(rest.entry))) {
+    problem('entry', `must be a ${kinds} path other than the test, since "format" is "${format}"`);
+  }
+  if (rest.testFile !== undefined && !isCode(rest.testFile)) problem('testFile', `must be a ${kinds} path`);
+  if (rest.moreTests && !rest.moreTests.every(isCode)) problem('moreTests', `must be ${kinds} paths`);
+
+  const byName = new Map(
+    Array.isArray(signatures) ? names.map((name, i) => [name, signatures[i]]) : Object.entries(signatures),
   );
-
-const Manifest = z
-  .object({
-    id: WrittenId,
-    title: line(1, 200),
-    exports: z.array(Identifier).min(1, 'must name at least one symbol'),
-    signatures: z.union([z.array(Text), z.record(z.string(), Text)], 'must be a list, or a map from name to signature'),
-    entry: optional(Entry),
-    format: optional(TaskFormat.extract(['module', 'script'])),
-    constraints: optional(z.array(Text)),
-    fuel: optional(Task.shape.fuel),
-  })
-  .transform(({ id, title, exports: names, signatures, entry, format = 'module', constraints, fuel }, context) => {
-    const problem = (field: string, message: string): void =>
-      context.addIssue({ code: 'custom', path: [field], message });
-    if (new Set(names).size < names.length) problem('exports', 'names a symbol twice');
-    if (Object.keys(signatures).length > names.length) problem('signatures', 'has more entries than exports');
-
-    const byName = new Map(
-      Array.isArray(signatures) ? names.map((name, i) => [name, signatures[i]]) : Object.entries(signatures),
-    );
-    const exports = names.map((name) => {
-      const signature = byName.get(name);
-      if (signature === undefined) problem('signatures', `has none for ${name}`);
-      return { name, signature: signature ?? '' };
-    });
-    return {
-      id,
-      title,
-      format,
-      entry: entry ?? FILE_NAMES[format].entry,
-      exports,
-      constraints: constraints ?? [],
-      fuel: fuel ?? LIMITS.testFuel,
-    };
+  const exports = names.map((name) => {
+    const signature = byName.get(name);
+    if (signature === undefined) problem('signatures', `has none for ${name}`);
+    return { name, signature: signature ?? '' };
   });
+  return { ...rest, format, exports };
+});
 
-/** A `task.json`, with its defaults filled in. */
-export function parseManifest(text: string, name: string): z.infer<typeof Manifest> {
-  return parseShape(Manifest, parseJson(text, name), name);
+export interface Manifest extends z.output<typeof Manifest> {
+  /** The fields that were passed over, each with the reason. */
+  ignored: string[];
+}
+
+const FIRST_FIELDS = ['id', 'title', 'format', 'exports', 'signatures', 'entry', 'constraints', 'fuel'];
+
+/**
+ * The first release ignored every other key, so a task in one of its formats may keep a note under a name that now has
+ * a meaning. Such a value is of the wrong type altogether, and the task still loads without it.
+ */
+function notesIn(written: unknown, renamed: unknown): z.core.$ZodIssue[] {
+  if (!isRecord(written) || !isRecord(renamed)) return [];
+  if (![undefined, null, 'module', 'script'].some((format) => format === renamed.format)) return [];
+  return (Fields.safeParse(renamed).error?.issues ?? []).filter(({ code, path: [key, inner] }) => {
+    const wasRead = FIRST_FIELDS.some((field) => field === key && Object.hasOwn(written, field));
+    const isNumber = typeof renamed[String(key)] === 'number';
+    return (
+      !wasRead && !isNumber && inner === undefined && code.startsWith('invalid_') && key !== 'id' && key !== 'title'
+    );
+  });
+}
+
+export function parseManifest(text: string, name: string): Manifest {
+  const written = parseJson(text, name);
+  const renamed = withFieldNames(written, Object.keys(Fields.shape));
+  const notes = notesIn(written, renamed);
+  const fields = isRecord(renamed)
+    ? { ...renamed, ...Object.fromEntries(notes.map(({ path }) => [path[0], undefined])) }
+    : renamed;
+  return {
+    ...parseShape(Manifest, fields, name),
+    ignored: notes.map(({ path, message }) => `Its "${String(path[0])}" is ignored: ${message}.`),
+  };
 }

@@ -1,7 +1,7 @@
 import { compareUtf8 } from '../../schema/bytes.ts';
 
 const STRAY =
-  /^\.|^#.*#$|^~\$|~$|\.(sw[a-p]|bak|orig|rej|tmp)$|^(thumbs\.db|desktop\.ini|__macosx|node_modules)$|:Zone\.Identifier$/i;
+  /^\.|^#.*#$|^~\$|~$|\.(sw[a-p]|bak|orig|rej|tmp)$|^(thumbs\.db|desktop\.ini|__macosx|node_modules|__pycache__)$|:Zone\.Identifier$/i;
 
 /** Whether a path is, or is inside, something that an editor, a file manager or a package manager left behind. */
 export const isStray = (path: string): boolean => path.split('/').some((part) => STRAY.test(part));

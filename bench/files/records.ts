@@ -10,10 +10,20 @@ export interface FileRecord {
 /** A string, a line end, a bracket or a comma, or a run of anything else. A string cannot hold a line end. */
 const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[\n[\]{},]|[^\s"[\]{},]+/g;
 
+/** Python writes these for numbers that JSON lacks, and pandas writes `NaN` for a value that is missing. */
+const NOT_FINITE = /^(NaN|-?Infinity)$/;
+
+function withNulls(json: string): string {
+  if (!/NaN|Infinity/.test(json)) return json;
+  return json.replace(TOKEN, (token) =>
+    NOT_FINITE.test(token.replace(/^:/, '')) ? token.replace(/[^:]+/, 'null') : token,
+  );
+}
+
 /** The parser counts lines from the record's start, and a reader counts them from the file's. */
 function parseRecord(json: string, name: string, line: number): FileRecord {
   try {
-    return { line, value: parseJson(json, `${name} line ${line}`) };
+    return { line, value: parseJson(withNulls(json), `${name} line ${line}`) };
   } catch (error) {
     if (!(error instanceof PetriError)) throw error;
     const inFile = (_: string, inner: string): string => `(line ${line + Number(inner) - 1})`;
@@ -56,6 +66,12 @@ function scanValues(text: string, name: string, inArray: boolean): FileRecord[] 
 
 /** The values of a JSON Lines file or of a JSON array, each with its line. */
 export function readRecords(text: string, name: string): FileRecord[] {
+  if (/^version \S+git-lfs\S+\s+oid /.test(text)) {
+    throw new PetriError(
+      'bad-input',
+      `${name} is a Git LFS pointer, and not the data. Run \`git lfs pull\` in its clone.`,
+    );
+  }
   // JSON escapes a carriage return inside a string, so a bare one can only end a line.
   const lines = text.replace(/\r\n?/g, '\n');
   if (/^\s*\[/.test(lines)) return scanValues(lines, name, true);

@@ -1,13 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { decodeText } from '../../bench/files/decode.ts';
+import { decodeRecords, decodeText } from '../../bench/files/decode.ts';
+import type { FoundFile } from '../../bench/files/folder.ts';
 import { isStray, staysInside } from '../../bench/files/paths.ts';
-import { type BenchTask, isTaskFile, loadTasks } from '../../bench/files/tasks.ts';
+import { type BenchTask, loadTasks, taskPaths } from '../../bench/files/tasks.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { sortFiles } from '../../schema/ids.ts';
+import { LIMITS } from '../../schema/limits.ts';
 import { oneLine } from '../../schema/text.ts';
+
+/** On disk a task's text may be four times its size, as UTF-16 with CRLF. */
+const MAX_FOUND_BYTES = 4 * LIMITS.objectBytes;
 
 const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
 
@@ -22,42 +27,63 @@ function failedAt(path: string): (error: unknown) => never {
   };
 }
 
+const readBytes = (path: string): Promise<Uint8Array> => readFile(path).catch(failedAt(path));
+
+/** A file that the user named. A Parquet file's text is its rows, as JSON Lines. */
 export async function readTextFile(path: string): Promise<string> {
-  return decodeText(await readFile(path).catch(failedAt(path)), path);
+  return decodeRecords(await readBytes(path), path);
 }
 
 /** The relative paths of a folder's files, without strays. Links are followed, but never in a circle. */
-async function listFiles(dir: string, above: string[] = []): Promise<string[]> {
+export async function listFiles(dir: string, skips = isStray, above: string[] = []): Promise<string[]> {
   const real = await realpath(dir).catch(failedAt(dir));
   if (above.includes(real)) return [];
   const paths: string[] = [];
   for (const entry of await readdir(dir, { withFileTypes: true }).catch(failedAt(dir))) {
-    if (isStray(entry.name)) continue;
+    if (skips(entry.name)) continue;
     const path = join(dir, entry.name);
-    const kind = entry.isSymbolicLink() ? await stat(path).catch(failedAt(path)) : entry;
-    if (kind.isFile()) paths.push(entry.name);
-    if (!kind.isDirectory()) continue;
-    for (const inner of await listFiles(path, [...above, real])) paths.push(`${entry.name}/${inner}`);
+    // A broken link is listed as a file, so that it is an error only where it is read.
+    const kind = entry.isSymbolicLink() ? await stat(path).catch(() => undefined) : entry;
+    if (!kind || kind.isFile()) paths.push(entry.name);
+    if (!kind?.isDirectory()) continue;
+    for (const inner of await listFiles(path, skips, [...above, real])) paths.push(`${entry.name}/${inner}`);
   }
   return paths;
 }
 
+async function readEach<T>(paths: readonly string[], read: (path: string) => Promise<T>): Promise<T[]> {
+  const files: T[] = [];
+  // Enough reads at once to keep the disk busy, and too few to run out of file handles.
+  for (let at = 0; at < paths.length; at += 64) files.push(...(await Promise.all(paths.slice(at, at + 64).map(read))));
+  return files;
+}
+
+async function readSource(dir: string, path: string): Promise<SourceFile> {
+  const whole = join(dir, path);
+  return { path, contents: await decodeText(await readBytes(whole), whole) };
+}
+
 /** A folder's text files, with relative paths. */
 export async function readFolder(dir: string, wanted = (_path: string): boolean => true): Promise<SourceFile[]> {
-  const paths = (await listFiles(dir)).filter(wanted);
-  const files: SourceFile[] = [];
-  // Enough reads at once to keep the disk busy, and too few to run out of file handles.
-  for (let at = 0; at < paths.length; at += 64) {
-    const batch = paths.slice(at, at + 64);
-    files.push(
-      ...(await Promise.all(batch.map(async (path) => ({ path, contents: await readTextFile(join(dir, path)) })))),
-    );
-  }
-  return sortFiles(files);
+  return sortFiles(await readEach((await listFiles(dir)).filter(wanted), (path) => readSource(dir, path)));
+}
+
+/** Files that tasks may need. One that cannot be part of a task comes with the reason. */
+export function readFound(dir: string, paths: readonly string[]): Promise<FoundFile[]> {
+  return readEach(paths, async (path) => {
+    const whole = join(dir, path);
+    try {
+      if ((await stat(whole).catch(failedAt(whole))).size <= MAX_FOUND_BYTES) return await readSource(dir, path);
+      throw new PetriError('too-large', `${whole} is over the limit of 1 MB for a task. Shorten it.`);
+    } catch (error) {
+      if (!(error instanceof PetriError)) throw error;
+      return { path, error };
+    }
+  });
 }
 
 export async function readBench(dir: string): Promise<BenchTask[]> {
-  return loadTasks(await readFolder(dir, isTaskFile), dir);
+  return loadTasks(await readFound(dir, taskPaths(await listFiles(dir))), dir);
 }
 
 /** `dir` is the harness folder or its parent. Files that a harness may not have are kept, for the guards to name. */
