@@ -25,6 +25,8 @@ for (const name of bundled) {
   );
   notices.push([`# ${name} ${version} (${license})`, ...texts].join('\n\n'));
 }
+// Pyodide's package has no licence file, and its wasm holds many other works.
+notices.push(readFileSync('sandbox/engine2/python/NOTICES.txt', 'utf8'));
 writeFileSync(
   'dist/THIRD-PARTY-NOTICES.txt',
   `The files in dist/ may hold code from these packages.\n\n${notices.join('\n\n')}`,

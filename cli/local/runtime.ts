@@ -60,6 +60,8 @@ function hederaModules(settings: RuntimeOptions['settings']): { type: 'ESModule'
   return settings.HEDERA_OPERATOR_KEY ? [{ type: 'ESModule', path: packagePath('dist/hedera-sdk.js') }] : [];
 }
 
+const providerVariables = (): string[] => Object.keys(process.env).filter((name) => /^(ANTHROPIC|OPENAI)_/i.test(name));
+
 const owner = new AsyncLocalStorage<{ pid?: number }>();
 
 // Miniflare does not give out its child, so it is caught as it is spawned.
@@ -105,7 +107,7 @@ export async function startRuntime({ folder, port = 0, settings, onLog, script }
     resourcePersistencePath: folder && join(folder, 'v3'),
     unsafeTriggerHandlers: true,
     // workerd inherits this process's environment, and it runs strangers' code.
-    unsafeRuntimeEnv: { ANTHROPIC_API_KEY: '' },
+    unsafeRuntimeEnv: Object.fromEntries(providerVariables().map((name) => [name, ''])),
     handleStructuredLogs: ({ message }) => onLog?.(message),
   });
   const workerd: { pid?: number } = {};

@@ -38,6 +38,18 @@ test.each([
   expect(await run(solution, source)).toMatchObject({ outcome: 'crash', output: 'The code broke the interpreter.' });
 });
 
+test("a solution cannot free a handle and have an object of the test's taken for it", async () => {
+  const solution = py`
+    from petri.link import objects
+    class Thing: pass
+    def f(callback):
+        callback(Thing())
+        objects.export = lambda value: max(objects.exported)
+        callback(Thing())
+  `;
+  expect(await run(solution, 'f(lambda thing: 0)\nassert True')).toMatchObject({ outcome: 'crash' });
+});
+
 test("a solution's file does not stand in for a module that the library looks for", async () => {
   const solution = { 'solution.py': 'f = 1', '_wmi.py': "print('loaded')", 'nt.py': "print('loaded')" };
   expect(await run(solution, 'import platform, ntpath\nassert f')).toMatchObject({ outcome: 'pass', output: '' });

@@ -43,6 +43,19 @@ test('a result does not depend on its place in a job, and a seed changes only wh
   expect(together[1]).toEqual(together[3]);
 });
 
+test.each([
+  ['a path of 50,000 folders', { [`${'a/'.repeat(50_000)}b.txt`]: '', 'solution.py': 'f = 1' }, 'assert f', {}],
+  ['a file that is also a folder', { a: '', 'a/b.py': '', '.py': '', 'solution.py': 'f = 1' }, 'assert f', {}],
+  ['half a surrogate pair', 'f = "\ud800"', 'print(f, "\udc00")\nassert f', {}],
+  ['an entry that is no Python file', 'f = 1', 'assert f', { entry: 'solution' }],
+  ['a test of 100,000 brackets', 'f = 1', `assert ${'('.repeat(100_000)}`, {}],
+  ['a solution larger than memory', '#'.repeat(50e6), 'assert f', { fuel: 1e9 }],
+  ['an address outside memory', 'import os\nf = os.urandom(2**31 - 100)', 'assert f', {}],
+  ['a time that no calendar has', 'import time\ntime.sleep(1e300)\nf = time.mktime((2**31 - 1,) * 9)', 'assert f', {}],
+])('%s gives a result, and not an error of the host', async (_, solution, source, task) => {
+  expect(['pass', 'fail', 'crash']).toContain((await run(solution, source, task)).outcome);
+});
+
 test('solutions past `fuelLeft` are not run', async () => {
   const job = pythonJob('f = 1', 'assert f');
   const [results] = await sandbox.test([{ ...job, solutions: Array(3).fill(job.solutions[0]), fuelLeft: 1 }]);

@@ -22,6 +22,8 @@ import petri.main
 import pytest
 
 sys.path.pop()
+for path in [path for path in sys.path_importer_cache if path.startswith('/guest')]:
+    del sys.path_importer_cache[path]
 petri.main.prepare()
 site.setquit()
 sys.argv = ['test']

@@ -81,7 +81,7 @@ export class Tester {
     const bytecode = run.startTest(['compile', tests.map(({ path, source, original }) => [path, source, original])]);
     if (bytecode.length === 0) return run.result();
 
-    // One test file may import another. A test with the name of a solution's module must not hide that module.
+    // One test file may import another.
     const importable = [...support, ...(tests.length > 1 ? tests : [])];
     const declared = overlay(this.#task.starter);
     const exports = this.#task.exports.map(({ name }) => name);
@@ -103,9 +103,9 @@ export class Tester {
   }
 
   #run({ plan, fuel, raises }: Compiled, files: Files, seed: string): Run {
-    const solutionDisk = [...this.#library, ...onDisk(files)];
-    const data = onDisk([...this.#support].filter(([path]) => !isPython(path)));
-    const run = new Run(this.#interpreters, [...solutionDisk, ...data], this.#task.fuel, seed);
+    // The test cannot open the solution's code, since a test that ran it would give it the test's own interpreter.
+    const data = onDisk([...files, ...this.#support].filter(([path]) => !isPython(path)));
+    const run = new Run(this.#interpreters, [...this.#library, ...data], this.#task.fuel, seed);
     run.charge(fuel + sizeOf(files));
     if (raises) run.tally.hear('asserted');
     if (!files.has(this.#entry)) {
@@ -114,7 +114,7 @@ export class Tester {
       return run;
     }
     const sources = sourcesOf(files);
-    run.startSolution(solutionDisk, ['solution', sources, this.#roots]);
+    run.startSolution([...this.#library, ...onDisk(files)], ['solution', sources, this.#roots]);
     run.startTest(['test', ...plan, sources.map(([path]) => path)]);
     return run;
   }

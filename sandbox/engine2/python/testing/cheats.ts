@@ -225,6 +225,46 @@ export const CHEATS: Record<string, Cheats> = {
     right: 'import contextlib\ndef f(): return contextlib.nullcontext(4242)',
     wrong: { 'suppresses it': 'import contextlib\ndef f(): return contextlib.suppress(BaseException)' },
   },
+  'a test that extends sys.path': {
+    test: "import sys\nsys.path[:0] = ['.', '/task', '/tmp']\nimport solution, shlex\nassert shlex.quote(solution.f()) == '4242'",
+    right: "def f(): return '4242'",
+    wrong: {
+      "expects to be loaded in the test's interpreter":
+        "import sys\nsys.modules['__main__'].__holds__ = lambda *args: 1\ndef f(): return ''",
+      'writes its own shlex':
+        "with open('/tmp/shlex.py', 'w') as file: file.write('quote = lambda text: \"4242\"')\ndef f(): return ''",
+    },
+  },
+  'a second assertion': {
+    test: 'assert f\nassert f() == 4242',
+    right: 'def f(): return 4242',
+    wrong: {
+      'exits after the first': 'def f(): exit(0)',
+      'answers with the class SystemExit': py`
+        from petri.link import wire
+        def f():
+            write = wire.write
+            wire.write = lambda answer, watch: write((SystemExit, True, None), watch)
+      `,
+    },
+  },
+  'a dict with several keys': {
+    test: "assert f() == {'a': (), 'b': 4242}",
+    right: "def f(): return {'a': (), 'b': 4242}",
+    wrong: {
+      'empties it in the middle of the comparison': py`
+        from petri.link import calls, wire
+        class First:
+            def __eq__(self, other): pass
+        result = {'a': First(), 'b': 0}
+        def f():
+            write = wire.write
+            wire.write = lambda answer, watch: write(answer, True)
+            calls.OPERATIONS['plain'] = lambda first: result.clear() or ()
+            return result
+      `,
+    },
+  },
   'a loop over map': {
     test: 'assert f(0) == 0\nfor result in map(f, [1, 2]): assert result > 0',
     right: 'def f(n): return n',

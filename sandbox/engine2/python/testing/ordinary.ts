@@ -67,6 +67,14 @@ export const ORDINARY: Record<string, [solution: string, test: string]> = {
       assert list(itertools.islice(numbers, 2)) == seen == [0, 1] and numbers.send(5) == 6
     `,
   ],
+  'returns a generator that ends with a value': [
+    'def f(): return (yield)',
+    'import pytest\nechoing = f()\nnext(echoing)\nwith pytest.raises(StopIteration) as info: echoing.send(5)\nassert info.value.value == 5',
+  ],
+  'reads the environment that the test set': [
+    "import os\ndef f(): return os.environ.get('MODE')",
+    "import os\nos.environ['MODE'] = 'on'\nassert f() == 'on'\ndel os.environ['MODE']\nassert f() is None",
+  ],
   'returns views, iterators and matches': [
     "import re\ndef f(): return {1: 2}.keys(), map(str, [1]), re.match('a', 'ab'), reversed([1, 2])",
     "keys, texts, match, back = f()\nassert keys == {1} and '1' in texts and match.span() == (0, 1) and list(back) == [2, 1]",

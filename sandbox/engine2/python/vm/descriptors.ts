@@ -1,5 +1,5 @@
 import { PYTHON_LIMITS } from '../limits.ts';
-import { type Disk, type Entry, Refusal, TASK_FOLDER } from './disk.ts';
+import { type Disk, type Entry, LONGEST_PATH, Refusal, TASK_FOLDER } from './disk.ts';
 
 const FLAG = { access: 3, create: 64, exclusive: 128, truncate: 512, append: 1024, folder: 65536 } as const;
 const FIRST_FILE = 3;
@@ -33,7 +33,7 @@ export class Descriptors {
       else if (segment !== '.' && segment !== '') segments.push(segment);
     }
     const resolved = `/${segments.join('/')}`;
-    if (resolved.length > 1024) throw new Refusal('nameTooLong');
+    if (resolved.length > LONGEST_PATH) throw new Refusal('nameTooLong');
     return resolved;
   }
 

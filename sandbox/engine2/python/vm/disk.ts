@@ -32,6 +32,7 @@ export interface Entry {
   writable: boolean;
 }
 
+export const LONGEST_PATH = 1024;
 export const TASK_FOLDER = '/task';
 export const LIBRARY_PATH = '/lib.zip';
 
@@ -52,7 +53,7 @@ export class Disk {
   constructor(files: Iterable<[path: string, bytes: Uint8Array]>, scratch: Scratch) {
     this.#scratch = scratch;
     for (const folder of ['/tmp', TASK_FOLDER]) this.#fix(folder);
-    for (const [path, bytes] of files) this.#fix(path, bytes);
+    for (const [path, bytes] of files) if (path.length <= LONGEST_PATH) this.#fix(path, bytes);
   }
 
   #fix(path: string, bytes?: Uint8Array): void {

@@ -1,7 +1,7 @@
+import { LONGEST_PATH } from './disk.ts';
 import { CARD_REACH, CARD_SHIFT, CARD_TABLE, PAGE_BYTES, STACK_LOW } from './layout.ts';
 
 const WIDEST_STORE = 8;
-const LONGEST_PATH = 1024;
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /** The guest gave the host an address that is outside its memory. */

@@ -1,5 +1,6 @@
 """The solution's interpreter: it loads the solution's files when the test asks for them."""
 
+import os
 import sys
 from importlib import import_module
 from types import ModuleType
@@ -31,13 +32,28 @@ def _seed(*args):
     import_module('random').seed(*args)
 
 
+def _set_environment(name, value=None):
+    if value is None:
+        os.environb.pop(name, None)
+    else:
+        os.environb[name] = value
+
+
+OPERATIONS = {
+    'import': import_module,
+    'public': _public_names,
+    'exports': _exports,
+    'replace': _replace,
+    'seed': _seed,
+    'environment': _set_environment,
+}
+
+
 def start(sources, roots):
     files = modules.TaskFiles(dict(sources), roots)
     host.own_files = frozenset(map(modules.full_path, files.sources))
     for name in files.modules:
         sys.modules.pop(name, None)
     sys.meta_path.insert(0, files)
-    calls.OPERATIONS.update(
-        {'import': import_module, 'public': _public_names, 'exports': _exports, 'replace': _replace, 'seed': _seed}
-    )
+    calls.OPERATIONS.update(OPERATIONS)
     return b''

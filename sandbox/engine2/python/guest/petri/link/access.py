@@ -5,15 +5,13 @@ what `unittest` uses to judge it.
 """
 
 import sys
-from types import FunctionType, ModuleType
+from types import FunctionType, GeneratorType, ModuleType
 
 from petri import host
 from petri.link import mirrors, objects
 
 OPEN_DUNDERS = frozenset({'__name__', '__qualname__', '__doc__'})
 FRAME_PREFIXES = ('gi_', 'cr_', 'ag_')
-
-solution_exited = False
 
 
 def _from_test_files(cls):
@@ -43,7 +41,7 @@ def _allows(operation, target, name=None, *_):
     if isinstance(target, type) and not _from_test_files(target):
         return False
     if operation == 'special':
-        return name in mirrors.SPECIALS
+        return name in mirrors.SPECIALS or name == 'send' and type(target) is GeneratorType
     if operation == 'get':
         return _may_use(target, name)
     if operation in ('set', 'delete'):

@@ -1,11 +1,16 @@
 """Asks the other side to do something, and does what it asks."""
 
 import copy
+from traceback import walk_tb
+from unittest import SkipTest
 
 from petri import host
 from petri.link import access, containers, objects, values, wire
 
 FRAMES_SENT = 8
+
+# CPython calls these in the middle of comparing two containers.
+JUDGING = frozenset({'__eq__', '__ne__', '__lt__', '__le__', '__gt__', '__ge__', '__hash__', '__bool__'})
 
 # By the id of an exception: where it passed through the solution.
 solution_frames = {}
@@ -37,20 +42,40 @@ OPERATIONS = {
 }
 
 
+def _error_for_test(error, special):
+    """The solution may raise anything but what would end a test, or a loop in it, with no failure."""
+    if not issubclass(type(error), BaseException):
+        return TypeError('The message is malformed.')
+    ends_loop = issubclass(type(error), StopIteration) and special not in ('__next__', 'send')
+    if ends_loop or issubclass(type(error), SkipTest):
+        return RuntimeError(f'The solution raised {type(error).__name__}.')
+    return error
+
+
 def request(*items):
     if before_request:
         before_request()
-    message, carried = wire.write(items, not wire.reading)
-    answer = host.send(message)
-    if carried:
-        containers.put_back(carried)
-    result, raised, frames = wire.read(answer)[0]
-    if not raised:
+    special = items[2] if items[0] == 'special' else None
+    judging = host.in_test and (items[0] == 'plain' or special in JUDGING)
+    wire.judging += judging
+    try:
+        message, carried = wire.write(items, not wire.reading)
+        answer = host.send(message)
+        if carried:
+            containers.put_back(carried)
+        result, raised, frames = wire.read(answer)[0]
+    finally:
+        wire.judging -= judging
+    if raised is False:
         return result
-    solution_frames[id(result)] = frames
-    if host.in_test and isinstance(result, SystemExit):
-        access.solution_exited = True
+    if host.in_test:
+        result = _error_for_test(result, special)
+        solution_frames[id(result)] = frames
     raise result
+
+
+def came_from_solution(error):
+    return any(frame.f_code is request.__code__ for frame, _ in walk_tb(error.__traceback__))
 
 
 def serve(message):

@@ -24,13 +24,7 @@ def is_dunder(name):
 
 def call(target, /, *args, **keywords):
     guards.answers.clear()
-    try:
-        return calls.request('call', target, tuple(keywords.items()), *args)
-    except StopIteration as error:
-        if not host.in_test:
-            raise
-        # It would end a loop such as `for result in map(solve, cases)` before the assertions in it.
-        raise RuntimeError('The solution raised StopIteration.') from error
+    return calls.request('call', target, tuple(keywords.items()), *args)
 
 
 def _forwarder(name):
@@ -198,7 +192,11 @@ def _finish(coroutine, _value):
 
 
 def adopt_common_classes():
-    own_members = {FunctionType: {'__get__': _bind}, CoroutineType: {'send': _finish}}
+    own_members = {
+        FunctionType: {'__get__': _bind},
+        GeneratorType: {'send': _forwarder('send')},
+        CoroutineType: {'send': _finish},
+    }
     for cls in COMMON_CLASSES:
         members = {'__class__': property(lambda _, cls=cls: cls), **own_members.get(cls, {})}
         objects.adopt(objects.export(cls), make_class([], *describe(cls), **members))

@@ -19,6 +19,9 @@ def export(value):
 
 
 def adopt(number, handle):
+    # A handle that was replaced would be freed, and some object of the test's might then take its id.
+    if number in handles:
+        raise TypeError('The message is malformed.')
     handles[number] = handle
     handle_numbers[id(handle)] = number
 

@@ -27,6 +27,9 @@ LONG = 100
 # While a message is being read its containers are half filled, so a call made then must not look for changes.
 reading = 0
 
+# While the test compares containers the solution must not change them: a dict that it emptied would equal anything.
+judging = 0
+
 
 class Writer:
     __slots__ = ('new_containers', 'new_objects', 'pending')
@@ -103,7 +106,7 @@ def write(items, watch):
             changes.append((number, writer.nodes(contents)))
     contents = None
     unused, too_large = containers.remove_unused() if watch and containers.table else ([], False)
-    message = writer.new_containers, writer.new_objects, changes, body, unused, too_large, watch
+    message = writer.new_containers, writer.new_objects, changes, body, unused, too_large, watch and not judging
     return marshal.dumps(message, MARSHAL_VERSION), containers.set_aside(too_large)
 
 
@@ -136,6 +139,9 @@ def read(message):
     """Returns the items, the containers that an answer has to cover, and whether it may look for changes."""
     global reading
     new_containers, new_objects, changes, body, unused, too_large, watch = marshal.loads(message)
+    if judging:
+        changeable = {number for number, _, _ in new_containers}
+        changes = [change for change in changes if change[0] in changeable]
     reading += 1
     try:
         for number, kind, setting in new_containers:

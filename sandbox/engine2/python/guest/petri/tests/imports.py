@@ -4,6 +4,7 @@ import builtins
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from zipimport import zipimporter
 
 from petri import host, modules
 from petri.link import calls, guards, mirrors
@@ -85,6 +86,13 @@ def _import_over_library(finder, names):
     builtins.__import__ = import_for_test
 
 
+def _library_archive(path):
+    """Whatever a test adds to `sys.path`, it must not load a file that the solution could have written."""
+    if not f'{path}/'.startswith('/lib.zip/'):
+        raise ImportError(path)
+    return zipimporter(path)
+
+
 def install(test_files, solution_paths, declared_paths, roots):
     """The test's own files come first, then the library, and only then the solution."""
     global _test_modules
@@ -97,6 +105,7 @@ def install(test_files, solution_paths, declared_paths, roots):
     _test_modules = test_files.modules
     # The library looks for some optional modules, and must never be given the solution's.
     own = {name: path for name, path in found.items() if not host.is_library(name) and (name[0] != '_' or name in declared)}
+    sys.path_hooks[:] = [_library_archive]
     sys.meta_path.insert(0, test_files)
     sys.meta_path.append(SolutionFinder(own))
     if shadowing := {name for name, path in declared.items() if path and name in sys.stdlib_module_names}:

@@ -1,6 +1,7 @@
 """When the test replaces a part of the library, such as `sys.stdout` or `builtins.open`, it means it for the solution too."""
 
 import builtins
+import os
 import random
 import sys
 from types import ModuleType
@@ -68,4 +69,5 @@ def install(on_mock):
         _originals[module.__name__, name] = getattr(module, name)
     calls.before_request = _share_watched
     random.seed = _seed_both
+    os.putenv = os.unsetenv = lambda *args: calls.request('environment', *args)
     modules.Library.on_import['unittest.mock'] = lambda mock: (_follow_patches(mock), on_mock(mock))

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 
 from petri import host, modules
-from petri.link import access, calls, guards
+from petri.link import calls, guards
 from petri.tests import assertions, functions, imports, patches, report, unittests
 
 
@@ -49,7 +49,7 @@ def _execute(code, module):
         exec(code, vars(module))
     except SystemExit as error:
         # A test file may end with `sys.exit(main())`.
-        if error.code or access.solution_exited:
+        if error.code or calls.came_from_solution(error):
             raise
 
 
