@@ -2,7 +2,7 @@ import { slotKey } from '../../schema/slots.ts';
 import type { Sandbox, SolveResult, TestJob, TestResult } from '../api.ts';
 import { Solver } from './solve/solver.ts';
 import { Tester } from './test/tester.ts';
-import { decodeImage } from './vm/layout.ts';
+import { decodeImage, decodeTestImages } from './vm/layout.ts';
 import { Vm } from './vm/vm.ts';
 
 interface RunnerAssets {
@@ -22,14 +22,14 @@ const RUN_OVERHEAD = 20_000;
  * so calls that overlap can share them.
  */
 export function createRunner({ wasm, testImage, harnessImage }: RunnerAssets): Pick<Sandbox, 'solve' | 'test'> {
-  const testBase = decodeImage(testImage);
+  const testImages = decodeTestImages(testImage);
   let testVm: Vm | undefined;
   let solver: Solver | undefined;
   let sincePause = 0;
 
   function newTester(task: TestJob['task']): Tester {
     testVm ??= new Vm(wasm);
-    return new Tester(testVm, testBase, task);
+    return new Tester(testVm, task.format === 'jest' ? testImages.jest : testImages.plain, task);
   }
 
   /** Lets the rest of the process run, since a local server has one thread. */

@@ -1,5 +1,6 @@
 // Each step gives the files that it has built, by their names in dist/engine2/.
 import { readFileSync } from 'node:fs';
+import { encodeImage, encodeTestImages } from '../vm/layout.ts';
 import { bundle } from './bundle.ts';
 import { buildImage } from './image.ts';
 import { meteredLibraries } from './libraries.ts';
@@ -12,8 +13,8 @@ export async function buildImages(): Promise<Built> {
   const module = new WebAssembly.Module(new Uint8Array(wasm));
   return {
     'quickjs.wasm': wasm,
-    'test.bin': await buildImage(module, 'test'),
-    'harness.bin': await buildImage(module, 'harness'),
+    'test.bin': encodeTestImages({ plain: await buildImage(module, 'test'), jest: await buildImage(module, 'jest') }),
+    'harness.bin': encodeImage(await buildImage(module, 'harness')),
   };
 }
 

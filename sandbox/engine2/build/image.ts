@@ -1,5 +1,5 @@
 import { ENGINE_LIMITS } from '../limits.ts';
-import { encodeImage } from '../vm/layout.ts';
+import type { Image } from '../vm/layout.ts';
 import { Vm } from '../vm/vm.ts';
 import { bundle } from './bundle.ts';
 
@@ -42,13 +42,13 @@ function boot(vm: Vm, bytecode: Uint8Array | undefined): number {
 }
 
 /** The image that runs start from: QuickJS with a prelude and its built-in modules loaded, and then locked down. */
-export async function buildImage(module: WebAssembly.Module, role: 'test' | 'harness'): Promise<Uint8Array> {
+export async function buildImage(module: WebAssembly.Module, role: 'test' | 'jest' | 'harness'): Promise<Image> {
   const prelude = await bundle({ entryPoints: [`sandbox/engine2/guest/${role}/main.ts`] });
   const vm = newVm(module);
   const { wasm } = vm.machine;
   wasm.qjs_set_module_loader(1);
   // A harness may leave a rejected call unread, as when it races two of them.
-  wasm.qjs_set_promise_rejection_handler(role === 'test' ? 1 : 0);
+  wasm.qjs_set_promise_rejection_handler(role === 'harness' ? 0 : 1);
 
   const builtins: [name: string, source: string][] = [];
   vm.start(vm.machine.capture(boot(vm, compile(newVm(module), prelude))), {
@@ -68,5 +68,5 @@ export async function buildImage(module: WebAssembly.Module, role: 'test' | 'har
   vm.call('lockDown');
   wasm.qjs_run_gc();
   wasm.qjs_set_gc_threshold(FIRST_COLLECTION_BYTES);
-  return encodeImage(vm.capture());
+  return vm.capture();
 }

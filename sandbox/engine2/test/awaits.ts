@@ -8,14 +8,16 @@ const PARSER_FUEL = 100_000;
 /**
  * Routes what a test waits for through `$petriAwait`, which tells the host while it waits. Otherwise a promise that
  * never settles would skip the rest of an async function, and the file would seem to have reached its end. Under
- * `node:test`, counting the tests that finish does this job.
+ * `node:test`, counting the tests that finish does this job. It does under Jest too, where only `.then` is routed.
  */
 export function watchAwaits(
   source: string,
-  format: 'module' | 'script',
+  format: 'module' | 'script' | 'jest',
   fuel: number,
 ): { source: string; fuel: number } {
-  if (!/\bawait\b|\.then\b/.test(source) || /['"]node:test['"]/.test(source)) return { source, fuel: 0 };
+  const awaits = format !== 'jest';
+  if (!(awaits ? /\bawait\b|\.then\b/ : /\.then\b/).test(source) || /['"]node:test['"]/.test(source))
+    return { source, fuel: 0 };
   const parsed = counted(acorn, Math.ceil(fuel / FUEL_A_STEP) + PARSER_FUEL, ({ parse, simple }) => {
     const edits: [at: number, text: string][] = [];
     const watch = ({ start, end }: { start: number; end: number }, how: string): void => {
@@ -25,13 +27,14 @@ export function watchAwaits(
       simple(
         parse(source, {
           ecmaVersion: 2026,
-          sourceType: format,
-          allowReturnOutsideFunction: format === 'script',
+          sourceType: format === 'module' ? 'module' : 'script',
+          allowReturnOutsideFunction: format !== 'module',
+          allowAwaitOutsideFunction: format !== 'script',
           preserveParens: true,
         }),
         {
-          AwaitExpression: ({ argument }) => watch(argument, 'value'),
-          ForOfStatement: (loop) => loop.await && watch(loop.right, 'values'),
+          AwaitExpression: ({ argument }) => awaits && watch(argument, 'value'),
+          ForOfStatement: (loop) => awaits && loop.await && watch(loop.right, 'values'),
           CallExpression({ callee }) {
             if (callee.type !== 'MemberExpression' || callee.computed || callee.object.type === 'Super') return;
             if (callee.property.type === 'Identifier' && callee.property.name === 'then')

@@ -13,6 +13,7 @@ export class TestTally {
   #unsupported: string | undefined;
   #registered = 0;
   #finished = 0;
+  #skipped = 0;
   #failed = 0;
   #waiting = 0;
   #asserted = false;
@@ -35,6 +36,11 @@ export class TestTally {
         break;
       case 'registered':
         this.#registered++;
+        break;
+      case 'skipped':
+        this.#registered++;
+        this.#finished++;
+        this.#skipped++;
         break;
       case 'started':
         this.#running.push(text);
@@ -59,6 +65,17 @@ export class TestTally {
     return undefined;
   }
 
+  /** Says whether the last test file ran to its end. If it did, the count is ready for the next. */
+  nextFile(): boolean {
+    if (this.over || this.#stuck) return false;
+    this.#reachedEnd = false;
+    return true;
+  }
+
+  get #stuck(): boolean {
+    return !this.#reachedEnd || this.#finished !== this.#registered || this.#waiting > 0;
+  }
+
   #fail(text: string): void {
     this.#failed++;
     if (this.#failures.length <= outputBytes) this.#failures += `${text}\n`;
@@ -75,14 +92,14 @@ export class TestTally {
       output: cutText(output.trimEnd(), outputBytes),
       fuel,
       tests: this.#registered,
+      ...(this.#skipped > 0 && { skipped: this.#skipped }),
       ...(lacking && { unsupported }),
     };
   }
 
   #unfinished(where: string): string {
     if (this.over) return '';
-    const stuck = !this.#reachedEnd || this.#finished !== this.#registered || this.#waiting > 0;
-    if (stuck) return `The run ended while waiting for a promise that never settles${where}\n`;
+    if (this.#stuck) return `The run ended while waiting for a promise that never settles${where}\n`;
     return this.#asserted || this.#failed > 0 ? '' : 'The test made no assertion.\n';
   }
 }

@@ -149,7 +149,7 @@ describe.each(FORMATS)('a %s run', (format) => {
     ['node:fs', "try { await import('node:fs'); } catch {}"],
     ['assert.CallTracker', 'try { new assert.CallTracker(); } catch {}'],
     ['node:util.types', "assert.throws((await import('node:util')).types.isMap)"],
-    ['mock.timers', "(await import('node:test')).mock.timers.enable()"],
+    ['mock.module', "(await import('node:test')).mock.module('a')"],
   ])('names %s as unsupported, even if the test catches the error', async (unsupported, checks) => {
     const result = await run(eitherJob(format, 'const f = 1', `assert.ok(f); ${checks}`));
     expect(result).toMatchObject({ outcome: 'fail', unsupported, output: expect.stringContaining('does not have') });

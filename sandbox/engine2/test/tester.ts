@@ -2,29 +2,27 @@ import { sha256Hex } from '../../../schema/bytes.ts';
 import type { SourceFile } from '../../../schema/fields.ts';
 import type { TestJob, TestResult } from '../../api.ts';
 import type { Image } from '../vm/layout.ts';
-import type { Modules, Run, Vm } from '../vm/vm.ts';
-import { watchAwaits } from './awaits.ts';
-import { STAND_INS, testModules } from './imports.ts';
-import { overlay, quoted, resolveRelative } from './paths.ts';
+import type { Halt } from '../vm/machine.ts';
+import type { Vm } from '../vm/vm.ts';
+import { FileRun } from './file-run.ts';
+import { STAND_INS } from './imports.ts';
+import { overlay } from './paths.ts';
+import { type Source, solutionSource } from './sources.ts';
+import { compileSuite, formatOf, type Suite } from './suite.ts';
 import { TestTally } from './tally.ts';
-import { addedMembers, exportableNames, wrapModuleTest, wrapScriptTest, wrapSolution } from './wrappers.ts';
 
 type Task = TestJob['task'];
 
 /** Each run pays for the compiling, so that its fuel is the same wherever it stands in a job. */
-interface Compiled {
-  bytecode: Uint8Array;
-  fuel: number;
-}
+type Compiled = Suite & { fuel: number };
 
-/** Runs solutions against one test. It lives for one call, and so does what it remembers. */
+/** Runs solutions against one task's tests. It lives for one call, and so does what it remembers. */
 export class Tester {
   readonly #vm: Vm;
   readonly #image: Image;
   readonly #task: Task;
-  readonly #entry: string;
-  /** It carries the right to import built-in modules, so no file of a solution is ever run under it. */
-  readonly #testName: string;
+  readonly #starter: Map<string, string>;
+  readonly #starterSources = new Map<string, Source>();
   readonly #shared = new Map<string, TestResult>();
   #compiled: Compiled | TestResult | undefined;
 
@@ -32,9 +30,7 @@ export class Tester {
     this.#vm = vm;
     this.#image = image;
     this.#task = task;
-    this.#entry = resolveRelative('', `./${task.entry}`) ?? task.entry;
-    const usual = task.format === 'module' ? 'test.mjs' : 'test.js';
-    this.#testName = this.#entry === usual ? `_${usual}` : usual;
+    this.#starter = overlay(task.starter);
   }
 
   /** `ran` is false when an identical run gave the result. */
@@ -44,69 +40,57 @@ export class Tester {
     const key = sha256Hex(JSON.stringify(files));
     const known = this.#shared.get(key);
     if (known) return { result: { ...known }, ran: false };
-    const result = this.#run(this.#compiled, overlay(this.#task.starter, files), seed);
-    if (!this.#vm.drewRandom) this.#shared.set(key, result);
+    const { result, drewRandom } = this.#run(this.#compiled, overlay(this.#task.starter, files), seed);
+    if (!drewRandom) this.#shared.set(key, result);
     return { result: { ...result }, ran: true };
-  }
-
-  #start(tally: TestTally, modules: Modules, seed: string): void {
-    const run: Run = { ...modules, fuel: this.#task.fuel, seed, hear: (signal, text) => tally.hear(signal, text) };
-    this.#vm.start(this.#image, run);
   }
 
   #compile(): Compiled | TestResult {
     const vm = this.#vm;
-    const task = this.#task;
     const tally = new TestTally();
-    const kind = task.format === 'module' ? 'module' : 'script';
-    let bytecode: Uint8Array | undefined;
-    this.#start(tally, STAND_INS, '');
+    let suite: Suite | undefined;
+    vm.start(this.#image, { ...STAND_INS, fuel: this.#task.fuel, seed: '', hear: (...said) => tally.hear(...said) });
     const halt = vm.machine.meter(() => {
-      vm.machine.charge(task.test.length);
-      const watched = watchAwaits(task.test, kind, task.fuel);
-      vm.machine.charge(watched.fuel);
-      const wrap = task.format === 'module' ? wrapModuleTest : wrapScriptTest;
-      bytecode = vm.compile(kind, this.#testName, wrap(watched.source));
+      suite = compileSuite(vm, this.#task, (error) => tally.hear('uncaught', error));
     });
     const fuel = vm.machine.fuelUsed;
-    return halt || !bytecode ? tally.result(halt, fuel) : { bytecode, fuel };
+    return halt || !suite ? tally.result(halt, fuel) : { ...suite, fuel };
   }
 
-  #run(compiled: Compiled, files: Map<string, string>, seed: string): TestResult {
+  /** Every file is transpiled before the run starts, because deep in a run the host has little stack left. */
+  #prepare(texts: Map<string, string>, sources: Map<string, Source>): void {
+    for (const [path, text] of texts) {
+      const isStarter = this.#starter.get(path) === text;
+      const source = (isStarter && this.#starterSources.get(path)) || solutionSource(formatOf(this.#task), path, text);
+      if (isStarter) this.#starterSources.set(path, source);
+      sources.set(path, source);
+      this.#vm.machine.charge(source.fuel);
+    }
+  }
+
+  /** Each test file gets a fresh VM, as under Node and Jest, and they share the task's fuel. */
+  #run(suite: Compiled, texts: Map<string, string>, seed: string): { result: TestResult; drewRandom: boolean } {
     const vm = this.#vm;
     const task = this.#task;
-    const testName = this.#testName;
     const tally = new TestTally();
-    this.#start(
-      tally,
-      testModules(files, testName, (name) => tally.hear('unsupported', name)),
-      seed,
-    );
-    const halt = vm.machine.meter(() => {
-      const source = files.get(this.#entry);
-      if (source === undefined) {
-        tally.hear('uncaught', `The solution has no file ${quoted(this.#entry)}.`);
-        return;
-      }
-      vm.machine.charge([...files.values()].reduce((sum, { length }) => sum + length, compiled.fuel));
-      vm.call('open', testName, addedMembers(files.values()).join(','));
-      const test = vm.execute(compiled.bytecode);
-      if (test === undefined) return;
-      if (task.format === 'module') vm.call('runModule', test);
-      else this.#startScript(test, source);
-      do vm.drain(() => tally.over);
-      while (!tally.over && vm.call('nextTimer'));
-    });
-    return tally.result(halt, vm.machine.fuelUsed);
-  }
-
-  #startScript(test: number, source: string): void {
-    const vm = this.#vm;
-    const names = exportableNames(this.#task.exports.map(({ name }) => name));
-    const { outer, inner } = wrapSolution(source, names);
-    // The test takes its variables before any code of the solution's has run.
-    vm.call('prepareScript', test, this.#entry);
-    const solution = vm.evaluate('script', this.#entry, outer);
-    if (solution !== undefined) vm.call('runScript', solution, inner, names.join(','));
+    const solution = new Map<string, Source>();
+    let halt: Halt | undefined;
+    let fuel = 0;
+    let drewRandom = false;
+    for (const [i, test] of suite.tests.entries()) {
+      if (i > 0 && (halt || !tally.nextFile())) break;
+      const run = new FileRun(vm, tally, { task, suite, test, texts, solution });
+      vm.start(this.#image, run.hosted(task.fuel - fuel, seed));
+      halt = vm.machine.meter(() => {
+        if (i === 0) {
+          vm.machine.charge(suite.fuel);
+          this.#prepare(texts, solution);
+        }
+        run.run();
+      });
+      fuel += vm.machine.fuelUsed;
+      drewRandom ||= vm.drewRandom;
+    }
+    return { result: tally.result(halt, fuel), drewRandom };
   }
 }

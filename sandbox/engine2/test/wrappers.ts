@@ -1,4 +1,4 @@
-import { HELPERS_MODULE } from '../guest/host.ts';
+import { HELPERS_MODULE, JEST_GLOBALS } from '../guest/host.ts';
 
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 
@@ -10,7 +10,7 @@ const RESERVED = new Set(
 );
 
 const usable = (name: string): boolean => IDENTIFIER.test(name) && !RESERVED.has(name) && !name.startsWith('$petri');
-const withoutShebang = (source: string): string => source.replace(/^\ufeff?#!/, '//');
+export const withoutShebang = (source: string): string => source.replace(/^\ufeff?#!/, '//');
 
 export const exportableNames = (names: string[]): string[] => [...new Set(names.filter(usable))];
 
@@ -40,6 +40,16 @@ export function wrapScriptTest(source: string): string {
   const own = exportableNames(assignedNames(source)).map((name) => `var ${name}=this.${name};`);
   const parameters = '$petriScope,$petriAwait,require,module,exports,console';
   return `(function(${parameters}){${own.join('')}with($petriScope)return function(){${withoutShebang(source)}\n}})`;
+}
+
+/** A CommonJS module as a function. Its body is nested, so it may declare the names that it is given. */
+export const wrapCommonJs = (source: string): string =>
+  `(function(require,module,exports){return function(){${source}\n}})`;
+
+/** The same for a file of the test's. It is strict, so that it has no implicit globals for a solution to rig. */
+export function wrapTestCommonJs(source: string, { awaits }: { awaits: boolean }): string {
+  const parameters = `require,module,exports,{$petriAwait,console,${JEST_GLOBALS}}`;
+  return `(function(${parameters}){return ${awaits ? 'async ' : ''}function(){'use strict';${source}\n}})`;
 }
 
 /** A module test with the helpers that it needs, imported on its first line so that its line numbers stand. */

@@ -32,3 +32,24 @@ export function decodeImage(bytes: Uint8Array): Image {
   const guest = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
   return { memory: bytes.subarray(HEADER_BYTES), guest, fuel: 0, now: 0 };
 }
+
+/** The two images that tests start from. Jest has its own, so that other runs do not copy it. */
+export interface TestImages {
+  plain: Image;
+  jest: Image;
+}
+
+export function encodeTestImages({ plain, jest }: TestImages): Uint8Array {
+  const first = encodeImage(plain);
+  const second = encodeImage(jest);
+  const bytes = new Uint8Array(HEADER_BYTES + first.length + second.length);
+  new DataView(bytes.buffer).setUint32(0, HEADER_BYTES + first.length, true);
+  bytes.set(first, HEADER_BYTES);
+  bytes.set(second, HEADER_BYTES + first.length);
+  return bytes;
+}
+
+export function decodeTestImages(bytes: Uint8Array): TestImages {
+  const split = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  return { plain: decodeImage(bytes.subarray(HEADER_BYTES, split)), jest: decodeImage(bytes.subarray(split)) };
+}

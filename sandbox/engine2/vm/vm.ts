@@ -1,5 +1,5 @@
 import { sha256Hex } from '../../../schema/bytes.ts';
-import type { GuestEntry, Signal } from '../guest/host.ts';
+import type { GuestEntry, Resolved, Signal } from '../guest/host.ts';
 import { ENGINE_LIMITS } from '../limits.ts';
 import type { Handle } from './exports.ts';
 import type { Image } from './layout.ts';
@@ -10,7 +10,7 @@ const EVAL_FLAGS = { script: 0, module: 1 } as const;
 
 export interface Modules {
   /** Names the module that an import means, or says why it is refused. */
-  resolve(importer: string, specifier: string): { name: string } | { refusal: string };
+  resolve(importer: string, specifier: string): Resolved;
   /** The source of a module that `resolve` named. */
   load(name: string): string;
 }

@@ -35,7 +35,7 @@ function samePrimitive(a: unknown, b: unknown, mode: Mode): boolean {
 }
 
 /** Whether each wanted item has a match of its own among the candidates. */
-function matchEach<T>(candidates: T[], wanted: T[], matches: (candidate: T, item: T) => boolean): boolean {
+export function matchEach<T>(candidates: T[], wanted: T[], matches: (candidate: T, item: T) => boolean): boolean {
   return wanted.every((item) => {
     const at = candidates.findIndex((candidate) => matches(candidate, item));
     return at >= 0 && candidates.splice(at, 1).length > 0;

@@ -28,6 +28,9 @@ export class AssertionError extends Error {
   }
 }
 
+/** Stands for the expected value of an assertion that has none, such as `toBeTruthy`. */
+export const NOT_SHOWN = Symbol();
+
 let asserted = false;
 
 export function countAssertion(): void {
@@ -68,6 +71,7 @@ let visits = 0;
 
 function comparison(error: Error): string[] {
   if (!(error instanceof AssertionError) || error.operator === 'fail') return [];
+  if (error.expected === NOT_SHOWN) return [`actual:   ${inspect(error.actual)}`];
   const negated = /^(not|doesNot|!=)/.test(error.operator ?? '');
   const expected = inspect(error.expected);
   const actual = inspect(error.actual);

@@ -1,28 +1,26 @@
 import { send } from '../host.ts';
-import { installGlobals } from '../world/globals.ts';
-import { lockIntrinsics } from '../world/lockdown.ts';
-import { builtins, withdrawBuiltins } from './builtins.ts';
-import { TestContext } from './context.ts';
-import { admitMembers, EXTENSIBLE } from './extensions.ts';
+import { admitMembers } from './extensions.ts';
 import { describeFailure } from './failure.ts';
 import { finishFile } from './runner.ts';
-import { nameTest } from './unsupported.ts';
+import { settings } from './scope.ts';
+import { installTestGlobals, lockTestWorld } from './setup.ts';
+import { nameTestFiles } from './unsupported.ts';
 
 export { importError } from '../world/errors.ts';
 export { nextTimer } from '../world/timers.ts';
 export { offerBuiltins } from './builtins.ts';
+export { define } from './commonjs.ts';
 export { prepareScript, runScript } from './script.ts';
 
 export function lockDown(): void {
-  withdrawBuiltins();
-  installGlobals();
-  Object.defineProperty(globalThis, 'global', { value: globalThis });
-  lockIntrinsics([builtins, TestContext], [...EXTENSIBLE.values()]);
+  installTestGlobals();
+  lockTestWorld();
 }
 
 /** The first call of every run, before any code that is not ours. */
-export function open(testName: string, addedMembers: string): void {
-  nameTest(testName);
+export function open(testFiles: string, addedMembers: string, runSkipped: string): void {
+  nameTestFiles(testFiles);
+  settings.runSkipped = runSkipped !== '';
   admitMembers(addedMembers);
 }
 

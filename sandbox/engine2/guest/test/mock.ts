@@ -1,3 +1,4 @@
+import { mockTimers } from './fake-timers.ts';
 import { lacking, unsupported } from './unsupported.ts';
 
 type Implementation = (...args: unknown[]) => unknown;
@@ -9,11 +10,12 @@ interface Call {
   error: unknown;
 }
 
-const ABSENT = lacking('mock', ['getter', 'module', 'property', 'setter', 'timers']);
+const ABSENT = lacking('mock', ['getter', 'module', 'property', 'setter']);
 
-/** The spies of `node:test`: `fn` and `method`. */
-export function createMocks(): { restoreAll(): void } {
+/** The spies of `node:test`: `fn`, `method` and `timers`. */
+export function createMocks(): { reset(): void } {
   const restorers: (() => void)[] = [];
+  let fakedTimers = false;
 
   function spy(original: Implementation, first: Implementation, undo?: () => void): Implementation {
     let current = first;
@@ -83,7 +85,18 @@ export function createMocks(): { restoreAll(): void } {
       return put(replacement) ? replacement : unsupported('mock.method on a frozen object');
     },
     restoreAll,
-    reset: restoreAll,
+    timers: {
+      ...mockTimers,
+      enable(options?: object): void {
+        mockTimers.enable(options);
+        fakedTimers = true;
+      },
+    },
+    reset(): void {
+      restoreAll();
+      if (fakedTimers) mockTimers.reset();
+      fakedTimers = false;
+    },
   };
   return mocks;
 }

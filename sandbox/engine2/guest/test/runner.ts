@@ -1,9 +1,8 @@
 import { send } from '../host.ts';
 import { isObject } from '../world/kinds.ts';
-import { timers } from '../world/timers.ts';
 import { type Progress, TestContext } from './context.ts';
 import { createMocks } from './mock.ts';
-import { type Body, type HookKind, invoke, type Options, Scope } from './scope.ts';
+import { type Body, type HookKind, invoke, type Options, Scope, settings, within } from './scope.ts';
 import { lacking, unsupported } from './unsupported.ts';
 
 interface Declared {
@@ -34,17 +33,9 @@ function enter(scope: Scope, body: Body, context: object): Promise<void> {
 function declared(args: unknown[], preset: Options | undefined): Declared {
   const body = args.find((arg): arg is Body => typeof arg === 'function');
   const options = { ...args.find(isObject), ...preset };
+  if (settings.runSkipped) options.skip = false;
   if ('expectFailure' in options) unsupported('the option expectFailure');
   return { name: typeof args[0] === 'string' ? args[0] : body?.name || '<anonymous>', options, body };
-}
-
-/** A timeout counts virtual time, which passes only while the test waits for timers. */
-function within(ms: number | undefined, work: Promise<void>): Promise<void> {
-  if (ms === undefined || !Number.isFinite(ms)) return work;
-  return new Promise((resolve, reject) => {
-    const timer = timers.setTimeout(() => reject(new Error(`The test timed out after ${ms} ms.`)), ms);
-    work.then(resolve, reject).finally(() => timers.clearTimeout(timer));
-  });
 }
 
 async function runTest(parent: Scope, { name, options, body }: Declared): Promise<void> {
@@ -53,7 +44,7 @@ async function runTest(parent: Scope, { name, options, body }: Declared): Promis
   const context = new TestContext(scope, progress, (args) => addTest(scope, declared(args, undefined)));
   if (parent.hooks.before.length > 0) await parent.open();
   send('started', scope.fullName.slice(0, 300));
-  if (body && !options.skip) {
+  if (body) {
     const outer = running;
     running = scope;
     try {
@@ -66,13 +57,17 @@ async function runTest(parent: Scope, { name, options, body }: Declared): Promis
     }
     await scope.close(context);
     for (const hook of parent.around('afterEach')) await scope.guard(() => invoke(hook, context));
-    progress.mocks?.restoreAll();
+    progress.mocks?.reset();
     running = outer;
   }
   send('finished');
 }
 
 function addTest(parent: Scope, test: Declared): Promise<void> {
+  if (test.options.skip) {
+    send('skipped');
+    return Promise.resolve();
+  }
   send('registered');
   const finished = parent.enqueue(() => runTest(parent, test));
   // A suite's tests wait for its body to end, so the body cannot wait for them.
@@ -80,6 +75,8 @@ function addTest(parent: Scope, test: Declared): Promise<void> {
 }
 
 function addSuite(parent: Scope, { name, options, body }: Declared): Promise<void> {
+  // As in Node, a skipped suite's body does not run, so it counts as one test.
+  if (options.skip) send('skipped');
   if (!body || options.skip) return Promise.resolve();
   const scope = new Scope(name, parent, options);
   const turn = Promise.withResolvers<void>();

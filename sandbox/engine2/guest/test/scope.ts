@@ -1,4 +1,5 @@
 import { send } from '../host.ts';
+import { delayOf, realClock, timers } from '../world/timers.ts';
 import { describeFailure } from './failure.ts';
 
 export type Body = (context: object, done?: (error?: unknown) => void) => unknown;
@@ -9,6 +10,18 @@ export interface Options {
   todo?: unknown;
   timeout?: number;
   plan?: number;
+}
+
+/** What the task says about how its tests run. */
+export const settings = { runSkipped: false };
+
+/** A timeout counts virtual time, which passes only while the test waits for timers. */
+export function within(ms: number | undefined, work: Promise<unknown>): Promise<unknown> {
+  if (ms === undefined || !Number.isFinite(ms)) return work;
+  return new Promise((resolve, reject) => {
+    const timer = realClock.start(() => reject(new Error(`The test timed out after ${ms} ms.`)), delayOf(ms));
+    work.then(resolve, reject).finally(() => timers.clearTimeout(timer));
+  });
 }
 
 /** Calls a test or a hook. One that takes a second parameter is finished when it calls that. */

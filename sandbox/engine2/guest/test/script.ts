@@ -1,7 +1,6 @@
-import { builtins } from './builtins.ts';
+import { provide, requireFrom } from './commonjs.ts';
 import { testConsole } from './console.ts';
 import { finishFile } from './runner.ts';
-import { unsupported } from './unsupported.ts';
 import { waiting } from './waiting.ts';
 
 type Wrapper = (...args: unknown[]) => unknown;
@@ -10,22 +9,17 @@ const sourceOf = Function.prototype.toString;
 /** The solution's names, as the test sees them. */
 const scope: Record<string, unknown> = Object.create(null);
 const solutionModule: { exports: unknown } = { exports: {} };
+let solutionRequire: unknown;
 let runTest: () => void;
 
-function solutionRequire(specifier: unknown): never {
-  throw new Error(`Cannot require '${String(specifier).slice(0, 100)}': a solution may not load modules.`);
-}
-
-export function prepareScript(wrapper: Wrapper, entry: string): void {
+export function prepareScript(wrapper: Wrapper, testName: string, entry: string): void {
   const module = { exports: {} };
-  const require = (specifier: string): unknown => {
-    if (specifier === `./${entry}` || `${specifier}.js` === `./${entry}`) {
-      const { exports } = solutionModule;
-      return typeof exports === 'function' ? exports : { ...scope, ...Object(exports) };
-    }
-    return Reflect.get(builtins, `node:${specifier.replace(/^node:/, '')}`) ?? unsupported(specifier);
-  };
-  require.main = module;
+  const require = Object.assign(requireFrom(testName), { main: module });
+  solutionRequire = requireFrom(entry);
+  provide(entry, () => {
+    const { exports } = solutionModule;
+    return typeof exports === 'function' ? exports : { ...scope, ...Object(exports) };
+  });
   const body = wrapper.call(globalThis, scope, waiting, require, module, module.exports, testConsole);
   runTest = () => Reflect.apply(Object(body), module.exports, []);
 }

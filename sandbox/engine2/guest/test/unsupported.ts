@@ -8,11 +8,14 @@ const ABSENT = new Set(
   crypto fetch navigator process require`.split(/\s+/),
 );
 
-let testName = '';
+let testFiles = '';
 
-export function nameTest(name: string): void {
-  testName = name;
+/** Takes the paths of the test's own files, one to a line. */
+export function nameTestFiles(paths: string): void {
+  testFiles = paths;
 }
+
+const isInTest = (frame = ''): boolean => testFiles.split('\n').some((path) => frame.startsWith(`${path}:`));
 
 /** Fails the run even if the test catches the error. */
 export function unsupported(name: string): never {
@@ -36,6 +39,6 @@ export function noticeUnsupported(error: unknown): void {
     if (name) send('unsupported', `${module}.${name}`);
   } else if (error instanceof ReferenceError) {
     const name = /^(\w+) is not defined$/.exec(error.message)?.[1] ?? '';
-    if (ABSENT.has(name) && framesOf(error)[0]?.startsWith(`${testName}:`)) send('unsupported', name);
+    if (ABSENT.has(name) && isInTest(framesOf(error)[0])) send('unsupported', name);
   }
 }

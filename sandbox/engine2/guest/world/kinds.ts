@@ -65,3 +65,6 @@ export function ownKeys(value: object): (string | symbol)[] {
   const keys = Object.keys(value);
   return symbols.length === 0 ? keys : [...keys, ...symbols.filter((symbol) => isEnumerable(value, symbol))];
 }
+
+const PROMISE = classIdOf(Promise.resolve());
+export const isPromise = (value: unknown): value is Promise<unknown> => isObject(value) && classIdOf(value) === PROMISE;
