@@ -45,6 +45,7 @@ export async function scoreSamples(
   sandboxes: readonly Sandbox[],
   samples: readonly Sample[],
   onProgress?: (done: number) => void,
+  onFailure?: (sample: Sample, result: TestResult) => void,
 ): Promise<SampleResult[]> {
   const outcomes = new Map<Sample, TestResult['outcome'] | undefined>();
   async function testBatch(sandbox: Sandbox, batch: Map<Task, Sample[]>): Promise<void> {
@@ -56,7 +57,11 @@ export async function scoreSamples(
     }));
     const results = await sandbox.test(jobs);
     for (const [job, group] of [...batch.values()].entries()) {
-      for (const [i, sample] of group.entries()) outcomes.set(sample, results[job]?.[i]?.outcome);
+      for (const [i, sample] of group.entries()) {
+        const result = results[job]?.[i];
+        outcomes.set(sample, result?.outcome);
+        if (result && result.outcome !== 'pass') onFailure?.(sample, result);
+      }
     }
     onProgress?.(outcomes.size);
   }

@@ -5,7 +5,8 @@ import { taskFolder } from '../testing/task-files.ts';
 import { validateTask } from './validate.ts';
 
 const sandbox = nodeSandbox();
-const validate = (manifest, files) => validateTask(sandbox, loadTasks(taskFolder('a', manifest, files), 'b')[0]);
+const validation = (manifest, files) => validateTask(sandbox, loadTasks(taskFolder('a', manifest, files), 'b')[0]);
+const validate = async (manifest, files) => (await validation(manifest, files)).problem;
 const script = (test, solution) => [{ format: 'script' }, { 'test.js': test, 'solution.js': solution }];
 
 it('finds nothing wrong with a sound task, with or without its reference', async () => {

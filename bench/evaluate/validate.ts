@@ -1,8 +1,10 @@
-import type { Sandbox } from '../../sandbox/api.ts';
+import type { Sandbox, TestJob, TestResult } from '../../sandbox/api.ts';
 import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
+import { plural } from '../../tree/views/words.ts';
+import { importedModules } from '../files/imports.ts';
 import type { BenchTask } from '../files/tasks.ts';
 import { testedPart } from './evaluator.ts';
 
@@ -12,32 +14,114 @@ export interface TaskProblem {
   why: string;
 }
 
-/** An empty file fails as soon as the test looks for a name in it. This one gets as far as the assertions. */
-function doNothing({ format, entry, exports }: Task): SourceFile[] {
-  const keyword = format === 'module' ? 'export function' : 'function';
-  return [{ path: entry, contents: exports.map(({ name }) => `${keyword} ${name}() {}\n`).join('') }];
+export interface TaskWarning {
+  taskId: string;
+  code: 'skipped-tests' | 'ignored-field';
+  why: string;
 }
 
-/** What keeps a task from telling a right solution from a wrong one. */
-export async function validateTask(sandbox: Sandbox, { task, reference }: BenchTask): Promise<TaskProblem | undefined> {
-  const emptyFile = [{ path: task.entry, contents: '' }];
-  const solutions = [emptyFile, doNothing(task), [], ...(reference ? [reference] : [])];
-  const [results = []] = await sandbox.test([
-    { engine: NEWEST_ENGINE, task: testedPart(task), solutions: solutions.map((files) => ({ files, seed: task.id })) },
-  ]);
-  if (results.length !== solutions.length) throw new Error('The sandbox left out a result.');
-  const [empty, stub, starter, right] = results;
-  const problem = (code: TaskProblem['code'], why: string): TaskProblem => ({ taskId: task.id, code, why });
+export interface Validation {
+  /** What keeps the task from telling a right solution from a wrong one. */
+  problem?: TaskProblem;
+  warnings: TaskWarning[];
+  /** What the reference used, if it passed. */
+  fuel?: number;
+}
 
-  const unsupported = results.find((result) => result.unsupported)?.unsupported;
-  if (unsupported)
-    return problem('unsupported-api', `It uses ${oneLine(unsupported, 100)}, which the sandbox does not have.`);
-  if (right && right.outcome !== 'pass') {
-    return problem('reference-fails', `Its reference ends in ${right.outcome}: ${oneLine(right.output, 300)}`);
+const writeAll = (task: Task, entry: string): SourceFile[] =>
+  (task.solutionFiles ?? [task.entry]).map((path) => ({ path, contents: path === task.entry ? entry : '' }));
+
+function emptyFunction({ format, entry }: Task, name: string): string {
+  if (format === 'python') return `def ${name}(*args, **kwargs): pass\n`;
+  if (format === 'script') return `function ${name}() {}\n`;
+  return entry.endsWith('.cjs') ? `exports.${name} = function () {};\n` : `export function ${name}() {}\n`;
+}
+
+/** An empty file fails as soon as the test looks for a name in it. This gets as far as the assertions. */
+function doNothing(task: Task): SourceFile[] {
+  if (task.exports.length === 0 && task.starter.some(({ path }) => path === task.entry)) return [];
+  return writeAll(task, task.exports.map(({ name }) => emptyFunction(task, name)).join(''));
+}
+
+const jobOf = (task: Task, solutions: SourceFile[][], engine: number): TestJob => ({
+  engine,
+  task: testedPart(task),
+  solutions: solutions.map((files) => ({ files, seed: task.id })),
+});
+
+const lacking = (task: Task, what: string): TaskProblem => ({
+  taskId: task.id,
+  code: 'unsupported-api',
+  why: `It uses ${oneLine(what, 100)}, which the sandbox does not have.`,
+});
+
+type Results = Record<'empty' | 'stub' | 'starter' | 'reference', TestResult | undefined>;
+
+function problemOf(task: Task, { empty, stub, starter, reference }: Results): TaskProblem | undefined {
+  const problem = (code: TaskProblem['code'], why: string): TaskProblem => ({ taskId: task.id, code, why });
+  if (reference?.outcome !== 'pass') {
+    const unsupported = reference?.unsupported ?? stub?.unsupported ?? empty?.unsupported;
+    if (unsupported) return lacking(task, unsupported);
   }
-  if (empty?.outcome === 'pass' || stub?.outcome === 'pass') {
+  if (reference?.outcome === 'timeout') {
+    return problem(
+      'reference-fails',
+      `Its reference ends in timeout: it needs more than ${task.fuel.toExponential().replace('+', '')} fuel.`,
+    );
+  }
+  if (reference && reference.outcome !== 'pass') {
+    return problem('reference-fails', `Its reference ends in ${reference.outcome}: ${oneLine(reference.output, 300)}`);
+  }
+  if (empty?.outcome === 'pass' || (stub?.outcome === 'pass' && task.exports.length > 0)) {
     return problem('empty-passes', 'A solution that does nothing passes. Test what it returns.');
   }
-  if (starter?.outcome === 'pass') return problem('starter-passes', 'Its starter files pass as they are.');
-  return undefined;
+  return starter?.outcome === 'pass' ? problem('starter-passes', 'Its starter files pass as they are.') : undefined;
+}
+
+function judge({ task, reference, ignored = [] }: BenchTask, results: TestResult[] = []): Validation {
+  if (results.length !== (reference ? 4 : 3)) throw new Error('The sandbox left out a result.');
+  const [empty, stub, starter, right] = results;
+  const warnings = ignored.map((why): TaskWarning => ({ taskId: task.id, code: 'ignored-field', why }));
+  const counted = right ?? stub;
+  if (counted?.skipped) {
+    const why = `It skips ${counted.skipped} of its ${plural(counted.tests, 'test')}, so a solution can pass without them.`;
+    warnings.push({ taskId: task.id, code: 'skipped-tests', why });
+  }
+  const problem = problemOf(task, { empty, stub, starter, reference: right });
+  return { warnings, ...(problem && { problem }), ...(right?.outcome === 'pass' && { fuel: right.fuel }) };
+}
+
+export async function validateTask(sandbox: Sandbox, benchTask: BenchTask): Promise<Validation> {
+  const { task, reference } = benchTask;
+  const solutions = [writeAll(task, ''), doNothing(task), [], ...(reference ? [reference] : [])];
+  const [results] = await sandbox.test([jobOf(task, solutions, NEWEST_ENGINE)]);
+  return judge(benchTask, results);
+}
+
+function packagesOf(task: Task): string[] {
+  const files = [{ path: task.entry, contents: task.test }, ...(task.moreTests ?? []), ...(task.support ?? [])];
+  const own = new Set([task.entry, ...files.map(({ path }) => path)].map((path) => path.replace(/\.py$/, '')));
+  const modules = files.flatMap(({ path, contents }) => importedModules(path, contents));
+  return [...new Set(modules)].filter((name) => !name.startsWith('.') && !own.has(name.split('.', 1)[0] ?? '')).sort();
+}
+
+/**
+ * The tasks whose tests import something that the engine lacks. It is quick because tasks that import the same packages
+ * are alike in this: if the first of them runs, the others are not tried.
+ */
+export async function unrunnableTasks(
+  sandbox: Sandbox,
+  tasks: readonly Task[],
+  engine: number = NEWEST_ENGINE,
+): Promise<TaskProblem[]> {
+  const problems: TaskProblem[] = [];
+  const importing = tasks.filter((task) => packagesOf(task).length > 0);
+  for (const alike of Map.groupBy(importing, (task) => [task.format, ...packagesOf(task)].join('\n')).values()) {
+    for (const [i, task] of alike.entries()) {
+      const [[result] = []] = await sandbox.test([jobOf(task, [doNothing(task)], engine)]);
+      if (result?.unsupported) problems.push(lacking(task, result.unsupported));
+      else if (i === 0) break;
+    }
+  }
+  return problems;
 }

@@ -29,7 +29,7 @@ it.each([
 
 it.each([
   [{ task_id: 'z', completion: '' }, 'names the task "z", which is not in the bench'],
-  [{ task_id: 'a', generation: 'x' }, 'has neither "completion" nor "solution"'],
+  [{ task_id: 'a', output: 'x' }, 'has neither "completion" nor "solution"'],
   [{ task_id: 'a', completion: 'x', solution: 'y' }, 'has both "completion" and "solution"'],
   [{ task_id: 'a', completion: ['x'] }, 'is not valid: completion'],
   [{ task_id: 'a', solution: 'é'.repeat(140_000) }, 'is over the limit of 256 KB'],

@@ -34,6 +34,7 @@ describe('petri bench', () => {
       ok: true,
       tasks: 2,
       problems: [],
+      warnings: [],
       noReference: ['数/1', '数/2'],
     });
   });
@@ -106,6 +107,7 @@ describe('petri new', () => {
       ok: true,
       tasks: 5,
       problems: [],
+      warnings: [],
       noReference: [],
     });
     const { stdout, stderr } = await petri.ok(

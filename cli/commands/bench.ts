@@ -1,16 +1,19 @@
 import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
+import { FailureCounts, failureOf } from '../../bench/evaluate/failures.ts';
 import { passAtK, type SampleResult, scoreSamples } from '../../bench/evaluate/score.ts';
-import { type TaskProblem, validateTask } from '../../bench/evaluate/validate.ts';
-import { importTasks } from '../../bench/files/import.ts';
+import { type TaskProblem, type TaskWarning, validateTask } from '../../bench/evaluate/validate.ts';
+import { nullWarning, type Sample } from '../../bench/files/samples.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { LIMITS } from '../../schema/limits.ts';
 import { oneLine } from '../../schema/text.ts';
-import { plural, shellWord } from '../../tree/views/words.ts';
-import { readBench, readTextFile, writeFolder } from '../files/folders.ts';
+import { plural } from '../../tree/views/words.ts';
+import { readBench } from '../files/folders.ts';
 import { openSamples } from '../files/samples.ts';
 import { paint, progress, table, warn } from '../print/output.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { importBench } from './bench-import.ts';
 
 const DIR_HELP = 'a folder of task folders';
 
@@ -18,34 +21,27 @@ const DIR_HELP = 'a folder of task folders';
 const SAMPLES_PER_WORKER = 800;
 const MAX_WORKERS = 4;
 
-async function importBench(session: Session, path: string, { out }: { out: string }): Promise<void> {
-  const { files, tasks, references } = importTasks(await readTextFile(path), path);
-  await writeFolder(out, files);
-  session.print(
-    { dir: out, tasks, references },
-    () =>
-      `Wrote ${plural(tasks, 'task')} to ${out}, ${references} with a reference. Next:\n  petri bench check ${shellWord(out)}`,
-  );
-}
-
 async function check(session: Session, dir: string): Promise<void> {
   const tasks = await readBench(dir);
   const sandbox = session.sandbox();
   const show = progress('Checking');
   const problems: TaskProblem[] = [];
+  const warnings: TaskWarning[] = [];
   for (const [i, task] of tasks.entries()) {
-    const problem = await validateTask(sandbox, task);
-    if (problem) problems.push(problem);
+    const found = await validateTask(sandbox, task);
+    if (found.problem) problems.push(found.problem);
+    warnings.push(...found.warnings);
     show(i + 1, tasks.length);
   }
 
   const noReference = tasks.filter(({ reference }) => !reference).map(({ task }) => task.id);
   const unproven = `${plural(noReference.length, 'task has', 'tasks have')} no reference to show that the tests can pass`;
-  session.print({ ok: problems.length === 0, tasks: tasks.length, problems, noReference }, () =>
+  session.print({ ok: problems.length === 0, tasks: tasks.length, problems, warnings, noReference }, () =>
     [
       ...problems.map(({ taskId, code, why }) => `${paint('bold', taskId)}  ${paint('red', code)}  ${why}`),
+      ...warnings.map(({ taskId, code, why }) => `${paint('bold', taskId)}  ${paint('yellow', code)}  ${why}`),
       ...(noReference.length > 0 ? [`${unproven}: ${oneLine(noReference.join(', '), 120)}`] : []),
-      `Checked ${plural(tasks.length, 'task')}: ${plural(problems.length, 'problem')}.`,
+      `Checked ${plural(tasks.length, 'task')}: ${plural(problems.length, 'problem')}${warnings.length > 0 ? ` and ${plural(warnings.length, 'warning')}` : ''}.`,
     ].join('\n'),
   );
   if (problems.length > 0) {
@@ -64,21 +60,50 @@ async function score(session: Session, dir: string, path: string, options: { wor
     options.workers ?? Math.min(Math.ceil(samples.total / SAMPLES_PER_WORKER), availableParallelism(), MAX_WORKERS);
   const sandboxes = Array.from({ length: workers }, () => session.newSandbox());
   const results: SampleResult[] = [];
+  const counts = new FailureCounts();
+  const nulls: Sample[] = [];
   for await (const block of samples.blocks()) {
-    const scored = await scoreSamples(sandboxes, block, (done) => show(results.length + done, samples.total));
+    for (const sample of block) if (sample.isNull) nulls.push(sample);
+    const scored = await scoreSamples(
+      sandboxes,
+      block,
+      (done) => show(results.length + done, samples.total),
+      (sample, result) => counts.add(failureOf(sample, result)),
+    );
     for (const result of scored) results.push(result);
   }
 
   const sampled = new Set(results.map(({ taskId }) => taskId)).size;
   if (sampled < tasks.length) warn(`pass@k covers only the tasks that have samples: ${sampled} of ${tasks.length}.`);
+  const aboutNulls = nullWarning(nulls, path);
+  if (aboutNulls) warn(aboutNulls);
+  const failures = counts.list();
+  // A hint is for what spoils a score: the commonest failure, or one that no sample could have avoided.
+  for (const [i, { cause, hint, count, isLacking }] of failures.entries()) {
+    if (hint && (i === 0 || isLacking))
+      warn(`${count} of ${results.length} failed because the program ${cause}. ${hint}`);
+  }
+  const commonest =
+    failures[0] &&
+    `The commonest failure, in ${plural(failures[0].count, 'sample')}: the program ${failures[0].cause}.`;
   const count = (outcome: string): number => results.filter((result) => result.outcome === outcome).length;
   const others = ['fail', 'timeout', 'crash'].map((outcome) => `${count(outcome)} ${outcome}`);
   const rates = passAtK(results);
-  session.print({ passed: count('pass'), total: results.length, tasks: sampled, passAtK: rates, results }, () =>
-    [
-      `${count('pass')} of ${plural(results.length, 'sample')} passed, on ${plural(sampled, 'task')} (${others.join(', ')}).`,
-      table(rates.map(({ k, bp }) => [`pass@${k}`, `${(bp / 100).toFixed(2)}%`])),
-    ].join('\n'),
+  session.print(
+    {
+      passed: count('pass'),
+      total: results.length,
+      tasks: sampled,
+      passAtK: rates,
+      failures: failures.map(({ cause, count, hint }) => ({ cause, count, hint })),
+      results,
+    },
+    () =>
+      [
+        `${count('pass')} of ${plural(results.length, 'sample')} passed, on ${plural(sampled, 'task')} (${others.join(', ')}).`,
+        ...(commonest ? [commonest] : []),
+        table(rates.map(({ k, bp }) => [`pass@${k}`, `${(bp / 100).toFixed(2)}%`])),
+      ].join('\n'),
   );
 }
 
@@ -86,10 +111,21 @@ export function benchCommand(program: Command): void {
   const bench = program.command('bench').description('import, check and score a folder of tasks');
   bench
     .command('import')
-    .description("turn a public benchmark's JavaScript tasks into task folders")
-    .argument('<file>', 'MultiPL-E, HumanEval-X or HumanEvalPack JSON Lines, gzipped or not')
+    .description('turn a public benchmark into task folders')
+    .argument('<path>', 'a folder with Exercism exercises under it, or a task file of HumanEval, MBPP or MultiPL-E')
     .requiredOption('--out <dir>', 'a new or empty folder')
-    .addHelpText('after', examples('petri bench import humaneval_js.jsonl.gz --out tasks'))
+    .option(
+      '--feedback <n>',
+      "how often a harness may run a task's tests and see their output (default: 0)",
+      integer(0, LIMITS.calls),
+    )
+    .addHelpText(
+      'after',
+      examples(
+        'petri bench import HumanEval.jsonl.gz --out tasks',
+        'petri bench import polyglot-benchmark --out tasks --feedback 1',
+      ),
+    )
     .action(withSession(importBench));
   bench
     .command('check')

@@ -101,6 +101,13 @@ export async function readHarness(dir: string): Promise<SourceFile[]> {
   return files.map(({ path, contents }) => ({ path: `harness/${path}`, contents }));
 }
 
+/** Refuses a folder that holds anything. Gives whether it exists. */
+export async function requireEmpty(dir: string): Promise<boolean> {
+  const existing = await readdir(dir).catch((error) => (codeOf(error) === 'ENOENT' ? undefined : failedAt(dir)(error)));
+  if (existing?.length) throw new PetriError('conflict', `${dir} is not empty. Name a new folder, or empty this one.`);
+  return existing !== undefined;
+}
+
 /** Fills a new or empty folder with all of the files, or leaves it as it was. */
 export async function writeFolder(dir: string, files: readonly SourceFile[]): Promise<void> {
   const escaping = files.find(({ path }) => !staysInside(path));
@@ -110,8 +117,7 @@ export async function writeFolder(dir: string, files: readonly SourceFile[]): Pr
       `The path "${oneLine(escaping.path, 200)}" would leave ${dir}. Nothing was written.`,
     );
   }
-  const existing = await readdir(dir).catch((error) => (codeOf(error) === 'ENOENT' ? undefined : failedAt(dir)(error)));
-  if (existing?.length) throw new PetriError('conflict', `${dir} is not empty. Name a new folder, or empty this one.`);
+  const existing = await requireEmpty(dir);
 
   // A folder that exists may be someone's working directory or a mount point, so it is filled and never replaced.
   const staging = join(existing ? dir : dirname(resolve(dir)), `.petri-${randomUUID()}`);

@@ -1,0 +1,63 @@
+import { type TriedDraft, tryDraft } from '../../bench/evaluate/try-import.ts';
+import { benchFiles, type LeftOut, loadDraft } from '../../bench/files/import/draft.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { oneLine } from '../../schema/text.ts';
+import { plural, shellWord } from '../../tree/views/words.ts';
+import { readBenchmark } from '../files/benchmark.ts';
+import { requireEmpty, writeFolder } from '../files/folders.ts';
+import { progress, warn } from '../print/output.ts';
+import type { Session } from '../session/session.ts';
+
+/** A line for each cause, since a whole benchmark may share one. */
+function byCause(tasks: readonly LeftOut[]): string[] {
+  return [...Map.groupBy(tasks, ({ why }) => why)].map(([why, group]) => {
+    const named = group.slice(0, 5).map(({ taskId }) => taskId);
+    const rest = group.length > named.length ? ` and ${group.length - named.length} more` : '';
+    return oneLine(`${named.join(', ')}${rest}: ${why}`);
+  });
+}
+
+const cannotPass = ({ problem }: TriedDraft): boolean =>
+  problem?.code === 'unsupported-api' || problem?.code === 'reference-fails';
+
+export async function importBench(
+  session: Session,
+  path: string,
+  { out, feedback }: { out: string; feedback?: number },
+): Promise<void> {
+  const { kind, drafts, leftOut: unread } = await readBenchmark(path);
+  // Trying the tasks takes a while, so whatever can be refused is refused first.
+  for (const draft of drafts) loadDraft(draft);
+  await requireEmpty(out);
+
+  const show = progress('Trying');
+  const tried: TriedDraft[] = [];
+  for (const draft of drafts) {
+    const manifest = feedback ? { ...draft.manifest, feedback } : draft.manifest;
+    tried.push(await tryDraft(session.sandbox(), { ...draft, manifest }));
+    show(tried.length, drafts.length);
+  }
+
+  // Every record is kept, because published samples are made for all of a file's tasks and may be matched by place.
+  const dropped = kind === 'exercises' ? tried.filter(cannotPass) : [];
+  const kept = tried.filter((one) => !dropped.includes(one));
+  const leftOut = [...unread, ...dropped.flatMap(({ problem }) => problem ?? [])].map(({ taskId, why }) => ({
+    taskId,
+    why,
+  }));
+  if (kept.length === 0) {
+    throw new PetriError('bad-input', `No exercise in ${path} can run here. ${byCause(leftOut).join(' ')}`);
+  }
+  await writeFolder(out, benchFiles(kept.map(({ draft }) => draft)));
+
+  const problems = kept.flatMap(({ problem }) => problem ?? []);
+  for (const line of byCause(leftOut)) warn(`Left out ${line}`);
+  for (const line of byCause(problems)) warn(`Imported, but fix or remove ${line}`);
+  const references = kept.filter(({ hasReference }) => hasReference).length;
+  const without = leftOut.length > 0 ? `, and left out ${leftOut.length}` : '';
+  session.print(
+    { dir: out, tasks: kept.length, references, leftOut, problems },
+    () =>
+      `Wrote ${plural(kept.length, 'task')} to ${out}, ${references} with a reference${without}. Next:\n  petri bench check ${shellWord(out)}`,
+  );
+}
