@@ -75,7 +75,9 @@ async function run(session: Session, ref: string, options: Options): Promise<voi
 export function runCommand(program: Command): void {
   const command = program
     .command('run')
-    .description('show a few tasks step by step: request, reply, code and tests; signs nothing')
+    .description(
+      'show a few tasks as conversations: each turn, each tool call and its result, the code and the tests; signs nothing',
+    )
     .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
     .option('--tasks <ids...>', `task ids, or how many tasks (default: the first ${DEFAULT_TASKS})`)
     .option('--run <n>', 'which of the runs to show', integer(1), 1);

@@ -1,6 +1,7 @@
 import type { Outcome } from '../../schema/fields.ts';
 import type { ModelCall } from '../../schema/tape.ts';
-import type { RunTrace, TraceEvent } from '../../schema/trace.ts';
+import type { RunTrace } from '../../schema/trace.ts';
+import { conversation, headingOf, isInDiff, type Passage } from '../../tree/views/conversation.ts';
 import { indent, paint } from './output.ts';
 
 /** One task of `petri run`. */
@@ -20,19 +21,32 @@ function block(title: string, text = ''): string {
   return indent([paint('cyan', title.replace(/\s+/g, ' ')), ...(text.trim() ? body : [])].join('\n'));
 }
 
-function eventText(event: TraceEvent): string {
-  if (event.type === 'log') return block(`Log: ${event.kind}`, event.data);
-  if (event.type === 'check') return block(`The harness's own check: ${event.outcome}`, event.output);
-  const request = block(`Request${event.label ? ` (${event.label})` : ''}, ${event.inputTokens} tokens`, event.request);
-  return `${request}\n${block(`Reply, ${event.outputTokens} tokens, ${event.stopReason}`, event.reply)}`;
+function passageText(passage: Passage): string {
+  const text = block(headingOf(passage), passage.text);
+  return passage.result ? `${text}\n${indent(passageText(passage.result))}` : text;
 }
 
-export function stepText({ task, outcome, tokens, events, files, output, missing }: Step): string {
-  const ending = missing
-    ? missing.map((call) =>
-        block('A request with no reply on tape', call.messages.map((message) => message.content).join('\n')),
-      )
-    : [...files.map((file) => block(`Code: ${file.path}`, file.contents)), block(`Tests: ${outcome}`, output)];
+/** The turns before it have been shown. */
+function missingText({ messages }: ModelCall): string {
+  const turn = messages.at(-1);
+  const results = (turn?.role === 'user' && turn.toolResults) || [];
+  const text = [turn?.content, ...results.map(({ content }) => content)].filter(Boolean).join('\n');
+  return block('A request with no reply on tape', text);
+}
+
+function endingText(step: Step): string[] {
+  const { outcome, files, notes, diff, output, missing } = step;
+  if (missing) return missing.map(missingText);
+  return [
+    ...(notes ? [block('Notes', notes)] : []),
+    ...(diff ? [block("The workspace's diff", diff)] : []),
+    ...files.filter((file) => !isInDiff(step, file)).map((file) => block(`Code: ${file.path}`, file.contents)),
+    block(`Tests: ${outcome}`, output),
+  ];
+}
+
+export function stepText(step: Step): string {
+  const { task, outcome, tokens, events } = step;
   const title = `${paint('bold', task)}  ${paint(outcome === 'pass' ? 'green' : 'red', outcome)}  ${tokens} tokens`;
-  return [title, ...events.map(eventText), ...ending].join('\n');
+  return [title, ...conversation(events).flat().map(passageText), ...endingText(step)].join('\n');
 }

@@ -19,7 +19,7 @@ function hunkLines({ path, before, after }: Change): string[] {
   return lines.slice(2, -1);
 }
 
-const Line: FC<{ text: string }> = ({ text }) => {
+export const Line: FC<{ text: string }> = ({ text }) => {
   const line = `${printable(text)}\n`;
   if (text.startsWith('+')) return <ins>{line}</ins>;
   if (text.startsWith('-')) return <del>{line}</del>;

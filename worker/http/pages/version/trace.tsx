@@ -1,34 +1,79 @@
 import type { FC } from 'hono/jsx';
-import { printable } from '../../../../schema/text.ts';
-import type { Trace, TraceEvent } from '../../../../schema/trace.ts';
+import { oneLine, printable } from '../../../../schema/text.ts';
+import type { Trace } from '../../../../schema/trace.ts';
 import type { TreeView, VersionView } from '../../../../schema/views.ts';
-import { plural } from '../../../../tree/views/words.ts';
+import { conversation, type Passage, type Turn } from '../../../../tree/views/conversation.ts';
 import { treeLink, versionLink } from '../links.ts';
-import { Layout, Section } from '../parts/layout.tsx';
+import { Layout, Scroller, Section } from '../parts/layout.tsx';
 import { Trust } from '../parts/trust.tsx';
 import { Words } from '../parts/versions.tsx';
 import type { Site } from '../site.ts';
+import { Line } from './diff.tsx';
 
-const Block: FC<{ title: string; note?: string; text?: string; open?: boolean }> = ({ title, note, text, open }) => (
+/** How a run ended says most about why it failed. */
+const OPEN_TURNS = 3;
+
+type Folded = Omit<Passage, 'kind'> & { open?: boolean };
+
+const Text: FC<{ of: string | undefined }> = ({ of }) => (
+  <pre class="text">{printable(of?.trimEnd() || '(empty)')}</pre>
+);
+
+const Block: FC<Folded> = ({ title, note, text, result, open }) => (
   <details open={open}>
     <summary>
       {title} <span class="quiet">{note && <Words of={note} />}</span>
+      {result && (
+        <span class="quiet">
+          {' '}
+          → <Words of={`${result.title}: ${oneLine(result.text ?? '', 60)}`} />
+        </span>
+      )}
     </summary>
-    <pre class="text">{printable(text?.trimEnd() || '(empty)')}</pre>
+    {(text || !result) && <Text of={text} />}
+    {result && (
+      <>
+        <p class="aside">{result.title}</p>
+        <Text of={result.text} />
+      </>
+    )}
   </details>
 );
 
-const Event: FC<{ event: TraceEvent }> = ({ event }) => {
-  if (event.type === 'log') return <Block title="Log" note={event.kind} text={event.data} />;
-  if (event.type === 'check') return <Block title="The harness's own check" note={event.outcome} text={event.output} />;
-  const label = event.label ? `${event.label}, ` : '';
-  return (
-    <>
-      <Block title="Request" note={label + plural(event.inputTokens, 'token')} text={event.request} />
-      <Block title="Reply" note={`${plural(event.outputTokens, 'token')}, ${event.stopReason}`} text={event.reply} />
-    </>
-  );
-};
+const Conversation: FC<{ turns: Turn[] }> = ({ turns }) => (
+  <>
+    {turns.flatMap((turn, i) =>
+      turn.map(({ kind, ...passage }) =>
+        passage.text?.trim() || passage.result ? (
+          <Block
+            {...passage}
+            open={turns.length > 1 && i >= turns.length - OPEN_TURNS && (i > 0 || kind !== 'request')}
+          />
+        ) : (
+          <p class="aside">
+            {passage.title} <span class="quiet">{passage.note && <Words of={passage.note} />}</span>
+          </p>
+        ),
+      ),
+    )}
+  </>
+);
+
+const WorkspaceDiff: FC<{ diff: string }> = ({ diff }) => (
+  <details open>
+    <summary>The workspace's diff</summary>
+    <Scroller class="diff" label="The workspace's diff">
+      <pre>
+        {diff
+          .trimEnd()
+          .split('\n')
+          .map((text) => (
+            <Line text={text} />
+          ))}
+      </pre>
+    </Scroller>
+  </details>
+);
 
 interface Shown {
   site: Site;
@@ -57,12 +102,11 @@ export const TracePage: FC<Shown> = ({ site, tree: { tree, runs, trust }, versio
         title={`${failure.runs.length === 1 ? 'Run' : 'Runs'} ${failure.runs.map((run) => run + 1).join(', ')} of ${runs}`}
       >
         <div class="groups card">
-          {failure.events.map((event) => (
-            <Event event={event} />
-          ))}
+          <Conversation turns={conversation(failure.events)} />
           {failure.notes && <Block title="Notes" text={failure.notes} />}
+          {failure.diff && <WorkspaceDiff diff={failure.diff} />}
           {failure.files.map(({ path, contents }) => (
-            <Block title="Solution" note={path} text={contents} open />
+            <Block title="Solution" note={path} text={contents} open={!failure.diff} />
           ))}
           <Block title="Tests" note={failure.outcome} text={failure.output} open />
         </div>
