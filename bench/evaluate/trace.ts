@@ -1,5 +1,4 @@
 import { byteLength } from '../../schema/bytes.ts';
-import { canonical } from '../../schema/canonical.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { cutText } from '../../schema/text.ts';
 import type { RunTrace, Trace, TraceEvent } from '../../schema/trace.ts';
@@ -20,7 +19,7 @@ export function runTrace(ran: RunResult, { starter }: Pick<PosedTask, 'starter'>
 }
 
 function cutEvent(event: TraceEvent, max: number): TraceEvent {
-  const cut = (text: string): string => cutText(text, max);
+  const cut = (text: string): string => (text.length * 3 <= max ? text : cutText(text.slice(0, max + 1), max));
   if (event.type === 'check') return { ...event, output: cut(event.output) };
   if (event.type === 'log') return { ...event, kind: cut(event.kind), data: event.data && cut(event.data) };
   const shown = Math.max(4, max >> 5);
@@ -42,12 +41,18 @@ function ends(events: TraceEvent[], count: number): TraceEvent[] {
   return [...first, { type: 'log', kind: `[${events.length - count} events cut]` }, ...last];
 }
 
+/** JSON has the size of canonical JSON, and takes far less time to write. */
+function isOver(trace: RunTrace, maxBytes: number): boolean {
+  const json = JSON.stringify(trace);
+  return json.length > maxBytes || byteLength(json) > maxBytes;
+}
+
 /** Cuts the longest texts first, and only then drops events from the middle, so that a trace keeps its shape. */
 export function fitTrace(trace: RunTrace, maxBytes: number): RunTrace {
   let fitted = trace;
   let max = maxBytes;
   let items = Math.max(trace.events.length, trace.files.length);
-  while (byteLength(canonical(fitted)) > maxBytes) {
+  while (isOver(fitted, maxBytes)) {
     if (max > LEAST_TEXT) max = Math.max(LEAST_TEXT, Math.floor(max * 0.6));
     else items = Math.floor(items * 0.75);
     const wide = 4 * max;
@@ -80,7 +85,7 @@ export function failureTrace(
   for (const ran of runs) {
     if (outcomeOf(ran) === 'pass') continue;
     const trace = fitTrace(runTrace(ran, task), traceBytes(settings));
-    const key = canonical(trace);
+    const key = JSON.stringify(trace);
     failures.set(key, { ...trace, runs: [...(failures.get(key)?.runs ?? []), ran.run] });
   }
   return failures.size > 0 ? { protocol: 'petri/trace/1', task: task.id, failures: [...failures.values()] } : undefined;

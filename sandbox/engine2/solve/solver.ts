@@ -115,7 +115,9 @@ export class Solver {
     run.settle(answers);
     const result = run.result(run.ending ?? run.needs(answers), vm.machine.fuelUsed);
     if (stopped) result.fuelBefore = stopped.image.fuel;
-    return run.ending ? result : { ...result, resume: this.#keep(run) };
+    // Until a run has had an answer, starting it again costs less than a snapshot does.
+    const isAnswered = stopped !== undefined || result.used.length > 0 || attempt.tested !== undefined;
+    return run.ending || !isAnswered ? result : { ...result, resume: this.#keep(run) };
   }
 
   /**
