@@ -18,11 +18,11 @@ export default defineConfig({
       { extends: true, test: { name: 'slow', include: ['**/*.slow.test.ts'] } },
     ],
     exclude: ['node_modules', 'dist', '.node', 'petri-work'],
+    globalSetup: ['tests/kits/run-folder.ts'],
     setupFiles: ['tests/kits/setup.ts'],
     sequence: { sequencer: SlowFirst },
     // Files share a process, so that dependencies load once. The set-up file cleans up between them.
     isolate: false,
-    fsModuleCache: true,
     // One more than two cores, since many tests spend their time waiting for a server.
     maxWorkers: 3,
     // These only end a hang. No test measures time.

@@ -6,7 +6,8 @@ import { PetriError } from '../schema/errors.ts';
 import { readObject } from '../schema/objects.ts';
 import { Report } from '../schema/report.ts';
 import { scratchCli } from '../tests/kits/cli.ts';
-import { addReplies, BODIES, keyNamed, plant, seedNamed, startHost } from '../tests/kits/host.ts';
+import { addReplies, BODIES, keyNamed, plant } from '../tests/kits/host.ts';
+import { sharedHost } from '../tests/kits/shared-host.ts';
 import { alteringObjects, chained, servingLog, startProxy } from '../tests/kits/verifier/proxy.ts';
 import { startVerifier } from '../tests/kits/verifier/verifier.ts';
 import { readSide } from '../tree/rules/measure.ts';
@@ -17,12 +18,12 @@ let proxy;
 let worker;
 
 beforeAll(async () => {
-  host = await startHost({ PETRI_HOST_KEY: seedNamed('host') });
+  host = await sharedHost();
   proxy = await startProxy(host.url);
   worker = await startVerifier('first', proxy.url);
 });
 beforeEach(() => proxy.reset());
-afterAll(() => Promise.all([worker.stop(), proxy.stop(), host.stop()]));
+afterAll(() => Promise.all([worker.stop(), proxy.stop()]));
 
 /** Each gives the exit code that the outcome has, and what the user is told. */
 const VERIFIERS = {
@@ -80,8 +81,9 @@ describe('a host that alters what it serves', () => {
   });
 
   test('gets no signature with a sound history that is not the one seen before', async () => {
-    const [created, tape, root, rootCheck, ...rest] = await envelopesOf(tree);
-    proxy.alter = servingLog(tree, chained(tree, [created, root, tape, rootCheck, ...rest]));
+    const [created] = await logOf(tree);
+    const [, tape, root, ...rest] = await envelopesOf(tree);
+    proxy.alter = servingLog(tree, [created, ...chained(tree, [root, tape, ...rest], JSON.parse(created))]);
     await expectRefusal(tree, id, 3, /rewritten or cut .* started afresh/);
   });
 
@@ -129,7 +131,8 @@ describe('a host that signs a score which the harness did not earn', () => {
 });
 
 test('a tree of an unknown engine is exit 5, and no mismatch', async () => {
-  const { tree, owner, root } = await plant(host);
+  // Format 2's messages name their first entry, so they could not follow another.
+  const { tree, owner, root } = await plant(host, { format: 1 });
   const [created, ...rest] = await envelopesOf(tree);
   proxy.alter = servingLog(tree, chained(tree, [await seal(owner, { ...created.body, engine: 99 }), ...rest]));
   await expectRefusal(tree, root.id, 5, /needs engine 99/);

@@ -15,7 +15,7 @@ let remote;
 beforeAll(async () => {
   mkdirSync(join(petri.dir, 'home-me'));
   copyFileSync(join(HOME, 'key.json'), join(petri.dir, 'home-me', 'key.json'));
-  [local, remote] = await Promise.all([petri.serve().then(({ url }) => hostAt(url)), startHost()]);
+  [local, remote] = await Promise.all([petri.open().then(({ url }) => hostAt(url)), startHost()]);
 });
 afterAll(() => remote.stop());
 

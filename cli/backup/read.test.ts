@@ -86,8 +86,10 @@ test("a signed report whose numbers don't follow from its results is named", asy
 describe('a host check that passes the audit and is false', () => {
   const checks = bodiesOf('NodeChecked');
 
+  /** The log ends with this check, in place of the true one. */
   async function rerunWith(body, objects) {
-    return open((await exportWith(await keyNamed('host'), body, objects)).text, async (file) => {
+    const at = LOG.findIndex((line) => line.includes('"NodeChecked"') && line.includes(`"node":"${body.node}"`));
+    return open((await exportWith(await keyNamed('host'), body, objects, LOG.slice(0, at))).text, async (file) => {
       const { ok, state } = await file.audit();
       expect(ok).toBe(true);
       return (await rerunChecks(state, file.source, thriftySandbox)).problems;

@@ -1,24 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { resultsByMotif, SAMPLE_RESULTS } from '../../fixtures/testing/results.ts';
 import { scratchCli } from '../../tests/kits/cli.ts';
 import { blocksOf } from '../../tests/kits/docs.ts';
+import { copySampleTree } from '../../tests/kits/sample.ts';
 
 describe('the sample tree', () => {
   const petri = scratchCli();
   let interrupted;
   let demo;
-  let url;
   const version = (motif) => demo.versions.find((candidate) => candidate.motif === motif);
-  const served = async () => (await (await fetch(`${url}/v1/trees/petri-main/versions`)).json()).versions ?? [];
 
   beforeAll(async () => {
-    ({ url } = await petri.serve());
-    const first = petri.start(['demo']);
-    await vi.waitUntil(async () => (await served())[0]?.status === 'accepted', { timeout: 200_000, interval: 100 });
-    interrupted = await first.stop('SIGINT');
-    demo = await petri.json(['demo']);
+    ({ interrupted, demo } = await copySampleTree(petri));
+    await petri.open();
   });
 
   it('is finished by a second run after an interrupt, and shows every kind of ending', () => {

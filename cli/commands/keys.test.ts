@@ -1,7 +1,8 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { newIdea } from '../../tests/api/calls.ts';
 import { scratchCli } from '../../tests/kits/cli.ts';
-import { BODIES, keyNamed, plant, startHost } from '../../tests/kits/host.ts';
+import { BODIES, keyNamed, plant } from '../../tests/kits/host.ts';
+import { sharedHost } from '../../tests/kits/shared-host.ts';
 import { readIdentity } from '../files/home.ts';
 
 const settings = {};
@@ -12,11 +13,11 @@ let host;
 let planted;
 
 beforeAll(async () => {
-  [host] = await Promise.all([startHost(), ok(['id', 'create', '--label', 'me'])]);
+  [host] = await Promise.all([sharedHost(), ok(['id', 'create', '--label', 'me'])]);
   settings.PETRI_URL = host.url;
   planted = await plant(host, { owner: (await readIdentity(`${dir}/home-me/key.json`)).signer });
+  settings.PETRI_TREE = planted.tree;
 });
-afterAll(() => host.stop());
 
 const keysNow = async () => (await host.client.tree(planted.tree)).keys;
 

@@ -1,8 +1,8 @@
 // The mirror node's routes that anchoring and checking use.
 import { Hono } from 'hono';
-import { RUNNING_HASH_VERSION } from '../../verifier/hedera/running-hash.ts';
 import { nanosOf, timeOf } from '../../verifier/hedera/time.ts';
 import type { LocalNetwork, StoredMessage } from './network.ts';
+import { HASH_VERSION } from './running-hash.ts';
 
 const base64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
 const keyJson = (key: string | undefined): object | null => (key ? { _type: 'ProtobufEncoded', key } : null);
@@ -16,7 +16,7 @@ function messageJson({ topic, payer, time, sequence, bytes, hash, chunk }: Store
     message: base64(bytes),
     payer_account_id: payer,
     running_hash: base64(hash),
-    running_hash_version: RUNNING_HASH_VERSION,
+    running_hash_version: HASH_VERSION,
     sequence_number: sequence,
     topic_id: topic,
   };

@@ -1,8 +1,8 @@
 // The stand-in network's state. It lives in memory, and consensus is immediate.
-import { FIRST_RUNNING_HASH, type HashedMessage, runningHash } from '../../verifier/hedera/running-hash.ts';
 import { timeOf } from '../../verifier/hedera/time.ts';
+import { NO_HASH, nextHash, type Posted } from './running-hash.ts';
 
-export interface StoredMessage extends HashedMessage {
+export interface StoredMessage extends Posted {
   hash: Uint8Array;
   chunk?: { transaction: string; number: number; total: number };
 }
@@ -52,7 +52,7 @@ export class LocalNetwork {
     const messages = this.topics.get(topic)?.messages;
     if (!messages) return undefined;
     const fields = { topic, payer, bytes, time: timeOf(this.tick()), sequence: messages.length + 1 };
-    const message = { ...fields, chunk, hash: runningHash(messages.at(-1)?.hash ?? FIRST_RUNNING_HASH, fields) };
+    const message = { ...fields, chunk, hash: nextHash(messages.at(-1)?.hash ?? NO_HASH, fields) };
     messages.push(message);
     return message;
   }

@@ -5,7 +5,7 @@ import { scratchCli } from '../kits/cli.ts';
 import { corpusPath, corpusText, describeCorpus } from '../kits/corpus.ts';
 import { ADMIN_TOKEN, BODIES, hostAt, indexFile, plant } from '../kits/host.ts';
 
-const { dir, start, run, ok, json, serve, write } = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
+const { dir, start, run, ok, json, open, write } = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
 const IDEA = ['--area', 'loop', '--hypothesis', 'The second reply is better.'];
 
 async function workspace(motif, body) {
@@ -65,7 +65,7 @@ describeCorpus("fsck of the original Petri's log", () => {
 describe('on a tree', () => {
   let tree;
   beforeAll(async () => {
-    tree = await plant(hostAt((await serve()).url));
+    tree = await plant(hostAt((await open()).url));
   });
 
   test('an unchanged workspace is refused, and a blocked one fails its check but can be recorded', async () => {

@@ -1,4 +1,4 @@
-// What the docs name must exist. The tests in walks.test.ts run what they show.
+// What the docs name must exist. The tests in walks.slow.test.ts run what they show.
 import { existsSync, globSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';

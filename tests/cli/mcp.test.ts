@@ -5,7 +5,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { packagePath } from '../../cli/files/package.ts';
 import { scratchCli } from '../kits/cli.ts';
-import { BODIES, indexFile, plant, startHost } from '../kits/host.ts';
+import { BODIES, indexFile, plant } from '../kits/host.ts';
+import { sharedHost } from '../kits/shared-host.ts';
 
 const IDEA = { parent: 'head', area: 'loop', motif: 'ask-twice', hypothesis: 'The second reply is more often right.' };
 
@@ -20,7 +21,7 @@ const data = async (name, input) => (await call(name, input)).structuredContent;
 const change = (body) => ({ ...IDEA, files: [indexFile(body)] });
 
 beforeAll(async () => {
-  host = await startHost();
+  host = await sharedHost();
   ({ tree } = await plant(host));
   mcp.onerror = (error) => faults.push(error);
   const transport = new StdioClientTransport({
@@ -32,10 +33,7 @@ beforeAll(async () => {
   });
   await mcp.connect(transport);
 });
-afterAll(async () => {
-  await mcp.close();
-  await host.stop();
-});
+afterAll(() => mcp.close());
 
 test('it offers check, and a submit that takes no key and no signature', async () => {
   const { tools } = await mcp.listTools();

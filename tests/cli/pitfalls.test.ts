@@ -1,25 +1,15 @@
 // Inputs that evaluation tools are known to get wrong.
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { readHarness } from '../../cli/files/folders.ts';
 import { harnessId } from '../../schema/ids.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { rerun, signReport } from '../../verifier/verify.ts';
 import { scratchCli } from '../kits/cli.ts';
-import {
-  addReplies,
-  addTask,
-  addTasks,
-  BODIES,
-  CONTRACT,
-  indexFile,
-  keyNamed,
-  plant,
-  startHost,
-} from '../kits/host.ts';
+import { addReplies, addTask, addTasks, BODIES, CONTRACT, indexFile, keyNamed, plant } from '../kits/host.ts';
+import { sharedHost } from '../kits/shared-host.ts';
 
-const host = await startHost();
-afterAll(() => host.stop());
+const host = await sharedHost();
 const { dir, write } = scratchCli();
 const { root, propose, verify } = await plant(host);
 

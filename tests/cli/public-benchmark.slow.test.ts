@@ -15,7 +15,7 @@ describeCorpus('MultiPL-E, from import to an accepted version', () => {
     for (const name of ['tasks.jsonl', 'samples.jsonl'])
       symlinkSync(corpusPath(`multipl-e-js/${name}`), join(petri.dir, name));
     symlinkSync(packagePath('examples'), join(petri.dir, 'examples'));
-    await petri.serve();
+    await petri.open();
   });
 
   it("agrees with the publisher's verdicts on 3,220 completions", async () => {

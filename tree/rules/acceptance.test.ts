@@ -147,11 +147,11 @@ describe('a status', () => {
     ]);
   });
 
-  test('follows the latest check, against which earlier reports are weighed again', async () => {
+  test('stands, because a host cannot replace the check that it rests on', async () => {
     const tree = await memoryTree();
     const version = await tree.settle(15);
-    await tree.score(version, 16);
-    expect(tree.view(version)).toMatchObject({ status: 'pending', counted: 0, mismatched: 2 });
+    await expect(tree.score(version, 16)).rejects.toThrow('never replaced');
+    expect(tree.view(version)).toMatchObject({ status: 'accepted', counted: 2, mismatched: 0 });
   });
 });
 

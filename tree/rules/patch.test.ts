@@ -22,12 +22,14 @@ test.each([
   [{}, ['harness/contract.ts']],
   [{ 'package.json': '{}' }],
   [{ 'harness/../x.ts': '' }],
-  [{ 'harness/lib/x.ts': '' }],
-  [{ 'harness/notes.md': '' }],
-  [{ 'harness/globals.d.ts': '' }],
+  [{ 'harness/notes.js': '' }],
   [{ 'harness/Contract.ts': '' }],
 ])('the patch %j, removing %j, is out of bounds', (changed, remove) => {
   expect(faultOf(changed, remove)).toBe('patch-out-of-bounds');
+});
+
+test.each(['harness/lib/x.ts', 'harness/notes.md'])('a patch may add %s', (path) => {
+  expect(faultOf({ [path]: '' })).toBeUndefined();
 });
 
 test.each([

@@ -30,17 +30,16 @@ test('however its versions have changed, a tree has the digest of a fresh count'
   const history = fc.asyncProperty(fc.array(Step, { minLength: 40, maxLength: 40 }), async (steps) => {
     const tree = await memoryTree({ tasks: 8, root: 2 });
     for (const [i, { act, n }] of steps.entries()) {
-      const children = tree.state.versions.slice(1);
-      const version = children[n % children.length];
+      const open = [...tree.state.unscored];
+      const version = open[n % open.length];
       if (!version || act === 'submit')
         await tree.submit({ area: n % 2 ? 'loop' : 'prompt', motif: `motif-${n % 3}`, code: `${n % 7}` });
-      else if (version.withdrawn) continue;
       else if (act === 'block') await tree.check(version, 'typecheck-failed', { detail: `Step ${i}` });
       else if (act === 'miss') await tree.check(version, 'not-scored', { missing: { count: 1 + i, slots: [] } });
       else if (act === 'settle') {
         await tree.score(version, n % 9, { tokens: 100 + (n % 2), repeats: { held: i, used: 1 } });
         for (const name of ['first', 'second']) await tree.vote(version, name);
-      } else if (tree.state.unscored.has(version)) await tree.withdraw(version);
+      } else await tree.withdraw(version);
     }
     const tally = new Tally();
     for (const version of tree.state.versions) tally.set(version, true);

@@ -1,12 +1,16 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { Message } from '../../schema/messages.ts';
 import { failAt, startRig, useRigClock } from './testing/rig.ts';
 import { tellStory } from './testing/story.ts';
 
 useRigClock();
 
+const START = Date.now();
+
 /** Signatures are deterministic, so a story that loses and repeats nothing leaves the very same envelopes. */
 async function outcomeOf(rig) {
+  // Messages name the tree's first entry, whose hash covers its time.
+  vi.setSystemTime(START);
   const { tree, lines, state, objects } = await rig.audit(await tellStory(rig));
   rig.around = (_point, run) => run();
   expect(await rig.client.tree(tree)).toMatchObject({ seq: state.tip.seq, chain: state.tip.chain });

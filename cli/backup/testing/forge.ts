@@ -6,11 +6,11 @@ import { nextEntry } from '../../../tree/rules/chain.ts';
 import { endLine, headerLine, objectLine } from '../format.ts';
 import { LOG, OBJECTS } from './format-1.ts';
 
-/** The fixture with one more entry, properly signed and chained. `signer` and `body` are the caller's to choose. */
-export async function exportWith(signer, body, added = []) {
-  const tip = JSON.parse(LOG.at(-1));
+/** The fixture as far as `before`, and then one more entry, properly signed and chained. */
+export async function exportWith(signer, body, added = [], before = LOG) {
+  const tip = JSON.parse(before.at(-1));
   const entry = nextEntry(tip, await seal(signer, body), 0);
-  const lines = [...LOG, canonical(entry)];
+  const lines = [...before, canonical(entry)];
   const bodies = new Map([...OBJECTS, ...added.map(pack)].map(({ id, body }) => [id, body]));
   const objects = [];
   await auditLog(

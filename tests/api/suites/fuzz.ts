@@ -36,14 +36,34 @@ const OTHER_ROUTES = [
   { method: 'post', path: '/mcp', name: 'mcp' },
 ];
 
-/** Any answer but a failure of the server. A refusal must be a problem that a client can read. */
+const Problem = z.strictObject({
+  type: z.literal('about:blank'),
+  title: z.string().min(1),
+  status: z.int(),
+  code: z.string().refine(isErrorCode),
+  detail: z.string().min(1),
+});
+const RpcRefusal = z.object({ jsonrpc: z.literal('2.0'), error: z.object({ code: z.int(), message: z.string() }) });
+
+/** Any answer but a failure of the server. Every refusal must be one that its kind of client can read. */
 async function expectHandled(answer) {
   const response = await answer;
+  const { status, ok, headers } = response;
   const text = await response.text();
-  expect(response.status, text).toBeLessThan(500);
-  if (response.status >= 400 && response.headers.get('content-type')?.includes('problem'))
-    expect(isErrorCode(JSON.parse(text).code)).toBe(true);
-  return response.ok;
+  const { pathname } = new URL(response.url);
+  const type = headers.get('content-type');
+  const shown = `${pathname.slice(0, 200)} gave ${status} as ${type}: ${text.slice(0, 500)}`;
+  expect(status, shown).toBeLessThan(500);
+  if (ok) return true;
+  if (pathname.startsWith('/t/') || pathname === '/') {
+    expect([type, text], shown).toEqual(['text/html; charset=utf-8', expect.stringMatching(/<h1.*<\/html>$/s)]);
+  } else if (pathname === '/mcp' && type === 'application/json') {
+    expect(RpcRefusal.safeParse(JSON.parse(text)).error, shown).toBeUndefined();
+  } else {
+    expect(type, shown).toBe('application/problem+json');
+    expect(Problem.parse(JSON.parse(text)).status, shown).toBe(status);
+  }
+  return false;
 }
 
 /** What cannot be hashed or signed is sent as it is. */
@@ -142,7 +162,7 @@ export function fuzz(host) {
     });
     const good = route.method === 'post' && (await goodBody(route.name));
     const property = fc.asyncProperty(request, ({ tree, id, query, change }) => {
-      const path = `${route.path.replace(':tree', tree).replace(':id', id).replace(':file', id)}?${query.map((pair) => pair.join('=')).join('&')}`;
+      const path = `${route.path.replace(':tree', tree).replace(':id', id).replace(':file{.+}', id)}?${query.map((pair) => pair.join('=')).join('&')}`;
       if (!good) return expectHandled(calls.get(host, path, AS_ADMIN)).then(() => {});
       const body = Array.isArray(change)
         ? splice(JSON.stringify(good), change)

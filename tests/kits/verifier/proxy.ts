@@ -50,9 +50,8 @@ export const alteringObjects = (protocol, from, to) => (url, answer) =>
     ? answer.replace(from, to)
     : undefined;
 
-/** A sound log of these envelopes, which shares no chain hash with the host's. */
-export function chained(tree, envelopes) {
-  let tip = emptyTip(tree);
+/** Sound entries for these envelopes, which share no chain hash with the host's. They follow `tip`, if it is given. */
+export function chained(tree, envelopes, tip = emptyTip(tree)) {
   return envelopes.map((envelope) => {
     tip = nextEntry(tip, envelope, Date.UTC(2026, 0, 1));
     return canonical(tip);

@@ -36,7 +36,8 @@ test("the spine shows each step's status and counts only the accepted ones", asy
 });
 
 test('a repeat of an earlier harness is marked, and earns its area nothing', async () => {
-  const tree = await memoryTree();
+  // Only format 1 accepts a version that undoes its parent.
+  const tree = await memoryTree({ format: 1 });
   const regression = await tree.settle(5, { parent: await tree.settle(19, { code: 'good', area: 'prompt' }) });
   const repeat = await tree.settle(19, { code: 'good', area: 'memory', parent: regression });
   const digest = tree.digest();

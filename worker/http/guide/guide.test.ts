@@ -123,5 +123,5 @@ test('docs/http.md lists every error code with its status and exit code', () => 
 
 test('docs/http.md lists every route but the admin ones, which /openapi.json has', () => {
   for (const { method, path } of ROUTES.filter((route) => !route.admin))
-    expect(doc('http')).toContain(`\`${method.toUpperCase()} ${path}\``);
+    expect(doc('http')).toContain(`\`${method.toUpperCase()} ${path.replace('{.+}', '')}\``);
 });

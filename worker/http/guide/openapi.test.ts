@@ -1,6 +1,7 @@
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ADMIN_TOKEN, BODIES, indexFile, keyNamed, plant, startHost } from '../../../tests/kits/host.ts';
+import { beforeAll, expect, test } from 'vitest';
+import { ADMIN_TOKEN, BODIES, indexFile, keyNamed, plant } from '../../../tests/kits/host.ts';
+import { sharedHost } from '../../../tests/kits/shared-host.ts';
 import { ROUTES } from '../routes/index.ts';
 import { openApiDocument } from './openapi.ts';
 
@@ -10,7 +11,7 @@ let api;
 let operations;
 
 beforeAll(async () => {
-  host = await startHost();
+  host = await sharedHost();
   planted = await plant(host);
   await planted.verify((await planted.propose(BODIES.win)).id);
   await planted.propose(BODIES.typeError);
@@ -20,7 +21,6 @@ beforeAll(async () => {
     Object.entries(methods).map(([method, operation]) => ({ path, method, ...operation })),
   );
 });
-afterAll(() => host.stop());
 
 const validator = new AjvJsonSchemaValidator();
 const faultIn = (schema, value) =>
@@ -71,7 +71,10 @@ test('admin routes ask for their token, and the rest for one only on a private s
     expect(security).toEqual(admin ? [{ adminToken: [] }] : undefined);
   }
   expect(api.security).toEqual([]);
-  expect(openApiDocument('https://a.example', true).security).toEqual([{ readToken: [] }, { readPassword: [] }]);
+  expect(openApiDocument(ROUTES, 'https://a.example', true).security).toEqual([
+    { readToken: [] },
+    { readPassword: [] },
+  ]);
   expect(Object.keys(api.components.securitySchemes).sort()).toEqual(['adminToken', 'readPassword', 'readToken']);
 });
 

@@ -1,4 +1,3 @@
-import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
 import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { Envelope } from '../../../schema/envelope.ts';
@@ -27,11 +26,10 @@ const Problem = z.object({
 const OBJECTS = { PetriObject, Harness, Proposal, Manifest, Task, Bench, Tape, Report, Evidence, Trace };
 const PARTS = { Problem, Envelope, Submission, Failure, Budget, Policy, TreeKeys };
 
-// `.openapi(name)` would name a copy, and the routes' schemas hold the originals. So those get the name, as zod's `id`.
-for (const [id, schema] of Object.entries({ ...views, ...requests, ...messages, ...OBJECTS, ...PARTS })) {
-  if (schema instanceof z.ZodObject || schema instanceof z.ZodUnion)
-    z.globalRegistry.add(schema, { ...z.globalRegistry.get(schema), id });
-}
+const NAMED = { ...views, ...requests, ...messages, ...OBJECTS, ...PARTS };
+const COMPONENTS = '#/components/schemas/';
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 const PARAMETER = /:(\w+)(?:\{\.\+\})?/g;
 
@@ -42,48 +40,89 @@ function pathParameter(path: string, name: string): z.ZodType {
   return path.includes(`/versions/:${name}`) ? requests.PrepareRequest.shape.parent : z.string();
 }
 
-const content = (given: z.ZodType | string): Record<string, { schema: z.ZodType }> =>
-  typeof given === 'string' ? { [given]: { schema: z.string() } } : { 'application/json': { schema: given } };
+/** All of a route's schemas as one, so that they are converted together with the components that they refer to. */
+function partsOf({ path, query, body, response }: Route): z.ZodType {
+  const names = [...path.matchAll(PARAMETER)].map(([, name = '']) => name);
+  return z.object({
+    path: z.object(Object.fromEntries(names.map((name) => [name, pathParameter(path, name)]))),
+    query: z.object(query instanceof z.ZodObject ? query.shape : {}),
+    ...(body && { body }),
+    response: typeof response === 'string' ? z.string() : response,
+  });
+}
 
-function operation(route: Route): RouteConfig {
-  const { name, method, path, summary, admin, status = 200, query, body, response, alsoText } = route;
-  const names = [...path.matchAll(PARAMETER)].map(([, parameter = '']) => parameter);
+function parametersIn(place: 'path' | 'query', { properties: parts }: JsonSchema): object[] {
+  const part = parts?.[place];
+  const { properties = {}, required = [] } = typeof part === 'object' ? part : {};
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: place,
+    required: required.includes(name),
+    description: typeof schema === 'object' ? schema.description : undefined,
+    schema,
+  }));
+}
+
+function operation({ name, method, summary, admin, status = 200, ...route }: Route, parts: JsonSchema): object {
+  const { body, response } = parts.properties ?? {};
+  const content = {
+    [typeof route.response === 'string' ? route.response : 'application/json']: { schema: response },
+    ...(route.alsoText && { 'text/plain': { schema: { type: 'string' } } }),
+  };
+  const refusal = { 'application/problem+json': { schema: { $ref: `${COMPONENTS}Problem` } } };
   return {
     operationId: name,
-    method,
-    path: path.replace(PARAMETER, '{$1}'),
     summary,
     tags: [admin ? 'admin' : method === 'get' ? 'read' : 'write'],
     ...(admin && { security: [{ adminToken: [] }] }),
-    request: {
-      params: z.object(Object.fromEntries(names.map((parameter) => [parameter, pathParameter(path, parameter)]))),
-      query: query instanceof z.ZodObject ? query : undefined,
-      body: body && { required: true, content: content(body) },
-    },
-    responses: {
-      [status]: { description: 'Done', content: { ...content(response), ...(alsoText && content('text/plain')) } },
-      default: { description: 'A refusal', content: { 'application/problem+json': { schema: Problem } } },
-    },
+    parameters: [...parametersIn('path', parts), ...parametersIn('query', parts)],
+    ...(body && { requestBody: { required: true, content: { 'application/json': { schema: body } } } }),
+    responses: { [status]: { description: 'Done', content }, default: { description: 'A refusal', content: refusal } },
   };
 }
 
+/** The schemas that `value` refers to, and those that they do. */
+function referredTo(value: object, schemas: Record<string, JsonSchema>, found: Record<string, object> = {}): object {
+  for (const [, name = ''] of JSON.stringify(value).matchAll(new RegExp(`"${COMPONENTS}(\\w+)"`, 'g'))) {
+    if (name in found) continue;
+    const { $schema, $id, ...schema } = schemas[name] ?? {};
+    found[name] = schema;
+    referredTo(schema, schemas, found);
+  }
+  return found;
+}
+
+const SECURITY_SCHEMES = {
+  readToken: { type: 'http', scheme: 'bearer', description: 'PETRI_READ_TOKEN, on a private server' },
+  readPassword: { type: 'http', scheme: 'basic', description: 'PETRI_READ_TOKEN as the password, with any user name' },
+  adminToken: {
+    type: 'http',
+    scheme: 'bearer',
+    description: 'PETRI_ADMIN_TOKEN. Without that setting, the route is off.',
+  },
+};
+
 function generate(routes: readonly Route[]): object {
-  const api = new OpenAPIHono();
-  const registry = api.openAPIRegistry;
-  for (const route of routes) registry.registerPath(operation(route));
-  const schemes = [
-    ['readToken', 'bearer', 'PETRI_READ_TOKEN, on a private server'],
-    ['readPassword', 'basic', 'PETRI_READ_TOKEN as the password, with any user name'],
-    ['adminToken', 'bearer', 'PETRI_ADMIN_TOKEN. Without that setting, the route is off.'],
-  ] as const;
-  for (const [name, scheme, description] of schemes)
-    registry.registerComponent('securitySchemes', name, { type: 'http', scheme, description });
+  const registry = z.registry<{ id: string }>();
+  for (const [id, schema] of Object.entries(NAMED))
+    if (schema instanceof z.ZodObject || schema instanceof z.ZodUnion) registry.add(schema, { id });
+  for (const route of routes) registry.add(partsOf(route), { id: route.name });
+  // As input, an answer's schema allows the fields that a later release adds.
+  const { schemas } = z.toJSONSchema(registry, { io: 'input', uri: (id) => COMPONENTS + id });
+
+  const paths: Record<string, object> = {};
+  for (const route of routes) {
+    const path = route.path.replace(PARAMETER, '{$1}');
+    paths[path] = { ...paths[path], [route.method]: operation(route, schemas[route.name] ?? {}) };
+  }
   const description =
     'A public, signed version tree for AI agent harnesses. A write is authorised by the Ed25519 signature in its body. /llms.txt says how to take part, and /mcp offers the same steps as MCP tools.';
-  return api.getOpenAPI31Document({
+  return {
     openapi: '3.1.0',
     info: { title: 'Petri', version: manifest.version, description, license: { name: 'MIT' } },
-  });
+    components: { securitySchemes: SECURITY_SCHEMES, schemas: referredTo(paths, schemas) },
+    paths,
+  };
 }
 
 let generated: object | undefined;

@@ -1,9 +1,8 @@
 // Runs the commands that the sample tree's pages show, exactly as shown.
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { scratchCli } from '../../../tests/kits/cli.ts';
-import { mapConcurrently } from '../../../tree/audit/concurrent.ts';
+import { copySampleTree } from '../../../tests/kits/sample.ts';
 import { commandsIn, crawl } from './testing/scrape.ts';
 import { runAsStranger } from './testing/shell.ts';
 
@@ -12,8 +11,8 @@ let pages;
 let demo;
 
 beforeAll(async () => {
-  const { url } = await petri.serve();
-  demo = await petri.json(['demo']);
+  ({ demo } = await copySampleTree(petri));
+  const { url } = await petri.open();
   pages = await crawl(url);
 });
 
@@ -30,10 +29,8 @@ it('runs every command on every page for a stranger', async () => {
   // An evaluation takes seconds, and these differ only in their version: the root stands for itself, and one child for all.
   const shape = (line) => (/petri (evals|verify|run) /.test(line) ? line.replace(/n(?!000)\d{3}/, 'child') : line);
   const distinct = [...new Map(lines.map((line) => [shape(line), line])).values()];
-  const results = await mapConcurrently(distinct, Math.min(4, availableParallelism()), async (line) => ({
-    line,
-    ...(await runAsStranger(petri.dir, line)),
-  }));
+  const results = [];
+  for (const line of distinct) results.push({ line, ...(await runAsStranger(petri.dir, line)) });
   const failed = results.filter(({ code, stderr }) => code !== 0 || stderr.includes('will be refused'));
   expect(failed).toEqual([]);
 }, 900_000);

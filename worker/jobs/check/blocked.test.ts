@@ -1,14 +1,14 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { addReplies, addTasks, BODIES, CONTRACT, indexFile, plant, startHost } from '../../../tests/kits/host.ts';
+import { beforeAll, expect, test } from 'vitest';
+import { addReplies, addTasks, BODIES, CONTRACT, indexFile, plant } from '../../../tests/kits/host.ts';
+import { sharedHost } from '../../../tests/kits/shared-host.ts';
 import { auditLog } from '../../../tree/audit/audit.ts';
 
 let host;
 let tree;
 beforeAll(async () => {
-  host = await startHost();
-  tree = await plant(host, { policy: { fuel: 1e8 } });
+  host = await sharedHost();
+  tree = await plant(host, { tree: 'blocked', policy: { fuel: 1e8 } });
 });
-afterAll(() => host.stop());
 
 const KNOWS_TASK_3 =
   "if (task.taskId === 'add-3') return done('function add(x) { return x + 3; }');\n  return done(await ask());";
@@ -19,7 +19,11 @@ test.each([
     { files: [{ ...CONTRACT, contents: `${CONTRACT.contents}// wider\n` }] },
     /contract\.ts is frozen/,
   ],
-  ['patch-out-of-bounds', { files: [{ path: '../outside.ts', contents: '' }] }, /not of the form harness\/NAME\.ts/],
+  [
+    'patch-out-of-bounds',
+    { files: [{ path: '../outside.ts', contents: '' }] },
+    /is not a \.ts, .* file under harness\//,
+  ],
   ['patch-too-large', { files: [indexFile(`${'// padding\n'.repeat(121)}${BODIES.root}`)] }, /more than 120 lines/],
   ['sandbox-violation', { files: [indexFile('return done(String(process.env));')] }, /process/],
   ['contract-violation', { files: [{ path: 'harness/index.ts', contents: 'export const other = 1;\n' }] }, /solve/],

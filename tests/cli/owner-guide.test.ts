@@ -1,4 +1,4 @@
-// The docs' commands, run as they are shown. Other tests run those of the agent's guide and the two worked examples.
+// The commands of docs/owner.md, run as they are shown.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -8,51 +8,8 @@ import { packagePath } from '../../cli/files/package.ts';
 import { scratchCli } from '../kits/cli.ts';
 import { blocksOf } from '../kits/docs.ts';
 
-const launcher = { program: [process.execPath, packagePath('scripts/launch.js')] };
-
-describe('from the README on', () => {
-  const { dir, start, shell, write } = scratchCli();
-  const [setUp, walk] = blocksOf('README.md');
-  let server;
-
-  test('npm run demo builds the sample tree, and npm start serves it under wrangler dev', async () => {
-    expect(setUp.match(/^npm[\w ]*\w/gm)).toEqual(['npm run demo', 'npm start', 'npm test']);
-    expect((await shell('npm run demo', { cwd: packagePath('') })).stdout).toContain('# PETRI DIGEST petri-main');
-    server = start(['scripts/start.ts', '--port', '0'], launcher);
-    const [, url] = await server.sees(/The sample tree is at (\S+)/);
-    expect(await (await fetch(url)).text()).toContain('model-written samples');
-  });
-
-  test('a newcomer writes a version that is accepted', async () => {
-    // The commands run beside the checkout and not in it, so that they leave no workspace there.
-    write({
-      'package.json': JSON.stringify({ scripts: { petri: `node "${packagePath('scripts/launch.js')}" bin/petri.js` } }),
-    });
-    expect((await shell(walk)).stdout).toMatch(/n011 \w+ +accepted WIN/);
-  });
-
-  test.each([
-    ['cli', /# PETRI DIGEST/],
-    ['trust', /^ok: /m],
-    ['verifier', /accepted WIN/],
-    ['backups', /head n011 6500bp/],
-  ])('the commands in docs/%s.md work', async (doc, shows) => {
-    expect((await shell(blocksOf(`docs/${doc}.md`).join('\n'))).stdout).toMatch(shows);
-  });
-
-  test('the tree is anchored to the local stand-in', async () => {
-    await server.stop();
-    const standIn = start(['scripts/hedera-local.ts'], launcher);
-    await standIn.sees(/HEDERA_MIRROR_URL=.*\n/);
-    write({ 'hedera.env': standIn.output.stdout });
-    const [, commands] = blocksOf('docs/hedera.md', ['sh', 'text']);
-    await shell(commands.replace('/tmp/hedera.env', join(dir, 'hedera.env')));
-    expect((await shell('petri show head')).stdout).toMatch(/Anchor +Hedera #\d/);
-  });
-});
-
 describe("the owner's guide", () => {
-  const { dir, shell, serve, json } = scratchCli();
+  const { dir, shell, open, json } = scratchCli();
   const project = { cwd: join(dir, 'my-project'), env: {} };
   let api;
   afterAll(() => api?.stop());
@@ -79,7 +36,7 @@ export async function solve(task: TaskView, ctx: HarnessContext): Promise<Soluti
         : 'No.';
     });
     project.env = { ANTHROPIC_BASE_URL: api.url };
-    await serve();
+    await open();
 
     const [first, ...rest] = blocksOf('docs/owner.md', ['sh', 'text']);
     await shell(first);
