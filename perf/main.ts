@@ -7,14 +7,15 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { packagePath } from '../cli/files/package.ts';
 import { growth } from './parts/growth.ts';
+import { python } from './parts/python.ts';
 import { requests } from './parts/requests.ts';
 import { scale, score, verify } from './parts/sandbox.ts';
 import { turns } from './parts/turns.ts';
 import { duration, type Figure, figureText, isMet, round } from './tools/figures.ts';
 import type { Run } from './tools/run.ts';
 
-const PARTS = { score, verify, scale, turns, requests, growth };
-const NEED_CORPUS = ['score', 'verify', 'scale'];
+const PARTS = { score, verify, scale, turns, python, requests, growth };
+const NEED_CORPUS = ['score', 'verify', 'scale', 'python'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,6 +1,6 @@
 import { py } from './jobs.ts';
 
-/** By name: a right solution, and a test that it passes under CPython. */
+/** By name: a right solution, and a test that it passes. */
 export const ORDINARY: Record<string, [solution: string, test: string]> = {
   'returns every kind of plain data': [
     'def f(value): return value',
@@ -193,6 +193,26 @@ export const ORDINARY: Record<string, [solution: string, test: string]> = {
       assert sorted({Money(2), Money(1), Money(1)}) == [Money(1), Money(2)]
       assert copy.deepcopy(Money(1)) == Money(1) and vars(Money(1)) == {'cents': 1} and Money.__doc__ == 'An amount.'
       with pytest.raises(dataclasses.FrozenInstanceError): Money(1).cents = 2
+    `,
+  ],
+  "has classes that the library's tools can read": [
+    py`
+      import collections.abc, dataclasses
+      @dataclasses.dataclass
+      class Pair(collections.abc.Sequence):
+          left: int
+          right: list
+          def __len__(self): return 2
+          def __getitem__(self, index): return (self.left, self.right)[index]
+      def f(first, second=2): raise ExceptionGroup('both', [ValueError(first)])
+    `,
+    py`
+      import collections.abc, dataclasses, inspect
+      from solution import Pair
+      assert dataclasses.asdict(Pair(1, [2])) == {'left': 1, 'right': [2]} and isinstance(Pair(1, []), collections.abc.Sequence)
+      assert list(inspect.signature(f).parameters) == ['first', 'second']
+      try: f(1)
+      except* ValueError as group: assert group.exceptions[0].args == (1,)
     `,
   ],
   'has class attributes and inheritance': [

@@ -1,5 +1,6 @@
 """The classes of handles. Each mirrors a class of the other side: its name, its bases and its special methods."""
 
+from collections import abc
 from types import AsyncGeneratorType, BuiltinFunctionType, CoroutineType, FunctionType, GeneratorType, MethodType
 from types import ModuleType
 
@@ -16,6 +17,8 @@ SPECIALS = frozenset({
 # Both sides know these from the start, by the same numbers. `isinstance` takes a handle of one for the real thing.
 COMMON_CLASSES = (FunctionType, MethodType, BuiltinFunctionType, GeneratorType, CoroutineType, AsyncGeneratorType)
 COMMON_CLASSES += (ModuleType, list, dict, set)
+
+ABSTRACT_CONTAINERS = frozenset(prefix + name for prefix in ('', 'Mutable') for name in ('Sequence', 'Mapping', 'Set'))
 
 
 def is_dunder(name):
@@ -143,7 +146,10 @@ def make_class(bases, name, qualified_name, module, specials, **members):
     namespace |= {'__qualname__': qualified_name, '__module__': str(module)}
     if not any(type(base) is Mirror for base in bases):
         bases = [*bases, Handle]
-    return type.__new__(Mirror, name, tuple(bases), namespace)
+    mirror = type.__new__(Mirror, name, tuple(bases), namespace)
+    if module == abc.__name__ and name in ABSTRACT_CONTAINERS:
+        getattr(abc, name).register(mirror)
+    return mirror
 
 
 def _immutable_base(cls):
@@ -155,6 +161,8 @@ def state_of(value):
     if issubclass(type(value), BaseException):
         attributes = tuple(item for item in vars(value).items() if not is_dunder(item[0]))
         args = value.__reduce__()[1] if type(value).__module__ == 'builtins' else value.args
+        if isinstance(value, BaseExceptionGroup):
+            args = value.message, value.exceptions
         return args, attributes if host.is_library(type(value).__module__) else (), value.__cause__
     base = _immutable_base(type(value))
     return (IMMUTABLE_BASES[base](value),) if base else ()

@@ -1,5 +1,6 @@
 """What both interpreters have of their own: immutable values cross as their parts, and library objects by name."""
 
+import dataclasses
 import sys
 from collections import UserList, UserString, deque
 from collections.abc import Mapping, Set
@@ -61,6 +62,14 @@ DATA_CLASSES = frozenset({
     *(('builtins', cls.__name__) for cls in (*IMMUTABLE_BASES, bool, bytearray, dict, list, set, object)),
     *(('collections', name) for name in ('Counter', 'OrderedDict', 'defaultdict', 'deque')),
 })
+
+# Markers that are compared by identity. Without its own, `dataclasses.asdict` would find no fields in a handle.
+MARKERS = {
+    ('builtins', 'NotImplemented'): NotImplemented,
+    **{('dataclasses', name): getattr(dataclasses, name) for name in ('MISSING', '_FIELD', '_FIELD_CLASSVAR')},
+}
+MARKER_NAMES = {id(marker): name for name, marker in MARKERS.items()}
+
 NAMED_TYPES = (type, FunctionType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType)
 
 
@@ -72,8 +81,8 @@ def _find(module, path):
 
 def name_of(value):
     """The module and path by which the other side finds its own `value`, if it may."""
-    if value is NotImplemented:
-        return 'builtins', 'NotImplemented'
+    if id(value) in MARKER_NAMES:
+        return MARKER_NAMES[id(value)]
     if type(value) is ModuleType:
         return (value.__name__, '') if host.in_test and host.is_library(value.__name__) else None
     if not issubclass(type(value), NAMED_TYPES if host.in_test else type):
@@ -91,8 +100,8 @@ def is_shared_class(cls, name):
 def named(module, path):
     """A function such as `eval` would run with the test's rights, so the solution can name only harmless classes."""
     name = module, path
-    if name == ('builtins', 'NotImplemented'):
-        return NotImplemented
+    if name in MARKERS:
+        return MARKERS[name]
     if not host.in_test:
         return _find(import_module(module), path)
     if name in DATA_CLASSES or module in ERROR_MODULES:

@@ -1,0 +1,145 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { benchFiles, loadDraft, type TaskDraft } from '../../bench/files/import/draft.ts';
+import { readBenchmark } from '../../cli/files/benchmark.ts';
+import { writeFolder } from '../../cli/files/folders.ts';
+import { startRuntime } from '../../cli/local/runtime.ts';
+import { Connection } from '../../client/connection.ts';
+import { workerSandbox } from '../../client/sandbox.ts';
+import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
+import { duration, type Figure, round } from '../tools/figures.ts';
+import { Scored } from '../tools/programs.ts';
+import { exec, petri, type Run, timed } from '../tools/run.ts';
+
+interface Program {
+  id: string;
+  solution: string;
+  test: string;
+}
+
+const PYTHON = process.env.PETRI_PYTHON || 'python3';
+const RUNAWAY_MS = 2000;
+const Completion = z.object({ task_id: z.string(), completion: z.string() });
+
+/** A bench holds at most 1,000 tasks, so MBPP gives only its test split. */
+const isOutsideMbppSplit = (id: string): boolean => Number(id) < 11 || Number(id) > 510;
+
+/** The references of HumanEval and MBPP, and MultiPL-E's completions. */
+async function readCorpus({ corpus = '', quick }: Run): Promise<{ drafts: TaskDraft[]; programs: Program[] }> {
+  const files = ['humaneval-py/HumanEval.jsonl.gz', 'mbpp/mbpp.jsonl', 'multipl-e-py/tasks.jsonl'];
+  const all = (await Promise.all(files.map((file) => readBenchmark(join(corpus, file))))).flatMap((it) => it.drafts);
+  const drafts = all.filter(({ manifest }, i) => !isOutsideMbppSplit(manifest.id) && (!quick || i % 10 === 0));
+  const lines = readFileSync(join(corpus, 'multipl-e-py/samples.jsonl'), 'utf8').trim().split('\n');
+  const samples = Map.groupBy(
+    lines.map((line) => Completion.parse(JSON.parse(line))),
+    (sample) => sample.task_id,
+  );
+  const programs = drafts.map(loadDraft).flatMap(({ task: { id, prompt, test }, reference = [] }) => {
+    const completed = (samples.get(id) ?? []).map(({ completion }) => prompt + completion);
+    // A comment makes each program a text of its own, so that no run can stand in for another.
+    return [...reference.map(({ contents }) => contents), ...completed].map((text, i) => ({
+      id,
+      solution: `${text}\n# ${i}`,
+      test,
+    }));
+  });
+  return { drafts, programs };
+}
+
+/** A program that never ends is left out of the mean, which favours the processes. So do the flags. */
+async function processMs(run: Run, programs: Program[]): Promise<number> {
+  const file = join(run.dir, 'program.py');
+  const times: number[] = [];
+  for (const { solution, test } of programs) {
+    writeFileSync(file, `${solution}\n${test}`);
+    let ended = true;
+    const ms = await timed(run, () =>
+      exec(PYTHON, ['-I', '-S', file], { timeout: RUNAWAY_MS, killSignal: 'SIGKILL' }).catch(({ code }) => {
+        ended = code === 1;
+      }),
+    );
+    if (ended) times.push(ms);
+  }
+  return times.reduce((sum, ms) => sum + ms) / times.length;
+}
+
+async function scoreMs(run: Run, programs: Program[]): Promise<{ ms: number; passed: number }> {
+  const lines = programs.map(({ id, solution }) => JSON.stringify({ task_id: id, solution }));
+  writeFileSync(join(run.dir, 'python.jsonl'), lines.join('\n'));
+  let output = '';
+  const ms = await timed(run, async () => {
+    output = (await petri(run, ['bench', 'score', 'python-tasks', 'python.jsonl', '--json', '--workers', '1'])).stdout;
+  });
+  return { ms, passed: Scored.parse(JSON.parse(output)).passed };
+}
+
+async function speed(run: Run, drafts: TaskDraft[], programs: Program[]): Promise<Figure[]> {
+  const version = (await exec(PYTHON, ['--version'])).stdout.trim();
+  await writeFolder(join(run.dir, 'python-tasks'), benchFiles(drafts));
+  const each = await processMs(run, programs);
+  const start = await scoreMs(run, programs.slice(0, 1));
+  const { ms, passed } = await scoreMs(run, programs);
+  return [
+    {
+      name: 'bench score with one worker, against a python3 for each',
+      value: (each * programs.length) / ms,
+      target: { least: 2 },
+      from: `${round(programs.length)} programs (${round(passed)} pass) in ${duration(ms)}; ${duration(each)} a process of ${version}`,
+    },
+    {
+      name: 'The same, without the start',
+      value: (each * (programs.length - 1)) / (ms - start.ms),
+      from: `${duration(start.ms)} to read the tasks, start workerd and score one program`,
+    },
+  ];
+}
+
+const FILL = "kept = []\nwhile True: kept.append('x' * 100_000)";
+
+/** How much workerd grows by running Python. That covers compiled code too, and the worker's own copy of the files. */
+async function memory(programs: Program[], drafts: TaskDraft[]): Promise<Figure[]> {
+  const token = crypto.randomUUID();
+  const server = await startRuntime({ settings: { PETRI_ADMIN_TOKEN: token } });
+  const sandbox = workerSandbox(new Connection({ url: server.url, token }));
+  const residentMb = async (): Promise<number> =>
+    Number((await exec('ps', ['-o', 'rss=', '-p', `${server.pid}`])).stdout) / 1024;
+  const tasks = new Map(drafts.map(loadDraft).map(({ task }) => [task.id, task]));
+  async function grownBy(some: Program[]): Promise<number> {
+    for (const { id, solution, test } of some) {
+      const task = tasks.get(id);
+      const solutions = [{ files: [{ path: task?.entry ?? '', contents: solution }], seed: id }];
+      if (task) await sandbox.test([{ engine: NEWEST_ENGINE, task: { ...task, test }, solutions }]);
+    }
+    return (await residentMb()) - before;
+  }
+  await sandbox.test([]);
+  const before = await residentMb();
+  try {
+    const usual = await grownBy(programs.slice(0, 100));
+    const full = await grownBy(
+      programs.slice(0, 1).flatMap((program) => [
+        { ...program, solution: FILL },
+        { ...program, test: FILL },
+      ]),
+    );
+    const target = { most: 128 };
+    return [
+      { name: "workerd's growth for 100 programs", value: usual, unit: 'MB', target, from: `from ${round(before)} MB` },
+      {
+        name: 'The same, once both interpreters have filled their memory',
+        value: full,
+        unit: 'MB',
+        target,
+        from: 'resident',
+      },
+    ];
+  } finally {
+    await server.stop();
+  }
+}
+
+export async function python(run: Run): Promise<Figure[]> {
+  const { drafts, programs } = await readCorpus(run);
+  return [...(await speed(run, drafts, programs)), ...(await memory(programs, drafts))];
+}
