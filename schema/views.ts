@@ -144,6 +144,7 @@ const Landmark = z.object({
   number: z.string(),
   scoreBp: z.int().optional(),
   tokensPerTask: Count.optional(),
+  costPerTask: VersionView.shape.costPerTask,
 });
 
 export const TreeView = TreeListing.extend({

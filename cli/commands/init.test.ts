@@ -100,6 +100,14 @@ it('says so when a copy of contract 1 is why a chat does not typecheck', async (
   });
 });
 
+it('names a task whose test needs what the engine lacks, and still makes the tree', async () => {
+  for (const name of ['task.json', 'PROMPT.md'])
+    petri.write({ [`needy/ordinal/${name}`]: readFileSync(`bench/tasks/ordinal/${name}`) });
+  petri.write({ 'needy/ordinal/test.mjs': `import 'lodash';\n${readFileSync('bench/tasks/ordinal/test.mjs')}` });
+  const { stderr } = await petri.ok(['init', 'needy', '--bench', 'needy', '--harness', 'project', '--runs', '1']);
+  expect(stderr).toMatch(/No harness can pass 1 task \(ordinal\).*lodash/);
+});
+
 it('makes no tree from a root that throws on every task before any reply', async () => {
   const { contents } = indexFile("return done((await ctx.model.complete({ model: 'cheap', messages: [] })).text);");
   petri.write({ 'throws/index.ts': contents });

@@ -1,96 +1,117 @@
-// Builds the sample tree. Every step first looks at the ledger, so a second run does only what the first left undone.
+// Builds a sample tree. Every step first looks at the ledger, so a second run does only what the first left undone.
 import { join } from 'node:path';
-import { placeSamples } from '../../bench/evaluate/place.ts';
-import type { BenchTask } from '../../bench/files/tasks.ts';
-import { createTree, postReplies, submitRoot } from '../../client/owner.ts';
-import { sampleReply } from '../../fixtures/model.ts';
-import { PROPOSALS, type SampleProposal } from '../../fixtures/proposals.ts';
+import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
+import type { Candidate } from '../../bench/evaluate/scoring.ts';
+import { createTree, type NewTree, postReplies, submitRoot } from '../../client/owner.ts';
+import type { SampleProposal } from '../../fixtures/proposals.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
+import { sortFiles } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
-import type { AuditedTree } from '../../verifier/audited-tree.ts';
-import { readBench, readHarness } from '../files/folders.ts';
+import type { Reply } from '../../schema/tape.ts';
+import { AuditedTree } from '../../verifier/audited-tree.ts';
+import { readHarness } from '../files/folders.ts';
 import { ensureIdentity } from '../files/home.ts';
 import { packagePath } from '../files/package.ts';
+import { chooseFormat, requireFormatHolds } from '../init/format.ts';
 import { stateFolder } from '../local/state-folder.ts';
 import type { Session } from '../session/session.ts';
 import { rememberingSandbox, signInTurn } from './verifier.ts';
 
-export const SAMPLE_TREE = 'petri-main';
+/** By model. */
+export type NewReplies = Map<string, Reply[]>;
+
+export interface Sample {
+  plan: NewTree;
+  root(engine: number): Promise<SourceFile[]>;
+  proposals: readonly SampleProposal[];
+  /** The replies to put on tape before a version is submitted. */
+  record(evaluator: Evaluator, candidate: Candidate): Promise<NewReplies>;
+}
 
 async function throwawayKey(name: string): Promise<Signer> {
   return (await ensureIdentity(name, join(stateFolder(), 'demo', `${name}.json`))).signer;
 }
 
-async function openTree(session: Session, owner: Signer, bench: BenchTask[]): Promise<AuditedTree> {
-  const tasks = bench.map(({ task }) => task);
-  const plan = { tree: SAMPLE_TREE, title: 'Baseline harness', tasks, model: SAMPLE_MODEL, solo: true };
-  await createTree(session.client, owner, plan).catch(async (error: unknown) => {
-    if (!(error instanceof PetriError && error.code === 'conflict')) throw error;
-    // An earlier release made it in another format, and the demo goes on with that.
-    if ((await session.client.tree(SAMPLE_TREE)).owner === owner.pub) return;
-    const remedy = session.url ? 'Read it with `petri tree`.' : 'Set PETRI_STATE to a new folder for a fresh one.';
-    throw new PetriError('conflict', `A tree named ${SAMPLE_TREE} exists, and this demo did not make it. ${remedy}`);
-  });
-  return session.audit(SAMPLE_TREE);
+/** A tree that an earlier release began is gone on with as it is. */
+async function openTree(session: Session, owner: Signer, plan: NewTree, hosted: number[]): Promise<AuditedTree> {
+  const { tree } = plan;
+  const format = chooseFormat(tree, { hosted });
+  requireFormatHolds(format, plan);
+  await createTree(session.client, owner, { ...plan, format: format.number, solo: true }).catch(
+    async (error: unknown) => {
+      if (!(error instanceof PetriError && error.code === 'conflict')) throw error;
+      if ((await session.client.tree(tree)).owner === owner.pub) return;
+      const remedy = session.url ? 'Read it with `petri tree`.' : 'Set PETRI_STATE to a new folder for a fresh one.';
+      throw new PetriError('conflict', `A tree named ${tree} exists, and this demo did not make it. ${remedy}`);
+    },
+  );
+  return session.audit(tree);
 }
 
-/** The tape holds as many repeats as a task has calls, so any version that only draws again can be scored. */
-async function plantRoot(session: Session, tree: AuditedTree, owner: Signer, bench: BenchTask[]): Promise<string> {
-  const { settings } = tree.state;
-  const { runs, budget } = settings;
-  const repliesTo = (task: BenchTask): string[] =>
-    Array.from({ length: runs * budget.calls }, (_, s) => sampleReply(task, s % runs, Math.floor(s / runs)));
-  const samples = new Map(bench.map((loaded) => [loaded.task, repliesTo(loaded)]));
-  const harness = await readHarness(packagePath('harness'));
-  const { replies } = await placeSamples(await tree.evaluator(session.sandbox()), harness, samples);
-  await postReplies(session.client, owner, settings, replies, 'sample');
-  return submitRoot(session.client, owner, settings, harness);
-}
-
-async function changedFiles(
-  tree: AuditedTree,
-  parent: string,
-  { motif, sameAs, edit }: SampleProposal,
-): Promise<SourceFile[]> {
-  if (!edit) return readHarness(packagePath(`fixtures/proposals/${sameAs ?? motif}`));
-  const [path, from, to] = edit;
-  const contents = (await tree.client.files(tree.name, parent)).find((file) => file.path === path)?.contents;
-  if (!contents?.includes(from)) throw new Error(`The sample proposal ${motif} no longer fits ${path}.`);
-  return [{ path, contents: contents.replace(from, () => to) }];
-}
-
-async function propose(tree: AuditedTree, author: Signer, parent: string, proposal: SampleProposal): Promise<string> {
-  const { area, motif, metric, hypothesis, falsifiedIf } = proposal;
-  const files = await changedFiles(tree, parent, proposal);
-  const idea = { area, motif, metric, hypothesis, falsifiedIf, proposer: SAMPLE_MODEL };
-  return (await tree.client.propose(tree.name, author, { ...idea, parent, files })).id;
+async function changedFiles(parent: SourceFile[], { motif, sameAs, edits }: SampleProposal): Promise<SourceFile[]> {
+  if (!edits) return readHarness(packagePath(`fixtures/proposals/${sameAs ?? motif}`));
+  const changed = new Map<string, SourceFile>();
+  for (const [path, from, to] of edits) {
+    const contents = (changed.get(path) ?? parent.find((file) => file.path === path))?.contents;
+    if (!contents?.includes(from)) throw new Error(`The sample proposal ${motif} no longer fits ${path}.`);
+    changed.set(path, { path, contents: contents.replace(from, () => to) });
+  }
+  return [...changed.values()];
 }
 
 export async function buildSampleTree(
   session: Session,
+  sample: Sample,
   onVersion: (done: number, total: number) => void,
 ): Promise<void> {
+  const { client } = session;
+  const name = sample.plan.tree;
   // The ledger makes the state folder, so it is opened before any key is put there.
-  const [bench] = await Promise.all([readBench(packagePath('bench/tasks')), session.client.host()]);
+  const { formats } = await client.host();
   const [owner, author, spares] = await Promise.all([
     throwawayKey('owner'),
     throwawayKey('author'),
-    session.spareSigners(SAMPLE_TREE),
+    session.spareSigners(name),
   ]);
-  const tree = await openTree(session, owner, bench);
-  const checked = async (id: string): Promise<string> => (await session.client.checked(SAMPLE_TREE, id)).id;
+  const tree = await openTree(session, owner, sample.plan, formats);
+  const { settings } = tree.state;
+  // The verifier syncs its own copy at the same time.
+  const recorderTree = await AuditedTree.open(client, name);
+  const checked = async (id: string): Promise<string> => (await client.checked(name, id)).id;
 
-  const root = checked(tree.state.root?.id ?? (await plantRoot(session, tree, owner, bench)));
+  async function record(candidate: Candidate): Promise<void> {
+    await recorderTree.sync();
+    for (const [model, replies] of await sample.record(await recorderTree.evaluator(session.sandbox()), candidate))
+      await postReplies(client, owner, { ...settings, model }, replies, 'sample');
+  }
+
+  async function plantRoot(): Promise<string> {
+    const harness = await sample.root(settings.engine);
+    await record({ harness });
+    return submitRoot(client, owner, settings, harness);
+  }
+
+  async function propose(parentId: string, proposal: SampleProposal): Promise<string> {
+    const { area, motif, metric, hypothesis, falsifiedIf } = proposal;
+    const parent = await client.files(name, parentId);
+    const files = await changedFiles(parent, proposal);
+    const kept = parent.filter(({ path }) => !files.some((file) => file.path === path));
+    await record({ harness: sortFiles([...kept, ...files]), parent });
+    const idea = { area, motif, metric, hypothesis, falsifiedIf, proposer: SAMPLE_MODEL };
+    return (await client.propose(name, author, { ...idea, parent: parentId, files })).id;
+  }
+
+  const root = checked(tree.state.root?.id ?? (await plantRoot()));
   const steps = [{ motif: 'root', id: root, signers: spares }];
-  for (const proposal of PROPOSALS) {
+  for (const proposal of sample.proposals) {
     const made = tree.state.versions.find(
       (version) => version.author === author.pub && version.hypothesis === proposal.hypothesis,
     );
     const parent = steps.find(({ motif }) => motif === proposal.parent)?.id ?? root;
     const id = Promise.all([parent, steps.at(-1)?.id]).then(async ([parentId]) =>
-      checked(made?.id ?? (await propose(tree, author, parentId, proposal))),
+      checked(made?.id ?? (await propose(parentId, proposal))),
     );
     steps.push({ motif: proposal.motif, id, signers: proposal.verifiers.flatMap((i) => spares[i] ?? []) });
   }

@@ -1,12 +1,15 @@
 // A tree keeps its root for good, so the root is tried before the tree is made.
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import { solveAll } from '../../bench/evaluate/solve.ts';
+import { unrunnableTasks } from '../../bench/evaluate/validate.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { HarnessFiles } from '../../schema/version.ts';
+import { plural } from '../../tree/views/words.ts';
+import { warn } from '../print/output.ts';
 import { baselineHarness, screenBareHarness } from '../workspace/contract.ts';
 import { withContract } from '../workspace/workspace.ts';
 
@@ -33,6 +36,14 @@ async function errorOnEveryTask(
   return first;
 }
 
+async function warnOfUnrunnable({ sandbox, settings }: Evaluator, tasks: readonly Task[]): Promise<void> {
+  const unrunnable = await unrunnableTasks(sandbox, tasks, settings.engine);
+  for (const [why, group] of Map.groupBy(unrunnable, (task) => task.why)) {
+    const names = oneLine(group.map(({ taskId }) => taskId).join(', '), 200);
+    warn(`No harness can pass ${plural(group.length, 'task')} (${names}). ${why}`);
+  }
+}
+
 /** Gives the root's files, with its contract. */
 export async function checkRoot(
   { sandbox, settings }: Omit<Evaluator, 'replies'>,
@@ -45,5 +56,6 @@ export async function checkRoot(
   if (fault) refuse(`is blocked (${fault.blocked})`, hint ? `${fault.evidence}\n${hint}` : fault.evidence);
   const error = await errorOnEveryTask(evaluator, harness, tasks);
   if (error !== undefined) refuse('throws on every task before it gets any reply', error);
+  await warnOfUnrunnable(evaluator, tasks);
   return harness;
 }

@@ -149,8 +149,8 @@ export function treeListing({
 function landmark(version: Version | undefined): TreeView['head'] {
   if (!version) return undefined;
   const scoreBp = scoreOf(version)?.candMedianBp;
-  const tokensPerTask = version.found?.tokensPerTask;
-  return { id: version.id, number: numberOf(version), scoreBp, tokensPerTask };
+  const { tokensPerTask, costPerTask } = version.found ?? {};
+  return { id: version.id, number: numberOf(version), scoreBp, tokensPerTask, costPerTask };
 }
 
 export function treeView(state: TreeState): TreeView {

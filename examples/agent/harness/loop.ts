@@ -11,10 +11,10 @@ function hasWritten({ solutionFiles, starterFiles }: TaskView, { workspace }: Ha
   );
 }
 
-/** Lets the model call tools until it stops. `model` is one of the tree's roles. Gives the reason that it ended. */
-export async function work(task: TaskView, ctx: HarnessContext, model?: string): Promise<string> {
+/** Lets the model call tools until it stops. Gives the reason that it ended. */
+export async function work(task: TaskView, ctx: HarnessContext): Promise<string> {
   const tools = toolsFor(task, ctx);
-  const options = { system, model, tools: tools.map(({ tool }) => tool) };
+  const options = { system, tools: tools.map(({ tool }) => tool) };
   let chat = ctx.model.chat(options);
   let turn: string | ToolResult[] = describeTask(task, ctx);
   let reminded = false;

@@ -3,6 +3,7 @@ import type { TreeState } from '../../rules/state.ts';
 import type { Groups } from '../../rules/tally.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
+import { dollars } from '../costs.ts';
 import { signedBp } from '../words.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
@@ -14,7 +15,8 @@ const heading = (title: string, rows: number): Row[] => lines(title, ...(rows > 
 function numbers(version: Version): string {
   const score = scoreOf(version);
   if (!score) return 'no score';
-  const cost = `${version.found?.tokensPerTask} tok/task`;
+  const { tokensPerTask, costPerTask } = version.found ?? {};
+  const cost = `${tokensPerTask} tok/task${costPerTask === undefined ? '' : `, ${dollars(costPerTask)}/task`}`;
   if (!version.parent) return `${score.candMedianBp}bp, ${cost}`;
   const against = version.baseline && version.baseline !== version.parent ? ` over ${numberOf(version.baseline)}` : '';
   const change = `${signedBp(score.deltaMedianBp)}${against}, ${score.gained} gained, ${score.lost} lost`;

@@ -10,6 +10,8 @@ export interface Point {
   time: number;
   scoreBp: number;
   tokensPerTask: number;
+  /** In billionths of a dollar, or 0 in a tree with no prices. */
+  costPerTask: number;
 }
 
 export interface Plot {
@@ -41,7 +43,8 @@ export function plotOf(state: TreeState): Plot {
     if (scoreBp === undefined) continue;
     const { status, consensusNanos, found, parent } = version;
     const time = Number(BigInt(consensusNanos) / 1_000_000n);
-    const point = { number: numberOf(version), status, time, scoreBp, tokensPerTask: found?.tokensPerTask ?? 0 };
+    const { tokensPerTask = 0, costPerTask = 0 } = found ?? {};
+    const point = { number: numberOf(version), status, time, scoreBp, tokensPerTask, costPerTask };
     all.push(point);
     if ((!parent || status === 'accepted') && scoreBp > (best.at(-1)?.scoreBp ?? -1)) best.push(point);
     if (version === head) kept.add(point);

@@ -1,5 +1,6 @@
 import type { Metric } from '../../../schema/fields.ts';
 import type { VersionView } from '../../../schema/views.ts';
+import { dollars } from '../../../tree/views/costs.ts';
 import { formatP } from '../../../tree/views/explain.ts';
 import { signedBp } from '../../../tree/views/words.ts';
 
@@ -9,6 +10,18 @@ export const grouped = (count: number): string => count.toLocaleString('en-US');
 export const percent = (bp: number): string => `${Math.round(bp / 10) / 10}%`;
 export const change = (bp: number): string => signedBp(bp).replace('-', '−');
 export const percentChange = (bp: number): string => `${bp < 0 ? '−' : '+'}${percent(Math.abs(bp))}`;
+
+/** What a task costs: dollars in a tree with prices, and otherwise tokens. */
+export function spending({ tokensPerTask = 0, costPerTask }: Pick<VersionView, 'tokensPerTask' | 'costPerTask'>): {
+  amount: number;
+  value: string;
+  unit: string;
+} {
+  return costPerTask === undefined
+    ? { amount: tokensPerTask, value: grouped(tokensPerTask), unit: 'tokens a task' }
+    : { amount: costPerTask, value: dollars(costPerTask), unit: 'a task' };
+}
+
 export const utcTime = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 
 /** A status code as words: `WITHIN_NOISE` is "within noise". */

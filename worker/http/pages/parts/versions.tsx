@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import { oneLine, printable } from '../../../../schema/text.ts';
 import type { VersionView } from '../../../../schema/views.ts';
-import { change, type Effect, effectOf, grouped, percent } from '../format.ts';
+import { change, type Effect, effectOf, percent, spending } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Badge } from './status.tsx';
 
@@ -26,8 +26,9 @@ export const Interval: FC<{ effect: Effect; reach: number }> = ({ effect, reach 
 };
 
 const Row: FC<{ version: VersionView; reach: number }> = ({ version, reach }) => {
-  const { tree, number, motif, hypothesis, scoreBp, tokensPerTask = 0, repeatOfNumber, status } = version;
+  const { tree, number, motif, hypothesis, scoreBp, repeatOfNumber, status } = version;
   const effect = effectOf(version);
+  const cost = spending(version);
   return (
     <li id={`row-${number}`} class={status}>
       <div class="idea">
@@ -45,7 +46,7 @@ const Row: FC<{ version: VersionView; reach: number }> = ({ version, reach }) =>
           </p>
         ) : (
           <p>
-            {percent(scoreBp)} passed · {grouped(tokensPerTask)} tokens a task
+            {percent(scoreBp)} passed · {cost.value} {cost.unit}
           </p>
         )}
       </div>

@@ -1,6 +1,7 @@
 // Positions are percentages, so a chart takes any width and its text keeps its size.
 import type { FC, PropsWithChildren } from 'hono/jsx';
 import type { TreeView } from '../../../../schema/views.ts';
+import { dollars } from '../../../../tree/views/costs.ts';
 import type { Plot, Point } from '../../../../tree/views/overview/plot.ts';
 import { grouped, percent } from '../format.ts';
 import { Mark } from '../parts/status.tsx';
@@ -53,7 +54,7 @@ interface Chart {
   points: Point[];
   x: Axis;
   y: Axis;
-  of: 'time' | 'tokensPerTask';
+  of: 'time' | 'tokensPerTask' | 'costPerTask';
 }
 
 /** Names the head, the root and, while they are few, the wins. A name that would cover an earlier one is left out. */
@@ -118,10 +119,11 @@ const Scatter: FC<PropsWithChildren<Chart>> = (chart) => {
 };
 
 export const Charts: FC<{ tree: TreeView; plot: Plot }> = ({ tree, plot: { points, records, scored } }) => {
-  const values = (field: 'time' | 'scoreBp' | 'tokensPerTask'): number[] => points.map((point) => point[field]);
+  const values = (field: Chart['of'] | 'scoreBp'): number[] => points.map((point) => point[field]);
   const score = roundAxis(values('scoreBp'), 500, percent);
   const time = timeAxis(values('time'));
-  const tokens = roundAxis(values('tokensPerTask'), 10, grouped);
+  const spent = tree.prices ? 'costPerTask' : 'tokensPerTask';
+  const cost = roundAxis(values(spent), 10, tree.prices ? dollars : grouped);
   const some = points.length < scored ? ` ${points.length} of ${grouped(scored)} scored versions are drawn.` : '';
   const shared = { tree, points, y: score };
   return (
@@ -141,10 +143,10 @@ export const Charts: FC<{ tree: TreeView; plot: Plot }> = ({ tree, plot: { point
       </Scatter>
       <Scatter
         {...shared}
-        title="Score against tokens"
-        note={`Tokens a task. Up and to the left is better.${some}`}
-        x={tokens}
-        of="tokensPerTask"
+        title={tree.prices ? 'Score against cost' : 'Score against tokens'}
+        note={`${tree.prices ? 'Dollars' : 'Tokens'} a task. Up and to the left is better.${some}`}
+        x={cost}
+        of={spent}
       />
     </div>
   );

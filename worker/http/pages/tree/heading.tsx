@@ -1,7 +1,8 @@
 import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
+import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
 import { plural } from '../../../../tree/views/words.ts';
-import { change, grouped, percent, percentChange } from '../format.ts';
+import { change, grouped, percent, percentChange, spending } from '../format.ts';
 import { listLink, versionLink } from '../links.ts';
 import { Figure } from '../parts/layout.tsx';
 import { AnchorLink } from '../parts/trust.tsx';
@@ -28,13 +29,21 @@ export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
         </>
       )}
     </p>
+    <p class="quiet">
+      {[...modelLines(tree), `A task gets ${budgetText(tree.budget)}.`].map((line) => (
+        <>
+          {line}
+          <br />
+        </>
+      ))}
+    </p>
   </header>
 );
 
 export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: { tree, head, root, liftBp = 0, totals } }) => {
   if (head?.scoreBp === undefined || root?.scoreBp === undefined) return null;
-  const tokens = head.tokensPerTask ?? 0;
-  const before = root.tokensPerTask ?? 0;
+  const cost = spending(head);
+  const before = spending(root).amount;
   return (
     <dl class="figures">
       <Figure name="Best score" value={percent(head.scoreBp)}>
@@ -43,8 +52,8 @@ export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: { tree, head, root, 
       <Figure name="Lift" value={change(liftBp)}>
         from {percent(root.scoreBp)} at <a href={versionLink(tree, root.number)}>the root</a>
       </Figure>
-      <Figure name="Cost of the head" value={grouped(tokens)} unit="tokens a task">
-        {before > 0 && `${percentChange((10_000 * (tokens - before)) / before)} on the root`}
+      <Figure name="Cost of the head" value={cost.value} unit={cost.unit}>
+        {before > 0 && `${percentChange((10_000 * (cost.amount - before)) / before)} on the root`}
       </Figure>
       <Figure name="Versions" value={grouped(totals.versions)}>
         {grouped(totals.accepted)} accepted, <a href={listLink(tree, 'pending')}>{grouped(totals.pending)} pending</a>
