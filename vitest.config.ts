@@ -1,13 +1,13 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** These take a minute or so each. Started last, one of them would leave a core idle until it ended. */
-const SLOW = /\/(walks|public-benchmark|pages\/commands|api\/(workerd|deno|sample)|demo|kill|hosted-limits)\.test\.ts$/;
+/** The longest files. Started last, one of them would leave a core idle until it ended. */
+const LONG = /\/(package|walks|public-benchmark|api\/(workerd|deno|sample)|demo|kill|hosted-limits|faults)\./;
 
-class SlowFirst extends BaseSequencer {
+class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const isSlow = (file: TestSpecification): number => Number(SLOW.test(file.moduleId));
-    return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
+    const isLong = (file: TestSpecification): number => Number(LONG.test(file.moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isLong(b) - isLong(a));
   }
 }
 
@@ -20,8 +20,8 @@ export default defineConfig({
     exclude: ['node_modules', 'dist', '.node', 'petri-work'],
     globalSetup: ['tests/kits/run-folder.ts'],
     setupFiles: ['tests/kits/setup.ts'],
-    sequence: { sequencer: SlowFirst },
-    // Files share a process, so that dependencies load once. The set-up file cleans up between them.
+    sequence: { sequencer: LongFirst },
+    // Files share a process, so that modules load once and one workerd serves many.
     isolate: false,
     // One more than two cores, since many tests spend their time waiting for a server.
     maxWorkers: 3,

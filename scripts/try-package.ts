@@ -1,5 +1,5 @@
 // Installs Petri outside the checkout, from `npm pack` and from a git URL, and uses it as a new user would.
-// It is apart from `npm test` because it needs the package registry. The git install takes what is committed.
+// It is in the slow tier, and needs the package registry. The git install takes what is committed.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';

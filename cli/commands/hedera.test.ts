@@ -10,7 +10,7 @@ const hedera = await startHedera('ECDSA');
 afterAll(() => hedera.stop());
 
 describe('anchoring from the command line', () => {
-  const { serve, run, ok, json } = scratchCli({
+  const { open, run, ok, json } = scratchCli({
     ...hedera.settings,
     ...OPEN_SETTINGS,
     PETRI_HOST_KEY: seedNamed('host'),
@@ -19,7 +19,7 @@ describe('anchoring from the command line', () => {
   let tree;
   let topic;
   beforeAll(async () => {
-    ({ url } = await serve());
+    ({ url } = await open());
     ({ tree } = await plant(hostAt(url), { runs: 1 }));
   });
 

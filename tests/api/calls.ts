@@ -62,11 +62,12 @@ export async function expectSound(host, tree) {
 
 let made = 0;
 
+/** Its motif makes it new. Its harness is not, so the server has that typecheck cached. */
 export const newIdea = (body = BODIES.tie) => ({
   area: 'loop',
   motif: `idea-${++made}`,
   hypothesis: 'This change passes more tasks.',
-  files: [indexFile(`// Idea ${made}\n  ${body}`)],
+  files: [indexFile(body)],
 });
 
 /** A signed child of a planted tree's root, unlike any other. */

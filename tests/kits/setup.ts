@@ -14,6 +14,9 @@ Object.assign(process.env, OFFLINE, {
   OPENAI_BASE_URL: 'http://127.0.0.1:9',
 });
 
+// A typecheck makes much short-lived garbage, and with this room workerd spends less time collecting it.
+process.env.MINIFLARE_WORKERD_V8_FLAGS = '--min-semi-space-size=64 --max-semi-space-size=64';
+
 // A worker that is killed leaves its scratch files, and the run's folder takes them with it.
 process.env.TMPDIR = inject('runFolder');
 

@@ -17,6 +17,7 @@ useRigClock();
 
 const upTo = (count) => [...Array(count).keys()];
 const slotOf = (run, call) => ({ request: String(run * 100 + call).padStart(64, '0'), run, repeat: 0 });
+const wanted = (run, call) => ({ ...slotOf(run, call), call: { messages: [], maxTokens: 1 } });
 const replyAt = (slot, text = '') => ({ ...slot, text, stopReason: 'end_turn', inputTokens: 1, outputTokens: 1 });
 
 /** In place of the engine, the harness that costs the database most: it spends every call, one at a time, and fails. */
@@ -25,7 +26,7 @@ function greediest(job) {
   return job.attempts.map(({ run }) => {
     const spent = { fuel: 1, tokens: 1, used: [], events: [] };
     const answered = job.replies.filter((reply) => reply.run === run).length;
-    if (answered < job.budget.calls) return { ...spent, end: 'missing', missing: [slotOf(run, answered)] };
+    if (answered < job.budget.calls) return { ...spent, end: 'missing', missing: [wanted(run, answered)] };
     const large = /^\d\D/.test(job.task.taskId);
     const events = large ? [{ type: 'log', kind: `Run ${run}`, data: '"'.repeat(LIMITS.traceBytes) }] : [];
     return { ...spent, events, end: 'failed', outcome: 'harness-error', error: '"'.repeat(200) };
@@ -112,7 +113,7 @@ test('a long tape is indexed, and more waiting versions than an invocation has q
   const post = async (request) => rig.client.post((await request).envelope, (await request).objects);
   // From here on the harness asks for a reply that is not on tape.
   const { around } = rig;
-  const waiting = { fuel: 1, tokens: 0, used: [], events: [], end: 'missing', missing: [slotOf(0, 99)] };
+  const waiting = { fuel: 1, tokens: 0, used: [], events: [], end: 'missing', missing: [wanted(0, 99)] };
   rig.around = (point, run, job) => (job?.attempts ? job.attempts.map(() => waiting) : around(point, run, job));
   for (const _ of upTo(D1.queries + 1)) await post(childRequest(planted, owner));
   await rig.settle();
