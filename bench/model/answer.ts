@@ -1,80 +1,70 @@
-// What a Messages API server sends back, whole or as a stream. Nothing here trusts it to be well formed.
-import { z } from 'zod';
+// What a server said, as it goes on tape.
+import type { z } from 'zod';
+import { byteLength } from '../../schema/bytes.ts';
+import { LIMITS } from '../../schema/limits.ts';
 import { estimateInputTokens, estimateTokens, type ModelCall, Reply } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
+import type { Billed } from './cap.ts';
+import { withoutKey } from './endpoint.ts';
+import { isBlank, payloadOf, withUniqueIds } from './history.ts';
+import type { Received } from './protocol.ts';
 
 /** A reply that has no slot yet. */
 export const Answer = Reply.omit({ request: true, run: true, repeat: true });
 export type Answer = z.infer<typeof Answer>;
 
-const Tokens = Answer.shape.inputTokens.nullish();
-const Usage = z.object({
-  input_tokens: Tokens,
-  cache_creation_input_tokens: Tokens,
-  cache_read_input_tokens: Tokens,
-  output_tokens: Tokens,
-});
+/** A tape must hold the reply and its slot. */
+const LONGEST_REPLY_BYTES = LIMITS.objectBytes - 4096;
 
-const Block = z.object({ type: z.string().optional(), text: z.string().nullish(), thinking: z.string().nullish() });
-const Ending = z.object({ stop_reason: z.string().nullish() });
-const Message = Ending.extend({ content: z.array(Block), usage: Usage.nullish() });
-const Event = z.object({
-  type: z.string(),
-  message: Message.partial().optional(),
-  content_block: Block.optional(),
-  delta: Block.extend(Ending.shape).optional(),
-  usage: Usage.nullish(),
-});
+const writtenIn = ({ thinking, text, calls }: Received): string =>
+  thinking + text + calls.map((call) => call.name + call.arguments).join('');
 
-/** Gathers one answer. It knows what has been used so far, because a stream that breaks may still be billed. */
-export class AnswerReader {
-  readonly #call: ModelCall;
-  #usage: z.infer<typeof Usage> = {};
-  #text = '';
-  #thinking = '';
-  #stopReason: string | undefined;
+export const hasBegun = (received: Received): boolean => received.turn !== undefined || writtenIn(received) !== '';
 
-  constructor(call: ModelCall) {
-    this.#call = call;
-  }
-
-  readMessage(value: unknown): void {
-    const { content, usage, stop_reason } = Message.parse(value);
-    this.#add(content, usage, stop_reason || 'end_turn');
-  }
-
-  readEvent(value: unknown): void {
-    const { type, message, content_block, delta, usage } = Event.parse(value);
-    if (type === 'message_stop') this.#stopReason ??= 'end_turn';
-    this.#add([...(message?.content ?? []), content_block, delta], usage ?? message?.usage, delta?.stop_reason);
-  }
-
-  /** A stream's counts are running totals, so a later one replaces an earlier one. */
-  #add(blocks: (z.infer<typeof Block> | undefined)[], usage?: object | null, stopReason?: string | null): void {
-    for (const block of blocks) {
-      if (block?.type === 'text' || block?.type === 'text_delta') this.#text += block.text ?? '';
-      else this.#thinking += block?.thinking ?? '';
-    }
-    const counts = Object.entries(usage ?? {}).filter(([, count]) => count);
-    this.#usage = { ...this.#usage, ...Object.fromEntries(counts) };
-    this.#stopReason = oneLine(stopReason ?? '', 64) || this.#stopReason;
-  }
-
-  /** Some local servers count nothing, and their tokens are worked out from the text. */
-  used(): Omit<Answer, 'text' | 'stopReason'> {
-    const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = this.#usage;
-    const input = (input_tokens ?? 0) + (cache_creation_input_tokens ?? 0) + (cache_read_input_tokens ?? 0);
-    const seen = estimateTokens(this.#thinking + this.#text);
-    const output = this.#stopReason ? (output_tokens ?? seen) : Math.max(output_tokens ?? 0, seen);
-    return {
-      inputTokens: input || estimateInputTokens(this.#call),
-      outputTokens: output,
-      ...((input === 0 || (!output_tokens && seen > 0)) && { estimated: true }),
-    };
-  }
-
-  answer(): Answer {
-    if (!this.#stopReason) throw new Error('the reply broke off before its end');
-    return Answer.parse({ text: this.#text.toWellFormed(), stopReason: this.#stopReason, ...this.used() });
-  }
+/** Some local servers count nothing, and their tokens are worked out from the text. */
+export function billedFor(call: ModelCall, received: Received): Billed {
+  const { input, output, cacheRead, cacheWritten } = received.counts;
+  return {
+    inputTokens: input || estimateInputTokens(call),
+    outputTokens: output || estimateTokens(writtenIn(received)),
+    cacheRead,
+    cacheWritten,
+  };
 }
+
+/** Nothing if no tape could hold it. */
+export function answerOf(model: string, call: ModelCall, received: Received, key: string): Answer | undefined {
+  const { text, calls, turn, stopReason = '', served = '', counts } = received;
+  const clean = (said: string): string => withoutKey(said, key).toWellFormed();
+  const { inputTokens, outputTokens } = billedFor(call, received);
+  const earlier = call.messages.flatMap((message) => (message.role === 'assistant' && message.toolCalls) || []);
+  const toolCalls = withUniqueIds(
+    calls.map((made) => ({
+      id: clean(made.id),
+      name: clean(made.name),
+      arguments: isBlank(made.arguments) ? '{}' : clean(made.arguments),
+    })),
+    new Set(earlier.map(({ id }) => id)),
+  );
+  const answer = Answer.parse({
+    text: clean(text),
+    stopReason: stopReason === 'end_turn' && calls.length > 0 ? 'tool_use' : oneLine(clean(stopReason), 64),
+    inputTokens,
+    outputTokens,
+    ...((inputTokens !== counts.input || outputTokens !== counts.output) && { estimated: true }),
+    ...(calls.length > 0 && { toolCalls }),
+    ...(!isBlank(served) && { served: oneLine(clean(served), 128) }),
+  });
+  // Thinking that is too long to keep is not worth the loss of the reply.
+  const forms = turn ? [{ ...answer, payload: clean(payloadOf(model, turn)) }, answer] : [answer];
+  return forms.find((form) => byteLength(JSON.stringify(form)) <= LONGEST_REPLY_BYTES);
+}
+
+/** The harness sees this as a call that rejects. */
+export const tooLongAnswer = (reason: string): Answer => ({
+  text: '',
+  stopReason: 'request_too_long',
+  inputTokens: 0,
+  outputTokens: 0,
+  tooLong: reason,
+});

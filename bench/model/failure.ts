@@ -1,62 +1,101 @@
+// Whose fault a failed call is, and whether it is worth another try.
 import { type ErrorCode, PetriError } from '../../schema/errors.ts';
-import type { Used } from './cap.ts';
+import type { Billed } from './cap.ts';
+import { type Endpoint, wireName } from './endpoint.ts';
+import type { ErrorFacts } from './server-error.ts';
 
-/** What is known of a call that gave no reply. Its texts hold no key. */
-export interface CallFailure {
+/** What is known of a call that gave no reply. Its texts hold no key. It has no status when no answer came. */
+export interface CallFailure extends Partial<ErrorFacts> {
   server: string;
+  variables: Endpoint['variables'];
   model: string;
+  maxTokens: number;
   reason: string;
-  /** Absent when no answer came. */
-  status?: number;
-  /** The provider's name for the error, such as `overloaded_error`. */
-  type?: string;
-  retryAfterMs?: number;
+  /** Set when a server answered, but its answer cannot be used. */
+  unusable?: 'prompt-cut' | 'reply-too-long';
   /** What may have been billed all the same. */
-  used?: Used;
+  billed?: Billed;
 }
 
-/** An error inside a 200 has only its type to go by. */
-const STATUS_OF_TYPE = new Map([
-  ['invalid_request_error', 400],
-  ['authentication_error', 401],
-  ['billing_error', 402],
-  ['permission_error', 403],
-  ['not_found_error', 404],
-  ['request_too_large', 413],
-  ['rate_limit_error', 429],
-]);
+/** These come as a 400 or a 429, and are neither a version's fault nor a rate limit. */
+const ACCOUNT_CODE =
+  /^(claude_code|cmek|inference_geo|organization|parent_organization|workspace|billing)_|spend_limit|^insufficient_quota$/;
 
-/** The provider reports an empty account as an invalid request, which must not be blamed on a version. */
-const ACCOUNT = /credit balance|billing|usage limit|spend(ing)? limit|organization has been disabled/i;
+/** The same, from servers that give no code. */
+const ACCOUNT_WORDS = /credit balance|billing|usage limit|spend(ing)? limit|organization has been disabled/i;
+const KEY_WORDS = /api key not valid|api key expired|valid api key|incorrect api key/i;
+const MODEL_WORDS = /not a valid model|invalid model|unknown model/i;
 
-function diagnose({ server, model, reason, status, type }: CallFailure): [ErrorCode, string, tries: number] {
-  const kind = status === 200 ? STATUS_OF_TYPE.get(type ?? '') : status;
+const TOO_LONG_CODE = /^(context_length_exceeded|exceed_context_size_error|request_too_large|string_above_max_length)$/;
+const TOO_LONG_WORDS =
+  /(prompt|input) is too long|maximum (context|model) length|exceeds? .{0,30}context (size|window|limit|length)|input token count.* exceeds/i;
+
+function isTooLong({ meaning, codes = [], reason, maxTokens }: CallFailure): boolean {
+  // When `maxTokens` alone fills the context no prompt could fit, and to tape that would fail every task for good.
+  const context = /maximum context length is (\d+)/i.exec(reason)?.[1];
+  if (context && maxTokens >= Number(context)) return false;
+  return meaning === 413 || codes.some((code) => TOO_LONG_CODE.test(code)) || TOO_LONG_WORDS.test(reason);
+}
+
+interface Diagnosis {
+  code: ErrorCode;
+  message: string;
+  tries: number;
+  tooLong?: boolean;
+}
+
+/** What the user must change, when the fault lies with the account or the server's settings. */
+function remedyFor({ meaning, codes = [], reason, variables, model }: CallFailure): string | undefined {
+  const invalid = meaning === 400;
+  if (invalid && reason.includes('anthropic-workspace-id')) return 'Set ANTHROPIC_WORKSPACE_ID.';
+  const byCode = (invalid || meaning === 429) && codes.some((code) => ACCOUNT_CODE.test(code));
+  const overRate = meaning === 413 && codes.includes('rate_limit_exceeded');
+  if (meaning === 402 || byCode || overRate || (invalid && ACCOUNT_WORDS.test(reason)))
+    return "Check the account's credit and limits.";
+  if (meaning === 401 || (meaning === 403 && !codes.includes('moderation')) || (invalid && KEY_WORDS.test(reason)))
+    return `Check ${variables.key}.`;
+  if (meaning === 404 || codes.includes('model_not_found') || (invalid && MODEL_WORDS.test(reason)))
+    return `Check that it has a model named ${wireName(model)}, and check ${variables.url}.`;
+  return /--enable-auto-tool-choice|--jinja/.test(reason) ? 'Start the server with that option.' : undefined;
+}
+
+function diagnose(failure: CallFailure): Diagnosis {
+  const { server, variables, reason, status, meaning, unusable } = failure;
   const said = `${server} answered ${status}: ${reason.replace(/\.$/, '')}.`;
-  if (status === undefined)
-    return ['network', `No reply from ${server}: ${reason}. Check the network and ANTHROPIC_BASE_URL.`, 3];
-  if (kind === 402 || (kind === 400 && ACCOUNT.test(reason)))
-    return ['environment', `${said} Check the account's credit and limits.`, 1];
-  if (kind === 400 || kind === 413 || kind === 422)
-    return ['provider-refused', `The provider refused a request as invalid. ${said}`, 1];
-  if (kind === 401 || kind === 403) return ['environment', `${said} Check ANTHROPIC_API_KEY.`, 1];
-  if (kind === 404)
-    return ['environment', `${said} Check that it has a model named ${model}, and check ANTHROPIC_BASE_URL.`, 1];
-  if (kind === 429) return ['network', `${said} Try again later, or with a lower --concurrency.`, 6];
-  if (kind === undefined) return ['network', `${said} That is no reply. Try again, and check ANTHROPIC_BASE_URL.`, 3];
-  if (kind === 408 || kind === 409 || kind >= 500) return ['network', `${said} Try again later.`, 6];
-  return ['environment', `${said} Check ANTHROPIC_BASE_URL.`, 1];
+  const stop = (code: ErrorCode, message: string): Diagnosis => ({ code, message, tries: 1 });
+  const retry = (tries: number, message: string): Diagnosis => ({ code: 'network', message, tries });
+  if (unusable === 'reply-too-long') return stop('provider-refused', `${reason}. Lower the request's maxTokens.`);
+  if (unusable === 'prompt-cut') {
+    const remedy = 'Give it a larger context: for Ollama, set OLLAMA_CONTEXT_LENGTH.';
+    return stop('environment', `${server} seems to cut prompts: ${reason}. That reply was not kept. ${remedy}`);
+  }
+  if (meaning === undefined)
+    return retry(3, `No reply from ${server}: ${reason}. Check the network and ${variables.url}.`);
+  const remedy = remedyFor(failure);
+  if (remedy) return stop('environment', `${said} ${remedy}`);
+  if ([400, 403, 413, 422].includes(meaning)) {
+    const refused = stop('provider-refused', `The provider refused a request as invalid. ${said}`);
+    return { ...refused, tooLong: isTooLong(failure) };
+  }
+  if (meaning === 429) return retry(6, `${said} Try again later, or with a lower --concurrency.`);
+  if (meaning === 200) return retry(3, `${said} That is no reply. Try again, and check ${variables.url}.`);
+  if (meaning === 408 || meaning === 409 || meaning >= 500) return retry(6, `${said} Try again later.`);
+  return stop('environment', `${said} Check ${variables.url}.`);
 }
 
 export class ProviderError extends PetriError {
   readonly failure: CallFailure;
   /** How many times in all a call that fails in this way is worth sending. */
   readonly tries: number;
+  /** Whether the request was refused for its length alone. */
+  readonly tooLong: boolean;
 
   constructor(failure: CallFailure) {
-    const [code, message, tries] = diagnose(failure);
+    const { code, message, tries, tooLong = false } = diagnose(failure);
     super(code, message);
     this.failure = failure;
     this.tries = tries;
+    this.tooLong = tooLong;
   }
 }
 

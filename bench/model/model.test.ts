@@ -5,9 +5,12 @@ import { ProviderError } from './failure.ts';
 import { LiveModel } from './model.ts';
 
 const callOf = (maxTokens) => ({ messages: [{ role: 'user', content: 'Hi' }], maxTokens });
-const answerOf = (outputTokens) => ({ text: '', stopReason: 'end_turn', inputTokens: 5, outputTokens });
+function answerOf(outputTokens) {
+  const billed = { inputTokens: 5, outputTokens };
+  return { answer: { text: '', stopReason: 'end_turn', ...billed }, billed };
+}
 const failure = (status, retryAfterMs) =>
-  new ProviderError({ server: 's', model: 'm', reason: 'No', status, retryAfterMs });
+  new ProviderError({ server: 's', model: 'm', variables: {}, reason: 'No', status, meaning: status, retryAfterMs });
 
 test('in whatever order calls end, they never pass the cap, and only a call that cannot fit is refused', async () => {
   const calls = fc.array(fc.integer({ min: 1, max: 500 }), { maxLength: 20 });

@@ -1,8 +1,8 @@
 import type { ModelCall } from '../../schema/tape.ts';
-import type { Answer } from './answer.ts';
-import type { Send } from './anthropic.ts';
-import { type Cap, CapReached, fits, NOTHING, totalOf, type Used, worstCase } from './cap.ts';
+import { type Answer, tooLongAnswer } from './answer.ts';
+import { type Billed, type Cap, CapReached, type Cost, costOf, fits, totalOf, worstCase } from './cap.ts';
 import { ProviderError } from './failure.ts';
+import type { Send, Sent } from './send.ts';
 
 export const DEFAULT_CONCURRENCY = 8;
 
@@ -16,13 +16,17 @@ export interface LiveOptions {
 }
 
 export interface Asking {
+  /** Chooses the endpoint. */
+  role?: string;
+  /** Gives a request that is refused as too long an answer that says so, in place of an error. */
+  answersTooLong?: boolean;
   /**
    * Calls that stand or fall together. The first to fail for good aborts it, and no more of them are sent. Those
    * under way go on, because they will be billed.
    */
   group?: AbortController;
-  /** Gets the answer before anything else can see that the call is over. */
-  keep?(answer: Answer): void;
+  /** Gets the answer before anything else can see that the call is over. If it throws, the call has failed. */
+  keep?(answer: Answer, cost: Cost): void;
 }
 
 function pause(ms: number, signal: AbortSignal): Promise<void> {
@@ -44,11 +48,11 @@ function pause(ms: number, signal: AbortSignal): Promise<void> {
 export class LiveModel {
   readonly cap: Cap;
   readonly concurrency: number;
-  spent = NOTHING;
+  spent = totalOf([]);
   replies = 0;
   readonly #send: Send;
   readonly #onRetry: LiveOptions['onRetry'];
-  readonly #underWay = new Set<Used>();
+  readonly #underWay = new Set<Cost>();
   readonly #halt = new AbortController();
   #ended = Promise.withResolvers<void>();
 
@@ -69,24 +73,25 @@ export class LiveModel {
     while (this.#underWay.size > 0) await this.#ended.promise;
   }
 
-  async ask(model: string, call: ModelCall, { group = new AbortController(), keep }: Asking = {}): Promise<Answer> {
+  async ask(model: string, call: ModelCall, asking: Asking = {}): Promise<Answer> {
+    const { group = new AbortController(), keep } = asking;
     const signal = AbortSignal.any([this.#halt.signal, group.signal]);
-    const worst = worstCase(call);
+    const worst = costOf(model, worstCase(call), this.cap);
     let replies = this.replies;
     for (let tries = 1; ; tries++) {
       let pauseMs: number;
       try {
         while (!this.#admit(worst, signal)) await this.#ended.promise;
-        const answer = await this.#send(model, call);
-        this.spent = totalOf([this.spent, answer]);
+        const { answer, billed } = await this.#try(model, call, asking);
+        const cost = this.#spend(model, billed);
         this.replies++;
-        keep?.(answer);
+        keep?.(answer, cost);
         return answer;
       } catch (error) {
         const own = error instanceof ProviderError && this.#underWay.has(worst);
-        if (own) this.spent = totalOf([this.spent, error.failure.used ?? NOTHING]);
+        if (own && error.failure.billed) this.#spend(model, error.failure.billed);
         // Under a rate limit that lets other calls through, this one has only to wait its turn.
-        if (own && error.failure.status === 429 && this.replies > replies) tries = 1;
+        if (own && error.failure.meaning === 429 && this.replies > replies) tries = 1;
         replies = this.replies;
         if (!own || tries >= error.tries || signal.aborted) {
           group.abort(error);
@@ -102,8 +107,22 @@ export class LiveModel {
     }
   }
 
+  #try(model: string, call: ModelCall, { role, answersTooLong }: Asking): Promise<Sent> {
+    return this.#send(model, call, role).catch((error: unknown) => {
+      if (!(answersTooLong && error instanceof ProviderError && error.tooLong)) throw error;
+      const answer = tooLongAnswer(error.failure.reason);
+      return { answer, billed: answer };
+    });
+  }
+
+  #spend(model: string, billed: Billed): Cost {
+    const cost = costOf(model, billed, this.cap);
+    this.spent = totalOf([this.spent, cost]);
+    return cost;
+  }
+
   /** Reserves room for a call, or says that it must wait for another to end. */
-  #admit(worst: Used, signal: AbortSignal): boolean {
+  #admit(worst: Cost, signal: AbortSignal): boolean {
     signal.throwIfAborted();
     if (this.#underWay.size >= this.concurrency) return false;
     if (fits(totalOf([this.spent, worst, ...this.#underWay]), this.cap)) {
@@ -114,7 +133,7 @@ export class LiveModel {
     return false;
   }
 
-  #release(worst: Used): void {
+  #release(worst: Cost): void {
     if (!this.#underWay.delete(worst)) return;
     this.#ended.resolve();
     this.#ended = Promise.withResolvers();

@@ -1,19 +1,27 @@
 // Runs a harness and buys each reply that it stops at.
 import type { MissingReply } from '../../sandbox/api.ts';
 import type { SourceFile } from '../../schema/fields.ts';
+import { modelFor } from '../../schema/settings.ts';
 import { slotKey } from '../../schema/slots.ts';
 import type { Reply } from '../../schema/tape.ts';
 import { mapConcurrently } from '../../tree/audit/concurrent.ts';
 import type { RunPlan } from '../evaluate/driven-run.ts';
 import type { Evaluator, PosedTask, ReplySource } from '../evaluate/evaluator.ts';
-import { type RunResult, solveAll } from '../evaluate/solve.ts';
+import { type RunResult, solveAll, type TaskRuns } from '../evaluate/solve.ts';
 import { ReplyIndex } from '../evaluate/tape.ts';
+import { type Cost, totalOf } from './cap.ts';
 import type { LiveModel } from './model.ts';
 
 export interface Plan {
   harness: SourceFile[];
   tasks: readonly PosedTask[];
   attempts: RunPlan[];
+}
+
+/** A reply that was paid for, and the model whose tape it belongs on. */
+export interface Bought {
+  model: string;
+  reply: Reply;
 }
 
 /** Enough to keep a local worker's one thread busy. */
@@ -24,33 +32,46 @@ async function solveEach(
   evaluator: Evaluator,
   { harness, tasks, attempts }: Plan,
   limit: number,
-  onTask?: () => void,
-): Promise<RunResult[]> {
+  onTask?: (taskRuns: TaskRuns) => void,
+): Promise<RunResult[][]> {
   let fuelLeft = evaluator.settings.policy.fuel;
   const results = await mapConcurrently(tasks, limit, async (task) => {
     if (fuelLeft < 0) return [];
     const taskRuns = await solveAll(evaluator, harness, task, attempts, fuelLeft);
     fuelLeft -= taskRuns.fuel;
-    onTask?.();
+    onTask?.(taskRuns);
     return taskRuns.attempts;
   });
-  return fuelLeft < 0 ? [] : results.flat();
+  return fuelLeft < 0 ? [] : results;
 }
 
 export const distinctSlots = (slots: readonly MissingReply[]): MissingReply[] => [
   ...new Map(slots.map((slot) => [slotKey(slot), slot])).values(),
 ];
 
-/** The slots at which a replay stops. Their replies may lead to more. */
-export async function missingReplies(evaluator: Evaluator, plan: Plan): Promise<MissingReply[]> {
-  const ran = await solveEach(evaluator, plan, SOLVES_AT_ONCE);
-  return distinctSlots(ran.flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing : [])));
+/** Where a replay stops. */
+export interface Gaps {
+  /** Their replies may lead to more. */
+  slots: MissingReply[];
+  /** How many tasks, and how many runs of them, are unfinished. */
+  tasks: number;
+  runs: number;
+}
+
+export async function gapsIn(evaluator: Evaluator, plans: readonly Plan[]): Promise<Gaps> {
+  const ran = await Promise.all(plans.map((plan) => solveEach(evaluator, plan, SOLVES_AT_ONCE)));
+  const tasks = ran.flat().map((runs) => runs.flatMap(({ solve }) => (solve.end === 'missing' ? [solve.missing] : [])));
+  return {
+    slots: distinctSlots(tasks.flat(2)),
+    tasks: tasks.filter((runs) => runs.length > 0).length,
+    runs: tasks.flat().length,
+  };
 }
 
 /** The slots that hold `count` replies to each task's first request in each run. */
 export async function repeatSlots(evaluator: Evaluator, plan: Plan, count: number): Promise<MissingReply[]> {
   const ran = await solveEach({ ...evaluator, replies: async () => [] }, plan, SOLVES_AT_ONCE);
-  const firsts = ran.flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing.slice(0, 1) : []));
+  const firsts = ran.flat().flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing.slice(0, 1) : []));
   return distinctSlots(firsts.flatMap((slot) => Array.from({ length: count }, (_, repeat) => ({ ...slot, repeat }))));
 }
 
@@ -62,10 +83,11 @@ export class Recorder {
   readonly #bought = new ReplyIndex();
   readonly #buying = new Map<string, Promise<unknown>>();
   readonly #failed = new AbortController();
-  readonly #save: ((reply: Reply) => void) | undefined;
+  readonly #costs = new Map<string, Cost>();
+  readonly #save: ((bought: Bought) => void) | undefined;
 
-  /** `earlier` holds replies that were bought before and are not on the tape yet. */
-  constructor(evaluator: Evaluator, live: LiveModel, earlier: readonly Reply[] = [], save?: (reply: Reply) => void) {
+  /** `earlier` holds replies that were bought before and are not on the tape yet. `save` may throw to refuse a new one. */
+  constructor(evaluator: Evaluator, live: LiveModel, earlier: readonly Reply[] = [], save?: (bought: Bought) => void) {
     this.#live = live;
     this.#save = save;
     this.#bought.add(earlier);
@@ -93,22 +115,31 @@ export class Recorder {
     return this.replay.replies(slots);
   };
 
-  #buy({ call, ...slot }: MissingReply): Promise<unknown> {
+  #buy({ call, role, ...slot }: MissingReply): Promise<unknown> {
+    const { settings } = this.replay;
+    const model = modelFor(settings, role);
     const buying =
       this.#buying.get(slotKey(slot)) ??
-      this.#live.ask(this.replay.settings.model, call, {
+      this.#live.ask(model, call, {
+        role,
+        // Engine 1 has no way to make a call reject.
+        answersTooLong: settings.engine > 1,
         group: this.#failed,
-        keep: (answer) => {
-          this.#save?.({ ...slot, ...answer });
-          this.#bought.add([{ ...slot, ...answer }]);
+        keep: (answer, cost) => {
+          const reply = { ...slot, ...answer };
+          this.#save?.({ model, reply });
+          this.#bought.add([reply]);
+          this.#costs.set(slotKey(slot), cost);
         },
       });
     this.#buying.set(slotKey(slot), buying);
     return buying;
   }
 
-  /** Afterwards `replay` can run the plan to its end. */
-  async fill(plan: Plan, onTask?: () => void): Promise<void> {
-    await solveEach({ ...this.replay, replies: this.source }, plan, this.#live.concurrency, onTask);
+  /** Afterwards `replay` can run the plan to its end. `onTask` hears what each task's new replies cost. */
+  async fill(plan: Plan, onTask?: (cost: Cost) => void): Promise<void> {
+    await solveEach({ ...this.replay, replies: this.source }, plan, this.#live.concurrency, ({ replies }) =>
+      onTask?.(totalOf(replies.flatMap((reply) => this.#costs.get(slotKey(reply)) ?? []))),
+    );
   }
 }

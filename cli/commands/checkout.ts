@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { readObject } from '../../schema/objects.ts';
+import { Bench, languageOf, Task } from '../../schema/task.ts';
 import { settingsFile } from '../files/checkout.ts';
 import { writeFolder } from '../files/folders.ts';
 import { warn } from '../print/output.ts';
@@ -10,7 +12,10 @@ async function checkout(session: Session, ref: string, dir: string): Promise<voi
   const name = await session.treeName();
   const [tree, version] = await Promise.all([session.client.tree(name), session.client.version(name, ref)]);
   const files = await session.client.files(name, version.id);
-  const settings = settingsFile(tree);
+  const [first] = (await readObject(session.client.objects, tree.bench, Bench)).tasks;
+  const task = first && (await readObject(session.client.objects, first.object, Task));
+  const posed = { format: task?.format, language: task && languageOf(task), feedback: task?.feedback };
+  const settings = settingsFile({ ...tree, ...posed });
   await writeFolder(dir, [...files, settings]);
   if (version.status !== 'accepted') warn(`${version.number} is ${version.status} (${version.code}).`);
   session.print(

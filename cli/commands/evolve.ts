@@ -73,7 +73,10 @@ async function run(context: RecordingContext, plan: EvolvePlan): Promise<void> {
 
 async function start(session: Session, { proposer: chosen, dryRun: dry, ...options }: Options): Promise<void> {
   const tree = await session.audit(await session.treeName());
-  const proposer = parseShape(ModelId, chosen ?? tree.state.settings.model, '--proposer');
+  const { settings } = tree.state;
+  const { models = [] } = settings;
+  const named = models.find(({ role }) => role === chosen)?.model;
+  const proposer = parseShape(ModelId, named ?? chosen ?? settings.model, '--proposer');
   const plan = { ...options, proposer };
   if (dry) return dryRun(session, tree, plan);
   if (chosen === undefined && proposer === SAMPLE_MODEL) {
@@ -82,7 +85,8 @@ async function start(session: Session, { proposer: chosen, dryRun: dry, ...optio
       `${tree.name} replays sample replies, and no provider serves its model. Name a model to propose with --proposer, or see the prompt with --dry-run.`,
     );
   }
-  await spending(options, async (live) => run({ session, tree, live, signer: await session.signer() }, plan));
+  const called = { ...settings, models: [...models, { role: 'proposer', model: proposer }] };
+  await spending(options, called, async (live) => run({ session, tree, live, signer: await session.signer() }, plan));
 }
 
 export function evolveCommand(program: Command): void {
@@ -90,7 +94,7 @@ export function evolveCommand(program: Command): void {
     .command('evolve')
     .description('let a model read the digest and propose versions, and see each one through to its verdict')
     .option('--steps <n>', 'how many proposals', integer(1), 3)
-    .option('--proposer <model>', "the model that proposes (default: the tree's)")
+    .option('--proposer <model>', "the model or role that proposes (default: the tree's)")
     .addOption(
       new Option('--metric <metric>', 'aim at a higher score, or at the same score for fewer tokens')
         .choices(Metric.options)

@@ -1,21 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { capText } from '../../bench/model/cap.ts';
+import { requireEndpoints } from '../../bench/model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import { plural } from '../../tree/views/words.ts';
-import { isVersionsFault, type RecordingContext, recordVersion, requireRecorder } from '../live/recording.ts';
-import { modelEndpoint, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
+import {
+  isVersionsFault,
+  type RecordingContext,
+  type RecordOptions,
+  recordVersion,
+  requireRecorder,
+} from '../live/recording.ts';
+import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { banner, note, printJson, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
-interface Options extends SpendOptions {
-  repeats?: number;
+interface Options extends SpendOptions, RecordOptions {
   watch?: boolean;
 }
 
@@ -25,23 +31,24 @@ const RETRY_MS = 30_000;
 const isPassing = (error: unknown): error is PetriError =>
   error instanceof PetriError && (error.status === 429 || error.status >= 500);
 
-async function recordOne(context: RecordingContext, ref: string, repeats = 0): Promise<void> {
+async function recordOne(context: RecordingContext, ref: string, options: RecordOptions): Promise<void> {
+  const { repeats = 0 } = options;
   const { session, tree, live } = context;
   const { calls } = tree.state.settings.budget;
   if (repeats > calls)
     throw new PetriError('bad-input', `--repeats must be at most ${calls}, the calls that a task may make.`);
-  const view = await recordVersion(context, ref, repeats);
+  const view = await recordVersion(context, ref, options);
   banner(view.trust);
   const done = live.replies > 0 ? `Recorded ${plural(live.replies, 'reply', 'replies')}.` : 'No call was needed.';
   session.print({ ...view, spent: spentView(live) }, () => `${done}\n\n${versionText(view)}`);
 }
 
 /** Gives the time before which the version is not worth another look. */
-async function attend(context: RecordingContext, version: Version): Promise<number> {
+async function attend(context: RecordingContext, version: Version, options: RecordOptions): Promise<number> {
   const { session, tree, live } = context;
   try {
     if ((await tree.client.version(tree.name, version.id)).providerRefusal) return Number.POSITIVE_INFINITY;
-    const view = await recordVersion(context, version.id);
+    const view = await recordVersion(context, version.id, options);
     if (session.json) printJson({ ...view, spent: spentView(live) }, 0);
     else printText(`${versionLabel(view)}  ${statusText(view)}`);
   } catch (error) {
@@ -54,10 +61,10 @@ async function attend(context: RecordingContext, version: Version): Promise<numb
   return Date.now() + RETRY_MS;
 }
 
-async function watch(context: RecordingContext): Promise<never> {
+async function watch(context: RecordingContext, options: RecordOptions): Promise<never> {
   const { tree, signer, live } = context;
   await requireRecorder(context);
-  modelEndpoint();
+  requireEndpoints(tree.state.settings, process.env);
   banner(trustOf(tree.state));
   note(`Watching ${tree.name} as ${shortId(signer.pub)}, with a cap of ${capText(live.cap)}. Press Ctrl-C to stop.`);
   const notBefore = new Map<Version, number>();
@@ -69,7 +76,7 @@ async function watch(context: RecordingContext): Promise<never> {
     });
     for (const version of [...tree.state.unscored]) {
       if (version.code === 'NOT_SCORED' && Date.now() >= (notBefore.get(version) ?? 0))
-        notBefore.set(version, await attend(context, version));
+        notBefore.set(version, await attend(context, version, options));
     }
   }
 }
@@ -77,10 +84,10 @@ async function watch(context: RecordingContext): Promise<never> {
 async function record(session: Session, ref: string | undefined, options: Options): Promise<void> {
   if ((ref === undefined) !== Boolean(options.watch))
     throw new PetriError('bad-input', 'Name one version to record, or pass --watch.');
-  await spending(options, async (live) => {
-    const tree = await session.audit(await session.treeName());
+  const tree = await session.audit(await session.treeName());
+  await spending(options, tree.state.settings, async (live) => {
     const context = { session, tree, live, signer: await session.signer() };
-    await (ref === undefined ? watch(context) : recordOne(context, ref, options.repeats));
+    await (ref === undefined ? watch(context, options) : recordOne(context, ref, options));
   });
 }
 
@@ -91,7 +98,12 @@ export function recordCommand(program: Command): void {
     .description("call the model for a version's missing replies, and add them to the tape")
     .argument('[id]', ID_HELP)
     .option('--watch', 'keep recording for every version that waits')
-    .addOption(repeats.argParser(integer(1)).conflicts('watch'));
+    .addOption(repeats.argParser(integer(1)).conflicts('watch'))
+    .option(
+      '--allow-served <name>',
+      "take replies that give this as the model's name, though the tape has another",
+      (name: string, names: string[] = []) => [...names, name],
+    );
   spendOptions(command)
     .addHelpText('after', examples('petri record root', 'petri record --watch --max-usd 5 --price 3,15'))
     .action(withSession(record));

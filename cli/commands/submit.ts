@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { LiveModel } from '../../bench/model/model.ts';
-import { recordVersion, requireRecorder } from '../live/recording.ts';
-import { type ModeOptions, modelEndpoint, modeOptions, spending, spentView } from '../live/spending.ts';
+import { requireEndpoints } from '../../bench/model/endpoint.ts';
+import { type RecordingContext, recordVersion, requireRecorder } from '../live/recording.ts';
+import { type ModeOptions, modeOptions, spending, spentView } from '../live/spending.ts';
 import { banner, note } from '../print/output.ts';
 import { versionLabel, versionText } from '../print/version.ts';
 import { withSession } from '../session/command.ts';
@@ -12,11 +12,10 @@ import { WORKSPACE_HELP } from './check.ts';
 import { printVersion } from './read.ts';
 
 /** What would stop the recording is found first, so that nothing is submitted by a command that cannot finish. */
-async function submitLive(session: Session, workspace: Workspace, live: LiveModel): Promise<void> {
-  const tree = await session.audit(await session.treeName(workspace.proposal.tree));
-  const context = { session, tree, live, signer: await session.signer() };
+async function submitLive(context: RecordingContext, workspace: Workspace): Promise<void> {
+  const { session, tree, live } = context;
   await requireRecorder(context);
-  modelEndpoint();
+  requireEndpoints(tree.state.settings, process.env);
   let version = await submitWorkspace(session, workspace);
   if (version.code === 'NOT_SCORED') {
     note(
@@ -30,8 +29,10 @@ async function submitLive(session: Session, workspace: Workspace, live: LiveMode
 
 async function submit(session: Session, dir: string | undefined, options: ModeOptions): Promise<void> {
   const workspace = await readWorkspace(dir);
-  if (options.mode === 'live') await spending(options, (live) => submitLive(session, workspace, live));
-  else printVersion(session, await submitWorkspace(session, workspace));
+  if (options.mode !== 'live') return printVersion(session, await submitWorkspace(session, workspace));
+  const tree = await session.audit(await session.treeName(workspace.proposal.tree));
+  const signer = await session.signer();
+  await spending(options, tree.state.settings, (live) => submitLive({ session, tree, live, signer }, workspace));
 }
 
 export function submitCommand(program: Command): void {

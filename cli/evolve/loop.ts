@@ -1,15 +1,15 @@
-import { requireProvider } from '../../bench/model/endpoint.ts';
+import { endpointFor, requireEndpoints, requireProvider } from '../../bench/model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
+import { recordersOf } from '../../tree/rules/state.ts';
 import { whyNoWin } from '../../tree/views/explain.ts';
 import { plural } from '../../tree/views/words.ts';
 import { type RecordingContext, requireWritable } from '../live/recording.ts';
-import { modelEndpoint } from '../live/spending.ts';
 import { note } from '../print/output.ts';
 import { submitWorkspace } from '../workspace/submit.ts';
-import { type Aim, askForProposal, briefingOn } from './proposer.ts';
+import { type Aim, askForProposal, briefingOn, proposerRole } from './proposer.ts';
 import { score, verdict, verifiesAlone } from './settle.ts';
 
 export interface EvolvePlan extends Aim {
@@ -67,7 +67,8 @@ export async function evolve(
   const { session, tree, signer } = context;
   const { steps, wait, proposer, metric } = plan;
   requireProvider(proposer);
-  modelEndpoint();
+  endpointFor(proposer, proposerRole(tree.state.settings, proposer), process.env);
+  if (recordersOf(tree.state).includes(signer.pub)) requireEndpoints(tree.state.settings, process.env);
   await requireWritable(context);
   await scoreRoot(context, plan);
   admitChild(tree.state, signer.pub, await tree.resolve('root'));

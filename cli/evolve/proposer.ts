@@ -2,15 +2,15 @@
 import { type ErrorCode, PetriError } from '../../schema/errors.ts';
 import type { Metric } from '../../schema/fields.ts';
 import { harnessId } from '../../schema/ids.ts';
-import { SAMPLE_MODEL } from '../../schema/settings.ts';
+import { type Models, patchLimits, SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { ModelCall } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { applyPatch } from '../../tree/rules/patch.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { parseProposal } from '../files/proposal.ts';
+import { Estimate } from '../live/estimate.ts';
 import type { RecordingContext } from '../live/recording.ts';
-import { noteEstimate } from '../live/spending.ts';
 import { note, waitingFor } from '../print/output.ts';
 import { tryWorkspace } from '../workspace/try.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -31,6 +31,11 @@ export interface Suggestion {
 /** The refusals that a better proposal would avoid. */
 const REPAIRABLE: ErrorCode[] = ['bad-input', 'too-large', 'empty-patch', 'area-saturated', 'motif-exhausted'];
 
+/** A model that has a role in the tree is reached at that role's endpoint. Any other has the role `proposer`. */
+export function proposerRole({ model, models = [] }: Models, proposer: string): string {
+  return (proposer !== model && models.find((named) => named.model === proposer)?.role) || 'proposer';
+}
+
 export async function briefingOn(
   { client, name, state }: AuditedTree,
   head: VersionDetail,
@@ -44,7 +49,17 @@ export async function briefingOn(
     Promise.all(worst.map(({ trace }) => client.trace(trace))),
   ]);
   const recordable = state.settings.model !== SAMPLE_MODEL;
-  return { digest, head: head.number, files, traces, metric, recordable, setbacks };
+  return {
+    digest,
+    head: head.number,
+    files,
+    traces,
+    metric,
+    recordable,
+    setbacks,
+    limits: patchLimits(state.settings.policy),
+    engine: state.settings.engine,
+  };
 }
 
 async function vet({ session, tree }: RecordingContext, workspace: Workspace): Promise<Suggestion> {
@@ -64,9 +79,13 @@ export async function askForProposal(
   briefing: Briefing,
 ): Promise<Suggestion> {
   const { tree, live } = context;
+  const role = proposerRole(tree.state.settings, aim.proposer);
 
-  async function turn(call: ModelCall): Promise<Suggestion & { text: string }> {
-    const { text, stopReason } = await waitingFor(aim.proposer, live.ask(aim.proposer, call));
+  /** Gives no `text` when a repair could not help. */
+  async function turn(call: ModelCall): Promise<Suggestion & { text?: string }> {
+    const { text, stopReason } = await waitingFor(aim.proposer, live.ask(aim.proposer, call, { role }));
+    if (stopReason === 'refusal')
+      return { problem: `${aim.proposer} declined to propose: it stopped with refusal. ${oneLine(text, 300)}`.trim() };
     try {
       const { fields, files, remove } = readProposed(text, stopReason);
       const proposal = parseProposal({ ...fields, ...aim, tree: tree.name, parent }, 'The proposal');
@@ -79,9 +98,9 @@ export async function askForProposal(
   }
 
   const call = proposalCall(briefing);
-  noteEstimate(live, aim.proposer, [call]);
+  new Estimate(live).ofCalls({ model: aim.proposer }, [{ call }]);
   const first = await turn(call);
-  if (first.problem === undefined) return first;
+  if (first.problem === undefined || first.text === undefined) return first;
   note(`Asking for a repair. ${oneLine(first.problem, 300)}`);
   const second = await turn(repairCall(call, first.text, first.problem));
   return second.workspace || !first.workspace ? second : first;

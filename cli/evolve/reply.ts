@@ -16,6 +16,7 @@ export interface Proposed {
 const FILE = /^[ \t]*<file +(?:path|name) *= *["']?([^"'\s>]+)["']? *>[ \t]*\n?([\s\S]*?)^[ \t]*<\/file>[ \t]*$/gm;
 const UNCLOSED = /^[ \t]*<file +(?:path|name) *=/m;
 const FENCED = /^\s*(`{3,}|~{3,})[\w-]*\n([\s\S]*\n)\1\s*$/;
+const FENCED_TEXT = /^\s*(`{3,}|~{3,})(?:md|markdown|te?xt)\n([\s\S]*\n)\1\s*$/;
 
 /** The model chooses these. The parent, the metric and the proposer's name are not its to choose. */
 const FIELDS = ['area', 'motif', 'hypothesis', 'falsifiedIf', 'predictedDeltaBp', 'whyNotUntested', 'contradicts'];
@@ -69,23 +70,37 @@ function tidy(name: string, value: unknown): unknown {
   return (value.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-').slice(0, 48);
 }
 
-const harnessPath = (path: string): string => path.replace(/^(\.\/)?(?=[^/]+$)/, 'harness/').replace(/^\.\//, '');
+const harnessPath = (path: string): string => path.replace(/^(\.?\/)?(harness\/)?/, 'harness/');
+
+/** A server that does not parse thinking leaves it in the text, and its template may have opened the tag. */
+function withoutThinking(reply: string): string {
+  const outsideFiles = reply.replace(FILE, (file) => ' '.repeat(file.length));
+  const closing = [...outsideFiles.matchAll(/(?:^[ \t]*<\/think(?:ing)?>|<\/think(?:ing)?>(?=\s*$))/gm)].at(-1);
+  const opened = /^\s*<think(?:ing)?>/.test(reply) ? /<\/think(?:ing)?>/.exec(outsideFiles) : undefined;
+  const end = closing ?? opened;
+  const from = end ? end.index + end[0].length : 0;
+  const open = outsideFiles.slice(from).search(/^[ \t]*<think(?:ing)?>/m);
+  return reply.slice(from, open < 0 ? undefined : from + open);
+}
 
 export function readProposed(reply: string, stopReason: string): Proposed {
-  const text = cleanText(reply);
+  const text = withoutThinking(cleanText(reply));
   const rest = text.replace(FILE, '');
   const found = findHeader(rest);
   const refuse = (problem: string): never => {
     const cut = stopReason === 'end_turn' ? '' : ` It stopped with ${stopReason}.`;
     throw new PetriError('bad-input', problem + cut);
   };
+  // Whatever looks whole in a reply that ran out of room may be a draft, or lack a file that it needs.
+  if (stopReason === 'max_tokens' && !UNCLOSED.test(rest)) refuse('The reply ended before the proposal was finished.');
   if (!found) refuse('The reply has no valid JSON object with a "hypothesis".');
   if (UNCLOSED.test(rest)) refuse('The reply has a <file> with no </file> on a line of its own.');
 
   const header = parseShape(Header, found, 'The proposal');
   const tagged = [...text.matchAll(FILE)].map(([, path = '', body = '']) => ({
     path,
-    contents: FENCED.exec(body)?.[2] ?? body,
+    // A text file may itself begin and end with a fence.
+    contents: (/\.(md|txt)$/.test(path) ? FENCED_TEXT : FENCED).exec(body)?.[2] ?? body,
   }));
   const files = [...header.files, ...tagged].map(({ path, contents }) =>
     parseShape(SourceFile, { path: harnessPath(path), contents: cleanText(contents) }, 'A file'),

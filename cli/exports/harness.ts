@@ -1,36 +1,55 @@
 // The package's `petri/harness`: runs a checked-out harness from a Node program, in the engine that scored it.
 
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
-import type { Evaluator, PosedTask } from '../../bench/evaluate/evaluator.ts';
+import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import { solveAll } from '../../bench/evaluate/solve.ts';
-import { connect } from '../../bench/model/anthropic.ts';
 import { totalOf } from '../../bench/model/cap.ts';
-import { parseEndpoint, requireProvider } from '../../bench/model/endpoint.ts';
+import { type Environment, requireEndpoints, requireProvider, variableOf } from '../../bench/model/endpoint.ts';
 import { LiveModel } from '../../bench/model/model.ts';
 import { Recorder } from '../../bench/model/recorder.ts';
+import { connect } from '../../bench/model/send.ts';
 import type { Solution, TaskView } from '../../harness/contract.ts';
 import { directSandbox } from '../../sandbox/direct.ts';
-import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
+import { engineNumbered, NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { ModelId } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
-import { DEFAULT_BUDGET, DEFAULT_MODEL, defaultPolicy } from '../../schema/settings.ts';
-import { Task } from '../../schema/task.ts';
+import {
+  DEFAULT_BUDGET,
+  DEFAULT_MODEL,
+  defaultPolicy,
+  modelFor,
+  modelsOf,
+  SAMPLE_MODEL,
+} from '../../schema/settings.ts';
+import { HarnessSettings, readHarnessSettings } from '../files/checkout.ts';
 import { readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
+import { poseTask } from './harness-task.ts';
 
-export interface HarnessOptions {
-  /** Default `claude-sonnet-5`. Pass the model of the tree that the harness came from. */
+export interface ModelOptions {
+  /** By default the tree's. With the prefix `openai:` it is called through chat completions. */
   model?: string;
-  /** Default `ANTHROPIC_API_KEY`. */
+  /** Default `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`. */
   apiKey?: string;
-  /** Default `ANTHROPIC_BASE_URL`, or else Anthropic's API. */
+  /** Default `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`, or else the provider's own API. */
   baseUrl?: string;
 }
 
-/** By default the solution is an ES module named `solution.mjs`, with no starter files and no constraints. */
-export type HarnessTask = Pick<TaskView, 'prompt' | 'exportedSymbols'> & Partial<TaskView>;
+/** A folder that `petri checkout` did not write has no tree, and gets `claude-sonnet-5` and the default budget. */
+export interface HarnessOptions extends ModelOptions {
+  /** The same options for each of the tree's roles. */
+  roles?: Readonly<Record<string, ModelOptions>>;
+  /** A task's limits. By default they are the tree's. */
+  budget?: { calls?: number; tokens?: number; sandboxRuns?: number };
+}
+
+/** By default the solution is one file in the tree's language, with no starter files and no constraints. */
+export interface HarnessTask
+  extends Pick<TaskView, 'prompt' | 'exportedSymbols'>,
+    Partial<Omit<TaskView, 'prompt' | 'exportedSymbols'>> {
+  /** What `workspace.test()` runs, in the task's format. */
+  readonly test?: string;
+}
 
 export interface HarnessResult extends Solution {
   readonly calls: number;
@@ -43,42 +62,60 @@ export interface Harness {
   solve(task: HarnessTask): Promise<HarnessResult>;
 }
 
-const Posed = z
-  .object({
-    taskId: Task.shape.id.default('task'),
-    prompt: Task.shape.prompt,
-    exportedSymbols: Task.shape.exports,
-    entryFile: Task.shape.entry.optional(),
-    starterFiles: Task.shape.starter.default([]),
-    constraints: Task.shape.constraints.default([]),
-    format: Task.shape.format.default('module'),
-  })
-  .transform(
-    ({ taskId, exportedSymbols, entryFile, starterFiles, ...rest }): PosedTask => ({
-      ...rest,
-      id: taskId,
-      exports: exportedSymbols,
-      entry: entryFile ?? (rest.format === 'module' ? 'solution.mjs' : 'solution.js'),
-      starter: starterFiles,
-    }),
-  );
-
 const sandbox = directSandbox((name) => readFile(packagePath(`dist/${name}`)));
+
+async function settingsOf(folder: string, { model, roles = {}, budget }: HarnessOptions): Promise<HarnessSettings> {
+  const tree: HarnessSettings = (await readHarnessSettings(folder)) ?? {
+    engine: NEWEST_ENGINE,
+    model: DEFAULT_MODEL,
+    budget: DEFAULT_BUDGET,
+  };
+  const models = new Map(tree.models?.map((named) => [named.role, named.model]));
+  for (const [role, options] of Object.entries(roles)) {
+    const id = options.model ?? models.get(role);
+    if (id === undefined) throw new PetriError('bad-input', `The tree has no role ${role}. Give it a \`model\`.`);
+    models.set(role, id);
+  }
+  const limits = Object.entries(budget ?? {}).filter(([, limit]) => limit !== undefined);
+  const chosen = {
+    // No provider serves the sample trees' model.
+    model: model ?? (tree.model === SAMPLE_MODEL ? DEFAULT_MODEL : tree.model),
+    models: models.size > 0 ? [...models].map(([role, id]) => ({ role, model: id })) : undefined,
+    budget: { ...tree.budget, ...Object.fromEntries(limits) },
+  };
+  return parseShape(HarnessSettings, { ...tree, ...chosen }, 'The harness with its options');
+}
+
+/** An option stands for its variable. */
+function environmentOf(settings: HarnessSettings, options: HarnessOptions): Environment {
+  const env = { ...process.env };
+  for (const [role, { apiKey, baseUrl }] of [[undefined, options] as const, ...Object.entries(options.roles ?? {})]) {
+    const model = modelFor(settings, role);
+    if (apiKey !== undefined) env[variableOf(model, 'API_KEY', role)] = apiKey;
+    if (baseUrl !== undefined) env[variableOf(model, 'BASE_URL', role)] = baseUrl;
+  }
+  return env;
+}
 
 /** `folder` is what `petri checkout` wrote, or the `harness/` folder inside it. */
 export async function loadHarness(folder: string, options: HarnessOptions = {}): Promise<Harness> {
-  const { apiKey = process.env.ANTHROPIC_API_KEY, baseUrl = process.env.ANTHROPIC_BASE_URL } = options;
-  const model = parseShape(ModelId, options.model ?? DEFAULT_MODEL, 'The model');
-  requireProvider(model);
   const files = await readHarness(folder);
-  const live = new LiveModel(await connect(parseEndpoint({ apiKey, baseUrl })));
-  const policy = defaultPolicy(1, 1);
-  const settings = { tree: 'live', model, engine: NEWEST_ENGINE, runs: 1, budget: DEFAULT_BUDGET, policy };
-  const evaluator: Evaluator = { sandbox, settings, replies: async () => [] };
+  const tree = await settingsOf(folder, options);
+  engineNumbered(tree.engine, `The harness in ${folder}`);
+  for (const model of modelsOf(tree)) requireProvider(model);
+  const env = environmentOf(tree, options);
+  requireEndpoints(tree, env);
+  const live = new LiveModel(connect(env));
+  const policy = defaultPolicy(1, 1, tree.budget);
+  const evaluator: Evaluator = {
+    sandbox,
+    settings: { ...tree, tree: 'live', runs: 1, policy },
+    replies: async () => [],
+  };
 
   return {
     async solve(task) {
-      const posed = parseShape(Posed, task, 'The task');
+      const posed = poseTask(task, tree);
       const { source } = new Recorder(evaluator, live);
       const { attempts, replies } = await solveAll(
         { ...evaluator, replies: source },
@@ -92,7 +129,8 @@ export async function loadHarness(folder: string, options: HarnessOptions = {}):
         const why = result?.end === 'failed' ? result.error : 'It ran out of fuel.';
         throw new PetriError('refused', `The harness gave no solution. ${why}`);
       }
-      return { files: result.files, notes: result.notes, calls: replies.length, ...totalOf(replies) };
+      const { inputTokens, outputTokens } = totalOf(replies);
+      return { files: result.files, notes: result.notes, calls: replies.length, inputTokens, outputTokens };
     },
   };
 }

@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { messageOf, PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { TreeCreated } from '../../schema/messages.ts';
-import { parseShape } from '../../schema/parse.ts';
+import { parseJson, parseShape } from '../../schema/parse.ts';
+import { Task } from '../../schema/task.ts';
 import { readTextFile } from './folders.ts';
 
 const FILE = 'petri.json';
@@ -17,6 +17,10 @@ export const HarnessSettings = z.object({
   model: shape.model,
   models: shape.models,
   budget: shape.budget,
+  // These are of the tree's first task.
+  format: Task.shape.format.optional(),
+  language: z.enum(['javascript', 'typescript', 'python']).optional(),
+  feedback: Task.shape.feedback,
 });
 export type HarnessSettings = z.infer<typeof HarnessSettings>;
 
@@ -30,12 +34,5 @@ export async function readHarnessSettings(dir: string): Promise<HarnessSettings 
   const places = [dir, ...(basename(resolve(dir)) === 'harness' ? [dirname(resolve(dir))] : [])];
   const path = places.map((place) => join(place, FILE)).find((file) => existsSync(file));
   if (path === undefined) return undefined;
-  const text = await readTextFile(path);
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    throw new PetriError('bad-input', `${path} is not JSON: ${messageOf(error)}`);
-  }
-  return parseShape(HarnessSettings, value, path);
+  return parseShape(HarnessSettings, parseJson(await readTextFile(path), path), path);
 }

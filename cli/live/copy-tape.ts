@@ -4,7 +4,9 @@ import { postReplies } from '../../client/owner.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
+import { modelsOf } from '../../schema/settings.ts';
 import type { Reply, TapeSource } from '../../schema/tape.ts';
+import { sum } from '../../tree/rules/statistics.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 
 /** A request's id covers the model, so a tape is of no use under another. */
@@ -17,16 +19,27 @@ export function modelOf(source: AuditedTree, wanted: string | undefined): string
   );
 }
 
-/** Each slot gets the reply that stands in the source, still marked with where it came from. Gives their number. */
+/** Format 1 would take a refusal, or a turn of tool calls, for an empty reply. */
+const canHold = ({ format }: TreeCreated, { tooLong, toolCalls }: Reply): boolean =>
+  format !== undefined || !(tooLong || toolCalls);
+
+/**
+ * Each slot gets the reply that stands in the source, still marked with where it came from. Gives their number. The
+ * tapes of a model that the new tree does not have are left behind.
+ */
 export async function copyTape(source: AuditedTree, owner: Signer, to: TreeCreated): Promise<number> {
   const seen = new ReplyIndex();
-  const copies = new Map<TapeSource, Reply[]>();
+  const copies = new Map<string, { model: string; kind: TapeSource; replies: Reply[] }>();
   for (const [i, { source: kind }] of source.state.tapes.entries()) {
     const [tape] = await source.tapes(i, i + 1);
-    const standing = tape?.replies.filter((reply) => reply.run < to.runs && !seen.has(reply)) ?? [];
+    if (!tape || !modelsOf(to).includes(tape.model)) continue;
+    const { model } = tape;
+    const standing = tape.replies.filter((reply) => reply.run < to.runs && !seen.has(reply) && canHold(to, reply));
     seen.add(standing);
-    copies.set(kind, [...(copies.get(kind) ?? []), ...standing]);
+    const replies = [...(copies.get(`${kind} ${model}`)?.replies ?? []), ...standing];
+    copies.set(`${kind} ${model}`, { model, kind, replies });
   }
-  for (const [kind, replies] of copies) await postReplies(source.client, owner, to, replies, kind);
-  return [...copies.values()].flat().length;
+  for (const { model, kind, replies } of copies.values())
+    await postReplies(source.client, owner, { ...to, model }, replies, kind);
+  return sum([...copies.values()].map(({ replies }) => replies.length));
 }

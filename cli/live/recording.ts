@@ -1,27 +1,25 @@
 // Puts a version's missing replies on its tree's tape.
 
 import { everyRun } from '../../bench/evaluate/solve.ts';
-import { CapReached, tokensOf } from '../../bench/model/cap.ts';
+import { CapReached, type Cost, costOf, tokensOf } from '../../bench/model/cap.ts';
 import { requireProvider } from '../../bench/model/endpoint.ts';
 import { isRefusal } from '../../bench/model/failure.ts';
 import type { LiveModel } from '../../bench/model/model.ts';
-import { distinctSlots, missingReplies, Recorder, repeatSlots } from '../../bench/model/recorder.ts';
-import { postReplies, postTape } from '../../client/owner.ts';
+import { postTape } from '../../client/owner.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
-import { slotKey } from '../../schema/slots.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { plural } from '../../tree/views/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
-import { note, progress, waitingFor, warn } from '../print/output.ts';
+import { note, waitingFor, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
+import { buyReplies } from './buy.ts';
 import { Journal } from './journal.ts';
-import { finishingCalls } from './signals.ts';
-import { noteEstimate } from './spending.ts';
+import { namesOnTape, upload } from './upload.ts';
 
 /** A user at work on one tree, with a model to call. */
 export interface RecordingContext {
@@ -60,87 +58,77 @@ export function isVersionsFault({ tree }: RecordingContext, error: unknown): err
   );
 }
 
-/** Another recorder may have filled some of the slots meanwhile, and the first recording stands. */
-async function upload({ tree, signer }: RecordingContext, journal: Journal): Promise<void> {
-  const saved = new Map(journal.read().map((reply) => [slotKey(reply), reply]));
-  if (saved.size === 0) return;
-  await tree.sync();
-  const onTape = new Set((await tree.replies([...saved.values()])).map(slotKey));
-  const fresh = [...saved.values()].filter((reply) => !onTape.has(slotKey(reply)));
-  await postReplies(tree.client, signer, tree.state.settings, fresh, 'provider');
-  journal.clear();
-  if (fresh.length < saved.size)
-    note(
-      `${plural(saved.size - fresh.length, 'reply was', 'replies were')} already on the tape, and the first recording stands.`,
-    );
+export interface RecordOptions {
+  /** The tape then holds this many replies to each task's first request in each run. */
+  repeats?: number;
+  /** Served names that the user takes for the tree's models. */
+  allowServed?: string[];
+}
+
+async function parentsRun({ tree, live }: RecordingContext, { parent }: Version): Promise<Cost | undefined> {
+  const { tokensPerTask, costPerTask } = parent ? await tree.client.version(tree.name, parent.id) : {};
+  if (tokensPerTask === undefined) return undefined;
+  // A score does not tell input from output, and most of a loop's tokens are input.
+  const cost = costOf(tree.state.settings.model, { inputTokens: tokensPerTask, outputTokens: 0 }, live.cap);
+  return costPerTask === undefined ? cost : { ...cost, usd: costPerTask / 1e9 };
 }
 
 /** Says whether anything was lacking from the tape. */
 async function buy(
-  { session, tree, live }: RecordingContext,
+  context: RecordingContext,
   version: Version,
   journal: Journal,
-  repeats: number,
+  options: RecordOptions,
 ): Promise<boolean> {
+  const { session, tree, live } = context;
   await tree.sync();
   const [evaluator, tasks, harness] = await Promise.all([
     tree.evaluator(session.sandbox()),
     tree.tasks(),
     tree.files(version),
   ]);
-  const earlier = journal.read();
-  if (earlier.length > 0) note(`Resuming with ${plural(earlier.length, 'reply', 'replies')} already paid for.`);
-  const show = progress(`Recording ${numberOf(version)}: replies`);
-  let saved = 0;
-  const recorder = new Recorder(evaluator, live, earlier, (reply) => {
-    journal.save(reply);
-    show(++saved, Math.max(recorder.asked, wanted.length));
+  const { lacked } = await buyReplies(live, {
+    evaluator,
+    plans: [{ harness, tasks, attempts: everyRun(evaluator) }],
+    label: `Recording ${numberOf(version)}`,
+    journal,
+    names: namesOnTape(tree, options.allowServed),
+    repeats: options.repeats,
+    parentsRun: await parentsRun(context, version),
   });
-  const plan = { harness, tasks, attempts: everyRun(evaluator) };
-  const spares = repeats > 0 ? await recorder.lacking(await repeatSlots(evaluator, plan, repeats)) : [];
-  const missing = await waitingFor('a replay to find what is missing', missingReplies(recorder.replay, plan));
-  const wanted = distinctSlots([...missing, ...spares]);
-  if (wanted.length === 0) return earlier.length > 0;
-
-  noteEstimate(
-    live,
-    evaluator.settings.model,
-    wanted.map(({ call }) => call),
-  );
-  await finishingCalls(live, async () => {
-    if (missing.length > 0) await recorder.fill(plan);
-    await recorder.source(spares);
-  });
-  return true;
+  return lacked;
 }
 
-async function recordOnce(context: RecordingContext, version: Version, repeats: number): Promise<boolean> {
+async function recordOnce(context: RecordingContext, version: Version, options: RecordOptions): Promise<boolean> {
   const { tree, signer } = context;
-  const journal = await waitingFor('another recording of this tree', Journal.open(tree.chainAt(1) ?? ''));
+  const opening = Journal.open(tree.chainAt(1) ?? '', tree.state.settings.model);
+  const journal = await waitingFor('another recording of this tree', opening);
+  const uploadAll = (): Promise<void> => upload(tree, signer, journal, options.allowServed);
   try {
-    const lacked = await buy(context, version, journal, repeats).catch(async (error: unknown) => {
-      await upload(context, journal).catch((cause: unknown) => warn(`The upload failed too. ${messageOf(cause)}`));
+    const lacked = await buy(context, version, journal, options).catch(async (error: unknown) => {
+      await uploadAll().catch((cause: unknown) => warn(`The upload failed too. ${messageOf(cause)}`));
       if (isRefusal(error)) {
-        const refused = { node: version.id, reason: error.failure.reason };
-        const tape = { protocol: 'petri/tape/1', model: tree.state.settings.model, refused } as const;
+        const { model, reason } = error.failure;
+        const tape = { protocol: 'petri/tape/1', model, refused: { node: version.id, reason } } as const;
         await postTape(tree.client, signer, tree.name, { ...tape, replies: [] }, 'provider');
       }
       throw error;
     });
-    await upload(context, journal);
+    await uploadAll();
     return lacked;
   } finally {
     const kept = journal.read().length;
-    if (kept > 0) note(`${journal.path} keeps ${plural(kept, 'reply', 'replies')} for the next recording to upload.`);
+    if (kept > 0) note(`${journal.path} keeps ${plural(kept, 'reply', 'replies')} for a later recording.`);
     journal.close();
   }
 }
 
-/**
- * Gives the version once the host has checked it again. With `repeats`, the tape then holds that many replies to each
- * task's first request in each run.
- */
-export async function recordVersion(context: RecordingContext, ref: string, repeats = 0): Promise<VersionDetail> {
+/** Gives the version once the host has checked it again. */
+export async function recordVersion(
+  context: RecordingContext,
+  ref: string,
+  options: RecordOptions = {},
+): Promise<VersionDetail> {
   const { tree } = context;
   await requireRecorder(context);
   const checked = (id: string): Promise<VersionDetail> =>
@@ -157,7 +145,7 @@ export async function recordVersion(context: RecordingContext, ref: string, repe
 
   // Replies from another recorder, which stand in place of ours, can lead the harness to new requests.
   for (let lacked = true; lacked; lacked &&= view.code === 'NOT_SCORED') {
-    lacked = await recordOnce(context, version, repeats);
+    lacked = await recordOnce(context, version, options);
     view = await checked(view.id);
   }
   if (view.code === 'NOT_SCORED')

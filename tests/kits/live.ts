@@ -1,11 +1,13 @@
-// The real CLI, a served ledger and a stand-in for the model, for the tests of the commands that call one.
+// The real CLI, a served ledger and a stand-in for each protocol, for the tests of the commands that call one.
 import { afterAll } from 'vitest';
+import { startChatApi } from '../../bench/testing/chat-api.ts';
 import { startMessagesApi } from '../../bench/testing/messages-api.ts';
 import { createTree, submitRoot } from '../../client/owner.ts';
 import { scratchCli } from './cli.ts';
 import { addTasks, BODIES, CONTRACT, hostAt, indexFile, keyNamed, seedNamed } from './host.ts';
 
 export const API_KEY = 'sk-ant-secret-0123456789';
+export const CHAT_KEY = 'sk-proj-secret-9876543210';
 export const MODEL = 'test-model';
 
 /** The N of a prompt that asks for x + N. */
@@ -16,8 +18,14 @@ export const solves = ({ prompt }) => program(wanted(prompt));
 /** Call it at the top of a test file. The users `me` and `other` have the kit's keys of those names. */
 export async function liveDesk() {
   const api = await startMessagesApi(solves);
-  afterAll(() => api.stop());
-  const cli = scratchCli({ ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY });
+  const chatApi = await startChatApi(solves);
+  afterAll(() => Promise.all([api.stop(), chatApi.stop()]));
+  const cli = scratchCli({
+    ANTHROPIC_BASE_URL: api.url,
+    ANTHROPIC_API_KEY: API_KEY,
+    OPENAI_BASE_URL: `${chatApi.url}/v1`,
+    OPENAI_API_KEY: CHAT_KEY,
+  });
   for (const label of ['me', 'other']) {
     const file = { protocol: 'petri/key/1', label, key: (await keyNamed(label)).pub, seed: seedNamed(label) };
     cli.write({ [`home-${label}/key.json`]: JSON.stringify(file) });
@@ -52,5 +60,5 @@ export async function liveDesk() {
     };
   }
 
-  return { api, cli, server, client, me, bareTree };
+  return { api, chatApi, cli, server, client, me, bareTree };
 }

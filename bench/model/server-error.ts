@@ -1,0 +1,71 @@
+// Reads an error's body. Each server has a shape of its own.
+import { z } from 'zod';
+import type { ServerError } from './protocol.ts';
+
+const lenient = <T>(field: z.ZodType<T>) => field.optional().catch(undefined);
+
+const Body = z.object({
+  message: lenient(z.string()),
+  detail: lenient(z.string()),
+  type: lenient(z.string()),
+  code: lenient(z.union([z.string(), z.int()])),
+  details: lenient(z.object({ error_code: z.string() })),
+  metadata: lenient(z.object({ reasons: lenient(z.array(z.unknown())), raw: lenient(z.string()) })),
+});
+
+/** An error inside a 200 may have only its type to go by. */
+const STATUS_OF_TYPE = new Map([
+  ['invalid_request_error', 400],
+  ['authentication_error', 401],
+  ['billing_error', 402],
+  ['permission_error', 403],
+  ['not_found_error', 404],
+  ['request_too_large', 413],
+  ['rate_limit_error', 429],
+  ['api_error', 500],
+  ['server_error', 500],
+  ['timeout_error', 504],
+  ['overloaded_error', 529],
+]);
+
+export interface ErrorFacts {
+  status: number;
+  /** The status that an error inside a 200 stands for, if it shows one. Otherwise the same as `status`. */
+  meaning: number;
+  reason: string;
+  /** The server's names for the cause, such as `overloaded_error`. */
+  codes: string[];
+  retryAfterMs?: number;
+}
+
+function innermost(body: unknown): unknown {
+  if (Array.isArray(body)) return innermost(body[0]);
+  if (typeof body === 'string') return { message: body };
+  return body && typeof body === 'object' && 'error' in body && body.error ? innermost(body.error) : body;
+}
+
+export const holdsError = (body: unknown): boolean => innermost(body) !== body;
+
+function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const after = headers?.get('retry-after') ?? '';
+  const readings = [
+    Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
+    Number.parseFloat(after) * 1000,
+    Date.parse(after) - Date.now(),
+  ];
+  return readings.find((ms) => ms >= 0);
+}
+
+export function factsOf({ status, body, message: whole, headers }: ServerError): ErrorFacts {
+  const { message, detail, type, code, details, metadata } = Body.safeParse(innermost(body)).data ?? {};
+  const inner = Number(code) >= 400 && Number(code) < 600 ? Number(code) : STATUS_OF_TYPE.get(type ?? '');
+  const codes = [type, code, details?.error_code, metadata?.reasons && 'moderation'];
+  return {
+    status,
+    meaning: status === 200 ? (inner ?? status) : status,
+    // A gateway puts the provider's own error in `raw`.
+    reason: [message ?? detail ?? whole, metadata?.raw].filter(Boolean).join(': '),
+    codes: codes.filter((name) => typeof name === 'string'),
+    retryAfterMs: retryAfterMs(headers),
+  };
+}

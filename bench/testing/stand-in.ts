@@ -1,0 +1,65 @@
+// What the stand-ins for model servers share: a loopback server whose answers the test chooses.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+
+/** A streamed text comes in two pieces. */
+export const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
+
+/** An answer that is a stream, given as its text. */
+export const rawStream = (body) => ({ status: 200, headers: { 'content-type': 'text/event-stream' }, body });
+
+/**
+ * `protocol.refusal(request)` gives the answer of a server that would not take the request. Otherwise the test's
+ * `answer(request)` gives a reply's text; or `{text, thinking, toolCalls, stopReason, usage, model}`, with `cut`, `stall`
+ * or `streamError` to break its stream; or `{status, headers, body}` to be sent as it is. A tool call is
+ * `{name, input}` or `{name, arguments}`, and may have an `id`. A request has `body`, `headers`, `prompt` (its last
+ * turn's text) and `results` (the texts of the tool results that it ends with).
+ */
+export async function startStandIn(protocol, answer) {
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    const seen = { path: request.url, headers: request.headers, body, ...protocol.lastTurn(body) };
+    const refusal = protocol.refusal(seen);
+    api.requests.push(seen);
+    if (refusal) api.refused.push(refusal.body);
+    const given = refusal ?? (await api.answer(seen));
+    if (given.status) {
+      response.writeHead(given.status, { 'content-type': 'application/json', 'retry-after': '0', ...given.headers });
+      response.end(typeof given.body === 'string' ? given.body : JSON.stringify(given.body));
+      return;
+    }
+    const reply = typeof given === 'string' ? { text: given } : given;
+    const toolCalls = (reply.toolCalls ?? []).map(({ input = {}, ...call }) => ({
+      id: `call_${++calls}`,
+      arguments: JSON.stringify(input),
+      ...call,
+    }));
+    api.billed.push(seen);
+    response.writeHead(200, { 'content-type': 'text/event-stream', 'retry-after': '0' });
+    for (const text of protocol.stream(body, { model: body.model, cut: reply.stall, ...reply, toolCalls }))
+      response.write(text);
+    if (!reply.stall) response.end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  let calls = 0;
+  const api = {
+    url: `http://127.0.0.1:${server.address().port}`,
+    requests: [],
+    /** The requests that got a reply. */
+    billed: [],
+    /** The errors that the stand-in itself answered with. */
+    refused: [],
+    answer,
+    /** Forgets the requests so far, and answers in a new way. */
+    reset(next) {
+      Object.assign(api, { requests: [], billed: [], refused: [], answer: next });
+    },
+    stop() {
+      server.closeAllConnections();
+      return new Promise((resolve) => server.close(resolve));
+    },
+  };
+  return api;
+}
