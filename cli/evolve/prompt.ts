@@ -4,7 +4,8 @@ import { AREAS, type Metric, type SourceFile } from '../../schema/fields.ts';
 import type { PatchLimits } from '../../schema/settings.ts';
 import type { ModelCall } from '../../schema/tape.ts';
 import { cutText } from '../../schema/text.ts';
-import type { Trace, TraceEvent } from '../../schema/trace.ts';
+import type { Trace } from '../../schema/trace.ts';
+import { traceText } from '../../tree/views/trace-text.ts';
 
 export interface Briefing {
   digest: string;
@@ -60,24 +61,6 @@ area is one of ${AREAS.join(', ')}. motif is a short slug that names the idea. h
 function quoted(title: string, text: string): string {
   const mark = sha256Hex(text).slice(0, 16);
   return `<<<${mark} ${title}\n${text.replace(/\n$/, '')}\n${mark}>>>`;
-}
-
-function eventText(event: TraceEvent): string[] {
-  if (event.type === 'log') return [];
-  if (event.type === 'check') return [`The harness's own check: ${event.outcome}\n${cutText(event.output, 400)}`];
-  return [`Request:\n${cutText(event.request, 2500)}`, `Reply (${event.stopReason}):\n${cutText(event.reply, 2000)}`];
-}
-
-function traceText({ task, failures }: Trace): string {
-  const [commonest] = failures.toSorted((a, b) => b.runs.length - a.runs.length);
-  if (!commonest) return '';
-  const { outcome, runs, events, files, output } = commonest;
-  return [
-    `Task ${task}: ${outcome} like this in runs ${runs.join(', ')}`,
-    cutText(events.flatMap(eventText).join('\n\n'), 6000),
-    ...files.slice(0, 1).map(({ contents }) => `Solution:\n${cutText(contents, 2000)}`),
-    `Tests:\n${cutText(output, 1200)}`,
-  ].join('\n\n');
 }
 
 export function proposalCall(briefing: Briefing): ModelCall {
