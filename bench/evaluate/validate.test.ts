@@ -1,11 +1,12 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { nodeSandbox } from '../../sandbox/testing/direct.ts';
 import { loadTasks } from '../files/tasks.ts';
 import { taskFolder } from '../testing/task-files.ts';
-import { validateTask } from './validate.ts';
+import { unrunnableTasks, validateTasks } from './validate.ts';
 
 const sandbox = nodeSandbox();
-const validation = (manifest, files) => validateTask(sandbox, loadTasks(taskFolder('a', manifest, files), 'b')[0]);
+const validation = async (manifest, files) =>
+  (await validateTasks(sandbox, loadTasks(taskFolder('a', manifest, files), 'b')))[0];
 const validate = async (manifest, files) => (await validation(manifest, files)).problem;
 const script = (test, solution) => [{ format: 'script' }, { 'test.js': test, 'solution.js': solution }];
 
@@ -28,4 +29,157 @@ it.each([
   ['a test that needs a module', script("require('node:fs'); console.assert(double(2))"), 'unsupported-api', 'fs'],
 ])('names %s', async (_, task, code, why) => {
   expect(await validate(...task)).toEqual({ taskId: 'a', code, why: expect.stringContaining(why) });
+});
+
+const NODE_TEST =
+  "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { double } from './solution.mjs';\n";
+const WITH_HELPER = {
+  'test.mjs': `${NODE_TEST}import { N } from './cases.mjs';\ntest('t', () => assert.equal(double(2), N));`,
+  'cases.mjs': 'export const N = 4;',
+};
+const PYTHON = {
+  'test.mjs': undefined,
+  'test.py': 'assert double(2) == 4',
+  'solution.py': 'def double(n): return n * 2',
+};
+const python = (files) => [{ format: 'python' }, { ...PYTHON, ...files }];
+const JEST_TEST = "import { double } from './double';\nit('doubles', () => expect(double(2)).toBe(4));\n";
+const jest = (manifest, files) => [
+  { format: 'jest', entry: 'double.ts', exports: undefined, signatures: undefined, ...manifest },
+  {
+    'test.mjs': undefined,
+    'double.test.ts': JEST_TEST,
+    'double.ts': 'export const double = (n: number) => n * 2;',
+    ...files,
+  },
+];
+
+it.each([
+  ['a Python task', python()],
+  [
+    'a Python task whose test imports the solution',
+    python({ 'test.py': 'from solution import double\ndef test_it(): assert double(2) == 4' }),
+  ],
+  ['a Jest task in TypeScript', jest()],
+  ['a test with a helper beside it', [{}, WITH_HELPER]],
+  [
+    'a reference in two files',
+    [
+      {},
+      {
+        'solution.mjs': "export { double } from './lib/math.mjs';",
+        'lib/math.mjs': 'export const double = (n) => n * 2;',
+      },
+    ],
+  ],
+])('finds nothing wrong with %s', async (_, task) => {
+  expect(await validation(...task)).toEqual({ warnings: [], fuel: expect.any(Number) });
+});
+
+it.each([
+  [
+    'a reference that fails a second test file',
+    [{}, { 'edge.test.mjs': `${NODE_TEST}test('at the edge', () => assert.equal(double(0), 1));` }],
+    'reference-fails',
+    'at the edge',
+  ],
+  [
+    "a reference that reads the test's helper",
+    [{}, { ...WITH_HELPER, 'solution.mjs': "import { N } from './cases.mjs';\nexport const double = () => N;" }],
+    'reference-fails',
+    'cases.mjs',
+  ],
+  [
+    'a reference that needs more fuel',
+    [{ fuel: 1e6 }, { 'solution.mjs': 'export function double() { for (;;); }' }],
+    'reference-fails',
+    'more than 1e6 fuel',
+  ],
+  [
+    'a test that requires lodash',
+    script("const _ = require('lodash'); console.assert(_.isEqual(double(2), 4))"),
+    'unsupported-api',
+    'lodash',
+  ],
+  [
+    'a Python test that imports numpy',
+    python({ 'test.py': 'import numpy\nassert double(2) == 4' }),
+    'unsupported-api',
+    'numpy',
+  ],
+  [
+    'a wrong Python reference',
+    python({ 'solution.py': 'def double(n): return n' }),
+    'reference-fails',
+    'AssertionError',
+  ],
+  [
+    'a Python test that only calls the function',
+    python({ 'test.py': 'assert double(2) != 5' }),
+    'empty-passes',
+    'does nothing',
+  ],
+  [
+    'a Jest test that only calls the function',
+    jest(
+      { exports: 'double', signatures: 'double(n)' },
+      { 'double.test.ts': JEST_TEST.replace('toBe(4)', 'not.toBe(5)') },
+    ),
+    'empty-passes',
+    'does nothing',
+  ],
+  [
+    'a Jest stub that is the answer',
+    jest({}, { 'starter/double.ts': 'export const double = (n) => n + n;' }),
+    'starter-passes',
+    'starter',
+  ],
+])('names %s', async (_, task, code, why) => {
+  expect(await validate(...task)).toEqual({ taskId: 'a', code, why: expect.stringContaining(why) });
+});
+
+it.each([
+  [
+    'node:test',
+    [
+      {},
+      {
+        'test.mjs': `${NODE_TEST}test('a', () => assert.equal(double(0), 0));\ntest.skip('b', () => {});\ntest('c', { skip: true }, () => {});`,
+      },
+    ],
+  ],
+  ['Jest', jest({}, { 'double.test.ts': `${JEST_TEST}xit('b', () => {});\nit.skip('c', () => {});` })],
+  [
+    'pytest',
+    python({
+      'test.py': `import pytest\ndef test_a(): assert double(2) == 4\n${['b', 'c'].map((name) => `@pytest.mark.skip\ndef test_${name}(): pass\n`).join('')}`,
+    }),
+  ],
+])('warns that %s skips two of three tests, and finds no problem', async (_, task) => {
+  const { problem, warnings } = await validation(...task);
+  expect(problem).toBeUndefined();
+  expect(warnings).toEqual([{ taskId: 'a', code: 'skipped-tests', why: expect.stringContaining('2 of its 3 tests') }]);
+});
+
+it('warns of a field that it passed over', async () => {
+  expect((await validation({ feedback: 'Too easy.' })).warnings).toEqual([
+    { taskId: 'a', code: 'ignored-field', why: expect.stringContaining('"feedback"') },
+  ]);
+});
+
+it('names every task that lacks a package, and tries only one of those that import the same sound ones', async () => {
+  const lodash = script("require('lodash'); console.assert(double(2))");
+  const folders = [
+    ...['a', 'b', 'c'].map((id) => taskFolder(id)),
+    ...['d', 'e'].map((id) => taskFolder(id, ...lodash)),
+  ];
+  const test = vi.fn((jobs) => sandbox.test(jobs));
+  const problems = await unrunnableTasks(
+    { test },
+    loadTasks(folders.flat(), 'b').map(({ task }) => task),
+  );
+  expect(problems).toEqual(
+    ['d', 'e'].map((taskId) => ({ taskId, code: 'unsupported-api', why: expect.stringContaining('lodash') })),
+  );
+  expect(test).toHaveBeenCalledTimes(3);
 });

@@ -55,12 +55,13 @@ const lacking = (task: Task, what: string): TaskProblem => ({
   why: `It uses ${oneLine(what, 100)}, which the sandbox does not have.`,
 });
 
-type Results = Record<'empty' | 'stub' | 'starter' | 'reference', TestResult | undefined>;
+type Trial = 'empty' | 'stub' | 'starter' | 'reference';
+type Results = Partial<Record<Trial, TestResult>>;
 
 function problemOf(task: Task, { empty, stub, starter, reference }: Results): TaskProblem | undefined {
   const problem = (code: TaskProblem['code'], why: string): TaskProblem => ({ taskId: task.id, code, why });
   if (reference?.outcome !== 'pass') {
-    const unsupported = reference?.unsupported ?? stub?.unsupported ?? empty?.unsupported;
+    const unsupported = reference?.unsupported ?? stub?.unsupported ?? starter?.unsupported ?? empty?.unsupported;
     if (unsupported) return lacking(task, unsupported);
   }
   if (reference?.outcome === 'timeout') {
@@ -72,30 +73,55 @@ function problemOf(task: Task, { empty, stub, starter, reference }: Results): Ta
   if (reference && reference.outcome !== 'pass') {
     return problem('reference-fails', `Its reference ends in ${reference.outcome}: ${oneLine(reference.output, 300)}`);
   }
-  if (empty?.outcome === 'pass' || (stub?.outcome === 'pass' && task.exports.length > 0)) {
+  if (empty?.outcome === 'pass' || stub?.outcome === 'pass') {
     return problem('empty-passes', 'A solution that does nothing passes. Test what it returns.');
   }
   return starter?.outcome === 'pass' ? problem('starter-passes', 'Its starter files pass as they are.') : undefined;
 }
 
-function judge({ task, reference, ignored = [] }: BenchTask, results: TestResult[] = []): Validation {
-  if (results.length !== (reference ? 4 : 3)) throw new Error('The sandbox left out a result.');
-  const [empty, stub, starter, right] = results;
+/** The solutions that a task is tried with. A task with no `exports` has no stub but its starter files. */
+function trialsOf({ task, reference }: BenchTask): Map<Trial, SourceFile[]> {
+  const trials = new Map<Trial, SourceFile[]>([['empty', writeAll(task, '')]]);
+  if (task.exports.length > 0) trials.set('stub', doNothing(task));
+  if (task.starter.length > 0) trials.set('starter', []);
+  if (reference) trials.set('reference', reference);
+  return trials;
+}
+
+function judge({ task, ignored = [] }: BenchTask, results: Results): Validation {
+  const { empty, stub, starter, reference } = results;
   const warnings = ignored.map((why): TaskWarning => ({ taskId: task.id, code: 'ignored-field', why }));
-  const counted = right ?? stub;
+  const counted = reference ?? stub ?? starter ?? empty;
   if (counted?.skipped) {
     const why = `It skips ${counted.skipped} of its ${plural(counted.tests, 'test')}, so a solution can pass without them.`;
     warnings.push({ taskId: task.id, code: 'skipped-tests', why });
   }
-  const problem = problemOf(task, { empty, stub, starter, reference: right });
-  return { warnings, ...(problem && { problem }), ...(right?.outcome === 'pass' && { fuel: right.fuel }) };
+  const problem = problemOf(task, results);
+  return { warnings, ...(problem && { problem }), ...(reference?.outcome === 'pass' && { fuel: reference.fuel }) };
 }
 
-export async function validateTask(sandbox: Sandbox, benchTask: BenchTask): Promise<Validation> {
-  const { task, reference } = benchTask;
-  const solutions = [writeAll(task, ''), doNothing(task), [], ...(reference ? [reference] : [])];
-  const [results] = await sandbox.test([jobOf(task, solutions, NEWEST_ENGINE)]);
-  return judge(benchTask, results);
+/** One call to the sandbox. Even tasks of the largest size stay inside a request body. */
+const BATCH_TASKS = 5;
+
+export async function validateTasks(
+  sandbox: Sandbox,
+  tasks: readonly BenchTask[],
+  onProgress?: (done: number, total: number) => void,
+): Promise<Validation[]> {
+  const validations: Validation[] = [];
+  for (let at = 0; at < tasks.length; at += BATCH_TASKS) {
+    const batch = tasks.slice(at, at + BATCH_TASKS).map((one) => ({ one, trials: trialsOf(one) }));
+    const answers = await sandbox.test(
+      batch.map(({ one, trials }) => jobOf(one.task, [...trials.values()], NEWEST_ENGINE)),
+    );
+    for (const [i, { one, trials }] of batch.entries()) {
+      const results = answers[i];
+      if (results?.length !== trials.size) throw new Error('The sandbox left out a result.');
+      validations.push(judge(one, Object.fromEntries([...trials.keys()].map((trial, n) => [trial, results[n]]))));
+    }
+    onProgress?.(validations.length, tasks.length);
+  }
+  return validations;
 }
 
 function packagesOf(task: Task): string[] {

@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { corpusLines, corpusText, describeCorpus } from '../../tests/kits/corpus.ts';
 import { jsonLines, refusal } from '../testing/task-files.ts';
 import { importTasks } from './import.ts';
 import { loadTasks } from './tasks.ts';
@@ -69,16 +68,80 @@ it('refuses an empty file', async () => {
   expect(await refusal(convert)).toContain('t.jsonl holds no records');
 });
 
-describeCorpus('importing public benchmarks', () => {
-  it.each(['multipl-e-js', 'humanevalpack-js'])(
-    'keeps every id and prompt of %s, and finds what its tests call',
-    (name) => {
-      const path = `${name}/tasks.jsonl`;
-      const tasks = loadTasks(importTasks(corpusText(path), path).files, name).map(({ task }) => task);
-      expect(new Map(tasks.map(({ id, prompt }) => [id, prompt]))).toEqual(
-        new Map(corpusLines(path).map((record) => [record.name ?? record.task_id, record.prompt])),
-      );
-      for (const { test, exports } of tasks) expect(test).toMatch(new RegExp(`\\b${exports[0].name}\\b`));
-    },
+it('reads a language and keys as people type them', () => {
+  const { name, language: _, ...rest } = RECORD;
+  expect(convert({ Name: name, Language: ' JavaScript ', ...rest })).toEqual(convert(RECORD));
+});
+
+const HUMANEVAL = {
+  task_id: 'HumanEval/1',
+  prompt: [
+    'import math\nfrom typing import List\n\nBASE = 2\n\n',
+    'def encode(n):\n    """\ndef fake(): (\n"""\n    return math.pow(BASE, n)\n\n',
+    "def decode(\n    n: int, names={'a': 1}\n) -> List[int]:\n    '''Undoes encode.'''\n",
+  ].join(''),
+  entry_point: 'decode',
+  canonical_solution: '    return math.log2(n)\n',
+  test: 'def check(candidate):\n    assert candidate(encode(3)) == 3\n',
+};
+
+it("gives a Python test its own copy of the prompt's helpers, and calls its check", () => {
+  const [{ task, reference }] = load(HUMANEVAL);
+  expect(task).toMatchObject({ format: 'python', entry: 'solution.py', prompt: HUMANEVAL.prompt });
+  expect(task.exports).toEqual([
+    { name: 'decode', signature: "def decode(\n    n: int, names={'a': 1}\n) -> List[int]" },
+  ]);
+  expect(task.test).toMatch(
+    /^import math\n\nBASE = 2\n\ndef encode\(n\):.*pow\(BASE, n\)\n\ndef check.*\ncheck\(decode\)\n$/s,
   );
+  expect(task.test).not.toMatch(/def decode|log2|typing/);
+  expect(reference[0].contents).toBe(HUMANEVAL.prompt + HUMANEVAL.canonical_solution);
+});
+
+it.each(['check(decode)\n', 'def test_check():\n    check(decode)\n\ntest_check()\n'])(
+  'adds no call after %j',
+  (call) => {
+    const [{ task }] = load({ ...HUMANEVAL, entry_point: undefined, test: HUMANEVAL.test + call });
+    expect(task.test.match(/check\(decode\)/g)).toHaveLength(1);
+  },
+);
+
+const MBPP = {
+  task_id: 11,
+  text: 'Write a function to find the size\nof a tree.',
+  code: 'import sys\r\nimport re\r\nx = 3\r\nclass Node:\r\n\tdef __init__(self, data): pass\r\ndef helper(): pass\r\ndef size(root): return 1',
+  test_setup_code: 'root = Node(1) \r\nroot.helper = [x for x in "helper"]',
+  test_list: ['assert size(root) < sys.maxsize', 'assert size(None) == 0'],
+};
+
+it('shows the first test of a prose task, and exports what its tests need of the solution', () => {
+  const [{ task }] = load(MBPP);
+  expect(task.id).toBe('11');
+  expect(task.exports.map(({ signature }) => signature)).toEqual([
+    'def size(root)',
+    'class Node: def __init__(self, data)',
+  ]);
+  expect(task.prompt).toMatch(/^(# .*\n)+$/);
+  expect(task.prompt).toContain(MBPP.test_list[0]);
+  expect(task.prompt).not.toContain(MBPP.test_list[1]);
+  expect(task.test).toMatch(/^import sys\n\nroot = Node.*== 0\n$/s);
+});
+
+it("reads MBPP's sanitized form", () => {
+  const [{ task }] = load({
+    task_id: 2,
+    prompt: 'Halve.',
+    code: 'def half(n): return n / 2',
+    test_imports: ['import math'],
+    test_list: ['assert math.isclose(half(1), 0.5)'],
+  });
+  expect(task.test).toMatch(/^import math\n+assert math.isclose\(half\(1\), 0.5\)\n$/);
+});
+
+it.each([
+  [{ code: undefined }, 'has no "code"'],
+  [{ text: ' ' }, 'has no "text" or "prompt"'],
+  [{ test_list: [] }, 'is not valid: test_list'],
+])('names the line of a prose task with %j', async (change, cause) => {
+  expect(await refusal(() => convert({ ...MBPP, ...change }))).toContain(`t.jsonl line 1 ${cause}`);
 });

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { jsonLines, refusal, taskFolder } from '../testing/task-files.ts';
-import { parseSamples, programOf } from './samples.ts';
+import { nullWarning, parseSamples, programOf } from './samples.ts';
 import { loadTasks } from './tasks.ts';
 
 const tasks = loadTasks([...taskFolder('a'), ...taskFolder('7')], 'b').map(({ task }) => task);
@@ -40,4 +40,53 @@ it.each([
 
 it('refuses a file with no samples', async () => {
   expect(await refusal(parse)).toContain('holds no samples');
+});
+
+const brief = (samples) => samples.map(({ task, kind, text }) => [task.id, kind, text]);
+
+it.each([
+  ['generation', '{"task_id": "a", "prompt": "p", "generation": "x"}\n{"task_id": "a", "generation": "y"}'],
+  ['name and completions', '{"name": "a", "language": "js", "completions": ["x", "y"]}'],
+  [
+    'NaN in an unused field',
+    '{"task_id": "a", "completion": "x", "logp": NaN}\n{"task_id":"a","p":-Infinity,"q":[NaN],"completion":"y"}',
+  ],
+  ['keys in another case', '[{"Task_ID": "a", "Completion": "x"}, {"taskId": "a", "completion": "y"}]'],
+])('reads samples with %s', (_, text) => {
+  expect(brief(parseSamples(text, 's', tasks))).toEqual([
+    ['a', 'completion', 'x'],
+    ['a', 'completion', 'y'],
+  ]);
+});
+
+it('leaves NaN alone inside a program', () => {
+  const completion = 'return "\\", NaN, -Infinity';
+  expect(parse({ task_id: 'a', completion })[0].text).toBe(completion);
+});
+
+it("reads a list of lists in the bench's order, whether or not each program repeats its prompt", () => {
+  const scripts = tasks.map((task) => ({ ...task, format: 'script', prompt: 'function double(n) {' }));
+  const lists = [['function double(n) { a }', ' b }'], ['const double = c']];
+  expect(brief(parseSamples(JSON.stringify(lists), 's', scripts))).toEqual([
+    ['7', 'completion', ' a }'],
+    ['7', 'completion', ' b }'],
+    ['a', 'solution', 'const double = c'],
+  ]);
+});
+
+it('refuses lists that cannot be matched to the tasks', async () => {
+  expect(await refusal(() => parseSamples('[["x"]]', 's', tasks))).toContain(
+    'holds 1 list of samples, and the bench has 2 tasks',
+  );
+});
+
+it('reads null as an empty file, and warns of it', () => {
+  const samples = parse(
+    { task_id: 7, completion: 'x' },
+    { task_id: 'a', completion: null },
+    { name: 7, completions: [null] },
+  );
+  expect(samples.map(programOf).slice(1)).toEqual(['', '']);
+  expect(nullWarning(samples, 's')).toContain('null in place of 2 samples, first for the task "a"');
+  expect(nullWarning(samples.slice(0, 1), 's')).toBeUndefined();
 });

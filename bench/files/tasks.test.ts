@@ -64,6 +64,20 @@ it.each([
   [{ entry: '../x.mjs' }, {}, 'entry: must be'],
   [{ entry: 'test.mjs' }, {}, 'entry: must be'],
   [{ fuel: 1e10 }, {}, 'fuel'],
+  [{ fuel: '1,5' }, {}, 'fuel'],
+  [{ Fuel: 1e10 }, {}, 'fuel'],
+  [{ feedback: -1 }, {}, 'feedback'],
+  [{ feedback: 1.5 }, {}, 'feedback'],
+  [{ feedback: '201' }, {}, 'feedback'],
+  [{ format: 'python', feedback: 'often' }, {}, 'feedback'],
+  [{ format: 'rust' }, {}, 'format'],
+  [{ exports: undefined, signatures: undefined }, {}, 'exports: must name at least one symbol'],
+  [{ entry: 'solution.py' }, {}, 'since "format" is "module"'],
+  [{}, { 'test.mjs': undefined, 'test.py': 'x' }, 'set "format": "python"'],
+  [{ format: 'python' }, { 'test.mjs': undefined }, 'b/a/test.py is missing'],
+  [{ moreTests: ['gone.mjs'] }, {}, 'b/a/gone.mjs is missing'],
+  [{ support: ['../secret.mjs'] }, {}, 'must be a path inside the task folder'],
+  [{ support: ['solution.mjs'] }, {}, 'gives solution.mjs to both the solution and the tests'],
   [{ id: 'ok' }, {}, 'b/a/task.json and b/ok/task.json both have the id "ok"'],
 ])('refuses a broken task (%#) and names its file', async (manifest, files, cause) => {
   expect(await refusal(() => load(taskFolder('ok'), taskFolder('a', manifest, files)))).toMatch(cause);
@@ -73,4 +87,27 @@ it('refuses a bench with no tasks, or with too many', async () => {
   expect(await refusal(() => load(toFiles({ 'README.md': 'x' })))).toContain('b holds no tasks');
   const many = Array.from({ length: 1001 }, (_, i) => taskFolder(`t${i}`));
   expect(await refusal(() => load(...many))).toContain('holds 1001 tasks, and the limit is 1000');
+});
+
+const taskOf = (manifest) => load(taskFolder('a', manifest))[0].task;
+
+it.each([
+  [{ constraints: undefined, Constraints: ['Be pure.'] }],
+  [{ constraints: 'Be pure.' }],
+  [{ fuel: undefined, Fuel: 2e8 }],
+  [{ fuel: '2e8' }],
+  [{ fuel: ' 200,000,000 ' }],
+  [{ Fuel: 5 }],
+  [{ format: ' Module ' }],
+  [{ feedback: undefined, FEEDBACK: '1' }],
+  [{ exports: 'double', signatures: 'double(n)' }],
+])('reads %j as the clean form', (change) => {
+  const clean = { constraints: ['Be pure.'], fuel: 2e8, feedback: 1 };
+  expect(taskOf({ ...clean, ...change })).toEqual({ ...taskOf(), ...clean });
+});
+
+it('still loads a task that keeps a note under the name of a newer field', () => {
+  const [{ task, ignored }] = load(taskFolder('a', { feedback: 'Too easy.', support: { team: 'x' } }));
+  expect(task).toEqual(taskOf());
+  expect(ignored).toEqual([expect.stringContaining('"feedback"'), expect.stringContaining('"support"')]);
 });

@@ -38,3 +38,27 @@ export async function refusal(act) {
   expect(error).toBeInstanceOf(PetriError);
   return `${error.code}: ${error.message}`;
 }
+
+/** An exercise in Exercism's layout, with the usual file names of the track for `extension`. */
+export function exerciseFolder(folder, extension, files = {}, listed = {}) {
+  const name = folder.split('/').at(-1);
+  const python = extension === 'py';
+  const solution = `${name}.${extension}`;
+  const test = python ? `${name}_test.py` : `${name}.spec.${extension}`;
+  const example = python ? '.meta/example.py' : `.meta/proof.ci.${extension}`;
+  const contents = {
+    '.meta/config.json': JSON.stringify({
+      files: { solution: [solution], test: [test], example: [example], ...listed },
+    }),
+    '.docs/instructions.md': '# Instructions\n\nDouble a number.\n',
+    [solution]: python
+      ? 'def double(n):\n    pass\n'
+      : "export const double = () => { throw new Error('Write it'); };\n",
+    [example]: python ? 'def double(n):\n    return n * 2\n' : 'export const double = (n) => n * 2;\n',
+    [test]: python
+      ? `import unittest\nfrom ${name} import double\nclass Test(unittest.TestCase):\n    def test_two(self): self.assertEqual(double(2), 4)\n`
+      : `import { double } from './${name}';\ntest('zero', () => expect(double(0)).toBe(0));\nxtest('two', () => expect(double(2)).toBe(4));\n`,
+    ...files,
+  };
+  return toFiles(contents).map((file) => ({ ...file, path: `${folder}/${file.path}` }));
+}

@@ -1,5 +1,5 @@
-import { type TriedDraft, tryDraft } from '../../bench/evaluate/try-import.ts';
-import { benchFiles, type LeftOut, loadDraft } from '../../bench/files/import/draft.ts';
+import { type TriedDraft, tryDrafts } from '../../bench/evaluate/try-import.ts';
+import { benchFiles, type LeftOut } from '../../bench/files/import/draft.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { plural, shellWord } from '../../tree/views/words.ts';
@@ -26,17 +26,10 @@ export async function importBench(
   { out, feedback }: { out: string; feedback?: number },
 ): Promise<void> {
   const { kind, drafts, leftOut: unread } = await readBenchmark(path);
-  // Trying the tasks takes a while, so whatever can be refused is refused first.
-  for (const draft of drafts) loadDraft(draft);
+  // Trying the tasks takes a while, so a folder that is in use is refused first.
   await requireEmpty(out);
-
-  const show = progress('Trying');
-  const tried: TriedDraft[] = [];
-  for (const draft of drafts) {
-    const manifest = feedback ? { ...draft.manifest, feedback } : draft.manifest;
-    tried.push(await tryDraft(session.sandbox(), { ...draft, manifest }));
-    show(tried.length, drafts.length);
-  }
+  const asked = drafts.map((draft) => (feedback ? { ...draft, manifest: { ...draft.manifest, feedback } } : draft));
+  const tried = await tryDrafts(session.sandbox(), asked, progress('Trying'));
 
   // Every record is kept, because published samples are made for all of a file's tasks and may be matched by place.
   const dropped = kind === 'exercises' ? tried.filter(cannotPass) : [];

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
 import { FailureCounts, failureOf } from '../../bench/evaluate/failures.ts';
 import { passAtK, type SampleResult, scoreSamples } from '../../bench/evaluate/score.ts';
-import { type TaskProblem, type TaskWarning, validateTask } from '../../bench/evaluate/validate.ts';
+import { validateTasks } from '../../bench/evaluate/validate.ts';
 import { nullWarning, type Sample } from '../../bench/files/samples.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
@@ -23,16 +23,9 @@ const MAX_WORKERS = 4;
 
 async function check(session: Session, dir: string): Promise<void> {
   const tasks = await readBench(dir);
-  const sandbox = session.sandbox();
-  const show = progress('Checking');
-  const problems: TaskProblem[] = [];
-  const warnings: TaskWarning[] = [];
-  for (const [i, task] of tasks.entries()) {
-    const found = await validateTask(sandbox, task);
-    if (found.problem) problems.push(found.problem);
-    warnings.push(...found.warnings);
-    show(i + 1, tasks.length);
-  }
+  const found = await validateTasks(session.sandbox(), tasks, progress('Checking'));
+  const problems = found.flatMap(({ problem }) => problem ?? []);
+  const warnings = found.flatMap((validation) => validation.warnings);
 
   const noReference = tasks.filter(({ reference }) => !reference).map(({ task }) => task.id);
   const unproven = `${plural(noReference.length, 'task has', 'tasks have')} no reference to show that the tests can pass`;
