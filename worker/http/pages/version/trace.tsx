@@ -24,7 +24,7 @@ const Block: FC<Folded> = ({ title, note, text, result, open }) => (
     <summary>
       {title} <span class="quiet">{note && <Words of={note} />}</span>
       {result && (
-        <span class="quiet">
+        <span class="quiet preview">
           {' '}
           → <Words of={`${result.title}: ${oneLine(result.text ?? '', 60)}`} />
         </span>

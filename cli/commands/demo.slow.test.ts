@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { PetriClient } from '../../client/client.ts';
+import { createTree } from '../../client/owner.ts';
+import { scratchCli } from '../../tests/kits/cli.ts';
+import { baselineSample } from '../demo/baseline-sample.ts';
+import { readBench } from '../files/folders.ts';
+import { ensureIdentity } from '../files/home.ts';
+
+const petri = scratchCli();
+const { url } = await petri.open();
+const page = async (path) => (await (await fetch(url + path)).text()).replace(/<[^>]+>/g, ' ').replace(/\s+/g, ' ');
+
+it("builds the agent's tree, in which moving work to a cheaper role wins, and shows its runs and prices", async () => {
+  const { versions, digest, seq } = await petri.json(['demo', '--agent']);
+  expect(versions.map(({ motif, status, code }) => `${motif} ${status} ${code}`)).toEqual([
+    'baseline accepted ROOT_BASELINE',
+    'cheap-model rejected WITHIN_NOISE',
+    'test-before-stop accepted WIN',
+    'cheap-first accepted CHEAPER',
+  ]);
+  expect(versions[3].costPerTask).toBeLessThan(0.9 * versions[2].costPerTask);
+  expect((await petri.json(['demo', '--agent'])).seq).toBe(seq);
+
+  const printed = async (...args) => (await petri.ok(args)).stdout;
+  for (const text of [
+    digest,
+    await printed('tree'),
+    await page('/t/petri-agent'),
+    await page('/t/petri-agent/v/n003'),
+  ]) {
+    expect(text).toContain('role cheap: sample-small, $0.25 in and $1.25 out');
+    expect(text).toContain('16 calls');
+    expect(text).toMatch(/\$0\.01\d+/);
+  }
+  expect(await printed('show', 'head')).toMatch(/Cost +\$0\.01\d+ a task \(-/);
+  expect(await printed('run', 'head', '--tasks', 'allocate')).toMatch(
+    /role cheap.*Tool call: write.*Result.*Saved.*on the workspace: fail.*Tool call: edit.*diff.*Tests: pass/s,
+  );
+  expect(await page('/t/petri-agent/v/n002/trace?task=braces')).toMatch(
+    /Tool call write.*Saved solution\.mjs.*turn 5.*diff.*\+export function expandBraces/,
+  );
+});
+
+it('goes on with a sample tree that the first release began', async () => {
+  const { signer } = await ensureIdentity('owner', join(petri.dir, 'state', 'demo', 'owner.json'));
+  const { plan } = baselineSample(await readBench('bench/tasks'));
+  await createTree(new PetriClient({ url }), signer, { ...plan, format: 1, solo: true });
+  expect(await petri.json(['demo'])).toMatchObject({
+    format: 1,
+    totals: { accepted: 3, rejected: 3, pending: 2, blocked: 3 },
+  });
+});
