@@ -108,6 +108,12 @@ describe('a chat', () => {
     expect((await runBody(body, scripted(twoCalls))).value).toEqual([true, expect.stringContaining(why), 1]);
   });
 
+  test('that goes on from all the turns of another shows none of them again in the trace', async () => {
+    const body = `const chat = ctx.model.chat(); for (const turn of 'ab') await chat.send(turn.repeat(300));
+      await ctx.model.chat({ history: chat.turns }).send('c');`;
+    expect((await runBody(body)).events[2].request).toBe('[as in the call before]\n[user]\nc');
+  });
+
   test('takes one turn at a time', async () => {
     const body =
       "const chat = ctx.model.chat(); return (await Promise.allSettled([chat.send('a'), chat.send('b')])).map((r) => r.status);";

@@ -127,6 +127,7 @@ describe('a harness with subfolders, text and JSON', () => {
       'sandbox-violation',
       'only a default export',
     ],
+    [{ 'globals.d.ts': '' }, 'patch-out-of-bounds', 'harness/globals.d.ts is not'],
     [{ 'lib/run.py': '' }, 'patch-out-of-bounds', 'harness/lib/run.py is not'],
     [{ 'Lib/limits.ts': '' }, 'patch-out-of-bounds', 'one file on some disks'],
   ])('with %j is blocked', async (changed, blocked, why) => {

@@ -5,7 +5,7 @@ import type { PatchLimits } from '../../schema/settings.ts';
 import { type Change, CONTRACT_PATH, changesBetween, type Files } from '../../tree/rules/patch.ts';
 import { sum } from '../../tree/rules/statistics.ts';
 
-const HARNESS_PATH = /^harness(\/[\p{L}\p{N}_-]+)+(\.[\p{L}\p{N}_-]+)*\.(ts|md|txt|json)$/u;
+const HARNESS_PATH = /^harness(\/[\p{L}\p{N}_-]+)+(\.[\p{L}\p{N}_-]+)*(?<!\.d)\.(ts|md|txt|json)$/u;
 
 export interface Fault {
   blocked: BlockedClass;

@@ -42,11 +42,15 @@ export class Events {
   #lastExchange = '';
 
   #request({ wanted }: Call, reply: Reply): string {
-    if ('turn' in wanted) return wanted.turn.content;
+    const said = messageText({ role: 'assistant', content: reply.text, toolCalls: reply.toolCalls });
+    if ('turn' in wanted) {
+      this.#lastExchange += `\n\n${messageText(wanted.turn)}\n\n${said}`;
+      return wanted.turn.content;
+    }
     const { system, messages } = wanted.call;
     const text = [...(system === undefined ? [] : [`[system]\n${system}`]), ...messages.map(messageText)].join('\n\n');
     const fresh = newPart(text, this.#lastExchange);
-    this.#lastExchange = `${text}\n\n[assistant]\n${reply.text}`;
+    this.#lastExchange = `${text}\n\n${said}`;
     return fresh;
   }
 

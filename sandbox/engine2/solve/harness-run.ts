@@ -200,7 +200,7 @@ export class HarnessRun {
     if (!reply) return undefined;
     const { text, stopReason, inputTokens, outputTokens, toolCalls, tooLong } = reply;
     this.#tokens += inputTokens + outputTokens;
-    this.held += reply.payload?.length ?? 0;
+    this.held += text.length + (reply.payload?.length ?? 0);
     this.#used.push(slotOf(call.wanted));
     this.#events.call(call, reply);
     if (tooLong !== undefined) return { refusal: { name: 'RequestTooLongError', message: tooLong } };
