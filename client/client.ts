@@ -121,7 +121,7 @@ export class PetriClient {
   async append(signer: Signer, body: Message, objects: readonly PetriObject[] = []): Promise<views.Receipt> {
     if (body.type === 'TreeCreated') return this.post(await seal(signer, body), objects);
     const genesis = body.genesis ?? (await this.tree(body.tree)).genesis;
-    return this.post(await seal(signer, { ...body, genesis }), objects);
+    return this.post(await seal(signer, genesis === undefined ? body : { ...body, genesis }), objects);
   }
 
   prepare(tree: string, request: PrepareRequest): Promise<Prepared> {

@@ -27,6 +27,7 @@ import { servedIn } from '../schema/tape.ts';
 import { Bench, type Task } from '../schema/task.ts';
 import { draftVersion } from '../tree/rules/submission.ts';
 import type { PetriClient } from './client.ts';
+import type { SealedUpload } from './sealing.ts';
 
 export interface NewTree {
   tree: string;
@@ -41,6 +42,7 @@ export interface NewTree {
   policy?: Partial<Policy>;
   budget?: Budget;
   keys?: Partial<Omit<TreeKeys, 'host'>>;
+  sealed?: SealedUpload;
 }
 
 export function benchOf(tasks: readonly Task[]): Bench {
@@ -59,6 +61,7 @@ export function treeSettings(options: NewTree, host: string): TreeCreated {
     ...(format.number > 1 && { format: format.number }),
     ...(options.models && { models: options.models }),
     ...(options.prices && { prices: options.prices }),
+    ...(options.sealed && { sealed: options.sealed.set, grants: options.sealed.grants }),
     type: 'TreeCreated',
     tree,
     title: options.title ?? tree,
@@ -80,11 +83,11 @@ export function treeSettings(options: NewTree, host: string): TreeCreated {
 export async function createTree(client: PetriClient, owner: Signer, options: NewTree): Promise<TreeCreated> {
   const envelope = await seal(owner, treeSettings(options, (await client.host()).key));
   const bench = benchOf(options.tasks);
-  const waiting = [...options.tasks];
+  const waiting = [...options.tasks, ...(options.sealed?.parts ?? [])];
   while (waiting.length > 0) {
     let bytes = 0;
-    const end = waiting.findIndex((task) => {
-      bytes += byteLength(JSON.stringify(task));
+    const end = waiting.findIndex((object) => {
+      bytes += byteLength(JSON.stringify(object));
       return bytes > LIMITS.bodyBytes / 2;
     });
     await client.post(envelope, [bench, ...waiting.splice(0, end < 0 ? waiting.length : end)]);

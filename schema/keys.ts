@@ -5,6 +5,8 @@ import { fromHex, toHex, utf8 } from './bytes.ts';
 export interface Signer {
   readonly pub: string;
   sign(text: string): Promise<string>;
+  /** Opening sealed tasks takes the secret itself. A signer that cannot give it can do everything else. */
+  seed?(): string;
 }
 
 const ED25519 = { name: 'Ed25519' };
@@ -25,6 +27,7 @@ export async function signerFromSeed(seed: string): Promise<Signer> {
   const encoded = ('x' in jwk ? (jwk.x ?? '') : '').replaceAll('-', '+').replaceAll('_', '/');
   return {
     pub: toHex(Uint8Array.from(atob(encoded), (char) => char.charCodeAt(0))),
+    seed: () => seed,
     sign: async (text) => toHex(new Uint8Array(await crypto.subtle.sign(ED25519, key, utf8(text)))),
   };
 }

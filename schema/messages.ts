@@ -1,11 +1,19 @@
 // Format 2's messages. It is a superset of format 1, so these are also the types that the rules and the views read.
 
 import { z } from 'zod';
-import { Id, line, ModelId, TreeName } from './fields.ts';
+import { Count, Id, line, ModelId, TreeName } from './fields.ts';
 import * as v1 from './format1/messages.ts';
+import { Grant, LookResult, SealedKey, SealedSet, TAPE_PARTS } from './sealed.ts';
 import { Budget, Policy, Price, RoleModel } from './settings.ts';
 
 export const { Measurement, Network, Runs, TopicId } = v1;
+
+const grants = z
+  .array(Grant)
+  .min(1)
+  .max(513)
+  .optional()
+  .describe('The sealed key, for the owner and each listed verifier and recorder that lacks it');
 
 export const TreeCreated = v1.TreeCreated.extend({
   format: z.int().min(2).optional().describe('Absent in format 1'),
@@ -18,6 +26,8 @@ export const TreeCreated = v1.TreeCreated.extend({
     .max(9)
     .optional()
     .describe('One for each model. A tree with several models needs them.'),
+  sealed: SealedSet.optional(),
+  grants,
 });
 
 const tied = {
@@ -26,17 +36,82 @@ const tied = {
 
 export const Served = z.strictObject({ model: ModelId, name: line(1, 128) });
 
-export const KeysChanged = v1.KeysChanged.extend(tied);
+export const KeysChanged = v1.KeysChanged.extend({ ...tied, grants });
 export const TapeRecorded = v1.TapeRecorded.extend({
   ...tied,
   served: z.array(Served).min(1).max(16).optional().describe("Each name that the server gave in the tape's replies"),
 });
 export const NodeSubmitted = v1.NodeSubmitted.extend(tied);
-export const ScoredCheck = v1.ScoredCheck.extend(tied);
+export const ScoredCheck = v1.ScoredCheck.extend({
+  ...tied,
+  netPasses: z.int().optional().describe("On a sealed tree: its passes over all tasks and runs, less its baseline's"),
+});
 export const NodeChecked = z.discriminatedUnion('outcome', [ScoredCheck, v1.UnscoredCheck.extend(tied)]);
 export const VerificationSigned = v1.VerificationSigned.extend(tied);
 export const StatusChanged = v1.StatusChanged.extend(tied);
 export const TopicBound = v1.TopicBound.extend(tied);
+
+/** A message that format 1 lacks is always tied to its tree. */
+const inTree = { tree: TreeName, genesis: Id };
+const ofVersion = { ...inTree, node: Id };
+
+export const SealedTapeRecorded = z.strictObject({
+  type: z.literal('SealedTapeRecorded'),
+  ...inTree,
+  parts: z.array(Id).min(1).max(TAPE_PARTS),
+  source: v1.TapeSource,
+});
+
+export const LookOpened = z.strictObject({
+  type: z.literal('LookOpened'),
+  ...ofVersion,
+  look: z.int().min(1).describe("Its place among the tree's looks"),
+  head: Id,
+});
+
+/** The look uses the sealed tapes before this entry, and no later one. */
+export const LookRecorded = z.strictObject({ type: z.literal('LookRecorded'), ...ofVersion });
+
+export const LookSigned = z.strictObject({
+  type: z.literal('LookSigned'),
+  ...ofVersion,
+  earlier: Count.describe('How many reports on this look the key has made before'),
+  ...LookResult.shape,
+});
+
+export const LookAbandoned = z.strictObject({ type: z.literal('LookAbandoned'), ...ofVersion });
+
+export const SealedKeyRevealed = z.strictObject({
+  type: z.literal('SealedKeyRevealed'),
+  ...inTree,
+  identity: SealedKey,
+  close: z.literal(true).optional().describe('Gives up the looks that are left'),
+});
+
+const SEALED_MESSAGES = [
+  SealedTapeRecorded,
+  LookOpened,
+  LookRecorded,
+  LookSigned,
+  LookAbandoned,
+  SealedKeyRevealed,
+] as const;
+
+export const ReplicationRecorded = z.strictObject({
+  type: z.literal('ReplicationRecorded'),
+  ...ofVersion,
+  model: ModelId.describe("What answers in place of the tree's default model"),
+  tape: Id,
+  last: z.boolean().describe('Whether the replication is now whole, and can be scored'),
+});
+
+export const ReplicationChecked = z.strictObject({
+  type: z.literal('ReplicationChecked'),
+  ...inTree,
+  replication: Id,
+  outcome: z.enum(['ok', 'not-scored', 'too-costly']),
+  score: z.strictObject({ report: Id, netPasses: z.int(), ...Measurement.shape }).optional(),
+});
 
 /** Sent to the tree's topic, and never appended. */
 export const Checkpoint = z.strictObject({
@@ -55,6 +130,9 @@ export const Message = z.discriminatedUnion('type', [
   VerificationSigned,
   StatusChanged,
   TopicBound,
+  ...SEALED_MESSAGES,
+  ReplicationRecorded,
+  ReplicationChecked,
 ]);
 
 export type Served = z.infer<typeof Served>;
@@ -69,5 +147,11 @@ export type NodeChecked = z.infer<typeof NodeChecked>;
 export type VerificationSigned = z.infer<typeof VerificationSigned>;
 export type StatusChanged = z.infer<typeof StatusChanged>;
 export type TopicBound = z.infer<typeof TopicBound>;
+export type LookOpened = z.infer<typeof LookOpened>;
+export type LookSigned = z.infer<typeof LookSigned>;
+export type SealedKeyRevealed = z.infer<typeof SealedKeyRevealed>;
+export type SealedMessage = z.infer<(typeof SEALED_MESSAGES)[number]>;
+export type ReplicationRecorded = z.infer<typeof ReplicationRecorded>;
+export type ReplicationChecked = z.infer<typeof ReplicationChecked>;
 export type Checkpoint = z.infer<typeof Checkpoint>;
 export type Message = z.infer<typeof Message>;

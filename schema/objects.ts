@@ -7,6 +7,7 @@ import { LIMITS } from './limits.ts';
 import type { Message } from './messages.ts';
 import { parseJson, parseShape } from './parse.ts';
 import { Chunk, Evidence, Report } from './report.ts';
+import { SealedPart } from './sealed.ts';
 import { Tape } from './tape.ts';
 import { Bench, Task } from './task.ts';
 import { Trace } from './trace.ts';
@@ -23,6 +24,7 @@ export const PetriObject = z.discriminatedUnion('protocol', [
   Report,
   Evidence,
   Trace,
+  SealedPart,
 ]);
 export type PetriObject = z.infer<typeof PetriObject>;
 
@@ -75,11 +77,22 @@ export async function readVersionFiles(source: ObjectSource, version: string): P
   return (await readObject(source, manifest.harness, Harness)).files;
 }
 
+export async function readListedTask(source: ObjectSource, { id, object }: Bench['tasks'][number]): Promise<Task> {
+  const task = await readObject(source, object, Task);
+  if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
+  return task;
+}
+
 export function namedByMessage(message: Message): string[] {
   switch (message.type) {
     case 'TreeCreated':
-      return [message.bench];
+      return [message.bench, ...(message.sealed?.parts ?? [])];
+    case 'SealedTapeRecorded':
+      return message.parts;
+    case 'ReplicationChecked':
+      return message.score ? [message.score.report] : [];
     case 'TapeRecorded':
+    case 'ReplicationRecorded':
       return [message.tape];
     case 'NodeSubmitted':
       return [message.node];

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Area, BlockedClass, Count, Id, Key, Metric, Outcome, SourceFile, TreeName } from './fields.ts';
 import { Network, Served } from './messages.ts';
 import { Failure } from './report.ts';
+import { LookResult, LookTotals, SealedSet } from './sealed.ts';
 import { Budget, Policy, Price, RoleModel, TreeKeys } from './settings.ts';
 import { TapeSource } from './tape.ts';
 
@@ -21,6 +22,9 @@ export const StatusCode = z.enum([
   'CHEAPER',
   'REGRESSION',
   'WITHIN_NOISE',
+  'UNCONFIRMED',
+  'CONFIRMED',
+  'NOT_CONFIRMED',
 ]);
 
 export const Totals = z.object({
@@ -58,6 +62,37 @@ export const VerificationView = z.object({
   anchor: Anchor.optional(),
 });
 
+/** A version's look at the sealed tasks. The totals are there only if it passed. */
+export const Confirmation = LookTotals.strip()
+  .partial()
+  .extend({
+    look: Count.describe("Its place among the tree's looks, from 1"),
+    state: z.enum(['recording', 'verifying', 'contested', 'passed', 'failed', 'abandoned']),
+    passed: z.boolean().optional().describe('Absent while the look is open'),
+    head: Id.describe('The version that it was run against'),
+    headNumber: z.string(),
+    openedBy: Key,
+    authorHeldKey: z.boolean().describe('Whether its author could read the sealed tasks'),
+    results: Id.optional(),
+    reports: z
+      .array(z.object({ key: Key, seq: Count, passed: z.boolean(), results: Id, dissents: z.boolean() }))
+      .describe("Each key's latest. One that dissents differs from the result that ended the look."),
+  });
+
+export const ReplicationView = z.object({
+  id: Id,
+  key: Key,
+  model: z.string(),
+  state: z.enum(['recording', 'unchecked', 'ok', 'not-scored', 'too-costly']),
+  report: Id.optional(),
+  scoreBp: z.int().optional(),
+  deltaBp: z.int().optional(),
+  gained: Count.optional(),
+  lost: Count.optional(),
+  tokenDeltaBp: z.int().optional(),
+  held: z.boolean().optional().describe("Whether its numbers meet the tree's rule for the public tasks"),
+});
+
 export const VersionView = z.object({
   id: Id,
   number: z.string().describe('Its place in the log, such as n003'),
@@ -79,6 +114,7 @@ export const VersionView = z.object({
   diffArea: Area.optional().describe('Set when the diff clearly belongs to another area'),
   repeatOf: Id.optional().describe('The first version with the same harness'),
   repeatOfNumber: z.string().optional(),
+  undoes: Id.optional().describe('In format 1: its parent, when its win only undoes that failure'),
   status: Status,
   code: StatusCode,
   reason: z.string(),
@@ -102,6 +138,8 @@ export const VersionView = z.object({
   costPerTask: Count.optional().describe("In billionths of a dollar, at the tree's prices"),
   tokenDeltaBp: z.int().optional().describe('The change in tokens, or in cost if the tree has prices'),
   refusedCalls: Count.optional().describe('Calls that the provider refused as too long'),
+  confirmation: Confirmation.optional(),
+  replications: z.array(ReplicationView).default([]).describe('At most 50, with those of listed keys kept first'),
   counted: Count,
   ignored: Count,
   mismatched: Count,
@@ -153,6 +191,14 @@ export const TreeView = TreeListing.extend({
   models: z.array(RoleModel).optional(),
   prices: z.array(Price).optional(),
   served: z.array(Served).optional().describe('The names that servers gave when the tapes were recorded'),
+  sealed: SealedSet.pick({ tasks: true, runs: true, looks: true, commitment: true })
+    .extend({
+      open: Id.optional().describe('The version whose look is open'),
+      revealed: z.boolean(),
+    })
+    .strip()
+    .optional(),
+  looksLeft: Count.optional().describe('Absent when the tree has no sealed tasks'),
   bench: Id,
   tasks: Count,
   engine: Count,
@@ -188,6 +234,7 @@ export const DigestView = TreeView.pick({
   root: true,
   head: true,
   liftBp: true,
+  looksLeft: true,
   trust: true,
 }).extend({
   areas: z.array(AreaView),
@@ -222,6 +269,7 @@ export const VerifierRun = z.object({
       results: Id.describe("The hash of this verifier's own results"),
       matches: z.boolean().describe("Whether they are the host's too"),
       signed: z.boolean().describe('False when this key had already reported them'),
+      look: LookResult.strip().optional().describe("This verifier's result on the sealed tasks, if it ran a look"),
     }),
   ),
   problems: z.array(z.object({ tree: TreeName, id: Id.optional(), code: z.string(), detail: z.string() })),
@@ -235,6 +283,8 @@ export type Totals = z.infer<typeof Totals>;
 export type Anchor = z.infer<typeof Anchor>;
 export type Recording = z.infer<typeof Recording>;
 export type VerificationView = z.infer<typeof VerificationView>;
+export type Confirmation = z.infer<typeof Confirmation>;
+export type ReplicationView = z.infer<typeof ReplicationView>;
 export type VersionView = z.infer<typeof VersionView>;
 export type TaskRow = z.infer<typeof TaskRow>;
 export type VersionDetail = z.infer<typeof VersionDetail>;

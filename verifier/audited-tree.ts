@@ -9,10 +9,10 @@ import { Count, Id, Key } from '../schema/fields.ts';
 import { inFormat } from '../schema/formats.ts';
 import { Network, type TopicBound } from '../schema/messages.ts';
 import type { ObjectSource } from '../schema/objects.ts';
-import { readObject, readVersionFiles } from '../schema/objects.ts';
+import { readListedTask, readObject, readVersionFiles } from '../schema/objects.ts';
 import type { Reply, Slot } from '../schema/tape.ts';
 import { Tape } from '../schema/tape.ts';
-import { Bench, Task } from '../schema/task.ts';
+import { Bench, type Task } from '../schema/task.ts';
 import { auditLine } from '../tree/audit/audit.ts';
 import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { scoreSide } from '../tree/rules/measure.ts';
@@ -159,11 +159,7 @@ export class AuditedTree {
     this.#tasks ??= await mapConcurrently(
       (await readObject(source, this.state.settings.bench, Bench)).tasks,
       FETCHES,
-      async ({ id, object }) => {
-        const task = await readObject(source, object, Task);
-        if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
-        return task;
-      },
+      (listed) => readListedTask(source, listed),
     );
     return this.#tasks;
   }

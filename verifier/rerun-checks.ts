@@ -9,6 +9,7 @@ import { type ObjectSource, readObject, readVersionFiles } from '../schema/objec
 import { Bench, Task } from '../schema/task.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
+import { rerunReplications } from './rerun-replications.ts';
 import { TapeReader } from './tape-reader.ts';
 
 function difference(claimed: NodeChecked, found: NodeChecked): string | undefined {
@@ -24,7 +25,7 @@ export async function rerunChecks(
   source: ObjectSource,
   sandbox: Sandbox,
   progress?: (done: number, total: number) => void,
-): Promise<{ checks: number; problems: string[] }> {
+): Promise<{ checks: number; replications: number; problems: string[] }> {
   const { settings } = state;
   const bench = await readObject(source, settings.bench, Bench);
   const tasks = await Promise.all(bench.tasks.map(({ object }) => readObject(source, object, Task)));
@@ -42,11 +43,13 @@ export async function rerunChecks(
       candidate,
       tasks,
     );
-    const { body } = checkEntry(check, evaluation, await reportedSide(source, scoreOf(version.baseline)?.report));
+    const baseline = await reportedSide(source, scoreOf(version.baseline)?.report);
+    const { body } = checkEntry(check, evaluation, baseline, settings.sealed !== undefined);
     const why = difference(check, body);
     if (why)
       problems.push(`The host's check of ${numberOf(version)} (${shortId(version.id)}) does not reproduce: ${why}.`);
     progress?.(i + 1, checked.length);
   }
-  return { checks: checked.length, problems };
+  const replicated = await rerunReplications(state, source, sandbox, tasks);
+  return { ...replicated, checks: checked.length, problems: [...problems, ...replicated.problems] };
 }

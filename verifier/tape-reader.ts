@@ -21,6 +21,16 @@ function holds(marks: Uint32Array, mark: number): boolean {
   return marks[low] === mark;
 }
 
+/** Gives a tape's replies, and the length of its text. */
+export type ReadTape = (id: string) => Promise<{ replies: Reply[]; chars: number }>;
+
+const readPublicTape =
+  (source: ObjectSource): ReadTape =>
+  async (id) => {
+    const body = await source(id);
+    return { replies: (await readObject(async () => body, id, Tape)).replies, chars: body?.length ?? 0 };
+  };
+
 /**
  * The first recording of a slot stands, so every tape has to be read once. What stays of it is four bytes for each
  * request. A tape is fetched again when it is needed and is no longer among the most recently used.
@@ -29,16 +39,17 @@ export class TapeReader {
   readonly #tapes: { id: string; marks: Uint32Array }[] = [];
   readonly #kept: LRUCache<string, ReplyIndex>;
 
-  constructor(source: ObjectSource, keptChars = KEPT_CHARS) {
+  constructor(source: ObjectSource, keptChars = KEPT_CHARS, read = readPublicTape(source)) {
     this.#kept = new LRUCache({
       maxSize: keptChars,
       // A tape that is pushed out while it is being fetched is still wanted by whoever asked for it.
       ignoreFetchAbort: true,
       async fetchMethod(id, _stale, { options }) {
-        const body = await source(id);
+        const { replies, chars } = await read(id);
         const index = new ReplyIndex();
-        index.add((await readObject(async () => body, id, Tape)).replies);
-        options.size = body?.length;
+        index.add(replies);
+        // A tape that did not fit would be read again for every request.
+        options.size = Math.min(chars, keptChars);
         return index;
       },
     });

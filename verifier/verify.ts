@@ -16,6 +16,7 @@ import type { Version } from '../tree/rules/version.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
 import { STANDINGS } from '../tree/views/explain.ts';
 import type { AuditedTree } from './audited-tree.ts';
+import { lookAwaits } from './looks.ts';
 
 export interface Rerun extends Measured {
   version: Version;
@@ -139,13 +140,20 @@ export async function signReport(
   await tree.sync();
 }
 
+function needsReports({ settings }: TreeState, { code, look, counted }: Version): boolean {
+  // A report on the public tasks comes before one on a look, however many others have made theirs.
+  if (code === 'UNCONFIRMED') return look !== undefined || counted.size < settings.policy.verifications;
+  return code === 'INSUFFICIENT_VERIFICATIONS' || code === 'CONTESTED';
+}
+
 /** The versions that are waiting for a report, and that this key may report on and has not. */
 export function awaiting(state: TreeState, key: string): Version[] {
   return state.versions.filter(
     (version) =>
-      (version.code === 'INSUFFICIENT_VERIFICATIONS' || version.code === 'CONTESTED') &&
-      !barred(state, version, key) &&
-      !version.votes.some((vote) => vote.key === key && vote.standing !== 'unlisted'),
+      lookAwaits(state, version, key) ||
+      (needsReports(state, version) &&
+        !barred(state, version, key) &&
+        !version.votes.some((vote) => vote.key === key && vote.standing !== 'unlisted')),
   );
 }
 

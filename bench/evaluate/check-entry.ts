@@ -3,7 +3,7 @@ import type { NodeChecked } from '../../schema/messages.ts';
 import { type ObjectSource, type PetriObject, readObject } from '../../schema/objects.ts';
 import { type Evidence, Report } from '../../schema/report.ts';
 import { cutText } from '../../schema/text.ts';
-import { buildReport, readSide, type Side } from '../../tree/rules/measure.ts';
+import { buildReport, netPasses, readSide, type Side } from '../../tree/rules/measure.ts';
 import type { Evaluation } from './scoring.ts';
 
 const EVIDENCE_BYTES = 16 * 1024;
@@ -30,6 +30,7 @@ export function checkEntry(
   { tree, node, tapes, genesis }: Pick<NodeChecked, 'tree' | 'node' | 'tapes' | 'genesis'>,
   evaluation: Evaluation,
   baseline: Side,
+  sealed = false,
 ): { body: NodeChecked; objects: PetriObject[] } {
   const evidence = evidenceOf(node, evaluation);
   const about = { type: 'NodeChecked', tree, genesis, node, tapes, evidence: contentId(evidence) } as const;
@@ -40,5 +41,6 @@ export function checkEntry(
     };
   }
   const { measurement, report, objects } = buildReport(tree, node, evaluation.side, baseline);
-  return { body: { ...about, outcome: 'ok', report, ...measurement }, objects: [evidence, ...objects] };
+  const net = sealed && { netPasses: netPasses(evaluation.side, baseline) };
+  return { body: { ...about, outcome: 'ok', report, ...measurement, ...net }, objects: [evidence, ...objects] };
 }

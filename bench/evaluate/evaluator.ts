@@ -13,7 +13,7 @@ export type ReplySource = (missing: MissingReply[]) => Promise<Reply[]>;
 
 export type EvaluatorSettings = Pick<
   TreeCreated,
-  'tree' | 'model' | 'models' | 'prices' | 'engine' | 'runs' | 'budget' | 'policy'
+  'tree' | 'model' | 'models' | 'prices' | 'engine' | 'runs' | 'budget' | 'policy' | 'sealed'
 >;
 
 /** All that a harness's result depends on, besides its own files and the tasks. */
@@ -21,6 +21,8 @@ export interface Evaluator {
   sandbox: Sandbox;
   replies: ReplySource;
   settings: EvaluatorSettings;
+  /** Its tasks are sealed, so no error may quote a request. */
+  confidential?: boolean;
 }
 
 export function requireEngine({ tree, engine }: Pick<TreeCreated, 'tree' | 'engine'>): void {

@@ -7,6 +7,7 @@ import type { Task } from '../../schema/task.ts';
 import { cleanText } from '../../schema/text.ts';
 import { plural } from '../../tree/views/words.ts';
 import { fieldsInAnyCase, optional, WrittenId } from './fields.ts';
+import { compareNaturally } from './paths.ts';
 import { type FileRecord, readRecords } from './records.ts';
 
 export interface Sample {
@@ -88,7 +89,8 @@ function fromLists(records: FileRecord[], name: string, tasks: Task[]): Sample[]
       `${name} holds ${plural(records.length, 'list')} of samples, and the bench has ${plural(tasks.length, 'task')}. Give one list for each task, in the order of their ids, or use {"task_id", "completion"} records.`,
     );
   }
-  return tasks.flatMap((task, i) => {
+  const inOrder = tasks.toSorted((a, b) => compareNaturally(a.id, b.id));
+  return inOrder.flatMap((task, i) => {
     const { line = 0, value } = records[i] ?? {};
     const texts = parseShape(Texts, value, `${name} line ${line}`);
     return texts.map((text) => sampleOf(task, listedProgram(text, task), name, line));

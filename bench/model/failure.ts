@@ -59,8 +59,10 @@ function remedyFor({ meaning, codes = [], reason, variables, model }: CallFailur
   return /--enable-auto-tool-choice|--jinja/.test(reason) ? 'Start the server with that option.' : undefined;
 }
 
-function diagnose(failure: CallFailure): Diagnosis {
-  const { server, variables, reason, status, meaning, unusable } = failure;
+const WITHHELD = 'its words are withheld, since they could quote a sealed task';
+
+function diagnose(failure: CallFailure, reason: string): Diagnosis {
+  const { server, variables, status, meaning, unusable } = failure;
   const said = `${server} answered ${status}: ${reason.replace(/\.$/, '')}.`;
   const stop = (code: ErrorCode, message: string): Diagnosis => ({ code, message, tries: 1 });
   const retry = (tries: number, message: string): Diagnosis => ({ code: 'network', message, tries });
@@ -90,10 +92,12 @@ export class ProviderError extends PetriError {
   /** Whether the request was refused for its length alone. */
   readonly tooLong: boolean;
 
-  constructor(failure: CallFailure) {
-    const { code, message, tries, tooLong = false } = diagnose(failure);
+  /** With `confidential`, what the server said decides the error and is then dropped. */
+  constructor(failure: CallFailure, confidential = false) {
+    const shown = confidential && failure.meaning !== undefined ? { ...failure, reason: WITHHELD } : failure;
+    const { code, message, tries, tooLong = false } = diagnose(failure, shown.reason);
     super(code, message);
-    this.failure = failure;
+    this.failure = shown;
     this.tries = tries;
     this.tooLong = tooLong;
   }

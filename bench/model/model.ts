@@ -20,6 +20,8 @@ export interface Asking {
   role?: string;
   /** Gives a request that is refused as too long an answer that says so, in place of an error. */
   answersTooLong?: boolean;
+  /** A server's error may quote the request, so its words are left out. */
+  confidential?: boolean;
   /**
    * Calls that stand or fall together. The first to fail for good aborts it, and no more of them are sent. Those
    * under way go on, because they will be billed.
@@ -107,9 +109,10 @@ export class LiveModel {
     }
   }
 
-  #try(model: string, call: ModelCall, { role, answersTooLong }: Asking): Promise<Sent> {
+  #try(model: string, call: ModelCall, { role, answersTooLong, confidential }: Asking): Promise<Sent> {
     return this.#send(model, call, role).catch((error: unknown) => {
-      if (!(answersTooLong && error instanceof ProviderError && error.tooLong)) throw error;
+      if (!(error instanceof ProviderError)) throw error;
+      if (!(answersTooLong && error.tooLong)) throw confidential ? new ProviderError(error.failure, true) : error;
       const answer = tooLongAnswer(error.failure.reason);
       return { answer, billed: answer };
     });

@@ -124,6 +124,7 @@ export class Recorder {
         role,
         // Engine 1 has no way to make a call reject.
         answersTooLong: settings.engine > 1,
+        confidential: this.replay.confidential,
         group: this.#failed,
         keep: (answer, cost) => {
           const reply = { ...slot, ...answer };

@@ -14,6 +14,7 @@ import { paint, progress, table, warn } from '../print/output.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { importBench } from './bench-import.ts';
+import { benchSplitCommand } from './bench-split.ts';
 
 const DIR_HELP = 'a folder of task folders';
 
@@ -101,7 +102,8 @@ async function score(session: Session, dir: string, path: string, options: { wor
 }
 
 export function benchCommand(program: Command): void {
-  const bench = program.command('bench').description('import, check and score a folder of tasks');
+  const bench = program.command('bench').description('import, check, split and score a folder of tasks');
+  benchSplitCommand(bench);
   bench
     .command('import')
     .description('turn a public benchmark into task folders')

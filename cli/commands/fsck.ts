@@ -4,6 +4,7 @@ import { shortId } from '../../schema/ids.ts';
 import type { ObjectSource } from '../../schema/objects.ts';
 import type { AuditResult } from '../../tree/audit/audit.ts';
 import { plural } from '../../tree/views/words.ts';
+import { rerunLooks } from '../../verifier/looks.ts';
 import { rerunChecks } from '../../verifier/rerun-checks.ts';
 import { TreeFile } from '../backup/read.ts';
 import { auditServer, requireSound } from '../backup/server.ts';
@@ -26,11 +27,26 @@ async function report(
     rerun && audit.ok && state && source
       ? await rerunChecks(state, source, session.sandbox(), progress('Running checks again'))
       : undefined;
-  const problems = again?.problems ?? audit.problems;
+  const revealed = state?.sealed?.identity !== undefined;
+  const looks =
+    again && revealed && state && source
+      ? await rerunLooks({ state, objects: source }, session.sandbox(), progress('Running looks again'))
+      : undefined;
+  const problems = [...(again ?? audit).problems, ...(looks?.problems ?? [])];
   const ok = problems.length === 0;
   const hidden = problems.length - SHOWN_PROBLEMS;
   session.print(
-    { ok, entries, head, totals, problems, objectsChecked: !!source, checksRerun: again?.checks ?? 0 },
+    {
+      ok,
+      entries,
+      head,
+      totals,
+      problems,
+      objectsChecked: !!source,
+      checksRerun: again?.checks ?? 0,
+      replicationsRerun: again?.replications ?? 0,
+      looksRerun: looks?.looks ?? 0,
+    },
     () =>
       [
         ...problems.slice(0, SHOWN_PROBLEMS).map((problem) => paint('red', problem)),
@@ -39,6 +55,10 @@ async function report(
         totalsText(totals),
         !source && 'Objects were not checked, nor the numbers that follow from them: a log holds none.',
         again && `${plural(again.checks, 'host check')} run again on this machine.`,
+        again?.replications && `${plural(again.replications, 'replication')} scored again.`,
+        looks && `${plural(looks.looks, 'look')} run again on the revealed tasks.`,
+        revealed && !rerun && 'The sealed key is public, so --rerun runs every look again.',
+        state?.sealed && !revealed && "Looks rest on their verifiers' signatures until the sealed key is revealed.",
         rerun && !again && 'No check was run again, because the record is broken.',
       ]
         .filter(Boolean)
@@ -67,7 +87,10 @@ export function fsckCommand(program: Command): void {
     .command('fsck')
     .description('check the chain, every signature, every object and every number')
     .argument('[file]', "a log or an export, which needs no server (default: the server's tree)")
-    .option('--rerun', "also run each of the host's checks again, on this machine")
+    .option(
+      '--rerun',
+      "also run each of the host's checks again on this machine, and each look once the sealed key is revealed",
+    )
     .addHelpText('after', examples('petri fsck', 'petri fsck backup.jsonl --rerun'))
     .action(withSession(fsck));
 }

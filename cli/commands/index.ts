@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { benchCommand } from './bench.ts';
 import { checkCommand } from './check.ts';
 import { checkoutCommand } from './checkout.ts';
+import { confirmCommand } from './confirm.ts';
 import { demoCommand } from './demo.ts';
 import { evalsCommand } from './evals.ts';
 import { evolveCommand } from './evolve.ts';
@@ -16,7 +17,9 @@ import { newCommand } from './new.ts';
 import { proposeCommand } from './propose.ts';
 import { readCommands } from './read.ts';
 import { recordCommand } from './record.ts';
+import { replicateCommand } from './replicate.ts';
 import { restoreCommand } from './restore.ts';
+import { revealCommand } from './reveal.ts';
 import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { submitCommand } from './submit.ts';
@@ -32,10 +35,21 @@ export const COMMANDS: [string, ((program: Command) => void)[]][] = [
     'Propose a version:',
     [proposeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand, mcpCommand],
   ],
-  ['Verify:', [verifyCommand, fsckCommand]],
+  ['Verify:', [verifyCommand, replicateCommand, fsckCommand]],
   [
     'Own a tree:',
-    [initCommand, recordCommand, evolveCommand, benchCommand, tapeCommand, keysCommand, exportCommand, restoreCommand],
+    [
+      initCommand,
+      recordCommand,
+      confirmCommand,
+      revealCommand,
+      evolveCommand,
+      benchCommand,
+      tapeCommand,
+      keysCommand,
+      exportCommand,
+      restoreCommand,
+    ],
   ],
   ['Anchor to Hedera:', [hederaCommands]],
 ];

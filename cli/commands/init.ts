@@ -4,6 +4,7 @@ import { PetriError } from '../../schema/errors.ts';
 import { TreeName } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { whyNoWin } from '../../tree/views/explain.ts';
+import { powerOf, powerText } from '../../tree/views/power.ts';
 import { plural } from '../../tree/views/words.ts';
 import { readBench, readHarness } from '../files/folders.ts';
 import { noteMade } from '../files/home.ts';
@@ -12,6 +13,7 @@ import { chooseFormat, requireFormatHolds } from '../init/format.ts';
 import { chooseModels } from '../init/models.ts';
 import { budgetOf, type TreeOptions, treeOptions } from '../init/options.ts';
 import { checkRoot } from '../init/root.ts';
+import { readSealed, seal } from '../init/sealed.ts';
 import { copyTape, modelOf } from '../live/copy-tape.ts';
 import { banner, note, waitingFor, warn } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
@@ -39,11 +41,13 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
   const models = chooseModels(options, source?.state.settings);
   if (source) modelOf(source, models.model);
   const tasks = (await readBench(options.bench ?? packagePath('bench/tasks'))).map(({ task }) => task);
+  const toSeal = await readSealed(options, tasks);
   const given = options.harness === undefined ? undefined : await readHarness(options.harness);
 
   const host = await client.host();
   const begun = await begunFormat(session, tree);
   const format = chooseFormat(tree, { asked: options.format, begun, hosted: host.formats });
+  const sealing = toSeal && (await seal(session, toSeal, tree, host.key, solo));
   const plan: NewTree = {
     tree,
     format: format.number,
@@ -52,6 +56,8 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
     ...models,
     runs,
     solo,
+    sealed: sealing?.upload,
+    keys: sealing?.keys,
     budget: budgetOf(options),
     policy: {
       marginBp: options.margin,
@@ -68,12 +74,16 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
 
   const files = given ?? (await baselineHarness(format.engine));
   const harness = await checkRoot({ sandbox: session.sandbox(), settings: planned }, files, tasks);
-  const noWin = whyNoWin(policy, tasks.length);
+  const terms = planned.sealed && { policy, sealed: planned.sealed };
+  const power = terms && powerOf(terms);
+  if (terms) (power?.smallestGainBp ? note : warn)(powerText(terms, budget.calls));
+  const noWin = !terms && whyNoWin(policy, tasks.length);
   if (noWin)
     warn(
       `A bench of ${plural(tasks.length, 'task')} is too small for any win: ${noWin}. Add tasks, or set --margin and --max-p.`,
     );
-  if (url && !host.private) note(`Everything on ${url} is public, tasks and tests included.`, 'yellow');
+  const unsealed = terms ? ' Only the sealed tasks and their replies are encrypted.' : '';
+  if (url && !host.private) note(`Everything on ${url} is public, tasks and tests included.${unsealed}`, 'yellow');
 
   const owner = await session.signer();
   const settings = await createTree(client, owner, plan);
@@ -82,6 +92,9 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
   if (source) note(`Kept ${plural(await copyTape(source, owner, settings), 'reply', 'replies')} from ${source.name}.`);
   const id = await submitRoot(client, owner, settings, harness);
   const root = await waitingFor("the host's check", client.checked(tree, id));
+  if (root.status !== 'blocked') sealing?.forget();
+  if (terms && !solo)
+    note(`A look needs ${policy.verifications} listed verifiers. List them with \`petri keys add --verifier KEY\`.`);
 
   banner(root.trust);
   const { status, code, reason, next } = root;
@@ -95,13 +108,15 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
       format: format.number,
       budget,
       policy,
+      sealed: terms && { tasks: terms.sealed.tasks, runs: terms.sealed.runs, looks: terms.sealed.looks, ...power },
+      looksLeft: terms?.sealed.looks,
       status,
       code,
       reason,
       next,
     },
     () =>
-      `Made tree ${tree}: ${plural(tasks.length, 'task')}, model ${models.model}, margin ${policy.marginBp}bp. Its root:\n\n${versionText(root)}`,
+      `Made tree ${tree}: ${plural(tasks.length, 'task')}, model ${models.model}, ${terms ? plural(terms.sealed.tasks, 'sealed task') : `margin ${policy.marginBp}bp`}. Its root:\n\n${versionText(root)}`,
   );
 }
 
@@ -114,7 +129,7 @@ export function initCommand(program: Command): void {
     .addHelpText(
       'after',
       examples(
-        'petri init my-tree --bench tasks --harness harness --solo',
+        'petri init my-tree --bench tasks --sealed sealed --harness harness --solo',
         'petri init my-agent --harness harness --calls 30 --price 3,15 --model cheap=openai:qwen3 --price cheap=0.1,0.4',
       ),
     )

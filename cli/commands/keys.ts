@@ -1,10 +1,17 @@
 import type { Command } from 'commander';
+import { grantsOf, sealedKeyOf } from '../../client/sealing.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { Key } from '../../schema/fields.ts';
+import { shortId } from '../../schema/ids.ts';
+import type { Signer } from '../../schema/keys.ts';
 import { parseShape } from '../../schema/parse.ts';
+import type { Grant } from '../../schema/sealed.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
 import type { TreeView } from '../../schema/views.ts';
-import { table, warn } from '../print/output.ts';
+import { keyHolders, keysLacking } from '../../tree/rules/sealed.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
+import { treeView } from '../../tree/views/views.ts';
+import { note, table, warn } from '../print/output.ts';
 import { withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
@@ -26,12 +33,27 @@ function show(
   session.print({ tree, owner, revision, keys }, () => table([['owner', owner], ['host', keys.host], ...rows]));
 }
 
+async function grantsFor(state: TreeState, owner: Signer, keys: TreeKeys): Promise<Grant[] | undefined> {
+  const lacking = owner.pub === state.owner ? keysLacking(state, keys) : [];
+  if (lacking.length === 0) return undefined;
+  return grantsOf({ tree: state.settings.tree, owner: owner.pub, identity: await sealedKeyOf(state, owner) }, lacking);
+}
+
 async function change(session: Session, edit: (keys: TreeKeys) => TreeKeys): Promise<void> {
-  const view = await session.client.tree(await session.treeName());
+  const served = await session.client.tree(await session.treeName());
+  // A host that slipped a key of its own into a list would be given the sealed key, so then the log is audited.
+  const state = served.sealed && (await session.audit(await session.treeName())).state;
+  const view = state ? treeView(state) : served;
   const keys = edit(view.keys);
   if (JSON.stringify(keys) === JSON.stringify(view.keys)) return show(session, view);
   const revision = view.revision + 1;
-  await session.client.append(await session.signer(), { type: 'KeysChanged', tree: view.tree, revision, keys });
+  const owner = await session.signer();
+  const grants = state && (await grantsFor(state, owner, keys));
+  await session.client.append(owner, { type: 'KeysChanged', tree: view.tree, revision, keys, grants });
+  if (grants) note(`Gave the sealed key to ${grants.map(({ key }) => shortId(key)).join(', ')}.`);
+  const holders = (of: TreeKeys): string[] => keyHolders(view.owner, of);
+  if (view.sealed && holders(view.keys).some((key) => !holders(keys).includes(key)))
+    warn('A key that was listed keeps the sealed key, and can still read the sealed tasks.');
   for (const [role, list, none] of ROLES) {
     if (none !== 'any key') continue;
     if (keys[list].length === 0 && view.keys[list].length > 0)

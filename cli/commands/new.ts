@@ -15,7 +15,8 @@ const AGENT_BUDGET = '--calls 30 --task-tokens 500000';
 
 const firstSteps = (agent: boolean): string[] => [
   'petri bench check tasks',
-  `petri init my-tree --bench tasks --harness harness --solo${agent ? ` ${AGENT_BUDGET}` : ''}`,
+  'petri bench split tasks --out public --sealed sealed',
+  `petri init my-tree --bench public --sealed sealed --harness harness --solo${agent ? ` ${AGENT_BUDGET}` : ''}`,
   'petri record root',
 ];
 
@@ -24,8 +25,10 @@ const readme = (steps: string[]): string => `# A Petri project
 | Folder | Holds |
 |---|---|
 | \`harness/\` | The code around the model. Every file but \`contract.ts\` is yours to change. |
-| \`tasks/\` | The tasks that a tree scores. These are model-written examples: put your own in their place. |
+| \`tasks/\` | The tasks to split into \`public/\` and \`sealed/\`. These are model-written examples: put your own in their place. |
 | \`held-out/\` | Tasks that no tree sees, to show whether a gain carries over. |
+
+The sealed tasks decide the verdicts, so keep \`tasks/\` and \`sealed/\` from whoever proposes changes, agents included.
 
 Make a tree, and record the model's replies to its root. Recording needs \`ANTHROPIC_API_KEY\`. For another server,
 give \`init\` the option \`--model openai:ID\`, and set \`OPENAI_BASE_URL\` and \`OPENAI_API_KEY\`.
@@ -35,7 +38,8 @@ ${steps.join('\n')}
 petri verify root --solo
 \`\`\`
 
-Read \`petri digest\`, then try an idea with \`petri propose\`. Once a version has won:
+Read \`petri digest\`, then try an idea with \`petri propose\`. If it gains on the public tasks, \`petri confirm ID --solo\`
+tries it on the sealed ones. Once a version has been confirmed:
 
 \`\`\`sh
 petri evals head --bench held-out --against root --mode live
@@ -63,7 +67,7 @@ async function scaffold(session: Session, dir: string, { agent = false }: { agen
     { path: 'README.md', contents: readme(steps) },
     { path: 'tsconfig.json', contents: `${JSON.stringify(TSCONFIG, undefined, 2)}\n` },
     { path: TEXT_TYPES, contents: await readTextFile(packagePath(`examples/${TEXT_TYPES}`)) },
-    { path: '.gitignore', contents: '.petri/\npetri-work/\n' },
+    { path: '.gitignore', contents: '.petri/\npetri-work/\n/sealed/\n' },
   ];
   await writeFolder(dir, files);
 

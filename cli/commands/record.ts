@@ -15,7 +15,7 @@ import {
   recordVersion,
   requireRecorder,
 } from '../live/recording.ts';
-import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
+import { allowServedOption, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { banner, note, printJson, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
@@ -99,11 +99,7 @@ export function recordCommand(program: Command): void {
     .argument('[id]', ID_HELP)
     .option('--watch', 'keep recording for every version that waits')
     .addOption(repeats.argParser(integer(1)).conflicts('watch'))
-    .option(
-      '--allow-served <name>',
-      "take replies that give this as the model's name, though the tape has another",
-      (name: string, names: string[] = []) => [...names, name],
-    );
+    .addOption(allowServedOption());
   spendOptions(command)
     .addHelpText('after', examples('petri record root', 'petri record --watch --max-usd 5 --price 3,15'))
     .action(withSession(record));

@@ -13,7 +13,7 @@ import { banner, note, printJson, printText, waitingFor, warn } from '../print/o
 import { statusText, taskGrid, versionLabel, versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
-import { verifyWith } from '../workspace/verify.ts';
+import { soloSigners, verifyWith } from '../workspace/verify.ts';
 
 interface Options {
   show?: boolean;
@@ -26,10 +26,7 @@ const WATCH_MS = 1500;
 
 async function signersFor(session: Session, tree: AuditedTree, { sign, solo }: Options): Promise<Signer[]> {
   if (!sign) return [];
-  if (!solo) return [await session.signer()];
-  if (!tree.state.settings.solo)
-    throw new PetriError('refused', `${tree.name} is not a solo tree. Two other keys must each run \`petri verify\`.`);
-  return session.spareSigners(tree.name);
+  return solo ? soloSigners(session, tree) : [await session.signer()];
 }
 
 /** The host adds detail, but the status comes from the log as it was audited here, and the tasks from this machine's run. */
@@ -51,6 +48,7 @@ async function ownView(tree: AuditedTree, run: Rerun): Promise<VersionDetail & {
     ignored,
     mismatched,
     verifications,
+    confirmation,
   } = versionView(tree.state, run.version);
   return {
     ...served,
@@ -59,6 +57,7 @@ async function ownView(tree: AuditedTree, run: Rerun): Promise<VersionDetail & {
       ...vote,
       anchor: served.verifications.find(({ seq }) => seq === vote.seq)?.anchor,
     })),
+    confirmation,
     tasks: taskRows(run.candidate, run.parent),
     trust: trustOf(tree.state),
     matches: run.differences.length === 0,
@@ -82,6 +81,8 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
     ].join('\n\n'),
   );
   if (!view.matches) throw mismatchError(run);
+  if (run.look?.matches === false)
+    throw new PetriError('integrity', `The look at ${view.number} does not reproduce on this machine.`);
   if (anchorCheck?.status === 'tampered') throw new PetriError('integrity', anchorCheck.reason);
   note(`This machine's run matches the host's check.${options.sign ? '' : ' Nothing was signed.'}`, 'green');
 }
@@ -112,7 +113,9 @@ async function watch(session: Session, tree: AuditedTree, options: Options): Pro
 export function verifyCommand(program: Command): void {
   program
     .command('verify')
-    .description('audit the log, re-run a version and its parent on this machine, and sign the result')
+    .description(
+      'audit the log, re-run a version and its baseline on this machine, and sign; a listed verifier runs its look too',
+    )
     .argument('[id]', ID_HELP)
     .option('--show', 'print every task')
     .addOption(

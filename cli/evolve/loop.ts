@@ -9,6 +9,7 @@ import { plural } from '../../tree/views/words.ts';
 import { type RecordingContext, requireWritable } from '../live/recording.ts';
 import { note } from '../print/output.ts';
 import { submitWorkspace } from '../workspace/submit.ts';
+import { whyNoLook } from './looks.ts';
 import { type Aim, askForProposal, briefingOn, proposerRole } from './proposer.ts';
 import { score, verdict, verifiesAlone } from './settle.ts';
 
@@ -34,7 +35,8 @@ const SETBACKS_SHOWN = 3;
 export function noWin({ state }: RecordingContext['tree'], head: VersionDetail): string | undefined {
   if (head.scoreBp === undefined) return undefined;
   const improvable = head.tasks.filter(({ outcomes }) => outcomes.some((outcome) => outcome !== 'pass')).length;
-  const why = whyNoWin(state.settings.policy, head.tasks.length, head.scoreBp, improvable);
+  const allPass = improvable === 0 ? 'it passes every public task' : undefined;
+  const why = state.sealed ? allPass : whyNoWin(state.settings.policy, head.tasks.length, head.scoreBp, improvable);
   return (
     why &&
     `No win on score is possible from ${head.number}: ${why}. Add harder tasks in a new tree, or aim at cost with --metric tokens.`
@@ -89,6 +91,9 @@ export async function evolve(
   }
   const setbacks: string[] = [];
   for (let step = 1; step <= steps; step++) {
+    await tree.sync();
+    const noLook = whyNoLook(tree.state);
+    if (noLook) return { stopped: 'no-looks', reason: noLook };
     const head = await tree.client.version(tree.name, 'head');
     const reason = metric === 'score' && noWin(tree, head);
     if (reason) return { stopped: 'no-win', reason };

@@ -7,6 +7,7 @@ import { shellWord } from '../../tree/views/words.ts';
 import { isVersionsFault, type RecordingContext, recordVersion } from '../live/recording.ts';
 import { waitingFor, warn } from '../print/output.ts';
 import { verifyWith } from '../workspace/verify.ts';
+import { spendLook } from './looks.ts';
 
 export class NobodyCame extends PetriError {
   constructor({ session, tree }: RecordingContext, view: VersionDetail, seconds: number) {
@@ -68,11 +69,13 @@ export async function verdict(
   seconds: number,
 ): Promise<VersionDetail> {
   const { session, tree } = context;
-  if (scored.code === 'INSUFFICIENT_VERIFICATIONS' && verifiesAlone(context)) {
+  const looking = scored.code === 'UNCONFIRMED' && (await spendLook(context, scored.id));
+  const waiting = ({ code }: VersionDetail): boolean =>
+    code === (looking ? 'UNCONFIRMED' : 'INSUFFICIENT_VERIFICATIONS');
+  if (waiting(scored) && verifiesAlone(context)) {
     await tree.sync();
     await verifyWith(session, tree, await tree.resolve(scored.id), await session.spareSigners(tree.name));
   }
   const view = await tree.client.version(tree.name, scored.id);
-  const waiting = ({ code }: VersionDetail): boolean => code === 'INSUFFICIENT_VERIFICATIONS';
   return waitingFor(`verifiers of ${view.number}`, waitWhile(context, view, seconds, waiting));
 }

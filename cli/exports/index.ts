@@ -11,9 +11,11 @@ export type { Prepared, PrepareRequest, ProposalRequest } from '../../schema/req
 export type { Trace } from '../../schema/trace.ts';
 export type {
   Anchor,
+  Confirmation,
   DigestAnswer,
   HostView,
   Receipt,
+  ReplicationView,
   Status,
   StatusCode,
   TreeListing,

@@ -43,13 +43,14 @@ function newerParts(task: Task): string[] {
   });
 }
 
-function beyondFormat1({ models, prices, policy = {}, budget = DEFAULT_BUDGET, tasks }: NewTree): string[] {
+function beyondFormat1({ models, prices, policy = {}, budget = DEFAULT_BUDGET, tasks, sealed }: NewTree): string[] {
   const { calls, sandboxRuns } = Budget1.shape;
   const newer = tasks.filter((task) => newerParts(task).length > 0);
   const [first] = newer;
   return [
     models && 'roles (--model ROLE=ID)',
     prices && '--price',
+    sealed && '--sealed',
     policy.patchFiles !== undefined && '--max-files',
     policy.patchLines !== undefined && '--max-lines',
     !calls.safeParse(budget.calls).success && `--calls over ${calls.maxValue}`,

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { NEWEST_FORMAT } from '../../schema/formats.ts';
 import { LIMITS } from '../../schema/limits.ts';
+import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS, MOST_LOOKS } from '../../schema/sealed.ts';
 import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS } from '../../schema/settings.ts';
 import { integer } from '../session/command.ts';
 import { addModelFlag, addPriceFlag, type ModelFlag, type PriceFlag } from './models.ts';
@@ -23,6 +24,9 @@ export interface TreeOptions {
   maxP?: number;
   solo?: boolean;
   format?: number;
+  sealed?: string;
+  sealedRuns?: number;
+  looks?: number;
 }
 
 export function budgetOf({ calls, taskTokens, sandboxRuns }: TreeOptions, kept: Budget = DEFAULT_BUDGET): Budget {
@@ -37,6 +41,13 @@ export function treeOptions(command: Command): Command {
   const { calls, tokens, sandboxRuns } = DEFAULT_BUDGET;
   return command
     .option('--bench <dir>', 'a folder of tasks (default: the built-in tasks)')
+    .option('--sealed <dir>', 'a folder of tasks that authors never see, and that decide the verdicts')
+    .option('--sealed-runs <n>', `runs of each sealed task (default: ${DEFAULT_SEALED_RUNS})`, integer(1, LIMITS.runs))
+    .option(
+      '--looks <n>',
+      `versions that may be tried on the sealed tasks (default: ${DEFAULT_LOOKS})`,
+      integer(1, MOST_LOOKS),
+    )
     .option('--harness <dir>', 'the root harness (default: the built-in baseline)')
     .option('--title <text>', 'what the pages call the harness (default: the name)')
     .option(
@@ -69,7 +80,11 @@ export function treeOptions(command: Command): Command {
       integer(1, LIMITS.mostPatchLines),
     )
     .option('--margin <bp>', 'the gain that a win needs (default: two tasks)', integer(1, 10_000))
-    .option('--max-p <bp>', "the sign test's largest p; 10000 turns it off (default: 500)", integer(1, 10_000))
+    .option(
+      '--max-p <bp>',
+      "the sign test's largest p, or what all the looks share; 10000 turns the sign test off (default: 500)",
+      integer(1, 10_000),
+    )
     .option('--solo', 'keep two spare keys here for `verify --solo`; every view then says self-verified')
     .option(
       '--format <n>',

@@ -36,6 +36,12 @@ export function spendOptions(command: Command): Command {
     .option('--concurrency <n>', 'how many calls at a time', integer(1, 64), DEFAULT_CONCURRENCY);
 }
 
+export const allowServedOption = (): Option =>
+  new Option(
+    '--allow-served <name>',
+    "take replies that give this as the model's name, though the tape has another",
+  ).argParser((name: string, names: string[] = []) => [...names, name]);
+
 export function modeOptions(command: Command, live: string): Command {
   const mode = new Option('--mode <mode>', `live ${live}`).choices(['replay', 'live']).default('replay');
   return spendOptions(command.addOption(mode));

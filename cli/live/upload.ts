@@ -4,6 +4,7 @@ import { ServedNames } from '../../bench/model/served.ts';
 import { postReplies } from '../../client/owner.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { slotKey } from '../../schema/slots.ts';
+import type { Reply, Slot } from '../../schema/tape.ts';
 import { servedNames } from '../../tree/views/views.ts';
 import { plural } from '../../tree/views/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
@@ -37,4 +38,13 @@ export async function upload(tree: AuditedTree, signer: Signer, journal: Journal
     note(
       `${plural(saved.length - fresh.length, 'reply was', 'replies were')} already on the tape, and the first recording stands.`,
     );
+}
+
+/** One reply for each slot that `onTape` has none for. */
+export async function notOnTape(
+  replies: readonly Reply[],
+  onTape: (slots: readonly Slot[]) => Promise<Reply[]>,
+): Promise<Reply[]> {
+  const taken = new Set((await onTape(replies)).map(slotKey));
+  return replies.filter((reply) => !taken.has(slotKey(reply)) && taken.add(slotKey(reply)));
 }

@@ -19,6 +19,7 @@ function row(branch: string, version: VersionView, tree: TreeView): string[] {
     version.id === tree.head?.id && paint('cyan', '← head'),
     version.repeatOfNumber && `(repeat of ${version.repeatOfNumber})`,
     version.refusedCalls && `(${refusedText(version.refusedCalls)})`,
+    version.undoes && '(only undoes its parent)',
     version.mismatched > 0 && paint('red', 'MISMATCH'),
   ];
   return [

@@ -4,6 +4,7 @@ import { oneLine } from '../../schema/text.ts';
 import type { Anchor, Status, TaskRow, VersionDetail, VersionView } from '../../schema/views.ts';
 import { dollars, refusedText } from '../../tree/views/costs.ts';
 import { formatP } from '../../tree/views/explain.ts';
+import { REPLICATION_CAVEAT, replicationOutcome } from '../../tree/views/replications.ts';
 import { plural, signedBp } from '../../tree/views/words.ts';
 import { indent, paint, type Style, table } from './output.ts';
 
@@ -114,6 +115,23 @@ function keyList({ verifications, mismatched, counted, ignored }: VersionDetail)
   return [`${paint('bold', 'Reports')} (${counted} counted, ${ignored} ignored${alarm})\n${indent(table(rows))}`];
 }
 
+function lookList({ confirmation }: VersionDetail): string[] {
+  if (!confirmation?.reports.length) return [];
+  const rows = confirmation.reports.map(({ key, passed, results, dissents }) => [
+    shortId(key),
+    passed ? paint('green', 'passed') : paint('red', 'failed'),
+    `results ${shortId(results)}${dissents ? `, ${paint('red', 'not those that ended the look')}` : ''}`,
+  ]);
+  const title = `${paint('bold', `Look ${confirmation.look}`)} (sealed tasks, against ${confirmation.headNumber})`;
+  return [`${title}\n${indent(table(rows))}`];
+}
+
+function replicationList({ replications }: VersionDetail): string[] {
+  if (replications.length === 0) return [];
+  const rows = replications.map((one) => [shortId(one.key), one.model, replicationOutcome(one)]);
+  return [`${paint('bold', 'Replications')}\n${indent(`${table(rows)}\n${paint('dim', REPLICATION_CAVEAT)}`)}`];
+}
+
 export function versionText(version: VersionDetail): string {
   const isRoot = version.parent === 'root';
   const optional = (label: string, value: string | false | undefined): string[][] => (value ? [[label, value]] : []);
@@ -138,5 +156,13 @@ export function versionText(version: VersionDetail): string {
     ? [`${paint('bold', 'Evidence')}\n${indent(version.blockedBy.trim())}`]
     : [];
   const title = `${paint('bold', versionLabel(version))}  ${statusText(version)}\n> ${version.hypothesis}`;
-  return [title, facts, ...evidence, ...keyList(version), ...failureList(version.failures)].join('\n\n');
+  return [
+    title,
+    facts,
+    ...evidence,
+    ...keyList(version),
+    ...lookList(version),
+    ...replicationList(version),
+    ...failureList(version.failures),
+  ].join('\n\n');
 }

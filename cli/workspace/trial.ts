@@ -5,8 +5,8 @@ import type { Candidate, Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import type { StatusCode, VersionDetail } from '../../schema/views.ts';
-import { judge } from '../../tree/rules/acceptance.ts';
-import { intervalBp, measure, scoreSide, taskRows } from '../../tree/rules/measure.ts';
+import { judgePublic } from '../../tree/rules/acceptance.ts';
+import { intervalBp, measure, netPasses, scoreSide, taskRows } from '../../tree/rules/measure.ts';
 import { signTestBp } from '../../tree/rules/statistics.ts';
 import { explainNumbers } from '../../tree/views/explain.ts';
 import { plural } from '../../tree/views/words.ts';
@@ -74,11 +74,11 @@ export async function runTrial({
         : 'There is nothing to compare it with.',
     };
 
-  const numbers = measure(ours.side, other);
+  const numbers = { ...measure(ours.side, other), netPasses: netPasses(ours.side, other) };
   const { gained, lost, tokenDeltaBp, results, deltaMedianBp: deltaBp } = numbers;
   return {
     ...scored,
-    code: judge(numbers, metric, evaluator.settings.policy).code,
+    code: judgePublic(numbers, metric, evaluator.settings).code,
     reason: explainNumbers(numbers, metric, evaluator.settings),
     parentScoreBp: numbers.parentMedianBp,
     deltaBp,

@@ -1,20 +1,27 @@
+import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { requireScored } from '../../tree/rules/admit.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { type LookRun, verifyLook } from '../../verifier/looks.ts';
 import { isNews, type Rerun, requireVoter, rerun, signReport } from '../../verifier/verify.ts';
-import { note, progress } from '../print/output.ts';
+import { note, progress, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
 
-/** Re-runs a version on this machine, and signs with each key that has something new to say. */
+export function soloSigners(session: Session, tree: AuditedTree): Promise<Signer[]> {
+  if (tree.state.settings.solo) return session.spareSigners(tree.name);
+  throw new PetriError('refused', `${tree.name} is not a solo tree. Two other keys must each run \`petri verify\`.`);
+}
+
+/** Re-runs a version on this machine, and its look if it has one. Signs with each key that has something new to say. */
 export async function verifyWith(
   session: Session,
   tree: AuditedTree,
   version: Version,
   signers: readonly Signer[],
-): Promise<Rerun> {
+): Promise<Rerun & { look?: LookRun }> {
   requireScored(version);
   for (const signer of signers) requireVoter(tree.state, version, signer.pub);
   const run = await rerun(tree, session.sandbox(), version, progress(`Re-running ${numberOf(version)}`));
@@ -22,5 +29,8 @@ export async function verifyWith(
     if (isNews(run, signer.pub)) await signReport(tree, signer, run);
     else note(`Key ${shortId(signer.pub)} has already reported these results, so it signs nothing new.`);
   }
-  return run;
+  const look = await verifyLook(tree, session.sandbox(), version, signers, progress('Running the look'));
+  if (look?.matches === false)
+    warn("This machine's results on the sealed tasks differ from those that ended the look.");
+  return { ...run, look };
 }

@@ -26,7 +26,7 @@ export async function solve(task: TaskView, ctx: HarnessContext): Promise<Soluti
 }
 </file>`;
 
-  test('goes from a new project to an accepted version, a held-out check, a checkout and a gate', async () => {
+  test('goes from a new project to a confirmed version, a held-out check, a checkout and a gate', async () => {
     const tasks = await readBench(packagePath('bench/tasks'));
     // The stand-in solves a task only when it is asked to take care.
     api = await startMessagesApi(({ prompt }) => {
@@ -46,7 +46,11 @@ export async function solve(task: TaskView, ctx: HarnessContext): Promise<Soluti
       if (block.includes('--dir idea')) appendFileSync(join(project.cwd, 'idea/harness/index.ts'), '// My idea.\n');
     }
     expect(output).toMatch(/Gained +5: /);
-    expect(await json(['show', 'head', '--tree', 'my-tree'])).toMatchObject({ code: 'WIN', scoreBp: 10_000 });
+    expect(await json(['show', 'head', '--tree', 'my-tree'])).toMatchObject({
+      code: 'CONFIRMED',
+      scoreBp: 10_000,
+      confirmation: { gained: 10 },
+    });
     expect(await json(['show', 'root', '--tree', 'my-tree-2'])).toMatchObject({ scoreBp: 10_000 });
   });
 });

@@ -41,7 +41,8 @@ function* windowsOf(lines: readonly string[]): Generator<string[]> {
   let start = 0;
   let tapes = 0;
   for (const [i, line] of lines.entries()) {
-    if (line.includes('"type":"TapeRecorded"')) tapes++;
+    if (/"type":"(Tape|Replication)Recorded"/.test(line)) tapes++;
+    if (line.includes('"type":"SealedTapeRecorded"')) tapes += WINDOW_TAPES;
     if (i + 1 < lines.length && i + 1 - start < WINDOW_ENTRIES && tapes < WINDOW_TAPES) continue;
     yield lines.slice(start, i + 1);
     start = i + 1;

@@ -1,11 +1,13 @@
 import type { Metric } from '../../schema/fields.ts';
-import type { Measurement } from '../../schema/messages.ts';
+import type { Measurement, TreeCreated } from '../../schema/messages.ts';
 import type { Policy } from '../../schema/settings.ts';
 import type { Status, StatusCode } from '../../schema/views.ts';
+import { isCandidate } from './look-test.ts';
 import { differences } from './measure.ts';
+import { hasPassed } from './sealed.ts';
 import type { TreeState } from './state.ts';
 import { signTestBp } from './statistics.ts';
-import type { Standing, Version, Vote } from './version.ts';
+import type { Look, Standing, Version, Vote } from './version.ts';
 import { scoreOf } from './version.ts';
 
 export interface Verdict {
@@ -53,24 +55,73 @@ export function judge(numbers: Measurement, metric: Metric, policy: Policy): Ver
   return { status: 'rejected', code: 'WITHIN_NOISE' };
 }
 
-/**
- * What a child of `parent` is measured against. From format 2 on, that is its nearest ancestor whose numbers win, so
- * undoing a rejected parent gains nothing. It follows from the host's checks alone, and so never changes.
- */
-export function baselineUnder({ format, settings }: TreeState, parent: Version): Version {
-  const score = scoreOf(parent);
-  const wins = score !== undefined && judge(score, parent.metric, settings.policy).status === 'accepted';
-  return format.comparesWith === 'parent' || wins ? parent : (parent.baseline ?? parent);
+/** The same on any tree. On a sealed one, the most that the public tasks can earn is a look. */
+export function judgePublic(
+  numbers: Measurement & { netPasses?: number },
+  metric: Metric,
+  { policy, sealed }: Pick<TreeCreated, 'policy' | 'sealed'>,
+): Verdict {
+  if (sealed && isCandidate(numbers, metric, policy)) return { status: 'pending', code: 'UNCONFIRMED' };
+  const verdict = judge(numbers, metric, policy);
+  return sealed && verdict.status === 'accepted' ? { status: 'rejected', code: 'WITHIN_NOISE' } : verdict;
 }
 
-export function decide(version: Version, policy: Policy): Verdict {
+/** `from` or its nearest ancestor that has passed its look, or on a tree with no sealed tasks whose numbers win. */
+function nearestWin({ settings }: TreeState, from: Version): Version {
+  const wins = (version: Version): boolean => {
+    if (settings.sealed) return hasPassed(version);
+    const score = scoreOf(version);
+    return score !== undefined && judge(score, version.metric, settings.policy).status === 'accepted';
+  };
+  let version = from;
+  // An ancestor may have passed its look since a baseline was fixed, so on a sealed tree no step is skipped.
+  while (version.parent && !wins(version)) version = (!settings.sealed && version.baseline) || version.parent;
+  return version;
+}
+
+/**
+ * What a child of `parent` is measured against. From format 2 on, that is its nearest ancestor that wins, so undoing a
+ * rejected parent gains nothing. It is fixed when the child is submitted.
+ */
+export function baselineUnder(state: TreeState, parent: Version): Version {
+  return state.format.comparesWith === 'parent' ? parent : nearestWin(state, parent);
+}
+
+/** Format 1 measures a version against its parent, so it can win and be no better than the last ancestor that won. */
+export function onlyUndoes(state: TreeState, version: Version): boolean {
+  const { policy } = state.settings;
+  const score = scoreOf(version);
+  if (state.format.comparesWith !== 'parent' || !score || !version.parent) return false;
+  const { status, code } = judge(score, version.metric, policy);
+  const ancestor = status === 'accepted' ? nearestWin(state, version.parent) : version.parent;
+  if (ancestor === version.parent) return false;
+  const gain = score.candMedianBp - (scoreOf(ancestor)?.candMedianBp ?? 0);
+  if (gain >= policy.marginBp) return false;
+  const tokens = ({ found }: Version): number => found?.tokensPerTask ?? 0;
+  const saves = 10_000 * tokens(version) <= (10_000 - policy.tokenMarginBp) * tokens(ancestor);
+  return code === 'WIN' || gain < 0 || !saves;
+}
+
+function decideLook({ end, contested }: Look): Verdict {
+  if (contested) return { status: 'contested', code: 'CONTESTED' };
+  if (!end) return { status: 'pending', code: 'UNCONFIRMED' };
+  return end !== 'abandoned' && end.passed
+    ? { status: 'accepted', code: 'CONFIRMED' }
+    : { status: 'rejected', code: 'NOT_CONFIRMED' };
+}
+
+export function decide(version: Version, settings: TreeCreated): Verdict {
   const { check } = version;
   if (version.withdrawn) return { status: 'withdrawn', code: 'WITHDRAWN' };
   if (!check) return { status: 'pending', code: 'UNCHECKED' };
   if (check.outcome === 'not-scored') return { status: 'pending', code: 'NOT_SCORED' };
   if (check.outcome !== 'ok') return { status: 'blocked', code: check.outcome };
   if (version.contesting.length > 0) return { status: 'contested', code: 'CONTESTED' };
-  if (version.counted.size < policy.verifications) return { status: 'pending', code: 'INSUFFICIENT_VERIFICATIONS' };
-  if (!version.parent) return { status: 'accepted', code: 'ROOT_BASELINE' };
-  return judge(check, version.metric, policy);
+  // Whoever reports on a look has agreed on the public tasks too.
+  if (version.look) return decideLook(version.look);
+  const earned = version.parent && judgePublic(check, version.metric, settings);
+  if (earned?.code === 'UNCONFIRMED') return earned;
+  if (version.counted.size < settings.policy.verifications)
+    return { status: 'pending', code: 'INSUFFICIENT_VERIFICATIONS' };
+  return earned ?? { status: 'accepted', code: 'ROOT_BASELINE' };
 }

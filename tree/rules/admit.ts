@@ -1,24 +1,19 @@
 // Who may say what, and when. The host applies these rules to each write, and an audit applies them again.
 
 import type { Envelope } from '../../schema/envelope.ts';
-import { type ErrorCode, PetriError } from '../../schema/errors.ts';
 import { formatOf, requireMessageOf } from '../../schema/formats.ts';
 import { shortId } from '../../schema/ids.ts';
 import { isSoundKey } from '../../schema/keys.ts';
 import type { NodeChecked, NodeSubmitted, StatusChanged, TreeCreated } from '../../schema/messages.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
 import { modelsOf } from '../../schema/settings.ts';
+import { admitGrants, admitSealed } from './admit-sealed.ts';
+import { named, refuse } from './refuse.ts';
+import { admitReplicationMessage } from './replication.ts';
+import { keyHolders, keysLacking } from './sealed.ts';
 import { recordersOf, type TreeState } from './state.ts';
 import type { Version } from './version.ts';
 import { numberOf, scoreOf } from './version.ts';
-
-function refuse(code: ErrorCode, message: string): never {
-  throw new PetriError(code, message);
-}
-
-function named(state: TreeState, id: string): Version {
-  return state.byId.get(id) ?? refuse('not-found', `Tree ${state.settings.tree} has no version ${id}.`);
-}
 
 function admitKeys(keys: TreeKeys, before?: TreeKeys): void {
   const all = (of: TreeKeys): string[] => [of.host, ...of.verifiers, ...of.recorders, ...of.authors];
@@ -78,6 +73,8 @@ function admitCheck(state: TreeState, body: NodeChecked): void {
   if (body.outcome === 'ok' && body.runs !== state.settings.runs) {
     refuse('refused', `This tree takes ${state.settings.runs} runs, not ${body.runs}.`);
   }
+  if (body.outcome === 'ok' && (body.netPasses === undefined) !== (state.sealed === undefined))
+    refuse('refused', 'A check gives `netPasses` on a sealed tree, and on no other.');
 }
 
 function admitWithdrawal(state: TreeState, signer: string, body: StatusChanged): void {
@@ -102,6 +99,7 @@ export function admit(tree: string, state: TreeState | undefined, { body, pub, s
     requireMessageOf(formatOf(body), body);
     admitModels(body);
     admitKeys(body.keys);
+    admitGrants(body.sealed ? keyHolders(pub, body.keys) : [], body.grants);
     return;
   }
   if (!state) refuse('not-found', `There is no tree named ${tree}. \`petri trees\` lists them.`);
@@ -110,7 +108,7 @@ export function admit(tree: string, state: TreeState | undefined, { body, pub, s
     refuse('refused', `This message is signed for another tree named ${tree}. This one's genesis is ${state.genesis}.`);
   }
   if (state.receipts.has(sig)) refuse('conflict', `This envelope is already entry ${state.receipts.get(sig)}.`);
-  if ((body.type === 'NodeChecked' || body.type === 'TopicBound') && pub !== state.keys.host) {
+  if (['NodeChecked', 'ReplicationChecked', 'TopicBound'].includes(body.type) && pub !== state.keys.host) {
     refuse('forbidden', `Only the tree's host may sign ${body.type}.`);
   }
 
@@ -122,6 +120,7 @@ export function admit(tree: string, state: TreeState | undefined, { body, pub, s
         refuse('conflict', `The keys are at revision ${state.revision}. Read them again and sign a higher revision.`);
       }
       admitKeys(body.keys, state.keys);
+      admitGrants(keysLacking(state, body.keys), body.grants);
       break;
     case 'TapeRecorded':
       if (!recordersOf(state).includes(pub)) {
@@ -143,6 +142,14 @@ export function admit(tree: string, state: TreeState | undefined, { body, pub, s
     case 'StatusChanged':
       admitWithdrawal(state, pub, body);
       break;
+    case 'ReplicationRecorded':
+    case 'ReplicationChecked':
+      admitReplicationMessage(state, pub, body);
+      break;
+    case 'TopicBound':
+      break;
+    default:
+      admitSealed(state, pub, body);
   }
 }
 

@@ -1,26 +1,31 @@
 // Checks an entry against its objects: every number and name in a message must follow from them.
 
+import { identityToRecipient } from 'age-encryption';
 import { canonical } from '../../schema/canonical.ts';
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { inFormat } from '../../schema/formats.ts';
 import type {
+  Measurement,
   NodeChecked,
   NodeSubmitted,
+  ReplicationChecked,
+  ReplicationRecorded,
   ScoredCheck,
   TapeRecorded,
-  VerificationSigned,
 } from '../../schema/messages.ts';
 import { type ObjectSource, readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Evidence, Report } from '../../schema/report.ts';
+import { SealedPart } from '../../schema/sealed.ts';
 import { modelsOf } from '../../schema/settings.ts';
 import { slotKey } from '../../schema/slots.ts';
 import { servedIn, Tape } from '../../schema/tape.ts';
 import { Bench } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { Harness, Manifest, Proposal } from '../../schema/version.ts';
-import { differences, intervalBp, measure, readSide, type Side, scoreSide } from './measure.ts';
+import { differences, intervalBp, measure, netPasses, readSide, type Side, scoreSide } from './measure.ts';
 import { changesBetween, otherArea } from './patch.ts';
+import { replicationSettings } from './replication.ts';
 import type { TreeState } from './state.ts';
 import { draftVersion, emptyPatch } from './submission.ts';
 import type { Facts } from './version.ts';
@@ -62,7 +67,7 @@ async function inspectVersion(body: NodeSubmitted, author: string, source: Objec
 
 async function inspectReport(
   state: TreeState,
-  body: ScoredCheck | VerificationSigned,
+  body: Measurement & Pick<ScoredCheck, 'tree' | 'node' | 'report' | 'netPasses'>,
   source: ObjectSource,
 ): Promise<{ report: Report; candidate: Side; parent: Side }> {
   const report = await readObject(source, body.report, Report);
@@ -81,6 +86,8 @@ async function inspectReport(
   );
   const measured = measure(candidate, parent);
   const wrong = differences(measured, body).map((field) => `${field} is ${measured[field]}, not ${body[field]}`);
+  const net = netPasses(candidate, parent);
+  if ((body.netPasses ?? net) !== net) wrong.push(`netPasses is ${net}, not ${body.netPasses}`);
   need(wrong.length === 0, `The numbers do not follow from the report: ${wrong.join('; ')}.`);
   return { report, candidate, parent };
 }
@@ -104,6 +111,23 @@ async function inspectCheck(state: TreeState, body: NodeChecked, source: ObjectS
   return { found: { passed, tokensPerTask, costPerTask, refusedCalls, intervalBp: intervalBp(candidate, parent) } };
 }
 
+async function inspectReplication(
+  state: TreeState,
+  body: ReplicationRecorded | ReplicationChecked,
+  source: ObjectSource,
+): Promise<void> {
+  if (body.type === 'ReplicationChecked') {
+    const node = state.replications.get(body.replication)?.version.id ?? '';
+    if (body.score) await inspectReport(state, { ...body.score, tree: body.tree, node }, source);
+    return;
+  }
+  const { model, replies, refused } = await readObject(source, body.tape, Tape);
+  const models = modelsOf(replicationSettings(state.settings, body.model));
+  need(models.includes(model), `The tape is of model ${model}, and the replication's model is ${models.join(' or ')}.`);
+  need(refused === undefined, "A replication's tape holds only replies.");
+  need(new Set(replies.map(slotKey)).size === replies.length, 'The tape fills one slot twice.');
+}
+
 /** Call it after `admit`. It reads only what later entries cannot change, so it needs no lock on the state. */
 export async function inspect(
   state: TreeState | undefined,
@@ -116,6 +140,13 @@ export async function inspect(
   if (body.type === 'TapeRecorded') return inspectTape(state, body, source);
   if (body.type === 'NodeSubmitted') return inspectVersion(body, pub, source);
   if (body.type === 'NodeChecked') return inspectCheck(state, body, source);
+  if (body.type === 'ReplicationRecorded' || body.type === 'ReplicationChecked')
+    await inspectReplication(state, body, source);
+  if (body.type === 'SealedTapeRecorded') for (const part of body.parts) await readObject(source, part, SealedPart);
+  if (body.type === 'SealedKeyRevealed') {
+    const recipient = await identityToRecipient(body.identity).catch(() => undefined);
+    need(recipient === state.sealed?.set.recipient, "This is not the key of the tree's sealed tasks.");
+  }
   if (body.type === 'VerificationSigned') {
     // The host's own report, with the host's numbers, was inspected with the check.
     const check = scoreOf(state.byId.get(body.node));

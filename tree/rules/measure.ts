@@ -18,12 +18,22 @@ export interface Score {
   costPerTask?: number;
 }
 
-const passes = (task: TaskResults | undefined): number =>
+export const passes = (task: TaskResults | undefined): number =>
   task?.runs.filter((run) => run.outcome === 'pass').length ?? 0;
 const toBp = (passed: number, tasks: number): number => Math.floor((10_000 * passed) / tasks);
 /** What the runs cost at the tree's prices, or with no prices their tokens. */
 const totalSpent = (side: Side): bigint =>
   side.flatMap((task) => task.runs).reduce((total, { cost, tokens }) => total + BigInt(cost ?? tokens), 0n);
+
+/** The relative change in what the runs spent, truncated toward zero. */
+export function tokenDeltaBp(candidate: Side, parent: Side): number {
+  const before = totalSpent(parent);
+  const change = before === 0n ? 0 : Number((10_000n * (totalSpent(candidate) - before)) / before);
+  return Math.min(change, Number.MAX_SAFE_INTEGER);
+}
+
+export const netPasses = (candidate: Side, parent: Side): number =>
+  sum(candidate.map(passes)) - sum(parent.map(passes));
 
 export function scoreSide(side: Side): Score {
   const runs = (side[0]?.runs ?? []).map((_, run) => side.flatMap((task) => task.runs[run] ?? []));
@@ -69,9 +79,6 @@ export function measure(candidate: Side, parent: Side): Measurement {
   const tasks = candidate.length;
   const deltas = ours.passed.map((passed, run) => toBp(passed, tasks) - toBp(theirs.passed[run] ?? 0, tasks));
   const changes = taskRows(candidate, parent).map((row) => row.change);
-  const spent = totalSpent(candidate);
-  const before = totalSpent(parent);
-  const tokenDeltaBp = before === 0n ? 0 : Number((10_000n * (spent - before)) / before);
   return {
     runs: deltas.length,
     candMedianBp: ours.scoreBp,
@@ -80,7 +87,7 @@ export function measure(candidate: Side, parent: Side): Measurement {
     spreadBp: Math.max(...deltas) - Math.min(...deltas),
     gained: changes.filter((change) => change === 'gained').length,
     lost: changes.filter((change) => change === 'lost').length,
-    tokenDeltaBp: Math.min(tokenDeltaBp, Number.MAX_SAFE_INTEGER),
+    tokenDeltaBp: tokenDeltaBp(candidate, parent),
     results: contentId({ protocol: 'petri/results/1', candidate: chunkIds(candidate), parent: chunkIds(parent) }),
   };
 }

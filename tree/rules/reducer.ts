@@ -1,7 +1,9 @@
 import type { Entry } from '../../schema/envelope.ts';
 import { formatOf } from '../../schema/formats.ts';
-import type { NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
-import { barred, baselineUnder, decide, matchesHost, weigh } from './acceptance.ts';
+import type { KeysChanged, NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
+import { barred, baselineUnder, decide, matchesHost, onlyUndoes, weigh } from './acceptance.ts';
+import { reduceReplication } from './replication.ts';
+import { countReports, createSealed, openLook, reduceSealed } from './sealed.ts';
 import type { TreeState } from './state.ts';
 import { Tally } from './tally.ts';
 import type { Facts, Version } from './version.ts';
@@ -26,6 +28,9 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
     byId: new Map(),
     byHarness: new Map(),
     unscored: new Set(),
+    sealed: body.sealed && createSealed(body.sealed, body.grants),
+    replications: new Map(),
+    uncheckedReplications: new Set(),
     tally: new Tally(),
     receipts: new Map([[envelope.sig, tip.seq]]),
   };
@@ -45,6 +50,7 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
     metric: body.metric ?? 'score',
     about,
     repeatOf: about && state.byHarness.get(about.harness),
+    onlyUndoes: false,
     check: undefined,
     found: undefined,
     providerRefusal: undefined,
@@ -52,6 +58,8 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
     votes: [],
     counted: new Set(),
     contesting: [],
+    look: undefined,
+    replications: [],
     status: 'pending',
     code: 'UNCHECKED',
   };
@@ -72,7 +80,7 @@ function vote(state: TreeState, body: VerificationSigned, { envelope, seq }: Ent
   const cast = { key: envelope.pub, seq, listed: state.keys.verifiers.includes(envelope.pub), claim };
   version.votes.push({ ...cast, standing: barred(state, version, cast.key) ?? weigh(version, cast) });
   // The tally reads no votes, so most reports leave it as it is.
-  if (decide(version, state.settings.policy).code !== version.code) updateVersion(state, version.id);
+  if (decide(version, state.settings).code !== version.code) updateVersion(state, version.id);
 }
 
 function updateVersion(state: TreeState, id: string, change?: (version: Version) => void): void {
@@ -80,10 +88,21 @@ function updateVersion(state: TreeState, id: string, change?: (version: Version)
   if (!version) return;
   state.tally.set(version, false);
   change?.(version);
-  Object.assign(version, decide(version, state.settings.policy));
+  Object.assign(version, decide(version, state.settings));
   state.tally.set(version, true);
   if (version.code === 'UNCHECKED' || version.code === 'NOT_SCORED') state.unscored.add(version);
   else state.unscored.delete(version);
+}
+
+function changeKeys(state: TreeState, { keys, revision, grants = [] }: KeysChanged): void {
+  const { sealed } = state;
+  state.keys = keys;
+  state.revision = revision;
+  state.hosts.add(keys.host);
+  for (const { key, wrapped } of grants) sealed?.grants.set(key, wrapped);
+  // A key that leaves the list loses its say in the look that is open.
+  const look = openLook(sealed);
+  if (sealed && look) updateVersion(state, look.version.id, () => countReports(state, sealed, look));
 }
 
 /** Folds an admitted entry into the state, in place. */
@@ -97,9 +116,7 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
 
   switch (body.type) {
     case 'KeysChanged':
-      state.keys = body.keys;
-      state.revision = body.revision;
-      state.hosts.add(body.keys.host);
+      changeKeys(state, body);
       break;
     case 'TapeRecorded':
       state.tapes.push({
@@ -120,6 +137,7 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
       updateVersion(state, body.node, (version) => {
         version.check = body;
         version.found = facts.found;
+        version.onlyUndoes = onlyUndoes(state, version);
       });
       break;
     case 'VerificationSigned':
@@ -133,6 +151,13 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
     case 'TopicBound':
       state.topic = { network: body.network, topic: body.topic };
       break;
+    case 'ReplicationRecorded':
+    case 'ReplicationChecked':
+      reduceReplication(state, body, entry);
+      break;
+    default:
+      if (state.sealed) reduceSealed(state, state.sealed, body, entry);
+      if ('node' in body) updateVersion(state, body.node);
   }
   return state;
 }

@@ -1,10 +1,11 @@
 import type { Format } from '../../schema/formats.ts';
 import type { Network, Served, TreeCreated } from '../../schema/messages.ts';
+import type { SealedSet } from '../../schema/sealed.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
 import type { TapeSource } from '../../schema/tape.ts';
 import type { Tip } from './chain.ts';
 import type { Tally } from './tally.ts';
-import type { Version } from './version.ts';
+import type { Look, Replication, Version } from './version.ts';
 
 export interface TapeEntry {
   id: string;
@@ -12,6 +13,18 @@ export interface TapeEntry {
   source: TapeSource;
   count: number;
   served: Served[] | undefined;
+}
+
+export interface SealedState {
+  set: SealedSet;
+  /** The wrapped key, for every key that has ever been given it. */
+  grants: Map<string, string>;
+  tapes: { parts: string[]; source: TapeSource }[];
+  looks: Look[];
+  /** The last version to pass its look. */
+  head: Version | undefined;
+  /** The sealed key, once it is revealed. */
+  identity: string | undefined;
 }
 
 export interface TreeState {
@@ -36,6 +49,10 @@ export interface TreeState {
   byHarness: Map<string, Version>;
   /** Versions that the host may still have to check. */
   unscored: Set<Version>;
+  sealed: SealedState | undefined;
+  replications: Map<string, Replication>;
+  /** Those that are whole, and that the host has still to score. */
+  uncheckedReplications: Set<Replication>;
   tally: Tally;
   /** The seq of each envelope, by its signature. */
   receipts: Map<string, number>;
@@ -44,3 +61,9 @@ export interface TreeState {
 export function recordersOf({ keys, owner }: Pick<TreeState, 'keys' | 'owner'>): string[] {
   return [...new Set([owner, ...keys.recorders])];
 }
+
+/** What every message that format 1 lacks carries. */
+export const tiedTo = ({ settings, genesis = '' }: TreeState): { tree: string; genesis: string } => ({
+  tree: settings.tree,
+  genesis,
+});

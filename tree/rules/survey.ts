@@ -8,8 +8,12 @@ import { better, EXHAUSTED_AFTER, motifKey, SATURATED_AFTER } from './tally.ts';
 import type { Version } from './version.ts';
 import { numberOf } from './version.ts';
 
-/** Among the root and the accepted versions: the best score, then the fewest tokens, then the first. */
-export function headOf({ root, tally }: TreeState): Version | undefined {
+/**
+ * On a sealed tree, the last version to pass its look. On any other, the best of the root and the accepted versions:
+ * the best score, then the fewest tokens, then the first.
+ */
+export function headOf({ root, tally, sealed }: TreeState): Version | undefined {
+  if (sealed) return sealed.head ?? root;
   const best = tally.accepted.at(0);
   return root && best && better(best, root) > 0 ? best : root;
 }

@@ -26,6 +26,7 @@ export function totalsOf(versions: readonly { status: Status }[]): Totals {
 const latest = (a: Version, b: Version): number => a.index - b.index;
 const score = (version: Version): number => scoreOf(version)?.candMedianBp ?? -1;
 const spent = ({ found }: Version): number => found?.costPerTask ?? found?.tokensPerTask ?? 0;
+const isNew = ({ repeatOf, onlyUndoes }: Version): boolean => !repeatOf && !onlyUndoes;
 export const deltaOf = (version: Version): number => scoreOf(version)?.deltaMedianBp ?? 0;
 
 /** The best score, then the lowest cost. */
@@ -34,14 +35,14 @@ export const better = (a: Version, b: Version): number => score(a) - score(b) ||
 /** Versions that belong together, the latest first. */
 export class Group {
   readonly versions = new Ranking(latest);
-  /** A repeat of an earlier harness is no win. */
+  /** A repeat of an earlier harness is no win, and neither is undoing a failure. */
   wins = 0;
   rejected = 0;
 
   set(version: Version, present: boolean): void {
     const step = present ? 1 : -1;
     this.versions.set(version, present);
-    if (version.status === 'accepted' && !version.repeatOf) this.wins += step;
+    if (version.status === 'accepted' && isNew(version)) this.wins += step;
     if (version.status === 'rejected') this.rejected += step;
   }
 
@@ -82,7 +83,7 @@ export class AreaTally extends Group {
   override set(version: Version, present: boolean): void {
     super.set(version, present);
     countIn(this.totals, version, present);
-    if ((version.status === 'accepted' || version.status === 'rejected') && !version.repeatOf)
+    if ((version.status === 'accepted' || version.status === 'rejected') && isNew(version))
       this.verified.set(version, present);
   }
 }

@@ -1,7 +1,8 @@
 // One version, as the reducer keeps it.
 import { z } from 'zod';
 import { Area, Count, Id, type Metric } from '../../schema/fields.ts';
-import type { Measurement, NodeChecked, ScoredCheck } from '../../schema/messages.ts';
+import type { Measurement, NodeChecked, ReplicationChecked, ScoredCheck } from '../../schema/messages.ts';
+import type { LookResult } from '../../schema/sealed.ts';
 import { Tape } from '../../schema/tape.ts';
 import type { Status, StatusCode } from '../../schema/views.ts';
 
@@ -38,6 +39,39 @@ export interface Vote {
   claim: Measurement & { parent: string };
 }
 
+export interface LookReport {
+  key: string;
+  seq: number;
+  result: LookResult;
+}
+
+/** One run of a version against the head on the sealed tasks. It is spent when it is opened. */
+export interface Look {
+  /** From 1. */
+  number: number;
+  version: Version;
+  against: Version;
+  openedBy: string;
+  authorHeldKey: boolean;
+  /** How many of the sealed tapes it uses, once it is recorded. */
+  tapes: number | undefined;
+  reports: LookReport[];
+  contested: boolean;
+  /** Absent while it is open. */
+  end: LookResult | 'abandoned' | undefined;
+}
+
+export interface Replication {
+  id: string;
+  version: Version;
+  key: string;
+  model: string;
+  consensusNanos: string;
+  tapes: string[];
+  complete: boolean;
+  check: ReplicationChecked | undefined;
+}
+
 export interface Version {
   id: string;
   /** Its place among the tree's versions, from 0. */
@@ -52,6 +86,8 @@ export interface Version {
   metric: Metric;
   about: Facts['about'];
   repeatOf: Version | undefined;
+  /** Whether its numbers win only because its parent's are poor. */
+  onlyUndoes: boolean;
   check: NodeChecked | undefined;
   found: Facts['found'];
   providerRefusal: string | undefined;
@@ -61,6 +97,8 @@ export interface Version {
   counted: Set<string>;
   /** Listed verifiers whose latest word is other results than the host's. */
   contesting: string[];
+  look: Look | undefined;
+  replications: Replication[];
   status: Status;
   code: StatusCode;
 }

@@ -9,7 +9,7 @@ import { DEFAULT_BUDGET, defaultPolicy } from '../../schema/settings.ts';
 import { admit } from '../rules/admit.ts';
 import { emptyTip, nextEntry } from '../rules/chain.ts';
 import { inspect } from '../rules/inspect.ts';
-import { buildReport } from '../rules/measure.ts';
+import { buildReport, netPasses } from '../rules/measure.ts';
 import { reduce } from '../rules/reducer.ts';
 import { draftVersion } from '../rules/submission.ts';
 import { headOf } from '../rules/survey.ts';
@@ -159,7 +159,12 @@ export async function memoryTree({ format = 2, root = 5, tasks = 20, verifiers =
       version,
       'ok',
       { failures, repeats },
-      { report, ...measurement, ...forged },
+      {
+        report,
+        ...measurement,
+        ...(given.sealed && { netPasses: netPasses(side, sides.get(version.baseline) ?? []) }),
+        ...forged,
+      },
       { unchecked: Boolean(forged) },
     );
   };

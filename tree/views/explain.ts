@@ -5,12 +5,13 @@ import { shortId } from '../../schema/ids.ts';
 import type { Measurement, TreeCreated } from '../../schema/messages.ts';
 import { type Policy, SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { VersionView } from '../../schema/views.ts';
-import { judge } from '../rules/acceptance.ts';
+import { judge, judgePublic } from '../rules/acceptance.ts';
 import { recordersOf, type TreeState } from '../rules/state.ts';
 import { fewestGains, signTestBp } from '../rules/statistics.ts';
 import type { Standing, Version } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
-import { plural, signedBp } from './words.ts';
+import { explainCandidacy, explainLook, nextForCandidate } from './sealed.ts';
+import { formatP, plural, signedBp } from './words.ts';
 
 export const STANDINGS: Record<Standing, string> = {
   counted: "Its results match the host's.",
@@ -21,11 +22,9 @@ export const STANDINGS: Record<Standing, string> = {
   repeat: 'This key has already voted. One key is one vote, and its first report counts.',
 };
 
-export function formatP(pBp: number): string {
-  return pBp <= 1 ? 'p ≤ 0.0001' : `p = ${pBp / 10_000}`;
-}
+export { formatP };
 
-type Terms = Pick<TreeCreated, 'policy' | 'prices'>;
+type Terms = Pick<TreeCreated, 'policy' | 'prices' | 'sealed'>;
 
 function shortfalls(numbers: Measurement, metric: Metric, { policy, prices }: Terms): string[] {
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
@@ -53,11 +52,14 @@ function shortfalls(numbers: Measurement, metric: Metric, { policy, prices }: Te
 }
 
 /** Why a child's numbers earn the verdict that they do. */
-export function explainNumbers(numbers: Measurement, metric: Metric, terms: Terms): string {
+export function explainNumbers(numbers: Measurement & { netPasses?: number }, metric: Metric, terms: Terms): string {
   const { policy, prices } = terms;
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
   const tasks = `${plural(gained, 'task')} gained and ${lost} lost`;
-  switch (judge(numbers, metric, policy).code) {
+  const { code } = judge(numbers, metric, policy);
+  if (terms.sealed && judgePublic(numbers, metric, terms).code !== 'REGRESSION')
+    return explainCandidacy(numbers, metric, policy);
+  switch (code) {
     case 'WIN':
       return `${signedBp(delta)} meets the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(gained, lost))}).`;
     case 'CHEAPER':
@@ -83,7 +85,9 @@ export function recorderNames(state: TreeState): string {
   return names.length > 4 ? `${names.slice(0, 4).join(', ')} and ${names.length - 4} more` : names.join(', ');
 }
 
-function against({ parent, baseline }: Version): string {
+function against({ parent, baseline, onlyUndoes }: Version): string {
+  if (parent && onlyUndoes)
+    return ` It only undoes its parent ${numberOf(parent)}, which is no win, so it wins nothing for its area.`;
   if (!parent || !baseline || baseline === parent) return '';
   return ` It is measured against ${numberOf(baseline)}, since its parent ${numberOf(parent)} is no win.`;
 }
@@ -105,11 +109,13 @@ export function reasonOf(state: TreeState, version: Version): string {
     return `Not scored: at least ${missing} missing from the tape. Its recorders can record them: ${recorderNames(state)}.${refusal}`;
   }
   if (!score) return 'The host has not checked it yet.';
-  if (version.status === 'contested') {
+  if (version.contesting.length > 0) {
     return `Listed verifier ${version.contesting.map(shortId).join(', ')} reported other results than the host's.`;
   }
+  if (version.look) return explainLook(state, version.look);
+  if (version.code === 'UNCONFIRMED') return `${explainCandidacy(score, version.metric, policy)}${against(version)}`;
   if (version.status === 'pending') {
-    const outlook = version.parent ? judge(score, version.metric, policy).code : 'ROOT_BASELINE';
+    const outlook = version.parent ? judgePublic(score, version.metric, state.settings).code : 'ROOT_BASELINE';
     return `${version.counted.size} of the ${policy.verifications} keys needed have re-run it. If they agree with the host, its verdict is ${outlook}.${against(version)}`;
   }
   return `${version.parent ? explainNumbers(score, version.metric, state.settings) : 'It is the baseline.'}${against(version)} ${agreed}`;
@@ -118,6 +124,8 @@ export function reasonOf(state: TreeState, version: Version): string {
 export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'actor' | 'next'> {
   const number = numberOf(version);
   const { model, policy, solo } = state.settings;
+  if (state.sealed && version.contesting.length === 0 && ['UNCONFIRMED', 'CONTESTED'].includes(version.code))
+    return nextForCandidate(state, state.sealed, version);
   switch (version.code) {
     case 'UNCHECKED':
       return { actor: 'host', next: 'The host checks and scores it.' };

@@ -4,12 +4,15 @@ import type { TapeSource } from '../../schema/tape.ts';
 import type { Recording, TreeListing, TreeView, VerificationView, VersionView } from '../../schema/views.ts';
 import { matchesHost } from '../rules/acceptance.ts';
 import { isoTime } from '../rules/chain.ts';
+import { looksLeft, openLook } from '../rules/sealed.ts';
 import type { TapeEntry, TreeState } from '../rules/state.ts';
 import { signTestBp } from '../rules/statistics.ts';
 import { headOf } from '../rules/survey.ts';
 import type { Version, Vote } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
 import { nextOf, reasonOf, STANDINGS } from './explain.ts';
+import { replicationViews } from './replications.ts';
+import { confirmationOf, restsOn } from './sealed.ts';
 import { plural } from './words.ts';
 
 const SHOWN_VOTES = 100;
@@ -44,18 +47,22 @@ function servedClaim(tapes: readonly TapeEntry[]): string[] {
 }
 
 /** What every view must say before its numbers. It depends on the ledger alone. */
-export function trustOf({ settings, tapes, topic, keys }: TreeState): string[] {
+export function trustOf(state: TreeState): string[] {
+  const { settings, tapes, topic, keys, sealed } = state;
+  const sealedSources = new Set(sealed?.tapes.map(({ source }) => source));
   const counts = new Map<TapeSource, number>();
   for (const { source, count } of tapes) if (count > 0) counts.set(source, count + (counts.get(source) ?? 0));
   const claims = [...counts].map(([source, count]) => `${plural(count, 'reply', 'replies')} ${SOURCES[source]}`);
+  for (const source of sealedSources) claims.push(`sealed replies ${SOURCES[source]}`);
   const verifiers =
     keys.verifiers.length > 0 ? `Verified by ${plural(keys.verifiers.length, 'listed key')}` : 'Any key may verify';
   return [
-    ...(settings.model === SAMPLE_MODEL || counts.has('sample')
+    ...(settings.model === SAMPLE_MODEL || counts.has('sample') || sealedSources.has('sample')
       ? ["These replies are model-written samples, not a provider's recording."]
       : []),
     claims.length > 0 ? `The recorders say: ${claims.join('; ')}.` : 'No replies are on tape yet.',
     ...servedClaim(tapes),
+    restsOn(state),
     settings.solo
       ? 'Self-verified: this is a solo tree, so one person may hold every key.'
       : `Not self-verified. ${verifiers}, and distinct keys are not distinct people.`,
@@ -123,6 +130,7 @@ export function versionView(state: TreeState, version: Version): VersionView {
     ...(parent ? about : { harness: about?.harness, motif: about?.motif }),
     repeatOf: repeatOf?.id,
     repeatOfNumber: repeatOf && numberOf(repeatOf),
+    undoes: version.onlyUndoes ? parent?.id : undefined,
     status,
     code,
     reason: reasonOf(state, version),
@@ -130,6 +138,8 @@ export function versionView(state: TreeState, version: Version): VersionView {
     checkDue: code === 'UNCHECKED',
     evidence: version.check?.evidence,
     ...numbersOf(version),
+    confirmation: version.look && confirmationOf(version.look),
+    replications: replicationViews(state, version),
     counted: version.counted.size,
     ignored: votes.length - version.counted.size,
     mismatched: votes.filter((vote) => vote.standing === 'mismatch').length,
@@ -153,6 +163,14 @@ function landmark(version: Version | undefined): TreeView['head'] {
   return { id: version.id, number: numberOf(version), scoreBp, tokensPerTask, costPerTask };
 }
 
+function sealedView({ sealed }: TreeState): Pick<TreeView, 'sealed' | 'looksLeft'> {
+  if (!sealed) return {};
+  const { tasks, runs, looks, commitment } = sealed.set;
+  const open = openLook(sealed)?.version.id;
+  const revealed = sealed.identity !== undefined;
+  return { sealed: { tasks, runs, looks, commitment, open, revealed }, looksLeft: looksLeft(sealed) };
+}
+
 export function treeView(state: TreeState): TreeView {
   const { bench, engine, runs, policy, budget, models, prices } = state.settings;
   const served = servedNames(state.tapes);
@@ -165,6 +183,7 @@ export function treeView(state: TreeState): TreeView {
     models,
     prices,
     served: served.length > 0 ? served : undefined,
+    ...sealedView(state),
     bench,
     tasks: state.tasks,
     engine,

@@ -53,7 +53,7 @@ export function handoverReader(
   const unfinished = new Map<string, Uint8Array[]>();
   return ({ payer, bytes }) => {
     const text = decoder.decode(bytes);
-    const starts = text.startsWith('{"body":{"keys":');
+    const starts = text.startsWith('{"body":{');
     const parts = starts ? [] : unfinished.get(payer);
     if (!parts) return undefined;
     parts.push(bytes);

@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, lte } from 'drizzle-orm';
+import { and, asc, eq, gt, lt, lte } from 'drizzle-orm';
 import type { Entry } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { entries, replies, trees } from '../../schema/tables.ts';
@@ -89,6 +89,8 @@ export function clearName(db: Database, tree: string): Statement[] {
     requireNoTree(db, tree),
     db.delete(entries).where(eq(entries.tree, tree)),
     db.delete(replies).where(eq(replies.tree, tree)),
+    // Its replications' replies are under its name and a slash, and a zero sorts just after a slash.
+    db.delete(replies).where(and(gt(replies.tree, `${tree}/`), lt(replies.tree, `${tree}0`))),
   ];
 }
 

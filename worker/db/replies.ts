@@ -12,6 +12,11 @@ export function indexTape(db: Database, tree: string, tape: string, place: numbe
   return db.insert(replies).select(rows).onConflictDoNothing();
 }
 
+/** Where a replication's replies are filed until it is scored. No tree has such a name, so they never meet a tree's. */
+export const replicationKey = (tree: string, replication: string): string => `${tree}/${replication}`;
+
+export const dropReplies = (db: Database, name: string): Statement => db.delete(replies).where(eq(replies.tree, name));
+
 /** The replies on a tree's first `tapes` tapes. */
 export function storedReplies(db: Database, { tree, runs, budget }: EvaluatorSettings, tapes: number): ReplySource {
   return async (missing) => {

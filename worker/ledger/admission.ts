@@ -5,7 +5,7 @@ import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { type Format, formatOf, inFormat } from '../../schema/formats.ts';
 import { harnessId, shortId } from '../../schema/ids.ts';
-import type { NodeSubmitted } from '../../schema/messages.ts';
+import type { NodeSubmitted, TreeCreated } from '../../schema/messages.ts';
 import { type ObjectSource, type Packed, readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Bench } from '../../schema/task.ts';
 import { Manifest, Proposal } from '../../schema/version.ts';
@@ -59,12 +59,9 @@ export function sourceWith(db: Database, sent: readonly Packed[]): ObjectSource 
   };
 }
 
-export async function requireWholeBench(db: Database, bench: string): Promise<void> {
+export async function requireWholeBench(db: Database, { bench, sealed }: TreeCreated): Promise<void> {
   const { tasks } = await readObject(storedObjects(db), bench, Bench);
-  const absent = await absentObjects(
-    db,
-    tasks.map((task) => task.object),
-  );
+  const absent = await absentObjects(db, [...tasks.map((task) => task.object), ...(sealed?.parts ?? [])]);
   if (absent.length === 0) return;
   throw new PetriError(
     'missing-objects',

@@ -1,7 +1,7 @@
 // The ledger is the host's to-do list. This keeps only who is working on what, so losing it loses nothing.
 
 import type { TreeState } from '../../tree/rules/state.ts';
-import type { Version } from '../../tree/rules/version.ts';
+import type { Replication, Version } from '../../tree/rules/version.ts';
 import type { CheckMessage } from '../platform/check-key.ts';
 
 /** How a claim ended without a check. A check that is `stuck` is not tried again until the operator asks. */
@@ -53,21 +53,31 @@ export class Checks {
     return state.unscored.has(version) && !this.isStuck(version);
   }
 
-  isStuck(version: Version): boolean {
-    return this.#jobs.get(version.id)?.stuck ?? false;
+  isStuck({ id }: Version | Replication): boolean {
+    return this.#jobs.get(id)?.stuck ?? false;
+  }
+
+  /** A replication's job goes by its own id, and uses none of the tree's tapes. */
+  #dueReplications(state: TreeState): Replication[] {
+    return [...state.uncheckedReplications].filter((replication) => !this.isStuck(replication));
+  }
+
+  readyReplications(state: TreeState, now: number): Replication[] {
+    return this.#dueReplications(state).filter(({ id }) => (this.#jobs.get(id)?.sendAt ?? 0) <= now);
   }
 
   /** Drops the jobs that the ledger shows to be done, and gives the time at which one next needs sending. */
   review(state: TreeState): number | undefined {
     for (const [id, job] of this.#jobs) {
+      const replication = state.replications.get(id);
+      if (replication && state.uncheckedReplications.has(replication)) continue;
       const version = state.byId.get(id);
       if (!version || !state.unscored.has(version) || (version.check?.tapes ?? -1) >= job.tapes) this.#jobs.delete(id);
     }
     let next: number | undefined;
-    for (const version of state.unscored) {
-      if (this.isDue(state, version))
-        next = Math.min(next ?? Number.POSITIVE_INFINITY, this.#jobs.get(version.id)?.sendAt ?? 0);
-    }
+    const due = [...state.unscored].filter((version) => this.isDue(state, version));
+    for (const { id } of [...due, ...this.#dueReplications(state)])
+      next = Math.min(next ?? Number.POSITIVE_INFINITY, this.#jobs.get(id)?.sendAt ?? 0);
     return next;
   }
 

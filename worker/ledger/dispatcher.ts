@@ -1,7 +1,8 @@
 // Keeps one promise: while any version is due for a check, an alarm is set that will send it to the queue.
 import type { TreeCreated } from '../../schema/messages.ts';
-import type { TreeState } from '../../tree/rules/state.ts';
-import type { Version } from '../../tree/rules/version.ts';
+import { replicationSettings } from '../../tree/rules/replication.ts';
+import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
+import type { Replication, Version } from '../../tree/rules/version.ts';
 import { scoreOf } from '../../tree/rules/version.ts';
 import { readNote, writeNote } from '../db/notes.ts';
 import { anyNowRecorded } from '../db/replies.ts';
@@ -23,8 +24,14 @@ export interface CheckOrder {
   baselineReport: string | undefined;
 }
 
+export interface ReplicationOrder extends Pick<CheckOrder, 'settings' | 'tapes'> {
+  genesis: string;
+  /** The version and its baseline. */
+  sides: [string, string];
+}
+
 /** `settled` when the version will never be checked again, and `taken` when the message is only one too many. */
-export type Claim = CheckOrder | 'settled' | 'taken';
+export type Claim = CheckOrder | ReplicationOrder | 'settled' | 'taken';
 
 /** Runs a query on committed entries, if the tree exists and this server is the one that checks it. */
 type ReadHosted = <T>(query: (state: TreeState) => T) => Promise<T | undefined>;
@@ -69,7 +76,7 @@ export class Dispatcher {
       .catch((error: unknown) => logError('alarm-failed', error, { tree: this.#name }));
   }
 
-  async #send({ id, check }: Version, tapes: number): Promise<void> {
+  async #send({ id, check }: Pick<Version, 'id' | 'check'>, tapes: number): Promise<void> {
     const { db, enqueue } = this.#runtime;
     try {
       if (check && !(await anyNowRecorded(db, this.#name, check.evidence))) this.checks.foundNothing(id, tapes);
@@ -88,9 +95,11 @@ export class Dispatcher {
     this.#recalled = true;
     const due = await this.#read((state) => ({
       versions: this.checks.ready(state, Date.now()).slice(0, TICK_VERSIONS),
+      replications: this.checks.readyReplications(state, Date.now()).slice(0, TICK_VERSIONS),
       tapes: state.tapes.length,
     }));
     if (due) for (const version of due.versions) await this.#send(version, due.tapes);
+    for (const { id } of due?.replications ?? []) await this.#send({ id, check: undefined }, 0);
     const searched = await this.#read((state) => this.checks.isSearchOver(state) && state.tapes.length);
     if (!searched) return;
     await writeNote(db, note, String(searched));
@@ -115,8 +124,20 @@ export class Dispatcher {
     if (next !== undefined) await this.#runtime.wakeAt(Math.max(next, Date.now()));
   }
 
+  #claimReplication(state: TreeState, replication: Replication, holder: string): Claim {
+    const { id, version, model } = replication;
+    if (!state.uncheckedReplications.has(replication) || !version.baseline) return 'settled';
+    const message = { tree: this.#name, node: id, tapes: 0 };
+    if (this.checks.isStuck(replication) || this.checks.claim(message, holder, Date.now()) === undefined)
+      return 'taken';
+    const settings = replicationSettings(state.settings, model);
+    return { settings, tapes: 0, genesis: tiedTo(state).genesis, sides: [version.id, version.baseline.id] };
+  }
+
   async claim(message: CheckMessage, holder: string): Promise<Claim> {
     const claim = await this.#read((state): Claim => {
+      const replication = state.replications.get(message.node);
+      if (replication) return this.#claimReplication(state, replication, holder);
       const version = state.byId.get(message.node);
       if (!version || !state.unscored.has(version)) return 'settled';
       const stale = (version.check?.tapes ?? -1) >= message.tapes || !this.checks.isDue(state, version);

@@ -89,7 +89,7 @@ export class Intake {
     const source = admission.sourceWith(db, objects);
     const facts = await inspect(state, envelope, source);
     const submitted = body.type === 'NodeSubmitted' ? body : undefined;
-    if (submitted?.parent === 'root') await admission.requireWholeBench(db, submitted.bench);
+    if (state && submitted?.parent === 'root') await admission.requireWholeBench(db, state.settings);
     const proposal =
       submitted && submitted.parent !== 'root' ? await admission.proposalOf(source, submitted.node) : undefined;
     if (submitted && proposal) await admission.requireChange(source, submitted);
@@ -112,6 +112,7 @@ export class Intake {
     };
     const movesHere = body.type === 'KeysChanged' && body.keys.host !== state?.keys.host;
     const place = (): Promise<Position> => this.#sequencer.write(write);
-    return submitted || body.type === 'TapeRecorded' || movesHere ? this.#dispatcher.guard(place) : place();
+    const makesDue = submitted || body.type === 'TapeRecorded' || body.type === 'ReplicationRecorded' || movesHere;
+    return makesDue ? this.#dispatcher.guard(place) : place();
   }
 }

@@ -19,7 +19,14 @@ function admitting({ state, lines }, usage, later = 0) {
 }
 
 test('the defaults are those that the limits name', () => {
-  expect(quotas).toEqual({ writesPerKey: 60, writesPerAddress: 300, waiting: 50, versionsPerDay: 500, mbPerDay: 100 });
+  expect(quotas).toEqual({
+    writesPerKey: 60,
+    writesPerAddress: 300,
+    waiting: 50,
+    versionsPerDay: 500,
+    mbPerDay: 100,
+    replicationsPerDay: 20,
+  });
 });
 
 test("50 versions may wait, not counting the owner's, those that have a check, or those a day old", async () => {

@@ -77,7 +77,7 @@ export class Restorer {
   ): Promise<{ state: TreeState | undefined; statements: Statement[] }> {
     const rows: (StoredEntry & { line: string })[] = [];
     const effects: Statement[] = [];
-    const lastTape = (from?.tapes.length ?? 0) + PART_TAPES;
+    let tapes = 0;
     let state = from;
     let queries = 0;
     const source = batchedSource((ids) => {
@@ -90,9 +90,12 @@ export class Restorer {
       if (state.settings.tree !== this.#tree)
         throw new PetriError('refused', `These entries are of tree ${state.settings.tree}, not ${this.#tree}.`);
       rows.push({ entry, line: lines[rows.length] ?? '', facts, charge: 0 });
-      // A tree that is not served has no checks under way, so only its tapes have effects.
-      if (entry.envelope.body.type === 'TapeRecorded') effects.push(...effectsOf(this.#db, state, entry));
-      if (queries >= PART_QUERIES || state.tapes.length >= lastTape) break;
+      // A tree that is not served has no checks under way, so only its replies have effects.
+      const { type } = entry.envelope.body;
+      const isTape = type === 'TapeRecorded' || type === 'ReplicationRecorded';
+      if (isTape || type === 'ReplicationChecked') effects.push(...effectsOf(this.#db, state, entry));
+      if (isTape) tapes++;
+      if (queries >= PART_QUERIES || tapes >= PART_TAPES) break;
     }
     return { state, statements: [...insertEntries(this.#db, this.#tree, rows), ...effects] };
   }

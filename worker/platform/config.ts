@@ -21,6 +21,7 @@ const Settings = z.object({
   PETRI_MAX_WAITING: setting(Limit),
   PETRI_VERSIONS_PER_DAY: setting(Limit),
   PETRI_MB_PER_DAY: setting(Limit),
+  PETRI_REPLICATIONS_PER_DAY: setting(Limit),
 });
 
 export interface Quotas {
@@ -29,6 +30,7 @@ export interface Quotas {
   waiting: number;
   versionsPerDay: number;
   mbPerDay: number;
+  replicationsPerDay: number;
 }
 
 export interface Config {
@@ -57,6 +59,7 @@ export function readConfig(env: object): Config {
       waiting: given.PETRI_MAX_WAITING ?? 50,
       versionsPerDay: given.PETRI_VERSIONS_PER_DAY ?? 500,
       mbPerDay: given.PETRI_MB_PER_DAY ?? 100,
+      replicationsPerDay: given.PETRI_REPLICATIONS_PER_DAY ?? 20,
     },
     env,
   };

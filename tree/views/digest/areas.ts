@@ -52,7 +52,7 @@ function motifRow({ versions, wins }: Group): Row {
   const latest = versions.slice(0, SHOWN_VERSIONS).reverse();
   const { area, motif } = latest[0]?.about ?? {};
   const history = latest.map((version) => {
-    const repeat = version.repeatOf ? ', a repeat' : '';
+    const repeat = version.repeatOf ? ', a repeat' : version.onlyUndoes ? ', only undoes its parent' : '';
     const elsewhere = version.about?.diffArea ? `, but its diff is ${version.about.diffArea}` : '';
     return `${numberOf(version)} ${version.status} (${version.code}${repeat}${elsewhere})`;
   });

@@ -1,11 +1,13 @@
 import type { Evidence } from '../../../schema/report.ts';
 import { patchLimits } from '../../../schema/settings.ts';
+import { looksLeft } from '../../rules/sealed.ts';
 import type { TreeState } from '../../rules/state.ts';
 import { fewestGains } from '../../rules/statistics.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
 import { budgetText, dollars, modelLines, refusedText, savingText } from '../costs.ts';
 import { recorderNames, whyNoWin } from '../explain.ts';
+import { powerOf } from '../power.ts';
 import { plural } from '../words.ts';
 import { lines, type Section } from './layout.ts';
 
@@ -13,7 +15,10 @@ function parentLines(state: TreeState, head: Version | undefined, evidence: Evid
   const score = scoreOf(head);
   if (!head || !score)
     return [`No version can be proposed until the root is scored (${head?.code ?? 'there is no root yet'}).`];
-  const noWin = whyNoWin(state.settings.policy, state.tasks, score.candMedianBp, evidence?.failures?.length);
+  const improvable = evidence?.failures?.length;
+  const noWin = state.sealed
+    ? improvable === 0 && 'it passes every public task, so no version can gain one'
+    : whyNoWin(state.settings.policy, state.tasks, score.candMedianBp, improvable);
   const { tokensPerTask, costPerTask, refusedCalls } = head.found ?? {};
   const facts = [
     `parent ${numberOf(head)} | ${score.candMedianBp}bp | ${tokensPerTask} tok/task`,
@@ -41,17 +46,35 @@ const importRule = (engine: number): string =>
     ? 'Import only ./sibling.js.'
     : 'Import only files under harness/, subfolders too: ./name.js for code, or a .md, .txt or .json file.';
 
+function winLines({ settings, sealed }: TreeState): string[] {
+  const { policy } = settings;
+  const saving = savingText(policy.tokenMarginBp, settings);
+  if (!sealed) {
+    const gains = fewestGains(policy.maxPBp);
+    const signTest =
+      gains > 0 ? ` and a sign test at p ≤ ${policy.maxPBp / 10_000} (such as ${gains} tasks gained, none lost)` : '';
+    return [`A win needs +${policy.marginBp}bp${signTest}. With metric tokens: ${saving} and no loss.`];
+  }
+  const { smallestGainBp } = powerOf({ policy, sealed: sealed.set });
+  const needed = smallestGainBp ? `That takes a gain of roughly ${smallestGainBp}bp` : 'They are too few for any win';
+  return [
+    'FITTING THE PUBLIC TASKS GAINS NOTHING: answers, lucky replies and rules for one task fail on the sealed tasks. Change what helps on any task.',
+    `A candidate gains one public task in a mean run. With metric tokens: ${saving}, and at most ${policy.marginBp}bp lost.`,
+    `It wins only by beating the head in a look at the sealed tasks, so build on the head. ${needed}.`,
+    looksLeft(sealed) > 0
+      ? `Looks left: ${looksLeft(sealed)}. The owner or a recorder chooses which candidates get one.`
+      : 'NO LOOKS ARE LEFT, so no new version can win in this tree.',
+  ];
+}
+
 export function constraints(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): Section {
   const { policy, budget, engine, models } = state.settings;
   const patch = patchLimits(policy);
-  const gains = fewestGains(policy.maxPBp);
-  const signTest =
-    gains > 0 ? ` and a sign test at p ≤ ${policy.maxPBp / 10_000} (such as ${gains} tasks gained, none lost)` : '';
   return {
     fixed: lines(
       '## 8. CONSTRAINTS FOR THE NEXT VERSION',
       ...parentLines(state, head, evidence),
-      `A win needs +${policy.marginBp}bp${signTest}. With metric tokens: ${savingText(policy.tokenMarginBp, state.settings)} and no loss.`,
+      ...winLines(state),
       ...(state.format.comparesWith === 'baseline'
         ? ['A version is measured against its nearest ancestor that wins. Undoing a failure gains nothing.']
         : []),

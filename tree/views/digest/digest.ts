@@ -47,7 +47,7 @@ export function buildDigest(state: TreeState, evidence: Evidence | undefined, ma
   const text = layOut(
     [
       header(view, path),
-      spine(path),
+      spine(state, path),
       areaMap(state, areas),
       areaDetail(state),
       neverTried(areas),
@@ -59,6 +59,19 @@ export function buildDigest(state: TreeState, evidence: Evidence | undefined, ma
     ],
     maxTokens * 4,
   );
-  const { tree, seq, chain, totals, root, liftBp, trust } = view;
-  return { tree, seq, chain, totals, root, head: view.head, liftBp, trust, areas, text, tokens: estimateTokens(text) };
+  const { tree, seq, chain, totals, root, liftBp, looksLeft, trust } = view;
+  return {
+    tree,
+    seq,
+    chain,
+    totals,
+    root,
+    head: view.head,
+    liftBp,
+    looksLeft,
+    trust,
+    areas,
+    text,
+    tokens: estimateTokens(text),
+  };
 }

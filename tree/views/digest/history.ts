@@ -4,7 +4,8 @@ import type { Groups } from '../../rules/tally.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
 import { dollars } from '../costs.ts';
-import { signedBp } from '../words.ts';
+import { replicationViews } from '../replications.ts';
+import { plural, signedBp } from '../words.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
 const SHOWN_REPEATS = 5;
@@ -23,9 +24,31 @@ function numbers(version: Version): string {
   return `${score.candMedianBp}bp (${change}), ${cost} (${signedBp(score.tokenDeltaBp)})`;
 }
 
-function summary(version: Version): Row {
+function lookMark({ look }: Version): string | undefined {
+  if (typeof look?.end !== 'object') return look?.end && 'its look was abandoned';
+  const { totals } = look.end;
+  const head = numberOf(look.against);
+  return totals
+    ? `sealed ${signedBp(totals.scoreBp - totals.headScoreBp)} over ${head}`
+    : `did not beat ${head} on the sealed tasks`;
+}
+
+/** Any key can post a replication, so its model's name is left to the version's own page. */
+function replicationMark(state: TreeState, version: Version): string | undefined {
+  const scored = replicationViews(state, version).filter(({ held }) => held !== undefined);
+  const held = scored.filter((replication) => replication.held).length;
+  return scored.length > 0 ? `held in ${held} of ${plural(scored.length, 'replication')}` : undefined;
+}
+
+function summary(state: TreeState, version: Version): Row {
   const { repeatOf, parent, baseline, status, code, about } = version;
-  const marks = [repeatOf && `repeat of ${numberOf(repeatOf)}`, about?.diffArea && `its diff is ${about.diffArea}`];
+  const marks = [
+    repeatOf && `repeat of ${numberOf(repeatOf)}`,
+    version.onlyUndoes && 'only undoes its parent',
+    about?.diffArea && `its diff is ${about.diffArea}`,
+    lookMark(version),
+    replicationMark(state, version),
+  ];
   const parts = [`${numberOf(version)} ${status} ${code}`, idea(version), numbers(version), ...marks.filter(Boolean)];
   return {
     text: `${parts.join(' | ')}\n  > ${quote(version.hypothesis)}`,
@@ -40,10 +63,10 @@ export function lineage(head: Version | undefined): Version[] {
   return path;
 }
 
-export function spine(path: Version[]): Section {
+export function spine(state: TreeState, path: Version[]): Section {
   return {
     fixed: heading("## 1. ACCEPTED SPINE (from the root to the head, with each step's own status)", path.length),
-    optional: { ...rowsOf(path, 'steps', summary), reversed: true },
+    optional: { ...rowsOf(path, 'steps', (version) => summary(state, version)), reversed: true },
   };
 }
 
@@ -64,7 +87,7 @@ export function notableFailures(state: TreeState): Section {
   const { rejected } = state.tally;
   return {
     fixed: heading('## 5. NOTABLE FAILURES (ran, and were rejected)', rejected.ranked.length),
-    optional: grouped(rejected, summary),
+    optional: grouped(rejected, (version) => summary(state, version)),
   };
 }
 

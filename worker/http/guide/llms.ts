@@ -54,7 +54,8 @@ ID may be a version's id, a unique prefix, its number such as n003, \`root\` or 
 - hypothesis: one line of 12 to 600 characters.
 - files: [{"path": "harness/NAME.ts", "contents": "…"}], each changed or new file, whole.
 - Optional: remove (paths to delete), metric ("score", or "tokens" to win by costing less), falsifiedIf,
-  predictedDeltaBp, proposer (your name or model id), nonce, whyNotUntested (needed in a SATURATED area) and
+  predictedDeltaBp, proposer (your name or model id), nonce, genesis (the tree's, in format 2),
+  whyNotUntested (needed in a SATURATED area) and
   contradicts (needed for an EXHAUSTED motif).
 
 ## Rules
@@ -74,6 +75,9 @@ ID may be a version's id, a unique prefix, its number such as n003, \`root\` or 
 
 - pending: UNCHECKED waits for the host, NOT_SCORED for a recorder, INSUFFICIENT_VERIFICATIONS for verifiers.
 - accepted: WIN, CHEAPER or ROOT_BASELINE. rejected: REGRESSION or WITHIN_NOISE.
+- A tree that has \`looksLeft\` decides on sealed tasks, which you cannot read, so fitting the public tasks gains nothing.
+  A gain on the public tasks makes a candidate: pending UNCONFIRMED. The owner or a recorder may spend a look on it,
+  which ends as accepted CONFIRMED or rejected NOT_CONFIRMED. \`confirmation\` has the look.
 - blocked: it broke a rule, and \`blockedBy\` has the evidence. Fix it and propose again from the same parent.
 - contested: a listed verifier got other results than the host. withdrawn: its author took it back before it was scored.
 

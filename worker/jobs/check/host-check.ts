@@ -4,10 +4,9 @@ import { checkEntry, reportedSide } from '../../../bench/evaluate/check-entry.ts
 import { scoringOf } from '../../../bench/evaluate/evaluate.ts';
 import type { Candidate, Evaluation } from '../../../bench/evaluate/scoring.ts';
 import { seal } from '../../../schema/envelope.ts';
-import { PetriError } from '../../../schema/errors.ts';
 import { formatOf, inFormat } from '../../../schema/formats.ts';
-import { type Packed, pack, readObject, readVersionFiles } from '../../../schema/objects.ts';
-import { Bench, Task } from '../../../schema/task.ts';
+import { type Packed, pack, readListedTask, readObject, readVersionFiles } from '../../../schema/objects.ts';
+import { Bench } from '../../../schema/task.ts';
 import { sum } from '../../../tree/rules/statistics.ts';
 import { commit } from '../../db/database.ts';
 import { hostSigner } from '../../db/host-key.ts';
@@ -19,6 +18,7 @@ import { ask } from '../../ledger/remote.ts';
 import type { CheckMessage } from '../../platform/check-key.ts';
 import { log, logError } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { checkReplication } from './replication-check.ts';
 import { meterWork } from './work-meter.ts';
 
 /** Starts that save nothing, after which a version is left for the operator. */
@@ -51,14 +51,13 @@ async function runChunk(
 
   const first = summaries.length;
   const chunk: FinishedTask[] = [];
-  for (const { id, object } of (await readObject(source, settings.bench, Bench)).tasks.slice(first)) {
+  for (const listed of (await readObject(source, settings.bench, Bench)).tasks.slice(first)) {
     if (faultSoFar(evaluator, summaries)) break;
     if (isFull(chunk.length) || sum(chunk.map(({ trace }) => trace?.body.length ?? 0)) >= CHUNK_TRACE_CHARS) {
       await saveWork(db, message, first, chunk);
       return undefined;
     }
-    const task = await readObject(source, object, Task);
-    if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
+    const task = await readListedTask(source, listed);
     const { summary, trace } = await evaluateTask(evaluator, candidate, task, summaries);
     summaries.push(summary);
     chunk.push({ summary, trace: trace && pack(trace) });
@@ -68,17 +67,22 @@ async function runChunk(
   return { evaluation, traces: chunk.flatMap(({ trace }) => trace ?? []), savedBytes: traceBytes };
 }
 
-async function appendCheck(
-  platform: Platform,
-  message: CheckMessage,
-  order: CheckOrder,
-  { evaluation, traces, savedBytes }: Finished,
-): Promise<void> {
+/** Says whether the version is now checked. */
+async function checkVersion(platform: Platform, message: CheckMessage, order: CheckOrder): Promise<boolean> {
+  const finished = await runChunk(platform, message, order);
+  if (!finished) return false;
+  const { evaluation, traces, savedBytes } = finished;
   const baseline = await reportedSide(storedObjects(platform.db), order.baselineReport);
-  const { body, objects } = checkEntry({ ...message, genesis: order.genesis }, evaluation, baseline);
+  const { body, objects } = checkEntry(
+    { ...message, genesis: order.genesis },
+    evaluation,
+    baseline,
+    order.settings.sealed !== undefined,
+  );
   const envelope = await seal(await hostSigner(platform), body);
   await ask(platform, message.tree, 'append', { envelope, objects: [...objects.map(pack), ...traces], savedBytes });
   log('version-checked', { tree: message.tree, version: message.node, outcome: body.outcome });
+  return true;
 }
 
 /** Never throws. A failure of the host is no verdict: the ledger sends the version again. */
@@ -96,8 +100,9 @@ export async function runCheck(platform: Platform, sent: CheckMessage): Promise<
     message = { tree, node, tapes: order.tapes };
     attempt = await countAttempt(platform.db, message);
     if (attempt > MAX_ATTEMPTS) throw new Error(`Gave up after ${MAX_ATTEMPTS} attempts.`);
-    const finished = await runChunk(platform, message, order);
-    if (finished) return await appendCheck(platform, message, order, finished);
+    const checking =
+      'sides' in order ? checkReplication(platform, message, order) : checkVersion(platform, message, order);
+    if (await checking) return;
     attempt = 0;
     await ask(platform, tree, 'release', message, holder, 'saved');
     await platform.enqueue(message);

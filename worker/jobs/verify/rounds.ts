@@ -4,6 +4,7 @@ import type { VerifierRun } from '../../../schema/views.ts';
 import type { Version } from '../../../tree/rules/version.ts';
 import { numberOf } from '../../../tree/rules/version.ts';
 import { AuditedTree } from '../../../verifier/audited-tree.ts';
+import { verifyLook } from '../../../verifier/looks.ts';
 import { awaiting, isNews, requireVoter, rerun, signReport } from '../../../verifier/verify.ts';
 import { LEASE_MS, withLease } from '../../db/leases.ts';
 import { log, logError } from '../../platform/log.ts';
@@ -46,15 +47,18 @@ function withTree<T>(
 async function verify({ platform, signer }: Verifier, tree: AuditedTree, version: Version): Promise<Verified> {
   requireVoter(tree.state, version, signer.pub);
   const run = await rerun(tree, platform.sandbox, version);
-  const signed = isNews(run, signer.pub);
-  if (signed) await signReport(tree, signer, run);
+  const news = isNews(run, signer.pub);
+  if (news) await signReport(tree, signer, run);
+  const look = await verifyLook(tree, platform.sandbox, version, [signer]);
+  const signed = news || look?.signed === true;
   const { id, status, code } = version;
   const matches = run.differences.length === 0;
   const about = { tree: tree.name, version: id, status, signed };
   if (matches) log('version-verified', about);
   else logError('verify-mismatch', `The host's check differs in ${run.differences.join(', ')}.`, about);
+  if (look?.matches === false) logError('look-mismatch', 'The look ended with other results.', about);
   const { results } = run.measurement;
-  return { tree: tree.name, id, number: numberOf(version), status, code, results, matches, signed };
+  return { tree: tree.name, id, number: numberOf(version), status, code, results, matches, signed, look: look?.result };
 }
 
 async function sweepTree(verifier: Verifier, name: string, run: VerifierRun): Promise<void> {

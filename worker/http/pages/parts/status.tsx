@@ -58,7 +58,7 @@ export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code'> }> = ({ v
 const MEANINGS: Record<Status, string> = {
   accepted: 'Other keys re-ran it, and it won',
   rejected: 'Other keys re-ran it, and it did not win',
-  pending: 'Waiting for a check, replies or keys',
+  pending: 'Waiting for a check, replies, keys or a look',
   contested: 'A listed verifier got other results',
   blocked: 'Stopped by a guard before it had a score',
   withdrawn: 'Taken back by its author',

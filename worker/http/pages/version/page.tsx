@@ -11,6 +11,7 @@ import { Experiment, Provenance } from './facts.tsx';
 import { ForkIt } from './fork.tsx';
 import { Keys } from './keys.tsx';
 import { Reproduce } from './reproduce.tsx';
+import { Replications, SealedLook } from './sealed.tsx';
 import { Tasks } from './tasks.tsx';
 import { type Subject, Verdict } from './verdict.tsx';
 
@@ -60,7 +61,9 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[] }
         <Experiment {...subject} />
         <Provenance {...subject} />
       </div>
+      <SealedLook {...subject} />
       {scored && <Keys {...subject} />}
+      <Replications {...subject} />
       <Diff version={version} changes={changes} />
       {scored && <Tasks version={version} />}
       {children.length > 0 && (

@@ -1,4 +1,5 @@
 import type { FC } from 'hono/jsx';
+import { SAMPLE_MODEL } from '../../../../schema/settings.ts';
 import { AuditSteps } from '../parts/audit.tsx';
 import { HowToRun, Step } from '../parts/command.tsx';
 import { Section } from '../parts/layout.tsx';
@@ -34,6 +35,11 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
           <Step name="Verify it" line={on('verify', '--show', '--no-sign')}>
             Re-runs both sides and compares them with the host's.{' '}
             {site.readOnly ? 'This server takes no reports.' : 'Only listed verifiers may sign.'}
+          </Step>
+        )}
+        {scored && version.baseline && tree.format > 1 && tree.model !== SAMPLE_MODEL && !site.readOnly && (
+          <Step name="Replicate it" line={on('replicate')}>
+            Buys fresh replies for both sides with your own model key, and posts them beside the verdict.
           </Step>
         )}
         <AuditSteps site={site} tree={tree} />

@@ -1,0 +1,74 @@
+import { randomInt } from 'node:crypto';
+import { relative, resolve, sep } from 'node:path';
+import type { Command } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
+import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS } from '../../schema/sealed.ts';
+import { DEFAULT_BUDGET, DEFAULT_RUNS, defaultPolicy } from '../../schema/settings.ts';
+import { powerOf, powerText } from '../../tree/views/power.ts';
+import { plural, shellWord } from '../../tree/views/words.ts';
+import { requireEmpty } from '../files/folders.ts';
+import { copyTaskFolders, taskFolders } from '../files/task-folders.ts';
+import { examples, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+
+interface Options {
+  out: string;
+  sealed: string;
+  share?: number;
+}
+
+const isWithin = (outer: string, inner: string): boolean =>
+  relative(resolve(outer), resolve(inner)).split(sep)[0] !== '..';
+
+/** There is no seed: whoever knew it could work out which tasks are sealed. */
+function draw<T>(items: readonly T[], count: number): Set<T> {
+  const left = [...items];
+  return new Set(Array.from({ length: count }).flatMap(() => left.splice(randomInt(left.length), 1)));
+}
+
+async function split(session: Session, dir: string, { out, sealed, share }: Options): Promise<void> {
+  const pairs = [
+    [out, sealed],
+    [sealed, out],
+    [dir, out],
+    [dir, sealed],
+  ] as const;
+  const [outer, inner] = pairs.find(([a, b]) => isWithin(a, b)) ?? [];
+  if (outer !== undefined)
+    throw new PetriError('bad-input', `${inner} is ${outer} or is inside it. Name three separate folders.`);
+  const folders = await taskFolders(dir);
+  if (folders.length < 2) throw new PetriError('bad-input', `${dir} holds one task, and a split needs at least two.`);
+  await Promise.all([requireEmpty(out), requireEmpty(sealed)]);
+
+  const wanted = Math.round(folders.length * (share === undefined ? 2 / 3 : share / 100));
+  const chosen = draw(folders, Math.min(Math.max(wanted, 1), folders.length - 1));
+  const rest = folders.filter((folder) => !chosen.has(folder));
+  await copyTaskFolders(dir, [...chosen], sealed);
+  await copyTaskFolders(dir, rest, out);
+
+  const terms = {
+    policy: defaultPolicy(rest.length, DEFAULT_RUNS),
+    sealed: { tasks: chosen.size, runs: DEFAULT_SEALED_RUNS, looks: DEFAULT_LOOKS },
+  };
+  session.print({ dir: out, tasks: rest.length, sealedDir: sealed, sealed: chosen.size, ...powerOf(terms) }, () =>
+    [
+      `Wrote ${plural(rest.length, 'public task')} to ${out}, and ${plural(chosen.size, 'task')} to seal to ${sealed}. Keep ${sealed} and ${dir} from authors.`,
+      powerText(terms, DEFAULT_BUDGET.calls),
+      `Next:\n  petri init NAME --bench ${shellWord(out)} --sealed ${shellWord(sealed)}`,
+    ].join('\n'),
+  );
+}
+
+export function benchSplitCommand(bench: Command): void {
+  bench
+    .command('split')
+    .description('split tasks at random into public ones and ones to seal, and say what they can show')
+    .argument('<dir>', 'a folder of task folders, which is left as it is')
+    .requiredOption('--out <dir>', 'a new or empty folder, for the public tasks')
+    .requiredOption('--sealed <dir>', 'a new or empty folder, for the tasks to seal')
+    .option('--share <percent>', 'how many to seal (default: two thirds)', (text) =>
+      integer(1, 99)(text.replace(/%$/, '')),
+    )
+    .addHelpText('after', examples('petri bench split all --out tasks --sealed sealed'))
+    .action(withSession(split));
+}

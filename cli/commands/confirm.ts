@@ -1,0 +1,61 @@
+import { type Command, Option } from 'commander';
+import { requireSealed } from '../../tree/rules/admit-sealed.ts';
+import { tiedTo } from '../../tree/rules/state.ts';
+import type { Version } from '../../tree/rules/version.ts';
+import { requireVoter } from '../../verifier/verify.ts';
+import { confirmVersion } from '../live/confirm.ts';
+import type { RecordingContext } from '../live/recording.ts';
+import { allowServedOption, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
+import { banner, waitingFor } from '../print/output.ts';
+import { versionText } from '../print/version.ts';
+import { examples, ID_HELP, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+import { soloSigners, verifyWith } from '../workspace/verify.ts';
+
+interface Options extends SpendOptions {
+  solo?: boolean;
+  abandon?: boolean;
+  allowServed?: string[];
+}
+
+async function look(context: RecordingContext, version: Version, { solo, allowServed }: Options): Promise<void> {
+  const { session, tree } = context;
+  const spares = solo ? await soloSigners(session, tree) : [];
+  for (const { pub } of spares) requireVoter(tree.state, version, pub);
+  await confirmVersion(context, version, allowServed);
+  if (solo && !version.look?.end) await verifyWith(session, tree, version, spares);
+}
+
+async function confirm(session: Session, ref: string, options: Options): Promise<void> {
+  const tree = await session.audit(await session.treeName());
+  const { client, name, state } = tree;
+  requireSealed(state);
+  const version = await tree.resolve(ref);
+  if (state.unscored.has(version)) {
+    await waitingFor("the host's check", client.checked(name, version.id));
+    await tree.sync();
+  }
+  const signer = await session.signer();
+  await spending(options, state.settings, async (live) => {
+    if (options.abandon) await client.append(signer, { type: 'LookAbandoned', ...tiedTo(state), node: version.id });
+    else await look({ session, tree, signer, live }, version, options);
+    const view = await client.version(name, version.id);
+    banner(view.trust);
+    session.print({ ...view, spent: spentView(live) }, () => versionText(view));
+  });
+}
+
+export function confirmCommand(program: Command): void {
+  const command = program
+    .command('confirm')
+    .description(
+      'spend a look at the sealed tasks on a candidate, and record the replies that it lacks; run it again to resume',
+    )
+    .argument('<id>', ID_HELP)
+    .option('--solo', "then verify it with a solo tree's two spare keys")
+    .addOption(new Option('--abandon', 'end its open look as a failure; the look stays spent').conflicts('solo'))
+    .addOption(allowServedOption());
+  spendOptions(command)
+    .addHelpText('after', examples('petri confirm n003 --solo', 'petri confirm n003 --max-usd 20 --price 3,15'))
+    .action(withSession(confirm));
+}

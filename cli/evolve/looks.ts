@@ -1,0 +1,46 @@
+// Which candidates `evolve` spends a look on. Looks are few, and one that is spent never comes back.
+import { looksLeft, openLook } from '../../tree/rules/sealed.ts';
+import { recordersOf, type TreeState } from '../../tree/rules/state.ts';
+import { headOf } from '../../tree/rules/survey.ts';
+import { numberOf, scoreOf, type Version } from '../../tree/rules/version.ts';
+import { powerOf } from '../../tree/views/power.ts';
+import { confirmVersion, whyLookIsKnown } from '../live/confirm.ts';
+import type { RecordingContext } from '../live/recording.ts';
+import { note } from '../print/output.ts';
+
+/** Why no version can be confirmed any more, if none can. */
+export function whyNoLook({ sealed, settings }: TreeState): string | undefined {
+  if (!sealed) return undefined;
+  if (looksLeft(sealed) === 0) return 'The tree has no looks left, so no new version can be confirmed in it.';
+  const { smallestGainBp, fewestTasks } = powerOf({ policy: settings.policy, sealed: sealed.set });
+  return smallestGainBp ? undefined : `The tree has too few sealed tasks for any win: a look needs ${fewestTasks}.`;
+}
+
+/** Why a candidate is left waiting, if it is. Its owner can still give it a look with `petri confirm`. */
+async function whyToSaveLook({ tree, signer }: RecordingContext, version: Version): Promise<string | undefined> {
+  const { state } = tree;
+  const { sealed, settings } = state;
+  if (!recordersOf(state).includes(signer.pub)) return 'only the owner and the recorders can give it one';
+  if (!sealed || version.look) return undefined;
+  if (looksLeft(sealed) === 0) return 'none is left';
+  const open = openLook(sealed);
+  if (open) return `the look at ${numberOf(open.version)} is still open`;
+  if (version.baseline !== headOf(state)) return 'it was not measured against the head';
+  // The public tasks are few and noisy, so only a gain that is far too small is held against a candidate.
+  const { smallestGainBp = 0 } = powerOf({ policy: settings.policy, sealed: sealed.set });
+  const runs = (await tree.tasks()).length * settings.runs;
+  const gainBp = Math.floor((10_000 * (scoreOf(version)?.netPasses ?? 0)) / runs);
+  if (version.metric === 'score' && 2 * gainBp < smallestGainBp)
+    return `its gain of ${gainBp}bp is under half of the ${smallestGainBp}bp that a look is likely to confirm`;
+  return whyLookIsKnown(tree, version);
+}
+
+/** Says whether the candidate now has a look that waits for its verifiers. */
+export async function spendLook(context: RecordingContext, id: string): Promise<boolean> {
+  await context.tree.sync();
+  const version = await context.tree.resolve(id);
+  const why = await whyToSaveLook(context, version);
+  if (why) note(`${numberOf(version)} is a candidate, and gets no look now: ${why}.`);
+  else await confirmVersion(context, version);
+  return !why;
+}

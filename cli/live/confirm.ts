@@ -1,0 +1,147 @@
+// Spends a look on a candidate, and puts the replies that it lacks on a sealed tape.
+import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
+import { everyRun } from '../../bench/evaluate/solve.ts';
+import { isRefusal } from '../../bench/model/failure.ts';
+import { gapsIn, type Plan, Recorder } from '../../bench/model/recorder.ts';
+import { postSealedReplies } from '../../client/sealing.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { readObject } from '../../schema/objects.ts';
+import { SAMPLE_MODEL } from '../../schema/settings.ts';
+import type { Reply } from '../../schema/tape.ts';
+import { Manifest } from '../../schema/version.ts';
+import { admitLook, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
+import { looksLeft } from '../../tree/rules/sealed.ts';
+import { tiedTo } from '../../tree/rules/state.ts';
+import { headOf } from '../../tree/rules/survey.ts';
+import { type Look, numberOf, type Version } from '../../tree/rules/version.ts';
+import { plural } from '../../tree/views/words.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { SealedTasks } from '../../verifier/sealed-tasks.ts';
+import { mismatchError } from '../../verifier/verify.ts';
+import { note, waitingFor, warn } from '../print/output.ts';
+import { verifyWith } from '../workspace/verify.ts';
+import { buyReplies } from './buy.ts';
+import { Journal } from './journal.ts';
+import { type RecordingContext, requireWritable } from './recording.ts';
+import { namesOnTape, notOnTape } from './upload.ts';
+
+/** Replies stand once they are recorded, so the same two harnesses would only give the same result again. */
+export async function whyLookIsKnown(tree: AuditedTree, version: Version): Promise<string | undefined> {
+  const head = headOf(tree.state);
+  const harnessOf = async ({ id }: Version): Promise<string> => (await readObject(tree.objects, id, Manifest)).harness;
+  const tried = requireSealed(tree.state).looks.filter(({ against, end }) => against === head && end !== 'abandoned');
+  const own = await harnessOf(version);
+  for (const other of [...(head ? [head] : []), ...tried.map((look) => look.version)]) {
+    if ((await harnessOf(other)) !== own) continue;
+    return `${numberOf(version)} has the same harness as ${numberOf(other)}, ${other === head ? 'the head' : 'which failed its look'}`;
+  }
+  return undefined;
+}
+
+async function open({ session, tree, signer }: RecordingContext, version: Version): Promise<Look> {
+  const { state } = tree;
+  const sealed = requireSealed(state);
+  const known = await whyLookIsKnown(tree, version);
+  if (known) throw new PetriError('refused', `${known}, so no look was spent on it.`);
+  // So far only the host says that it is a candidate.
+  if (version.counted.size < state.settings.policy.verifications) {
+    const run = await verifyWith(session, tree, version, []);
+    if (run.differences.length > 0) throw mismatchError(run);
+  }
+  const place = { look: sealed.looks.length + 1, head: headOf(state)?.id ?? '' };
+  await tree.client.append(signer, { type: 'LookOpened', ...tiedTo(state), node: version.id, ...place });
+  // Nothing runs on the strength of a receipt. A host that dropped the entry could otherwise give the look back.
+  await tree.sync();
+  if (!version.look) throw new PetriError('integrity', "The host took the look's entry, and does not serve it.");
+  note(`Opened look ${place.look} at ${numberOf(version)}. ${plural(looksLeft(sealed), 'look is', 'looks are')} left.`);
+  return version.look;
+}
+
+/** Gives what was bought, in this run and in any that was interrupted. */
+async function buy(
+  { tree, live }: RecordingContext,
+  evaluator: Evaluator,
+  [head, candidate]: [Plan, Plan],
+  journal: Journal,
+  allowServed?: string[],
+): Promise<Reply[]> {
+  const names = namesOnTape(tree, allowServed);
+  const bought = (): Reply[] => journal.read().flatMap((one) => (names?.admits(one) ? [one.reply] : []));
+  const lacks = async (...plans: Plan[]): Promise<boolean> =>
+    (await gapsIn(new Recorder(evaluator, live, bought()).replay, plans)).runs > 0;
+  const stays = 'The look stays open: run this again to go on with it.';
+  if (evaluator.settings.model === SAMPLE_MODEL) {
+    if (!(await lacks(head, candidate))) return [];
+    throw new PetriError(
+      'refused',
+      `The sample model has no provider, so the look needs \`petri tape import\`. ${stays}`,
+    );
+  }
+  try {
+    await buyReplies(live, { evaluator, plans: [head, candidate], label: 'Recording the look', journal, names });
+  } catch (error) {
+    // A candidate that could keep its look open by being refused would have found a way to send a signal.
+    if (isRefusal(error) && !(await lacks(head))) warn(`The candidate will fail its look. ${error.message}`);
+    else {
+      note(stays, 'yellow');
+      throw error;
+    }
+  }
+  return bought();
+}
+
+const isRecorded = ({ tapes, end }: Look): boolean => tapes !== undefined || end !== undefined;
+
+/** Replies are posted only once they are all there. Each upload before that would show how far the harness had got. */
+async function record(
+  context: RecordingContext,
+  tasks: SealedTasks,
+  look: Look,
+  journal: Journal,
+  allowServed?: string[],
+): Promise<void> {
+  const { session, tree, signer } = context;
+  const { state } = tree;
+  const { tapes } = requireSealed(state);
+  const known = tapes.length;
+  const evaluator = await tasks.evaluator(session.sandbox());
+  const planOf = async (version: Version): Promise<Plan> => ({
+    harness: await tree.files(version),
+    tasks: tasks.bench.tasks,
+    attempts: everyRun(evaluator),
+  });
+  const plans = await Promise.all([planOf(look.against), planOf(look.version)]);
+  const replies = await buy(context, evaluator, plans, journal, allowServed);
+  await tree.sync();
+  // Another recorder's replies stand in place of ours, and can lead the harness to new requests.
+  if (isRecorded(look) || tapes.length > known) return;
+  const fresh = await notOnTape(replies, (slots) => tasks.replies(slots));
+  await postSealedReplies(tree.client, signer, state, fresh, 'provider');
+  await tree.client.append(signer, { type: 'LookRecorded', ...tiedTo(state), node: look.version.id });
+}
+
+/** Opens the version's look unless it has one, and records it unless that is done. Any number of runs spend one look. */
+export async function confirmVersion(
+  context: RecordingContext,
+  version: Version,
+  allowServed?: string[],
+): Promise<void> {
+  const { tree, signer } = context;
+  const { state } = tree;
+  if (version.look && isRecorded(version.look)) return;
+  if (version.look) requireLookRecorder(state, signer.pub);
+  else admitLook(state, signer.pub, version);
+  await requireWritable(context);
+  const tasks = await SealedTasks.open(state, tree.objects, signer);
+  const look = version.look ?? (await open(context, version));
+  // It is not the journal of `petri record`, whose replies are posted in the clear.
+  const opening = Journal.open(`${state.genesis}-look-${look.number}`, state.settings.model);
+  const journal = await waitingFor('another recording of this look', opening);
+  try {
+    for (await tree.sync(); !isRecorded(look); await tree.sync())
+      await record(context, tasks, look, journal, allowServed);
+    journal.keepOnly([]);
+  } finally {
+    journal.close();
+  }
+}

@@ -1,0 +1,181 @@
+// One sealed tree's whole life, over the CLI. Each test goes on from the one before.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { failure, startMessagesApi } from '../../bench/testing/messages-api.ts';
+import { sealedKeyOf } from '../../client/sealing.ts';
+import { AuditedTree } from '../../verifier/audited-tree.ts';
+import { SealedTasks } from '../../verifier/sealed-tasks.ts';
+import { scratchCli } from '../kits/cli.ts';
+import { BODIES, hostAt, indexFile, keyNamed, requestFor } from '../kits/host.ts';
+import { API_KEY, MODEL, wanted } from '../kits/live.ts';
+import { FIRST_SEALED, giveKeys, MARKER, numbers, proposeTo, reply, taskFolders } from '../kits/sealed.ts';
+
+/** The model is right when it is asked nicely. */
+const answer = ({ prompt }) => reply(wanted(prompt), prompt.startsWith('Please'));
+
+const api = await startMessagesApi(answer);
+afterAll(() => api.stop());
+const cli = scratchCli({ ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY });
+await giveKeys(cli, ['me', 'first', 'second', 'recorder', 'stranger']);
+cli.write({
+  ...taskFolders('tasks', numbers(2)),
+  ...taskFolders('sealed', numbers(7, FIRST_SEALED)),
+  'harness/index.ts': indexFile(BODIES.root).contents,
+});
+const { url } = await cli.open();
+const { client } = hostAt(url);
+const TREE = 'hush';
+const pub = async (name) => (await keyNamed(name)).pub;
+
+/** All that any command has printed, to anyone. */
+const printed = [];
+async function run(args, as = 'me') {
+  const result = await cli.run([...args, '--json'], { as });
+  printed.push(result.stdout, result.stderr);
+  return { ...result, json: JSON.parse(result.stdout) };
+}
+async function ok(args, as) {
+  const { code, json, stderr } = await run(args, as);
+  expect(code, stderr + JSON.stringify(json)).toBe(0);
+  return json;
+}
+const looksLeft = async () => (await client.tree(TREE)).looksLeft;
+
+async function candidate(body) {
+  const { number } = await proposeTo(client, TREE, body);
+  expect(await ok(['record', number])).toMatchObject({ status: 'pending', code: 'UNCONFIRMED' });
+  return number;
+}
+
+test('init refuses a task that is in both sets, and says what the sealed ones can show', async () => {
+  const init = ['init', TREE, '--bench', 'tasks', '--harness', 'harness', '--model', MODEL, '--runs', '1'];
+  expect((await run([...init, '--sealed', 'tasks'])).json.error.message).toContain('2 public tasks are in tasks too');
+  expect((await run([...init, '--looks', '3'])).code).toBe(1);
+  const { json, stderr } = await run([...init, '--sealed', 'sealed', '--sealed-runs', '1', '--looks', '3']);
+  expect(json).toMatchObject({ looksLeft: 3, sealed: { tasks: 7, fewestTasks: 6, callsPerLook: 7 } });
+  expect(stderr).toMatch(/smallest gain that is likely to be confirmed.*A look costs 7 calls/s);
+  await ok(['record', 'root']);
+});
+
+test('no look is spent by a stranger, or before there are verifiers to end it', async () => {
+  const number = await candidate(BODIES.notScored);
+  api.reset(answer);
+  expect((await run(['confirm', number])).json.error.message).toContain('needs 2 listed verifiers');
+  await ok(['keys', 'add', '--verifier', await pub('first'), await pub('second'), '--recorder', await pub('recorder')]);
+  expect((await run(['confirm', number], 'stranger')).json.error.code).toBe('forbidden');
+  expect([await looksLeft(), api.requests.length]).toEqual([3, 0]);
+});
+
+test('a look that is interrupted resumes, is spent once and buys no reply twice', async () => {
+  api.reset((request) =>
+    api.billed.length < 9 ? answer(request) : failure(401, 'authentication_error', `No key for: ${request.prompt}`),
+  );
+  const stopped = await run(['confirm', 'n001', '--concurrency', '1'], 'recorder');
+  expect([stopped.code, stopped.json.error.message]).toEqual([5, expect.stringContaining('401')]);
+  expect((await ok(['verify', 'n001'], 'first')).confirmation).toMatchObject({ state: 'recording', reports: [] });
+
+  api.reset(answer);
+  expect((await ok(['confirm', 'n001'], 'recorder')).confirmation.state).toBe('verifying');
+  await ok(['confirm', 'n001']);
+  expect([await looksLeft(), api.billed.length]).toEqual([2, 5]);
+});
+
+test('two verifiers who were listed later confirm it, and it becomes the head', async () => {
+  expect((await ok(['verify', 'n001'], 'first')).code).toBe('UNCONFIRMED');
+  expect(await ok(['verify', 'n001'], 'second')).toMatchObject({
+    status: 'accepted',
+    code: 'CONFIRMED',
+    confirmation: { passed: true, scoreBp: 10_000, headScoreBp: 0, gained: 7, lost: 0, pBp: 79 },
+  });
+  expect((await client.tree(TREE)).head.number).toBe('n001');
+});
+
+test('a candidate that has its requests refused on sealed tasks fails like any other, and gets no second look', async () => {
+  const number = await candidate("return done(await ask('Please, now: ' + task.prompt));");
+  api.reset(({ prompt }) => failure(400, 'invalid_request_error', `Not allowed: ${prompt}`));
+  await ok(['confirm', number]);
+  for (const name of ['first', 'second']) await ok(['verify', number], name);
+  const { code, confirmation } = await ok(['confirm', number]);
+  expect([code, confirmation.state, confirmation.scoreBp]).toEqual(['NOT_CONFIRMED', 'failed', undefined]);
+  const copy = await proposeTo(client, TREE, BODIES.notScored, { nonce: 'again' });
+  expect((await run(['confirm', copy.number])).json.error.message).toContain('same harness as n001');
+  expect(await looksLeft()).toBe(1);
+});
+
+test("any key replicates a version with another model, and the tree's tape and verdict stay as they were", async () => {
+  const before = await client.tree(TREE);
+  api.reset(({ body, prompt }) => reply(wanted(prompt), body.model === MODEL && prompt.startsWith('Please')));
+  await ok(['replicate', 'n001'], 'stranger');
+  const version = await ok(['replicate', 'n001', '--model', 'other-model'], 'stranger');
+  const key = await pub('stranger');
+  expect(version).toMatchObject({
+    code: 'CONFIRMED',
+    scoreBp: 10_000,
+    replications: [
+      { key, model: MODEL, deltaBp: 10_000, gained: 2, lost: 0, held: true },
+      { key, model: 'other-model', deltaBp: 0, gained: 0, lost: 0, held: false },
+    ],
+  });
+  expect((await run(['replicate', 'n001'], 'stranger')).json.error.code).toBe('conflict');
+  expect((await run(['replicate', 'root'], 'stranger')).code).toBe(4);
+  expect(api.billed.length).toBe(8);
+  expect((await client.tree(TREE)).recordings).toEqual(before.recordings);
+  expect(await (await fetch(`${url}/t/${TREE}/v/n001`)).text()).toMatch(/With other-model, the gain did not hold/);
+  expect((await client.digest(TREE)).text).toContain('held in 1 of 2 replications');
+});
+
+test('nothing sealed is in any object, route, page, tool, export, stored file, prompt or output', async () => {
+  const get = async (path) => {
+    const response = await fetch(url + path);
+    expect(response.status, path).toBe(200);
+    return response.text();
+  };
+  const mcp = async (method, params) => {
+    const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
+    return (await fetch(`${url}/mcp`, { method: 'POST', headers, body })).json();
+  };
+  const texts = [];
+  const { paths } = JSON.parse(await get('/openapi.json'));
+  const reads = Object.keys(paths).filter((path) => paths[path].get && !/admin|objects|\{file\}/.test(path));
+  const tools = (await mcp('tools/list')).result.tools.filter(({ annotations }) => annotations?.readOnlyHint);
+  for (const id of ['n000', 'n001', 'n002']) {
+    for (const path of [...reads, '/', '/t/{tree}', '/t/{tree}/v/{id}'])
+      texts.push(await get(path.replace('{tree}', TREE).replace('{id}', id)));
+    for (const { name, inputSchema } of tools) {
+      const given = Object.entries({ tree: TREE, id, task: 'open-0' }).filter(
+        ([field]) => inputSchema.properties?.[field],
+      );
+      texts.push(JSON.stringify(await mcp('tools/call', { name, arguments: Object.fromEntries(given) })));
+    }
+  }
+  await ok(['export', 'all.jsonl'], 'stranger');
+  await ok(['evolve', '--dry-run']);
+  await ok(['verify', 'n001', '--show'], 'first');
+  const stored = readdirSync(join(cli.dir, 'state'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && !/lock|-shm$/.test(entry.name))
+    .map((entry) => join(entry.parentPath, entry.name));
+  const files = [join(cli.dir, 'all.jsonl'), ...stored].map((path) => readFileSync(path, 'latin1'));
+
+  const audited = await AuditedTree.open(client, TREE);
+  const sealed = await SealedTasks.open(audited.state, audited.objects, await keyNamed('first'));
+  const request = requestFor(MODEL, sealed.bench.tasks[0].prompt);
+  expect((await sealed.replies([{ request }]))[0].text).toContain(MARKER);
+  for (const where of [texts, files, printed]) {
+    expect(where.join()).toContain('open-0');
+    for (const secret of [MARKER, request, sealed.bench.salt, await sealedKeyOf(audited.state, await keyNamed('me'))])
+      expect(where.join()).not.toContain(secret);
+  }
+  await expect(SealedTasks.open(audited.state, audited.objects, await keyNamed('stranger'))).rejects.toThrow(
+    'does not hold',
+  );
+});
+
+test("a stranger's fsck audits the tree, and after reveal runs every look again", async () => {
+  expect(await ok(['fsck'], 'stranger')).toMatchObject({ ok: true, objectsChecked: true, looksRerun: 0 });
+  expect((await run(['reveal'])).json.error.message).toContain('--close');
+  await ok(['reveal', '--close']);
+  expect(await ok(['fsck', '--rerun'], 'stranger')).toMatchObject({ ok: true, looksRerun: 2, replicationsRerun: 2 });
+  expect(await ok(['evolve'])).toMatchObject({ stopped: 'no-looks' });
+});

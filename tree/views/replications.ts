@@ -1,0 +1,47 @@
+import type { ReplicationView } from '../../schema/views.ts';
+import { judgePublic } from '../rules/acceptance.ts';
+import type { TreeState } from '../rules/state.ts';
+import type { Replication, Version } from '../rules/version.ts';
+import { signedBp } from './words.ts';
+
+const SHOWN = 50;
+
+function replicationView(state: TreeState, { id, key, model, version, complete, check }: Replication): ReplicationView {
+  const about = { id, key, model, state: check?.outcome ?? (complete ? 'unchecked' : 'recording') } as const;
+  const score = check?.score;
+  if (!score) return about;
+  const { report, candMedianBp: scoreBp, deltaMedianBp: deltaBp, gained, lost, tokenDeltaBp } = score;
+  const held = judgePublic(score, version.metric, state.settings).status !== 'rejected';
+  return { ...about, report, scoreBp, deltaBp, gained, lost, tokenDeltaBp, held };
+}
+
+/** The latest, but strangers cannot push out those of the keys that the tree lists. */
+export function replicationViews(state: TreeState, { replications }: Version): ReplicationView[] {
+  const { verifiers, recorders } = state.keys;
+  const listed = ({ key }: Replication): number =>
+    Number(key === state.owner || verifiers.includes(key) || recorders.includes(key));
+  const kept = new Set(replications.toSorted((a, b) => listed(a) - listed(b)).slice(-SHOWN));
+  return replications.filter((one) => kept.has(one)).map((one) => replicationView(state, one));
+}
+
+const UNSCORED: Record<Exclude<ReplicationView['state'], 'ok'>, string> = {
+  recording: 'its tapes are not all posted',
+  unchecked: 'the host has not scored it yet',
+  'not-scored': 'not scored, since its tapes lack replies',
+  'too-costly': 'not scored, since it needs too much fuel',
+};
+
+export function replicationOutcome({
+  state,
+  held,
+  deltaBp = 0,
+  gained,
+  lost,
+  tokenDeltaBp = 0,
+}: ReplicationView): string {
+  if (state !== 'ok') return UNSCORED[state];
+  return `the gain ${held ? 'held' : 'did not hold'}: ${signedBp(deltaBp)}, ${gained} gained, ${lost} lost, cost ${signedBp(tokenDeltaBp)}`;
+}
+
+export const REPLICATION_CAVEAT =
+  "Each ran the public tasks on replies that its key says are fresh. None changes the version's verdict.";

@@ -1,0 +1,124 @@
+// What views say of sealed tasks, looks and replications. All of it comes from the log.
+import type { Metric } from '../../schema/fields.ts';
+import { shortId } from '../../schema/ids.ts';
+import type { LookTotals } from '../../schema/sealed.ts';
+import type { Policy } from '../../schema/settings.ts';
+import type { Confirmation, VersionView } from '../../schema/views.ts';
+import { barred } from '../rules/acceptance.ts';
+import { isCandidate, type PublicNumbers } from '../rules/look-test.ts';
+import { isSameResult, looksLeft, openLook, standingReports } from '../rules/sealed.ts';
+import type { SealedState, TreeState } from '../rules/state.ts';
+import { type Look, numberOf, type Version } from '../rules/version.ts';
+import { formatP, plural, signedBp } from './words.ts';
+
+/** What the tree's verdicts rest on. */
+export function restsOn({ sealed }: TreeState): string {
+  if (!sealed) return 'No tasks are sealed: verdicts rest only on tasks that their authors could read.';
+  const tasks = `Verdicts rest on ${plural(sealed.set.tasks, 'sealed task')}`;
+  const left = `${looksLeft(sealed)} of ${plural(sealed.set.looks, 'look')} left`;
+  return sealed.identity
+    ? `${tasks}, now revealed, with ${left}. Anyone can run the looks again.`
+    : `${tasks}, with ${left}. Scores are on the public tasks, which authors can read.`;
+}
+
+function stateOf({ end, contested, tapes }: Look): Confirmation['state'] {
+  if (end) return end === 'abandoned' ? end : end.passed ? 'passed' : 'failed';
+  return contested ? 'contested' : tapes === undefined ? 'recording' : 'verifying';
+}
+
+export function confirmationOf(look: Look): Confirmation {
+  const { number, against, openedBy, authorHeldKey, end } = look;
+  const ended = typeof end === 'object' ? end : undefined;
+  const latest = new Map(look.reports.map((report) => [report.key, report]));
+  return {
+    look: number,
+    state: stateOf(look),
+    passed: end && (ended?.passed ?? false),
+    head: against.id,
+    headNumber: numberOf(against),
+    openedBy,
+    authorHeldKey,
+    results: ended?.results,
+    ...ended?.totals,
+    reports: [...latest.values()].map(({ key, seq, result }) => ({
+      key,
+      seq,
+      passed: result.passed,
+      results: result.results,
+      dissents: ended !== undefined && !isSameResult(ended, result),
+    })),
+  };
+}
+
+/** Why these numbers on the public tasks earn a look, or do not. */
+export function explainCandidacy(numbers: PublicNumbers, metric: Metric, policy: Policy): string {
+  const { netPasses = 0, runs, tokenDeltaBp, deltaMedianBp } = numbers;
+  const verdict = isCandidate(numbers, metric, policy) ? 'A candidate' : 'No candidate';
+  if (metric === 'tokens') {
+    return `${verdict}: on the public tasks its cost moved ${signedBp(tokenDeltaBp)} and its score ${signedBp(deltaMedianBp)}, where a look needs a saving of ${policy.tokenMarginBp}bp and a loss of at most ${policy.marginBp}bp.`;
+  }
+  const worth = Math.floor((10 * netPasses) / runs) / 10;
+  return `${verdict}: on the public tasks it ${worth < 0 ? 'loses' : 'gains'} ${plural(Math.abs(worth), 'task')} in a mean run, where a look needs a gain of 1.`;
+}
+
+function totalsText(totals: LookTotals, metric: Metric): string {
+  const { scoreBp, headScoreBp, gained, lost, pBp, tokenDeltaBp } = totals;
+  const saving = metric === 'tokens' ? `it spends ${-tokenDeltaBp / 100}% less and is within the margin, at ` : '';
+  return `${saving}${scoreBp}bp to ${headScoreBp}bp, with ${plural(gained, 'task')} gained and ${lost} lost (${formatP(pBp)})`;
+}
+
+export function explainLook(state: TreeState, look: Look): string {
+  const { version, end } = look;
+  const named = `look ${look.number}, against ${numberOf(look.against)} on the sealed tasks`;
+  if (end === 'abandoned')
+    return `It was given ${named}, which was abandoned. That spends the look, and counts as a failure.`;
+  if (!end) {
+    if (look.tapes === undefined) return `It has ${named}, whose replies are being recorded.`;
+    const standing = standingReports(look, state.keys.verifiers).length;
+    return look.contested
+      ? `Its verifiers report different results for ${named}.`
+      : `It has ${named}. ${standing} of the ${state.settings.policy.verifications} verifiers needed have run it.`;
+  }
+  const dissent = confirmationOf(look).reports.flatMap(({ key, dissents }) => (dissents ? [shortId(key)] : []));
+  return [
+    end.totals
+      ? `It passed ${named}: ${totalsText(end.totals, version.metric)}.`
+      : `It failed ${named}. A look that fails publishes no numbers.`,
+    ...(end.passed && look.authorHeldKey ? ['Its author holds the sealed key, and so could have read them.'] : []),
+    ...(dissent.length > 0 ? [`Verifier ${dissent.join(', ')} reported other results.`] : []),
+  ].join(' ');
+}
+
+/** Who must act on a candidate that has no verdict. */
+export function nextForCandidate(
+  state: TreeState,
+  sealed: SealedState,
+  version: Version,
+): Pick<VersionView, 'actor' | 'next'> {
+  const { look } = version;
+  const { policy, solo } = state.settings;
+  const number = numberOf(version);
+  const confirm = `\`petri confirm ${number}${solo ? ' --solo' : ''}\``;
+  const verify = `\`petri verify ${number}${solo ? ' --solo' : ''}\``;
+  if (look?.contested) {
+    const next = `Listed verifiers run ${verify} until ${policy.verifications} agree, or the owner abandons the look.`;
+    return { actor: 'verifier', next };
+  }
+  if (look?.tapes !== undefined) return { actor: 'verifier', next: `Listed verifiers, not the author, run ${verify}.` };
+  if (look) return { actor: 'recorder', next: `A recorder finishes recording the look: ${confirm}.` };
+  if (looksLeft(sealed) === 0)
+    return {
+      actor: 'nobody',
+      next: 'Nobody. No looks are left, so only a new tree with new sealed tasks can confirm it.',
+    };
+  const open = openLook(sealed);
+  const able = state.keys.verifiers.filter((key) => !barred(state, version, key)).length;
+  const first = [
+    ...(open ? [`the look at ${numberOf(open.version)} has ended`] : []),
+    ...(able < policy.verifications
+      ? [`the owner has listed ${policy.verifications} verifiers other than its author`]
+      : []),
+  ];
+  const once = first.length > 0 ? `, once ${first.join(' and ')}` : '';
+  return { actor: 'recorder', next: `The owner or a recorder may spend a look on it${once}: ${confirm}.` };
+}

@@ -1,0 +1,47 @@
+// Scores each replication again, from its own tapes.
+import { scoreTasks } from '../bench/evaluate/evaluate.ts';
+import { replicationEntry } from '../bench/evaluate/replication.ts';
+import type { Sandbox } from '../sandbox/api.ts';
+import { canonical } from '../schema/canonical.ts';
+import { shortId } from '../schema/ids.ts';
+import { type ObjectSource, readVersionFiles } from '../schema/objects.ts';
+import type { Reply, Slot } from '../schema/tape.ts';
+import type { Task } from '../schema/task.ts';
+import { replicationSettings } from '../tree/rules/replication.ts';
+import type { TreeState } from '../tree/rules/state.ts';
+import { numberOf, type Replication } from '../tree/rules/version.ts';
+import { TapeReader } from './tape-reader.ts';
+
+export async function replicatedReplies(
+  source: ObjectSource,
+  replication: Replication | undefined,
+): Promise<(slots: readonly Slot[]) => Promise<Reply[]>> {
+  const tapes = new TapeReader(source);
+  await tapes.catchUp(replication?.tapes ?? []);
+  return (slots) => tapes.find(slots);
+}
+
+export async function rerunReplications(
+  state: TreeState,
+  source: ObjectSource,
+  sandbox: Sandbox,
+  tasks: readonly Task[],
+): Promise<{ replications: number; problems: string[] }> {
+  const problems: string[] = [];
+  let replications = 0;
+  for (const replication of state.replications.values()) {
+    const { version, key, model, check } = replication;
+    if (!check || !version.baseline) continue;
+    const replies = await replicatedReplies(source, replication);
+    const evaluator = { sandbox, replies, settings: replicationSettings(state.settings, model) };
+    const sides = await Promise.all(
+      [version, version.baseline].map(async ({ id }) =>
+        scoreTasks(evaluator, { harness: await readVersionFiles(source, id) }, tasks),
+      ),
+    );
+    if (canonical(replicationEntry(check, version.id, sides).body) !== canonical(check))
+      problems.push(`The host's score of ${shortId(key)}'s replication of ${numberOf(version)} does not reproduce.`);
+    replications++;
+  }
+  return { replications, problems };
+}

@@ -1,0 +1,89 @@
+import type { Evaluator } from '../bench/evaluate/evaluator.ts';
+import { requireEngine } from '../bench/evaluate/evaluator.ts';
+import { sealedSettings } from '../bench/evaluate/sealed.ts';
+import { sealedKeyOf } from '../client/sealing.ts';
+import type { Sandbox } from '../sandbox/api.ts';
+import { decryptParts } from '../schema/encryption.ts';
+import { PetriError } from '../schema/errors.ts';
+import { contentId } from '../schema/ids.ts';
+import type { Signer } from '../schema/keys.ts';
+import { type ObjectSource, readObject } from '../schema/objects.ts';
+import { SealedBench, SealedPart, SealedTape } from '../schema/sealed.ts';
+import type { Reply, Slot } from '../schema/tape.ts';
+import { Bench } from '../schema/task.ts';
+import { mapConcurrently } from '../tree/audit/concurrent.ts';
+import { requireSealed } from '../tree/rules/admit-sealed.ts';
+import type { TreeState } from '../tree/rules/state.ts';
+import { TapeReader } from './tape-reader.ts';
+
+const FETCHES = 4;
+
+const readParts = (source: ObjectSource, ids: readonly string[]): Promise<SealedPart[]> =>
+  mapConcurrently(ids, FETCHES, (id) => readObject(source, id, SealedPart));
+
+/** A tree's sealed tasks and replies, in the clear. Nothing in here may be printed, logged or posted. */
+export class SealedTasks {
+  readonly bench: SealedBench;
+  readonly #state: TreeState;
+  readonly #source: ObjectSource;
+  readonly #tapes: TapeReader;
+
+  constructor(state: TreeState, source: ObjectSource, identity: string, bench: SealedBench) {
+    this.bench = bench;
+    this.#state = state;
+    this.#source = source;
+    this.#tapes = new TapeReader(source, undefined, async (parts) => {
+      // A host cannot refuse a tape that does not open, so such a tape holds no replies and spoils no other.
+      const tape = await decryptParts(identity, await readParts(source, parts.split(',')), SealedTape);
+      const replies = tape?.replies ?? [];
+      return { replies, chars: JSON.stringify(replies).length };
+    });
+  }
+
+  /** Needs no signer once the key is revealed. */
+  static async open(state: TreeState, source: ObjectSource, signer?: Signer): Promise<SealedTasks> {
+    const { set } = requireSealed(state);
+    const identity = await sealedKeyOf(state, signer);
+    const bench = await decryptParts(identity, await readParts(source, set.parts), SealedBench);
+    const ids = new Set(bench?.tasks.map(({ id }) => id));
+    if (!bench || contentId(bench) !== set.commitment || bench.tasks.length !== set.tasks || ids.size !== set.tasks)
+      throw new PetriError('integrity', "The sealed tasks are not those that the tree's first entry commits to.");
+    return new SealedTasks(state, source, identity, bench);
+  }
+
+  /** The replies that stand for these slots' requests, among the first `count` sealed tapes. */
+  async replies(slots: readonly Slot[], count?: number): Promise<Reply[]> {
+    await this.#tapes.catchUp(requireSealed(this.#state).tapes.map(({ parts }) => parts.join()));
+    return this.#tapes.find(slots, count);
+  }
+
+  /** It replays sealed tapes alone. A reply on the public tape is one that an author could have chosen. */
+  async evaluator(sandbox: Sandbox, tapes?: number): Promise<Evaluator> {
+    const { settings } = this.#state;
+    requireEngine(settings);
+    const publicTasks = (await readObject(this.#source, settings.bench, Bench)).tasks.length;
+    await this.replies([]);
+    return {
+      confidential: true,
+      sandbox: discreet(sandbox),
+      settings: sealedSettings(settings, publicTasks, requireSealed(this.#state).set),
+      replies: (slots) => this.replies(slots, tapes),
+    };
+  }
+}
+
+/** A sandbox's error may quote the job that it was given. */
+function discreet(sandbox: Sandbox): Sandbox {
+  const withheld = (error: unknown): never => {
+    const code = error instanceof PetriError ? error.code : 'internal';
+    throw new PetriError(
+      code,
+      `The sandbox failed on a sealed task (${code}). Its message is withheld. Run this again.`,
+    );
+  };
+  return {
+    typecheck: (job) => sandbox.typecheck(job),
+    solve: (job) => sandbox.solve(job).catch(withheld),
+    test: (jobs) => sandbox.test(jobs).catch(withheld),
+  };
+}
