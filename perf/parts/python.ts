@@ -4,12 +4,9 @@ import { z } from 'zod';
 import { benchFiles, loadDraft, type TaskDraft } from '../../bench/files/import/draft.ts';
 import { readBenchmark } from '../../cli/files/benchmark.ts';
 import { writeFolder } from '../../cli/files/folders.ts';
-import { startRuntime } from '../../cli/local/runtime.ts';
-import { Connection } from '../../client/connection.ts';
-import { workerSandbox } from '../../client/sandbox.ts';
-import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import { duration, type Figure, round } from '../tools/figures.ts';
 import { Scored } from '../tools/programs.ts';
+import { pythonMemory } from '../tools/python-memory.ts';
 import { exec, petri, type Run, timed } from '../tools/run.ts';
 
 interface Program {
@@ -74,7 +71,8 @@ async function scoreMs(run: Run, programs: Program[]): Promise<{ ms: number; pas
   return { ms, passed: Scored.parse(JSON.parse(output)).passed };
 }
 
-async function speed(run: Run, drafts: TaskDraft[], programs: Program[]): Promise<Figure[]> {
+export async function python(run: Run): Promise<Figure[]> {
+  const { drafts, programs } = await readCorpus(run);
   const version = (await exec(PYTHON, ['--version'])).stdout.trim();
   await writeFolder(join(run.dir, 'python-tasks'), benchFiles(drafts));
   const each = await processMs(run, programs);
@@ -92,54 +90,6 @@ async function speed(run: Run, drafts: TaskDraft[], programs: Program[]): Promis
       value: (each * (programs.length - 1)) / (ms - start.ms),
       from: `${duration(start.ms)} to read the tasks, start workerd and score one program`,
     },
+    ...(await pythonMemory()),
   ];
-}
-
-const FILL = "kept = []\nwhile True: kept.append('x' * 100_000)";
-
-/** How much workerd grows by running Python. That covers compiled code too, and the worker's own copy of the files. */
-async function memory(programs: Program[], drafts: TaskDraft[]): Promise<Figure[]> {
-  const token = crypto.randomUUID();
-  const server = await startRuntime({ settings: { PETRI_ADMIN_TOKEN: token } });
-  const sandbox = workerSandbox(new Connection({ url: server.url, token }));
-  const residentMb = async (): Promise<number> =>
-    Number((await exec('ps', ['-o', 'rss=', '-p', `${server.pid}`])).stdout) / 1024;
-  const tasks = new Map(drafts.map(loadDraft).map(({ task }) => [task.id, task]));
-  async function grownBy(some: Program[]): Promise<number> {
-    for (const { id, solution, test } of some) {
-      const task = tasks.get(id);
-      const solutions = [{ files: [{ path: task?.entry ?? '', contents: solution }], seed: id }];
-      if (task) await sandbox.test([{ engine: NEWEST_ENGINE, task: { ...task, test }, solutions }]);
-    }
-    return (await residentMb()) - before;
-  }
-  await sandbox.test([]);
-  const before = await residentMb();
-  try {
-    const usual = await grownBy(programs.slice(0, 100));
-    const full = await grownBy(
-      programs.slice(0, 1).flatMap((program) => [
-        { ...program, solution: FILL },
-        { ...program, test: FILL },
-      ]),
-    );
-    const target = { most: 128 };
-    return [
-      { name: "workerd's growth for 100 programs", value: usual, unit: 'MB', target, from: `from ${round(before)} MB` },
-      {
-        name: 'The same, once both interpreters have filled their memory',
-        value: full,
-        unit: 'MB',
-        target,
-        from: 'resident',
-      },
-    ];
-  } finally {
-    await server.stop();
-  }
-}
-
-export async function python(run: Run): Promise<Figure[]> {
-  const { drafts, programs } = await readCorpus(run);
-  return [...(await speed(run, drafts, programs)), ...(await memory(programs, drafts))];
 }
