@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIBRARY_PATH } from '../vm/disk.ts';
 import { SLOT, SLOTS, STACK_TOP } from '../vm/layout.ts';
+import type { Machine } from '../vm/machine.ts';
 import { boot } from './boot.ts';
 
 const GUEST = join(import.meta.dirname, '..', 'guest');
@@ -16,6 +17,12 @@ export function buildLibrary(bootWasm: Uint8Array, sources: Uint8Array): Uint8Ar
   return Buffer.concat(signals);
 }
 
+/** With no free space inside the heap, what a run allocates lies together at its end, on few cards. */
+function fillHoles({ memory, wasm }: Machine): void {
+  const heapEnd = (): number => memory.word(wasm.emscripten_get_sbrk_ptr());
+  for (const end = heapEnd(); heapEnd() === end; ) wasm.malloc(1);
+}
+
 /** The memory that every run starts from: CPython with the guest and the common modules loaded. */
 export function buildImage(bootWasm: Uint8Array, library: Uint8Array): Uint8Array {
   const guest = readdirSync(GUEST, { recursive: true, encoding: 'utf8' })
@@ -27,6 +34,7 @@ export function buildImage(bootWasm: Uint8Array, library: Uint8Array): Uint8Arra
   run(source(join(GUEST, 'image.py')));
   const { memory, wasm } = machine;
   const entries = { start: fromSys('petri_start'), serve: fromSys('petri_serve') };
+  fillHoles(machine);
   const image = Buffer.from(memory.read(0, memory.word(wasm.emscripten_get_sbrk_ptr())));
   image.fill(0, SLOTS, STACK_TOP);
   image.writeUInt32LE(entries.start, SLOT.start);
