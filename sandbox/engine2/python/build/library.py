@@ -13,9 +13,10 @@ DROPPED = (
 )
 # These are seldom used and slow to compile. They stay as source, and a run that imports one pays for compiling it.
 LEFT_AS_SOURCE = (
-    'encodings/cp1', 'encodings/cp7', 'encodings/cp8', 'encodings/iso', 'encodings/mac', 'email/', 'http/', 'multiprocessing/', 'xml/', 'urllib/request',
-    'logging/handlers', 'logging/config', 'importlib/metadata', '_pydatetime', '_pyio', 'tarfile', 'pickletools', 'optparse',
-    'pydoc', 'pstats', 'profile', 'trace.py', 'plistlib', 'modulefinder', 'ssl', 'wave', 'compileall', '_sysconfigdata',
+    'encodings/cp1', 'encodings/cp7', 'encodings/cp8', 'encodings/iso', 'encodings/mac', 'email/', 'http/',
+    'multiprocessing/', 'xml/', 'urllib/request', 'logging/handlers', 'logging/config', 'importlib/metadata',
+    '_pydatetime', '_pyio', 'tarfile', 'pickletools', 'optparse', 'pydoc', 'pstats', 'profile', 'trace.py',
+    'plistlib', 'modulefinder', 'ssl', 'wave', 'compileall', '_sysconfigdata',
 )
 UNCHECKED_HEADER = importlib.util.MAGIC_NUMBER + b'\1\0\0\0' + bytes(8)
 

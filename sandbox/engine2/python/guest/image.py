@@ -6,20 +6,20 @@ import sys
 # The C cache recurses on the native stack, and stops at 300 levels. The Python one does not.
 del _functools._lru_cache_wrapper
 
-import builtins
 import gc
 import site
 
 for name in """
-    __future__ abc array bisect cmath collections contextlib copy dataclasses datetime decimal enum fractions functools
-    hashlib heapq inspect io itertools json math numbers operator os re string struct textwrap typing unicodedata unittest
+    __future__ abc array bisect cmath collections contextlib copy dataclasses datetime decimal enum fractions
+    functools hashlib heapq inspect io itertools json math numbers operator os re string struct textwrap typing
+    unicodedata unittest
 """.split():
     __import__(name)
 
 sys.path.append('/guest')
+# The link's modules import one another, and this one has to come first.
 import petri.link.calls
 import petri.main
-import pytest
 
 sys.path.pop()
 for path in [path for path in sys.path_importer_cache if path.startswith('/guest')]:

@@ -3,7 +3,7 @@
 import marshal
 
 from petri import host, solution, world
-from petri.link import calls, mirrors
+from petri.link import calls, common
 from petri.tests import runner, unittests
 
 TASKS = {'compile': runner.compile_files, 'test': runner.run, 'solution': solution.start}
@@ -21,6 +21,6 @@ serve = calls.serve
 def prepare():
     """Runs once, before the image is taken."""
     calls.OPERATIONS['await'] = world.wait_for
-    mirrors.adopt_common_classes()
+    common.adopt()
     unittests.prepare()
     world.prepare()

@@ -25,7 +25,8 @@ def fixture(function=None, **options):
 def parameters(function):
     """The names that a function needs values for. `mock.patch` gives the first ones itself."""
     named = inspect.signature(function).parameters.values()
-    names = [it.name for it in named if it.default is it.empty and it.kind in (it.POSITIONAL_OR_KEYWORD, it.KEYWORD_ONLY)]
+    single = [it for it in named if it.kind in (it.POSITIONAL_OR_KEYWORD, it.KEYWORD_ONLY)]
+    names = [it.name for it in single if it.default is it.empty]
     patches = getattr(function, 'patchings', ())
     return names[sum(not it.attribute_name and repr(it.new) == 'sentinel.DEFAULT' for it in patches) :]
 

@@ -1,3 +1,5 @@
+import os
+import sys
 from collections import namedtuple
 from types import FunctionType
 from unittest import SkipTest
@@ -26,7 +28,7 @@ class Mark:
 
     def holds(self):
         conditions = self.args or [self.keywords.get('condition', True)]
-        return any(eval(it, {name: __import__(name) for name in ('os', 'sys')}) if type(it) is str else it for it in conditions)
+        return any(eval(it, {'os': os, 'sys': sys}) if type(it) is str else it for it in conditions)
 
     def skips(self):
         return not host.run_skipped if self.name == 'skip' else self.name == 'skipif' and self.holds()

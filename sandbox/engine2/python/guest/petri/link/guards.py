@@ -8,7 +8,7 @@ import operator
 
 from petri.link import calls
 from petri.link.objects import is_handle
-from petri.link.values import IMMUTABLE_BASES
+from petri.link.values import IMMUTABLE_BASES, immutable_base
 
 COMPARISONS = 'eq ne lt le gt ge'.split()
 ARITHMETIC = 'add sub mul matmul truediv floordiv mod divmod pow lshift rshift and xor or'.split()
@@ -67,9 +67,8 @@ def _refuse_if_derived(handle):
 def plain(handle):
     """The plain value that a handle stands for, or None."""
     _refuse_if_derived(handle)
-    for base in type(handle).__mro__:
-        if base in IMMUTABLE_BASES:
-            return IMMUTABLE_BASES[base](handle)
+    if base := immutable_base(type(handle)):
+        return IMMUTABLE_BASES[base](handle)
     key = id(handle), 'plain'
     if key not in answers or id(handle) in built:
         value = calls.request('plain', handle)

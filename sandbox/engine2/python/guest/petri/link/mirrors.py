@@ -1,8 +1,6 @@
 """The classes of handles. Each mirrors a class of the other side: its name, its bases and its special methods."""
 
 from collections import abc
-from types import AsyncGeneratorType, BuiltinFunctionType, CoroutineType, FunctionType, GeneratorType, MethodType
-from types import ModuleType
 
 from petri import host
 from petri.link import calls, guards, objects
@@ -13,10 +11,6 @@ SPECIALS = frozenset({
     *(f'__{name}__' for name in 'repr str format bytes hash fspath next setitem delitem enter exit'.split()),
     *(f'__{name}__' for name in 'neg pos invert aiter anext aenter aexit'.split()),
 })
-
-# Both sides know these from the start, by the same numbers. `isinstance` takes a handle of one for the real thing.
-COMMON_CLASSES = (FunctionType, MethodType, BuiltinFunctionType, GeneratorType, CoroutineType, AsyncGeneratorType)
-COMMON_CLASSES += (ModuleType, list, dict, set)
 
 ABSTRACT_CONTAINERS = frozenset(prefix + name for prefix in ('', 'Mutable') for name in ('Sequence', 'Mapping', 'Set'))
 
@@ -30,7 +24,7 @@ def call(target, /, *args, **keywords):
     return calls.request('call', target, tuple(keywords.items()), *args)
 
 
-def _forwarder(name):
+def forwarder(name):
     guard = guards.GUARDS.get(name)
 
     def forward(self, *args):
@@ -49,7 +43,7 @@ def _await(self):
     yield
 
 
-FORWARDERS = {name: _forwarder(name) for name in SPECIALS} | {'__call__': call, '__await__': _await}
+FORWARDERS = {name: forwarder(name) for name in SPECIALS} | {'__call__': call, '__await__': _await}
 
 
 def get_attribute(self, name):
@@ -75,15 +69,11 @@ def _forwarded(name):
 class Mirror(type):
     def __new__(cls, name, bases, namespace):
         """Runs when code derives a class from a mirror, as `make_class` goes around it."""
-        if not any(issubclass(base, BaseException) for base in bases):
-            if host.in_test:
-                host.signal('unsupported', "a subclass of the solution's class")
-            raise TypeError(f'{name} cannot derive from a class of the other interpreter.')
-        return super().__new__(cls, name, bases, namespace)
+        if host.in_test:
+            host.signal('unsupported', "a subclass of the solution's class")
+        raise TypeError(f'{name} cannot derive from a class of the other interpreter.')
 
     def __call__(cls, /, *args, **keywords):
-        if not objects.is_handle(cls):
-            return super().__call__(*args, **keywords)
         return guards.note_built(cls, call(cls, *args, **keywords))
 
     def __bool__(cls):
@@ -116,7 +106,7 @@ class Handle:
     __delattr__ = delete_attribute
 
     def __setattr__(self, name, value):
-        if isinstance(self, BaseException) and (is_dunder(name) or not objects.is_handle(self)):
+        if isinstance(self, BaseException) and is_dunder(name):
             object.__setattr__(self, name, value)
         else:
             set_attribute(self, name, value)
@@ -150,61 +140,3 @@ def make_class(bases, name, qualified_name, module, specials, **members):
     if module == abc.__name__ and name in ABSTRACT_CONTAINERS:
         getattr(abc, name).register(mirror)
     return mirror
-
-
-def _immutable_base(cls):
-    return next((base for base in cls.__mro__ if base in IMMUTABLE_BASES), None)
-
-
-def state_of(value):
-    """What a handle holds a copy of, besides forwarding."""
-    if issubclass(type(value), BaseException):
-        attributes = tuple(item for item in vars(value).items() if not is_dunder(item[0]))
-        args = value.__reduce__()[1] if type(value).__module__ == 'builtins' else value.args
-        if isinstance(value, BaseExceptionGroup):
-            args = value.message, value.exceptions
-        return args, attributes if host.is_library(type(value).__module__) else (), value.__cause__
-    base = _immutable_base(type(value))
-    return (IMMUTABLE_BASES[base](value),) if base else ()
-
-
-def _make_error(cls, args, attributes, cause):
-    builtin = next(base for base in cls.__mro__ if type(base) is type and base.__module__ == 'builtins')
-    error = builtin.__new__(cls, *args)
-    try:
-        builtin.__init__(error, *args)
-    except TypeError:
-        BaseException.__init__(error, *args)
-    if type(cls) is not Mirror:
-        vars(error).update((name, value) for name, value in attributes if not hasattr(cls, name))
-    if cause is not None:
-        BaseException.__cause__.__set__(error, cause)
-    return error
-
-
-def make_instance(items):
-    cls, *state = items
-    if issubclass(cls, BaseException):
-        return _make_error(cls, *state)
-    if type(cls) is not Mirror:
-        raise TypeError('The message is malformed.')
-    return (_immutable_base(cls) or object).__new__(cls, *state)
-
-
-def _bind(self, instance, _owner=None):
-    return self if instance is None else MethodType(self, instance)
-
-
-def _finish(coroutine, _value):
-    raise StopIteration(calls.request('await', coroutine))
-
-
-def adopt_common_classes():
-    own_members = {
-        FunctionType: {'__get__': _bind},
-        GeneratorType: {'send': _forwarder('send')},
-        CoroutineType: {'send': _finish},
-    }
-    for cls in COMMON_CLASSES:
-        members = {'__class__': property(lambda _, cls=cls: cls), **own_members.get(cls, {})}
-        objects.adopt(objects.export(cls), make_class([], *describe(cls), **members))

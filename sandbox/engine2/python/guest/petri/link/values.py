@@ -73,6 +73,10 @@ MARKER_NAMES = {id(marker): name for name, marker in MARKERS.items()}
 NAMED_TYPES = (type, FunctionType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType)
 
 
+def immutable_base(cls):
+    return next((base for base in cls.__mro__ if base in IMMUTABLE_BASES), None)
+
+
 def _find(module, path):
     for name in path.split('.') if path else ():
         module = getattr(module, name, None)

@@ -8,7 +8,7 @@ import marshal
 from types import CodeType, FrameType, TracebackType
 
 from petri import host
-from petri.link import containers, guards, mirrors, objects, values
+from petri.link import containers, guards, instances, mirrors, objects, values
 from petri.link.containers import KIND_OF
 from petri.link.values import ATOMS, IMMUTABLE_BASES, PARTS
 
@@ -87,7 +87,7 @@ class Writer:
 
     def add_instance(self, value):
         cls = self.class_of_instance(type(value))
-        state = self.nodes(mirrors.state_of(value))
+        state = self.nodes(instances.state_of(value))
         number = objects.export(value)
         self.new_objects.append((number, INSTANCE, [cls, *state]))
         if host.in_test:
@@ -147,7 +147,7 @@ def read(message):
         for number, kind, setting in new_containers:
             containers.add_copy(number, kind, None if type(setting) is tuple else setting)
         for number, kind, nodes, *details in new_objects:
-            make = mirrors.make_class if kind == CLASS else mirrors.make_instance
+            make = mirrors.make_class if kind == CLASS else instances.make
             objects.adopt(number, make(_values(nodes), *details))
         # A defaultdict's factory may be one of the new objects.
         for number, _, setting in new_containers:

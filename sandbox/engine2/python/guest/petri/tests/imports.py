@@ -10,7 +10,7 @@ from petri import host, modules
 from petri.link import calls, guards, mirrors
 
 # Python's import system sets and reads these on the test's side.
-LOCAL_ATTRIBUTES = frozenset({'__name__', '__loader__', '__package__', '__spec__', '__path__', '__file__', '__cached__'})
+LOCAL_ATTRIBUTES = frozenset('__name__ __loader__ __package__ __spec__ __path__ __file__ __cached__'.split())
 
 # By the id of a SolutionModule: the handle of the real one.
 _real = {}
@@ -104,7 +104,8 @@ def install(test_files, solution_paths, declared_paths, roots):
             del test_files.modules[name]
     _test_modules = test_files.modules
     # The library looks for some optional modules, and must never be given the solution's.
-    own = {name: path for name, path in found.items() if not host.is_library(name) and (name[0] != '_' or name in declared)}
+    public = [name for name in found if name in declared or not name.startswith('_')]
+    own = {name: found[name] for name in public if not host.is_library(name)}
     sys.path_hooks[:] = [_library_archive]
     sys.meta_path.insert(0, test_files)
     sys.meta_path.append(SolutionFinder(own))

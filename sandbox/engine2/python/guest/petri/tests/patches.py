@@ -1,4 +1,4 @@
-"""When the test replaces a part of the library, such as `sys.stdout` or `builtins.open`, it means it for the solution too."""
+"""When the test replaces a part of the library, such as `sys.stdout`, it means that for the solution too."""
 
 import builtins
 import os
