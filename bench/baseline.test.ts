@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { solve } from '../harness/index.ts';
+import { buildRequest as firstRequest } from '../sandbox/engine1/harness/prompt.ts';
 
 const TASK = {
   taskId: 'greet',
@@ -21,7 +22,10 @@ async function ask(text, changes = {}) {
     requests.push(request);
     return { text, stopReason: 'end_turn', inputTokens: 1, outputTokens: 1 };
   };
-  const { files } = await solve({ ...TASK, ...changes }, { model: { complete } });
+  const { files } = await solve(
+    { ...TASK, ...changes },
+    { model: { complete }, budget: { state: () => ({ callsLeft: 2 - requests.length }) } },
+  );
   return { requests, files, program: files[0].contents.trim() };
 }
 
@@ -36,6 +40,14 @@ describe("the baseline's request", () => {
     }
     expect(requests[0].messages[0].content).toContain(`${F}\`\nUse ${F} for code.\n${F}\``);
     expect(files.map(({ path }) => path)).toEqual(['solution.mjs']);
+  });
+
+  it.each([
+    { format: 'module' },
+    { format: 'module', entryFile: 'solution.ts', language: 'typescript', constraints: ['No loops.'] },
+    { format: 'script', starterFiles: [{ path: 'solution.js', contents: F }] },
+  ])("is the first release's for %j, so that its tapes still answer", async (changes) => {
+    expect((await ask('', changes)).requests).toEqual([firstRequest({ ...TASK, ...changes })]);
   });
 
   it('asks for a plain script when the task is one', async () => {
@@ -62,6 +74,22 @@ describe('the baseline finds the program', () => {
     ['before a rewrite that was cut off', `${block(CODE)}\nOr:\n${F}js\nexport function greet(na`],
     ['with no fence', CODE],
     ['with no fence, between prose', `This will do.\n\n${CODE}\n\nIt joins two strings.`],
+    ['with text after the closing fence', `${block(CODE)} That's all.\nDone.`],
+    ['with text after a fence that closes on its last line', `${F}js\n${CODE}${F} That is all.`],
+    ['before an example that requires it', `${block(CODE)}\n${block("const greet = require('./solution.js');")}`],
+    ['before an example that takes its name', `${block(CODE)}\n${block("const greet = greet('Al');")}`],
+    [
+      'before a variant that leaves out the rest',
+      `${block(CODE)}\nOr:\n${block('export function greet(name) {\n  if (!name) return;\n  // the rest as above\n}')}`,
+    ],
+    ['after a wrong draft in its thinking', `<think>\n${block('export function greet() {}')}\n</think>\n${CODE}`],
+    ['after thinking with no opening tag', `${block('export function greet() {}')}\n</think>\n\n${CODE}`],
+    ['in its thinking, when nothing follows', `<think>\n${block(CODE)}\n</think>\nThat is all.`],
+    ['with only a closing fence, before an example', `${CODE}\n${F}\nFor example:\n${block("greet('Al');")}`],
+    ['with no fence, before an example', `${CODE}\n\nFor example:\n${block("greet('Al');", '')}`],
+    ['in a fence that closes shorter', `${F}\`js\n${CODE}\n${F}\nDone.`],
+    ['in a fence that closes longer', `${F}js\n${CODE}\n${F}\`\nDone.`],
+    ['in a fence that the next block ends', `${F}js\n${CODE}\n${block("greet('Al');")}`],
   ])('%s', async (_, reply) => {
     expect((await ask(reply)).program).toBe(CODE);
   });
@@ -86,6 +114,11 @@ describe('the baseline finds the program', () => {
     );
   });
 
+  it('with no fence, and a space before its first helper', async () => {
+    const code = `function shout(s) {\n  return s;\n}\n${CODE}`;
+    expect((await ask(` ${code}`)).program).toBe(code);
+  });
+
   it('when a helper has a block of its own', async () => {
     const [helper, main] = ['const shout = (s) => s.toUpperCase();', 'export const greet = (name) => shout(name);'];
     const reply = [helper, main, "const said = greet('Al');"].map((code) => block(code)).join('\nThen:\n');
@@ -95,8 +128,64 @@ describe('the baseline finds the program', () => {
   it('when the reply only continues a prompt that ends inside the function', async () => {
     const script = { format: 'script', prompt: '// Greets.\nfunction greet(name){\n' };
     expect((await ask('  return name;\n}', script)).program).toBe(`${script.prompt}  return name;\n}`);
+    const local = '  const greet = name;\n  return greet;\n}';
+    expect((await ask(local, script)).program).toBe(script.prompt + local);
     expect((await ask(block('function greet(n) { return n; }'), script)).program).toBe(
       'function greet(n) { return n; }',
     );
+  });
+});
+
+describe('in other languages', () => {
+  const PYTHON = { format: 'python', language: 'python', entryFile: 'solution.py' };
+  const DEF = `def greet(name):\n    """Like:\n${F}\n    greet('Al')\n${F}\n    """\n    return f'Hi {name}'`;
+  const stub = (entryFile, contents) => ({
+    entryFile,
+    exportedSymbols: [],
+    starterFiles: [{ path: entryFile, contents }],
+  });
+
+  it.each([
+    ['between prose', `It's this:\n${block(DEF, 'python')}\nThat's all.`],
+    ['before an example', `${block(DEF, 'py')}\n${block("greet = greet('Al')\nprint(greet)".padEnd(200), 'python')}`],
+    ['before a variant', `${block(DEF, 'python')}\n${block('def greet(name):\n    # ... as before', 'python')}`],
+    ['with no fence', `Here it is.\n\n ${DEF}\n\nIt joins two strings.\n  - It is short.`],
+    ['with only a closing fence', `${DEF}\n${F}\nThen:\n${block("greet('Al')", 'python')}`],
+  ])('the baseline finds a Python program %s', async (_, reply) => {
+    const { program, requests } = await ask(reply, PYTHON);
+    expect(program).toBe(DEF);
+    expect(requests[0].system).toContain('Python');
+  });
+
+  it.each([
+    '    return shout(name)',
+    `    return shout(name)\n${F}\nFor example:\n${block("greet('Al')", 'python')}`,
+    block('return shout(name)', 'python'),
+    block('def greet(name):\n    """Greets."""\n    return shout(name)', 'python'),
+  ])('a Python prompt that ends inside the function keeps its imports and helpers, given %j', async (reply) => {
+    const prompt = 'import re\n\ndef shout(s):\n    return s\n\ndef greet(name):\n    """Greets."""\n';
+    expect((await ask(reply, { ...PYTHON, prompt })).program).toBe(`${prompt}    return shout(name)`);
+  });
+
+  it('a task with no exports is asked for, and recognised by, the names in its stub', async () => {
+    const code = "export default class Greeter {\n  greet(name: string): string { return 'Hi ' + name }\n}";
+    const example = `import Greeter from './greeter'\n${'new Greeter()\n'.repeat(20)}`;
+    const task = { format: 'jest', language: 'typescript', ...stub('greeter.ts', 'export default class Greeter {}') };
+    const { program, requests } = await ask(`${block(code, 'typescript')}\n${block(example, 'ts')}`, task);
+    expect(program).toBe(code);
+    expect(requests[0].system).toContain('TypeScript');
+    expect(requests[0].messages[0].content).toMatch(/^(?!.*Signatures).*class Greeter \{\}.*keep the names/s);
+  });
+
+  it('each solution file is asked for in turn, as far as the budget goes', async () => {
+    const helper = 'SIGN = 1';
+    const reply = `**lib/signs.py**\n${block(helper, 'python')}\n**solution.py**\n${block(DEF, 'python')}`;
+    const solutionFiles = ['solution.py', 'lib/signs.py', 'more.py'];
+    const { files, requests } = await ask(reply, { ...PYTHON, solutionFiles });
+    expect(files.map(({ path, contents }) => [path, contents.trim()])).toEqual([
+      ['solution.py', DEF],
+      ['lib/signs.py', helper],
+    ]);
+    expect(requests[1].messages[0].content).toContain(DEF);
   });
 });

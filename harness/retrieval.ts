@@ -12,7 +12,7 @@ export function gatherContext(task: TaskView): string[] {
   const signatures = task.exportedSymbols.map(({ name, signature }) =>
     signature.includes(name) ? signature : `${name}: ${signature}`,
   );
-  const sections = [`Signatures:\n${fenced(signatures.join('\n'))}`];
+  const sections = signatures.length > 0 ? [`Signatures:\n${fenced(signatures.join('\n'))}`] : [];
   if (task.constraints.length > 0) {
     sections.push(`Constraints:\n${task.constraints.map((constraint) => `- ${constraint}`).join('\n')}`);
   }
