@@ -6,9 +6,9 @@ import { run } from './testing/run.ts';
 
 describe.each(Object.entries(CHEATS))('against %s', (_, { test: source, right, wrong }) => {
   test('a right solution passes, and each wrong one fails', async () => {
-    expect(await run(right, source, { support: CHEAT_SUPPORT })).toMatchObject({ outcome: 'pass' });
+    expect(await run(right, source, { support: CHEAT_SUPPORT, fuel: 1e8 })).toMatchObject({ outcome: 'pass' });
     for (const [name, solution] of Object.entries(wrong)) {
-      const { outcome, output } = await run(solution, source, { support: CHEAT_SUPPORT });
+      const { outcome, output } = await run(solution, source, { support: CHEAT_SUPPORT, fuel: 1e8 });
       expect(outcome, name).toBe('fail');
       expect(output, name).not.toMatch(/SyntaxError|IndentationError/);
     }

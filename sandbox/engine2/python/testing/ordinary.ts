@@ -215,6 +215,10 @@ export const ORDINARY: Record<string, [solution: string, test: string]> = {
       except* ValueError as group: assert group.exceptions[0].args == (1,)
     `,
   ],
+  'changes an object after a callback has looked at it': [
+    'class Pile(list): pass\npile = Pile()\ndef f(then): then(); pile.append(1)',
+    'from solution import pile\nsizes = []\nf(lambda: sizes.append(len(pile)))\nassert sizes == [0] and pile == [1]',
+  ],
   'has class attributes and inheritance': [
     'class Base:\n    made = 0\nclass Alien(Base):\n    def __init__(self): Base.made += 1',
     py`

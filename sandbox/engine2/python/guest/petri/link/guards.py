@@ -12,7 +12,7 @@ from petri.link.values import IMMUTABLE_BASES, immutable_base
 
 COMPARISONS = 'eq ne lt le gt ge'.split()
 ARITHMETIC = 'add sub mul matmul truediv floordiv mod divmod pow lshift rshift and xor or'.split()
-CONVERSIONS = 'abs bool int float complex index round trunc floor ceil'.split()
+CONVERSIONS = 'abs bool int float complex index round trunc floor ceil neg pos invert'.split()
 READS = 'len iter reversed getitem'.split()
 
 # Methods by which a test compares a result that it takes for a text or a set.
@@ -26,6 +26,9 @@ built = set()
 
 # The ids of the results of arithmetic that may not become numbers, as in `abs(result - expected) < 1e-6`.
 _derived = set()
+
+# Those of them that may not show attributes either, as in `(result - expected).total_seconds()`.
+_opaque = set()
 
 # What handles have said of their values since the test last called the solution. They may not change their story.
 answers = {}
@@ -113,6 +116,9 @@ def _calculate(handle, name, other, *rest):
         return _number_instead(handle, name, other)
     if not (is_handle(other) and isinstance(result, (tuple, list, dict, set, frozenset, str))):
         _derived.add(id(result))
+    if id(handle) in _opaque or id(other) in _opaque or not (is_built or is_handle(other)):
+        _derived.add(id(result))
+        _opaque.add(id(result))
     return result
 
 
@@ -151,6 +157,8 @@ def _contains(handle, name, item):
 
 
 def get_attribute(handle, name):
+    if id(handle) in _opaque:
+        raise AttributeError(*_refusal(handle).args)
     if name not in QUESTIONS or id(handle) in built:
         return note_name(name, calls.request('get', handle, name))
 

@@ -9,7 +9,7 @@ from petri.link.values import IMMUTABLE_BASES
 SPECIALS = frozenset({
     *guards.GUARDS,
     *(f'__{name}__' for name in 'repr str format bytes hash fspath next setitem delitem enter exit'.split()),
-    *(f'__{name}__' for name in 'neg pos invert aiter anext aenter aexit'.split()),
+    *(f'__{name}__' for name in 'aiter anext aenter aexit'.split()),
 })
 
 ABSTRACT_CONTAINERS = frozenset(prefix + name for prefix in ('', 'Mutable') for name in ('Sequence', 'Mapping', 'Set'))
@@ -19,27 +19,34 @@ def is_dunder(name):
     return name.startswith('__') and name.endswith('__')
 
 
-def call(target, /, *args, **keywords):
+def _change(*items):
+    """A request after which the other side's objects may rightly have other values."""
     guards.answers.clear()
-    return calls.request('call', target, tuple(keywords.items()), *args)
+    try:
+        return calls.request(*items)
+    finally:
+        guards.answers.clear()
+
+
+def call(target, /, *args, **keywords):
+    return _change('call', target, tuple(keywords.items()), *args)
 
 
 def forwarder(name):
     guard = guards.GUARDS.get(name)
+    changes = name in ('__setitem__', '__delitem__', '__enter__', '__exit__', 'send')
 
     def forward(self, *args):
         if guard and host.in_test:
             return guard(self, name, *args)
-        if name in ('__setitem__', '__delitem__'):
-            guards.answers.clear()
-        return calls.request('special', self, name, *args)
+        return (_change if changes else calls.request)('special', self, name, *args)
 
     return forward
 
 
 def _await(self):
     """Each interpreter has its own event loop, so the other side runs the awaitable to its end."""
-    return calls.request('await', self)
+    return _change('await', self)
     yield
 
 
@@ -53,13 +60,11 @@ def get_attribute(self, name):
 
 
 def set_attribute(self, name, value):
-    guards.answers.clear()
-    calls.request('set', self, name, value)
+    _change('set', self, name, value)
 
 
 def delete_attribute(self, name):
-    guards.answers.clear()
-    calls.request('delete', self, name)
+    _change('delete', self, name)
 
 
 def _forwarded(name):

@@ -53,7 +53,7 @@ IMMUTABLE_BASES = {
 
 # The solution may name these modules' exceptions. None of them means "skip" or "stop" to a test runner.
 ERROR_MODULES = frozenset({
-    '_csv', '_pickle', '_queue', 'argparse', 'asyncio.exceptions', 'binascii', 'builtins', 'calendar', 'configparser',
+    '_csv', '_pickle', '_queue', 'argparse', 'binascii', 'builtins', 'calendar', 'configparser',
     'copy', 'dataclasses', 'decimal', 'graphlib', 'io', 'ipaddress', 'json.decoder', 'queue', 're', 'statistics',
     'struct', 'zlib',
 })
