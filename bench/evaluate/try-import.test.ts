@@ -15,10 +15,11 @@ const sandbox = {
 it.each([
   ['python', 2e7, undefined],
   ['python', 6e7, 3e8],
-  ['python', 5e8, 1e9],
-  ['python', 2e9, undefined],
+  ['python', 15e8, 2e9],
+  ['python', 3e9, undefined],
   ['script', 9e7, undefined],
   ['script', 2e8, 8e8],
+  ['script', 5e8, 1e9],
 ])('gives a %s task whose reference uses %d the fuel %s', async (format, used, fuel) => {
   const extension = format === 'python' ? 'py' : 'js';
   const files = Object.entries({ 'PROMPT.md': 'x', [`test.${extension}`]: 'x', [`solution.${extension}`]: `${used}` });
@@ -28,5 +29,5 @@ it.each([
   };
   const [tried] = await tryDrafts(sandbox, [draft]);
   expect(tried.draft.manifest.fuel).toBe(fuel);
-  expect(tried.problem?.code).toBe(used > 1e9 ? 'reference-fails' : undefined);
+  expect(tried.problem?.code).toBe(used > 2e9 ? 'reference-fails' : undefined);
 });

@@ -1,5 +1,6 @@
 import type { Sandbox } from '../../sandbox/api.ts';
 import { LIMITS } from '../../schema/limits.ts';
+import { mostFuel } from '../../schema/task.ts';
 import { loadDraft, type TaskDraft } from '../files/import/draft.ts';
 import { type TaskProblem, validateTasks } from './validate.ts';
 
@@ -13,10 +14,11 @@ export interface TriedDraft {
 }
 
 function withFuel(draft: TaskDraft, used: number): TaskDraft {
+  const { format = 'module' } = draft.manifest;
   const usual = LIMITS.testFuel;
   // The first release imported scripts with the usual fuel, and one that passes with it keeps its id.
-  if (used * (draft.manifest.format === 'script' ? 1 : ROOM) <= usual) return draft;
-  const fuel = Math.min(Math.ceil((used * ROOM) / usual) * usual, LIMITS.maxTestFuel);
+  if (used * (format === 'script' ? 1 : ROOM) <= usual) return draft;
+  const fuel = Math.min(Math.ceil((used * ROOM) / usual) * usual, mostFuel(format));
   return { ...draft, manifest: { ...draft.manifest, fuel } };
 }
 
@@ -28,7 +30,7 @@ export async function tryDrafts(
 ): Promise<TriedDraft[]> {
   const tasks = drafts
     .map(loadDraft)
-    .map((one) => (one.reference ? { ...one, task: { ...one.task, fuel: LIMITS.maxTestFuel } } : one));
+    .map((one) => (one.reference ? { ...one, task: { ...one.task, fuel: mostFuel(one.task.format) } } : one));
   const validations = await validateTasks(sandbox, tasks, onProgress);
   return drafts.map((draft, i) => ({
     draft: withFuel(draft, validations[i]?.fuel ?? 0),

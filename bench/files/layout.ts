@@ -21,7 +21,7 @@ export interface Layout {
 const SURE_TEST = /\.(test|spec)\.\w+$/;
 const LIKELY_TEST = /(^|\/)(tests?([_-][^/]*|\d*)|[^/]*[_-](test|spec))\.\w+$|(^|\/)(tests?|__tests__)\//;
 const JAVASCRIPT_CHECKS = /\b(assert|expect)\b/;
-const PYTHON_CHECKS = /^\s*(async +)?def test|^assert\b/m;
+const PYTHON_CHECKS = /^[ \t]*(async +)?def test|^assert\b/m;
 
 function starterOf(folder: Folder): SourceFile[] {
   const inAnyCase = folder.paths.filter((path) => /^starter\//i.test(path));

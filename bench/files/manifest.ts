@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { line, Text } from '../../schema/fields.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseJson, parseShape } from '../../schema/parse.ts';
-import { Task, TaskFormat } from '../../schema/task.ts';
+import { mostFuel, Task, TaskFormat } from '../../schema/task.ts';
 import { Identifier, isRecord, numeric, oneOrMore, optional, WrittenId, withFieldNames, word } from './fields.ts';
 import { isJavaScript, isPython } from './imports.ts';
 import { isStray, staysInside } from './paths.ts';
@@ -50,6 +50,8 @@ const Manifest = Fields.transform(({ format = 'module', exports: listed, signatu
   if (new Set(names).size < names.length) problem('exports', 'names a symbol twice');
   if (Object.keys(signatures).length > names.length) problem('signatures', 'has more entries than exports');
 
+  if ((rest.fuel ?? 0) > mostFuel(format)) problem('fuel', `must be at most ${mostFuel(format)} in this format`);
+
   const isCode = format === 'python' ? isPython : isJavaScript;
   const kinds = format === 'python' ? '.py' : '.js, .mjs, .cjs or .ts';
   if (rest.entry !== undefined && (!isCode(rest.entry) || /^test\.m?js$/.test(rest.entry))) {
@@ -82,7 +84,7 @@ const FIRST_FIELDS = ['id', 'title', 'format', 'exports', 'signatures', 'entry',
  */
 function notesIn(written: unknown, renamed: unknown): z.core.$ZodIssue[] {
   if (!isRecord(written) || !isRecord(renamed)) return [];
-  if (![undefined, null, 'module', 'script'].some((format) => format === renamed.format)) return [];
+  if (![undefined, null, 'module', 'script'].some((format) => format === written.format)) return [];
   return (Fields.safeParse(renamed).error?.issues ?? []).filter(({ code, path: [key, inner] }) => {
     const wasRead = FIRST_FIELDS.some((field) => field === key && Object.hasOwn(written, field));
     const isNumber = typeof renamed[String(key)] === 'number';

@@ -64,6 +64,7 @@ it.each([
   [{ entry: '../x.mjs' }, {}, 'entry: must be'],
   [{ entry: 'test.mjs' }, {}, 'entry: must be'],
   [{ fuel: 1e10 }, {}, 'fuel'],
+  [{ fuel: 2e9 }, {}, 'fuel: must be at most 1000000000 in this format'],
   [{ fuel: '1,5' }, {}, 'fuel'],
   [{ Fuel: 1e10 }, {}, 'fuel'],
   [{ feedback: -1 }, {}, 'feedback'],

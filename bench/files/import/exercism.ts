@@ -80,7 +80,7 @@ function convert(folder: Folder, listed: Listed, entry: string, id: string, name
   const given = [...shown].filter((path) => !solution.includes(path) && !listed.test.includes(path));
   const support = [...new Set([...ofTests, ...listed.test.filter((path) => !isCode(path))])];
   // `test` also lists the tests' helpers, which they import.
-  const moreTests = others.filter((path) => !support.includes(path) || /^\s*def test/m.test(folder.read(path)));
+  const moreTests = others.filter((path) => !support.includes(path) || /^[ \t]*def test/m.test(folder.read(path)));
   const hidden = new Set([testFile, ...others, ...support]);
 
   return {

@@ -38,7 +38,7 @@ const ProseRecord = fieldsInAnyCase(
 const LANGUAGE_IN_ID = /^(JavaScript|Python|CPP|Java|Go|Rust|TypeScript)\//i;
 
 function languageOf(stated: string | undefined, prompt: string, where: string): 'javascript' | 'python' {
-  if (!stated) return /^(async +)?def +\w+ *\(/m.test(prompt) && faultyLine(prompt) ? 'python' : 'javascript';
+  if (!stated) return /^(async\s+)?def\s+\w+\s*\(/m.test(prompt) && faultyLine(prompt) ? 'python' : 'javascript';
   if (/^(js|javascript)$/i.test(stated)) return 'javascript';
   if (/^(py|python3?)$/i.test(stated)) return 'python';
   throw new PetriError(
