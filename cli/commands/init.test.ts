@@ -21,7 +21,7 @@ let proxy;
 beforeAll(async () => {
   for (const name of ['task.json', 'PROMPT.md', 'test.mjs'])
     petri.write({ [`tasks/ordinal/${name}`]: readFileSync(`bench/tasks/ordinal/${name}`) });
-  const { url } = await petri.serve();
+  const { url } = await petri.open();
   client = new PetriClient({ url });
   proxy = await startProxy(url);
 });
@@ -51,6 +51,16 @@ it("gives a format 1 tree the first release's engine, settings and baseline", as
   expect(tree).toMatchObject({ format: 1, engine: 1, budget: { calls: 8, tokens: 120_000, sandboxRuns: 32 } });
   expect(tree.policy).toEqual({ verifications: 2, marginBp: 20_000, maxPBp: 500, tokenMarginBp: 1000, fuel: 2e9 });
   expect(await client.files('old', 'root')).toEqual(await baselineHarness(1));
+});
+
+it("takes a new project's baseline on engine 1 too, and says why it cannot take the agent", async () => {
+  await petri.ok(['new', 'plain']);
+  const made = await petri.json(init('plain', '--format', '1', '--harness', 'plain'));
+  expect(made.code).toBe('NOT_SCORED');
+  expect(await petri.run(init('no-agent', '--format', '1', '--harness', 'project'))).toMatchObject({
+    code: 4,
+    stderr: expect.stringContaining('needs contract 2 and engine 2'),
+  });
 });
 
 it('names all that format 1 cannot hold', () => {

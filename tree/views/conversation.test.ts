@@ -87,7 +87,7 @@ it('gives a proposer every turn of 20 long ones, and the diff in place of the fi
   expect(text.match(/.*the code/g)).toEqual(['+the code']);
 });
 
-it('gives a proposer the task, the last turns and the tests of a run of any length, in bounded room', () => {
+it('gives a proposer the task, the last turns and the tests of a run of any length, in bounded room', async () => {
   const property = fc.property(fc.integer({ min: 3, max: 200 }), fc.nat(8000), (turns, size) => {
     const text = traceText(failed(loop(turns, 'é'.repeat(size))));
     for (const part of [
@@ -100,5 +100,5 @@ it('gives a proposer the task, the last turns and the tests of a run of any leng
       expect(text).toContain(part);
     expect(text.length).toBeLessThan(16_000);
   });
-  fc.assert(property, { seed: 1, numRuns: 25 });
+  await fc.assert(property, { seed: 1, numRuns: 25 });
 });
