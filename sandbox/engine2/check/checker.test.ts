@@ -18,7 +18,7 @@ async function missedLines(lines, blocked) {
 }
 
 describe('a sandbox violation', () => {
-  test('is any import but that of an existing sibling', async () => {
+  test('is any import but that of one of its own files', async () => {
     const lines = [
       '/// <reference path="./contract.ts" />',
       '/// <reference types="node" />',
@@ -28,7 +28,7 @@ describe('a sandbox violation', () => {
       "import a from '../schema/keys.js';",
       "import b from './absent.js';",
       "import c from './contract.ts';",
-      "import d from './a/../contract.js';",
+      "import d from '../../harness/contract.js';",
       "import type { E } from 'node:fs';",
       "export * from 'https://127.0.0.1/a.js';",
       "export type { F } from 'f';",
@@ -73,7 +73,7 @@ describe('a sandbox violation', () => {
     expect(await faultOf(withFile(text))).toBeUndefined();
   });
 
-  test.each(['harness/a.js', 'harness/a/b.ts', 'lib.d.ts', 'harness/index.ts'])(
+  test.each(['harness/a.js', 'harness/../b.ts', 'lib.d.ts', 'harness/index.ts'])(
     'is one more file called %s',
     async (path) => {
       expect((await faultOf([...harnessOf(DONE), { path, contents: '' }])).blocked).toBe('sandbox-violation');
@@ -191,7 +191,7 @@ describe('a type bomb', () => {
   afterAll(() => workerd.stop());
 
   test.each(Object.entries(TYPE_BOMBS))('of %s ends by a count, alike on Node and workerd', async (_, text) => {
-    const job = { harness: withFile(text) };
+    const job = { engine: 2, harness: withFile(text) };
     const [here, there] = await Promise.all([sandbox.typecheck(job), workerd.typecheck(job)]);
     expect(here.fault).toEqual({
       blocked: 'typecheck-failed',
