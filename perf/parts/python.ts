@@ -76,8 +76,9 @@ export async function python(run: Run): Promise<Figure[]> {
   const version = (await exec(PYTHON, ['--version'])).stdout.trim();
   await writeFolder(join(run.dir, 'python-tasks'), benchFiles(drafts));
   const each = await processMs(run, programs);
-  const start = await scoreMs(run, programs.slice(0, 1));
   const { ms, passed } = await scoreMs(run, programs);
+  const copies = programs.flatMap((it) => [1, 2, 3, 4].map((n) => ({ ...it, solution: `${it.solution} ${n}` })));
+  const larger = await scoreMs(run, copies);
   return [
     {
       name: 'bench score with one worker, against a python3 for each',
@@ -86,9 +87,9 @@ export async function python(run: Run): Promise<Figure[]> {
       from: `${round(programs.length)} programs (${round(passed)} pass) in ${duration(ms)}; ${duration(each)} a process of ${version}`,
     },
     {
-      name: 'The same, without the start',
-      value: (each * (programs.length - 1)) / (ms - start.ms),
-      from: `${duration(start.ms)} to read the tasks, start workerd and score one program`,
+      name: 'The same, with four samples of each program',
+      value: (each * copies.length) / larger.ms,
+      from: `${round(copies.length)} programs in ${duration(larger.ms)}, so starting and compiling the wasm weigh less`,
     },
     ...(await pythonMemory()),
   ];
