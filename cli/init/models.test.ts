@@ -27,7 +27,7 @@ it('takes what is not given from the other tree, and never a price for another m
 });
 
 it.each([
-  [['a', 'b'], [], 'both a and b as the default model'],
+  [['x=a', 'x=b'], [], 'both a and b as the role x'],
   [['x=a', 'x=b'], [], 'both a and b as the role x'],
   [['Cheap=a'], [], 'lowercase'],
   [['=a'], [], 'A role'],
@@ -43,4 +43,8 @@ it.each([
   [['a'], ['0.0375,1'], 'three decimals'],
 ])('refuses the models %j with the prices %j', (models, prices, message) => {
   expect(() => choose(models, prices)).toThrow(message);
+});
+
+test('of two default models the last one stands, as in the first release', () => {
+  expect(chooseModels({ model: addModelFlag('b', addModelFlag('a')) }).model).toBe('b');
 });

@@ -1,9 +1,11 @@
 // `--model` and `--price`.
+
 import { InvalidArgumentError } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { DEFAULT_MODEL, type Models, modelFor, modelsOf, type Price, Role } from '../../schema/settings.ts';
+import { warn } from '../print/output.ts';
 
 /** What a flag says of one role, or with no role of the default model. */
 interface ForRole<T> {
@@ -48,10 +50,11 @@ function rolesOf(flags: readonly ModelFlag[]): Map<string | undefined, string> {
   for (const { role, value } of flags) {
     const other = chosen.get(role) ?? value;
     if (other !== value) {
-      const what = role ? `the role ${role}` : 'the default model';
-      throw new PetriError(
-        'bad-input',
-        `--model names both ${other} and ${value} as ${what}. Give each further model a role of its own: --model ROLE=${value}.`,
+      if (role)
+        throw new PetriError('bad-input', `--model names both ${other} and ${value} as the role ${role}. Keep one.`);
+      // The first release took the last one, and scripts may count on that.
+      warn(
+        `The default model is ${value}, and ${other} is left out. To keep both, give one a role: --model ROLE=${other}.`,
       );
     }
     chosen.set(role, value);
