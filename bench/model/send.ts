@@ -73,14 +73,16 @@ function senderWith(client: Client, { url, key, official, variables }: Endpoint)
         reason: oneLine(withoutKey(known.reason, key).toWellFormed(), 500) || 'no reason',
       });
 
+    let answered = false;
     let streaming = false;
     try {
       const { data, response } = await client.open(model, call);
+      answered = true;
       streaming = /event-stream/i.test(response.headers.get('content-type') ?? '');
       await (streaming ? readStream(data, reader) : readWhole(response, reader));
     } catch (error) {
       const sent = error instanceof ServerError ? error : client.serverError(error);
-      const billable = streaming || isSilence(error);
+      const billable = streaming || (answered && !sent) || isSilence(error);
       const billed = billable ? billedForBroken(call, reader.received, sent !== undefined) : undefined;
       // A connection that is lost after the finish reason has lost nothing of the reply.
       if (sent || !reader.received.stopReason) throw failed({ ...(sent ? factsOf(sent) : causeOf(error)), billed });

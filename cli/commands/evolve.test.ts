@@ -3,7 +3,7 @@ import { failure } from '../../bench/testing/messages-api.ts';
 import { BODIES, indexFile } from '../../tests/kits/host.ts';
 import { liveDesk, MODEL, program, wanted } from '../../tests/kits/live.ts';
 
-const { api, cli, server, client, bareTree } = await liveDesk();
+const { api, chatApi, cli, server, client, bareTree } = await liveDesk();
 
 /** With the sign test off, one task gained of three is a win. */
 const SMALL = { tasks: 3, policy: { marginBp: 3333, maxPBp: 10_000 } };
@@ -124,4 +124,41 @@ test('--dry-run prints the prompt with no key, and a sample tree has no model to
   expect(stdout).toContain((await client.digest(tree)).text.trim());
   expect(await cli.run(['evolve', ...args])).toMatchObject({ code: 4, stderr: expect.stringContaining('--proposer') });
   expect(api.requests).toEqual([]);
+});
+
+test('a draft inside an open <think> gets the repair turn, and a refusal ends its round without one', async () => {
+  const { args } = await bareTree({ ...SMALL, solo: true });
+  const draft = { text: `<think>\nPerhaps:\n${proposal(asking('draft'))}\nOr else`, stopReason: 'max_tokens' };
+  script({ text: 'I cannot help.', stopReason: 'refusal' }, draft, proposal(asking('please')));
+  const result = await cli.json(['evolve', ...args, '--steps', '2']);
+  expect(outcomes(result)).toEqual([expect.stringMatching(/refusal.*I cannot help/), 'WIN']);
+  expect(proposing().map(({ body }) => body.messages.length)).toEqual([1, 1, 3]);
+});
+
+test("a proposer on the other protocol edits subfolders and text files within the tree's limits, at its own price", async () => {
+  const policy = { ...SMALL.policy, patchFiles: 3, patchLines: 500 };
+  const { args, show } = await bareTree({
+    ...SMALL,
+    policy,
+    solo: true,
+    prices: [{ model: MODEL, input: 0, output: 0 }],
+  });
+  const index = `import { words } from './lib/words.js';\n${indexFile('return done(await ask(words + task.prompt));').contents}`;
+  const files = {
+    'harness/index.ts': index,
+    'lib/words.ts': "import text from '../prompts/words.md';\nexport const words: string = text;\n",
+    './harness/prompts/words.md': `please\n${'and so on\n'.repeat(200)}`,
+  };
+  const blocks = Object.entries(files).map(([path, contents]) => `<file path="${path}">\n${contents}</file>`);
+  script();
+  chatApi.reset(() => [proposal('').replace(/<file.*/s, ''), ...blocks].join('\n'));
+  const evolve = ['evolve', ...args, '--steps', '1', '--proposer', 'openai:big', '--max-usd', '100'];
+  expect(await cli.run(evolve)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--price openai:big=IN,OUT'),
+  });
+  const result = await cli.json([...evolve, '--price', 'proposer=1000,1000']);
+  expect([outcomes(result), result.spent.usd]).toEqual([['WIN'], 0.03]);
+  expect((await show('head')).proposer).toBe('openai:big');
+  expect(chatApi.requests[0].body.messages[0].content).toMatch(/at most 3 files and 500 lines.*subfolders/s);
 });

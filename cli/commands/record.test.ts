@@ -1,28 +1,13 @@
-import { appendFileSync, existsSync, globSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { failure } from '../../bench/testing/messages-api.ts';
 import { postReplies } from '../../client/owner.ts';
 import { addReplies, addTask, BODIES } from '../../tests/kits/host.ts';
-import { API_KEY, liveDesk, MODEL, program, solves, wanted } from '../../tests/kits/live.ts';
+import { liveDesk, MODEL, program, solves, until, wanted } from '../../tests/kits/live.ts';
 
-const { api, cli, server, client, me, bareTree } = await liveDesk();
+const { api, cli, client, me, bareTree, holdAfter } = await liveDesk();
 beforeEach(() => api.reset(solves));
 
-const until = (condition) => vi.waitUntil(condition, { timeout: 120_000, interval: 10 });
-const journals = () => globSync(join(cli.dir, 'home-me/journals/*.jsonl'));
 const NO_MODEL = { env: { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: 'not a URL' } };
-
-/** Answers `count` requests, and holds the rest until the returned function is called. */
-function holdAfter(count, answer = solves) {
-  const { promise, resolve } = Promise.withResolvers();
-  const limit = api.requests.length + count;
-  api.answer = async (request) => {
-    if (api.requests.length > limit) await promise;
-    return answer(request);
-  };
-  return resolve;
-}
 
 test('five replies that pass, fail, pass, fail and fail replay as those five, for a verifier with no key', async () => {
   const { args, show, entries } = await bareTree({ tasks: 1, runs: 5 });
@@ -68,48 +53,6 @@ test('--repeats holds spare replies, so that a version which draws again is scor
   expect((await cli.ok(['record', 'root', ...args, '--repeats', '2'], NO_MODEL)).stdout).toContain(
     'No call was needed',
   );
-});
-
-test('a recording that is interrupted at 47 of 100 replies, and again as it resumes, pays for none twice', async () => {
-  const root = 'await Promise.all([ask(), ask(), ask()]);\n  return done(await ask());';
-  const { args, entries } = await bareTree({ tasks: 5, runs: 5, root });
-  for (const [count, signal, code] of [
-    [47, 'SIGINT', 130],
-    [10, 'SIGTERM', 143],
-  ]) {
-    const before = api.requests.length;
-    const release = holdAfter(count);
-    const command = cli.start(['record', 'root', ...args]);
-    await until(() => api.requests.length > before + count);
-    command.child.kill(signal);
-    await command.sees(/Waiting to save \d+ repl/);
-    release();
-    expect(await command.done).toMatchObject({ code, stderr: expect.stringContaining('Spent ') });
-    // As a kill in the middle of a write would leave it.
-    appendFileSync(journals()[0], '\n{"request":"ab');
-  }
-  expect(api.requests.length).toBeLessThan(100);
-
-  // A tree with the same requests gets nothing from that journal.
-  const paid = api.requests.length;
-  await cli.ok(['record', 'root', ...(await bareTree({ tasks: 1 })).args]);
-  expect(api.requests).toHaveLength(paid + 1);
-
-  expect((await cli.json(['record', 'root', ...args])).scoreBp).toBe(10_000);
-  expect(api.requests).toHaveLength(100 + 1);
-  expect(await entries('TapeRecorded')).toMatchObject([{ count: 100 }]);
-  expect(journals()).toEqual([]);
-});
-
-test('a second Ctrl-C does not wait, and what had arrived is kept', async () => {
-  const { args } = await bareTree();
-  holdAfter(1);
-  const command = cli.start(['record', 'root', ...args, '--concurrency', '1']);
-  await until(() => api.requests.length === 2);
-  const presses = setInterval(() => command.child.kill('SIGINT'), 100);
-  expect((await command.done.finally(() => clearInterval(presses))).code).toBe(130);
-  api.reset(solves);
-  expect((await cli.json(['record', 'root', ...args])).spent.replies).toBe(1);
 });
 
 test('the cap is never passed, and what was paid for is uploaded', async () => {
@@ -158,12 +101,6 @@ test('when two recorders race, the first recording stands and its follow-up requ
   expect(api.requests.at(-1).prompt).toBe(`Theirs. Again: ${addTask(0).prompt}`);
 });
 
-test('two commands of one user pay once between them', async () => {
-  const { args } = await bareTree();
-  await Promise.all([cli.ok(['record', 'root', ...args]), cli.ok(['record', 'root', ...args])]);
-  expect(api.requests).toHaveLength(2);
-});
-
 test('nothing is spent for a non-recorder, a sample tree, a blocked version or bad options', async () => {
   const [own, sample, blocked] = [
     await bareTree(),
@@ -185,34 +122,65 @@ test('nothing is spent for a non-recorder, a sample tree, a blocked version or b
   expect(api.requests).toEqual([]);
 });
 
-test("--watch records strangers' versions, passes over a greedy one, and posts a refusal once without the key", async () => {
-  const { tree, args, show, propose } = await bareTree({ tasks: 1 });
-  const refusal = failure(400, 'invalid_request_error', `Not allowed for ${API_KEY}.`);
-  api.reset((request) => (request.prompt.startsWith('Bad') ? refusal : solves(request)));
-  const watch = () => cli.start(['record', '--watch', '--url', server.url, ...args]);
-  const first = watch();
-  await first.sees(/n000 \w+ {2}pending INSUFFICIENT/);
-  await propose("return done(await ask('Bad'));");
-  await propose(
-    "return done((await ctx.model.complete({ messages: [{ role: 'user', content: 'Hi' }], maxTokens: 1e9 })).text);",
-  );
-  await first.sees(/n001 is not scored[\s\S]*n002 is not scored/);
-  const { stderr } = await first.stop();
-
-  const second = watch();
-  await propose(BODIES.notScored);
-  await second.sees(/n003 \w+ {2}pending INSUFFICIENT/);
-  await second.stop();
-  expect(api.requests.map(({ prompt }) => prompt.slice(0, 3))).toEqual(['Wri', 'Bad', 'Ple']);
-  expect(await show('n001')).toMatchObject({ code: 'NOT_SCORED', providerRefusal: 'Not allowed for [key].' });
-  expect((await client.digest(tree)).text).toContain('Not allowed for [key].');
-  const again = await cli.run(['record', 'n001', ...args]);
-  expect(again).toMatchObject({ code: 4, stderr: expect.stringContaining('Not allowed for [key].') });
-  expect(stderr + again.stderr + server.output.stderr).not.toContain(API_KEY);
+test("an account's fault exits 5 at once, and nothing is signed against the version", async () => {
+  const { args, entries } = await bareTree({ tasks: 1 });
+  for (const answer of [
+    failure(400, 'invalid_request_error', 'The anthropic-workspace-id header is required.'),
+    failure(400, 'invalid_request_error', 'No.', 'organization_on_hold'),
+    failure(429, 'rate_limit_error', 'No.', 'enforced_spend_limit_reached'),
+  ]) {
+    api.reset(() => answer);
+    expect([(await cli.run(['record', 'root', ...args])).code, api.requests.length]).toEqual([5, 1]);
+  }
+  expect(await entries('TapeRecorded')).toEqual([]);
 });
 
-test.runIf(existsSync('/proc/self/environ'))("the key is not in the worker's environment", () => {
-  const { pid } = JSON.parse(readFileSync(join(cli.dir, 'state/server.json'), 'utf8'));
-  const environment = readFileSync(`/proc/${pid}/environ`, 'utf8');
-  expect([environment.includes(cli.dir), environment.includes(API_KEY)]).toEqual([true, false]);
+test('a server that cuts prompts stops the recording, and its reply is not taped', async () => {
+  const { args, entries } = await bareTree({ tasks: [{ ...addTask(0), prompt: 'Add x + 0 up. '.repeat(5700) }] });
+  api.reset(() => ({ text: program(0), usage: { input_tokens: 4096, output_tokens: 9 } }));
+  const result = await cli.run(['record', 'root', ...args]);
+  expect(result).toMatchObject({ code: 5, stderr: expect.stringContaining('seems to cut prompts') });
+  expect(await entries('TapeRecorded')).toEqual([]);
+});
+
+test('a request that is too long rejects inside the harness, and in format 1 leaves the version not scored', async () => {
+  const tooLong = failure(400, 'invalid_request_error', 'prompt is too long: 9 tokens > 8 maximum');
+  api.reset((request) => (wanted(request.prompt) === 1 ? tooLong : solves(request)));
+  const { args } = await bareTree();
+  const { stdout, stderr } = await cli.ok(['record', 'root', ...args, '--json']);
+  expect(JSON.parse(stdout)).toMatchObject({ scoreBp: 5000, refusedCalls: 1 });
+  expect(stderr).toContain('refused a request as too long');
+  expect((await cli.json(['verify', 'root', ...args, '--no-sign'], NO_MODEL)).matches).toBe(true);
+
+  const old = await bareTree({ format: 1 });
+  expect((await cli.run(['record', 'root', ...old.args])).code).toBe(4);
+  expect(await old.show('root')).toMatchObject({ code: 'NOT_SCORED', providerRefusal: expect.stringMatching(/long/) });
+});
+
+test('a server that names another model stops the recording before the tape, and the user may allow the name', async () => {
+  const { args, entries, propose } = await bareTree({ tasks: 1 });
+  const servedAs = (model) => api.reset((request) => ({ text: solves(request), model }));
+  servedAs('small-0601');
+  await cli.ok(['record', 'root', ...args]);
+  await propose(BODIES.notScored);
+  servedAs('large-0601');
+  for (let tries = 0; tries < 2; tries++) {
+    const result = await cli.run(['record', 'n001', ...args]);
+    expect(result).toMatchObject({ code: 5, stderr: expect.stringMatching(/"large-0601".*"small-0601"/) });
+  }
+  expect(await entries('TapeRecorded')).toMatchObject([{ served: [{ model: MODEL, name: 'small-0601' }] }]);
+
+  const allowed = await cli.json(['record', 'n001', ...args, '--allow-served', 'large-0601']);
+  expect(allowed).toMatchObject({ scoreBp: 10_000, spent: { replies: 0 } });
+  expect(allowed.trust.join()).toMatch(/small-0601.*large-0601/);
+});
+
+test('a name that changes during the first recording stops it too', async () => {
+  const { args, entries } = await bareTree();
+  api.reset((request) => ({ text: solves(request), model: `model-${api.requests.length}` }));
+  expect((await cli.run(['record', 'root', ...args, '--concurrency', '1'])).code).toBe(5);
+  expect(await entries('TapeRecorded')).toMatchObject([{ count: 1, served: [{ name: 'model-1' }] }]);
+  api.reset((request) => ({ text: solves(request), model: 'model-1' }));
+  const { stdout, stderr } = await cli.ok(['record', 'root', ...args, '--json']);
+  expect([JSON.parse(stdout).spent.replies, stderr.includes('keeps')]).toEqual([1, false]);
 });

@@ -8,6 +8,7 @@ const FIELDS = { area: 'loop', motif: 'ask-twice', hypothesis: 'Two drafts {beat
 const HEADER = JSON.stringify(FIELDS);
 const CODE = "const odd = ['</file>', '```', '{\"hypothesis\": \"no\"}'];\n";
 const FILE = `<file path="harness/loop.ts">\n${CODE}</file>`;
+const DRAFT = `${HEADER}\n<file path="harness/draft.ts">\nexport {};\n</file>`;
 const inline = (files) => JSON.stringify({ ...FIELDS, files });
 
 test.each([
@@ -25,6 +26,9 @@ test.each([
     'with fields that are not its to set',
     `${JSON.stringify({ ...FIELDS, parent: 'root', proposer: 'x', tree: 'y' })}\n${FILE}`,
   ],
+  ['after thinking that holds a draft', `<think>\n${DRAFT}\n</think>\n${HEADER}\n${FILE}`],
+  ['after thinking that its template opened', `${DRAFT}\nNo.</think>\n${HEADER}\n${FILE}`],
+  ['after thinking on one line', `<think>{"hypothesis": "A first thought."}</think>${HEADER}\n${FILE}`],
   ['with a list of files in the JSON', inline([{ path: 'harness/loop.ts', contents: CODE }])],
   ['with a map of files in the JSON', inline({ 'loop.ts': CODE })],
   ['with only the names of its files in the JSON', `${inline(['loop.ts'])}\n${FILE}`],
@@ -40,6 +44,20 @@ test('a reply that was cut short is refused, even when its first file is whole',
   const reply = `${HEADER}\n${FILE}\n<file path="harness/index.ts">\nexport`;
   expect(() => readProposed(reply, 'max_tokens')).toThrow(/no <\/file>.*stopped with max_tokens/);
   expect(() => readProposed(HEADER, 'end_turn')).toThrow(/no <file/);
+});
+
+test.each(['max_tokens', 'end_turn'])('a draft inside a <think> that %s left open is no proposal', (stopReason) => {
+  expect(() => readProposed(`<think>\n${DRAFT}\nBut wait`, stopReason)).toThrow(PetriError);
+});
+
+test('a reply that ran out of room is no proposal, as its thinking may have had no opening tag', () => {
+  expect(() => readProposed(`${DRAFT}\nBut wait`, 'max_tokens')).toThrow(/before the proposal was finished/);
+});
+
+test('a text file keeps its own fences and think tags', () => {
+  const contents = '```js\n<think>\nPlan.\n</think>\n```\n';
+  const { files } = readProposed(`${HEADER}\n<file path="prompts/system.md">\n${contents}</file>`, 'end_turn');
+  expect(files).toEqual([{ path: 'harness/prompts/system.md', contents }]);
 });
 
 test('any reply gives files or an error that the model can act on', async () => {

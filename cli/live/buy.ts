@@ -5,7 +5,7 @@ import type { LiveModel } from '../../bench/model/model.ts';
 import { distinctSlots, gapsIn, type Plan, Recorder, repeatSlots } from '../../bench/model/recorder.ts';
 import type { ServedNames } from '../../bench/model/served.ts';
 import { plural } from '../../tree/views/words.ts';
-import { note, progress, waitingFor } from '../print/output.ts';
+import { note, progress, waitingFor, warn } from '../print/output.ts';
 import { Estimate } from './estimate.ts';
 import type { Journal } from './journal.ts';
 import { finishingCalls } from './signals.ts';
@@ -33,10 +33,13 @@ export async function buyReplies(live: LiveModel, purchase: Purchase): Promise<{
   if (earlier.length > 0) note(`Resuming with ${plural(earlier.length, 'reply', 'replies')} already paid for.`);
   const show = progress(`${label}: replies`);
   let saved = 0;
+  let tooLong = 0;
   const recorder = new Recorder(evaluator, live, earlier, (bought) => {
     // A reply that is refused was still paid for, and the user may yet allow its name.
     journal?.save(bought);
     names?.require(bought);
+    if (bought.reply.tooLong !== undefined && ++tooLong === 1)
+      warn(`The server for ${bought.model} refused a request as too long, so that call rejects inside the harness.`);
     show(++saved, Math.max(recorder.asked, wanted.length));
   });
   const { replay } = recorder;
