@@ -1,9 +1,10 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { Message } from '../../schema/messages.ts';
 import { failAt, startRig, useRigClock } from './testing/rig.ts';
-import { tellStory } from './testing/story.ts';
+import { tellStory, useSmallChunks } from './testing/story.ts';
 
 useRigClock();
+useSmallChunks();
 
 const START = Date.now();
 

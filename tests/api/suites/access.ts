@@ -114,7 +114,7 @@ export function access(host) {
 
   test('no object is stored unless an accepted entry names it', async () => {
     const stray = addTask(1234);
-    const request = await childRequest(planted, stranger);
+    const request = await childRequest(planted, stranger, calls.newIdea(`// Stored nowhere.\n  ${BODIES.root}`));
     await refused({ ...request, objects: [...request.objects, stray] }, 422, 'refused', 'does not name');
     await refused({ ...request, objects: request.objects.slice(0, 2) }, 422, 'missing-objects');
 

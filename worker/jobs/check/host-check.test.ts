@@ -2,10 +2,11 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { postReplies } from '../../../client/owner.ts';
 import { BODIES, keyNamed, plant } from '../../../tests/kits/host.ts';
 import { failAt, startRig, useRigClock } from '../../ledger/testing/rig.ts';
-import { repliesFor, submit, TWO_CHUNKS } from '../../ledger/testing/story.ts';
+import { repliesFor, submit, TWO_CHUNKS, useSmallChunks } from '../../ledger/testing/story.ts';
 import { MAX_ATTEMPTS, runCheck } from './host-check.ts';
 
 useRigClock();
+useSmallChunks();
 
 const tree = 'checks';
 let rig;

@@ -1,12 +1,25 @@
+import { beforeAll, vi } from 'vitest';
 import { benchOf, createTree, postReplies, submitRoot, treeSettings } from '../../../client/owner.ts';
 import { seal } from '../../../schema/envelope.ts';
 import { addReplies, addTasks, BODIES, CONTRACT, indexFile, keyNamed } from '../../../tests/kits/host.ts';
 import { AuditedTree } from '../../../verifier/audited-tree.ts';
 import { rerun, signReport } from '../../../verifier/verify.ts';
 import { hostSigner } from '../../db/host-key.ts';
+import * as workMeter from '../../jobs/check/work-meter.ts';
 
-/** With so many calls allowed, a chunk holds ten tasks. So a check of eleven saves its work once. */
-export const TWO_CHUNKS = { tasks: addTasks(11), runs: 1, budget: { calls: 64, tokens: 120_000, sandboxRuns: 32 } };
+/** Under `useSmallChunks`, a check of this plan saves its work once. */
+export const TWO_CHUNKS = { tasks: addTasks(11), runs: 1 };
+
+/** Call it at the top of a test file. A chunk is then full after ten tasks, and not only after seconds of work. */
+export function useSmallChunks() {
+  beforeAll(() => {
+    const { meterWork } = workMeter;
+    vi.spyOn(workMeter, 'meterWork').mockImplementation((evaluator) => ({
+      ...meterWork(evaluator),
+      isFull: (tasks) => tasks >= 10,
+    }));
+  });
+}
 
 export const repliesFor = (options) => addReplies({ tasks: 11, runs: 1, ...options });
 
