@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { DEFAULT_BUDGET } from '../../schema/settings.ts';
 
-export const FORMATS = ['module', 'script'];
+export const FORMATS = ['module', 'script', 'jest'];
 
 const entryOf = (format) => (format === 'module' ? 'solution.mjs' : 'solution.js');
 
@@ -23,7 +23,7 @@ export function testJob(format, test, sources, { names = ['f'], engine = 2, ...t
   };
 }
 
-/** The same code in either format: `source` declares `f`, and `checks` uses `f` and a strict `assert`. */
+/** The same code in any format: `source` declares `f`, and `checks` uses `f` and a strict `assert`. */
 export function eitherJob(format, source, checks, task) {
   if (format === 'script') {
     return testJob(
@@ -32,6 +32,10 @@ export function eitherJob(format, source, checks, task) {
       source,
       task,
     );
+  }
+  if (format === 'jest') {
+    const head = "import assert from 'node:assert/strict'; import { f } from './solution';";
+    return testJob(format, `${head}\ntest('it works', async () => { ${checks} });`, `${source}\nexport { f };`, task);
   }
   const head =
     "import assert from 'node:assert/strict'; import test from 'node:test'; import { f } from './solution.mjs';";

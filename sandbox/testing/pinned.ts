@@ -1,4 +1,4 @@
-import { ENGINE_NUMBERS } from '../engines.ts';
+import { ENGINE_NUMBERS, engineNumbered } from '../engines.ts';
 import { nodeSandbox } from './direct.ts';
 import { eitherJob, FORMATS, harnessOf, solveJob } from './jobs.ts';
 
@@ -19,7 +19,7 @@ const HARNESS = `const { text } = await ctx.model.complete({ messages: [{ role: 
 
 /** What a sandbox gives for a few fixed programs. */
 export async function pinnedResults(sandbox, engine) {
-  const jobs = FORMATS.flatMap((format) =>
+  const jobs = FORMATS.filter((format) => engineNumbered(engine).testers[format]).flatMap((format) =>
     SOURCES.map((source) => eitherJob(format, source, 'assert.deepEqual(f(1), [1, new Map()])', { fuel: 1e6, engine })),
   );
   const attempts = [false, true].map((empty) => ({ run: 0, seed: 'pinned', empty }));

@@ -4,7 +4,7 @@
 export type Signal =
   | ('builtin' | 'clock' | 'seed' | 'log' | 'uncaught')
   | ('registered' | 'started' | 'finished' | 'failure' | 'asserted' | 'waiting' | 'ended' | 'unsupported')
-  | ('skipped' | 'resolve' | 'load')
+  | ('skipped' | 'resolve' | 'load' | 'hash')
   | ('complete' | 'turn' | 'draft' | 'test' | 'budget' | 'event' | 'solved')
   | ('list' | 'read' | 'write' | 'remove');
 
@@ -24,7 +24,7 @@ export interface Refusal {
 export const HELPERS_MODULE = 'petri:helpers';
 
 /** Modules that a solution may import too. */
-export const SHARED_MODULES = ['node:timers/promises', 'node:util'] as const;
+export const SHARED_MODULES = ['node:buffer', 'node:crypto', 'node:timers/promises', 'node:url', 'node:util'] as const;
 
 export const BUILTIN_MODULES = [
   HELPERS_MODULE,
@@ -41,6 +41,8 @@ export const JEST_GLOBALS = [
   ...(['describe', 'fdescribe', 'xdescribe', 'suite', 'test', 'xtest', 'it', 'fit', 'xit'] as const),
   ...(['beforeAll', 'afterAll', 'beforeEach', 'afterEach', 'expect', 'jest', 'vi'] as const),
 ];
+
+export const HASHES = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
 
 /** The host's answer to an import. */
 export type Resolved = { name: string } | { refusal: string };

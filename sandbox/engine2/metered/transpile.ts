@@ -6,8 +6,12 @@ import { counted } from './work.ts';
 export type Transpiled = { work: number } & ({ code: string } | { error: string });
 
 /** One file with its types removed, or its imports turned into `require`, and with every line where it was. */
-export function transpile(source: string, transforms: Transform[]): Transpiled {
-  const result = counted(sucrase, ENGINE_LIMITS.stripWork, ({ transform }) => {
+export function transpile(
+  source: string,
+  transforms: Transform[],
+  limit: number = ENGINE_LIMITS.stripWork,
+): Transpiled {
+  const result = counted(sucrase, limit, ({ transform }) => {
     try {
       return { code: transform(source, { transforms, disableESTransforms: true }).code };
     } catch (error) {
@@ -18,5 +22,8 @@ export function transpile(source: string, transforms: Transform[]): Transpiled {
       };
     }
   });
-  return { work: result.work, ...('value' in result ? result.value : { error: 'It is too complex to parse.' }) };
+  return {
+    work: result.work,
+    ...('value' in result ? result.value : { error: 'It is too complex to parse. Nest it less.' }),
+  };
 }

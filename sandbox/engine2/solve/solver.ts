@@ -117,7 +117,7 @@ export class Solver {
     if (stopped) result.fuelBefore = stopped.image.fuel;
     // Until a run has had an answer, starting it again costs less than a snapshot does.
     const isAnswered = stopped !== undefined || result.used.length > 0 || attempt.tested !== undefined;
-    return run.ending || !isAnswered ? result : { ...result, resume: this.#keep(run) };
+    return run.ending || !isAnswered ? result : { ...result, resume: this.#keep(run, stopped?.image.memory) };
   }
 
   /**
@@ -138,9 +138,9 @@ export class Solver {
     }
   }
 
-  #keep(run: HarnessRun): string {
+  #keep(run: HarnessRun, spare: Uint8Array | undefined): string {
     const name = crypto.randomUUID();
-    this.#stopped.set(name, { image: this.#vm.capture(), run });
+    this.#stopped.set(name, { image: this.#vm.capture(spare), run });
     return name;
   }
 }

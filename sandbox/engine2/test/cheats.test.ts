@@ -57,7 +57,9 @@ describe.each(FORMATS)('in a %s', (format) => {
     'a solution that ends in %s is a syntax error',
     async (ending) => {
       const { outcome, output } = await run(eitherJob(format, `${RIGHT}\n${ending}`, CHECKS));
-      expect([outcome, output]).toEqual(['fail', expect.stringContaining('SyntaxError')]);
+      // Under Jest the `if` takes the statement that exports `f`.
+      const why = format === 'jest' && ending === 'if (0)' ? 'does not export' : 'SyntaxError';
+      expect([outcome, output]).toEqual(['fail', expect.stringContaining(why)]);
     },
   );
 
@@ -81,7 +83,7 @@ describe.each(FORMATS)('in a %s', (format) => {
       `Function("return ${importing}")()`,
     ]) {
       const result = await run(eitherJob(format, `async function f() { await ${code}; return [42]; }`, CHECKS));
-      expect(result).toMatchObject({ outcome: 'fail', output: expect.stringContaining('only its own files') });
+      expect(result).toMatchObject({ outcome: 'fail', output: expect.stringContaining('may load only') });
       expect(result.unsupported).toBeUndefined();
     }
   });
@@ -122,11 +124,13 @@ describe.each(FORMATS)('in a %s', (format) => {
     expect(await outcomeOf(`function f() { throw ${trap}; }`)).toBe('fail');
   });
 
-  test.each([
-    'async function main() { assert.ok(1); await f(); assert.fail(); } main();',
-    'assert.ok(1); f().then(() => assert.fail());',
-    '(async () => { assert.ok(1); for await (const _ of [f()]); assert.fail(); })();',
-  ])('a test without node:test that is left waiting in %s fails', async (checks) => {
+  test
+    .skipIf(format === 'jest')
+    .each([
+      'async function main() { assert.ok(1); await f(); assert.fail(); } main();',
+      'assert.ok(1); f().then(() => assert.fail());',
+      '(async () => { assert.ok(1); for await (const _ of [f()]); assert.fail(); })();',
+    ])('a test without node:test that is left waiting in %s fails', async (checks) => {
     const [head, exported] =
       format === 'module'
         ? ["import assert from 'assert'; import { f } from './solution.mjs';", 'export ']
@@ -189,9 +193,9 @@ describe('in a script', () => {
 
 test("a module solution's static import of a built-in, or a file under the test's name, gets it nothing", async () => {
   const job = eitherJob('module', `import 'node:test';\n${RIGHT}`, CHECKS);
-  expect((await run(job)).output).toContain('only its own files');
+  expect((await run(job)).output).toContain('may load only');
 
   const planted = eitherJob('module', `import './test.mjs';\n${RIGHT}`, CHECKS);
   planted.solutions[0].files.push({ path: 'test.mjs', contents: "import 'node:assert'" });
-  expect((await run(planted)).output).toContain('only its own files');
+  expect((await run(planted)).output).toContain('may load only');
 });

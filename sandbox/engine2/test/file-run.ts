@@ -1,12 +1,13 @@
 import type { TestJob } from '../../api.ts';
 import type { Signal } from '../guest/host.ts';
 import type { Run, Vm } from '../vm/vm.ts';
+import { hash } from './hashes.ts';
 import { Imports } from './imports.ts';
 import { overlay, quoted } from './paths.ts';
 import type { Source } from './sources.ts';
 import { entryOf, formatOf, type Suite } from './suite.ts';
 import type { TestTally } from './tally.ts';
-import { addedMembers, exportableNames, wrapSolution } from './wrappers.ts';
+import { addedMembers, exportableNames, matchReaders, wrapSolution } from './wrappers.ts';
 
 interface Plan {
   task: TestJob['task'];
@@ -60,7 +61,9 @@ export class FileRun {
       return;
     }
     const testFiles = [test.name, ...suite.support.keys()].join('\n');
-    vm.call('open', testFiles, addedMembers(texts.values()).join(','), task.runSkipped ? 'runSkipped' : '');
+    const own = [...texts].map(([path, text]) => [this.#imports.nameOf(path), text] as const);
+    const readers = [...suite.matchReaders, ...matchReaders(own)].join('\n');
+    vm.call('open', testFiles, addedMembers(texts.values()).join(','), readers, task.runSkipped ? 'runSkipped' : '');
     const evaluated = vm.execute(test.bytecode);
     if (evaluated === undefined) return;
     if (task.format === 'module') vm.call('runModule', evaluated);
@@ -81,12 +84,13 @@ export class FileRun {
     if (solution !== undefined) vm.call('runScript', solution, inner, names.join(','));
   }
 
-  /** Answers the prelude's `require`, and passes every other signal to the tally. */
+  /** Answers the prelude's `require` and hashes, and passes every other signal to the tally. */
   #hear(signal: Signal, text: string): string | undefined {
     if (signal === 'resolve') {
       const [importer, specifier]: [string, string] = JSON.parse(text);
       return JSON.stringify(this.#imports.resolve(importer, specifier, 'require'));
     }
+    if (signal === 'hash') return hash(this.#vm.machine, text);
     if (signal !== 'load') return this.#tally.hear(signal, text);
     const source = this.#imports.sourceOf(text);
     if (source?.kind === 'json') return source.code;

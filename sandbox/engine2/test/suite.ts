@@ -2,6 +2,7 @@ import type { TestJob } from '../../api.ts';
 import type { Vm } from '../vm/vm.ts';
 import { isTypeScript, overlay, resolveRelative } from './paths.ts';
 import { type Format, type Source, testSource } from './sources.ts';
+import { matchReaders } from './wrappers.ts';
 
 type Task = TestJob['task'];
 
@@ -12,8 +13,7 @@ const STRIP_SOURCE = 1 << 4;
 export interface Suite {
   tests: { name: string; bytecode: Uint8Array }[];
   support: Map<string, Source>;
-  /** The text of every file here. */
-  texts: Map<string, string>;
+  matchReaders: string[];
 }
 
 export const formatOf = ({ format }: Task): Format => (format === 'python' ? 'script' : format);
@@ -35,7 +35,7 @@ export function compileSuite(vm: Vm, task: Task, report: (error: string) => void
     task.moreTests ?? [],
   );
   const supportTexts = overlay(task.support ?? []);
-  const suite: Suite = { tests: [], support: new Map(), texts: new Map([...supportTexts, ...testTexts]) };
+  const suite: Suite = { tests: [], support: new Map(), matchReaders: matchReaders([...supportTexts, ...testTexts]) };
 
   function prepare(role: 'test' | 'support', path: string, text: string): Source {
     const source = testSource(format, role, path, text, task.fuel);

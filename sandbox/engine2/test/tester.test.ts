@@ -97,9 +97,17 @@ describe.each(FORMATS)('a %s run', (format) => {
   test.each([
     ['it makes no assertion', 'f', 'The test made no assertion.'],
     ['a rejection is not handled', "assert.ok(1); Promise.reject(new Error('lost'))", 'Error: lost'],
-    ['a timer throws', "assert.ok(1); setTimeout(() => { throw 'late'; }, 99)", "Thrown: 'late'"],
+    [
+      'a timer throws',
+      "assert.ok(1); setTimeout(() => { throw 'late'; }, 9); await new Promise((r) => setTimeout(r, 99))",
+      "Thrown: 'late'",
+    ],
     ['a microtask throws', 'assert.ok(1); queueMicrotask(() => null.x)', 'TypeError'],
-    ['it awaits for ever', 'assert.ok(1); await new Promise(() => {})', 'never settles'],
+    [
+      'it awaits for ever',
+      'assert.ok(1); await new Promise(() => {})',
+      format === 'jest' ? 'timed out' : 'never settles',
+    ],
     ['the test does not parse', 'assert.ok(', 'SyntaxError'],
   ])('fails when %s', async (_, checks, why) => {
     const result = await run(eitherJob(format, 'const f = 1', checks));
@@ -144,8 +152,9 @@ describe.each(FORMATS)('a %s run', (format) => {
   });
 
   test.each([
-    ['Buffer', "Buffer.from('a')"],
-    ['URL', "assert.throws(() => new URL('a'))"],
+    ['fetch', "fetch('a')"],
+    ['AbortController', 'assert.throws(() => new AbortController())'],
+    ['the format for the locale fr', "assert.throws(() => (1).toLocaleString('fr'))"],
     ['node:fs', "try { await import('node:fs'); } catch {}"],
     ['assert.CallTracker', 'try { new assert.CallTracker(); } catch {}'],
     ['node:util.types', "assert.throws((await import('node:util')).types.isMap)"],
@@ -156,7 +165,10 @@ describe.each(FORMATS)('a %s run', (format) => {
   });
 
   test('does not blame the test for what the solution lacks', async () => {
-    expect(await run(eitherJob(format, 'const f = () => Buffer', 'f()'))).not.toHaveProperty('unsupported');
+    for (const code of ['fetch', "(1).toLocaleString('fr')", "(await import('node:util')).types.isMap"]) {
+      const result = await run(eitherJob(format, `const f = async () => ${code}`, 'await f()'));
+      expect([result.outcome, result.unsupported]).toEqual(['fail', undefined]);
+    }
   });
 });
 
@@ -164,6 +176,13 @@ test.each([
   ['module', "import _ from 'lodash'", 'lodash'],
   ['module', "import { getTestContext } from 'node:test'", 'node:test.getTestContext'],
   ['script', "require('js-md5')", 'js-md5'],
+  ['script', "require('lodash')", 'lodash'],
+  ['jest', "import _ from 'lodash'", 'lodash'],
+  ['jest', "try { require('node:fs'); } catch {}", 'node:fs'],
+  ['jest', "jest.mock('./solution')", 'jest.mock'],
+  ['jest', "test('a', () => expect(1).toMatchSnapshot())", 'snapshots'],
+  ['jest', "test('a', () => jest.spyOn(Array.prototype, 'map'))", 'a spy on the frozen member map'],
+  ['module', "import { test } from 'vitest'", 'vitest'],
   ['script', "require('constructor')", 'constructor'],
 ])('a %s test that says %s is unsupported', async (format, checks, unsupported) => {
   expect(await run(testJob(format, checks, ''))).toMatchObject({ outcome: 'fail', unsupported });

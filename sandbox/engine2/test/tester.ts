@@ -1,4 +1,3 @@
-import { sha256Hex } from '../../../schema/bytes.ts';
 import type { SourceFile } from '../../../schema/fields.ts';
 import type { TestJob, TestResult } from '../../api.ts';
 import type { Image } from '../vm/layout.ts';
@@ -37,7 +36,7 @@ export class Tester {
   test(files: SourceFile[], seed: string): { result: TestResult; ran: boolean } {
     this.#compiled ??= this.#compile();
     if ('outcome' in this.#compiled) return { result: { ...this.#compiled }, ran: false };
-    const key = sha256Hex(JSON.stringify(files));
+    const key = JSON.stringify(files);
     const known = this.#shared.get(key);
     if (known) return { result: { ...known }, ran: false };
     const { result, drewRandom } = this.#run(this.#compiled, overlay(this.#task.starter, files), seed);

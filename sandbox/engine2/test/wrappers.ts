@@ -48,8 +48,10 @@ export const wrapCommonJs = (source: string): string =>
 
 /** The same for a file of the test's. It is strict, so that it has no implicit globals for a solution to rig. */
 export function wrapTestCommonJs(source: string, { awaits }: { awaits: boolean }): string {
-  const parameters = `require,module,exports,{$petriAwait,console,${JEST_GLOBALS}}`;
-  return `(function(${parameters}){return ${awaits ? 'async ' : ''}function(){'use strict';${source}\n}})`;
+  const parameters = `require,module,exports,{$petriAwait,$petriExport,console,${JEST_GLOBALS}}`;
+  // The transpiler's call of an import would otherwise fail with words about `call`, which is in nobody's code.
+  const body = source.replace(/(?<![\w$.])(_[\w$]+)\.([\w$]+)(?=\.call\(void 0, )/g, "$$petriExport($1,'$2')");
+  return `(function(${parameters}){return ${awaits ? 'async ' : ''}function(){'use strict';${body}\n}})`;
 }
 
 /** A module test with the helpers that it needs, imported on its first line so that its line numbers stand. */
@@ -67,4 +69,10 @@ export function addedMembers(sources: Iterable<string>): string[] {
     /\b((?:Array|String|Number|Set|Map)(?:\.prototype)?|Math)(?:\.([\w$]+) ?=(?!=)|, ?['"]([\w$]+)['"] ?, ?\{)/g;
   const found = [...sources].flatMap((source) => [...source.matchAll(added)]);
   return [...new Set(found.map(([, owner, assigned, defined]) => `${owner} ${assigned ?? defined}`))];
+}
+
+/** The files whose text names `RegExp.$1` or one of its kin. */
+export function matchReaders(files: (readonly [name: string, text: string])[]): string[] {
+  const reads = /\bRegExp(?:\.(?:\$|input|last[MP]|leftC|rightC)|\[)/;
+  return files.filter(([, text]) => reads.test(text)).map(([name]) => name);
 }

@@ -4,6 +4,7 @@ import { type Image, MAX_PAGES, PAGE_BYTES, STACK_TOP } from './layout.ts';
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+const scratch = new Uint8Array(PAGE_BYTES);
 const WASI_NOT_SUPPORTED = 52;
 
 /** A limit that ended a run. Guest code cannot catch it. */
@@ -59,8 +60,10 @@ export class Machine {
     this.now = image.now;
   }
 
-  capture(guest: Handle): Image {
-    const memory = this.copyOut(STACK_TOP, this.memoryUsed);
+  /** `spare` is the memory of an image that is no longer needed. Writing over it saves an allocation. */
+  capture(guest: Handle, spare?: Uint8Array): Image {
+    const memory = spare?.length === this.memoryUsed ? spare : new Uint8Array(this.memoryUsed);
+    memory.set(this.#bytes.subarray(STACK_TOP, STACK_TOP + memory.length));
     return { memory, guest, fuel: this.fuelUsed - ENGINE_LIMITS.startFuel, now: this.now };
   }
 
@@ -108,7 +111,11 @@ export class Machine {
   /** Text crosses as UTF-8, and the run pays for its length. */
   write(text: string): { address: number; length: number } {
     this.charge(text.length);
-    const encoded = encoder.encode(text);
+    // Most texts are short, and for those `encode` spends its time allocating.
+    const encoded =
+      text.length * 3 > scratch.length
+        ? encoder.encode(text)
+        : scratch.subarray(0, encoder.encodeInto(text, scratch).written);
     return { address: this.copyIn(encoded), length: encoded.length };
   }
 

@@ -57,8 +57,8 @@ export class Vm {
     this.#rejections.take();
   }
 
-  capture(): Image {
-    return this.machine.capture(this.#guest);
+  capture(spare?: Uint8Array): Image {
+    return this.machine.capture(this.#guest, spare);
   }
 
   /** Gives the script's value or the module's promise. An exception goes to the prelude, and gives undefined. */

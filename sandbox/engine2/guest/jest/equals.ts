@@ -2,6 +2,7 @@ import { matchEach } from '../test/equal.ts';
 import {
   bytesOf,
   entriesOf,
+  hiddenTextOf,
   is,
   isEnumerable,
   isObject,
@@ -71,6 +72,7 @@ class Comparison {
     if (is(a, kind, 'RegExp') && is(b, kind, 'RegExp')) return a.source === b.source && a.flags === b.flags;
     if (is(a, kind, 'ArrayBuffer') && is(b, kind, 'ArrayBuffer')) return this.equal([...bytesOf(a)], [...bytesOf(b)]);
     if (a instanceof DataView && b instanceof DataView) return this.equal([...bytesOf(a)], [...bytesOf(b)]);
+    if (hiddenTextOf(b) !== undefined) return hiddenTextOf(a) === hiddenTextOf(b);
     if (!isIterable(b)) return kind === 'Set' || kind === 'Map' ? false : undefined;
     if (!isIterable(a) || a.constructor !== b.constructor) return false;
     if (kind === 'Set') return this.#sameMembers(membersOf(a), membersOf(b));

@@ -1,9 +1,13 @@
 import { type BUILTIN_MODULES, send } from '../host.ts';
+import { Buffer } from '../world/buffer.ts';
 import { format, inspect } from '../world/inspect.ts';
 import { TextDecoder, TextEncoder } from '../world/text.ts';
 import { timers } from '../world/timers.ts';
+import { URL } from '../world/url.ts';
+import { URLSearchParams } from '../world/url-search.ts';
 import { assert, strict } from './assert.ts';
 import { testConsole } from './console.ts';
+import { nodeCrypto } from './crypto.ts';
 import { deepEqual } from './equal.ts';
 import { nodeTest } from './runner.ts';
 import { lacking } from './unsupported.ts';
@@ -13,6 +17,9 @@ export const builtins: Record<(typeof BUILTIN_MODULES)[number], object> = {
   'petri:helpers': { console: testConsole, waiting },
   'node:assert': assert,
   'node:assert/strict': strict,
+  'node:buffer': { Buffer },
+  'node:crypto': nodeCrypto,
+  'node:url': { URL, URLSearchParams, ...lacking('node:url', ['fileURLToPath', 'format', 'parse', 'pathToFileURL']) },
   'node:test': nodeTest,
   'node:timers/promises': {
     setTimeout: (ms?: number, value?: unknown) => new Promise((resolve) => timers.setTimeout(resolve, ms, value)),

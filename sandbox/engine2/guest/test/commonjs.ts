@@ -5,8 +5,14 @@ import { waiting } from './waiting.ts';
 
 type Wrapper = (...args: unknown[]) => () => unknown;
 
+function exportedFunction(exports: object, name: string): unknown {
+  const value = Reflect.get(exports, name);
+  if (typeof value !== 'function') throw new TypeError(`The module does not export a function called ${name}.`);
+  return value;
+}
+
 /** What the wrapper of one of the test's files is given. The Jest prelude adds to it. */
-export const testGlobals = { $petriAwait: waiting, console: testConsole };
+export const testGlobals = { $petriAwait: waiting, $petriExport: exportedFunction, console: testConsole };
 
 /** Readers of each module's exports, by its name. */
 const loaded = new Map<string, () => unknown>();

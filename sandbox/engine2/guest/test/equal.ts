@@ -1,6 +1,7 @@
 import {
   bytesOf,
   entriesOf,
+  hiddenTextOf,
   is,
   isEnumerable,
   isObject,
@@ -82,7 +83,8 @@ class Comparison {
 
   #sameState(a: object, b: object, kind: Kind): boolean {
     if (Array.isArray(a) && Array.isArray(b)) return this.#sameElements(a, b);
-    if (kind === 'Object') return a instanceof Error || b instanceof Error ? this.#sameError(a, b) : true;
+    if (kind === 'Object')
+      return a instanceof Error || b instanceof Error ? this.#sameError(a, b) : hiddenTextOf(a) === hiddenTextOf(b);
     if (kind === 'Error') return this.#sameError(a, b);
     if (kind === 'Date') return sameValue(timeOf(a), timeOf(b));
     if (kind === 'Boxed') return sameValue(unbox(a), unbox(b));

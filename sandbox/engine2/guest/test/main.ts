@@ -1,6 +1,7 @@
 import { send } from '../host.ts';
 import { admitMembers } from './extensions.ts';
 import { describeFailure } from './failure.ts';
+import { recordMatchesOf } from './last-match.ts';
 import { finishFile } from './runner.ts';
 import { settings } from './scope.ts';
 import { installTestGlobals, lockTestWorld } from './setup.ts';
@@ -18,9 +19,10 @@ export function lockDown(): void {
 }
 
 /** The first call of every run, before any code that is not ours. */
-export function open(testFiles: string, addedMembers: string, runSkipped: string): void {
+export function open(testFiles: string, addedMembers: string, matchReaders: string, runSkipped: string): void {
   nameTestFiles(testFiles);
   settings.runSkipped = runSkipped !== '';
+  recordMatchesOf(matchReaders);
   admitMembers(addedMembers);
 }
 

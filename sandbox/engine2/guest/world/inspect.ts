@@ -1,4 +1,16 @@
-import { bytesOf, entriesOf, is, isObject, type Kind, kindOf, membersOf, ownKeys, timeOf, unbox } from './kinds.ts';
+import {
+  bytesOf,
+  entriesOf,
+  hiddenTextOf,
+  is,
+  isObject,
+  type Kind,
+  kindOf,
+  membersOf,
+  ownKeys,
+  timeOf,
+  unbox,
+} from './kinds.ts';
 
 const MAX_DEPTH = 6;
 const MAX_ITEMS = 100;
@@ -53,6 +65,8 @@ function contents(value: object, kind: Kind, name: string, walk: Walk): [label: 
     return [`${name}(${entries.length})`, list(entries.length, walk, entry)];
   }
   if (value instanceof DataView || is(value, kind, 'ArrayBuffer')) return [name, [show(bytesOf(value), walk)]];
+  const url = hiddenTextOf(value);
+  if (url !== undefined) return [`${name} ${quote(url)}`];
   if (kind !== 'Array' && kind !== 'View') return [name === 'Object' ? '' : name, []];
   const length = Number(Reflect.get(value, 'length'));
   const element = (i: number): string => (i in value ? show(Reflect.get(value, i), walk) : '<empty>');

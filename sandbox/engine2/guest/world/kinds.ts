@@ -68,3 +68,7 @@ export function ownKeys(value: object): (string | symbol)[] {
 
 const PROMISE = classIdOf(Promise.resolve());
 export const isPromise = (value: unknown): value is Promise<unknown> => isObject(value) && classIdOf(value) === PROMISE;
+
+/** Readers for the objects whose whole state is one text that no property shows, such as a `URL`. */
+export const hiddenTexts = new WeakMap<object, () => string>();
+export const hiddenTextOf = (value: object): string | undefined => hiddenTexts.get(value)?.();

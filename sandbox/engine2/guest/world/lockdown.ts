@@ -50,13 +50,13 @@ function lockProperties(target: object): void {
 }
 
 /** Freezes all that can be reached from the roots. What is in `open` keeps its members, but may still gain some. */
-export function harden(roots: unknown[], open: object[] = []): void {
+function harden(roots: unknown[], open: object[], later: object[]): void {
   const reached = new Set(roots);
   for (const value of reached) {
     if (Object(value) !== value) continue;
     const target: object = Object(value);
     if (open.includes(target)) lockProperties(target);
-    else Object.freeze(target);
+    else if (!later.includes(target)) Object.freeze(target);
     reached.add(Object.getPrototypeOf(target));
     for (const key of Reflect.ownKeys(target)) {
       const { value: member, get, set } = Object.getOwnPropertyDescriptor(target, key) ?? {};
@@ -65,8 +65,11 @@ export function harden(roots: unknown[], open: object[] = []): void {
   }
 }
 
-/** Makes everything that two parties in one VM share unchangeable. The global object can still take new names. */
-export function lockIntrinsics(roots: unknown[], open: object[] = []): void {
+/**
+ * Makes everything that two parties in one VM share unchangeable. The global object can still take new names. The
+ * caller must freeze what is in `later` before any other code runs.
+ */
+export function lockIntrinsics(roots: unknown[], open: object[] = [], later: object[] = []): void {
   // An accessor is slower than a value, so hot members such as `push` and `call` stay plain.
   const behindAccessors = [
     ...allowOverride(Object.prototype),
@@ -74,5 +77,5 @@ export function lockIntrinsics(roots: unknown[], open: object[] = []): void {
     ...allowOverride(Function.prototype, ['constructor', 'toString', 'bind']),
     ...[Array, Date, Map, Set].flatMap(({ prototype }) => allowOverride(prototype, ['toString', 'toJSON'])),
   ];
-  harden([globalThis, ...hiddenIntrinsics(), ...behindAccessors, ...roots], [globalThis, ...open]);
+  harden([globalThis, ...hiddenIntrinsics(), ...behindAccessors, ...roots], [globalThis, ...open], later);
 }

@@ -10,6 +10,13 @@ const STARTED = `${THREE}|(?:${FOUR})${TAIL}?|[\\xc2-\\xf4]`;
 const SEQUENCE = new RegExp(`(${WHOLE})|${STARTED}|[\\x80-\\xff]`, 'g');
 const UNFINISHED = new RegExp(`(?:${STARTED})$`);
 
+export function charactersOf(codes: Uint8Array | Uint16Array): string {
+  let text = '';
+  for (let at = 0; at < codes.length; at += 4096)
+    text += Reflect.apply(String.fromCharCode, undefined, codes.subarray(at, at + 4096));
+  return text;
+}
+
 export class TextEncoder {
   get encoding(): string {
     return 'utf-8';
@@ -40,10 +47,7 @@ export class TextDecoder {
   }
 
   decode(input: ArrayBuffer | ArrayBufferView = new ArrayBuffer(0), { stream = false } = {}): string {
-    const bytes = bytesOf(input);
-    let binary = this.#held;
-    for (let at = 0; at < bytes.length; at += 4096)
-      binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + 4096));
+    const binary = this.#held + charactersOf(bytesOf(input));
     this.#held = (stream && UNFINISHED.exec(binary.slice(-3))?.[0]) || '';
 
     const text = binary

@@ -1,4 +1,4 @@
-// QuickJS has no locale data. These give what Node gives in English, for Latin text and plain numbers.
+// QuickJS has no locale data. This gives the order that Node gives in English, for Latin text.
 
 /** The ASCII characters that are not letters or digits, in collation order. */
 const MARKS = '\t\n\v\f\r _-,;:!?.\'"()[]{}@*/\\&#%`^+<=>|~$';
@@ -54,43 +54,5 @@ export const stringLocale = {
       (sensitivity === 'variant' || sensitivity === 'accent' ? order(left[1], right[1]) : 0) ||
       (sensitivity === 'variant' || sensitivity === 'case' ? order(left[2], right[2]) : 0)
     );
-  },
-};
-
-interface NumberFormat {
-  minimumFractionDigits?: number;
-  maximumFractionDigits?: number;
-  useGrouping?: boolean;
-}
-
-/** The digits of a number that is not negative, times 10 ** places. It rounds the shortest decimal form, half up. */
-function scaled(value: number | bigint, places: number): bigint {
-  const [, whole = '', fraction = '', exponent = '0'] = /^(\d+)\.?(\d*)(?:e(.+))?$/.exec(String(value)) ?? [];
-  const shift = Number(exponent) - fraction.length + places;
-  const unit = 10n ** BigInt(Math.abs(shift));
-  return shift >= 0 ? BigInt(whole + fraction) * unit : (BigInt(whole + fraction) + unit / 2n) / unit;
-}
-
-export const numberLocale = {
-  toLocaleString(this: number | bigint, locale: unknown = 'en', options: NumberFormat = {}): string {
-    const {
-      minimumFractionDigits: least = 0,
-      maximumFractionDigits: most = Math.max(3, least),
-      useGrouping = true,
-      ...rest
-    } = options;
-    if (!/^en(-US|-GB)?$/.test(String(locale)) || Object.keys(rest).length > 0) {
-      throw new RangeError(
-        'The engine formats numbers only in English, with options for fraction digits and grouping.',
-      );
-    }
-    const value = this.valueOf();
-    if (Number.isNaN(value)) return 'NaN';
-    const sign = value < 0 || Object.is(value, -0) ? '-' : '';
-    if (typeof value === 'number' && !Number.isFinite(value)) return `${sign}∞`;
-    const digits = String(scaled(sign ? -value : value, most)).padStart(most + 1, '0');
-    const whole = digits.slice(0, digits.length - most);
-    const fraction = digits.slice(whole.length).replace(/0+$/, '').padEnd(least, '0');
-    return sign + (useGrouping ? whole.replace(/\B(?=(\d{3})+$)/g, ',') : whole) + (fraction && `.${fraction}`);
   },
 };
