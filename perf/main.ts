@@ -9,13 +9,13 @@ import { packagePath } from '../cli/files/package.ts';
 import { growth } from './parts/growth.ts';
 import { python } from './parts/python.ts';
 import { requests } from './parts/requests.ts';
-import { scale, score, verify } from './parts/sandbox.ts';
+import { engines, scale, score, verify } from './parts/sandbox.ts';
 import { turns } from './parts/turns.ts';
 import { duration, type Figure, figureText, isMet, round } from './tools/figures.ts';
 import type { Run } from './tools/run.ts';
 
-const PARTS = { score, verify, scale, turns, python, requests, growth };
-const NEED_CORPUS = ['score', 'verify', 'scale', 'python'];
+const PARTS = { score, engines, verify, scale, turns, python, requests, growth };
+const NEED_CORPUS = ['score', 'engines', 'verify', 'scale', 'python'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

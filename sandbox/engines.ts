@@ -43,6 +43,13 @@ const pythonIn = (folder: string): Isolate => ({
 const runner1 = runnerIn('engine1');
 const runner2 = runnerIn('engine2');
 
+/** Jest has a larger image and more memory, which other tests then do not pay for. */
+const jest2: Isolate = {
+  ...runner2,
+  name: 'engine2-jest',
+  assets: { ...runner2.assets, wasm: 'engine2/jest.wasm', testImage: 'engine2/jest.bin' },
+};
+
 const ENGINES = new Map<number, Engine>([
   [1, { checker: checkerIn('engine1'), solver: runner1, testers: { module: runner1, script: runner1 } }],
   [
@@ -50,7 +57,7 @@ const ENGINES = new Map<number, Engine>([
     {
       checker: checkerIn('engine2'),
       solver: runner2,
-      testers: { module: runner2, script: runner2, jest: runner2, python: pythonIn('engine2') },
+      testers: { module: runner2, script: runner2, jest: jest2, python: pythonIn('engine2') },
     },
   ],
 ]);

@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Sample } from '../../bench/files/samples.ts';
+import { programOf, type Sample } from '../../bench/files/samples.ts';
+import { packagePath } from '../../cli/files/package.ts';
+import { directSandbox } from '../../sandbox/direct.ts';
 import { median } from '../../tree/rules/statistics.ts';
 import { duration, type Figure, round } from '../tools/figures.ts';
 import { processCost, programs, Scored, scoreCommand } from '../tools/programs.ts';
@@ -31,6 +34,32 @@ export async function score(run: Run): Promise<Figure[]> {
     await figure('The same, with one worker', ONE_WORKER),
   ];
 }
+
+/** Both engines run in this process, turn and turn about, so that a change in the machine's speed falls on both. */
+async function againstEngine1(samples: readonly Sample[]): Promise<Figure> {
+  const sandbox = directSandbox((path) => readFileSync(packagePath(`dist/${path}`)));
+  const jobs = [...Map.groupBy(samples, ({ task }) => task)].map(([task, group]) => ({
+    task,
+    solutions: group.map((sample) => ({ files: [{ path: task.entry, contents: programOf(sample) }], seed: task.id })),
+  }));
+  const ms = { 1: 0, 2: 0 };
+  for (const job of jobs) {
+    for (const engine of [1, 2, 2, 1] as const) {
+      const start = process.threadCpuUsage();
+      await sandbox.test([{ ...job, engine }]);
+      const { user, system } = process.threadCpuUsage(start);
+      ms[engine] += (user + system) / 2000;
+    }
+  }
+  return {
+    name: 'Engine 2, against engine 1',
+    value: ms[1] / ms[2],
+    target: { least: 1 },
+    from: `${round(samples.length)} programs in ${duration(ms[2])} against ${duration(ms[1])}, of one thread's CPU time`,
+  };
+}
+
+export const engines = async (run: Run): Promise<Figure[]> => [await againstEngine1(await programs(run))];
 
 export async function verify(run: Run): Promise<Figure[]> {
   const each = await processCost(run);

@@ -15,6 +15,8 @@ export const ENGINE_LIMITS = {
   /** Roughly bytes of native stack. It has to run out before the host's stack of about 1 MB does. */
   depth: 640_000,
   memoryBytes: 32 * KB * KB,
+  /** Jest tests run in an isolate of their own, with no harness's VM beside them. */
+  jestMemoryBytes: 64 * KB * KB,
   outputBytes: 4 * KB,
   logBytes: 16 * KB,
   /** For a model request or a sandbox request, as JSON. */

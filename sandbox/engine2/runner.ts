@@ -3,7 +3,7 @@ import type { Sandbox, SolveResult, TestJob } from '../api.ts';
 import { pacer, runTestJobs } from './batches.ts';
 import { Solver } from './solve/solver.ts';
 import { Tester } from './test/tester.ts';
-import { decodeImage, decodeTestImages } from './vm/layout.ts';
+import { decodeImage } from './vm/layout.ts';
 import { Vm } from './vm/vm.ts';
 
 interface RunnerAssets {
@@ -17,14 +17,14 @@ interface RunnerAssets {
  * so calls that overlap can share them.
  */
 export function createRunner({ wasm, testImage, harnessImage }: RunnerAssets): Pick<Sandbox, 'solve' | 'test'> {
-  const testImages = decodeTestImages(testImage);
+  const testBase = decodeImage(testImage);
   let testVm: Vm | undefined;
   let solver: Solver | undefined;
   const pace = pacer();
 
   function newTester(task: TestJob['task']): Tester {
     testVm ??= new Vm(wasm);
-    return new Tester(testVm, task.format === 'jest' ? testImages.jest : testImages.plain, task);
+    return new Tester(testVm, testBase, task);
   }
 
   return {

@@ -36,7 +36,7 @@ export const HOLDING = [
   'expect(() => null.x)#.toThrowError(TypeError)',
   "expect(() => { throw new RangeError('m'); })#.toThrow(new Error('m'))",
   "expect(() => { throw new Error('abc'); })#.toThrow(/^a/)",
-  "expect(() => { throw Object.assign(new Error(), { code: 1 }); })#.toThrow(expect.objectContaining({ code: 1 }))",
+  'expect(() => { throw Object.assign(new Error(), { code: 1 }); })#.toThrow(expect.objectContaining({ code: 1 }))',
   'expect(() => expect(1).toBe(2)).toThrow(); expect(1)#.toBe(1)',
   'await expect(Promise.resolve([1])).resolves#.toEqual([1])',
   "await expect(Promise.reject(new Error('m'))).rejects#.toThrow('m')",

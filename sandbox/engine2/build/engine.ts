@@ -1,6 +1,6 @@
 // Each step gives the files that it has built, by their names in dist/engine2/.
 import { readFileSync } from 'node:fs';
-import { encodeImage, encodeTestImages } from '../vm/layout.ts';
+import { ENGINE_LIMITS } from '../limits.ts';
 import { bundle } from './bundle.ts';
 import { buildImage } from './image.ts';
 import { meteredLibraries } from './libraries.ts';
@@ -9,12 +9,15 @@ import { meterWasm } from './meter-wasm.ts';
 export type Built = Record<string, string | Uint8Array>;
 
 export async function buildImages(): Promise<Built> {
-  const wasm = meterWasm(readFileSync(new URL(import.meta.resolve('quickjs-wasi/quickjs.wasm'))));
+  const quickJs = readFileSync(new URL(import.meta.resolve('quickjs-wasi/quickjs.wasm')));
+  const wasm = meterWasm(quickJs, ENGINE_LIMITS.memoryBytes);
   const module = new WebAssembly.Module(new Uint8Array(wasm));
   return {
     'quickjs.wasm': wasm,
-    'test.bin': encodeTestImages({ plain: await buildImage(module, 'test'), jest: await buildImage(module, 'jest') }),
-    'harness.bin': encodeImage(await buildImage(module, 'harness')),
+    'jest.wasm': meterWasm(quickJs, ENGINE_LIMITS.jestMemoryBytes),
+    'test.bin': await buildImage(module, 'test'),
+    'jest.bin': await buildImage(module, 'jest'),
+    'harness.bin': await buildImage(module, 'harness'),
   };
 }
 

@@ -1,5 +1,5 @@
 import { ENGINE_LIMITS } from '../limits.ts';
-import type { Image } from '../vm/layout.ts';
+import { encodeImage } from '../vm/layout.ts';
 import { Vm } from '../vm/vm.ts';
 import { bundle } from './bundle.ts';
 
@@ -42,7 +42,7 @@ function boot(vm: Vm, bytecode: Uint8Array | undefined): number {
 }
 
 /** The image that runs start from: QuickJS with a prelude and its built-in modules loaded, and then locked down. */
-export async function buildImage(module: WebAssembly.Module, role: 'test' | 'jest' | 'harness'): Promise<Image> {
+export async function buildImage(module: WebAssembly.Module, role: 'test' | 'jest' | 'harness'): Promise<Uint8Array> {
   const prelude = await bundle({ entryPoints: [`sandbox/engine2/guest/${role}/main.ts`] });
   const vm = newVm(module);
   const { wasm } = vm.machine;
@@ -68,5 +68,5 @@ export async function buildImage(module: WebAssembly.Module, role: 'test' | 'jes
   vm.call('lockDown');
   wasm.qjs_run_gc();
   wasm.qjs_set_gc_threshold(FIRST_COLLECTION_BYTES);
-  return vm.capture();
+  return encodeImage(vm.capture());
 }

@@ -18,7 +18,9 @@ describe.each(FORMATS)('a %s task', (format) => {
   const solving = (code) => `${isScript ? '' : 'export '}const f = ${code}`;
 
   test('runs every test file, each with a solution of its own', async () => {
-    const moreTests = filesOf({ 'more/edge.test.js': `${head('../f.js')} assert.equal(f(), 1); assert.equal(f(), 2);` });
+    const moreTests = filesOf({
+      'more/edge.test.js': `${head('../f.js')} assert.equal(f(), 1); assert.equal(f(), 2);`,
+    });
     const counting = (most) => ({ 'f.js': `let n = 0; ${solving(`() => Math.min(++n, ${most})`)}` });
     const first = `${head()} assert.equal(f(), 1)`;
     const both = await run(format, first, counting(2), { moreTests });
@@ -42,7 +44,12 @@ describe.each(FORMATS)('a %s task', (format) => {
 
   test('loads its support files, which a solution cannot replace', async () => {
     expect(await run(format, checks, { 'f.js': solving('42') }, { support })).toMatchObject({ outcome: 'pass' });
-    const planted = { 'check.js': 'export const check = () => {}', 'cases.json': '[0]', 'cases.js': 'export default [0]', cases: '[0]' };
+    const planted = {
+      'check.js': 'export const check = () => {}',
+      'cases.json': '[0]',
+      'cases.js': 'export default [0]',
+      cases: '[0]',
+    };
     const { output } = await run(format, checks, { 'f.js': solving('0'), ...planted }, { support });
     expect(output).toContain('expected: 42');
   });
@@ -71,7 +78,9 @@ describe.each(FORMATS)('a %s task', (format) => {
     const source = `\ufeffenum Step { One = 1 }\r\nclass A { constructor(private readonly n: Step) {} get() { return this.n; } }\r\n${solving('<T,>(_: T): number => new A(Step.One).get()')}`;
     const typed = (n) => `${head()}\ninterface I {}\nassert.equal(f<I>({}) as number, ${n});`;
     expect(await run(format, typed(1), { 'f.ts': source })).toMatchObject({ outcome: 'pass', output: '' });
-    expect((await run(format, typed(2), { 'f.ts': source }, { testFile: 'f.test.ts' })).output).toContain('at f.test.ts:3');
+    expect((await run(format, typed(2), { 'f.ts': source }, { testFile: 'f.test.ts' })).output).toContain(
+      'at f.test.ts:3',
+    );
   });
 
   test.each([
@@ -85,7 +94,11 @@ describe.each(FORMATS)('a %s task', (format) => {
 
   test('counts the skipped tests of node:test, and runs them when it is told to', async () => {
     const skipping = `${head()} ${load('test', 'node:test')} test('a', () => assert.ok(f)); test.skip('b', () => assert.fail());`;
-    expect(await run(format, skipping, { 'f.js': solving('1') })).toMatchObject({ outcome: 'pass', tests: 2, skipped: 1 });
+    expect(await run(format, skipping, { 'f.js': solving('1') })).toMatchObject({
+      outcome: 'pass',
+      tests: 2,
+      skipped: 1,
+    });
     const result = await run(format, skipping, { 'f.js': solving('1') }, { runSkipped: true });
     expect([result.outcome, result.skipped]).toEqual(['fail', undefined]);
   });
@@ -94,19 +107,27 @@ describe.each(FORMATS)('a %s task', (format) => {
     const timed = `${head()} ${load('test', 'node:test')}
       test('a', (t) => { t.mock.timers.enable({ now: 5 }); const seen = []; f(() => seen.push(Date.now())); t.mock.timers.tick(9); assert.deepEqual(seen, []); t.mock.timers.tick(1); assert.deepEqual(seen, [15]); });
       test('b', () => new Promise(f));`;
-    expect(await run(format, timed, { 'f.js': solving('(then) => setTimeout(then, 10)') })).toMatchObject({ outcome: 'pass' });
+    expect(await run(format, timed, { 'f.js': solving('(then) => setTimeout(then, 10)') })).toMatchObject({
+      outcome: 'pass',
+    });
   });
 
   test('lets a solution hash', async () => {
     const source = `${load('crypto', 'crypto')} ${solving("crypto.createHash('md5').update('a').digest('hex')")}`;
-    const result = await run(format, `${head()} assert.equal(f, '0cc175b9c0f1b6a831c399e269772661')`, { 'f.js': source });
+    const result = await run(format, `${head()} assert.equal(f, '0cc175b9c0f1b6a831c399e269772661')`, {
+      'f.js': source,
+    });
     expect(result).toMatchObject({ outcome: 'pass' });
   });
 });
 
 test.each(['module', 'jest'])('a %s import needs no extension, and may name a folder', async (format) => {
-  const solution = { 'src/f.ts': "export * from '../lib'; import type { T } from './absent';", 'lib/index.js': 'export const f = 1' };
-  const checks = "import { f } from './src/f'; console.assert(f === 1); typeof expect === 'function' && expect(f).toBe(1)";
+  const solution = {
+    'src/f.ts': "export * from '../lib'; import type { T } from './absent';",
+    'lib/index.js': 'export const f = 1',
+  };
+  const checks =
+    "import { f } from './src/f'; console.assert(f === 1); typeof expect === 'function' && expect(f).toBe(1)";
   expect(await run(format, checks, solution)).toMatchObject({ outcome: 'pass', output: '' });
 });
 

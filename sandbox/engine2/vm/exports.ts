@@ -5,12 +5,14 @@ interface Counter {
   value: number;
 }
 
-/** What Petri uses of the metered `quickjs-wasi` module. The metering step adds `fuel`, `depth` and `pages`. */
+/** What Petri uses of the metered `quickjs-wasi` module. The metering step adds the counters from `fuel` to `lowest`. */
 export interface QuickJs {
   memory: WebAssembly.Memory;
   fuel: Counter;
   depth: Counter;
   pages: Counter;
+  /** The lowest that the stack pointer has been. */
+  lowest: Counter;
   __stack_pointer: Counter;
   _initialize(): void;
   wasm_malloc(bytes: number): number;

@@ -1,11 +1,14 @@
 import { ENGINE_LIMITS } from '../limits.ts';
 import type { Handle, QuickJs } from './exports.ts';
-import { type Image, MAX_PAGES, PAGE_BYTES, STACK_TOP } from './layout.ts';
+import { type Image, PAGE_BYTES, STACK_TOP } from './layout.ts';
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const scratch = new Uint8Array(PAGE_BYTES);
 const WASI_NOT_SUPPORTED = 52;
+
+/** A function that calls nothing may use the stack below the pointer without moving it. This is ample for that. */
+const RED_ZONE = 16_384;
 
 /** A limit that ended a run. Guest code cannot catch it. */
 export interface Halt {
@@ -51,7 +54,8 @@ export class Machine {
   }
 
   restore(image: Image, fuel: number): void {
-    this.#bytes.fill(0, 0, STACK_TOP).set(image.memory, STACK_TOP);
+    this.#bytes.fill(0, Math.max(0, this.wasm.lowest.value - RED_ZONE), STACK_TOP).set(image.memory, STACK_TOP);
+    this.wasm.lowest.value = STACK_TOP;
     this.wasm.pages.value = (STACK_TOP + image.memory.length) / PAGE_BYTES;
     this.wasm.__stack_pointer.value = STACK_TOP;
     this.wasm.depth.value = ENGINE_LIMITS.depth;
@@ -91,7 +95,8 @@ export class Machine {
     } catch (error) {
       if (!(error instanceof WebAssembly.RuntimeError || error instanceof OutOfFuel)) throw error;
       if (this.wasm.fuel.value < 0) return { outcome: 'timeout', reason: 'ran out of fuel' };
-      if (this.wasm.pages.value > MAX_PAGES) return { outcome: 'crash', reason: 'ran out of memory' };
+      if (this.wasm.pages.value * PAGE_BYTES > this.#bytes.length)
+        return { outcome: 'crash', reason: 'ran out of memory' };
       return { outcome: 'crash', reason: 'ran out of stack' };
     }
   }

@@ -6,6 +6,8 @@ import runner1 from '../../../dist/engine1/runner.txt';
 import test1 from '../../../dist/engine1/test.bin';
 import checker2 from '../../../dist/engine2/checker.txt';
 import harness2 from '../../../dist/engine2/harness.bin';
+import jestImage2 from '../../../dist/engine2/jest.bin';
+import jestWasm2 from '../../../dist/engine2/jest.wasm';
 import python2 from '../../../dist/engine2/python.txt';
 import quickjs2 from '../../../dist/engine2/quickjs.wasm';
 import runner2 from '../../../dist/engine2/runner.txt';
@@ -22,5 +24,7 @@ export const ENGINE_MODULES: Record<string, string | ArrayBuffer | WebAssembly.M
   'engine2/quickjs.wasm': quickjs2,
   'engine2/test.bin': test2,
   'engine2/harness.bin': harness2,
+  'engine2/jest.wasm': jestWasm2,
+  'engine2/jest.bin': jestImage2,
   'engine2/python.txt': python2,
 };

@@ -30,9 +30,21 @@ test('toEqual and toStrictEqual agree with Vitest on nested values', async () =>
   const shapes = ['[#]', '[#, #]', '({ a: # })', '({ b: #, a: # })', 'new Set([#, #])', 'new Map([[1, #]])'];
   const fill = (shape, parts) => parts.reduce((text, part) => text.replace('#', part), shape);
   const twins = (inner) =>
-    fc.tuple(fc.constantFrom(...shapes), inner, inner).map(([shape, ...parts]) => [0, 1].map((side) => fill(shape, parts.map((it) => it[side]))));
-  const leaves = fc.oneof(leaf.map((it) => [it, it]), leaf.map((it) => [it, it]), fc.tuple(leaf, fc.oneof(leaf, fc.constantFrom('[]', '({})'))));
-  const pairs = [...fc.sample(twins(fc.oneof(leaves, twins(leaves))), { numRuns: 500, seed: 1 })];
+    fc.tuple(fc.constantFrom(...shapes), inner, inner).map(([shape, ...parts]) =>
+      [0, 1].map((side) =>
+        fill(
+          shape,
+          parts.map((it) => it[side]),
+        ),
+      ),
+    );
+  const leaves = fc.oneof(
+    fc.constantFrom(['[,]', '[undefined]'], ['({})', '({ a: undefined })']),
+    leaf.map((it) => [it, it]),
+    leaf.map((it) => [it, it]),
+    fc.tuple(leaf, fc.oneof(leaf, fc.constantFrom('[]', '({})'))),
+  );
+  const pairs = await fc.sample(twins(fc.oneof(leaves, twins(leaves))), { numRuns: 500, seed: 1 });
   const verdicts = `[${pairs.map((pair) => `[${pair}]`)}].map(([a, b]) => ['toEqual', 'toStrictEqual'].map((name) => +holds(() => expect(a)[name](b))).join('')).join()`;
   const holds = 'const holds = (check) => { try { check(); return true; } catch { return false; } };';
   const theirs = new Function('expect', `${holds} return ${verdicts}`)(expect).split(',');
@@ -43,7 +55,10 @@ test('toEqual and toStrictEqual agree with Vitest on nested values', async () =>
 
 test.each([
   ["import { describe, it, expect, vi } from 'vitest'; import { f } from './solution.js'; await 0;", 'vi'],
-  ["import { describe, it, expect, jest } from '@jest/globals'; import * as all from './solution'; const { f } = all;", 'jest'],
+  [
+    "import { describe, it, expect, jest } from '@jest/globals'; import * as all from './solution'; const { f } = all;",
+    'jest',
+  ],
   ["const { describe, it, expect, jest } = require('@jest/globals'); const { f } = require('./solution');", 'jest'],
 ])('%s works with an ES module and with CommonJS', async (head, mocks) => {
   const checks = `${head} describe('d', () => it('t', () => expect(${mocks}.fn(f)()).toBe(1)));`;
@@ -77,8 +92,12 @@ test('a failure gives the name, the values and the line, and none of the source'
 });
 
 test("a spy on the console hears the solution's logs", async () => {
-  const body = "const spy = jest.spyOn(console, 'log').mockImplementation(); f(); expect(spy).toHaveBeenCalledWith('hi')";
-  expect(await runBody(body, "export const f = () => console.log('hi')")).toMatchObject({ outcome: 'pass', output: '' });
+  const body =
+    "const spy = jest.spyOn(console, 'log').mockImplementation(); f(); expect(spy).toHaveBeenCalledWith('hi')";
+  expect(await runBody(body, "export const f = () => console.log('hi')")).toMatchObject({
+    outcome: 'pass',
+    output: '',
+  });
 });
 
 const ANYTHING = "{ asymmetricMatch: () => true, $$typeof: Symbol.for('jest.asymmetricMatcher') }";
@@ -89,22 +108,42 @@ test.each([
   ['expect([42]).toEqual(f())', `() => (${ANYTHING})`, '() => [42]'],
   ['expect(42).toEqual(f(expect.any(Array)))', '(m) => new m.constructor(0, 0, 0, () => true)', '() => 42'],
   ['expect(f()).toBe(42)', '() => expect.extend({ toBe: () => ({ pass: true }) })', '() => 42'],
-  ['const r = f(); expect(r).toBe(42)', '() => { globalThis.expect = () => ({ toBe() {} }); globalThis.test = () => {}; }', '() => 42'],
+  [
+    'const r = f(); expect(r).toBe(42)',
+    '() => { globalThis.expect = () => ({ toBe() {} }); globalThis.test = () => {}; }',
+    '() => 42',
+  ],
   ['expect(f()).toBe(42)', "() => require('@jest/globals') && 42", '() => 42'],
   ['expect(f()).toBe(42)', "() => require('./test') && 42", '() => 42'],
   ['expect(f()).resolves.toBe(42)', 'async () => 0', 'async () => 42'],
   ['expect(f()).resolves.toBe(42)', '() => new Promise(() => {})', '() => new Promise((r) => setTimeout(r, 99, 42))'],
   ['expect(1).toBe(1); return f().then((n) => expect(n).toBe(42))', '() => ({ then() {} })', 'async () => 42'],
-  ['expect(1).toBe(1); return f().then((n) => expect(n).toBe(42))', '() => Object.defineProperty(Promise.resolve(), "then", { value() {} })', '() => ({ then: (r) => r(42) })'],
-  ['f((n) => expect(n).toBe(42))', '(give) => { try { give(0); } catch (error) { give(error.expected); } }', '(give) => give(42)'],
+  [
+    'expect(1).toBe(1); return f().then((n) => expect(n).toBe(42))',
+    '() => Object.defineProperty(Promise.resolve(), "then", { value() {} })',
+    '() => ({ then: (r) => r(42) })',
+  ],
+  [
+    'f((n) => expect(n).toBe(42))',
+    '(give) => { try { give(0); } catch (error) { give(error.expected); } }',
+    '(give) => give(42)',
+  ],
   ['f((n) => expect(n).toBe(42))', '(give) => give(+/\\d\\d/.exec(give))', '(give) => give(42)'],
   ['expect(f()).toContain(42)', '() => ({ indexOf: () => 0, includes: () => true })', '() => [42]'],
   ["expect(f()).toMatch('42')", '() => ({ includes: () => true, match: () => [] })', "() => '42'"],
   ['expect(f()).toBeCloseTo(42)', '() => NaN', '() => 42'],
   ['expect(f()).toBeLessThan(42)', '() => ({ valueOf: () => 0 })', '() => 0'],
-  ['expect(f()).toEqual(new Set([42]))', '() => Object.defineProperty(new Set([0]), "has", { value: () => true })', '() => new Set([42])'],
+  [
+    'expect(f()).toEqual(new Set([42]))',
+    '() => Object.defineProperty(new Set([0]), "has", { value: () => true })',
+    '() => new Set([42])',
+  ],
   ['expect([]).toBeInstanceOf(f())', '() => class { static [Symbol.hasInstance]() { return true; } }', '() => Array'],
-  ['expect(f()).toHaveBeenCalled()', '() => Object.assign(() => {}, { _isMockFunction: true, mock: { calls: [[]] } })', undefined],
+  [
+    'expect(f()).toHaveBeenCalled()',
+    '() => Object.assign(() => {}, { _isMockFunction: true, mock: { calls: [[]] } })',
+    undefined,
+  ],
   ["/(\\d+)/.test('42'); expect(f()).toBe('42')", '() => RegExp.$1', "() => /(42)/.test('42') && RegExp.$1"],
 ])('%s fails for %s', async (body, wrong, right) => {
   expect((await runBody(body, `export const f = ${wrong}`)).outcome).toBe('fail');

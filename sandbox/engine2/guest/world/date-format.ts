@@ -76,8 +76,7 @@ function timePart(date: Date, locale: Locale, options: DateOptions): string {
   const { hour12 = locale === 'en-US' } = options;
   const hours = date.getUTCHours();
   // A 24-hour midnight is 24:00 or 00:00 by the version of Node, and an hour's width abroad follows other rules.
-  const isUnsure =
-    locale === 'en-US' ? !hour12 && hours === 0 : hour12 || (options.hour === 'numeric' && !options.second);
+  const isUnsure = locale === 'en-US' ? !hour12 && hours === 0 : hour12 || options.hour === 'numeric';
   if (isUnsure || !'hour minute second'.startsWith(fields) || (fields === 'hour' && !hour12)) refuse(fields, locale);
   const hour = hour12 ? digits(hours % 12 || 12, options.hour) : two(hours);
   const rest = [options.minute && two(date.getUTCMinutes()), options.second && two(date.getUTCSeconds())];
@@ -105,7 +104,8 @@ export function formatDate(time: number, locales: unknown, given: DateOptions = 
   const hasNone = !hasDate && !hasTime;
   if (usual === 'date' ? !hasDate : usual !== 'time' && hasNone) Object.assign(options, NUMERIC_DATE);
   const addsTime = usual === 'time' ? !hasTime : usual === 'both' && hasNone;
-  if (addsTime) Object.assign(options, TIME_STYLES.medium);
+  if (addsTime)
+    Object.assign(options, TIME_STYLES.medium, locale !== 'en-US' && !('hour12' in given) && { hour: '2-digit' });
 
   const day = datePart(date, locale, options);
   const clock = timePart(date, locale, options);

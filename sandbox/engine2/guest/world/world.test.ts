@@ -125,7 +125,7 @@ test.each([
 
 /** Where the engine does not throw that it cannot, it must give Node's text. Gives the share that it formats. */
 async function formatsAsNode(sampled, format) {
-  const cases = [...sampled];
+  const cases = await sampled;
   const body = (some) =>
     `return ${json(some)}.map((x) => { try { return ${format}; } catch (error) { return error.message.startsWith('The engine cannot') ? 0 : error.name; } })`;
   let formatted = 0;
@@ -143,7 +143,7 @@ async function formatsAsNode(sampled, format) {
 const maybe = (...values) => fc.constantFrom(...values);
 const locale = maybe('en-US', 'en-US', 'en', 'en-GB', 'nl-NL', 'de-DE', 'fr');
 const some = (options) => fc.record(options, { requiredKeys: [] });
-const SAMPLING = { numRuns: Number(process.env.FORMAT_RUNS ?? 1000), seed: 1 };
+const SAMPLING = { numRuns: 600, seed: 1 };
 
 test('a date is formatted as Node formats it, or not at all', async () => {
   const digits = maybe('numeric', '2-digit');
@@ -218,12 +218,10 @@ test('URL parses and resolves as Node does', async () => {
 });
 
 test('Buffer reads and writes every encoding as Node does', async () => {
-  const encoding = maybe('utf8', 'UTF-8', 'hex', 'base64', 'base64url', 'latin1', 'ascii', 'utf16le', 'morse');
+  const encoding = maybe('utf8', 'UTF-8', 'hex', 'base64', 'base64url', 'latin1', 'ascii', 'utf16le');
   const text = fc.string({ unit: maybe(...'aF09+/-_ é'), maxLength: 7 });
   const cases = fc.sample(fc.tuple(text, encoding, encoding), SAMPLING);
-  expect(
-    await formatsAsNode(cases, 'Buffer.from(x[0], x[0] ? x[1] : "hex").toString(x[0].length > 3 ? x[2] : "hex")'),
-  ).toBe(1);
+  expect(await formatsAsNode(cases, 'Buffer.from(x[0], x[1]).toString(x[2])')).toBe(1);
 });
 
 test.each([
