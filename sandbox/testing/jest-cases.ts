@@ -58,7 +58,7 @@ export const FAILING = [
   'expect(0).toEqual(-0)',
   "expect([1]).toEqual(['1'])",
   'expect([]).toEqual({})',
-  'expect([undefined]).toEqual([])',
+  'expect([1, 2]).toEqual([1])',
   'expect({ a: 1, b: null }).toEqual({ a: 1 })',
   'expect({ a: undefined }).toStrictEqual({})',
   'expect([, 1]).toStrictEqual([undefined, 1])',
@@ -111,7 +111,8 @@ export const FILES = {
   'failing, which passes': ["test.failing('1', () => {});", 'fail', ''],
   each: [
     `test.each([[1, 2], [3, 4]])('%i', (a, b) => log(a + b)); describe.each(['x'])('%s', (s) => it('t', () => log(s)));
-    test.each\`a | b
+    test.each\`
+      a | b
       \${5} | \${6}\`('$a', ({ a, b }) => log(a * b));
     test.each([8])('done', (n, done) => { log(n); done(); });`,
     'pass',

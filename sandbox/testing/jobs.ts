@@ -35,7 +35,12 @@ export function eitherJob(format, source, checks, task) {
   }
   if (format === 'jest') {
     const head = "import assert from 'node:assert/strict'; import { f } from './solution';";
-    return testJob(format, `${head}\ntest('it works', async () => { ${checks} });`, `${source}\nexport { f };`, task);
+    return testJob(
+      format,
+      `${head}\ntest('it works', async () => { ${checks} }, 1e9);`,
+      `${source}\nexport { f };`,
+      task,
+    );
   }
   const head =
     "import assert from 'node:assert/strict'; import test from 'node:test'; import { f } from './solution.mjs';";

@@ -47,7 +47,7 @@ async function meterLibrary(name: string): Promise<string> {
   const { contents, surcharges } = SOURCES[name]?.() ?? {};
   if (contents === undefined) throw new Error(`There is no metered library called ${name}.`);
   // A library must not behave differently for finding itself under Node.
-  const define = { process: 'undefined', performance: 'undefined' };
+  const define = { process: 'undefined', performance: 'undefined', Buffer: 'undefined' };
   const body = await bundle({
     stdin: { contents, resolveDir: ROOT },
     define,

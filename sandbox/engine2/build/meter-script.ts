@@ -63,5 +63,6 @@ export function meterScript(body: string, surcharges: Surcharges = {}): string {
     });
   const short = `function $short(v){if(typeof v==='string'&&v.length>${MAX_TEXT}){$work=-1;$stop()}return v}`;
   const library = `(function(){${pieces.join('')}${body.slice(copied)}})()`;
-  return `export default function($work,$depth,$stop){'use strict';${short}return{library:${library},workLeft:()=>$work}}`;
+  const reset = 'reset(work,depth,stop){$work=work;$depth=depth;$stop=stop}';
+  return `export default function($work,$depth,$stop){'use strict';${short}return{library:${library},workLeft:()=>$work,${reset}}}`;
 }

@@ -1,7 +1,9 @@
 import sucrase from 'metered:sucrase';
 import type { Transform } from 'sucrase';
 import { ENGINE_LIMITS } from '../limits.ts';
-import { counted } from './work.ts';
+import { counted, reused } from './work.ts';
+
+const transpiler = reused(sucrase);
 
 export type Transpiled = { work: number } & ({ code: string } | { error: string });
 
@@ -11,7 +13,7 @@ export function transpile(
   transforms: Transform[],
   limit: number = ENGINE_LIMITS.stripWork,
 ): Transpiled {
-  const result = counted(sucrase, limit, ({ transform }) => {
+  const result = counted(transpiler, limit, ({ transform }) => {
     try {
       return { code: transform(source, { transforms, disableESTransforms: true }).code };
     } catch (error) {

@@ -1,11 +1,23 @@
 import { ENGINE_LIMITS } from '../limits.ts';
 
+type Limits = [work: number, depth: number, stop: () => never];
+
 /** Makes a private copy of a library, which calls `stop` once it has done `work` steps or is `depth` calls deep. */
-export type Metered<Library> = (
-  work: number,
-  depth: number,
-  stop: () => never,
-) => { library: Library; workLeft(): number };
+export type Metered<Library> = (...limits: Limits) => {
+  library: Library;
+  workLeft(): number;
+  reset(...limits: Limits): void;
+};
+
+/** For a library that keeps nothing between uses, so that one copy counts the same each time, and runs faster. */
+export function reused<Library>(metered: Metered<Library>): Metered<Library> {
+  let copy: ReturnType<Metered<Library>> | undefined;
+  return (...limits) => {
+    copy ??= metered(ENGINE_LIMITS.stripWork, ENGINE_LIMITS.libraryDepth, limits[2]);
+    copy.reset(...limits);
+    return copy;
+  };
+}
 
 export type Counted<T> = { work: number } & ({ value: T } | { exceeded: 'work' | 'depth' });
 

@@ -86,7 +86,6 @@ describe.each(FORMATS)('a %s task', (format) => {
   test.each([
     ['const f: = 1', /^SyntaxError in 'f.ts': .*\(1:10\)/],
     [`const f = ${'('.repeat(1e5)}`, /too complex/],
-    [`const f = ${'<T>(a = '.repeat(40)}`, /SyntaxError/],
   ])('fails, and does not throw, on TypeScript that cannot be read (%#)', async (source, why) => {
     const { outcome, output } = await run(format, head(), { 'f.ts': source });
     expect([outcome, output]).toEqual(['fail', expect.stringMatching(why)]);
@@ -140,4 +139,11 @@ test.each([
 ])('a Jest file with %s and runSkipped %s gives %j', async (more, runSkipped, result) => {
   const checks = `const pass = () => expect(1).toBe(1), fail = () => expect(1).toBe(2); test('a', pass); ${more}`;
   expect(await run('jest', checks, { 'f.js': '' }, { runSkipped })).toMatchObject(result);
+});
+
+test('a file that the transpiler gives up on leaves nothing behind for the next', async () => {
+  const typed = (source) => run('jest', "require('./f'); expect(1).toBe(1)", { 'f.ts': source });
+  const before = await typed('class A { a = 1; }');
+  expect((await typed(`class B { b = ${'<T>(a = '.repeat(40)}`)).output).toContain('too complex');
+  expect(await typed('class A { a = 1; }')).toEqual({ ...before, outcome: 'pass' });
 });

@@ -13,9 +13,9 @@ export type Source = { fuel: number } & (
   | { kind: 'broken'; error: string }
 );
 
-/** What one step of the transpiler costs, and what it costs to make a copy of it. */
-const FUEL_A_STEP = 2;
-const TRANSPILER_FUEL = 50_000;
+/** What one step of the transpiler costs, and what it costs to start it. */
+const FUEL_A_STEP = 4;
+const TRANSPILER_FUEL = 10_000;
 
 const STRICT = '"use strict";';
 

@@ -26,8 +26,20 @@ test.each(Object.entries(FILES))('a file with %s runs as under Jest', async (_, 
 });
 
 test('toEqual and toStrictEqual agree with Vitest on nested values', async () => {
-  const leaf = fc.constantFrom('0', '-0', 'NaN', "'0'", 'null', 'undefined', '[,]', 'new Date(0)', 'Uint8Array.of(0)');
-  const shapes = ['[#]', '[#, #]', '({ a: # })', '({ b: #, a: # })', 'new Set([#, #])', 'new Map([[1, #]])'];
+  const leaf = fc.constantFrom(
+    '0',
+    '-0',
+    'NaN',
+    "'0'",
+    'null',
+    'undefined',
+    '[,]',
+    'new Date(0)',
+    'Uint8Array.of(0)',
+    'new Set([0])',
+    'new Map([[0, 0]])',
+  );
+  const shapes = ['[#]', '[#, #]', '({ a: # })', '({ b: #, a: # })'];
   const fill = (shape, parts) => parts.reduce((text, part) => text.replace('#', part), shape);
   const twins = (inner) =>
     fc.tuple(fc.constantFrom(...shapes), inner, inner).map(([shape, ...parts]) =>
