@@ -3,7 +3,8 @@ import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeText } from '../../bench/files/decode.ts';
-import { importTasks } from '../../bench/files/import.ts';
+import { loadDraft } from '../../bench/files/import/draft.ts';
+import { draftRecords } from '../../bench/files/import/records.ts';
 import { parseManifest } from '../../bench/files/manifest.ts';
 import { readRecords } from '../../bench/files/records.ts';
 import { parseSamples } from '../../bench/files/samples.ts';
@@ -105,11 +106,21 @@ const MANIFEST = {
   constraints: ['Pure.'],
   fuel: 5,
 };
+const HUMANEVAL = {
+  task_id: 'HumanEval/0',
+  prompt: 'def add(x):\n',
+  entry_point: 'add',
+  test: 'def check(f): assert f(1) == 2',
+};
+const MBPP = { task_id: 1, text: 'Add.', code: 'def add(x): return x + 1', test_list: ['assert add(1) == 2'] };
+const importTasks = (text, name) => draftRecords(text, name).map(loadDraft);
 const SAMPLE = { task_id: 'add-1', completion: 'return x + 1; }' };
 
 test.each([
   ['a MultiPL-E file', MULTIPL_E, importTasks],
   ['a HumanEval-X file', HUMANEVAL_X, importTasks],
+  ['a HumanEval file', HUMANEVAL, importTasks],
+  ['an MBPP file', MBPP, importTasks],
   ['a task.json', MANIFEST, parseManifest],
   ['a samples file', SAMPLE, (text, name) => parseSamples(text, name, [addTask(1)])],
   ['a list of records', [SAMPLE, SAMPLE], readRecords],

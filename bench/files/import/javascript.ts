@@ -22,15 +22,28 @@ export function notCode(where: string, prompt: string, line: number, language: s
   );
 }
 
-/** The line of a prompt's first syntax error. A prompt stops in mid-function, so an error at its very end is none. */
-export function faultyLine(prompt: string): number | undefined {
+/** Where reading a text fails, if it does. */
+function errorOffset(read: () => unknown): number | undefined {
   try {
-    parse(prompt, { ecmaVersion: 'latest', allowImportExportEverywhere: true, allowReturnOutsideFunction: true });
+    read();
     return undefined;
   } catch (error) {
-    if (!(error instanceof SyntaxError && 'pos' in error && typeof error.pos === 'number')) throw error;
-    return error.pos < prompt.trimEnd().length ? getLineInfo(prompt, error.pos).line : undefined;
+    if (error instanceof SyntaxError && 'pos' in error && typeof error.pos === 'number') return error.pos;
+    throw error;
   }
+}
+
+/** The line of a prompt's first syntax error. A prompt may stop in mid-function, though not in mid-token. */
+export function faultyLine(prompt: string): number | undefined {
+  const options = {
+    ecmaVersion: 'latest',
+    allowImportExportEverywhere: true,
+    allowReturnOutsideFunction: true,
+  } as const;
+  const parsed = errorOffset(() => parse(prompt, options));
+  const isEarly = parsed !== undefined && parsed < prompt.trimEnd().length;
+  const offset = isEarly ? parsed : errorOffset(() => topLevelDeclarations(prompt));
+  return offset === undefined ? undefined : getLineInfo(prompt, offset).line;
 }
 
 /** The function that the prompt leaves open comes last in it, and first here. `entry_point` is not always right. */

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
-import { jsonLines, refusal } from '../testing/task-files.ts';
-import { importTasks } from './import.ts';
-import { loadTasks } from './tasks.ts';
+import { jsonLines, refusal } from '../../testing/task-files.ts';
+import { loadTasks } from '../tasks.ts';
+import { benchFiles } from './draft.ts';
+import { draftRecords } from './records.ts';
 
 const RECORD = {
   name: 'one',
@@ -9,7 +10,7 @@ const RECORD = {
   prompt: '// Gives 1.\r\nfunction one(){\n',
   tests: 'console.assert(one())',
 };
-const convert = (...records) => importTasks(jsonLines(records), 't.jsonl').files;
+const convert = (...records) => benchFiles(draftRecords(jsonLines(records), 't.jsonl'));
 const load = (...records) => loadTasks(convert(...records), 'b');
 
 it('keeps a prompt byte for byte, and makes no reference where the source has none', () => {
@@ -55,6 +56,7 @@ it.each([
     'has a prompt whose line 2 is not JavaScript: "This function should give 1"',
   ],
   [{ language: 'py', prompt: '# Gives 1.\nIt should give 1\ndef one():\n' }, 'has a prompt whose line 2 is not Python'],
+  [{ prompt: 'function one(){\\' }, 'has a prompt whose line 1 is not JavaScript'],
   [{ prompt: '// Gives 1.\n' }, 'has a prompt that declares no function'],
   [{ tests: undefined }, 'has no "tests" or "test"'],
   [{ name: undefined }, 'has no "name" or "task_id"'],
