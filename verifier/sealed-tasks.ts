@@ -14,7 +14,7 @@ import { Bench } from '../schema/task.ts';
 import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import type { TreeState } from '../tree/rules/state.ts';
-import { TapeReader } from './tape-reader.ts';
+import { KEPT_CHARS, TapeReader } from './tape-reader.ts';
 
 const FETCHES = 4;
 
@@ -32,11 +32,12 @@ export class SealedTasks {
     this.bench = bench;
     this.#state = state;
     this.#source = source;
-    this.#tapes = new TapeReader(source, undefined, async (parts) => {
+    this.#tapes = new TapeReader(source, KEPT_CHARS, async (parts) => {
       // A host cannot refuse a tape that does not open, so such a tape holds no replies and spoils no other.
       const tape = await decryptParts(identity, await readParts(source, parts.split(',')), SealedTape);
       const replies = tape?.replies ?? [];
-      return { replies, chars: JSON.stringify(replies).length };
+      // It was compressed, and one that did not fit the cache would be decrypted again for every request.
+      return { replies, chars: Math.min(JSON.stringify(replies).length, KEPT_CHARS) };
     });
   }
 

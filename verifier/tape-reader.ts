@@ -6,7 +6,7 @@ import { type Reply, type Slot, Tape } from '../schema/tape.ts';
 import { mapConcurrently } from '../tree/audit/concurrent.ts';
 
 const FETCHES = 4;
-const KEPT_CHARS = 32_000_000;
+export const KEPT_CHARS = 32_000_000;
 
 /** Two requests that share one only cost a needless read. */
 const markOf = (request: string): number => Number.parseInt(request.slice(0, 8), 16);
@@ -48,8 +48,7 @@ export class TapeReader {
         const { replies, chars } = await read(id);
         const index = new ReplyIndex();
         index.add(replies);
-        // A tape that did not fit would be read again for every request.
-        options.size = Math.min(chars, keptChars);
+        options.size = chars;
         return index;
       },
     });

@@ -11,15 +11,17 @@ const petri = scratchCli();
 const { url } = await petri.open();
 const page = async (path) => (await (await fetch(url + path)).text()).replace(/<[^>]+>/g, ' ').replace(/\s+/g, ' ');
 
-it("builds the agent's tree, in which moving work to a cheaper role wins, and shows its runs and prices", async () => {
+it("builds the agent's tree, in which a cheaper role is confirmed and a fit to the public tasks is not, and shows its runs and prices", async () => {
   const { versions, digest, seq } = await petri.json(['demo', '--agent']);
   expect(versions.map(({ motif, status, code }) => `${motif} ${status} ${code}`)).toEqual([
     'baseline accepted ROOT_BASELINE',
-    'cheap-model rejected WITHIN_NOISE',
-    'test-before-stop accepted WIN',
-    'cheap-first accepted CHEAPER',
+    'cheap-model pending UNCONFIRMED',
+    'known-mistakes rejected NOT_CONFIRMED',
+    'test-before-stop accepted CONFIRMED',
+    'cheap-first accepted CONFIRMED',
   ]);
-  expect(versions[3].costPerTask).toBeLessThan(0.9 * versions[2].costPerTask);
+  expect(versions[2]).toMatchObject({ gained: 3, lost: 0 });
+  expect(versions[4].costPerTask).toBeLessThan(0.9 * versions[3].costPerTask);
   expect((await petri.json(['demo', '--agent'])).seq).toBe(seq);
 
   const printed = async (...args) => (await petri.ok(args)).stdout;
@@ -27,7 +29,7 @@ it("builds the agent's tree, in which moving work to a cheaper role wins, and sh
     digest,
     await printed('tree'),
     await page('/t/petri-agent'),
-    await page('/t/petri-agent/v/n003'),
+    await page('/t/petri-agent/v/n004'),
   ]) {
     expect(text).toContain('role cheap: sample-small, $0.25 in and $1.25 out');
     expect(text).toContain('16 calls');
@@ -37,7 +39,7 @@ it("builds the agent's tree, in which moving work to a cheaper role wins, and sh
   expect(await printed('run', 'head', '--tasks', 'allocate')).toMatch(
     /role cheap.*Tool call: write.*Result.*Saved.*on the workspace: fail.*Tool call: edit.*diff.*Tests: pass/s,
   );
-  expect(await page('/t/petri-agent/v/n002/trace?task=braces')).toMatch(
+  expect(await page('/t/petri-agent/v/n003/trace?task=braces')).toMatch(
     /Tool call write.*Saved solution\.mjs.*turn 5.*diff.*\+export function expandBraces/,
   );
 });

@@ -2,14 +2,20 @@ import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import { everyRun, solveAll } from '../../bench/evaluate/solve.ts';
 import type { BenchTask } from '../../bench/files/tasks.ts';
 import { sampleTurn } from '../../fixtures/agent/model.ts';
-import { AGENT_FEEDBACK, AGENT_PROPOSALS, AGENT_SETTINGS, AGENT_TASKS } from '../../fixtures/agent/tree.ts';
+import {
+  AGENT_FEEDBACK,
+  AGENT_LOOKS,
+  AGENT_PROPOSALS,
+  AGENT_SETTINGS,
+  AGENT_TASKS,
+} from '../../fixtures/agent/tree.ts';
 import type { MissingReply } from '../../sandbox/api.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { modelFor } from '../../schema/settings.ts';
 import { slotKey } from '../../schema/slots.ts';
 import { estimateInputTokens, estimateTokens, type Reply } from '../../schema/tape.ts';
 import { referenceAgent } from '../workspace/contract.ts';
-import type { NewReplies, Sample } from './sample-tree.ts';
+import type { NewReplies, Sample } from './sample.ts';
 
 function replyTo({ request, run, repeat, call }: MissingReply, loaded: BenchTask, model: string): Reply {
   const { text, toolCalls } = sampleTurn(loaded, model, call.messages, run);
@@ -41,13 +47,18 @@ async function record(evaluator: Evaluator, harness: SourceFile[], bench: BenchT
 }
 
 export function agentSample(builtIn: BenchTask[]): Sample {
-  const bench = builtIn
-    .filter(({ task }) => AGENT_TASKS.includes(task.id))
-    .map((loaded) => ({ ...loaded, task: { ...loaded.task, feedback: AGENT_FEEDBACK } }));
+  const all = builtIn.map((loaded) => ({ ...loaded, task: { ...loaded.task, feedback: AGENT_FEEDBACK } }));
+  const bench = all.filter(({ task }) => AGENT_TASKS.includes(task.id));
+  const sealed = all.filter((loaded) => !bench.includes(loaded));
   return {
     plan: { ...AGENT_SETTINGS, tasks: bench.map(({ task }) => task) },
     root: referenceAgent,
     proposals: AGENT_PROPOSALS,
     record: (evaluator, { harness }) => record(evaluator, harness, bench),
+    sealed: {
+      ...AGENT_LOOKS,
+      tasks: sealed.map(({ task }) => task),
+      record: (evaluator, { harness }) => record(evaluator, harness, sealed),
+    },
   };
 }

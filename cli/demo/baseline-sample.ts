@@ -4,7 +4,7 @@ import { sampleReply } from '../../fixtures/model.ts';
 import { PROPOSALS } from '../../fixtures/proposals.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { baselineHarness } from '../workspace/contract.ts';
-import type { Sample } from './sample-tree.ts';
+import type { Sample } from './sample.ts';
 
 export const SAMPLE_TREE = 'petri-main';
 

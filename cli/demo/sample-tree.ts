@@ -1,15 +1,14 @@
 // Builds a sample tree. Every step first looks at the ledger, so a second run does only what the first left undone.
 import { join } from 'node:path';
-import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Candidate } from '../../bench/evaluate/scoring.ts';
 import { createTree, type NewTree, postReplies, submitRoot } from '../../client/owner.ts';
+import { sealTasks } from '../../client/sealing.ts';
 import type { SampleProposal } from '../../fixtures/proposals.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { sortFiles } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
-import type { Reply } from '../../schema/tape.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { readHarness } from '../files/folders.ts';
 import { ensureIdentity } from '../files/home.ts';
@@ -17,18 +16,9 @@ import { packagePath } from '../files/package.ts';
 import { chooseFormat, requireFormatHolds } from '../init/format.ts';
 import { stateFolder } from '../local/state-folder.ts';
 import type { Session } from '../session/session.ts';
+import { lookAt } from './look.ts';
+import type { Sample } from './sample.ts';
 import { rememberingSandbox, signInTurn } from './verifier.ts';
-
-/** By model. */
-export type NewReplies = Map<string, Reply[]>;
-
-export interface Sample {
-  plan: NewTree;
-  root(engine: number): Promise<SourceFile[]>;
-  proposals: readonly SampleProposal[];
-  /** The replies to put on tape before a version is submitted. */
-  record(evaluator: Evaluator, candidate: Candidate): Promise<NewReplies>;
-}
 
 async function throwawayKey(name: string): Promise<Signer> {
   return (await ensureIdentity(name, join(stateFolder(), 'demo', `${name}.json`))).signer;
@@ -75,7 +65,15 @@ export async function buildSampleTree(
     throwawayKey('author'),
     session.spareSigners(name),
   ]);
-  const tree = await openTree(session, owner, sample.plan, formats);
+  const verifiers = spares.map(({ pub }) => pub);
+  const sealed =
+    sample.sealed && (await sealTasks(sample.sealed, { tree: name, owner: owner.pub }, [owner.pub, ...verifiers]));
+  const tree = await openTree(
+    session,
+    owner,
+    { ...sample.plan, ...(sealed && { sealed, keys: { verifiers } }) },
+    formats,
+  );
   const { settings } = tree.state;
   // The verifier syncs its own copy at the same time.
   const recorderTree = await AuditedTree.open(client, name);
@@ -103,27 +101,32 @@ export async function buildSampleTree(
     return (await client.propose(name, author, { ...idea, parent: parentId, files })).id;
   }
 
+  // The host checks each version in turn while the verifier, in a worker of its own, follows behind.
+  // Like `petri verify`, it asks the local ledger's worker for the typecheck, which that worker has just done.
+  const sandbox = rememberingSandbox({ ...session.newSandbox(), typecheck: session.sandbox().typecheck });
+  const steps: { motif: string; id: Promise<string>; verified: Promise<void> }[] = [];
+  function addStep(motif: string, id: Promise<string>, signers: Signer[], noLook = false): void {
+    const number = steps.length + 1;
+    const verified = Promise.all([id, steps.at(-1)?.verified]).then(async ([ready]) => {
+      await signInTurn(tree, sandbox, ready, signers);
+      if (sample.sealed && !noLook) await lookAt(tree, sandbox, ready, sample.sealed, { owner, verifiers: spares });
+      onVersion(number, sample.proposals.length + 1);
+    });
+    steps.push({ motif, id, verified });
+  }
+
   const root = checked(tree.state.root?.id ?? (await plantRoot()));
-  const steps = [{ motif: 'root', id: root, signers: spares }];
+  addStep('root', root, spares);
   for (const proposal of sample.proposals) {
     const made = tree.state.versions.find(
       (version) => version.author === author.pub && version.hypothesis === proposal.hypothesis,
     );
-    const parent = steps.find(({ motif }) => motif === proposal.parent)?.id ?? root;
-    const id = Promise.all([parent, steps.at(-1)?.id]).then(async ([parentId]) =>
-      checked(made?.id ?? (await propose(parentId, proposal))),
-    );
-    steps.push({ motif: proposal.motif, id, signers: proposal.verifiers.flatMap((i) => spares[i] ?? []) });
+    const parent = steps.find(({ motif }) => motif === proposal.parent);
+    // On a sealed tree a parent is the baseline only once it has passed its look.
+    const ready = [parent?.id ?? root, steps.at(-1)?.id, sample.sealed && parent?.verified] as const;
+    const id = Promise.all(ready).then(async ([parentId]) => checked(made?.id ?? (await propose(parentId, proposal))));
+    const signers = proposal.verifiers.flatMap((i) => spares[i] ?? []);
+    addStep(proposal.motif, id, signers, proposal.noLook);
   }
-
-  // The host checks each version in turn while the verifier, in a worker of its own, follows behind.
-  // Like `petri verify`, it asks the local ledger's worker for the typecheck, which that worker has just done.
-  const sandbox = rememberingSandbox({ ...session.newSandbox(), typecheck: session.sandbox().typecheck });
-  const verifyAll = async (): Promise<void> => {
-    for (const [i, { id, signers }] of steps.entries()) {
-      await signInTurn(tree, sandbox, await id, signers);
-      onVersion(i + 1, steps.length);
-    }
-  };
-  await Promise.all([verifyAll(), steps.at(-1)?.id]);
+  await steps.at(-1)?.verified;
 }

@@ -32,6 +32,8 @@ async function whyToSaveLook({ tree, signer }: RecordingContext, version: Versio
   const gainBp = Math.floor((10_000 * (scoreOf(version)?.netPasses ?? 0)) / runs);
   if (version.metric === 'score' && 2 * gainBp < smallestGainBp)
     return `its gain of ${gainBp}bp is under half of the ${smallestGainBp}bp that a look is likely to confirm`;
+  if (version.metric === 'tokens' && -2 * gainBp >= settings.policy.marginBp)
+    return `its loss of ${-gainBp}bp is half of the margin or more`;
   return whyLookIsKnown(tree, version);
 }
 

@@ -9,7 +9,7 @@ import { readObject } from '../../schema/objects.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { Reply } from '../../schema/tape.ts';
 import { Manifest } from '../../schema/version.ts';
-import { admitLook, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
+import { admitLook, lookOpening, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
 import { looksLeft } from '../../tree/rules/sealed.ts';
 import { tiedTo } from '../../tree/rules/state.ts';
 import { headOf } from '../../tree/rules/survey.ts';
@@ -48,12 +48,13 @@ async function open({ session, tree, signer }: RecordingContext, version: Versio
     const run = await verifyWith(session, tree, version, []);
     if (run.differences.length > 0) throw mismatchError(run);
   }
-  const place = { look: sealed.looks.length + 1, head: headOf(state)?.id ?? '' };
-  await tree.client.append(signer, { type: 'LookOpened', ...tiedTo(state), node: version.id, ...place });
+  if (!version.look) await tree.client.append(signer, lookOpening(state, version));
   // Nothing runs on the strength of a receipt. A host that dropped the entry could otherwise give the look back.
   await tree.sync();
   if (!version.look) throw new PetriError('integrity', "The host took the look's entry, and does not serve it.");
-  note(`Opened look ${place.look} at ${numberOf(version)}. ${plural(looksLeft(sealed), 'look is', 'looks are')} left.`);
+  note(
+    `Opened look ${version.look.number} at ${numberOf(version)}. ${plural(looksLeft(sealed), 'look is', 'looks are')} left.`,
+  );
   return version.look;
 }
 

@@ -5,7 +5,7 @@ import type { Grant } from '../../schema/sealed.ts';
 import { barred } from './acceptance.ts';
 import { named, refuse } from './refuse.ts';
 import { looksLeft, openLook } from './sealed.ts';
-import { recordersOf, type SealedState, type TreeState } from './state.ts';
+import { recordersOf, type SealedState, type TreeState, tiedTo } from './state.ts';
 import { headOf } from './survey.ts';
 import { type Look, numberOf, type Version } from './version.ts';
 
@@ -59,6 +59,12 @@ export function admitLook(state: TreeState, key: string, version: Version): void
       `A look needs ${verifications} listed verifiers other than the author, and ${number} has ${able}. The owner lists them with \`petri keys add --verifier KEY\`.`,
     );
   }
+}
+
+/** The message that spends the tree's next look on a version. */
+export function lookOpening(state: TreeState, version: Version): LookOpened {
+  const look = requireSealed(state).looks.length + 1;
+  return { type: 'LookOpened', ...tiedTo(state), node: version.id, look, head: headOf(state)?.id ?? '' };
 }
 
 function admitOpening(state: TreeState, sealed: SealedState, key: string, body: LookOpened): void {

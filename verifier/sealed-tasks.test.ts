@@ -1,0 +1,112 @@
+import { randomBytes } from 'node:crypto';
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { evaluateLook } from '../bench/evaluate/sealed.ts';
+import { scripted, TASK } from '../bench/evaluate/testing/scripted.ts';
+import { grantsOf, postSealedReplies, sealedKeyOf, sealTasks } from '../client/sealing.ts';
+import { harnessOf } from '../sandbox/testing/jobs.ts';
+import { sha256Hex } from '../schema/bytes.ts';
+import { contentId } from '../schema/ids.ts';
+import { signerFromSeed } from '../schema/keys.ts';
+import { memoryTree, pubs, signer } from '../tree/testing/memory-tree.ts';
+import { SealedTasks } from './sealed-tasks.ts';
+
+const [owner, first] = await Promise.all([signer('owner'), signer('first')]);
+
+const seal = async (about = {}) =>
+  sealTasks({ tasks: [TASK] }, { tree: 'test', owner: owner.pub, ...about }, await pubs(['owner', 'first']));
+
+async function planted({ set, grants, parts }) {
+  const tree = await memoryTree({ verifiers: ['first'], sealed: set, grants });
+  parts.forEach(tree.store);
+  const client = { append: (_, body, objects) => tree.append('owner', body, objects) };
+  return {
+    ...tree,
+    open: () => SealedTasks.open(tree.state, tree.source, first),
+    post: (replies) => postSealedReplies(client, owner, tree.state, replies, 'provider'),
+    sizes: () => tree.state.sealed.tapes.map((tape) => tape.parts.map((id) => tree.objects.get(id).length).join()),
+  };
+}
+
+const replyOf = (n, text) => ({
+  ...{ request: sha256Hex(String(n)), run: 0, repeat: 0 },
+  ...{ text, stopReason: 'end_turn', inputTokens: 1, outputTokens: 1 },
+});
+
+test('any Ed25519 key opens the grant that is made for it, and no other key does', async () => {
+  const { state } = await planted(await seal());
+  const identity = await sealedKeyOf(state, owner);
+  await fc.assert(
+    fc.asyncProperty(fc.string(), async (name) => {
+      const holder = await signerFromSeed(sha256Hex(`holder ${name}`));
+      const [{ wrapped }] = await grantsOf({ tree: 'test', owner: owner.pub, identity }, [holder.pub]);
+      state.sealed.grants.set(holder.pub, wrapped).set(first.pub, wrapped);
+      expect(await sealedKeyOf(state, holder)).toBe(identity);
+      await expect(sealedKeyOf(state, first)).rejects.toMatchObject({ code: 'integrity' });
+    }),
+    { seed: 1, numRuns: 10 },
+  );
+});
+
+test("a sealed set that is copied into another owner's tree, or another tree, does not open there", async () => {
+  for (const home of [{ owner: first.pub }, { tree: 'elsewhere' }])
+    await expect((await planted(await seal(home))).open()).rejects.toThrow('not that of tree test');
+});
+
+test('sealed tasks that are not those of the commitment do not open', async () => {
+  const upload = await seal();
+  const tree = await planted({ ...upload, set: { ...upload.set, commitment: sha256Hex('other') } });
+  await expect(tree.open()).rejects.toThrow('commits to');
+});
+
+test('the first sealed reply stands, a look sees no later tape, and a tape that does not open spoils nothing', async () => {
+  const tree = await planted(await seal());
+  const junk = { protocol: 'petri/sealed/1', data: 'AAAA' };
+  const about = { type: 'SealedTapeRecorded', genesis: tree.state.genesis, source: 'provider' };
+  await tree.append('owner', { ...about, parts: [contentId(junk)] }, [junk]);
+  await tree.post([replyOf(1, 'first')]);
+  await tree.post([replyOf(1, 'second'), replyOf(2, 'late')]);
+  const tasks = await tree.open();
+  const texts = async (count) => (await tasks.replies([replyOf(1), replyOf(2)], count)).map(({ text }) => text);
+  expect([await texts(), await texts(2)]).toEqual([['first', 'late'], ['first']]);
+});
+
+test('tapes show only a power of two, however many replies they hold and however long those are', async () => {
+  const tree = await planted(await seal());
+  const noise = (kilobytes) => randomBytes(kilobytes * 1024).toString('base64');
+  await tree.post([replyOf(0, '')]);
+  await tree.post(Array.from({ length: 40 }, (_, n) => replyOf(n + 1, noise(1))));
+  const large = Array.from({ length: 5 }, (_, n) => replyOf(n + 100, noise(450)));
+  await tree.post(large);
+  const [one, forty, ...rest] = tree.sizes();
+  expect([forty, rest.length, new Set(rest).size]).toEqual([one, 2, 1]);
+  expect(await (await tree.open()).replies([large[4]])).toEqual([large[4]]);
+});
+
+test("a sandbox's error on a sealed task does not quote it", async () => {
+  const fail = async (job) => Promise.reject(new Error(JSON.stringify(job)));
+  const { sandbox } = await (await (await planted(await seal())).open()).evaluator({ solve: fail, test: fail });
+  for (const run of [sandbox.solve, sandbox.test]) await expect(run(TASK)).rejects.toThrow(/^(?!.*secret).*withheld/);
+});
+
+test('a look fails in one way whether a side is worse, lacks a reply or runs out of fuel', async () => {
+  const solving = (value) =>
+    `return { files: [{ path: 'solution.js', contents: 'function f() { return ${value}; }' }] };`;
+  const asking = "await ctx.model.complete({ messages: [{ role: 'user', content: 'x' }] }); return { files: [] };";
+  const evaluator = scripted(() => undefined, { policy: { maxPBp: 5000, fuel: 2e7 } });
+  const look = (candidate, head, salt = 'a') =>
+    evaluateLook(evaluator, {
+      ...{ set: { tasks: 1, runs: 1, looks: 1 }, bench: { salt, tasks: [TASK] }, look: 1, metric: 'score' },
+      ...{ candidate: harnessOf(candidate), head: harnessOf(head) },
+    });
+  const passed = await look(solving(1), solving(0));
+  expect(passed).toMatchObject({ passed: true, totals: { gained: 1 } });
+  expect((await look(solving(1), solving(0), 'b')).results).not.toBe(passed.results);
+  for (const sides of [
+    [solving(0), solving(1)],
+    [asking, solving(0)],
+    [solving(1), asking],
+    ['for (;;);', solving(0)],
+  ])
+    expect(await look(...sides)).toEqual({ passed: false, results: expect.any(String) });
+});
