@@ -1,7 +1,7 @@
 // Sealed values are age files. A listed Ed25519 key receives one as its X25519 counterpart.
 import { ed25519 } from '@noble/curves/ed25519.js';
 import { concatBytes } from '@noble/hashes/utils.js';
-import { base64, bech32 } from '@scure/base';
+import { bech32 } from '@scure/base';
 import { Decrypter, Encrypter } from 'age-encryption';
 import type { z } from 'zod';
 import { type Bytes, fromHex, utf8 } from './bytes.ts';
@@ -10,6 +10,18 @@ import { PART_BYTES, type SealedPart } from './sealed.ts';
 
 /** A harness can steer how long its replies are, so sizes are powers of two and tell it little. */
 const SMALLEST_PADDED = 64 * 1024;
+
+/** Through the runtime's own coder, which is many times quicker than a library's on a megabyte. */
+function toBase64(bytes: Uint8Array): string {
+  let binary = '';
+  for (let at = 0; at < bytes.length; at += 8192) binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  return btoa(binary);
+}
+
+function fromBase64(text: string): Uint8Array {
+  const binary = atob(text);
+  return new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
+}
 
 export const recipientOfKey = (pub: string): string =>
   bech32.encodeFromBytes('age', ed25519.utils.toMontgomery(fromHex(pub)));
@@ -40,10 +52,10 @@ async function parsed<T>(schema: z.ZodType<T>, read: () => Promise<Uint8Array>):
 
 /** For a short value of a fixed length, which needs no padding. */
 export const wrap = async (recipient: string, value: unknown): Promise<string> =>
-  base64.encode(await encrypt(recipient, utf8(canonical(value))));
+  toBase64(await encrypt(recipient, utf8(canonical(value))));
 
 export const unwrap = <T>(identity: string, wrapped: string, schema: z.ZodType<T>): Promise<T | undefined> =>
-  parsed(schema, () => decrypt(identity, base64.decode(wrapped)));
+  parsed(schema, () => decrypt(identity, fromBase64(wrapped)));
 
 async function through(stream: CompressionStream | DecompressionStream, bytes: Bytes): Promise<Bytes> {
   return new Uint8Array(await new Response(new Blob([bytes]).stream().pipeThrough(stream)).arrayBuffer());
@@ -66,7 +78,7 @@ export async function encryptParts(recipient: string, compressed: Uint8Array, si
   const file = await encrypt(recipient, padded);
   return Array.from({ length: Math.ceil(file.length / PART_BYTES) }, (_, i) => ({
     protocol: 'petri/sealed/1',
-    data: base64.encode(file.subarray(i * PART_BYTES, (i + 1) * PART_BYTES)),
+    data: toBase64(file.subarray(i * PART_BYTES, (i + 1) * PART_BYTES)),
   }));
 }
 
@@ -76,7 +88,7 @@ export function decryptParts<T>(
   schema: z.ZodType<T>,
 ): Promise<T | undefined> {
   return parsed(schema, async () => {
-    const padded = await decrypt(identity, concatBytes(...parts.map(({ data }) => base64.decode(data))));
+    const padded = await decrypt(identity, concatBytes(...parts.map(({ data }) => fromBase64(data))));
     const length = new DataView(padded.buffer, padded.byteOffset).getUint32(0);
     return through(new DecompressionStream('gzip'), new Uint8Array(padded.subarray(4, 4 + length)));
   });

@@ -172,6 +172,14 @@ test('nothing sealed is in any object, route, page, tool, export, stored file, p
   );
 });
 
+test('an export restores elsewhere with its looks and its replications', async () => {
+  const elsewhere = { env: { PETRI_STATE: join(cli.dir, 'elsewhere') } };
+  const copy = await cli.open(elsewhere);
+  await cli.ok(['restore', 'all.jsonl'], elsewhere);
+  expect(await hostAt(copy.url).client.versions(TREE)).toEqual(await client.versions(TREE));
+  await copy.stop();
+});
+
 test("a stranger's fsck audits the tree, and after reveal runs every look again", async () => {
   expect(await ok(['fsck'], 'stranger')).toMatchObject({ ok: true, objectsChecked: true, looksRerun: 0 });
   expect((await run(['reveal'])).json.error.message).toContain('--close');
