@@ -2,22 +2,24 @@ import { randomBytes } from 'node:crypto';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { evaluateLook } from '../bench/evaluate/sealed.ts';
-import { scripted, TASK } from '../bench/evaluate/testing/scripted.ts';
+import { sandbox, scripted, TASK } from '../bench/evaluate/testing/scripted.ts';
 import { grantsOf, postSealedReplies, sealedKeyOf, sealTasks } from '../client/sealing.ts';
 import { harnessOf } from '../sandbox/testing/jobs.ts';
 import { sha256Hex } from '../schema/bytes.ts';
 import { contentId } from '../schema/ids.ts';
 import { signerFromSeed } from '../schema/keys.ts';
 import { memoryTree, pubs, signer } from '../tree/testing/memory-tree.ts';
+import { PASS } from '../tree/testing/sealed-tree.ts';
+import { rerunLooks } from './looks.ts';
 import { SealedTasks } from './sealed-tasks.ts';
 
 const [owner, first] = await Promise.all([signer('owner'), signer('first')]);
 
 const seal = async (about = {}) =>
-  sealTasks({ tasks: [TASK] }, { tree: 'test', owner: owner.pub, ...about }, await pubs(['owner', 'first']));
+  sealTasks({ tasks: [TASK] }, { tree: 'test', owner: owner.pub, ...about }, await pubs(['owner', 'first', 'second']));
 
 async function planted({ set, grants, parts }) {
-  const tree = await memoryTree({ verifiers: ['first'], sealed: set, grants });
+  const tree = await memoryTree({ verifiers: ['first', 'second'], sealed: set, grants });
   parts.forEach(tree.store);
   const client = { append: (_, body, objects) => tree.append('owner', body, objects) };
   return {
@@ -85,8 +87,11 @@ test('tapes show only a power of two, however many replies they hold and however
 
 test("a sandbox's error on a sealed task does not quote it", async () => {
   const fail = async (job) => Promise.reject(new Error(JSON.stringify(job)));
-  const { sandbox } = await (await (await planted(await seal())).open()).evaluator({ solve: fail, test: fail });
-  for (const run of [sandbox.solve, sandbox.test]) await expect(run(TASK)).rejects.toThrow(/^(?!.*secret).*withheld/);
+  const { sandbox: discreet } = await (await (await planted(await seal())).open()).evaluator({
+    solve: fail,
+    test: fail,
+  });
+  for (const run of [discreet.solve, discreet.test]) await expect(run(TASK)).rejects.toThrow(/^(?!.*secret).*withheld/);
 });
 
 test('a look fails in one way whether a side is worse, lacks a reply or runs out of fuel', async () => {
@@ -109,4 +114,19 @@ test('a look fails in one way whether a side is worse, lacks a reply or runs out
     ['for (;;);', solving(0)],
   ])
     expect(await look(...sides)).toEqual({ passed: false, results: expect.any(String) });
+});
+
+test('once the key is revealed, a look that two verifiers passed falsely does not reproduce', async () => {
+  const tree = await planted(await seal());
+  const { state } = tree;
+  const version = await tree.settle(8);
+  const send = (by, type, fields) => tree.append(by, { type, genesis: state.genesis, ...fields });
+  await send('owner', 'LookOpened', { node: version.id, look: 1, head: state.root.id });
+  await send('owner', 'LookRecorded', { node: version.id });
+  for (const by of ['first', 'second']) await send(by, 'LookSigned', { node: version.id, earlier: 0, ...PASS });
+  await send('owner', 'SealedKeyRevealed', { identity: await sealedKeyOf(state, owner), close: true });
+  expect([version.code, await rerunLooks({ state, objects: tree.source }, sandbox)]).toEqual([
+    'CONFIRMED',
+    { looks: 1, problems: [expect.stringMatching(/n001 .* does not reproduce: here it fails/)] },
+  ]);
 });
