@@ -78,6 +78,17 @@ test.each([
     expect(await run(checks, source)).toMatchObject({ outcome: 'pass', output: '', tests: 1 });
 });
 
+test('a Vitest test is given its context, and not done', async () => {
+  const checks =
+    "import { test } from 'vitest'; test('t', { timeout: 9 }, ({ expect }) => expect(1).toBeTypeOf('number'));";
+  expect(await run(checks)).toMatchObject({ outcome: 'pass' });
+});
+
+test('a test file with a space in its name is still told from the solution', async () => {
+  const checks = "expect(1).toBe(1); try { jest.mock('a'); } catch {}";
+  expect(await run(checks, '', { testFile: 'my (own) test.js' })).toMatchObject({ unsupported: 'jest.mock' });
+});
+
 test('a failure gives the name, the values and the line, and none of the source', async () => {
   const checks = `import { f, g } from './solution';
     describe('f', () => {

@@ -11,7 +11,7 @@ import { Asymmetric } from './asymmetric.ts';
 import { declarers } from './declare.ts';
 import { EXTENDED, expect } from './expect.ts';
 import { jest } from './jest-object.ts';
-import { runTests } from './runner.ts';
+import { defaults, runTests } from './runner.ts';
 import { allowSpies } from './spies.ts';
 
 export { define, importError, offerBuiltins, open, uncaught } from '../test/main.ts';
@@ -30,7 +30,12 @@ function thenable(value: { then?: unknown } | undefined): unknown {
 
 export function lockDown(): void {
   const module = { ...globals, ...lacking('vitest', ['assert', 'bench', 'expectTypeOf', 'onTestFinished']) };
-  for (const name of JEST_MODULES) provide(name, () => module);
+  for (const name of JEST_MODULES) {
+    provide(name, () => {
+      if (name === 'vitest') defaults.context = { expect };
+      return module;
+    });
+  }
   Object.assign(testGlobals, globals, { $petriAwait: { thenable } });
   installTestGlobals();
   const replaceable = allowSpies();

@@ -33,7 +33,8 @@ export const newBlock = (name: string, marks: Marks): Block => ({
 });
 
 export const root = newBlock('', {});
-export const defaults = { timeout: 5000 };
+/** A file that imports Vitest has a `context`, which a test is given where Jest gives `done`. */
+export const defaults: { timeout: number; context?: object } = { timeout: 5000 };
 /** The marks that occur anywhere in the file, and whether collecting is over. */
 export const seen: Marks & { running?: true } = {};
 
@@ -51,7 +52,7 @@ const hasWork = (node: Block | Test): boolean => ('children' in node ? node.chil
 /** Calls a test or a hook, and gives a promise only if there is something to wait for. */
 function start({ body, timeout = defaults.timeout }: Step, shared: object): Promise<unknown> | undefined {
   let result: unknown;
-  if (body.length === 0) result = body.call(shared);
+  if (body.length === 0 || defaults.context) result = body.call(shared, defaults.context);
   else {
     const { promise, resolve, reject } = Promise.withResolvers<void>();
     const returned = body.call(shared, (error: unknown) => (error ? reject(error) : resolve()));

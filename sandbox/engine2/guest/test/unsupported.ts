@@ -15,7 +15,9 @@ export function nameTestFiles(paths: string): void {
   testFiles = paths;
 }
 
-const isInTest = (frame = ''): boolean => testFiles.split('\n').some((path) => frame.startsWith(`${path}:`));
+/** A frame holds only what follows a path's last space or bracket. */
+const isInTest = (frame = ''): boolean =>
+  testFiles.split('\n').some((path) => frame.startsWith(`${path.split(/[\s(]/).at(-1)}:`));
 
 /** Fails the run even if the test catches the error. A solution that asks for the same only gets the error. */
 export function unsupported(name: string): never {
