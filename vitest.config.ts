@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** The longest files. Started last, one of them would leave a core idle until it ended. */
-const LONG = /\/(package|walks|public-benchmark|api\/(workerd|deno|sample)|demo|kill|hosted-limits|faults)\./;
+const LONG = /\/(package|walks|public-benchmark|api\/(workerd|deno|sample)|demo(-sample)?|kill|hosted-limits|faults)\./;
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
