@@ -48,7 +48,11 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
     : replay.settings.policy;
   const evaluator = {
     ...replay,
-    settings: { ...replay.settings, policy: { ...replay.settings.policy, marginBp, fuel } },
+    settings: {
+      ...replay.settings,
+      ...(otherTasks && { sealed: undefined }),
+      policy: { ...replay.settings.policy, marginBp, fuel },
+    },
   };
 
   const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned look now, add --mode live.`;

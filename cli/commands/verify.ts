@@ -85,6 +85,10 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
     throw new PetriError('integrity', `The look at ${view.number} does not reproduce on this machine.`);
   if (anchorCheck?.status === 'tampered') throw new PetriError('integrity', anchorCheck.reason);
   note(`This machine's run matches the host's check.${options.sign ? '' : ' Nothing was signed.'}`, 'green');
+  if (version.look && !run.look)
+    note(
+      'Its look at the sealed tasks was not run. A listed verifier runs it, and `fsck --rerun` once they are revealed.',
+    );
 }
 
 async function watch(session: Session, tree: AuditedTree, options: Options): Promise<never> {

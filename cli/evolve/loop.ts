@@ -5,6 +5,7 @@ import type { VersionDetail } from '../../schema/views.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
 import { whyNoWin } from '../../tree/views/explain.ts';
+import { whyNoCandidate } from '../../tree/views/sealed.ts';
 import { plural } from '../../tree/views/words.ts';
 import { type RecordingContext, requireWritable } from '../live/recording.ts';
 import { note } from '../print/output.ts';
@@ -35,8 +36,9 @@ const SETBACKS_SHOWN = 3;
 export function noWin({ state }: RecordingContext['tree'], head: VersionDetail): string | undefined {
   if (head.scoreBp === undefined) return undefined;
   const improvable = head.tasks.filter(({ outcomes }) => outcomes.some((outcome) => outcome !== 'pass')).length;
-  const allPass = improvable === 0 ? 'it passes every public task' : undefined;
-  const why = state.sealed ? allPass : whyNoWin(state.settings.policy, head.tasks.length, head.scoreBp, improvable);
+  const why = state.sealed
+    ? whyNoCandidate(improvable)
+    : whyNoWin(state.settings.policy, head.tasks.length, head.scoreBp, improvable);
   return (
     why &&
     `No win on score is possible from ${head.number}: ${why}. Add harder tasks in a new tree, or aim at cost with --metric tokens.`

@@ -121,7 +121,9 @@ test("any key replicates a version with another model, and the tree's tape and v
   expect((await run(['replicate', 'root'], 'stranger')).code).toBe(4);
   expect(api.billed.length).toBe(8);
   expect((await client.tree(TREE)).recordings).toEqual(before.recordings);
-  expect(await (await fetch(`${url}/t/${TREE}/v/n001`)).text()).toMatch(/With other-model, the gain did not hold/);
+  expect(await (await fetch(`${url}/t/${TREE}/v/n001`)).text()).toMatch(
+    /beat the head on the sealed tasks.*Its look at the sealed tasks.*With other-model, the gain did not hold/s,
+  );
   expect((await client.digest(TREE)).text).toContain('held in 1 of 2 replications');
 });
 

@@ -50,6 +50,10 @@ export function confirmationOf(look: Look): Confirmation {
   };
 }
 
+/** On a sealed tree the margin and the sign test do not decide, so only a full score rules out a win. */
+export const whyNoCandidate = (improvable: number | undefined): string | undefined =>
+  improvable === 0 ? 'it passes every public task, so no version can gain one' : undefined;
+
 /** Why these numbers on the public tasks earn a look, or do not. */
 export function explainCandidacy(numbers: PublicNumbers, metric: Metric, policy: Policy): string {
   const { netPasses = 0, runs, tokenDeltaBp, deltaMedianBp } = numbers;
@@ -64,7 +68,7 @@ export function explainCandidacy(numbers: PublicNumbers, metric: Metric, policy:
 function totalsText(totals: LookTotals, metric: Metric): string {
   const { scoreBp, headScoreBp, gained, lost, pBp, tokenDeltaBp } = totals;
   const saving = metric === 'tokens' ? `it spends ${-tokenDeltaBp / 100}% less and is within the margin, at ` : '';
-  return `${saving}${scoreBp}bp to ${headScoreBp}bp, with ${plural(gained, 'task')} gained and ${lost} lost (${formatP(pBp)})`;
+  return `${saving}${scoreBp}bp where the head had ${headScoreBp}bp, with ${plural(gained, 'task')} gained and ${lost} lost (${formatP(pBp)})`;
 }
 
 export function explainLook(state: TreeState, look: Look): string {

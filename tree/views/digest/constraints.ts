@@ -8,6 +8,7 @@ import { numberOf, scoreOf } from '../../rules/version.ts';
 import { budgetText, dollars, modelLines, refusedText, savingText } from '../costs.ts';
 import { recorderNames, whyNoWin } from '../explain.ts';
 import { powerOf } from '../power.ts';
+import { whyNoCandidate } from '../sealed.ts';
 import { plural } from '../words.ts';
 import { lines, type Section } from './layout.ts';
 
@@ -17,7 +18,7 @@ function parentLines(state: TreeState, head: Version | undefined, evidence: Evid
     return [`No version can be proposed until the root is scored (${head?.code ?? 'there is no root yet'}).`];
   const improvable = evidence?.failures?.length;
   const noWin = state.sealed
-    ? improvable === 0 && 'it passes every public task, so no version can gain one'
+    ? whyNoCandidate(improvable)
     : whyNoWin(state.settings.policy, state.tasks, score.candMedianBp, improvable);
   const { tokensPerTask, costPerTask, refusedCalls } = head.found ?? {};
   const facts = [

@@ -13,14 +13,19 @@ const Said: FC<{ name: string; text: string | undefined }> = ({ name, text }) =>
   <Fact name={name}>{text && <Words of={text} />}</Fact>
 );
 
-export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices }, version }) => {
+export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices, sealed }, version }) => {
   const { parentNumber, repeatOfNumber, metric, diffArea, predictedDeltaBp } = version;
   const margin = `${policy.tokenMarginBp / 100}%`;
   const saving = prices ? `cost ${margin} less` : `use ${margin} fewer tokens`;
-  const bar =
-    metric === 'tokens'
-      ? `It must ${saving} and score no lower.`
-      : `It must gain ${policy.marginBp}bp and pass a sign test at p ≤ ${policy.maxPBp / 10_000}.`;
+  const bars = sealed
+    ? {
+        tokens: `It must ${saving} and score within ${policy.marginBp}bp, on the public tasks and then on the sealed ones.`,
+        score: 'It must gain a public task in a mean run, and then beat the head on the sealed tasks.',
+      }
+    : {
+        tokens: `It must ${saving} and score no lower.`,
+        score: `It must gain ${policy.marginBp}bp and pass a sign test at p ≤ ${policy.maxPBp / 10_000}.`,
+      };
   return (
     <Section id="experiment" title="The experiment">
       <dl class="facts card">
@@ -31,7 +36,7 @@ export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices }, versio
         {parentNumber ? (
           <>
             <Fact name="Aim">
-              <b>{AIMS[metric]}</b>. {bar}
+              <b>{AIMS[metric]}</b>. {bars[metric]}
             </Fact>
             <Fact name="Area">
               {version.area}

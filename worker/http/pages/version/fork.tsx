@@ -2,6 +2,7 @@ import type { FC } from 'hono/jsx';
 import { Metric } from '../../../../schema/fields.ts';
 import { whyNoWin } from '../../../../tree/views/explain.ts';
 import type { Fork, Overview } from '../../../../tree/views/overview/overview.ts';
+import { whyNoCandidate } from '../../../../tree/views/sealed.ts';
 import { AIMS } from '../format.ts';
 import { Command } from '../parts/command.tsx';
 import { Section } from '../parts/layout.tsx';
@@ -27,7 +28,10 @@ function forkCommand({ site, version }: Subject, metric: Metric, fork: Fork): st
 /** The style sheet shows the chosen aim's command, so the choice needs no script. */
 export const ForkIt: FC<Subject & { forks: Overview['forks'] }> = ({ forks, ...subject }) => {
   const { tree, version } = subject;
-  const noWin = whyNoWin(tree.policy, tree.tasks, version.scoreBp, version.failures.length);
+  const improvable = version.failures.length;
+  const noWin = tree.sealed
+    ? whyNoCandidate(improvable)
+    : whyNoWin(tree.policy, tree.tasks, version.scoreBp, improvable);
   return (
     <Section id="fork" title="Fork this version" note="Copy it, change one idea, and submit that as a new branch.">
       <div class="fork card">
@@ -48,6 +52,7 @@ export const ForkIt: FC<Subject & { forks: Overview['forks'] }> = ({ forks, ...s
               Put in your own area, motif and reasons. It writes a folder to edit, and prints how to submit it.
               {forks[metric].saturated && ' This area is saturated, so say why you chose it.'}
               {forks[metric].exhausted && ' This motif is exhausted, so say what is different.'}
+              {tree.looksLeft === 0 && ' No looks are left, so no fork can be confirmed in this tree.'}
               {tree.keys.authors.length > 0 && " Only the tree's listed authors can submit."}
             </p>
           </div>

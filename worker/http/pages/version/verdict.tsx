@@ -42,7 +42,11 @@ const Figures: FC<Subject> = ({ tree, version }) => {
   const effect = effectOf(version);
   return (
     <dl class="figures">
-      <Figure name="Score" value={String(median(passed))} unit={`of ${plural(tree.tasks, 'task')}`}>
+      <Figure
+        name="Score"
+        value={String(median(passed))}
+        unit={`of ${plural(tree.tasks, tree.sealed ? 'public task' : 'task')}`}
+      >
         {scoreBp}bp, the median of runs that pass {passed.join(', ')}
       </Figure>
       {effect && (
