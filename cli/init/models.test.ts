@@ -45,6 +45,6 @@ it.each([
   expect(() => choose(models, prices)).toThrow(message);
 });
 
-test('of two default models the last one stands, as in the first release', () => {
+it('of two default models the last one stands, as in the first release', () => {
   expect(chooseModels({ model: addModelFlag('b', addModelFlag('a')) }).model).toBe('b');
 });
