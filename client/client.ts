@@ -4,10 +4,11 @@ import type { SourceFile } from '../schema/fields.ts';
 import type { Signer } from '../schema/keys.ts';
 import type { Message } from '../schema/messages.ts';
 import { type ObjectSource, type PetriObject, readObject, readVersionFiles } from '../schema/objects.ts';
-import { Prepared, type PrepareRequest, type ProposalRequest } from '../schema/requests.ts';
+import { type MergeRequest, Prepared, type PrepareRequest, type ProposalRequest } from '../schema/requests.ts';
 import { Trace } from '../schema/trace.ts';
 import * as views from '../schema/views.ts';
 import { draftChild } from '../tree/rules/submission.ts';
+import { unifiedDiff } from '../tree/views/diff.ts';
 import { type ClientOptions, Connection } from './connection.ts';
 
 const PAGE = 1000;
@@ -77,8 +78,20 @@ export class PetriClient {
     return readVersionFiles(this.objects, (await this.version(tree, ref)).id);
   }
 
-  diff(tree: string, ref: string): Promise<string> {
-    return this.connection.text(`${versionPath(tree, ref)}/diff`);
+  /** A version's change from its parent, or from the version `from`. */
+  async diff(tree: string, ref: string, from?: string): Promise<string> {
+    if (from === undefined) return this.connection.text(`${versionPath(tree, ref)}/diff`);
+    // An older server would ignore `from`, and give the change from the parent.
+    return unifiedDiff(...(await Promise.all([this.files(tree, from), this.files(tree, ref)])));
+  }
+
+  frontier(tree: string): Promise<views.FrontierView> {
+    return this.connection.json(views.FrontierView, `${treePath(tree)}/frontier`);
+  }
+
+  /** The patch that joins two versions' changes. It records nothing. */
+  merge(tree: string, request: MergeRequest): Promise<views.MergeView> {
+    return this.connection.json(views.MergeView, `${treePath(tree)}/merges/prepare`, request);
   }
 
   /** `id` is the `trace` of one of a version's failures. */
@@ -138,11 +151,12 @@ export class PetriClient {
     signer: Signer,
     proposal: Omit<PrepareRequest, 'author'>,
   ): Promise<views.Receipt & { id: string }> {
-    const [{ bench, genesis }, { id: parent }] = await Promise.all([
+    const [{ bench, genesis }, { id: parent }, other] = await Promise.all([
       this.tree(tree),
       this.version(tree, proposal.parent),
+      proposal.merges === undefined ? undefined : this.version(tree, proposal.merges),
     ]);
-    const submission = { genesis, ...proposal, author: signer.pub, parent };
+    const submission = { genesis, ...proposal, author: signer.pub, parent, merges: other?.id };
     const { body } = draftChild({ tree, bench }, submission, await readVersionFiles(this.objects, parent));
     return {
       ...(await this.submit(tree, { ...submission, sig: await signer.sign(signingText(body)) })),

@@ -22,6 +22,7 @@ import {
   type Policy,
   type TreeKeys,
 } from '../schema/settings.ts';
+import type { Lessons, Predecessor } from '../schema/succession.ts';
 import type { Reply, Tape, TapeSource } from '../schema/tape.ts';
 import { servedIn } from '../schema/tape.ts';
 import { Bench, type Task } from '../schema/task.ts';
@@ -43,6 +44,9 @@ export interface NewTree {
   budget?: Budget;
   keys?: Partial<Omit<TreeKeys, 'host'>>;
   sealed?: SealedUpload;
+  predecessor?: Predecessor;
+  /** The object that `predecessor` names, unless the server has it. */
+  lessons?: Lessons;
 }
 
 export function benchOf(tasks: readonly Task[]): Bench {
@@ -62,6 +66,7 @@ export function treeSettings(options: NewTree, host: string): TreeCreated {
     ...(options.models && { models: options.models }),
     ...(options.prices && { prices: options.prices }),
     ...(options.sealed && { sealed: options.sealed.set, grants: options.sealed.grants }),
+    ...(options.predecessor && { predecessor: options.predecessor }),
     type: 'TreeCreated',
     tree,
     title: options.title ?? tree,
@@ -83,6 +88,7 @@ export function treeSettings(options: NewTree, host: string): TreeCreated {
 export async function createTree(client: PetriClient, owner: Signer, options: NewTree): Promise<TreeCreated> {
   const envelope = await seal(owner, treeSettings(options, (await client.host()).key));
   const bench = benchOf(options.tasks);
+  const named = [bench, ...(options.lessons ? [options.lessons] : [])];
   const waiting = [...options.tasks, ...(options.sealed?.parts ?? [])];
   while (waiting.length > 0) {
     let bytes = 0;
@@ -90,7 +96,7 @@ export async function createTree(client: PetriClient, owner: Signer, options: Ne
       bytes += byteLength(JSON.stringify(object));
       return bytes > LIMITS.bodyBytes / 2;
     });
-    await client.post(envelope, [bench, ...waiting.splice(0, end < 0 ? waiting.length : end)]);
+    await client.post(envelope, [...named, ...waiting.splice(0, end < 0 ? waiting.length : end)]);
   }
   return envelope.body;
 }

@@ -1,10 +1,11 @@
 // Format 2's messages. It is a superset of format 1, so these are also the types that the rules and the views read.
 
 import { z } from 'zod';
-import { Count, Id, line, ModelId, TreeName } from './fields.ts';
+import { Count, Id, Key, line, ModelId, TreeName } from './fields.ts';
 import * as v1 from './format1/messages.ts';
 import { Grant, LookResult, SealedKey, SealedSet, TAPE_PARTS } from './sealed.ts';
 import { Budget, Policy, Price, RoleModel } from './settings.ts';
+import { Predecessor, Successor } from './succession.ts';
 
 export const { Measurement, Network, Runs, TopicId } = v1;
 
@@ -27,6 +28,7 @@ export const TreeCreated = v1.TreeCreated.extend({
     .optional()
     .describe('One for each model. A tree with several models needs them.'),
   sealed: SealedSet.optional(),
+  predecessor: Predecessor.optional(),
   grants,
 });
 
@@ -40,8 +42,12 @@ export const KeysChanged = v1.KeysChanged.extend({ ...tied, grants });
 export const TapeRecorded = v1.TapeRecorded.extend({
   ...tied,
   served: z.array(Served).min(1).max(16).optional().describe("Each name that the server gave in the tape's replies"),
+  recorder: Key.optional().describe('On a tape that is carried over from the predecessor: the key that recorded it'),
 });
-export const NodeSubmitted = v1.NodeSubmitted.extend(tied);
+export const NodeSubmitted = v1.NodeSubmitted.extend({
+  ...tied,
+  merges: Id.optional().describe("A second version, whose changes it joins to its parent's"),
+});
 export const ScoredCheck = v1.ScoredCheck.extend({
   ...tied,
   netPasses: z.int().optional().describe("On a sealed tree: its passes over all tasks and runs, less its baseline's"),
@@ -85,7 +91,10 @@ export const SealedKeyRevealed = z.strictObject({
   type: z.literal('SealedKeyRevealed'),
   ...inTree,
   identity: SealedKey,
-  close: z.literal(true).optional().describe('Gives up the looks that are left'),
+  close: z
+    .literal(true)
+    .optional()
+    .describe('Needed unless the tree has a successor that shares none of its sealed tasks'),
 });
 
 const SEALED_MESSAGES = [
@@ -113,6 +122,13 @@ export const ReplicationChecked = z.strictObject({
   score: z.strictObject({ report: Id, netPasses: z.int(), ...Measurement.shape }).optional(),
 });
 
+export const TreeSucceeded = z.strictObject({
+  type: z.literal('TreeSucceeded'),
+  ...inTree,
+  successor: Successor,
+  sharesSealed: z.literal(true).optional().describe("Some of this tree's sealed tasks are sealed in the successor too"),
+});
+
 /** Sent to the tree's topic, and never appended. */
 export const Checkpoint = z.strictObject({
   type: z.literal('Checkpoint'),
@@ -133,6 +149,7 @@ export const Message = z.discriminatedUnion('type', [
   ...SEALED_MESSAGES,
   ReplicationRecorded,
   ReplicationChecked,
+  TreeSucceeded,
 ]);
 
 export type Served = z.infer<typeof Served>;
@@ -153,5 +170,6 @@ export type SealedKeyRevealed = z.infer<typeof SealedKeyRevealed>;
 export type SealedMessage = z.infer<(typeof SEALED_MESSAGES)[number]>;
 export type ReplicationRecorded = z.infer<typeof ReplicationRecorded>;
 export type ReplicationChecked = z.infer<typeof ReplicationChecked>;
+export type TreeSucceeded = z.infer<typeof TreeSucceeded>;
 export type Checkpoint = z.infer<typeof Checkpoint>;
 export type Message = z.infer<typeof Message>;

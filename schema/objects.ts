@@ -8,6 +8,7 @@ import type { Message } from './messages.ts';
 import { parseJson, parseShape } from './parse.ts';
 import { Chunk, Evidence, Report } from './report.ts';
 import { SealedPart } from './sealed.ts';
+import { Lessons } from './succession.ts';
 import { Tape } from './tape.ts';
 import { Bench, Task } from './task.ts';
 import { Trace } from './trace.ts';
@@ -25,6 +26,7 @@ export const PetriObject = z.discriminatedUnion('protocol', [
   Evidence,
   Trace,
   SealedPart,
+  Lessons,
 ]);
 export type PetriObject = z.infer<typeof PetriObject>;
 
@@ -86,7 +88,11 @@ export async function readListedTask(source: ObjectSource, { id, object }: Bench
 export function namedByMessage(message: Message): string[] {
   switch (message.type) {
     case 'TreeCreated':
-      return [message.bench, ...(message.sealed?.parts ?? [])];
+      return [
+        message.bench,
+        ...(message.sealed?.parts ?? []),
+        ...(message.predecessor ? [message.predecessor.lessons] : []),
+      ];
     case 'SealedTapeRecorded':
       return message.parts;
     case 'ReplicationChecked':

@@ -13,9 +13,11 @@ export const EntryRequest = z.strictObject({
   objects: list(PetriObject).max(MOST_OBJECTS).optional().describe('The objects that the envelope names'),
 });
 
-export const PrepareRequest = Submission.extend({
-  parent: z.string().min(1).max(64).describe('A version id, a unique prefix, a number, `root` or `head`'),
-});
+const Ref = z.string().min(1).max(64).describe('A version id, a unique prefix, a number, `root` or `head`');
+
+export const PrepareRequest = Submission.extend({ parent: Ref, merges: Ref.optional() });
+
+export const MergeRequest = z.strictObject({ parent: Ref, merges: Ref });
 
 export const Prepared = z.object({
   id: Id.describe('The id that the version will have'),
@@ -32,5 +34,6 @@ export const VerifierRequest = z.strictObject({
 
 export type EntryRequest = z.infer<typeof EntryRequest>;
 export type PrepareRequest = z.infer<typeof PrepareRequest>;
+export type MergeRequest = z.infer<typeof MergeRequest>;
 export type Prepared = z.infer<typeof Prepared>;
 export type ProposalRequest = z.infer<typeof ProposalRequest>;

@@ -25,6 +25,7 @@ export const SealedSet = z.strictObject({
   tasks: z.int().min(1).max(LIMITS.benchTasks),
   runs: z.int().min(1).max(LIMITS.runs),
   looks: z.int().min(1).max(MOST_LOOKS),
+  spent: z.int().min(1).max(MOST_LOOKS).optional().describe('Those of its looks that earlier trees spent'),
   commitment: Id.describe('The content id of the salted tasks'),
   recipient: z.string().regex(/^age1[0-9a-z]{58}$/, 'must be an age X25519 recipient'),
   parts: z.array(Id).min(1).max(SET_PARTS),

@@ -3,7 +3,9 @@ import { Hypothesis, Id, Key, Metric, SourceFile } from './fields.ts';
 import * as v1 from './format1/objects.ts';
 import { LIMITS } from './limits.ts';
 
-export const { Harness, HarnessFiles, Manifest, Proposal } = v1;
+export const { Harness, HarnessFiles, Proposal } = v1;
+
+export const Manifest = v1.Manifest.extend({ merges: Id.optional() });
 
 /** A proposal as its author writes it. */
 export const Idea = Proposal.omit({ protocol: true }).extend({
@@ -16,6 +18,9 @@ export const Idea = Proposal.omit({ protocol: true }).extend({
 export const Submission = Idea.extend({
   author: Key,
   parent: Id,
+  merges: Id.optional().describe(
+    'In format 2, a second version whose changes it joins. /merges/prepare gives the files.',
+  ),
   files: HarnessFiles.refine(
     (files) => new Set(files.map((file) => file.path)).size === files.length,
     'must not name a path twice',

@@ -6,6 +6,7 @@ import { Network, Served } from './messages.ts';
 import { Failure } from './report.ts';
 import { LookResult, LookTotals, SealedSet } from './sealed.ts';
 import { Budget, Policy, Price, RoleModel, TreeKeys } from './settings.ts';
+import { Predecessor, Successor } from './succession.ts';
 import { TapeSource } from './tape.ts';
 
 export const Status = z.enum(['accepted', 'rejected', 'pending', 'contested', 'blocked', 'withdrawn']);
@@ -101,6 +102,8 @@ export const VersionView = z.object({
   submittedAt: z.string(),
   parent: z.string().describe('A version id, or "root" for a root'),
   parentNumber: z.string().optional(),
+  merges: Id.optional().describe("A second version, whose changes it joins to its parent's"),
+  mergesNumber: z.string().optional(),
   baseline: Id.optional().describe(
     'The version that it is measured against. The fields named parent… are its numbers.',
   ),
@@ -188,6 +191,10 @@ const Landmark = z.object({
 export const TreeView = TreeListing.extend({
   format: Count.default(1),
   genesis: Id.optional().describe('What a message carries to be valid in this tree alone. Format 1 has none.'),
+  origin: Id.optional().describe('The chain hash of its first entry, in any format'),
+  predecessor: Predecessor.strip().optional(),
+  earlier: z.array(TreeName).optional().describe('The trees before it, the latest first. At most 8.'),
+  successor: Successor.strip().optional(),
   models: z.array(RoleModel).optional(),
   prices: z.array(Price).optional(),
   served: z.array(Served).optional().describe('The names that servers gave when the tapes were recorded'),
@@ -223,6 +230,7 @@ export const AreaView = Totals.extend({
   area: Area,
   verdict: z.enum(['PRODUCTIVE', 'SATURATED', 'OPEN', 'NEVER TRIED']),
   wins: Count,
+  earlier: z.object({ tried: Count, wins: Count }).optional().describe('In the trees before this one'),
   best: z.object({ id: Id, number: z.string(), deltaBp: z.int() }).optional(),
 });
 
@@ -245,6 +253,30 @@ export const DigestView = TreeView.pick({
 export const DigestAnswer = DigestView.extend({
   anchor: Anchor.optional().describe('The latest checkpoint'),
   anchoring: z.string().optional().describe('How far anchoring has got, when the tree has a topic'),
+});
+
+const Mention = z.object({ id: Id, number: z.string() });
+
+export const FrontierView = z.object({
+  tree: TreeName,
+  versions: z
+    .array(VersionView)
+    .describe('Those that no other beats on both score and cost, the best score first. At most 100.'),
+  specialists: z
+    .array(Mention.extend({ shareBp: Count.describe('Its share of the tasks, each split among those best on it') }))
+    .describe('Versions that are best on some public task, the most passes first'),
+  merges: z
+    .array(z.object({ parent: Mention, merges: Mention, onlyParent: Count, onlyMerges: Count, either: Count }))
+    .describe('Pairs that pass different public tasks and have not been merged, with how many tasks each passes'),
+});
+
+export const MergeView = z.object({
+  parent: Id,
+  merges: Id.optional().describe('Absent in format 1, which cannot record a merge'),
+  base: Id.describe('Their latest common ancestor'),
+  files: z.array(SourceFile).describe("Those that differ from the parent's, whole"),
+  remove: z.array(z.string()),
+  conflicts: z.array(z.string()).describe('The files with conflict markers, which the author must settle'),
 });
 
 export const Receipt = z.object({ seq: Count, chain: Id, id: Id.optional().describe("A new version's id") });
@@ -293,6 +325,8 @@ export type TreeView = z.infer<typeof TreeView>;
 export type AreaView = z.infer<typeof AreaView>;
 export type DigestView = z.infer<typeof DigestView>;
 export type DigestAnswer = z.infer<typeof DigestAnswer>;
+export type FrontierView = z.infer<typeof FrontierView>;
+export type MergeView = z.infer<typeof MergeView>;
 export type Receipt = z.infer<typeof Receipt>;
 export type HostView = z.infer<typeof HostView>;
 export type FilesView = z.infer<typeof FilesView>;

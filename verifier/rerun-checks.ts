@@ -1,11 +1,12 @@
 // Makes each of the host's standing checks again, to see whether the ledger says what really happens.
 
+import { candidateIds, readCandidate } from '../bench/evaluate/candidate.ts';
 import { checkEntry, reportedSide } from '../bench/evaluate/check-entry.ts';
 import { evaluate } from '../bench/evaluate/evaluate.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { shortId } from '../schema/ids.ts';
 import type { NodeChecked } from '../schema/messages.ts';
-import { type ObjectSource, readObject, readVersionFiles } from '../schema/objects.ts';
+import { type ObjectSource, readObject } from '../schema/objects.ts';
 import { Bench, Task } from '../schema/task.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
@@ -34,10 +35,7 @@ export async function rerunChecks(
   await tapes.catchUp(state.tapes.map(({ id }) => id));
   const problems: string[] = [];
   for (const [i, { version, check }] of checked.entries()) {
-    const candidate = {
-      harness: await readVersionFiles(source, version.id),
-      parent: version.parent && (await readVersionFiles(source, version.parent.id)),
-    };
+    const candidate = await readCandidate(source, candidateIds(version));
     const evaluation = await evaluate(
       { sandbox, settings, replies: (slots) => tapes.find(slots, check.tapes) },
       candidate,

@@ -1,4 +1,5 @@
 // A verifier's work, the same in the CLI and in a verifier's own worker.
+import { candidateIds, readCandidate } from '../bench/evaluate/candidate.ts';
 import { evaluate, scoreTasks } from '../bench/evaluate/evaluate.ts';
 import type { Evaluation } from '../bench/evaluate/scoring.ts';
 import type { Sandbox } from '../sandbox/api.ts';
@@ -72,18 +73,17 @@ export async function rerun(
 ): Promise<Rerun> {
   requireScored(version);
   const { baseline } = version;
-  const [evaluator, tasks, harness, parentHarness, baselineHarness] = await Promise.all([
+  const [evaluator, tasks, evaluated, baselineHarness] = await Promise.all([
     tree.evaluator(sandbox),
     tree.tasks(),
-    tree.files(version),
-    version.parent && tree.files(version.parent),
+    readCandidate(tree.objects, candidateIds(version)),
     baseline && tree.files(baseline),
     inspectEntries(tree, version),
   ]);
   let done = 0;
-  const onTask = (): void => progress?.(++done, tasks.length * (parentHarness ? 2 : 1));
+  const onTask = (): void => progress?.(++done, tasks.length * (baseline ? 2 : 1));
   const [ours, theirs] = await Promise.all([
-    evaluate(evaluator, { harness, parent: parentHarness }, tasks, onTask),
+    evaluate(evaluator, evaluated, tasks, onTask),
     baselineHarness && scoreTasks(evaluator, { harness: baselineHarness }, tasks, onTask),
   ]);
   const candidate = sideOf(ours, version);

@@ -13,7 +13,7 @@ export type ReplySource = (missing: MissingReply[]) => Promise<Reply[]>;
 
 export type EvaluatorSettings = Pick<
   TreeCreated,
-  'tree' | 'model' | 'models' | 'prices' | 'engine' | 'runs' | 'budget' | 'policy' | 'sealed'
+  'tree' | 'model' | 'models' | 'prices' | 'engine' | 'runs' | 'budget' | 'policy' | 'sealed' | 'predecessor'
 >;
 
 /** All that a harness's result depends on, besides its own files and the tasks. */
@@ -54,5 +54,6 @@ export function testedPart(task: TestJob['task']): TestJob['task'] {
   return part satisfies Record<keyof TestJob['task'], unknown>;
 }
 
-/** Never the version's id, which an author could grind for a lucky seed. */
-export const seedOf = (tree: string, task: string, run: number): string => JSON.stringify([tree, task, run]);
+/** Never the version's id, which an author could grind for a lucky seed. A successor keeps its line's seeds. */
+export const seedOf = ({ tree, predecessor }: EvaluatorSettings, task: string, run: number): string =>
+  JSON.stringify([predecessor?.seed ?? tree, task, run]);

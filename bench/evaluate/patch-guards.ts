@@ -2,6 +2,7 @@ import { diffLines } from 'diff';
 import { byteLength } from '../../schema/bytes.ts';
 import type { BlockedClass } from '../../schema/fields.ts';
 import type { PatchLimits } from '../../schema/settings.ts';
+import { type Conflict, endingLine, type MergeSides, mergeFiles } from '../../tree/rules/merge.ts';
 import { type Change, CONTRACT_PATH, changesBetween, type Files } from '../../tree/rules/patch.ts';
 import { sum } from '../../tree/rules/statistics.ts';
 
@@ -34,11 +35,42 @@ function tooLarge(changes: Change[], limits: PatchLimits): string | undefined {
   return added > limits.addedBytes ? `It adds ${added} bytes, and the limit is ${limits.addedBytes}.` : undefined;
 }
 
+const SETTLEMENTS: ((conflict: Conflict) => string)[] = [
+  ({ ours }) => ours,
+  ({ theirs }) => theirs,
+  ({ ours, theirs }) => endingLine(ours) + theirs,
+];
+
+/** Settling a file's conflicts with either side or with both is free, and such a file is not counted as changed. */
+function tooFarFromMerge(parent: Files, sides: MergeSides, child: Files, limits: PatchLimits): string | undefined {
+  const merges = SETTLEMENTS.map((settle) => mergeFiles(parent, sides, settle));
+  const conflicts = merges[0]?.conflicts ?? [];
+  const size = ({ before = '', after = '' }: Change): number => {
+    const diff = diffLines(before, after, { maxEditLength: limits.lines });
+    return diff ? sum(diff.map((part) => (part.added || part.removed ? part.count : 0))) : limits.lines + 1;
+  };
+  const byPath = Map.groupBy(
+    merges.flatMap(({ files }) => changesBetween(files, child)),
+    ({ path }) => path,
+  );
+  const changes = [...byPath.values()]
+    .filter((ways) => ways.length === merges.length)
+    .map((ways) => ways.reduce((least, way) => (size(way) < size(least) ? way : least)));
+  const settled = changes.filter(({ path }) => conflicts.includes(path)).length;
+  const why = tooLarge(changes, { ...limits, files: limits.files + settled });
+  return why && `${why} That is counted from the merge of its two parents.`;
+}
+
 /** The guards that need only the two harnesses' text. A root has no parent, and no limit on its size. */
-export function patchFault(parent: Files | undefined, child: Files, limits: PatchLimits): Fault | undefined {
+export function patchFault(
+  parent: Files | undefined,
+  child: Files,
+  limits: PatchLimits,
+  merge?: MergeSides,
+): Fault | undefined {
   const changes = changesBetween(parent ?? [], child);
   const bounds = outOfBounds(changes, child, !parent);
   if (bounds) return { blocked: 'patch-out-of-bounds', evidence: bounds };
-  const size = parent && tooLarge(changes, limits);
+  const size = parent && (merge ? tooFarFromMerge(parent, merge, child, limits) : tooLarge(changes, limits));
   return size ? { blocked: 'patch-too-large', evidence: size } : undefined;
 }

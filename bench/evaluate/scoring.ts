@@ -1,4 +1,5 @@
 // What each engine's rules of evaluation take and give.
+
 import { z } from 'zod';
 import type { MissingReply } from '../../sandbox/api.ts';
 import { Count, type SourceFile, TaskId } from '../../schema/fields.ts';
@@ -7,6 +8,7 @@ import { Slot } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
 import type { Trace } from '../../schema/trace.ts';
 import type { Side } from '../../tree/rules/measure.ts';
+import type { MergeSides } from '../../tree/rules/merge.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { Fault } from './patch-guards.ts';
 
@@ -14,6 +16,7 @@ import type { Fault } from './patch-guards.ts';
 export interface Candidate {
   harness: SourceFile[];
   parent?: SourceFile[];
+  merge?: MergeSides;
 }
 
 /** What is kept of a task once it has run. It is small, so a long evaluation can be saved and resumed. */

@@ -17,9 +17,12 @@ import { failureTrace } from './trace.ts';
 /** About two and a half minutes. A host saves its work between tasks, so one task has to fit its CPU limit. */
 const TASK_FUEL = 1.5e10;
 
-async function screen({ sandbox, settings }: Evaluator, { harness, parent }: Candidate): Promise<Fault | undefined> {
+async function screen(
+  { sandbox, settings }: Evaluator,
+  { harness, parent, merge }: Candidate,
+): Promise<Fault | undefined> {
   return (
-    patchFault(parent, harness, patchLimits(settings.policy)) ??
+    patchFault(parent, harness, patchLimits(settings.policy), merge) ??
     (await sandbox.typecheck({ engine: settings.engine, harness })).fault
   );
 }

@@ -38,9 +38,9 @@ export async function solveAll(
   plans: RunPlan[],
   fuelLeft: number,
 ): Promise<TaskRuns> {
-  const { tree, engine, model, models, budget } = evaluator.settings;
+  const { engine, model, models, budget } = evaluator.settings;
   const transcript = new Transcript();
-  const runs = plans.map((plan) => new DrivenRun(plan, seedOf(tree, task.id, plan.run), transcript));
+  const runs = plans.map((plan) => new DrivenRun(plan, seedOf(evaluator.settings, task.id, plan.run), transcript));
   const spent = (): number => sum(runs.map((run) => run.fuel));
   const sought = new Set<object>();
 
@@ -97,7 +97,7 @@ export async function runTask(
 
   const solutions = solved.map(({ solve, run }) => ({
     files: solve.end === 'solved' ? solve.files : [],
-    seed: seedOf(evaluator.settings.tree, task.id, run),
+    seed: seedOf(evaluator.settings, task.id, run),
   }));
   const job = {
     engine: evaluator.settings.engine,

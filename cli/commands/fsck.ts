@@ -4,6 +4,7 @@ import { shortId } from '../../schema/ids.ts';
 import type { ObjectSource } from '../../schema/objects.ts';
 import type { AuditResult } from '../../tree/audit/audit.ts';
 import { plural } from '../../tree/views/words.ts';
+import { auditLinks, type LinkAudit, linksOf } from '../../verifier/links.ts';
 import { rerunLooks } from '../../verifier/looks.ts';
 import { rerunChecks } from '../../verifier/rerun-checks.ts';
 import { TreeFile } from '../backup/read.ts';
@@ -15,12 +16,18 @@ import type { Session } from '../session/session.ts';
 
 const SHOWN_PROBLEMS = 50;
 
+function linkText({ tree, is, checked, problems }: LinkAudit): string {
+  if (!checked) return `The link to its ${is}, ${tree}, was not checked: that needs a server with both trees.`;
+  return `The link to its ${is}, ${tree}, ${problems.length === 0 ? 'holds' : 'is broken'}.`;
+}
+
 /** `source` is absent for a bare log. */
 async function report(
   session: Session,
   audit: AuditResult,
   source: ObjectSource | undefined,
   rerun: boolean,
+  links = audit.state ? linksOf(audit.state) : [],
 ): Promise<void> {
   const { entries, head, totals, state } = audit;
   const again =
@@ -32,7 +39,11 @@ async function report(
     again && revealed && state && source
       ? await rerunLooks({ state, objects: source }, session.sandbox(), progress('Running looks again'))
       : undefined;
-  const problems = [...(again ?? audit).problems, ...(looks?.problems ?? [])];
+  const problems = [
+    ...(again ?? audit).problems,
+    ...(looks?.problems ?? []),
+    ...links.flatMap((link) => link.problems),
+  ];
   const ok = problems.length === 0;
   const hidden = problems.length - SHOWN_PROBLEMS;
   session.print(
@@ -46,6 +57,7 @@ async function report(
       checksRerun: again?.checks ?? 0,
       replicationsRerun: again?.replications ?? 0,
       looksRerun: looks?.looks ?? 0,
+      links,
     },
     () =>
       [
@@ -53,6 +65,7 @@ async function report(
         hidden > 0 && `and ${hidden} more, which --json lists`,
         `${ok ? paint('green', 'ok') : paint('red', 'broken')}: ${plural(entries, 'entry', 'entries')} checked, head ${shortId(head) || 'none'}`,
         totalsText(totals),
+        ...links.map(linkText),
         !source && 'Objects were not checked, nor the numbers that follow from them: a log holds none.',
         again && `${plural(again.checks, 'host check')} run again on this machine.`,
         again?.replications && `${plural(again.replications, 'replication')} scored again.`,
@@ -70,7 +83,9 @@ async function report(
 async function fsck(session: Session, path: string | undefined, { rerun = false }: { rerun?: boolean }): Promise<void> {
   if (path === undefined) {
     const audit = await auditServer(session, await session.treeName());
-    return report(session, audit, audit.source, rerun);
+    const { ok, state } = audit;
+    const links = ok && state ? await auditLinks(session.client, { ...audit, state }) : [];
+    return report(session, audit, audit.source, rerun, links);
   }
   return TreeFile.read(path, async (file) => {
     if (rerun && !file.header)

@@ -7,12 +7,14 @@ import { demoCommand } from './demo.ts';
 import { evalsCommand } from './evals.ts';
 import { evolveCommand } from './evolve.ts';
 import { exportCommand } from './export.ts';
+import { frontierCommand } from './frontier.ts';
 import { fsckCommand } from './fsck.ts';
 import { hederaCommands } from './hedera.ts';
 import { idCommand } from './id.ts';
 import { initCommand } from './init.ts';
 import { keysCommand } from './keys.ts';
 import { mcpCommand } from './mcp.ts';
+import { mergeCommand } from './merge.ts';
 import { newCommand } from './new.ts';
 import { proposeCommand } from './propose.ts';
 import { readCommands } from './read.ts';
@@ -23,6 +25,7 @@ import { revealCommand } from './reveal.ts';
 import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { submitCommand } from './submit.ts';
+import { succeedCommand } from './succeed.ts';
 import { tapeCommand } from './tape.ts';
 import { verifyCommand } from './verify.ts';
 import { withdrawCommand } from './withdraw.ts';
@@ -30,16 +33,17 @@ import { withdrawCommand } from './withdraw.ts';
 /** Every command, under the heading that `--help` gives it. */
 export const COMMANDS: [string, ((program: Command) => void)[]][] = [
   ['Start:', [demoCommand, newCommand, serveCommand, idCommand]],
-  ['Read a tree:', [readCommands, checkoutCommand]],
+  ['Read a tree:', [readCommands, frontierCommand, checkoutCommand]],
   [
     'Propose a version:',
-    [proposeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand, mcpCommand],
+    [proposeCommand, mergeCommand, checkCommand, submitCommand, withdrawCommand, runCommand, evalsCommand, mcpCommand],
   ],
   ['Verify:', [verifyCommand, replicateCommand, fsckCommand]],
   [
     'Own a tree:',
     [
       initCommand,
+      succeedCommand,
       recordCommand,
       confirmCommand,
       revealCommand,

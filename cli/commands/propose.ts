@@ -9,7 +9,7 @@ import { versionLabel } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { askAdmission } from '../workspace/admission.ts';
-import { freeWorkspace, writeWorkspace } from '../workspace/workspace.ts';
+import { freeWorkspace, type Workspace, writeWorkspace } from '../workspace/workspace.ts';
 
 interface Options {
   parent: string;
@@ -20,38 +20,43 @@ interface Options {
   dir?: string;
 }
 
+/** Gives the folder, and warns if the host would refuse the proposal. */
+export async function startWorkspace(
+  session: Session,
+  tree: string,
+  { proposal, harness }: Omit<Workspace, 'dir'>,
+  dir = freeWorkspace(proposal.motif),
+): Promise<string> {
+  await writeWorkspace({ dir, proposal, harness });
+  await askAdmission(session, tree, proposal).catch((error: unknown) => {
+    if (!(error instanceof PetriError)) throw error;
+    warn(`As it stands, this proposal will be refused. ${error.message}`);
+  });
+  return dir;
+}
+
+export function nextSteps({ url }: Session, dir: string): string[] {
+  const where = url ? ` --url ${shellWord(url)}` : '';
+  return ['check', 'submit'].map((command) => `  petri ${command} ${shellWord(dir)}${where}`);
+}
+
 async function propose(session: Session, { predict, dir: chosen, ...options }: Options): Promise<void> {
   const idea = parseProposal({ ...options, predictedDeltaBp: predict }, 'The proposal');
   const tree = await session.treeName();
   const parent = await session.client.version(tree, idea.parent);
   const harness = await session.client.files(tree, parent.id);
   const proposal = { tree, ...idea, parent: parent.id };
-  const dir = chosen ?? freeWorkspace(idea.motif);
-  await writeWorkspace({ dir, proposal, harness });
-  await askAdmission(session, tree, proposal).catch((error: unknown) => {
-    if (!(error instanceof PetriError)) throw error;
-    warn(`As it stands, this proposal will be refused. ${error.message}`);
-  });
-
-  const where = session.url ? ` --url ${shellWord(session.url)}` : '';
+  const dir = await startWorkspace(session, tree, { proposal, harness }, chosen);
   session.print({ dir, ...proposal, files: harness.map((file) => join(dir, file.path)) }, () =>
     [
       `Copied ${versionLabel(parent)} to ${join(dir, 'harness')}. Change one idea there, then:`,
-      `  petri check ${shellWord(dir)}${where}`,
-      `  petri submit ${shellWord(dir)}${where}`,
+      ...nextSteps(session, dir),
     ].join('\n'),
   );
 }
 
-export function proposeCommand(program: Command): void {
-  program
-    .command('propose')
-    .description("write a workspace: a copy of a version's harness, and your hypothesis")
-    .option('--parent <id>', ID_HELP, 'head')
-    .addOption(
-      new Option('--area <area>', 'the part of the harness that you change').choices(AREAS).makeOptionMandatory(),
-    )
-    .requiredOption('--motif <slug>', 'a short name for the idea, such as best-of-three')
+export function ideaOptions(command: Command): Command {
+  return command
     .requiredOption('--hypothesis <text>', 'what you expect and why, in one line')
     .option('--falsified-if <text>', 'what result would prove it wrong')
     .addOption(
@@ -63,7 +68,19 @@ export function proposeCommand(program: Command): void {
     .option('--why-not-untested <text>', 'needed in a saturated area: why not an untried one')
     .option('--contradicts <text>', 'needed for an exhausted motif: what is different this time')
     .option('--proposer <name>', 'who had the idea: a person or a model id')
-    .option('--dir <dir>', 'where to write it (default: petri-work/MOTIF)')
+    .option('--dir <dir>', 'where to write it (default: petri-work/MOTIF)');
+}
+
+export function proposeCommand(program: Command): void {
+  const command = program
+    .command('propose')
+    .description("write a workspace: a copy of a version's harness, and your hypothesis")
+    .option('--parent <id>', ID_HELP, 'head')
+    .addOption(
+      new Option('--area <area>', 'the part of the harness that you change').choices(AREAS).makeOptionMandatory(),
+    )
+    .requiredOption('--motif <slug>', 'a short name for the idea, such as best-of-three');
+  ideaOptions(command)
     .addHelpText(
       'after',
       examples('petri propose --area verification --motif more-drafts --hypothesis "More drafts pass more tasks."'),

@@ -43,11 +43,12 @@ function colourDiff(diff: string): string {
   });
 }
 
-async function diff(session: Session, ref: string): Promise<void> {
+async function diff(session: Session, first: string, second: string | undefined): Promise<void> {
   const name = await session.treeName();
-  const { id, parent } = await session.client.version(name, ref);
-  const text = await session.client.diff(name, id);
-  session.print({ id, parent, diff: text }, () => colourDiff(text));
+  const { id, parent } = await session.client.version(name, second ?? first);
+  const from = second === undefined ? undefined : (await session.client.version(name, first)).id;
+  const text = await session.client.diff(name, id, from);
+  session.print({ id, parent, from, diff: text }, () => colourDiff(text) || 'The two have the same harness.');
 }
 
 function deadEndText(version: VersionView): string {
@@ -97,8 +98,9 @@ export function readCommands(program: Command): void {
     );
   program
     .command('diff')
-    .description("show a version's change from its parent")
+    .description("show a version's change from its parent, or the change from one version to another")
     .argument('<id>', ID_HELP)
+    .argument('[other]', 'the version to compare it with')
     .action(withSession(diff));
   program
     .command('dead-ends')

@@ -22,8 +22,8 @@ async function reveal(session: Session, { close }: { close?: true }): Promise<vo
 export function revealCommand(program: Command): void {
   program
     .command('reveal')
-    .description("publish the key of a tree's sealed tasks, once its looks are spent; it cannot be undone")
-    .option('--close', 'give up the looks that are left')
+    .description("publish the key of a tree's sealed tasks, once it has a successor; it cannot be undone")
+    .option('--close', 'reveal it even with no successor, or with one that shares sealed tasks')
     .addHelpText('after', examples('petri reveal'))
     .action(withSession(reveal));
 }

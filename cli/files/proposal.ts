@@ -6,7 +6,11 @@ import { parseJson, parseShape, shapeError } from '../../schema/parse.ts';
 import { PrepareRequest } from '../../schema/requests.ts';
 import { Idea } from '../../schema/version.ts';
 
-export const ProposalFile = Idea.extend({ tree: TreeName.optional(), parent: PrepareRequest.shape.parent }).strip();
+export const ProposalFile = Idea.extend({
+  tree: TreeName.optional(),
+  parent: PrepareRequest.shape.parent,
+  merges: PrepareRequest.shape.merges,
+}).strip();
 export type ProposalFile = z.infer<typeof ProposalFile>;
 
 const spelling = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { NEWEST_FORMAT } from '../../schema/formats.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS, MOST_LOOKS } from '../../schema/sealed.ts';
-import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS } from '../../schema/settings.ts';
+import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS, type Policy } from '../../schema/settings.ts';
 import { integer } from '../session/command.ts';
 import { addModelFlag, addPriceFlag, type ModelFlag, type PriceFlag } from './models.ts';
 
@@ -34,6 +34,19 @@ export function budgetOf({ calls, taskTokens, sandboxRuns }: TreeOptions, kept: 
     calls: calls ?? kept.calls,
     tokens: taskTokens ?? kept.tokens,
     sandboxRuns: sandboxRuns ?? kept.sandboxRuns,
+  };
+}
+
+export function policyOf(
+  { margin, maxP, maxFiles, maxLines }: TreeOptions,
+  kept: Partial<Policy> = {},
+): Partial<Policy> {
+  return {
+    ...kept,
+    marginBp: margin ?? kept.marginBp,
+    maxPBp: maxP ?? kept.maxPBp,
+    patchFiles: maxFiles ?? kept.patchFiles,
+    patchLines: maxLines ?? kept.patchLines,
   };
 }
 

@@ -17,6 +17,7 @@ function row(branch: string, version: VersionView, tree: TreeView): string[] {
   const isRoot = version.parent === 'root';
   const marks = [
     version.id === tree.head?.id && paint('cyan', '← head'),
+    version.mergesNumber && `(merges ${version.mergesNumber})`,
     version.repeatOfNumber && `(repeat of ${version.repeatOfNumber})`,
     version.refusedCalls && `(${refusedText(version.refusedCalls)})`,
     version.undoes && '(only undoes its parent)',
@@ -47,6 +48,11 @@ export function treeText(tree: TreeView, versions: readonly VersionView[]): stri
   const name = tree.title === tree.tree ? tree.tree : `${tree.tree}: ${oneLine(tree.title)}`;
   const lift = tree.liftBp === undefined ? '' : ` Lift ${signedBp(tree.liftBp)}.`;
   const title = `${paint('bold', name)} × ${tree.model} (${plural(tree.tasks, 'task')}, ${plural(tree.runs, 'run')})`;
-  const settings = [...modelLines(tree), `A task gets ${budgetText(tree.budget)}.`].join('\n');
+  const settings = [
+    ...modelLines(tree),
+    `A task gets ${budgetText(tree.budget)}.`,
+    ...(tree.predecessor ? [`It succeeds ${tree.predecessor.tree}.`] : []),
+    ...(tree.successor ? [`The work goes on in its successor, ${tree.successor.tree}.`] : []),
+  ].join('\n');
   return `${title}\n${paint('dim', settings)}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${lift}`;
 }

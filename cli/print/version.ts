@@ -148,6 +148,7 @@ export function versionText(version: VersionDetail): string {
     ...optional('Wrong if', version.falsifiedIf),
     ...optional('Predicted', version.predictedDeltaBp !== undefined && signedBp(version.predictedDeltaBp)),
     ...optional('Parent', !isRoot && `${version.parentNumber} ${shortId(version.parent)}`),
+    ...optional('Merges', version.merges && `${version.mergesNumber} ${shortId(version.merges)}`),
     ...optional('Repeat of', version.repeatOf && `${version.repeatOfNumber} ${shortId(version.repeatOf)}`),
     ['Author', shortId(version.author) + (version.proposer ? ` (${version.proposer})` : '')],
     ...optional('Anchor', version.anchor && anchorText(version.anchor)),

@@ -29,6 +29,12 @@ function parseUrl(text: string): string {
   return url.href.replace(/\/+$/, '');
 }
 
+export const sparePaths = (tree: string): { label: string; path: string }[] =>
+  ['spare-1', 'spare-2'].map((label) => ({
+    label,
+    path: join(stateFolder(), 'solo', `${encodeURIComponent(tree)}.${label}.json`),
+  }));
+
 /** What one command works with. Each part starts when it is first used. */
 export class Session {
   /** Absent for the local ledger. */
@@ -112,9 +118,7 @@ export class Session {
 
   /** A solo tree's spare keys, which are kept in the state folder. */
   spareSigners(tree: string): Promise<Signer[]> {
-    const spare = async (name: string): Promise<Signer> =>
-      (await ensureIdentity(name, join(stateFolder(), 'solo', `${encodeURIComponent(tree)}.${name}.json`))).signer;
-    return Promise.all([spare('spare-1'), spare('spare-2')]);
+    return Promise.all(sparePaths(tree).map(async ({ label, path }) => (await ensureIdentity(label, path)).signer));
   }
 
   /** The command's result: `value` with --json, and otherwise the text. */

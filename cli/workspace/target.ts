@@ -1,10 +1,12 @@
 // What `run` and `evals` are pointed at: a version, a workspace or a bare harness.
 
 import { existsSync } from 'node:fs';
+import { candidateIds, readCandidate, readMergeSides } from '../../bench/evaluate/candidate.ts';
 import type { Candidate } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import { baselineUnder } from '../../tree/rules/acceptance.ts';
+import { admitMerge, mergeIds } from '../../tree/rules/ancestry.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { recorderNames } from '../../tree/views/explain.ts';
@@ -32,11 +34,15 @@ export async function workspaceTarget(session: Session, { dir, proposal, harness
   const tree = await session.audit(await session.treeName(proposal.tree));
   const version = await tree.resolve(proposal.parent);
   const parent = await tree.files(version);
+  const other = proposal.merges === undefined ? undefined : await tree.resolve(proposal.merges);
+  if (other) admitMerge(version, other);
+  const ids = mergeIds(version, other);
+  const merge = ids && (await readMergeSides(tree.objects, ids));
   return {
     tree,
     label: dir,
-    candidate: { harness: withContract(harness, parent), parent },
-    baseline: await baselineOf(tree, baselineUnder(tree.state, version)),
+    candidate: { harness: withContract(harness, parent), parent, merge },
+    baseline: await baselineOf(tree, baselineUnder(tree.state, version, other)),
     metric: proposal.metric ?? 'score',
   };
 }
@@ -52,10 +58,7 @@ export async function readTarget(session: Session, ref: string): Promise<Target>
     return { tree, label: ref, candidate: { harness }, metric: 'score' };
   }
   const version = await tree.resolve(ref);
-  const candidate = {
-    harness: await tree.files(version),
-    parent: version.parent && (await tree.files(version.parent)),
-  };
+  const candidate = await readCandidate(tree.objects, candidateIds(version));
   return {
     tree,
     label: `${numberOf(version)} ${shortId(version.id)}`,

@@ -1,7 +1,7 @@
 import { parseShape } from '../../schema/parse.ts';
 import { HarnessFiles } from '../../schema/version.ts';
-import { changesBetween } from '../../tree/rules/patch.ts';
-import { emptyPatch } from '../../tree/rules/submission.ts';
+import { patchBetween } from '../../tree/rules/patch.ts';
+import { emptyPatch, requireSettled } from '../../tree/rules/submission.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import type { Session } from '../session/session.ts';
 import { askAdmission } from './admission.ts';
@@ -13,7 +13,9 @@ import type { Workspace } from './workspace.ts';
 export async function tryWorkspace(session: Session, workspace: Workspace): Promise<Trial & { trust: string[] }> {
   const { tree, candidate, baseline, metric } = await workspaceTarget(session, workspace);
   parseShape(HarnessFiles, candidate.harness, 'The harness');
-  if (changesBetween(candidate.parent ?? [], candidate.harness).length === 0) throw emptyPatch();
+  const { files, remove } = patchBetween(candidate.parent ?? [], candidate.harness);
+  if (files.length === 0 && !remove) throw emptyPatch();
+  if (candidate.merge) requireSettled(files);
   await askAdmission(session, tree.name, workspace.proposal);
   const [evaluator, tasks] = await Promise.all([tree.evaluator(session.sandbox()), tree.tasks()]);
   const trial = await runTrial({

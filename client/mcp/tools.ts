@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { PetriError } from '../../schema/errors.ts';
 import { TaskId, TreeName } from '../../schema/fields.ts';
 import type { Signer } from '../../schema/keys.ts';
-import { PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
+import { MergeRequest, PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TreeListing, VersionDetail } from '../../schema/views.ts';
 import type { PetriClient } from '../client.ts';
@@ -34,7 +34,7 @@ const ProposedChange = PrepareRequest.omit({ author: true, genesis: true });
 export type ProposedChange = z.infer<typeof ProposedChange>;
 
 const CHANGE_HELP =
-  '`files` are the changed files, whole. `motif` is a slug that names the idea. ProposedChange one idea, and never harness/contract.ts.';
+  '`files` are the changed files, whole. `motif` is a slug that names the idea. Change one idea, and never harness/contract.ts.';
 const SUBMIT_HELP =
   "It stays in the tree for good. Waits for the host's check and gives the version as `show` does. If `checkDue` is still true, call `show` with `wait`.";
 
@@ -102,8 +102,21 @@ const READ_TOOLS: Tool[] = [
     },
   ),
   treeTool(
-    { name: 'diff', description: "A version's change, as a unified diff.", input: InTree.extend({ id: Ref }) },
-    (client, tree, { id }) => client.diff(tree, id),
+    {
+      name: 'diff',
+      description: "A version's change, as a unified diff: from its parent, or from the version `from`.",
+      input: InTree.extend({ id: Ref, from: Ref.optional() }),
+    },
+    (client, tree, { id, from }) => client.diff(tree, id, from),
+  ),
+  treeTool(
+    {
+      name: 'merge',
+      description:
+        "Joins two versions' changes, and records nothing. Settle the markers in each of `conflicts`, then propose with `parent`, `merges`, `files` and `remove`. The digest names pairs worth trying.",
+      input: InTree.extend(MergeRequest.shape),
+    },
+    (client, tree, request) => client.merge(tree, request),
   ),
   treeTool(
     {

@@ -7,6 +7,7 @@ import { differences } from './measure.ts';
 import { hasPassed } from './sealed.ts';
 import type { TreeState } from './state.ts';
 import { signTestBp } from './statistics.ts';
+import { scoreBpOf } from './tally.ts';
 import type { Look, Standing, Version, Vote } from './version.ts';
 import { scoreOf } from './version.ts';
 
@@ -81,10 +82,16 @@ function nearestWin({ settings }: TreeState, from: Version): Version {
 
 /**
  * What a child of `parent` is measured against. From format 2 on, that is its nearest ancestor that wins, so undoing a
- * rejected parent gains nothing. It is fixed when the child is submitted.
+ * rejected parent gains nothing. A merge must beat the better of its two sides' wins, or it could win by copying one.
+ * It is fixed when the child is submitted.
  */
-export function baselineUnder(state: TreeState, parent: Version): Version {
-  return state.format.comparesWith === 'parent' ? parent : nearestWin(state, parent);
+export function baselineUnder(state: TreeState, parent: Version, merges?: Version): Version {
+  if (state.format.comparesWith === 'parent') return parent;
+  const ours = nearestWin(state, parent);
+  if (!merges) return ours;
+  const theirs = nearestWin(state, merges);
+  const rank = (version: Version): number => (state.sealed ? (version.look?.number ?? 0) : scoreBpOf(version));
+  return (rank(theirs) - rank(ours) || theirs.index - ours.index) > 0 ? theirs : ours;
 }
 
 /** Format 1 measures a version against its parent, so it can win and be no better than the last ancestor that won. */

@@ -30,7 +30,7 @@ export function requireLookRecorder(state: TreeState, key: string): void {
   );
 }
 
-function requireNoOpenLook(sealed: SealedState): void {
+export function requireNoOpenLook(sealed: SealedState): void {
   const open = openLook(sealed);
   if (!open) return;
   const number = numberOf(open.version);
@@ -49,7 +49,7 @@ export function admitLook(state: TreeState, key: string, version: Version): void
   if (version.code !== 'UNCONFIRMED')
     refuse('refused', `${number} is no candidate (${version.code}), so it gets no look. See \`petri show ${number}\`.`);
   if (looksLeft(sealed) === 0)
-    refuse('refused', 'This tree has no looks left. A new tree with new sealed tasks can confirm more versions.');
+    refuse('refused', 'This tree has no looks left. `petri succeed NEW --sealed DIR` goes on with new sealed tasks.');
   requireNoOpenLook(sealed);
   const able = new Set(state.keys.verifiers.filter((verifier) => !barred(state, version, verifier))).size;
   const { verifications } = state.settings.policy;
@@ -98,10 +98,18 @@ export function admitReveal(state: TreeState, key: string, { close }: Pick<Seale
   if (key !== state.owner) refuse('forbidden', "Only the tree's owner may reveal its sealed key.");
   if (sealed.identity) refuse('conflict', 'The sealed key is already public.');
   requireNoOpenLook(sealed);
-  if (looksLeft(sealed) > 0 && !close) {
+  const { succeeded } = state;
+  if (close) return;
+  if (!succeeded) {
     refuse(
       'refused',
-      `${looksLeft(sealed)} of the tree's looks are left, and none can be opened once the key is public. To give them up for good, run \`petri reveal --close\`.`,
+      `This tree has no successor, and can confirm nothing once its key is public. Run \`petri succeed NEW --sealed DIR\` first, or end the line for good with \`petri reveal --close\`.`,
+    );
+  }
+  if (succeeded.sharesSealed) {
+    refuse(
+      'refused',
+      `Some of these tasks are sealed in ${succeeded.successor.tree} too, and this would publish them. Once that tree is revealed, run \`petri reveal --close\` on this one.`,
     );
   }
 }

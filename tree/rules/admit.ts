@@ -8,10 +8,12 @@ import type { NodeChecked, NodeSubmitted, StatusChanged, TreeCreated } from '../
 import type { TreeKeys } from '../../schema/settings.ts';
 import { modelsOf } from '../../schema/settings.ts';
 import { admitGrants, admitSealed } from './admit-sealed.ts';
+import { admitMerge } from './ancestry.ts';
 import { named, refuse } from './refuse.ts';
 import { admitReplicationMessage } from './replication.ts';
 import { keyHolders, keysLacking } from './sealed.ts';
 import { recordersOf, type TreeState } from './state.ts';
+import { admitSuccession } from './succession.ts';
 import type { Version } from './version.ts';
 import { numberOf, scoreOf } from './version.ts';
 
@@ -54,6 +56,10 @@ function admitVersion(state: TreeState, author: string, body: NodeSubmitted): vo
   if (body.bench !== state.settings.bench)
     refuse('refused', `This tree's bench is ${state.settings.bench}, not ${body.bench}.`);
   if (state.byId.has(body.node)) refuse('conflict', `Version ${shortId(body.node)} is already in the tree.`);
+  if (body.merges !== undefined) {
+    if (body.parent === 'root') refuse('refused', 'A root merges nothing. Name a version as the parent.');
+    admitMerge(named(state, body.parent), named(state, body.merges));
+  }
   if (body.parent !== 'root') admitChild(state, author, named(state, body.parent));
   else if (author !== state.owner)
     refuse('forbidden', "Only the tree's owner may submit a root. Name a version as the parent.");
@@ -129,6 +135,11 @@ export function admit(tree: string, state: TreeState | undefined, { body, pub, s
           `Only this tree's recorders may add tapes. Ask its owner to run \`petri keys add --recorder ${pub}\`.`,
         );
       }
+      if (body.recorder !== undefined && (pub !== state.owner || !state.settings.predecessor))
+        refuse('forbidden', 'Only the owner of a successor may credit a tape to another recorder.');
+      break;
+    case 'TreeSucceeded':
+      admitSuccession(state, pub);
       break;
     case 'NodeSubmitted':
       admitVersion(state, pub, body);

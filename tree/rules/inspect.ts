@@ -19,13 +19,15 @@ import { Evidence, Report } from '../../schema/report.ts';
 import { SealedPart } from '../../schema/sealed.ts';
 import { modelsOf } from '../../schema/settings.ts';
 import { slotKey } from '../../schema/slots.ts';
+import { Lessons } from '../../schema/succession.ts';
 import { servedIn, Tape } from '../../schema/tape.ts';
 import { Bench } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { Harness, Manifest, Proposal } from '../../schema/version.ts';
-import { differences, intervalBp, measure, netPasses, readSide, type Side, scoreSide } from './measure.ts';
+import { differences, intervalBp, measure, netPasses, passes, readSide, type Side, scoreSide } from './measure.ts';
 import { changesBetween, otherArea } from './patch.ts';
 import { replicationSettings } from './replication.ts';
+import { packPasses } from './standouts.ts';
 import type { TreeState } from './state.ts';
 import { draftVersion, emptyPatch } from './submission.ts';
 import type { Facts } from './version.ts';
@@ -107,8 +109,9 @@ async function inspectCheck(state: TreeState, body: NodeChecked, source: ObjectS
       `The report's parent side is not the ${state.format.comparesWith}'s own result.`,
     );
   }
-  const { passed, tokensPerTask, costPerTask } = scoreSide(candidate);
-  return { found: { passed, tokensPerTask, costPerTask, refusedCalls, intervalBp: intervalBp(candidate, parent) } };
+  const { scoreBp: _, ...score } = scoreSide(candidate);
+  const passesByTask = packPasses(candidate.map(passes));
+  return { found: { ...score, passesByTask, refusedCalls, intervalBp: intervalBp(candidate, parent) } };
 }
 
 async function inspectReplication(
@@ -134,7 +137,10 @@ export async function inspect(
   { body, pub }: Pick<Envelope, 'body' | 'pub'>,
   objects: ObjectSource,
 ): Promise<Facts> {
-  if (body.type === 'TreeCreated') return { tasks: (await readObject(objects, body.bench, Bench)).tasks.length };
+  if (body.type === 'TreeCreated') {
+    const lessons = body.predecessor && (await readObject(objects, body.predecessor.lessons, Lessons));
+    return { tasks: (await readObject(objects, body.bench, Bench)).tasks.length, earlier: lessons?.trees };
+  }
   if (!state) return {};
   const source = inFormat(state.format, objects);
   if (body.type === 'TapeRecorded') return inspectTape(state, body, source);

@@ -2,8 +2,10 @@ import type { Entry } from '../../schema/envelope.ts';
 import { formatOf } from '../../schema/formats.ts';
 import type { KeysChanged, NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
 import { barred, baselineUnder, decide, matchesHost, onlyUndoes, weigh } from './acceptance.ts';
+import { pairKey } from './ancestry.ts';
 import { reduceReplication } from './replication.ts';
 import { countReports, createSealed, openLook, reduceSealed } from './sealed.ts';
+import { Standouts } from './standouts.ts';
 import type { TreeState } from './state.ts';
 import { Tally } from './tally.ts';
 import type { Facts, Version } from './version.ts';
@@ -14,6 +16,9 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
     settings: body,
     format,
     genesis: format.hasGenesis ? tip.chain : undefined,
+    origin: tip.chain,
+    earlier: facts.earlier ?? [],
+    succeeded: undefined,
     owner: envelope.pub,
     createdNanos: tip.consensusNanos,
     tasks: facts.tasks ?? 0,
@@ -32,19 +37,23 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
     replications: new Map(),
     uncheckedReplications: new Set(),
     tally: new Tally(),
+    standouts: new Standouts(),
+    merged: new Set(),
     receipts: new Map([[envelope.sig, tip.seq]]),
   };
 }
 
 function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: Facts): void {
   const parent = state.byId.get(body.parent);
+  const merges = state.byId.get(body.merges ?? '');
   const version: Version = {
     id: body.node,
     index: state.versions.length,
     seq: entry.seq,
     consensusNanos: entry.consensusNanos,
     parent,
-    baseline: parent && baselineUnder(state, parent),
+    merges,
+    baseline: parent && baselineUnder(state, parent, merges),
     author: entry.envelope.pub,
     hypothesis: body.hyp,
     metric: body.metric ?? 'score',
@@ -68,6 +77,7 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
   state.unscored.add(version);
   state.tally.set(version, true);
   if (about && !version.repeatOf) state.byHarness.set(about.harness, version);
+  if (parent && merges) state.merged.add(pairKey(parent, merges));
   if (body.parent === 'root') state.root = version;
 }
 
@@ -121,10 +131,11 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
     case 'TapeRecorded':
       state.tapes.push({
         id: body.tape,
-        key: envelope.pub,
+        key: body.recorder ?? envelope.pub,
         source: body.source,
         count: body.count,
         served: body.served,
+        carried: body.recorder !== undefined,
       });
       updateVersion(state, facts.refused?.node ?? '', (version) => {
         version.providerRefusal = facts.refused?.reason;
@@ -138,6 +149,7 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
         version.check = body;
         version.found = facts.found;
         version.onlyUndoes = onlyUndoes(state, version);
+        if (body.outcome === 'ok') state.standouts.add(version);
       });
       break;
     case 'VerificationSigned':
@@ -150,6 +162,10 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
       break;
     case 'TopicBound':
       state.topic = { network: body.network, topic: body.topic };
+      break;
+    case 'TreeSucceeded':
+      state.succeeded = body;
+      if (state.sealed) state.sealed.closed = true;
       break;
     case 'ReplicationRecorded':
     case 'ReplicationChecked':

@@ -9,7 +9,7 @@ import type { Look, LookReport, Version } from './version.ts';
 
 export function createSealed(set: SealedSet, grants: readonly Grant[] = []): SealedState {
   const granted = new Map(grants.map(({ key, wrapped }) => [key, wrapped]));
-  return { set, grants: granted, tapes: [], looks: [], head: undefined, identity: undefined };
+  return { set, grants: granted, tapes: [], looks: [], head: undefined, identity: undefined, closed: false };
 }
 
 /** The keys that must hold the sealed key. A host is never given it, whatever list it is on. */
@@ -23,7 +23,11 @@ export function keysLacking({ sealed, owner, hosts }: TreeState, keys: TreeKeys)
   return sealed && !sealed.identity ? keyHolders(owner, keys, hosts).filter((key) => !sealed.grants.has(key)) : [];
 }
 
-export const looksLeft = ({ set, looks, identity }: SealedState): number => (identity ? 0 : set.looks - looks.length);
+/** In this tree, and in the earlier ones that had the same set. */
+export const looksSpent = ({ set, looks }: SealedState): number => (set.spent ?? 0) + looks.length;
+
+export const looksLeft = (sealed: SealedState): number =>
+  sealed.closed ? 0 : Math.max(0, sealed.set.looks - looksSpent(sealed));
 
 /** One look is open at a time, so the head cannot move during one. */
 export function openLook(sealed: SealedState | undefined): Look | undefined {
@@ -67,7 +71,7 @@ function addReport(
 export function reduceSealed(state: TreeState, sealed: SealedState, body: SealedMessage, entry: Entry): void {
   const { pub } = entry.envelope;
   if (body.type === 'SealedTapeRecorded') sealed.tapes.push({ parts: body.parts, source: body.source });
-  else if (body.type === 'SealedKeyRevealed') sealed.identity = body.identity;
+  else if (body.type === 'SealedKeyRevealed') Object.assign(sealed, { identity: body.identity, closed: true });
   else if (body.type === 'LookOpened') {
     const version = state.byId.get(body.node);
     const against = state.byId.get(body.head);

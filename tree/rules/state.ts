@@ -1,9 +1,11 @@
 import type { Format } from '../../schema/formats.ts';
-import type { Network, Served, TreeCreated } from '../../schema/messages.ts';
+import type { Network, Served, TreeCreated, TreeSucceeded } from '../../schema/messages.ts';
 import type { SealedSet } from '../../schema/sealed.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
+import type { EarlierTree } from '../../schema/succession.ts';
 import type { TapeSource } from '../../schema/tape.ts';
 import type { Tip } from './chain.ts';
+import type { Standouts } from './standouts.ts';
 import type { Tally } from './tally.ts';
 import type { Look, Replication, Version } from './version.ts';
 
@@ -13,6 +15,8 @@ export interface TapeEntry {
   source: TapeSource;
   count: number;
   served: Served[] | undefined;
+  /** It came from the predecessor, where `key` recorded it. */
+  carried: boolean;
 }
 
 export interface SealedState {
@@ -25,6 +29,8 @@ export interface SealedState {
   head: Version | undefined;
   /** The sealed key, once it is revealed. */
   identity: string | undefined;
+  /** Its key is public or its tree has a successor, so it takes no more looks. */
+  closed: boolean;
 }
 
 export interface TreeState {
@@ -32,6 +38,12 @@ export interface TreeState {
   format: Format;
   /** What its messages carry as `genesis`. Format 1 has none. */
   genesis: string | undefined;
+  /** The chain hash of its first entry. */
+  origin: string;
+  /** What the trees before it learned, the latest first. */
+  earlier: EarlierTree[];
+  /** A format 1 log cannot hold one, even when the tree has a successor. */
+  succeeded: TreeSucceeded | undefined;
   owner: string;
   createdNanos: string;
   tasks: number;
@@ -54,6 +66,9 @@ export interface TreeState {
   /** Those that are whole, and that the host has still to score. */
   uncheckedReplications: Set<Replication>;
   tally: Tally;
+  standouts: Standouts;
+  /** The `pairKey` of each two versions that some version merges. */
+  merged: Set<string>;
   /** The seq of each envelope, by its signature. */
   receipts: Map<string, number>;
 }

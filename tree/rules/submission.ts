@@ -4,6 +4,7 @@ import { contentId, harnessId, sortFiles } from '../../schema/ids.ts';
 import type { NodeSubmitted } from '../../schema/messages.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { Harness, type Idea, type Manifest, Proposal, type Submission } from '../../schema/version.ts';
+import { hasMarkers } from './merge.ts';
 import { applyPatch } from './patch.ts';
 
 /** A version ready to be signed: `body.node` is its id. */
@@ -17,11 +18,12 @@ export interface Origin {
   genesis?: string;
   bench: string;
   parent: string;
+  merges?: string;
   author: string;
 }
 
 export function draftVersion(
-  { tree, genesis, bench, parent, author }: Origin,
+  { tree, genesis, bench, parent, merges, author }: Origin,
   idea: Idea,
   files: readonly SourceFile[],
 ): VersionDraft {
@@ -32,6 +34,7 @@ export function draftVersion(
     protocol: 'petri/node/1',
     tree,
     parent,
+    ...(merges && { merges }),
     author,
     harness: harnessId(harness.files),
     bench,
@@ -47,6 +50,7 @@ export function draftVersion(
     hyp: hypothesis,
     node: contentId(manifest),
     parent,
+    ...(merges && { merges }),
   };
   return { body: metric === 'tokens' ? { ...body, metric } : body, objects: [manifest, proposal, harness] };
 }
@@ -58,13 +62,24 @@ export function emptyPatch(): PetriError {
   );
 }
 
+/** A marker in a prompt would pass the typecheck. */
+export function requireSettled(changed: readonly SourceFile[]): void {
+  const marked = changed.filter(hasMarkers).map(({ path }) => path);
+  if (marked.length === 0) return;
+  throw new PetriError(
+    'bad-input',
+    `A merge's conflict is still marked in ${marked.join(', ')}. Keep the lines that you want between <<<<<<< and >>>>>>>, and delete the markers.`,
+  );
+}
+
 export function draftChild(
   tree: Pick<Origin, 'tree' | 'bench'>,
   submission: Submission,
   parentFiles: readonly SourceFile[],
 ): VersionDraft {
-  const { author, parent, genesis, files, remove, ...idea } = submission;
+  const { author, parent, merges, genesis, files, remove, ...idea } = submission;
+  if (merges) requireSettled(files);
   const child = applyPatch(parentFiles, files, remove);
   if (harnessId(child) === harnessId(parentFiles)) throw emptyPatch();
-  return draftVersion({ tree: tree.tree, genesis, bench: tree.bench, parent, author }, idea, child);
+  return draftVersion({ tree: tree.tree, genesis, bench: tree.bench, parent, merges, author }, idea, child);
 }

@@ -24,13 +24,13 @@ export function totalsOf(versions: readonly { status: Status }[]): Totals {
 }
 
 const latest = (a: Version, b: Version): number => a.index - b.index;
-const score = (version: Version): number => scoreOf(version)?.candMedianBp ?? -1;
-const spent = ({ found }: Version): number => found?.costPerTask ?? found?.tokensPerTask ?? 0;
+export const scoreBpOf = (version: Version): number => scoreOf(version)?.candMedianBp ?? -1;
+export const spentBy = ({ found }: Version): number => found?.costPerTask ?? found?.tokensPerTask ?? 0;
 const isNew = ({ repeatOf, onlyUndoes }: Version): boolean => !repeatOf && !onlyUndoes;
 export const deltaOf = (version: Version): number => scoreOf(version)?.deltaMedianBp ?? 0;
 
 /** The best score, then the lowest cost. */
-export const better = (a: Version, b: Version): number => score(a) - score(b) || spent(b) - spent(a);
+export const better = (a: Version, b: Version): number => scoreBpOf(a) - scoreBpOf(b) || spentBy(b) - spentBy(a);
 
 /** Versions that belong together, the latest first. */
 export class Group {

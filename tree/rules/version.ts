@@ -1,8 +1,10 @@
 // One version, as the reducer keeps it.
+
 import { z } from 'zod';
 import { Area, Count, Id, type Metric } from '../../schema/fields.ts';
 import type { Measurement, NodeChecked, ReplicationChecked, ScoredCheck } from '../../schema/messages.ts';
 import type { LookResult } from '../../schema/sealed.ts';
+import { Lessons } from '../../schema/succession.ts';
 import { Tape } from '../../schema/tape.ts';
 import type { Status, StatusCode } from '../../schema/views.ts';
 
@@ -12,12 +14,14 @@ import type { Status, StatusCode } from '../../schema/views.ts';
  */
 export const Facts = z.object({
   tasks: Count.optional(),
+  earlier: Lessons.shape.trees.optional(),
   about: z.object({ harness: Id, area: Area, motif: z.string(), diffArea: Area.optional() }).optional(),
   found: z
     .object({
       summary: z.string().optional(),
       missing: Count.optional(),
       passed: z.array(Count).optional(),
+      passesByTask: z.string().optional(),
       tokensPerTask: Count.optional(),
       costPerTask: Count.optional(),
       refusedCalls: Count.optional(),
@@ -79,6 +83,7 @@ export interface Version {
   seq: number;
   consensusNanos: string;
   parent: Version | undefined;
+  merges: Version | undefined;
   /** What it is measured against. A root has none. */
   baseline: Version | undefined;
   author: string;

@@ -39,7 +39,15 @@ export function sideOf(passes, { tasks = 20, runs = 5, tokens = 100 } = {}) {
 }
 
 /** Starts with a scored root that passes `root` tasks, unless `root` is false. */
-export async function memoryTree({ format = 2, root = 5, tasks = 20, verifiers = [], authors = [], ...given } = {}) {
+export async function memoryTree({
+  format = 2,
+  root = 5,
+  tasks = 20,
+  verifiers = [],
+  authors = [],
+  stored = [],
+  ...given
+} = {}) {
   const [tree, runs] = ['test', 5];
   const objects = new Map();
   const source = async (id) => objects.get(id);
@@ -97,7 +105,7 @@ export async function memoryTree({ format = 2, root = 5, tasks = 20, verifiers =
     solo: false,
     keys,
   };
-  await self.append('owner', { type: 'TreeCreated', ...settings, ...given });
+  await self.append('owner', { type: 'TreeCreated', ...settings, ...given }, stored);
 
   /** Versions with the same `code` have the same harness. `file` is the one that holds it. */
   self.submit = async ({
@@ -105,13 +113,14 @@ export async function memoryTree({ format = 2, root = 5, tasks = 20, verifiers =
     by = 'author',
     code = `code ${++made}`,
     file = 'index',
+    merges,
     ...idea
   } = {}) => {
     const place = { tree, bench, parent: parent === 'root' ? parent : parent.id, author: (await signer(by)).pub };
     const files = [{ path: `harness/${file}.ts`, contents: code }];
     if (file !== 'index') files.push({ path: 'harness/index.ts', contents: 'root' });
     const draft = draftVersion(
-      place,
+      { ...place, merges: merges?.id },
       { area: 'loop', motif: `motif-${made}`, hypothesis: `Hypothesis number ${++made}.`, ...idea },
       files,
     );

@@ -1,5 +1,6 @@
 import type { AreaView } from '../../schema/views.ts';
 import type { TreeState } from '../rules/state.ts';
+import { sum } from '../rules/statistics.ts';
 import { deltaOf, SATURATED_AFTER } from '../rules/tally.ts';
 import { numberOf } from '../rules/version.ts';
 
@@ -8,11 +9,14 @@ export function areaViews(state: TreeState): AreaView[] {
     const { totals, wins } = tally;
     const best = tally.verified.at(0);
     const open = tally.isSpent(SATURATED_AFTER) ? 'SATURATED' : 'OPEN';
+    const before = state.earlier.flatMap(({ areas }) => areas.filter((row) => row.area === area));
+    const earlier = { tried: sum(before.map((row) => row.tried)), wins: sum(before.map((row) => row.wins)) };
     return {
       area,
       ...totals,
-      verdict: wins > 0 ? 'PRODUCTIVE' : totals.versions === 0 ? 'NEVER TRIED' : open,
+      verdict: wins > 0 ? 'PRODUCTIVE' : totals.versions + earlier.tried === 0 ? 'NEVER TRIED' : open,
       wins,
+      ...(earlier.tried > 0 && { earlier }),
       best: best && { id: best.id, number: numberOf(best), deltaBp: deltaOf(best) },
     };
   });

@@ -122,6 +122,8 @@ export function versionView(state: TreeState, version: Version): VersionView {
     submittedAt: isoTime(version.consensusNanos),
     parent: parent?.id ?? 'root',
     parentNumber: parent && numberOf(parent),
+    merges: version.merges?.id,
+    mergesNumber: version.merges && numberOf(version.merges),
     baseline: version.baseline?.id,
     baselineNumber: version.baseline && numberOf(version.baseline),
     author,
@@ -172,7 +174,7 @@ function sealedView({ sealed }: TreeState): Pick<TreeView, 'sealed' | 'looksLeft
 }
 
 export function treeView(state: TreeState): TreeView {
-  const { bench, engine, runs, policy, budget, models, prices } = state.settings;
+  const { bench, engine, runs, policy, budget, models, prices, predecessor } = state.settings;
   const served = servedNames(state.tapes);
   const root = landmark(state.root);
   const head = landmark(headOf(state));
@@ -180,6 +182,10 @@ export function treeView(state: TreeState): TreeView {
     ...treeListing(state),
     format: state.format.number,
     genesis: state.genesis,
+    origin: state.origin,
+    predecessor,
+    earlier: predecessor && state.earlier.map(({ tree }) => tree),
+    successor: state.succeeded?.successor,
     models,
     prices,
     served: served.length > 0 ? served : undefined,

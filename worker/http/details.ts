@@ -5,16 +5,22 @@ import { readSide, taskRows } from '../../tree/rules/measure.ts';
 import { unifiedDiff } from '../../tree/views/diff.ts';
 import { coveringAnchors } from '../db/anchors.ts';
 import { storedObjects } from '../db/objects.ts';
+import { successorOf } from '../db/successors.ts';
 import { progressOf } from '../jobs/hedera/progress.ts';
 import { proposalOf } from '../ledger/admission.ts';
 import type { Wait } from '../ledger/ledger.ts';
 import { ask } from '../ledger/remote.ts';
 import type { Platform } from '../platform/platform.ts';
 
-export async function treeDetail(platform: Platform, tree: string): Promise<TreeView> {
+async function anchoredTree(platform: Platform, tree: string): Promise<TreeView> {
   const view = await ask(platform, tree, 'tree');
   const { anchor, anchoring } = await progressOf(platform, view);
   return { ...view, anchor, trust: anchoring ? [...view.trust, anchoring] : view.trust };
+}
+
+export async function treeDetail(platform: Platform, tree: string): Promise<TreeView> {
+  const view = await anchoredTree(platform, tree);
+  return view.format > 1 ? view : { ...view, successor: await successorOf(platform.db, view.owner, view.origin ?? '') };
 }
 
 /** A version's state from its ledger, joined with its objects and its checkpoints. */
@@ -27,7 +33,7 @@ export async function versionDetail(
   const source = storedObjects(platform.db);
   const view = await ask(platform, tree, 'version', ref, wait);
   const [{ trust, topic, recordings }, proposal, evidence, report] = await Promise.all([
-    treeDetail(platform, tree),
+    anchoredTree(platform, tree),
     proposalOf(source, view.id),
     view.evidence === undefined ? undefined : readObject(source, view.evidence, Evidence),
     view.report === undefined ? undefined : readObject(source, view.report, Report),

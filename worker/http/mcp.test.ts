@@ -40,7 +40,7 @@ afterAll(async () => {
 
 test('it offers prepare and a submit that needs a signature, and no check', async () => {
   const { tools } = await mcp.listTools();
-  expect(tools.map(({ name }) => name).join(' ')).toBe('trees digest show files diff trace prepare submit');
+  expect(tools.map(({ name }) => name).join(' ')).toBe('trees digest show files diff merge trace prepare submit');
   expect(tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name)).toEqual(['submit']);
   expect(tools.at(-1).inputSchema.required).toContain('sig');
 

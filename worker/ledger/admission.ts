@@ -12,7 +12,10 @@ import { Manifest, Proposal } from '../../schema/version.ts';
 import { applyPatch } from '../../tree/rules/patch.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { emptyPatch } from '../../tree/rules/submission.ts';
+import { refuseSecond } from '../../tree/rules/succession.ts';
+import { readEntry } from '../db/entries.ts';
 import { absentObjects, storedObjects } from '../db/objects.ts';
+import { successorOf } from '../db/successors.ts';
 import type { Config } from '../platform/config.ts';
 import type { Database } from '../platform/database.ts';
 
@@ -82,4 +85,17 @@ export async function requireChange(source: ObjectSource, { node, parent }: Node
   const cleanId = async (version: string): Promise<string> =>
     harnessId(applyPatch([], await readVersionFiles(source, version)));
   if ((await cleanId(node)) === (await cleanId(parent))) throw emptyPatch();
+}
+
+/** A tree is succeeded once, by its owner, on a server that holds it. `petri fsck` checks the rest of the link. */
+export async function requirePredecessor(db: Database, { body, pub }: Envelope): Promise<void> {
+  if (body.type !== 'TreeCreated' || !body.predecessor) return;
+  const { tree, genesis, seq, chain } = body.predecessor;
+  const first = await readEntry(db, tree, 1);
+  if (first?.chain !== genesis || (await readEntry(db, tree, seq))?.chain !== chain)
+    throw new PetriError('refused', `This server has no tree ${tree} with the entries that \`predecessor\` names.`);
+  if (first.envelope.pub !== pub)
+    throw new PetriError('forbidden', `Only the owner of ${tree} may give it a successor.`);
+  const successor = await successorOf(db, pub, genesis);
+  if (successor && successor.tree !== body.tree) refuseSecond(tree, successor.tree);
 }

@@ -1,4 +1,5 @@
 // Keeps one promise: while any version is due for a check, an alarm is set that will send it to the queue.
+import { type CandidateIds, candidateIds } from '../../bench/evaluate/candidate.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import { replicationSettings } from '../../tree/rules/replication.ts';
 import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
@@ -16,11 +17,10 @@ export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue
   wakeAt(time: number): Promise<void>;
 }
 
-export interface CheckOrder {
+export interface CheckOrder extends CandidateIds {
   settings: TreeCreated;
   tapes: number;
   genesis: string | undefined;
-  parent: string | undefined;
   baselineReport: string | undefined;
 }
 
@@ -148,7 +148,7 @@ export class Dispatcher {
         settings,
         tapes,
         genesis,
-        parent: version.parent?.id,
+        ...candidateIds(version),
         baselineReport: scoreOf(version.baseline)?.report,
       };
     });

@@ -85,6 +85,7 @@ export class Intake {
     // The same envelope may have got its place since the caller looked.
     if (!state?.receipts.has(envelope.sig)) admit(this.#name, state, envelope);
     admission.requireHost(state, envelope, host);
+    await admission.requirePredecessor(db, envelope);
 
     const source = admission.sourceWith(db, objects);
     const facts = await inspect(state, envelope, source);

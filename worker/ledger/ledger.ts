@@ -1,11 +1,22 @@
 import type { RestoreProgress, RestoreRequest } from '../../schema/backup.ts';
 import { PetriError } from '../../schema/errors.ts';
+import type { MergeRequest } from '../../schema/requests.ts';
 import type { Submission } from '../../schema/version.ts';
-import type { DigestView, Receipt, Status, TreeView, VersionPage, VersionView } from '../../schema/views.ts';
+import type {
+  DigestView,
+  FrontierView,
+  Receipt,
+  Status,
+  TreeView,
+  VersionPage,
+  VersionView,
+} from '../../schema/views.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
+import { admitMerge, mergeBase } from '../../tree/rules/ancestry.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { headOf, requireFreshIdea, resolveVersion } from '../../tree/rules/survey.ts';
-import type { Version } from '../../tree/rules/version.ts';
+import { numberOf, type Version } from '../../tree/rules/version.ts';
+import { frontierView } from '../../tree/views/frontier.ts';
 import type { Window } from '../../tree/views/overview/fold.ts';
 import { type Overview, overviewOf } from '../../tree/views/overview/overview.ts';
 import { treeView, versionView } from '../../tree/views/views.ts';
@@ -22,6 +33,14 @@ import { Watchers } from './watchers.ts';
 export interface Wait {
   seconds: number;
   until: 'check' | 'verdict';
+}
+
+export interface MergePlan {
+  parent: string;
+  other: string;
+  base: string;
+  numbers: [parent: string, other: string];
+  format: number;
 }
 
 /** One tree's single writer and its state in memory. Every argument and result can cross a Durable Object's boundary. */
@@ -97,14 +116,37 @@ export class Ledger {
   }
 
   /** Applies the rules of admission to a proposal that is not signed yet, and finds its parent. */
-  screen(idea: Omit<Submission, 'files'>, address: string): Promise<{ parent: string; bench: string }> {
+  screen(
+    idea: Omit<Submission, 'files'>,
+    address: string,
+  ): Promise<{ parent: string; merges?: string; bench: string }> {
     this.#intake.byAddress.take(address);
     return this.#read((state) => {
       const parent = resolveVersion(state, idea.parent);
       admitChild(state, idea.author, parent);
+      const merges = idea.merges === undefined ? undefined : resolveVersion(state, idea.merges);
+      if (merges && state.format.number === 1)
+        throw new PetriError('refused', 'A format 1 tree cannot record a merge. Leave out `merges`.');
+      if (merges) admitMerge(parent, merges);
       requireFreshIdea(state, idea);
-      return { parent: parent.id, bench: state.settings.bench };
+      return { parent: parent.id, merges: merges?.id, bench: state.settings.bench };
     });
+  }
+
+  /** Finds two versions that may be merged, and their common ancestor. */
+  mergeOf(request: MergeRequest, address: string): Promise<MergePlan> {
+    this.#intake.byAddress.take(address);
+    return this.#read((state) => {
+      const parent = resolveVersion(state, request.parent);
+      const other = resolveVersion(state, request.merges);
+      admitMerge(parent, other);
+      const ids = { parent: parent.id, other: other.id, base: mergeBase(parent, other).id };
+      return { ...ids, numbers: [numberOf(parent), numberOf(other)], format: state.format.number };
+    });
+  }
+
+  frontier(): Promise<FrontierView> {
+    return this.#read((state) => frontierView(state));
   }
 
   /** The bench that a child of this version is measured on. */

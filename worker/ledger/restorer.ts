@@ -90,10 +90,11 @@ export class Restorer {
       if (state.settings.tree !== this.#tree)
         throw new PetriError('refused', `These entries are of tree ${state.settings.tree}, not ${this.#tree}.`);
       rows.push({ entry, line: lines[rows.length] ?? '', facts, charge: 0 });
-      // A tree that is not served has no checks under way, so only its replies have effects.
+      // A tree that is not served has no checks under way, so only its replies and its predecessor have effects.
       const { type } = entry.envelope.body;
       const isTape = type === 'TapeRecorded' || type === 'ReplicationRecorded';
-      if (isTape || type === 'ReplicationChecked') effects.push(...effectsOf(this.#db, state, entry));
+      if (isTape || type === 'ReplicationChecked' || type === 'TreeCreated')
+        effects.push(...effectsOf(this.#db, state, entry));
       if (isTape) tapes++;
       if (queries >= PART_QUERIES || tapes >= PART_TAPES) break;
     }

@@ -22,7 +22,7 @@ export const AREA_GUIDE: Record<Area, string> = {
 export function areaMap(state: TreeState, areas: AreaView[]): Section {
   const widths = [13, 5, 4, 4, 4, 4, 5, 4, 13];
   const rows = areas.map(
-    ({ area, versions, accepted, rejected, pending, contested, blocked, withdrawn, best, verdict }): Row => {
+    ({ area, versions, accepted, rejected, pending, contested, blocked, withdrawn, best, verdict, earlier }): Row => {
       const top = best ? `${signedBp(best.deltaBp)} ${best.number}` : '-';
       const version = best && state.byId.get(best.id);
       return {
@@ -36,7 +36,7 @@ export function areaMap(state: TreeState, areas: AreaView[]): Section {
           blocked,
           withdrawn,
           top,
-          verdict,
+          earlier ? `${verdict} (earlier trees: won ${earlier.wins} of ${earlier.tried})` : verdict,
         ]),
         names: version ? [version] : [],
       };

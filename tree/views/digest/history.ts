@@ -41,8 +41,9 @@ function replicationMark(state: TreeState, version: Version): string | undefined
 }
 
 function summary(state: TreeState, version: Version): Row {
-  const { repeatOf, parent, baseline, status, code, about } = version;
+  const { repeatOf, parent, merges, baseline, status, code, about } = version;
   const marks = [
+    merges && `merges ${numberOf(merges)}`,
     repeatOf && `repeat of ${numberOf(repeatOf)}`,
     version.onlyUndoes && 'only undoes its parent',
     about?.diffArea && `its diff is ${about.diffArea}`,
@@ -52,7 +53,9 @@ function summary(state: TreeState, version: Version): Row {
   const parts = [`${numberOf(version)} ${status} ${code}`, idea(version), numbers(version), ...marks.filter(Boolean)];
   return {
     text: `${parts.join(' | ')}\n  > ${quote(version.hypothesis)}`,
-    names: [version, repeatOf, baseline === parent ? undefined : baseline].filter((named) => named !== undefined),
+    names: [version, merges, repeatOf, baseline === parent ? undefined : baseline].filter(
+      (named) => named !== undefined,
+    ),
   };
 }
 

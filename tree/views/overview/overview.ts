@@ -1,9 +1,11 @@
 // What the pages need from a whole tree. It is made inside the ledger, and its size does not grow with the tree's.
+
 import type { Area, Metric } from '../../../schema/fields.ts';
-import type { VersionView } from '../../../schema/views.ts';
+import type { FrontierView, VersionView } from '../../../schema/views.ts';
 import type { TreeState } from '../../rules/state.ts';
 import { isExhausted, isSaturated, resolveVersion } from '../../rules/survey.ts';
 import type { Version } from '../../rules/version.ts';
+import { frontierView } from '../frontier.ts';
 import { versionView } from '../views.ts';
 import { type Branch, foldTree, type Window } from './fold.ts';
 import { type Plot, plotOf } from './plot.ts';
@@ -21,11 +23,14 @@ export interface Overview {
   /** For a fork of the version that `branch` starts at. */
   forks: Record<Metric, Fork>;
   plot: Plot;
+  /** With one version more than a page shows, if there are more. */
+  frontier: FrontierView;
   /** The newest first. */
   latest: VersionView[];
 }
 
 const LATEST = 10;
+export const SHOWN_FRONTIER = 10;
 
 function forksOf(state: TreeState, parent: Version | undefined): Overview['forks'] {
   const fork = (area: Area, motif: string): Fork => {
@@ -43,6 +48,7 @@ export function overviewOf(state: TreeState, { from, skip = 0 }: Window): Overvi
     branch: foldTree(state, start, skip, show),
     forks: forksOf(state, start),
     plot: plotOf(state),
+    frontier: { ...frontierView(state, 0), versions: state.standouts.frontier.slice(0, SHOWN_FRONTIER + 1).map(show) },
     latest: state.versions.slice(-LATEST).reverse().map(show),
   };
 }

@@ -29,17 +29,17 @@ export async function html(page: JSX.Element, status = 200, headers: Record<stri
 }
 
 /**
- * A page that changes only with its tree's head, its latest checkpoint and `also`. A browser that already holds it
+ * A page that changes only with its tree's head, its latest checkpoint, its successor and `also`. A browser that already holds it
  * gets 304 before `render` reads anything.
  */
 export async function livePage(
   c: AppContext,
-  { chain, anchor }: TreeView,
+  { chain, anchor, successor }: TreeView,
   render: (site: Site) => Promise<JSX.Element>,
   also = '',
 ): Promise<Response> {
   const site = siteOf(c);
-  const etag = `"${[BUILD, chain.slice(0, 32), anchor?.seq ?? 0, Number(site.readOnly), also].join('-')}"`;
+  const etag = `"${[BUILD, chain.slice(0, 32), anchor?.seq ?? 0, Number(site.readOnly), Number(!!successor), also].join('-')}"`;
   const headers = { etag, 'cache-control': cacheControl(c.env.platform, false) };
   if (c.req.header('if-none-match')?.includes(etag)) return new Response(null, { status: 304, headers });
   return html(await render({ ...site, etag }), 200, headers);

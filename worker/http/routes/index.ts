@@ -4,6 +4,7 @@ import { backupRoutes } from './backups.ts';
 import { digestRoutes } from './digest.ts';
 import { guideRoutes } from './guide.ts';
 import { hederaRoutes } from './hedera.ts';
+import { mergeRoutes } from './merges.ts';
 import { treeRoutes } from './trees.ts';
 import { verifierRoutes } from './verifier.ts';
 import { versionRoutes } from './versions.ts';
@@ -14,6 +15,7 @@ export const ROUTES: Route[] = [
   ...treeRoutes,
   ...digestRoutes,
   ...versionRoutes,
+  ...mergeRoutes,
   ...writeRoutes,
   ...backupRoutes,
   ...verifierRoutes,

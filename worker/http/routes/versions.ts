@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { PetriError } from '../../../schema/errors.ts';
 import { harnessId } from '../../../schema/ids.ts';
 import { readVersionFiles } from '../../../schema/objects.ts';
+import { MergeRequest } from '../../../schema/requests.ts';
 import { oneLine } from '../../../schema/text.ts';
 import { FilesView, Status, VersionDetail, VersionPage } from '../../../schema/views.ts';
 import { storedObjects } from '../../db/objects.ts';
@@ -75,9 +76,14 @@ export const versionRoutes: Route[] = [
       name: 'getDiff',
       method: 'get',
       path: '/v1/trees/:tree/versions/:id/diff',
-      summary: 'A unified diff from the parent',
+      summary: 'A unified diff from the parent, or from any other version',
+      query: z.object({ from: MergeRequest.shape.parent.optional() }),
       response: 'text/plain',
     },
-    async ({ c, platform, tree, id }) => c.text(await versionDiff(platform, await ask(platform, tree, 'version', id))),
+    async ({ c, platform, tree, id: ref, query: { from } }) => {
+      const { id, parent } = await ask(platform, tree, 'version', ref);
+      const other = from === undefined ? parent : (await ask(platform, tree, 'version', from)).id;
+      return c.text(await versionDiff(platform, { id, parent: other }));
+    },
   ),
 ];

@@ -79,10 +79,11 @@ export const writeRoutes: Route[] = [
     },
     async ({ c, platform, tree, query, body: { files, ...idea } }) => {
       if (!isSoundKey(idea.author)) throw new PetriError('bad-input', weakKey(idea.author));
-      const { parent, bench } = await ask(platform, tree, 'screen', idea, callerOf(c));
+      const { parent, merges, bench } = await ask(platform, tree, 'screen', idea, callerOf(c));
       const body = {
         ...idea,
         parent,
+        merges,
         files: files.map(({ path, contents }) => ({ path, contents: cleanText(contents) })),
       };
       const draft = draftChild({ tree, bench }, body, await readVersionFiles(storedObjects(platform.db), parent));

@@ -1,11 +1,12 @@
 // The queue's consumer: it evaluates a version in saved chunks, then appends the host's check.
 
+import { readCandidate } from '../../../bench/evaluate/candidate.ts';
 import { checkEntry, reportedSide } from '../../../bench/evaluate/check-entry.ts';
 import { scoringOf } from '../../../bench/evaluate/evaluate.ts';
-import type { Candidate, Evaluation } from '../../../bench/evaluate/scoring.ts';
+import type { Evaluation } from '../../../bench/evaluate/scoring.ts';
 import { seal } from '../../../schema/envelope.ts';
 import { formatOf, inFormat } from '../../../schema/formats.ts';
-import { type Packed, pack, readListedTask, readObject, readVersionFiles } from '../../../schema/objects.ts';
+import { type Packed, pack, readListedTask, readObject } from '../../../schema/objects.ts';
 import { Bench } from '../../../schema/task.ts';
 import { sum } from '../../../tree/rules/statistics.ts';
 import { commit } from '../../db/database.ts';
@@ -36,15 +37,12 @@ interface Finished {
 async function runChunk(
   { db, sandbox }: Platform,
   message: CheckMessage,
-  { settings, parent }: CheckOrder,
+  { settings, ...ids }: CheckOrder,
 ): Promise<Finished | undefined> {
   const { screen, evaluateTask, faultSoFar, conclude } = scoringOf(settings);
   const source = inFormat(formatOf(settings), storedObjects(db));
   const { evaluator, isFull } = meterWork({ sandbox, settings, replies: storedReplies(db, settings, message.tapes) });
-  const candidate: Candidate = {
-    harness: await readVersionFiles(source, message.node),
-    parent: parent === undefined ? undefined : await readVersionFiles(source, parent),
-  };
+  const candidate = await readCandidate(source, ids);
   const { summaries, traceBytes } = await savedWork(db, message);
   const fault = summaries.length === 0 ? await screen(evaluator, candidate) : undefined;
   if (fault) return { evaluation: { end: 'blocked', ...fault }, traces: [], savedBytes: 0 };

@@ -25,12 +25,12 @@ export const Interval: FC<{ effect: Effect; reach: number }> = ({ effect, reach 
   );
 };
 
-const Row: FC<{ version: VersionView; reach: number }> = ({ version, reach }) => {
+const Row: FC<{ version: VersionView; reach: number; idPrefix: string }> = ({ version, reach, idPrefix }) => {
   const { tree, number, motif, hypothesis, scoreBp, repeatOfNumber, status } = version;
   const effect = effectOf(version);
   const cost = spending(version);
   return (
-    <li id={`row-${number}`} class={status}>
+    <li id={`${idPrefix}-${number}`} class={status}>
       <div class="idea">
         <a href={versionLink(tree, number)}>
           <code>{number}</code> {motif}
@@ -65,12 +65,12 @@ const Row: FC<{ version: VersionView; reach: number }> = ({ version, reach }) =>
   );
 };
 
-export const VersionList: FC<{ versions: VersionView[] }> = ({ versions }) => {
+export const VersionList: FC<{ versions: VersionView[]; idPrefix?: string }> = ({ versions, idPrefix = 'row' }) => {
   const reach = reachOf(versions.map(effectOf));
   return (
     <ul class="versions card">
       {versions.map((version) => (
-        <Row version={version} reach={reach} />
+        <Row version={version} reach={reach} idPrefix={idPrefix} />
       ))}
     </ul>
   );

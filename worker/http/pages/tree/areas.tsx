@@ -16,6 +16,11 @@ const AreaTile: FC<{ tree: string; area: AreaView }> = ({ tree, area }) => (
         <Counts totals={area} />
       </ul>
     )}
+    {area.earlier && (
+      <p>
+        Won {area.earlier.wins} of {area.earlier.tried} in earlier trees
+      </p>
+    )}
     {area.best && (
       <p class="top">
         Best <a href={versionLink(tree, area.best.number)}>{area.best.number}</a>, {change(area.best.deltaBp)}

@@ -44,8 +44,9 @@ const Tag: FC<{ text: string }> = ({ text }) => {
 };
 
 const VersionCard: FC<{ card: Card; version: VersionView; isHead: boolean }> = ({ card, version, isHead }) => {
-  const { tree, number, status, code, motif = '', repeatOfNumber } = version;
-  const tag = isHead ? 'head' : repeatOfNumber && `repeats ${repeatOfNumber}`;
+  const { tree, number, status, code, motif = '', repeatOfNumber, mergesNumber } = version;
+  const mark = isHead ? 'head' : repeatOfNumber && `repeats ${repeatOfNumber}`;
+  const tag = [mark, mergesNumber && `merges ${mergesNumber}`].filter(Boolean).join(', ');
   return (
     <a id={`card-${number}`} class={`node ${status}${isHead ? ' head' : ''}`} href={versionLink(tree, number)}>
       <title>{describe(version)}</title>
@@ -81,7 +82,7 @@ const FoldCard: FC<{ card: Card; fold: Fold; tree: string }> = ({ card: { x, y, 
 );
 
 export const TreeDrawing: FC<{ tree: TreeView; branch: Branch<VersionView> }> = ({ tree, branch }) => {
-  const { width, height, cards, edges, repeats } = layOutTree(branch);
+  const { width, height, cards, edges, repeats, merges } = layOutTree(branch);
   return (
     <div class="card">
       <Scroller class={width <= FITS ? 'drawing fits' : 'drawing'} label="The tree of versions">
@@ -92,6 +93,9 @@ export const TreeDrawing: FC<{ tree: TreeView; branch: Branch<VersionView> }> = 
           ))}
           {repeats.map((path) => (
             <path class="edge repeat" d={path} />
+          ))}
+          {merges.map((path) => (
+            <path class="edge merge" d={path} />
           ))}
           {cards.map((card) =>
             'fold' in card.branch ? (
@@ -111,6 +115,7 @@ export const TreeDrawing: FC<{ tree: TreeView; branch: Branch<VersionView> }> = 
         {[
           ['spine', 'way to the head'],
           ['repeat', 'same harness again'],
+          ...(merges.length > 0 ? [['merge', 'second parent of a merge']] : []),
         ].map(([kind, meaning]) => (
           <li>
             <svg class="sample" viewBox="0 0 24 8" aria-hidden="true">

@@ -3,7 +3,7 @@ import type { TreeListing, TreeView } from '../../../../schema/views.ts';
 import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
 import { plural } from '../../../../tree/views/words.ts';
 import { change, grouped, percent, percentChange, spending } from '../format.ts';
-import { listLink, versionLink } from '../links.ts';
+import { listLink, treeLink, versionLink } from '../links.ts';
 import { Figure } from '../parts/layout.tsx';
 import { AnchorLink } from '../parts/trust.tsx';
 import { Words } from '../parts/versions.tsx';
@@ -14,11 +14,33 @@ export const TreeTitle: FC<{ tree: TreeListing }> = ({ tree }) => (
   </>
 );
 
+/** The trees before this one, and the one after it. */
+const Line: FC<{ tree: TreeView }> = ({ tree: { tree, earlier = [], successor } }) => {
+  if (earlier.length === 0 && !successor) return null;
+  return (
+    <p id="line">
+      {earlier.toReversed().map((name) => (
+        <>
+          <a href={treeLink(name)}>{name}</a> →{' '}
+        </>
+      ))}
+      <b>{tree}</b>
+      {successor && (
+        <>
+          {' '}
+          → <a href={treeLink(successor.tree)}>{successor.tree}</a>, where the work goes on
+        </>
+      )}
+    </p>
+  );
+};
+
 export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
   <header class="lead">
     <h1>
       <TreeTitle tree={tree} />
     </h1>
+    <Line tree={tree} />
     <p class="quiet">
       {plural(tree.tasks, 'task')} · median of {plural(tree.runs, 'run')}, in replay ·{' '}
       <span role="status">{plural(tree.seq, 'signed entry', 'signed entries')}</span>

@@ -27,6 +27,8 @@ export interface Drawing {
   cards: Card[];
   edges: { path: string; onSpine: boolean }[];
   repeats: string[];
+  /** From each merge to its second parent, where both are drawn. */
+  merges: string[];
 }
 
 function curve(from: Card, to: Card): string {
@@ -35,9 +37,12 @@ function curve(from: Card, to: Card): string {
   return `M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`;
 }
 
-/** It leaves each card below the middle, clear of the edges. */
-function repeatPath(one: Card, other: Card): string {
-  const [left, right] = (one.x <= other.x ? [one, other] : [other, one]).map((card) => ({ ...card, y: card.y + 12 }));
+/** It leaves each card `offset` below the middle, clear of the edges. */
+function sidePath(one: Card, other: Card, offset: number): string {
+  const [left, right] = (one.x <= other.x ? [one, other] : [other, one]).map((card) => ({
+    ...card,
+    y: card.y + offset,
+  }));
   if (!left || !right) return '';
   if (left.x < right.x) return curve(left, right);
   const x = left.x + left.width;
@@ -68,6 +73,11 @@ export function layOutTree(top: Branch<VersionView>): Drawing {
   const cards: Card[] = [];
   root.eachBefore((node) => cards.push(cardOf(node)));
   const byId = new Map(cards.flatMap((card) => ('version' in card.branch ? [[card.branch.version.id, card]] : [])));
+  const sidePaths = (field: 'repeatOf' | 'merges', offset: number): string[] =>
+    cards.flatMap((card) => {
+      const other = 'version' in card.branch && byId.get(card.branch.version[field] ?? '');
+      return other ? [sidePath(card, other, offset)] : [];
+    });
   return {
     width: Math.max(...cards.map((card) => card.x + card.width)) + MARGIN + 8,
     height: Math.max(...cards.map((card) => card.y)) + CARD.height / 2 + MARGIN,
@@ -76,9 +86,7 @@ export function layOutTree(top: Branch<VersionView>): Drawing {
       .links()
       .map(({ source, target }) => ({ path: curve(cardOf(source), cardOf(target)), onSpine: target.data.onSpine }))
       .sort((a, b) => Number(a.onSpine) - Number(b.onSpine)),
-    repeats: cards.flatMap((card) => {
-      const first = 'version' in card.branch && byId.get(card.branch.version.repeatOf ?? '');
-      return first ? [repeatPath(card, first)] : [];
-    }),
+    repeats: sidePaths('repeatOf', 12),
+    merges: sidePaths('merges', -12),
   };
 }

@@ -13,6 +13,7 @@ import type { Site } from '../site.ts';
 import { AreaMap } from './areas.tsx';
 import { Charts } from './charts.tsx';
 import { TreeDrawing } from './drawing.tsx';
+import { Frontier } from './frontier.tsx';
 import { TreeFigures, TreeHeading } from './heading.tsx';
 
 interface Shown {
@@ -64,6 +65,7 @@ export const TreePage: FC<Shown> = (shown) => {
         )}
         {plot.points.length > 0 && <Charts tree={tree} plot={plot} />}
       </Section>
+      <Frontier frontier={overview.frontier} />
       {latest.length > 0 && (
         <Section id="latest" title="Latest versions" note={<a href={listLink(tree.tree)}>List every version</a>}>
           <VersionList versions={latest} />

@@ -14,7 +14,7 @@ const Said: FC<{ name: string; text: string | undefined }> = ({ name, text }) =>
 );
 
 export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices, sealed }, version }) => {
-  const { parentNumber, repeatOfNumber, metric, diffArea, predictedDeltaBp } = version;
+  const { parentNumber, mergesNumber, repeatOfNumber, metric, diffArea, predictedDeltaBp } = version;
   const margin = `${policy.tokenMarginBp / 100}%`;
   const saving = prices ? `cost ${margin} less` : `use ${margin} fewer tokens`;
   const bars = sealed
@@ -53,6 +53,7 @@ export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices, sealed }
         <Fact name="Parent">
           {parentNumber ? <a href={versionLink(tree, parentNumber)}>{parentNumber}</a> : 'None: it is the root.'}
         </Fact>
+        <Fact name="Merges">{mergesNumber && <a href={versionLink(tree, mergesNumber)}>{mergesNumber}</a>}</Fact>
         {repeatOfNumber && (
           <Fact name="Repeats">
             <a href={versionLink(tree, repeatOfNumber)}>{repeatOfNumber}</a>, which has the same harness.

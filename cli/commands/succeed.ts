@@ -1,0 +1,109 @@
+import type { Command } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
+import { TreeName } from '../../schema/fields.ts';
+import { NEWEST_FORMAT } from '../../schema/formats.ts';
+import { parseShape } from '../../schema/parse.ts';
+import { modelsOf } from '../../schema/settings.ts';
+import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
+import { admitSuccession, asPredecessor, lessonsOf, refuseSecond } from '../../tree/rules/succession.ts';
+import { plural } from '../../tree/views/words.ts';
+import { AuditedTree } from '../../verifier/audited-tree.ts';
+import { auditServer, requireSound } from '../backup/server.ts';
+import { readBench, readHarness } from '../files/folders.ts';
+import { chooseFormat } from '../init/format.ts';
+import { carryTapes, inheritHarness, inheritKeys, inheritSettings, inheritSpareKeys } from '../init/inherit.ts';
+import { carrySealedTapes, inheritSealed } from '../init/inherit-sealed.ts';
+import { begunFormat, makeTree } from '../init/make.ts';
+import { type TreeOptions, treeOptions } from '../init/options.ts';
+import { readSealed, seal } from '../init/sealed.ts';
+import { requireWritable } from '../live/recording.ts';
+import { note } from '../print/output.ts';
+import { examples, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+
+/** What a successor says of a tree rests on that tree's objects too, so all of it is audited. */
+async function soundState(session: Session, tree: string): Promise<TreeState> {
+  const audit = await auditServer(session, tree);
+  requireSound(audit, 'No successor was made.');
+  if (!audit.state) throw new PetriError('integrity', `The log of ${tree} is not that of a tree.`);
+  return audit.state;
+}
+
+async function succeed(session: Session, tree: string, options: TreeOptions): Promise<void> {
+  const { client } = session;
+  parseShape(TreeName, tree, "The tree's name");
+  if (options.tapeFrom !== undefined)
+    throw new PetriError(
+      'bad-input',
+      "A successor keeps its predecessor's replies. Name that tree with --tree, not --tape-from.",
+    );
+  if (options.format === 1)
+    throw new PetriError('bad-input', 'A format 1 tree cannot name a predecessor. Leave out --format.');
+  // A run that was cut short has left a tree with no root, whose first entry must be signed again as it is.
+  const begun = session.hasLedger && (await begunFormat(session, tree)) ? await client.tree(tree) : undefined;
+  const old = await session.audit(await session.treeName(begun?.predecessor?.tree));
+  const owner = await session.signer();
+  const { successor } = await client.tree(old.name);
+  if (successor && successor.tree !== tree) refuseSecond(old.name, successor.tree);
+  if (!old.state.succeeded) admitSuccession(old.state, owner.pub);
+  await requireWritable({ tree: old });
+
+  const state = await soundState(session, old.name);
+  const predecessor = begun?.predecessor ?? asPredecessor(state);
+  const tasks =
+    options.bench === undefined ? await old.tasks() : (await readBench(options.bench)).map(({ task }) => task);
+  const given = await (options.harness === undefined
+    ? inheritHarness(old, predecessor.head)
+    : readHarness(options.harness));
+  const kept = inheritSettings(state, tasks, options);
+  const { toSeal, shares } = await inheritSealed(old, await readSealed(options, tasks), tasks, owner);
+  const host = await client.host();
+  const format = chooseFormat(tree, { asked: options.format ?? NEWEST_FORMAT, hosted: host.formats });
+  const keys = inheritKeys(state, host.key);
+  if (kept.solo) inheritSpareKeys(old.name, tree);
+  const sealing = toSeal && (await seal(session, toSeal, tree, keys, kept.solo));
+
+  async function beforeRoot(): Promise<void> {
+    const made = (await AuditedTree.open(client, tree)).state;
+    if (state.format.number > 1) {
+      const link = { successor: { tree, genesis: made.origin }, sharesSealed: shares || undefined };
+      await client.append(owner, { type: 'TreeSucceeded', ...tiedTo(state), ...link });
+    }
+    note(`Kept ${plural(await carryTapes(old, owner, made), 'reply', 'replies')} from ${old.name}.`);
+    const keepsModel = modelsOf(made.settings).some((model) => modelsOf(state.settings).includes(model));
+    if (shares && keepsModel) await carrySealedTapes(client, owner, state, made);
+  }
+  const link = { predecessor, lessons: begun ? undefined : lessonsOf(state) };
+  const plan = {
+    ...kept,
+    tree,
+    format: format.number,
+    tasks,
+    keys: sealing?.keys ?? keys,
+    sealed: sealing?.upload,
+    ...link,
+  };
+  const hypothesis = options.harness === undefined ? `This harness was the head of ${old.name}.` : undefined;
+  await makeTree(session, { plan, host, format, given, hypothesis, sealing, beforeRoot });
+}
+
+export function succeedCommand(program: Command): void {
+  const command = program
+    .command('succeed')
+    .description('move a tree on to other tasks, models, sealed tasks or another root; what you leave out is kept')
+    .argument('<tree>', "the successor's name");
+  treeOptions(command);
+  for (const option of command.options) {
+    option.description = option.description.replace(/ \(default: .*\)$/, '');
+    option.hideHelp(option.long === '--tape-from' || option.long === '--format');
+  }
+  command
+    .addHelpText(
+      'after',
+      examples(
+        'petri succeed my-tree-2 --bench more-tasks',
+        'petri succeed my-tree-3 --sealed new-sealed --model openai:qwen3',
+      ),
+    )
+    .action(withSession(succeed));
+}

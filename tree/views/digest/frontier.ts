@@ -1,0 +1,30 @@
+import type { TreeState } from '../../rules/state.ts';
+import { scoreBpOf } from '../../rules/tally.ts';
+import { numberOf, type Version } from '../../rules/version.ts';
+import { dollars } from '../costs.ts';
+import { mergesWorthTrying, pairText } from '../frontier.ts';
+import { lines, type Row, rowsOf, type Section } from './layout.ts';
+
+function frontierRow(version: Version): Row {
+  const { tokensPerTask, costPerTask } = version.found ?? {};
+  const cost = costPerTask === undefined ? `${tokensPerTask} tok` : dollars(costPerTask);
+  return { text: `${numberOf(version)} ${version.status} | ${scoreBpOf(version)}bp | ${cost}/task`, names: [version] };
+}
+
+/** Each is left out when it has nothing to add: the header already gives the head. */
+export function frontierSections(state: TreeState, head: Version | undefined): Section[] {
+  const { frontier } = state.standouts;
+  const pairs = mergesWorthTrying(state);
+  const trades = {
+    fixed: lines('## 10. FRONTIER (no other version beats these on both score and cost)'),
+    optional: rowsOf(frontier, 'versions', frontierRow),
+  };
+  const merges = {
+    fixed: lines('## 11. MERGES WORTH TRYING (`petri merge A B`, or the merge tool)'),
+    optional: rowsOf(pairs, 'pairs', (pair) => ({
+      text: pairText(numberOf(pair.parent), numberOf(pair.merges), pair),
+      names: [pair.parent, pair.merges],
+    })),
+  };
+  return [...(frontier.some((version) => version !== head) ? [trades] : []), ...(pairs.length > 0 ? [merges] : [])];
+}

@@ -1,0 +1,42 @@
+import { readMergeSides } from '../../../bench/evaluate/candidate.ts';
+import { readVersionFiles } from '../../../schema/objects.ts';
+import { MergeRequest } from '../../../schema/requests.ts';
+import { FrontierView, MergeView } from '../../../schema/views.ts';
+import { markers, mergeFiles } from '../../../tree/rules/merge.ts';
+import { patchBetween } from '../../../tree/rules/patch.ts';
+import { storedObjects } from '../../db/objects.ts';
+import { ask } from '../../ledger/remote.ts';
+import { callerOf } from '../request/context.ts';
+import { type Route, route } from '../request/route.ts';
+
+export const mergeRoutes: Route[] = [
+  route(
+    {
+      name: 'getFrontier',
+      method: 'get',
+      path: '/v1/trees/:tree/frontier',
+      summary: 'The versions that no other beats on both score and cost, and the merges worth trying',
+      response: FrontierView,
+    },
+    ({ platform, tree }) => ask(platform, tree, 'frontier'),
+  ),
+  route(
+    {
+      name: 'prepareMerge',
+      method: 'post',
+      path: '/v1/trees/:tree/merges/prepare',
+      summary:
+        "Merges two versions' files, and records nothing. Settle any conflicts, then propose with `parent`, `merges`, `files` and `remove`.",
+      body: MergeRequest,
+      response: MergeView,
+    },
+    async ({ c, platform, tree, body }) => {
+      const { parent, other, base, numbers, format } = await ask(platform, tree, 'mergeOf', body, callerOf(c));
+      const source = storedObjects(platform.db);
+      const ours = await readVersionFiles(source, parent);
+      const { files, conflicts } = mergeFiles(ours, await readMergeSides(source, { base, other }), markers(...numbers));
+      const patch = { remove: [], ...patchBetween(ours, files) };
+      return { parent, merges: format > 1 ? other : undefined, base, ...patch, conflicts };
+    },
+  ),
+];
