@@ -10,11 +10,12 @@ import { growth } from './parts/growth.ts';
 import { python } from './parts/python.ts';
 import { requests } from './parts/requests.ts';
 import { engines, scale, score, verify } from './parts/sandbox.ts';
+import { search } from './parts/search.ts';
 import { turns } from './parts/turns.ts';
 import { duration, type Figure, figureText, isMet, round } from './tools/figures.ts';
 import type { Run } from './tools/run.ts';
 
-const PARTS = { score, engines, verify, scale, turns, python, requests, growth };
+const PARTS = { score, engines, verify, scale, turns, python, requests, growth, search };
 const NEED_CORPUS = ['score', 'engines', 'verify', 'scale', 'python'];
 
 const { values, positionals } = parseArgs({

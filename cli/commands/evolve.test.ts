@@ -162,3 +162,59 @@ test("a proposer on the other protocol edits subfolders and text files within th
   expect((await show('head')).proposer).toBe('openai:big');
   expect(chatApi.requests[0].body.messages[0].content).toMatch(/at most 3 files and 500 lines.*subfolders/s);
 });
+
+test('the proposer reads earlier versions through tools, and its replies are not bought again after an interruption', async () => {
+  const { args, propose } = await bareTree({ ...SMALL, solo: true });
+  await propose(BODIES.tie);
+  const toolCalls = [
+    { name: 'diff', input: { id: 'n001' } },
+    { name: 'trace', input: { id: 'root', task: 'add-2' } },
+    { name: 'failures', input: { id: 'n009' } },
+    { name: 'diff', arguments: '{' },
+  ];
+  script({ toolCalls, thinking: 'Let me look.' }, failure(401, 'authentication_error', 'The key has expired.'));
+  expect((await cli.run(['evolve', ...args, '--steps', '1'])).code).toBe(5);
+
+  // The digest is no longer the one that the saved reply answered.
+  await propose(BODIES.typeError);
+  script(proposal(asking('please')));
+  expect(outcomes(await cli.json(['evolve', ...args, '--steps', '1']))).toEqual(['WIN']);
+  expect(proposing().map(({ body }) => body.messages.at(-1).content)).toMatchObject([
+    [
+      { content: expect.stringContaining('+  // Only a comment changes.') },
+      { content: expect.stringContaining('Task add-2: fail') },
+      { content: expect.stringContaining('has no version "n009"'), is_error: true },
+      { is_error: true },
+    ],
+  ]);
+
+  script(...Array(20).fill({ toolCalls: toolCalls.slice(0, 1) }));
+  expect(outcomes(await cli.json(['evolve', ...args, '--steps', '1']))).toEqual([
+    expect.stringContaining('no valid JSON'),
+  ]);
+  expect([proposing().length, proposing()[0].body.messages.length]).toEqual([15, 1]);
+});
+
+test.each([
+  ['apart with no model', ['0', 'y'], ['x', '1'], 2],
+  ['in conflict with its help', ['0', 'y'], ['1', 'y'], 3],
+])('it asks for proposals at once, and merges two that lie %s', async (_, first, second, asked) => {
+  const nicely = (tasks) => `if (/[${tasks}]$/.test(task.taskId)) ${asking('please please')}`;
+  const body = (tasks) => `${tasks.map(nicely).join('\n\n  ')}\n  ${BODIES.root}`;
+  const { args, show } = await bareTree({ ...SMALL, solo: true, root: body(['x', 'y']) });
+  const bothAsked = Promise.withResolvers();
+  api.reset(async ({ body: { system }, prompt }) => {
+    if (!system) return program(prompt.startsWith('please') ? wanted(prompt) : -1);
+    if (prompt.includes('<<<<<<< n001')) return proposal(body(['01', 'y']));
+    if (proposing().length === 2) bothAsked.resolve();
+    await bothAsked.promise;
+    return proposal(body(prompt.includes('in place 2') ? second : first));
+  });
+  expect(outcomes(await cli.json(['evolve', ...args, '--parallel', '2', '--steps', '3']))).toEqual([
+    'WIN',
+    'WIN',
+    'WIN',
+  ]);
+  expect(await show('head')).toMatchObject({ parentNumber: 'n001', mergesNumber: 'n002', scoreBp: 6666 });
+  expect(proposing()).toHaveLength(asked);
+});

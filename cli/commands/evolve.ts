@@ -8,9 +8,10 @@ import { oneLine } from '../../schema/text.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import { signedBp } from '../../tree/views/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
-import { type EvolvePlan, evolve, noWin, type Round, type Stop } from '../evolve/loop.ts';
+import { briefingOn, nextMoves } from '../evolve/briefing.ts';
+import { type EvolvePlan, evolve, noWin, type Stop } from '../evolve/loop.ts';
 import { proposalCall } from '../evolve/prompt.ts';
-import { briefingOn } from '../evolve/proposer.ts';
+import type { Round } from '../evolve/rounds.ts';
 import { NobodyCame } from '../evolve/settle.ts';
 import type { RecordingContext } from '../live/recording.ts';
 import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
@@ -24,9 +25,13 @@ interface Options extends SpendOptions, Omit<EvolvePlan, 'proposer'> {
   dryRun?: boolean;
 }
 
-async function dryRun(session: Session, tree: AuditedTree, { proposer, metric }: EvolvePlan): Promise<void> {
+async function dryRun(session: Session, tree: AuditedTree, plan: EvolvePlan): Promise<void> {
+  const { proposer, metric } = plan;
   const head = await tree.client.version(tree.name, 'head');
-  const call = proposalCall(await briefingOn(tree, head, metric));
+  // A merge never follows a merge, so one of any two rounds is a change.
+  const moves = await nextMoves(tree, plan, head.id, 2);
+  if (moves[0]?.merges) note('The first round would try a merge, and the second would send this.');
+  const call = proposalCall(await briefingOn(tree, moves.find(({ merges }) => !merges)?.parent ?? head.id, plan));
   const hopeless = metric === 'score' && noWin(tree, head);
   if (hopeless) warn(hopeless);
   if (head.scoreBp === undefined)
@@ -94,6 +99,9 @@ export function evolveCommand(program: Command): void {
     .command('evolve')
     .description('let a model read the digest and propose versions, and see each one through to its verdict')
     .option('--steps <n>', 'how many proposals', integer(1), 3)
+    .option('--parallel <n>', 'how many proposals to ask for at once', integer(1, 16), 1)
+    .option('--head-only', 'build only on the head, and try no merge')
+    .option('--no-tools', 'offer the proposer no tools, for a server that refuses them')
     .option('--proposer <model>', "the model or role that proposes (default: the tree's)")
     .addOption(
       new Option('--metric <metric>', 'aim at a higher score, or at the same score for fewer tokens')

@@ -1,6 +1,5 @@
 import { endpointFor, requireEndpoints, requireProvider } from '../../bench/model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
@@ -9,29 +8,24 @@ import { whyNoCandidate } from '../../tree/views/sealed.ts';
 import { plural } from '../../tree/views/words.ts';
 import { type RecordingContext, requireWritable } from '../live/recording.ts';
 import { note } from '../print/output.ts';
-import { submitWorkspace } from '../workspace/submit.ts';
+import type { Aim } from './briefing.ts';
+import { proposerRole } from './conversation.ts';
 import { whyNoLook } from './looks.ts';
-import { type Aim, askForProposal, briefingOn, proposerRole } from './proposer.ts';
+import { type Round, Rounds } from './rounds.ts';
 import { score, verdict, verifiesAlone } from './settle.ts';
 
 export interface EvolvePlan extends Aim {
   steps: number;
+  /** How many rounds propose at once. */
+  parallel: number;
   /** Seconds to wait for a verifier or a recorder. */
   wait: number;
-}
-
-/** A round that submitted nothing has a problem in place of a version. */
-export interface Round {
-  version?: VersionDetail;
-  problem?: string;
 }
 
 export interface Stop {
   stopped: string;
   reason: string;
 }
-
-const SETBACKS_SHOWN = 3;
 
 export function noWin({ state }: RecordingContext['tree'], head: VersionDetail): string | undefined {
   if (head.scoreBp === undefined) return undefined;
@@ -41,7 +35,7 @@ export function noWin({ state }: RecordingContext['tree'], head: VersionDetail):
     : whyNoWin(state.settings.policy, head.tasks.length, head.scoreBp, improvable);
   return (
     why &&
-    `No win on score is possible from ${head.number}: ${why}. Add harder tasks in a new tree, or aim at cost with --metric tokens.`
+    `No win on score is possible from ${head.number}: ${why}. Add harder tasks with \`petri succeed\`, or aim at cost with --metric tokens.`
   );
 }
 
@@ -68,8 +62,8 @@ export async function evolve(
   plan: EvolvePlan,
   report: (round: Round) => void,
 ): Promise<Stop> {
-  const { session, tree, signer } = context;
-  const { steps, wait, proposer, metric } = plan;
+  const { tree, signer } = context;
+  const { steps, parallel, wait, proposer, metric } = plan;
   requireProvider(proposer);
   endpointFor(proposer, proposerRole(tree.state.settings, proposer), process.env);
   if (recordersOf(tree.state).includes(signer.pub)) requireEndpoints(tree.state.settings, process.env);
@@ -91,23 +85,17 @@ export async function evolve(
     note(`Going on with ${version.number}, from an earlier run.`);
     await settle(version);
   }
-  const setbacks: string[] = [];
-  for (let step = 1; step <= steps; step++) {
+  const rounds = new Rounds(context, plan);
+  while (rounds.made < steps) {
     await tree.sync();
     const noLook = whyNoLook(tree.state);
     if (noLook) return { stopped: 'no-looks', reason: noLook };
     const head = await tree.client.version(tree.name, 'head');
     const reason = metric === 'score' && noWin(tree, head);
     if (reason) return { stopped: 'no-win', reason };
-    note(`Round ${step} of ${steps}, from ${head.number} at ${head.scoreBp}bp.`);
-    const briefing = await briefingOn(tree, head, metric, setbacks.slice(-SETBACKS_SHOWN));
-    const { workspace, problem = '' } = await askForProposal(context, { proposer, metric }, head.id, briefing);
-    // A version that is still blocked is submitted too: the digest then warns the next proposer.
-    if (workspace) await settle(await submitWorkspace(session, workspace));
-    else {
-      setbacks.push(oneLine(problem, 600));
-      report({ problem });
-    }
+    await rounds.make(head.id, Math.min(parallel, steps - rounds.made), async (round) =>
+      round.version ? settle(round.version) : report(round),
+    );
   }
   return { stopped: 'steps', reason: `Made the ${plural(steps, 'round')} that --steps allows.` };
 }

@@ -1,26 +1,19 @@
-// One proposal from a model, with its one repair turn.
+// One round's proposal: a merge that needs no model, or a model's change with its one repair turn.
 import { type ErrorCode, PetriError } from '../../schema/errors.ts';
-import type { Metric } from '../../schema/fields.ts';
 import { harnessId } from '../../schema/ids.ts';
-import { type Models, patchLimits, SAMPLE_MODEL } from '../../schema/settings.ts';
-import type { ModelCall } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
-import type { VersionDetail } from '../../schema/views.ts';
 import { applyPatch } from '../../tree/rules/patch.ts';
-import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { parseProposal } from '../files/proposal.ts';
-import { Estimate } from '../live/estimate.ts';
 import type { RecordingContext } from '../live/recording.ts';
-import { note, waitingFor } from '../print/output.ts';
+import { note } from '../print/output.ts';
+import { draftMerge, type MergeDraft } from '../workspace/merge.ts';
 import { tryWorkspace } from '../workspace/try.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type Briefing, proposalCall, repairCall, SHOWN_TRACES } from './prompt.ts';
+import { type Aim, briefingOn, type Circumstances } from './briefing.ts';
+import { Conversation } from './conversation.ts';
+import { proposalCall } from './prompt.ts';
 import { readProposed } from './reply.ts';
-
-export interface Aim {
-  proposer: string;
-  metric: Metric;
-}
+import type { RoundJournal } from './round-journal.ts';
 
 /** A blocked workspace has a problem, and can still be submitted. */
 export interface Suggestion {
@@ -31,77 +24,82 @@ export interface Suggestion {
 /** The refusals that a better proposal would avoid. */
 const REPAIRABLE: ErrorCode[] = ['bad-input', 'too-large', 'empty-patch', 'area-saturated', 'motif-exhausted'];
 
-/** A model that has a role in the tree is reached at that role's endpoint. Any other has the role `proposer`. */
-export function proposerRole({ model, models = [] }: Models, proposer: string): string {
-  return (proposer !== model && models.find((named) => named.model === proposer)?.role) || 'proposer';
+export function asProblem(error: unknown): { problem: string } {
+  if (error instanceof PetriError && REPAIRABLE.includes(error.code)) return { problem: error.message };
+  throw error;
 }
 
-export async function briefingOn(
-  { client, name, state }: AuditedTree,
-  head: VersionDetail,
-  metric: Metric,
-  setbacks: readonly string[] = [],
-): Promise<Briefing> {
-  const worst = head.failures.toSorted((a, b) => b.failedRuns - a.failedRuns).slice(0, SHOWN_TRACES);
-  const [{ text: digest }, files, traces] = await Promise.all([
-    client.digest(name),
-    client.files(name, head.id),
-    Promise.all(worst.map(({ trace }) => client.trace(trace))),
-  ]);
-  const recordable = state.settings.model !== SAMPLE_MODEL;
-  return {
-    digest,
-    head: head.number,
-    files,
-    traces,
-    metric,
-    recordable,
-    setbacks,
-    limits: patchLimits(state.settings.policy),
-    engine: state.settings.engine,
-  };
-}
-
-async function vet({ session, tree }: RecordingContext, workspace: Workspace): Promise<Suggestion> {
-  const trial = await tryWorkspace(session, workspace);
+export async function whyRepeated({ tree }: RecordingContext, workspace: Workspace): Promise<string | undefined> {
   const harness = harnessId(workspace.harness);
   const twin = (await tree.client.versions(tree.name)).find(
     (version) => version.harness === harness && version.parent === workspace.proposal.parent,
   );
-  if (twin) return { problem: `${twin.number} has already made exactly this change (${twin.code}). Try another idea.` };
+  return twin && `${twin.number} has already made exactly this change (${twin.code}). Try another idea.`;
+}
+
+async function vet(context: RecordingContext, workspace: Workspace): Promise<Suggestion> {
+  const trial = await tryWorkspace(context.session, workspace);
+  const repeated = await whyRepeated(context, workspace);
+  if (repeated) return { problem: repeated };
   return trial.outcome === 'blocked' ? { workspace, problem: `${trial.code}: ${trial.reason}` } : { workspace };
+}
+
+/** Has `unfinished` when a model could still make something of it. */
+async function tryMerge(
+  context: RecordingContext,
+  aim: Aim,
+  draft: MergeDraft,
+): Promise<Suggestion & { unfinished?: string }> {
+  const { sides, fields, harness, conflicts } = draft;
+  if (conflicts.length > 0) return { unfinished: `Both sides changed the same lines of ${conflicts.join(', ')}.` };
+  const hypothesis = `${sides[0].number} and ${sides[1].number} pass different tasks, so together they pass more than either.`;
+  const proposal = { ...fields, hypothesis, proposer: aim.proposer };
+  const vetted: Suggestion = await vet(context, { dir: fields.motif, proposal, harness }).catch(asProblem);
+  return { ...vetted, unfinished: vetted.workspace && vetted.problem };
 }
 
 export async function askForProposal(
   context: RecordingContext,
   aim: Aim,
-  parent: string,
-  briefing: Briefing,
+  journal: RoundJournal,
+  circumstances: Circumstances,
 ): Promise<Suggestion> {
-  const { tree, live } = context;
-  const role = proposerRole(tree.state.settings, aim.proposer);
+  const { tree } = context;
+  const { saved } = journal;
+  const { parent, merges } = saved.move;
+  const draft = merges === undefined ? undefined : await draftMerge(tree.client, tree.name, { parent, merges });
+  const merged = draft && (await tryMerge(context, aim, draft));
+  if (merged && !merged.unfinished) return merged;
+
+  const briefing = await briefingOn(tree, parent, aim, circumstances);
+  const start = draft?.harness ?? briefing.files;
+  const merge = draft && { other: draft.sides[1].number, problem: merged?.unfinished ?? '' };
+  saved.call ??= proposalCall({ ...briefing, files: start, merge });
+  const conversation = new Conversation(context, journal, saved.call);
 
   /** Gives no `text` when a repair could not help. */
-  async function turn(call: ModelCall): Promise<Suggestion & { text?: string }> {
-    const { text, stopReason } = await waitingFor(aim.proposer, live.ask(aim.proposer, call, { role }));
+  async function turn(): Promise<Suggestion & { text?: string }> {
+    const { text, stopReason } = await conversation.reply();
+    const { proposer, metric } = aim;
     if (stopReason === 'refusal')
-      return { problem: `${aim.proposer} declined to propose: it stopped with refusal. ${oneLine(text, 300)}`.trim() };
+      return { problem: `${proposer} declined to propose: it stopped with refusal. ${oneLine(text, 300)}`.trim() };
     try {
       const { fields, files, remove } = readProposed(text, stopReason);
-      const proposal = parseProposal({ ...fields, ...aim, tree: tree.name, parent }, 'The proposal');
-      const harness = applyPatch(briefing.files, files, remove);
-      return { text, ...(await vet(context, { dir: proposal.motif, proposal, harness })) };
+      const fixed = { proposer, metric, tree: tree.name, parent, merges };
+      const proposal = parseProposal({ ...draft?.fields, ...fields, ...fixed }, 'The proposal');
+      return {
+        text,
+        ...(await vet(context, { dir: proposal.motif, proposal, harness: applyPatch(start, files, remove) })),
+      };
     } catch (error) {
-      if (error instanceof PetriError && REPAIRABLE.includes(error.code)) return { text, problem: error.message };
-      throw error;
+      return { text, ...asProblem(error) };
     }
   }
 
-  const call = proposalCall(briefing);
-  new Estimate(live).ofCalls({ model: aim.proposer }, [{ call }]);
-  const first = await turn(call);
+  const first = await turn();
   if (first.problem === undefined || first.text === undefined) return first;
   note(`Asking for a repair. ${oneLine(first.problem, 300)}`);
-  const second = await turn(repairCall(call, first.text, first.problem));
+  conversation.askForRepair(first.text, first.problem);
+  const second = await turn();
   return second.workspace || !first.workspace ? second : first;
 }

@@ -1,10 +1,12 @@
 // The tools of /mcp and `petri mcp`. They reach a ledger through the typed client alone.
+
 import { z } from 'zod';
 import { PetriError } from '../../schema/errors.ts';
 import { TaskId, TreeName } from '../../schema/fields.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { MergeRequest, PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
 import { oneLine } from '../../schema/text.ts';
+import type { Trace } from '../../schema/trace.ts';
 import type { TreeListing, VersionDetail } from '../../schema/views.ts';
 import type { PetriClient } from '../client.ts';
 
@@ -59,6 +61,14 @@ export function withChangedTasks<T extends Pick<VersionDetail, 'tasks'>>(version
 
 async function afterCheck(client: PetriClient, tree: string, id: string): Promise<VersionDetail> {
   return withChangedTasks(await client.version(tree, id, { wait: LONGEST_WAIT_SECONDS }));
+}
+
+export async function readTrace(client: PetriClient, tree: string, id: string, task: string): Promise<Trace> {
+  const { number, failures } = await client.version(tree, id);
+  const failure = failures.find((candidate) => candidate.task === task);
+  if (failure) return client.trace(failure.trace);
+  const failed = oneLine(failures.map((other) => other.task).join(', '), 500) || 'none';
+  throw new PetriError('not-found', `${number} has no failure of that task. The tasks that it fails: ${failed}.`);
 }
 
 const READ_TOOLS: Tool[] = [
@@ -124,13 +134,7 @@ const READ_TOOLS: Tool[] = [
       description: 'How a version failed one task: the requests, the replies, the code and what the tests printed.',
       input: InTree.extend({ id: Ref, task: TaskId.describe("The `task` of one of the version's failures") }),
     },
-    async (client, tree, { id, task }) => {
-      const { number, failures } = await client.version(tree, id);
-      const failure = failures.find((candidate) => candidate.task === task);
-      if (failure) return client.trace(failure.trace);
-      const failed = oneLine(failures.map((other) => other.task).join(', '), 500) || 'none';
-      throw new PetriError('not-found', `${number} has no failure of that task. The tasks that it fails: ${failed}.`);
-    },
+    (client, tree, { id, task }) => readTrace(client, tree, id, task),
   ),
 ];
 
