@@ -39,6 +39,7 @@ async function inspectEntries(tree: AuditedTree, version: Version): Promise<void
     hyp: version.hypothesis,
     node: version.id,
     parent: version.parent?.id ?? 'root',
+    ...(version.merges && { merges: version.merges.id }),
   };
   const messages: Message[] = [
     version.metric === 'tokens' ? { ...submitted, metric: 'tokens' } : submitted,

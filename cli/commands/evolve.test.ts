@@ -165,6 +165,8 @@ test("a proposer on the other protocol edits subfolders and text files within th
 
 test('the proposer reads earlier versions through tools, and its replies are not bought again after an interruption', async () => {
   const { args, propose } = await bareTree({ ...SMALL, solo: true });
+  script();
+  await cli.ok(['record', 'root', ...args]);
   await propose(BODIES.tie);
   const toolCalls = [
     { name: 'diff', input: { id: 'n001' } },

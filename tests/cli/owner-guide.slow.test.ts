@@ -26,7 +26,7 @@ export async function solve(task: TaskView, ctx: HarnessContext): Promise<Soluti
 }
 </file>`;
 
-  test('goes from a new project to a confirmed version, a held-out check, a checkout and a gate', async () => {
+  test('goes from a new project to a confirmed version, a merge, a checkout, a gate and a successor', async () => {
     const tasks = await readBench(packagePath('bench/tasks'));
     // The stand-in solves a task only when it is asked to take care.
     api = await startMessagesApi(({ prompt }) => {
@@ -43,7 +43,7 @@ export async function solve(task: TaskView, ctx: HarnessContext): Promise<Soluti
     let output = '';
     for (const block of rest) {
       output += (await shell(block, project)).stdout;
-      if (block.includes('--dir idea')) appendFileSync(join(project.cwd, 'idea/harness/index.ts'), '// My idea.\n');
+      if (block.includes('--dir idea')) appendFileSync(join(project.cwd, 'idea/harness/prompt.ts'), '// My idea.\n');
     }
     expect(output).toMatch(/Gained +5: /);
     expect(await json(['show', 'head', '--tree', 'my-tree'])).toMatchObject({
@@ -51,6 +51,9 @@ export async function solve(task: TaskView, ctx: HarnessContext): Promise<Soluti
       scoreBp: 10_000,
       confirmation: { gained: 10 },
     });
+    expect(await json(['show', 'n003', '--tree', 'my-tree'])).toMatchObject({ mergesNumber: 'n002', scoreBp: 10_000 });
+    expect(output).toContain('my-tree/n001 CONFIRMED | prompt / take-care');
+    expect(output).toContain('The link to its predecessor, my-tree, holds.');
     expect(await json(['show', 'root', '--tree', 'my-tree-2'])).toMatchObject({ scoreBp: 10_000 });
   });
 });

@@ -87,7 +87,7 @@ export async function requireChange(source: ObjectSource, { node, parent }: Node
   if ((await cleanId(node)) === (await cleanId(parent))) throw emptyPatch();
 }
 
-/** A tree is succeeded once, by its owner, on a server that holds it. `petri fsck` checks the rest of the link. */
+/** A tree is succeeded by its owner, on a server that holds it. `petri fsck` checks the rest of the link. */
 export async function requirePredecessor(db: Database, { body, pub }: Envelope): Promise<void> {
   if (body.type !== 'TreeCreated' || !body.predecessor) return;
   const { tree, genesis, seq, chain } = body.predecessor;
@@ -96,6 +96,8 @@ export async function requirePredecessor(db: Database, { body, pub }: Envelope):
     throw new PetriError('refused', `This server has no tree ${tree} with the entries that \`predecessor\` names.`);
   if (first.envelope.pub !== pub)
     throw new PetriError('forbidden', `Only the owner of ${tree} may give it a successor.`);
+  // From format 2 on, the predecessor's own log says which tree succeeds it, and takes only one.
+  if ('format' in first.envelope.body) return;
   const successor = await successorOf(db, pub, genesis);
   if (successor && successor.tree !== body.tree) refuseSecond(tree, successor.tree);
 }

@@ -30,7 +30,7 @@ export interface Overview {
 }
 
 const LATEST = 10;
-export const SHOWN_FRONTIER = 10;
+export const SHOWN_FRONTIER = 6;
 
 function forksOf(state: TreeState, parent: Version | undefined): Overview['forks'] {
   const fork = (area: Area, motif: string): Fork => {
