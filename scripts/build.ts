@@ -16,3 +16,21 @@ await whenStale(
     await Promise.all([buildWorker(), buildCli(), buildExports()]);
   },
 );
+
+await whenStale(
+  'standalone',
+  [
+    'harness',
+    'schema',
+    'tree',
+    'sandbox',
+    'bench',
+    'cli/exports',
+    'cli/files',
+    'scripts/standalone.ts',
+    'scripts/notices.ts',
+  ],
+  async () => {
+    await (await import('./standalone.ts')).buildStandalone();
+  },
+);

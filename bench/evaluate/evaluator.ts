@@ -54,6 +54,10 @@ export function testedPart(task: TestJob['task']): TestJob['task'] {
   return part satisfies Record<keyof TestJob['task'], unknown>;
 }
 
+/** A successor keeps its predecessor's, so that the replies which it carries over still answer. */
+export const seedName = ({ tree, predecessor }: Pick<TreeCreated, 'tree' | 'predecessor'>): string =>
+  predecessor?.seed ?? tree;
+
 /** Never the version's id, which an author could grind for a lucky seed. A successor keeps its line's seeds. */
-export const seedOf = ({ tree, predecessor }: EvaluatorSettings, task: string, run: number): string =>
-  JSON.stringify([predecessor?.seed ?? tree, task, run]);
+export const seedOf = (settings: EvaluatorSettings, task: string, run: number): string =>
+  JSON.stringify([seedName(settings), task, run]);

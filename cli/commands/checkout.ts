@@ -1,26 +1,45 @@
 import type { Command } from 'commander';
+import { seedName } from '../../bench/evaluate/evaluator.ts';
 import { readObject } from '../../schema/objects.ts';
 import { Bench, languageOf, Task } from '../../schema/task.ts';
+import { mapConcurrently } from '../../tree/audit/concurrent.ts';
 import { settingsFile } from '../files/checkout.ts';
 import { writeFolder } from '../files/folders.ts';
+import { standaloneFiles } from '../files/standalone.ts';
 import { warn } from '../print/output.ts';
 import { versionLabel } from '../print/version.ts';
-import { ID_HELP, withSession } from '../session/command.ts';
+import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
-async function checkout(session: Session, ref: string, dir: string): Promise<void> {
+const FETCHES = 8;
+
+async function checkout(session: Session, ref: string, dir: string, options: { standalone?: boolean }): Promise<void> {
+  const { client } = session;
   const name = await session.treeName();
-  const [tree, version] = await Promise.all([session.client.tree(name), session.client.version(name, ref)]);
-  const files = await session.client.files(name, version.id);
-  const [first] = (await readObject(session.client.objects, tree.bench, Bench)).tasks;
-  const task = first && (await readObject(session.client.objects, first.object, Task));
-  const posed = { format: task?.format, language: task && languageOf(task), feedback: task?.feedback };
-  const settings = settingsFile({ ...tree, ...posed });
-  await writeFolder(dir, [...files, settings]);
+  const [tree, version] = await Promise.all([client.tree(name), client.version(name, ref)]);
+  const files = await client.files(name, version.id);
+  const listed = (await readObject(client.objects, tree.bench, Bench)).tasks;
+  // A standalone folder needs Python if any task does. The settings need only the first task.
+  const tasks = await mapConcurrently(options.standalone ? listed : listed.slice(0, 1), FETCHES, ({ object }) =>
+    readObject(client.objects, object, Task),
+  );
+  const [first] = tasks;
+  const posed = { format: first?.format, language: first && languageOf(first), feedback: first?.feedback };
+  const settings = settingsFile({ ...tree, seed: seedName(tree), ...posed });
+  const withPython = tasks.some(({ format }) => format === 'python');
+  const runtime = options.standalone ? await standaloneFiles(tree.engine, withPython) : [];
+  const written = [...files, settings, ...runtime];
+  await writeFolder(dir, written);
   if (version.status !== 'accepted') warn(`${version.number} is ${version.status} (${version.code}).`);
+
+  const bytes = written.reduce((total, { contents }) => total + Buffer.byteLength(contents), 0);
+  const standalone = options.standalone && { entry: 'index.js', bytes };
+  const usage = standalone
+    ? ` With its engine it takes ${(bytes / 1e6).toFixed(1)} MB. Import solve from its index.js.`
+    : '';
   session.print(
-    { id: version.id, dir, files: files.map((file) => file.path), settings: settings.path },
-    () => `Wrote the harness of ${versionLabel(version)} to ${dir}.`,
+    { id: version.id, dir, files: files.map((file) => file.path), settings: settings.path, standalone },
+    () => `Wrote the harness of ${versionLabel(version)} to ${dir}.${usage}`,
   );
 }
 
@@ -30,5 +49,7 @@ export function checkoutCommand(program: Command): void {
     .description("write a version's harness to DIR/harness, and its tree's models and budget to DIR/petri.json")
     .argument('<id>', ID_HELP)
     .argument('<dir>', 'a new or empty folder')
+    .option('--standalone', 'also write DIR/index.js, which runs the harness on Node or Deno with no package installed')
+    .addHelpText('after', examples('petri checkout head winner', 'petri checkout head winner --standalone'))
     .action(withSession(checkout));
 }

@@ -1,23 +1,30 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { evaluate, screen } from '../../bench/evaluate/evaluate.ts';
+import type { EvaluatorSettings } from '../../bench/evaluate/evaluator.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { defaultPolicy } from '../../schema/settings.ts';
+import { defaultPolicy, modelsOf } from '../../schema/settings.ts';
+import { numberOf } from '../../tree/rules/version.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import { readBench } from '../files/folders.ts';
-import { LIVE_LABEL, liveEvaluator, MODE_BANNERS, withoutTape } from '../live/look.ts';
+import { addModelFlag } from '../init/models.ts';
+import { LIVE_LABEL, liveLook, MODE_BANNERS, withoutTape } from '../live/look.ts';
+import { type ChosenModel, withModels } from '../live/other-models.ts';
 import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
 import { taskGrid } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { type GateRules, judgeGate } from '../workspace/gate.ts';
+import { summaryMarkdown } from '../workspace/summary.ts';
 import { readTarget, whoRecords } from '../workspace/target.ts';
 import { runTrial, type Trial, type TrialPlan, trialText } from '../workspace/trial.ts';
 
-interface Options extends ModeOptions {
+interface Options extends ModeOptions, GateRules {
   against?: string;
   bench?: string;
-  minScore?: number;
+  model?: ChosenModel[];
+  markdown?: boolean;
 }
 
 const HELD_OUT = 'Held-out tasks have no replies on tape, so they need --mode live.';
@@ -32,48 +39,55 @@ async function liveTrial(plan: TrialPlan, options: Options): Promise<Trial & { s
     throw new PetriError('refused', `The other side is blocked (${fault.blocked}). Choose another with --against.`);
   const sides = [candidate.harness, ...(baseline ? [baseline] : [])];
   const plans = sides.map((harness) => ({ harness, tasks, attempts: everyRun(unpaid) }));
-  const { evaluator, spent } = await liveEvaluator(unpaid, options, plans);
-  return { ...(await runTrial({ ...plan, evaluator })), spent };
+  return liveLook(unpaid, options, plans, (evaluator) => runTrial({ ...plan, evaluator }));
+}
+
+function settingsFor(tree: EvaluatorSettings, options: Options, otherTasks: number | undefined): EvaluatorSettings {
+  // The margin and the fuel follow from a bench's size, so other tasks get their own.
+  const { marginBp, fuel } = otherTasks ? defaultPolicy(otherTasks, tree.runs, tree.budget) : tree.policy;
+  const models = options.model && withModels(tree, options.model, options.price);
+  const sealed = otherTasks ? undefined : tree.sealed;
+  return { ...tree, ...models, sealed, policy: { ...tree.policy, marginBp, fuel } };
 }
 
 async function evals(session: Session, ref: string, options: Options): Promise<void> {
-  const { against, bench, minScore, mode } = options;
+  const { bench, mode } = options;
+  if (options.model && mode !== 'live')
+    throw new PetriError('bad-input', "The tape holds only the tree's own models, so --model needs --mode live.");
   const otherTasks = bench === undefined ? undefined : (await readBench(bench)).map(({ task }) => task);
   const { tree, label, candidate, metric, baseline: usual } = await readTarget(session, ref);
-  const baseline = against === undefined ? usual?.harness : await tree.files(await tree.resolve(against));
+  const chosen = options.against ?? (options.gate && !usual ? 'head' : undefined);
+  const other = chosen === undefined ? undefined : await tree.resolve(chosen);
+  const baseline = other ? await tree.files(other) : usual?.harness;
+  const against = other ? numberOf(other) : usual?.number;
   const [replay, tasks] = await Promise.all([tree.evaluator(session.sandbox()), otherTasks ?? tree.tasks()]);
-  // The margin and the fuel follow from a bench's size, so other tasks get their own.
-  const { marginBp, fuel } = otherTasks
-    ? defaultPolicy(tasks.length, replay.settings.runs, replay.settings.budget)
-    : replay.settings.policy;
-  const evaluator = {
-    ...replay,
-    settings: {
-      ...replay.settings,
-      ...(otherTasks && { sealed: undefined }),
-      policy: { ...replay.settings.policy, marginBp, fuel },
-    },
-  };
+  const settings = settingsFor(replay.settings, options, otherTasks?.length);
 
   const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned look now, add --mode live.`;
-  const plan = { evaluator, tasks, candidate, baseline, metric, whoRecords: advice };
+  const plan = { evaluator: { ...replay, settings }, tasks, candidate, baseline, metric, whoRecords: advice };
   const trial = await (mode === 'live' ? liveTrial(plan, options) : runTrial(plan));
+  const judged = judgeGate(trial, settings.policy, options);
+  const gate = options.gate || options.minScore !== undefined || !judged.passed ? judged : undefined;
+
   const trust = trustOf(tree.state);
-  banner([...trust, MODE_BANNERS[mode]]);
-  session.print({ target: label, mode, ...trial, trust }, () =>
-    [
-      ...(trial.outcome === 'scored' ? [taskGrid(trial.tasks, against ?? usual?.number)] : []),
-      trialText(trial, false),
-      ...(mode === 'live' ? [LIVE_LABEL] : []),
-    ].join('\n\n'),
+  const { model, models } = settings;
+  const answered = options.model ? [`Answered by ${modelsOf(settings).join(' and ')}, as --model asks.`] : [];
+  const notes = [...trust, MODE_BANNERS[mode], ...answered];
+  const result = { target: label, against, mode, model, models, ...trial, gate, trust };
+  const markdown = options.markdown ? summaryMarkdown({ ...result, notes }) : undefined;
+  banner(notes);
+  session.print(
+    { ...result, markdown },
+    () =>
+      markdown ??
+      [
+        ...(trial.outcome === 'scored' ? [taskGrid(trial.tasks, chosen ?? against)] : []),
+        trialText(trial, false),
+        ...(options.gate ? [`The gate ${judged.passed ? 'passes' : 'fails'}. ${judged.reason}`] : []),
+        ...(mode === 'live' ? [[LIVE_LABEL, ...answered].join(' ')] : []),
+      ].join('\n\n'),
   );
-  if (trial.scoreBp === undefined) throw new PetriError('refused', `${label} has no score.`);
-  if (minScore !== undefined && trial.scoreBp < minScore) {
-    throw new PetriError(
-      'refused',
-      `${label} scores ${trial.scoreBp}bp, under the ${minScore}bp that --min-score asks for.`,
-    );
-  }
+  if (!judged.passed) throw new PetriError('refused', `${label}: ${judged.reason}`);
 }
 
 export function evalsCommand(program: Command): void {
@@ -81,13 +95,30 @@ export function evalsCommand(program: Command): void {
     .command('evals')
     .description('run every task in every run, and show the median and what flipped; signs nothing')
     .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
-    .option('--against <id>', 'the version to compare with (default: its baseline)')
+    .option('--against <id>', 'the version to compare with (default: its baseline, or for --gate the head)')
     .option('--bench <dir>', "other tasks than the tree's, such as held-out ones")
-    .option('--min-score <bp>', 'exit 4 when the score is under this', integer(0, 10_000));
+    .option('--min-score <bp>', 'exit 4 when the score is under this', integer(0, 10_000))
+    .option('--gate', 'exit 4 on a regression, or when either side has no score')
+    .addOption(
+      new Option('--max-drop <bp>', 'a gate whose only regression is a score that falls by more than this')
+        .argParser(integer(0, 10_000))
+        .implies({ gate: true }),
+    )
+    .option('--markdown', 'print a summary for a pull request')
+    .option(
+      '--model <[role=][openai:]id>',
+      "with --mode live, a model in place of the tree's; repeatable",
+      addModelFlag,
+    );
   modeOptions(command, 'calls the model for every reply of both sides')
     .addHelpText(
       'after',
-      examples('petri evals head --against root', 'petri evals head --against root --bench held-out --mode live'),
+      examples(
+        'petri evals head --against root',
+        'petri evals head --against root --bench held-out --mode live',
+        'petri evals harness --against head --gate --markdown',
+        'petri evals head --mode live --model openai:qwen3',
+      ),
     )
     .action(withSession(evals));
 }

@@ -1,13 +1,15 @@
 import type { Command } from 'commander';
 import { screen } from '../../bench/evaluate/evaluate.ts';
+import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import { runTask } from '../../bench/evaluate/solve.ts';
 import { runTrace } from '../../bench/evaluate/trace.ts';
+import type { Plan } from '../../bench/model/recorder.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { trustOf } from '../../tree/views/views.ts';
-import { LIVE_LABEL, liveEvaluator, MODE_BANNERS } from '../live/look.ts';
-import { type ModeOptions, modeOptions } from '../live/spending.ts';
+import { LIVE_LABEL, liveLook, MODE_BANNERS } from '../live/look.ts';
+import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
@@ -40,6 +42,25 @@ function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
   });
 }
 
+async function runSteps(
+  evaluator: Evaluator,
+  { harness, tasks, attempts }: Omit<Plan, 'tasks'> & { tasks: Task[] },
+): Promise<{ steps: Step[]; spent?: Spent }> {
+  const steps: Step[] = [];
+  for (const task of tasks) {
+    for (const ran of (await runTask(evaluator, harness, task, attempts)).attempts) {
+      const missing = ran.solve.end === 'missing' ? ran.solve.missing.map(({ call }) => call) : undefined;
+      steps.push({
+        task: task.id,
+        tokens: ran.solve.tokens,
+        ...runTrace(ran, task),
+        ...(missing && { outcome: 'not-scored', missing }),
+      });
+    }
+  }
+  return { steps };
+}
+
 async function run(session: Session, ref: string, options: Options): Promise<void> {
   const { tree, label, candidate } = await readTarget(session, ref);
   const replay = await tree.evaluator(session.sandbox());
@@ -52,19 +73,9 @@ async function run(session: Session, ref: string, options: Options): Promise<voi
 
   const { mode } = options;
   const plan = { harness: candidate.harness, tasks, attempts: [{ run: options.run - 1 }] };
-  const { evaluator, spent } = mode === 'live' ? await liveEvaluator(replay, options, [plan]) : { evaluator: replay };
-  const steps: Step[] = [];
-  for (const task of tasks) {
-    for (const ran of (await runTask(evaluator, plan.harness, task, plan.attempts)).attempts) {
-      const missing = ran.solve.end === 'missing' ? ran.solve.missing.map(({ call }) => call) : undefined;
-      steps.push({
-        task: task.id,
-        tokens: ran.solve.tokens,
-        ...runTrace(ran, task),
-        ...(missing && { outcome: 'not-scored', missing }),
-      });
-    }
-  }
+  const { steps, spent } = await (mode === 'live'
+    ? liveLook(replay, options, [plan], (evaluator) => runSteps(evaluator, plan))
+    : runSteps(replay, plan));
   const trust = trustOf(tree.state);
   banner([...trust, MODE_BANNERS[mode]]);
   session.print({ target: label, mode, signed: false, run: options.run, tasks: steps, spent, trust }, () =>

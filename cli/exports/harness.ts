@@ -1,136 +1,16 @@
 // The package's `petri/harness`: runs a checked-out harness from a Node program, in the engine that scored it.
 
 import { readFile } from 'node:fs/promises';
-import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { solveAll } from '../../bench/evaluate/solve.ts';
-import { totalOf } from '../../bench/model/cap.ts';
-import { type Environment, requireEndpoints, requireProvider, variableOf } from '../../bench/model/endpoint.ts';
-import { LiveModel } from '../../bench/model/model.ts';
-import { Recorder } from '../../bench/model/recorder.ts';
-import { connect } from '../../bench/model/send.ts';
-import type { Solution, TaskView } from '../../harness/contract.ts';
 import { directSandbox } from '../../sandbox/direct.ts';
-import { engineNumbered, NEWEST_ENGINE } from '../../sandbox/engines.ts';
-import { PetriError } from '../../schema/errors.ts';
-import { parseShape } from '../../schema/parse.ts';
-import {
-  DEFAULT_BUDGET,
-  DEFAULT_MODEL,
-  defaultPolicy,
-  modelFor,
-  modelsOf,
-  SAMPLE_MODEL,
-} from '../../schema/settings.ts';
-import { HarnessSettings, readHarnessSettings } from '../files/checkout.ts';
-import { readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
-import { poseTask } from './harness-task.ts';
+import type { Harness, HarnessOptions } from './solve/api.ts';
+import { loadInto } from './solve/load.ts';
 
-export interface ModelOptions {
-  /** By default the tree's. With the prefix `openai:` it is called through chat completions. */
-  model?: string;
-  /** Default `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`. */
-  apiKey?: string;
-  /** Default `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`, or else the provider's own API. */
-  baseUrl?: string;
-}
-
-/** A folder that `petri checkout` did not write has no tree, and gets `claude-sonnet-5` and the default budget. */
-export interface HarnessOptions extends ModelOptions {
-  /** The same options for each of the tree's roles. */
-  roles?: Readonly<Record<string, ModelOptions>>;
-  /** A task's limits. By default they are the tree's. */
-  budget?: { calls?: number; tokens?: number; sandboxRuns?: number };
-}
-
-/** By default the solution is one file in the tree's language, with no starter files and no constraints. */
-export interface HarnessTask
-  extends Pick<TaskView, 'prompt' | 'exportedSymbols'>,
-    Partial<Omit<TaskView, 'prompt' | 'exportedSymbols'>> {
-  /** What `workspace.test()` runs, in the task's format. */
-  readonly test?: string;
-}
-
-export interface HarnessResult extends Solution {
-  readonly calls: number;
-  readonly inputTokens: number;
-  readonly outputTokens: number;
-}
-
-export interface Harness {
-  /** Rejects when the model cannot be reached, or when the harness throws or passes a limit. */
-  solve(task: HarnessTask): Promise<HarnessResult>;
-}
+export type * from './solve/api.ts';
 
 const sandbox = directSandbox((name) => readFile(packagePath(`dist/${name}`)));
 
-async function settingsOf(folder: string, { model, roles = {}, budget }: HarnessOptions): Promise<HarnessSettings> {
-  const tree: HarnessSettings = (await readHarnessSettings(folder)) ?? {
-    engine: NEWEST_ENGINE,
-    model: DEFAULT_MODEL,
-    budget: DEFAULT_BUDGET,
-  };
-  const models = new Map(tree.models?.map((named) => [named.role, named.model]));
-  for (const [role, options] of Object.entries(roles)) {
-    const id = options.model ?? models.get(role);
-    if (id === undefined) throw new PetriError('bad-input', `The tree has no role ${role}. Give it a \`model\`.`);
-    models.set(role, id);
-  }
-  const limits = Object.entries(budget ?? {}).filter(([, limit]) => limit !== undefined);
-  const chosen = {
-    // No provider serves the sample trees' model.
-    model: model ?? (tree.model === SAMPLE_MODEL ? DEFAULT_MODEL : tree.model),
-    models: models.size > 0 ? [...models].map(([role, id]) => ({ role, model: id })) : undefined,
-    budget: { ...tree.budget, ...Object.fromEntries(limits) },
-  };
-  return parseShape(HarnessSettings, { ...tree, ...chosen }, 'The harness with its options');
-}
-
-/** An option stands for its variable. */
-function environmentOf(settings: HarnessSettings, options: HarnessOptions): Environment {
-  const env = { ...process.env };
-  for (const [role, { apiKey, baseUrl }] of [[undefined, options] as const, ...Object.entries(options.roles ?? {})]) {
-    const model = modelFor(settings, role);
-    if (apiKey !== undefined) env[variableOf(model, 'API_KEY', role)] = apiKey;
-    if (baseUrl !== undefined) env[variableOf(model, 'BASE_URL', role)] = baseUrl;
-  }
-  return env;
-}
-
 /** `folder` is what `petri checkout` wrote, or the `harness/` folder inside it. */
-export async function loadHarness(folder: string, options: HarnessOptions = {}): Promise<Harness> {
-  const files = await readHarness(folder);
-  const tree = await settingsOf(folder, options);
-  engineNumbered(tree.engine, `The harness in ${folder}`);
-  for (const model of modelsOf(tree)) requireProvider(model);
-  const env = environmentOf(tree, options);
-  requireEndpoints(tree, env);
-  const live = new LiveModel(connect(env));
-  const policy = defaultPolicy(1, 1, tree.budget);
-  const evaluator: Evaluator = {
-    sandbox,
-    settings: { ...tree, tree: 'live', runs: 1, policy },
-    replies: async () => [],
-  };
-
-  return {
-    async solve(task) {
-      const posed = poseTask(task, tree);
-      const { source } = new Recorder(evaluator, live);
-      const { attempts, replies } = await solveAll(
-        { ...evaluator, replies: source },
-        files,
-        posed,
-        [{ run: 0 }],
-        policy.fuel,
-      );
-      const result = attempts[0]?.solve;
-      if (result?.end !== 'solved') {
-        const why = result?.end === 'failed' ? result.error : 'It ran out of fuel.';
-        throw new PetriError('refused', `The harness gave no solution. ${why}`);
-      }
-      const { inputTokens, outputTokens } = totalOf(replies);
-      return { files: result.files, notes: result.notes, calls: replies.length, inputTokens, outputTokens };
-    },
-  };
+export function loadHarness(folder: string, options: HarnessOptions = {}): Promise<Harness> {
+  return loadInto(sandbox, folder, options);
 }

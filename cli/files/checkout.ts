@@ -14,6 +14,8 @@ const { shape } = TreeCreated;
 
 export const HarnessSettings = z.object({
   engine: shape.engine,
+  /** The name that the tree's runs were seeded with. */
+  seed: shape.tree.optional(),
   model: shape.model,
   models: shape.models,
   budget: shape.budget,

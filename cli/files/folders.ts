@@ -108,8 +108,13 @@ export async function requireEmpty(dir: string): Promise<boolean> {
   return existing !== undefined;
 }
 
+export interface FileToWrite {
+  path: string;
+  contents: string | Uint8Array;
+}
+
 /** Fills a new or empty folder with all of the files, or leaves it as it was. */
-export async function writeFolder(dir: string, files: readonly SourceFile[]): Promise<void> {
+export async function writeFolder(dir: string, files: readonly FileToWrite[]): Promise<void> {
   const escaping = files.find(({ path }) => !staysInside(path));
   if (escaping) {
     throw new PetriError(

@@ -1,11 +1,11 @@
 // A task that a program gives to a checked-out harness.
 import { z } from 'zod';
-import type { PosedTask } from '../../bench/evaluate/evaluator.ts';
-import { PetriError } from '../../schema/errors.ts';
-import { Count } from '../../schema/fields.ts';
-import { parseShape } from '../../schema/parse.ts';
-import { type Language, languageOf, Task, type TaskFormat } from '../../schema/task.ts';
-import { HarnessSettings } from '../files/checkout.ts';
+import type { PosedTask } from '../../../bench/evaluate/evaluator.ts';
+import { PetriError } from '../../../schema/errors.ts';
+import { Count } from '../../../schema/fields.ts';
+import { parseShape } from '../../../schema/parse.ts';
+import { type Language, languageOf, Task, type TaskFormat } from '../../../schema/task.ts';
+import { HarnessSettings } from '../../files/checkout.ts';
 
 const { shape } = Task;
 
@@ -20,6 +20,11 @@ const Given = z.object({
   language: HarnessSettings.shape.language,
   solutionFiles: shape.solutionFiles,
   test: shape.test.optional(),
+  testFile: shape.testFile,
+  moreTests: shape.moreTests,
+  support: shape.support,
+  runSkipped: shape.runSkipped,
+  fuel: shape.fuel.optional(),
   feedback: Count.optional(),
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { poseTask } from './harness-task.ts';
+import { poseTask } from './task.ts';
 
 const TASK = { prompt: 'Write f.', exportedSymbols: [] };
 const PYTHON = { format: 'python', language: 'python' };

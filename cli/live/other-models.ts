@@ -1,0 +1,37 @@
+// A tree's settings with other models in place of its own, for a live look.
+import { PetriError } from '../../schema/errors.ts';
+import { type Models, modelsOf } from '../../schema/settings.ts';
+import { type GivenPrice, pricesOf } from './prices.ts';
+
+/** A model for one role, or with no role the default model. */
+export interface ChosenModel {
+  role?: string;
+  value: string;
+}
+
+/** What is not chosen stays. Cost is weighed in dollars only when every model has a price, from the tree or the user. */
+export function withModels(tree: Models, chosen: readonly ChosenModel[], given?: readonly GivenPrice[]): Models {
+  const roles = tree.models?.map(({ role }) => role) ?? [];
+  const byRole = new Map<string | undefined, string>();
+  for (const { role, value } of chosen) {
+    if (role !== undefined && !roles.includes(role)) {
+      const known = roles.length > 0 ? `its roles are ${roles.join(', ')}` : 'it has no roles';
+      throw new PetriError('bad-input', `The tree has no role ${role}: ${known}.`);
+    }
+    const other = byRole.get(role) ?? value;
+    if (other !== value)
+      throw new PetriError('bad-input', `--model names both ${other} and ${value} for one place. Try one at a time.`);
+    byRole.set(role, value);
+  }
+  const models = {
+    model: byRole.get(undefined) ?? tree.model,
+    models: tree.models?.map(({ role, model }) => ({ role, model: byRole.get(role) ?? model })),
+  };
+
+  const known = pricesOf({ ...models, prices: tree.prices }, given);
+  const prices = modelsOf(models).flatMap((model) => {
+    const price = known.get(model);
+    return price ? [{ model, input: Math.round(price.input * 1000), output: Math.round(price.output * 1000) }] : [];
+  });
+  return { ...models, prices: prices.length === modelsOf(models).length ? prices : undefined };
+}
