@@ -42,6 +42,9 @@ async function againstEngine1(samples: readonly Sample[]): Promise<Figure> {
     task,
     solutions: group.map((sample) => ({ files: [{ path: task.entry, contents: programOf(sample) }], seed: task.id })),
   }));
+  // V8 optimizes wasm on another thread, and a runaway program that starts before that stays in the slow code.
+  for (const engine of [1, 2])
+    await sandbox.test(jobs.map((job) => ({ ...job, engine, task: { ...job.task, fuel: 1e6 } })));
   const ms = { 1: 0, 2: 0 };
   for (const job of jobs) {
     for (const engine of [1, 2, 2, 1] as const) {
