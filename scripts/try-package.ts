@@ -58,11 +58,19 @@ async function tryInstall(name: string, spec: string): Promise<void> {
       'program.ts',
     );
     assert.equal(run(process.execPath, 'program.ts'), 'accepted true\n');
+
+    // It is written where no node_modules lies above it.
+    const folder = join(scratch, `${name}-standalone`);
+    run(petri, 'checkout', 'head', folder, '--standalone', '--url', url);
+    assert.equal(
+      run(process.execPath, '-p', 'typeof require(process.argv[1]).solve', join(folder, 'index.js')),
+      'function\n',
+    );
   } finally {
     server.kill();
     await ended;
   }
-  console.log(`Installed from ${name}: demo, serve, verify, the exports and their types work.`);
+  console.log(`Installed from ${name}: demo, serve, verify, a standalone folder, the exports and their types work.`);
 }
 
 try {

@@ -58,6 +58,6 @@ export function testedPart(task: TestJob['task']): TestJob['task'] {
 export const seedName = ({ tree, predecessor }: Pick<TreeCreated, 'tree' | 'predecessor'>): string =>
   predecessor?.seed ?? tree;
 
-/** Never the version's id, which an author could grind for a lucky seed. A successor keeps its line's seeds. */
+/** Never the version's id, which an author could grind for a lucky seed. */
 export const seedOf = (settings: EvaluatorSettings, task: string, run: number): string =>
   JSON.stringify([seedName(settings), task, run]);

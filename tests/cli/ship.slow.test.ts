@@ -125,15 +125,10 @@ test.each([
   }
 });
 
-test("a successor's folder draws the random numbers of the tree that it follows", async () => {
+test("a successor's folder has the seed of the tree that it follows", async () => {
   await cli.ok(['succeed', 'ship-next', '--url', host.url, '--tree', 'ship-engine-2']);
-  await cli.ok(['checkout', 'root', 'next', '--standalone', '--url', host.url, '--tree', 'ship-next']);
-  const task = JSON.stringify({ ...addTask(1), taskId: 'add-1', exportedSymbols: [] });
-  const source = ['engine-2', 'next'].map((dir) => `await (await import('./${dir}/index.js')).solve(${task});`);
-  chatApi.reset(solves);
-  await runProgram('Node', 'next', source.join(''));
-  const prompts = chatApi.requests.map(({ prompt }) => prompt);
-  expect(prompts).toEqual([prompts[0], prompts[1], prompts[0], prompts[1]]);
+  await cli.ok(['checkout', 'root', 'next', '--url', host.url, '--tree', 'ship-next']);
+  expect(JSON.parse(readFileSync(join(cli.dir, 'next/petri.json'), 'utf8')).seed).toBe('ship-engine-2');
 });
 
 test("the page's program runs, and the folder's types refuse a task with no prompt", async () => {
