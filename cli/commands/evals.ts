@@ -72,7 +72,8 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   const trust = trustOf(tree.state);
   const { model, models } = settings;
   const answered = options.model ? [`Answered by ${modelsOf(settings).join(' and ')}, as --model asks.`] : [];
-  const notes = [...trust, MODE_BANNERS[mode], ...answered];
+  // The lines about trust describe the tape's replies, which are of the tree's own models.
+  const notes = [...(options.model ? [] : trust), MODE_BANNERS[mode], ...answered];
   const result = { target: label, against, mode, model, models, ...trial, gate, trust };
   const markdown = options.markdown ? summaryMarkdown({ ...result, notes }) : undefined;
   banner(notes);

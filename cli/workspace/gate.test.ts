@@ -42,7 +42,7 @@ test('--max-drop replaces the rules, and --min-score adds to them', () => {
   expect(dropping({ gate: false, minScore: 5000 })).toBe('PASSED');
 });
 
-test('whatever the tree calls a regression fails the gate, and a side passes against itself', () => {
+test('whatever the tree calls a regression fails the gate, and a side passes against itself', async () => {
   const side = fc.array(fc.stringMatching(/^[+-]{3}$/), { minLength: 8, maxLength: 8 }).map((runs) => runs.join(' '));
   let regressions = 0;
   const holds = (before, after) => {
@@ -50,6 +50,6 @@ test('whatever the tree calls a regression fails the gate, and a side passes aga
     regressions += Number(verdict === 'REGRESSION');
     return !(verdict === 'REGRESSION' && passed) && gateFor(after, after).passed;
   };
-  fc.assert(fc.property(side, side, holds), { seed: 14, numRuns: 300 });
+  await fc.assert(fc.property(side, side, holds), { seed: 14, numRuns: 300 });
   expect(regressions).toBeGreaterThan(0);
 });

@@ -18,14 +18,14 @@ const scored = (text, count = 1) => ({
 const outsideCode = (markdown) =>
   markdown.replace(/^(`{3,})text\n.*?^ {0,3}\1`* *$/gms, '').replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '');
 
-test("an author's text stays inside code, whatever it holds", () => {
+test("an author's text stays inside code, whatever it holds", async () => {
   const piece = fc.constantFrom('`', '```', '\n', '\r', '\n```\n', ' ', '|', '\\', '@zq', '<zq>', '[zq](zq)', '# zq');
   const text = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(''));
   const staysCode = (said) => {
     for (const summary of [scored(said), { ...scored(said), outcome: 'blocked', reason: said }])
       expect(outsideCode(summaryMarkdown(summary))).not.toMatch(/zq|`/);
   };
-  fc.assert(fc.property(text, staysCode), { seed: 14, numRuns: 300 });
+  await fc.assert(fc.property(text, staysCode), { seed: 14, numRuns: 300 });
   expect(summaryMarkdown(scored('@zq'))).toContain('- Task `@zq` passes 0 of 1, from 1: `@zq`');
 });
 
