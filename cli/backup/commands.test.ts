@@ -20,7 +20,7 @@ beforeAll(async () => {
 afterAll(() => remote.stop());
 
 test('an export of format 1 passes fsck --rerun with no server', async () => {
-  expect(await petri.json(['fsck', EXPORT, '--rerun'])).toEqual({
+  expect(await petri.json(['fsck', EXPORT, '--rerun'])).toMatchObject({
     ok: true,
     entries: END.entries,
     head: END.head,

@@ -190,6 +190,10 @@ test('the proposer reads earlier versions through tools, and its replies are not
     ],
   ]);
 
+  script({ toolCalls }, failure(400, 'invalid_request_error', 'That conversation is not allowed.'));
+  expect((await cli.run(['evolve', ...args, '--steps', '1'])).code).toBe(4);
+
+  // The round that was refused is not tried again, and a proposer that never stops reading is stopped.
   script(...Array(20).fill({ toolCalls: toolCalls.slice(0, 1) }));
   expect(outcomes(await cli.json(['evolve', ...args, '--steps', '1']))).toEqual([
     expect.stringContaining('no valid JSON'),

@@ -26,17 +26,15 @@ export interface Inherited {
 const sealedTasksOf = async ({ state, objects }: AuditedTree, owner: Signer): Promise<Task[]> =>
   state.sealed ? (await SealedTasks.open(state, objects, owner)).bench.tasks : [];
 
-/** A task that authors could read in any tree of the line proves nothing once it is sealed. */
+/** A task that authors could read in any tree of the line, or will once it is revealed, proves nothing once it is sealed. */
 async function requireUnseen(tree: AuditedTree, tasks: readonly Task[], owner: Signer): Promise<void> {
-  const { sealed, settings } = tree.state;
-  const seen = sharedTasks(tasks, [
-    ...(await tree.tasks()),
-    ...(sealed?.identity ? await sealedTasksOf(tree, owner) : []),
-  ]);
+  const { sealed, settings, succeeded } = tree.state;
+  const isRetired = sealed?.identity !== undefined || (succeeded !== undefined && !succeeded.sharesSealed);
+  const seen = sharedTasks(tasks, [...(await tree.tasks()), ...(isRetired ? await sealedTasksOf(tree, owner) : [])]);
   if (seen[0]) {
     throw new PetriError(
       'bad-input',
-      `${plural(seen.length, 'task')} to be sealed can be read in ${tree.name}, such as ${oneLine(seen[0].id)}. Seal only tasks that were never public.`,
+      `${plural(seen.length, 'task')} to be sealed can be read in ${tree.name}, now or once it is revealed, such as ${oneLine(seen[0].id)}. Seal only tasks that were never public.`,
     );
   }
   const { predecessor } = settings;

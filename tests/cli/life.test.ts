@@ -1,9 +1,12 @@
 // Merges and successors, over the CLI. Each test of a group goes on from the one before.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { startMessagesApi } from '../../bench/testing/messages-api.ts';
+import { PetriClient } from '../../client/client.ts';
 import { postReplies } from '../../client/owner.ts';
+import { PetriError } from '../../schema/errors.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { scratchCli } from '../kits/cli.ts';
 import { addReplies, BODIES, indexFile, keyNamed, plant } from '../kits/host.ts';
@@ -131,6 +134,10 @@ describe("a sealed tree's successor", () => {
     await cli.ok(['init', 'kept-1', '--bench', 'tasks', '--harness', 'harness', '--model', MODEL, ...sealed]);
     expect(await look('kept-1')).toEqual(['CONFIRMED', 12]);
     expect(await refusal(['succeed', 'kept-2', '--bench', 'more'])).toContain('is sealed in kept-1');
+    // The connection is lost just after the new tree is made, and the same command then finishes the work.
+    const lost = vi.spyOn(PetriClient.prototype, 'append').mockRejectedValueOnce(new PetriError('network', 'Lost.'));
+    expect(await refusal(['succeed', 'kept-2', '--harness', 'harness'])).toBe('Lost.');
+    lost.mockRestore();
     expect((await cli.json(['succeed', 'kept-2', '--harness', 'harness'])).looksLeft).toBe(1);
     expect((await client.tree('kept-1')).looksLeft).toBe(0);
     expect(await refusal(['reveal', '--tree', 'kept-1'])).toContain('sealed in kept-2 too');
@@ -150,8 +157,8 @@ describe("a sealed tree's successor", () => {
   test('with a new set takes no sealed reply, and lets the old key be revealed', async () => {
     await cli.ok(['succeed', 'kept-4', '--sealed', 'new']);
     expect((await AuditedTree.open(client, 'kept-4')).state.sealed.tapes).toEqual([]);
-    await cli.ok(['reveal', '--tree', 'kept-3']);
     expect(await refusal(['succeed', 'kept-5', '--sealed', 'sealed'])).toContain('can be read in kept-3');
+    await cli.ok(['reveal', '--tree', 'kept-3']);
     expect(await cli.json(['fsck', '--tree', 'kept-2'])).toMatchObject({
       ok: true,
       links: [{ checked: true }, { checked: true }],
