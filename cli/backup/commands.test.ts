@@ -20,7 +20,7 @@ beforeAll(async () => {
 afterAll(() => remote.stop());
 
 test('an export of format 1 passes fsck --rerun with no server', async () => {
-  expect(await petri.json(['fsck', EXPORT, '--rerun'])).toMatchObject({
+  expect(await petri.json(['fsck', EXPORT, '--rerun'])).toEqual({
     ok: true,
     entries: END.entries,
     head: END.head,
@@ -28,6 +28,9 @@ test('an export of format 1 passes fsck --rerun with no server', async () => {
     problems: [],
     objectsChecked: true,
     checksRerun: 6,
+    replicationsRerun: 0,
+    looksRerun: 0,
+    links: [],
   });
 });
 

@@ -67,15 +67,15 @@ test('with --tree, a call for another tree is refused and not sent to this one',
 });
 
 test.each([
-  ['a server', () => ['--url', host.url], 1],
-  ['no ledger', () => [], 0],
+  ['a server', () => ['--url', host.url], () => host.client.trees()],
+  ['no ledger', () => [], () => []],
 ])('on %s, it skips a bad line, answers what came before stdin ended, and exits', async (_, options, trees) => {
   const command = petri.start(['mcp', '--json', ...options()]);
   const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'trees', arguments: {} } };
   command.child.stdin.end(`not JSON\n${JSON.stringify(request)}\r\n`);
   const { code, stdout, stderr } = await command.done;
   expect(code).toBe(0);
-  expect(JSON.parse(stdout).result.structuredContent.trees).toHaveLength(trees);
+  expect(JSON.parse(stdout).result.structuredContent.trees).toEqual(await trees());
   expect(stderr).toContain('An MCP message was dropped');
   expect(existsSync(join(petri.dir, 'state'))).toBe(false);
 });

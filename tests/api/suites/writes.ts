@@ -77,7 +77,10 @@ export function writes(host) {
   });
 
   test('a check of many tasks is saved in chunks, and agrees with a run in one piece', async () => {
-    const long = await plant(host, { tasks: addTasks(125), runs: 1 });
+    // A chunk ends at a megabyte of traces, and each failure here has about 12 KB.
+    const text = (n) => `function add(x) { return x; } // ${n} ${'x'.repeat(6000)}`;
+    const replies = addReplies({ tasks: 125, runs: 1, repeats: 1, text });
+    const long = await plant(host, { tasks: addTasks(125), runs: 1, replies });
     expect(long.root).toMatchObject({ passed: [1], scoreBp: 80 });
     expect(await long.verify('root')).toMatchObject({ code: 'ROOT_BASELINE', mismatched: 0 });
     for (const n of [0, 123])
