@@ -99,6 +99,12 @@ test('the frontier is the versions that no other beats on both score and cost', 
     [20, 900],
   ];
   for (const [passes, tokens] of scores) await tree.score(await tree.submit(), passes, { tokens });
-  expect(frontierView(tree.state).versions.map(({ number }) => number)).toEqual(['n007', 'n001', 'n002', 'n004']);
+  expect(frontierView(tree.state).versions.map(({ number }) => number)).toEqual([
+    'n007',
+    'n001',
+    'n005',
+    'n002',
+    'n004',
+  ]);
   expect(tree.digest().text).toMatch(/FRONTIER.*\nn007 pending \| 10000bp \| 900 tok\/task\nn001/);
 });

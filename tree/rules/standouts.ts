@@ -1,6 +1,6 @@
 // The scored versions that stand out. A score is never replaced, so each version is weighed once, when it gets one.
 import { sum } from './statistics.ts';
-import { scoreBpOf, spentBy } from './tally.ts';
+import { better, scoreBpOf, spentBy } from './tally.ts';
 import type { Version } from './version.ts';
 
 /** With noisy runs nearly every version is best on some task, so only those with the most passes are kept. */
@@ -16,20 +16,20 @@ export interface Specialist {
 /** One digit for each task. A tree has at most 25 runs. */
 export const packPasses = (passes: readonly number[]): string => passes.map((count) => count.toString(36)).join('');
 
-const isAsGood = (a: Version, b: Version): boolean => scoreBpOf(a) >= scoreBpOf(b) && spentBy(a) <= spentBy(b);
+const beats = (a: Version, b: Version): boolean =>
+  scoreBpOf(a) >= scoreBpOf(b) && spentBy(a) <= spentBy(b) && better(a, b) > 0;
 const covers = (a: Specialist, b: Specialist): boolean => a.passes.every((count, i) => count >= (b.passes[i] ?? 0));
 
-/** Of two versions that are level, the earlier one stays. */
 export class Standouts {
   /** Those that no other beats on both score and cost, the best score first. */
   frontier: Version[] = [];
-  /** Those that are best on some task, and that no other matches on every task. The most passes come first. */
+  /** Those that are best on some task, and that no other beats or first matched on every task. The most passes come first. */
   specialists: Specialist[] = [];
 
   add(version: Version): void {
     if (!version.found) return;
-    if (!this.frontier.some((other) => isAsGood(other, version))) {
-      const kept = this.frontier.filter((other) => !isAsGood(version, other));
+    if (!this.frontier.some((other) => beats(other, version))) {
+      const kept = this.frontier.filter((other) => !beats(version, other));
       this.frontier = [...kept, version].sort((a, b) => scoreBpOf(b) - scoreBpOf(a));
     }
     // A host that was upgraded has no such facts for the entries that it stored before.

@@ -32,7 +32,7 @@ function amountOf(version: VersionView): string {
 }
 
 const Tag: FC<{ text: string }> = ({ text }) => {
-  const width = 14 + text.length * 5.8;
+  const width = 14 + text.length * 6.2;
   return (
     <g class="tag" transform={`translate(${CARD.width - 10 - width} -7)`}>
       <rect width={width} height="14" rx="7" />

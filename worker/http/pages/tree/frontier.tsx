@@ -12,7 +12,7 @@ export const Frontier: FC<{ frontier: FrontierView }> = ({ frontier: { versions,
     <Section id="frontier" title="Frontier" note={`No other version beats these on both score and cost.${hidden}`}>
       <VersionList versions={versions.slice(0, SHOWN_FRONTIER)} idPrefix="frontier" />
       {merges.map((pair) => (
-        <p class="quiet">Worth merging: {pairText(pair.parent.number, pair.merges.number, pair)}.</p>
+        <p class="quiet pairing">Worth merging: {pairText(pair.parent.number, pair.merges.number, pair)}.</p>
       ))}
     </Section>
   );
