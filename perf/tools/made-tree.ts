@@ -12,6 +12,7 @@ import { type Signer, signerFromSeed } from '../../schema/keys.ts';
 import { Measurement, type Message, type ScoredCheck } from '../../schema/messages.ts';
 import { type Packed, type PetriObject, pack } from '../../schema/objects.ts';
 import type { Task } from '../../schema/task.ts';
+import { judge } from '../../tree/rules/acceptance.ts';
 import { emptyTip, nextLine, type Tip } from '../../tree/rules/chain.ts';
 import type { Side } from '../../tree/rules/measure.ts';
 import { draftVersion } from '../../tree/rules/submission.ts';
@@ -69,6 +70,7 @@ function reportOn({ check, parent }: Scored, variant: string): Message {
 interface Scored {
   check: ScoredCheck;
   parent: string;
+  /** What its children are measured against: its own results if it wins, and otherwise its baseline's. */
   side: Side;
   /** Whether one more report gives it its verdict. */
   waits: boolean;
@@ -114,7 +116,9 @@ export class MadeTree {
       const checked = checkEntry({ tree: TREE, node: body.node, tapes: 0 }, evaluation, parent?.side ?? []);
       await this.#append(host, checked.body, checked.objects);
       if (checked.body.outcome !== 'ok' || evaluation.end !== 'scored') continue;
-      const scored = { check: checked.body, parent: body.parent, side: evaluation.side, waits: n % 10 === 9 };
+      const side =
+        parent && judge(checked.body, 'score', settings.policy).status !== 'accepted' ? parent.side : evaluation.side;
+      const scored = { check: checked.body, parent: body.parent, side, waits: n % 10 === 9 };
       this.#scored.push(scored);
       for (const verifier of verifiers.slice(Number(scored.waits))) await this.#append(verifier, reportOn(scored, ''));
     }
