@@ -24,7 +24,7 @@ describeCorpus('MultiPL-E, from import to an accepted version', () => {
     expect(total).toBe(3220);
     expect(results.map(({ taskId }) => taskId)).toEqual(verdicts.map(({ task_id }) => task_id));
     const agreed = verdicts.filter(({ passed }, i) => passed === (results[i].outcome === 'pass'));
-    expect(agreed.length).toBeGreaterThanOrEqual(3216);
+    expect(agreed.length).toBeGreaterThanOrEqual(3219);
   });
 
   it("gives the root the publisher's counts in its five runs", async () => {
@@ -37,7 +37,13 @@ describeCorpus('MultiPL-E, from import to an accepted version', () => {
 
   it('scores best-of-four from the same tape, and accepts it on the second key that is not its author', async () => {
     await petri.shell(improve);
-    expect(await petri.json(['show', 'n001'])).toMatchObject({ passed: [91, 88, 97, 92, 95], deltaBp: 1677 });
+    expect(await petri.json(['show', 'n001'])).toMatchObject({
+      passed: [91, 88, 98, 92, 96],
+      deltaBp: 1739,
+      gained: 79,
+      lost: 0,
+      tokensPerTask: 338,
+    });
     expect((await petri.run(['verify', 'n001'])).code).toBe(4);
     const { stdout } = await petri.shell(verify);
     expect(stdout).toMatch(/^n001 \w+ +pending.*\(1 counted.*^n001 \w+ +accepted WIN.*\(2 counted/ms);

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { Message } from '../../schema/messages.ts';
 import { failAt, startRig, useRigClock } from './testing/rig.ts';
+import { tellSealedStory } from './testing/sealed-story.ts';
 import { tellStory, useSmallChunks } from './testing/story.ts';
 
 useRigClock();
@@ -9,13 +10,17 @@ useSmallChunks();
 const START = Date.now();
 
 /** Signatures are deterministic, so a story that loses and repeats nothing leaves the very same envelopes. */
-async function outcomeOf(rig) {
+async function outcomeOf(rig, tell) {
   // Messages name the tree's first entry, whose hash covers its time.
   vi.setSystemTime(START);
-  const { tree, lines, state, objects } = await rig.audit(await tellStory(rig));
+  const { tree, lines, state, objects } = await rig.audit(await tell(rig));
   rig.around = (_point, run) => run();
   expect(await rig.client.tree(tree)).toMatchObject({ seq: state.tip.seq, chain: state.tip.chain });
-  expect(rig.rows('select id from objects')).toHaveLength(objects.length);
+  const others = await Promise.all(
+    rig.rows('select name from trees where name <> ?', tree).map(({ name }) => rig.audit(name)),
+  );
+  const named = new Set([...objects, ...others.flatMap((other) => other.objects)].map(({ id }) => id));
+  expect(rig.rows('select id from objects')).toHaveLength(named.size);
   expect(rig.rows('select node from work union all select node from attempts')).toEqual([]);
   return lines.map((line) => JSON.parse(line).envelope);
 }
@@ -37,36 +42,55 @@ const WRITE_POINTS = [
   ['the call that releases a check', 'call release'],
 ];
 
-const trips = new Map();
-let expected;
+const SEALED_WRITE_POINTS = [
+  ['a look, a succession or a revealed key', 'entries'],
+  ["a replication's tape", 'entries+objects+replies'],
+  ["a replication's score", 'attempts+entries+objects+replies+work'],
+  ["a successor's first entry", 'entries+notes+objects+replies+trees'],
+];
+
+/** For each story, the envelopes that it leaves and the trips that it makes when nothing fails. */
+const told = new Map();
 
 beforeAll(async () => {
-  const rig = await startRig();
-  rig.around = (point, run) => {
-    trips.set(point, (trips.get(point) ?? 0) + 1);
-    return run();
-  };
-  expected = await outcomeOf(rig);
+  for (const tell of [tellStory, tellSealedStory]) {
+    const rig = await startRig();
+    const trips = new Map();
+    rig.around = (point, run) => {
+      trips.set(point, (trips.get(point) ?? 0) + 1);
+      return run();
+    };
+    told.set(tell, { expected: await outcomeOf(rig, tell), trips });
+  }
 });
 
-test('the story holds every kind of entry, and the matrix names every write that it makes', () => {
-  const kinds = new Set(expected.map(({ body }) => body.type));
+const MATRIX = [
+  ...WRITE_POINTS.map((row) => [...row, tellStory]),
+  ...SEALED_WRITE_POINTS.map((row) => [...row, tellSealedStory]),
+];
+
+test('the stories hold every kind of entry, and the matrix names every write that they make', () => {
+  const stories = [...told.values()];
+  const kinds = new Set(stories.flatMap(({ expected }) => expected.map(({ body }) => body.type)));
   expect(kinds.size).toBe(Message.options.length);
-  const writes = [...trips.keys()].filter((point) => !/^(read|sandbox|call )/.test(point));
-  expect(WRITE_POINTS.map(([, point]) => point)).toEqual(expect.arrayContaining(writes));
+  const writes = stories
+    .flatMap(({ trips }) => [...trips.keys()])
+    .filter((point) => !/^(read|sandbox|call )/.test(point));
+  expect(MATRIX.map(([, point]) => point)).toEqual(expect.arrayContaining(writes));
 });
 
-describe.each(WRITE_POINTS)('%s', (_name, point) => {
+describe.each(MATRIX)('%s', (_name, point, tell) => {
   test.each([
     ['is lost', 'lost', false],
     ['is stored but reported as failed', 'stored', false],
     ['is stored, and the process then dies', 'stored', true],
   ])('loses and repeats nothing when it %s', async (_what, how, crash) => {
+    const { expected, trips } = told.get(tell);
     expect(trips.get(point)).toBeGreaterThan(0);
     for (let nth = 1; nth <= trips.get(point); nth++) {
       const rig = await startRig();
       const fault = failAt(rig, point, nth, how, { crash });
-      expect(await outcomeOf(rig), `trip ${nth}`).toEqual(expected);
+      expect(await outcomeOf(rig, tell), `trip ${nth}`).toEqual(expected);
       expect(fault.fired).toBe(1);
     }
   });

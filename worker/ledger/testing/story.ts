@@ -29,7 +29,7 @@ export async function submit(client, tree, body, by = 'author') {
   return (await client.propose(tree, await keyNamed(by), { ...idea, files: [indexFile(body)] })).id;
 }
 
-/** A tree's life, with every kind of entry in it. After each step only the queue and the alarms may move it on. */
+/** A tree's life, with every kind of entry that format 1 has. After each step only the queue and the alarms may move it on. */
 export async function tellStory(rig, tree = 'story') {
   const { client } = rig;
   const owner = await keyNamed('owner');
