@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { createServer } from '../client/mcp/server.ts';
-import { type Ledgers, localTools, type ProposedChange, type Tool, withChangedTasks } from '../client/mcp/tools.ts';
+import { type Ledgers, localTools, type McpTool, type ProposedChange, withChangedTasks } from '../client/mcp/tools.ts';
 import { PetriError } from '../schema/errors.ts';
 import { oneLine } from '../schema/text.ts';
 import { applyPatch } from '../tree/rules/patch.ts';
@@ -32,7 +32,7 @@ async function check(session: Session, tree: string, { files, remove, ...idea }:
 /** Serves until stdin ends and every call that came before has its answer. */
 export async function serveStdio(session: Session): Promise<void> {
   const calls = new Set<Promise<unknown>>();
-  const tracked = (tool: Tool): Tool => ({
+  const tracked = (tool: McpTool): McpTool => ({
     ...tool,
     call(input, ledgers) {
       const call = tool.call(input, ledgers);

@@ -2,7 +2,7 @@ import type { TestResult } from '../../sandbox/api.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Sample } from '../files/samples.ts';
 
-export interface Failure {
+export interface CommonFailure {
   /** The same words for every sample that failed in this way. */
   cause: string;
   /** Present when the fault is more likely the file's or the task's than the model's. */
@@ -11,13 +11,13 @@ export interface Failure {
   isLacking?: true;
 }
 
-export interface CountedFailure extends Failure {
+export interface CountedFailure extends CommonFailure {
   count: number;
 }
 
 const FENCE = /^[ \t]*(```|~~~)/m;
 
-export function failureOf({ task, text, kind }: Sample, { outcome, output, unsupported }: TestResult): Failure {
+export function failureOf({ task, text, kind }: Sample, { outcome, output, unsupported }: TestResult): CommonFailure {
   if (unsupported) {
     return {
       cause: `uses ${oneLine(unsupported, 100)}, which the sandbox does not have`,
@@ -47,7 +47,7 @@ export function failureOf({ task, text, kind }: Sample, { outcome, output, unsup
 export class FailureCounts {
   readonly #byCause = new Map<string, CountedFailure>();
 
-  add(failure: Failure): void {
+  add(failure: CommonFailure): void {
     const earlier = this.#byCause.get(failure.cause);
     this.#byCause.set(failure.cause, { ...earlier, ...failure, count: (earlier?.count ?? 0) + 1 });
   }

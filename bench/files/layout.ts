@@ -4,7 +4,7 @@ import type { SourceFile } from '../../schema/fields.ts';
 import { TaskFormat } from '../../schema/task.ts';
 import type { Folder } from './folder.ts';
 import { importedFiles, isJavaScript, isPython } from './imports.ts';
-import { FILE_NAMES, type Manifest } from './manifest.ts';
+import { FILE_NAMES, type TaskManifest } from './manifest.ts';
 
 export interface Layout {
   entry: string;
@@ -50,7 +50,7 @@ function formatAdvice(folder: Folder, format: TaskFormat): string | undefined {
   return other && `To use ${FILE_NAMES[other].test}, set "format": "${other}" in task.json.`;
 }
 
-function usualEntry(folder: Folder, { format, testFile }: Manifest): string {
+function usualEntry(folder: Folder, { format, testFile }: TaskManifest): string {
   const { entry } = FILE_NAMES[format];
   if (format === 'python' || format === 'script') return entry;
   const choices = format === 'jest' ? [entry, 'solution.ts', 'solution.mjs', 'solution.cjs'] : [entry];
@@ -59,7 +59,7 @@ function usualEntry(folder: Folder, { format, testFile }: Manifest): string {
   return present ?? (test?.endsWith('ts') ? 'solution.ts' : entry);
 }
 
-export function layoutOf(folder: Folder, manifest: Manifest): Layout {
+export function layoutOf(folder: Folder, manifest: TaskManifest): Layout {
   const { format } = manifest;
   const entry = manifest.entry ?? manifest.solutionFiles?.[0] ?? usualEntry(folder, manifest);
   const solutionFiles = [...new Set([entry, ...(manifest.solutionFiles ?? [])])];

@@ -40,7 +40,7 @@ const Fields = z.object({
 /** What a `task.json` holds, in the spelling that Petri writes. */
 export type WrittenManifest = Pick<z.output<typeof Fields>, 'id' | 'title'> & Partial<z.output<typeof Fields>>;
 
-const Manifest = Fields.transform(({ format = 'module', exports: listed, signatures = [], ...rest }, context) => {
+const TaskManifest = Fields.transform(({ format = 'module', exports: listed, signatures = [], ...rest }, context) => {
   const problem = (field: string, message: string): void =>
     context.addIssue({ code: 'custom', path: [field], message });
   const names = listed ?? [];
@@ -71,7 +71,7 @@ const Manifest = Fields.transform(({ format = 'module', exports: listed, signatu
   return { ...rest, format, exports };
 });
 
-export interface Manifest extends z.output<typeof Manifest> {
+export interface TaskManifest extends z.output<typeof TaskManifest> {
   /** The fields that were passed over, each with the reason. */
   ignored: string[];
 }
@@ -94,7 +94,7 @@ function notesIn(written: unknown, renamed: unknown): z.core.$ZodIssue[] {
   });
 }
 
-export function parseManifest(text: string, name: string): Manifest {
+export function parseManifest(text: string, name: string): TaskManifest {
   const written = parseJson(text, name);
   const renamed = withFieldNames(written, Object.keys(Fields.shape));
   const notes = notesIn(written, renamed);
@@ -102,7 +102,7 @@ export function parseManifest(text: string, name: string): Manifest {
     ? { ...renamed, ...Object.fromEntries(notes.map(({ path }) => [path[0], undefined])) }
     : renamed;
   return {
-    ...parseShape(Manifest, fields, name),
+    ...parseShape(TaskManifest, fields, name),
     ignored: notes.map(({ path, message }) => `Its "${String(path[0])}" is ignored: ${message}.`),
   };
 }

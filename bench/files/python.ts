@@ -1,6 +1,6 @@
 // Enough of Python's grammar to find a program's top-level statements and names. A prompt stops in mid-function.
 
-export interface Statement {
+export interface PythonStatement {
   /** From 1. */
   line: number;
   /** With its decorators and its block. */
@@ -19,7 +19,7 @@ const GOES_ON = /^(else|elif|except|finally)\b/;
 const blanked = (source: string): string =>
   source.replace(STRING_OR_COMMENT, (text) => (text.startsWith('#') ? ' ' : '"').repeat(text.length));
 
-export function topLevelStatements(source: string): Statement[] {
+export function topLevelStatements(source: string): PythonStatement[] {
   const code = blanked(source);
   const starts: number[] = [];
   let depth = 0;
@@ -42,22 +42,22 @@ export function topLevelStatements(source: string): Statement[] {
   });
 }
 
-export const isImport = ({ code }: Statement): boolean => /^(import|from)\s/.test(code);
+export const isImport = ({ code }: PythonStatement): boolean => /^(import|from)\s/.test(code);
 
-export function definitionOf({ code }: Statement): { kind: string; name: string } | undefined {
+export function definitionOf({ code }: PythonStatement): { kind: string; name: string } | undefined {
   const [, kind, name] = DEFINITION.exec(code) ?? [];
   return kind && name ? { kind, name } : undefined;
 }
 
 /** The names that a `def`, a `class` or an assignment gives. */
-export function definedNames(statement: Statement): string[] {
+export function definedNames(statement: PythonStatement): string[] {
   const definition = definitionOf(statement);
   if (definition) return [definition.name];
   return /^([\p{ID_Continue}, ]+)(?::[^=\n]+)?=(?!=)/u.exec(statement.code)?.[1]?.match(NAME) ?? [];
 }
 
 /** A function's or a class's head without its colon, or the first line of any other statement. */
-export function headOf({ text, code }: Statement): string {
+export function headOf({ text, code }: PythonStatement): string {
   const start = DEFINITION.exec(code)?.index;
   if (start === undefined) return text.split('\n', 1)[0]?.trim() ?? '';
   let depth = 0;

@@ -17,7 +17,7 @@ export interface Cost extends Billed {
 }
 
 /** Dollars for a million tokens. */
-export interface Price {
+export interface DollarPrice {
   input: number;
   output: number;
 }
@@ -26,7 +26,7 @@ export interface Price {
 export interface Cap {
   tokens?: number;
   usd?: number;
-  prices?: ReadonlyMap<string, Price>;
+  prices?: ReadonlyMap<string, DollarPrice>;
 }
 
 export const DEFAULT_CAP_TOKENS = 2_000_000;

@@ -26,7 +26,8 @@ export class CutPrompts {
   /** Says how a count falls short, if it does. */
   evidence(call: ModelCall, counted: number): string | undefined {
     const { messages } = call;
-    const [last, previous] = [messages.at(-1), messages.at(-3)];
+    const last = messages.at(-1);
+    const previous = messages.at(-3);
     if (!last || counted === 0) return undefined;
     const about = estimateInputTokens(call);
     const count = (tokens: number): string => tokens.toLocaleString('en-US');

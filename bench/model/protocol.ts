@@ -23,7 +23,7 @@ export interface Received {
 }
 
 /** Gathers one reply. It trusts nothing to be well formed, and throws on what is not. */
-export interface Reader {
+export interface ReplyReader {
   readEvent(value: unknown): void;
   readWhole(value: unknown): void;
   /** Whether the stream has said that it is over. */
@@ -62,7 +62,7 @@ interface Reported {
 export interface Client {
   /** Always a stream: a long reply that comes whole can outlast the connection, and be billed but never seen. */
   open(model: string, call: ModelCall): Promise<Opened>;
-  reader(call: ModelCall): Reader;
+  reader(call: ModelCall): ReplyReader;
   /** Nothing for an error that no server sent, such as a lost connection. */
   serverError(error: unknown): ServerError | undefined;
 }

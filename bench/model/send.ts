@@ -9,7 +9,7 @@ import { CutPrompts } from './cut-prompts.ts';
 import { type Endpoint, type Environment, endpointFor, requireProvider, withoutKey } from './endpoint.ts';
 import { type CallFailure, ProviderError } from './failure.ts';
 import { jsonIn } from './history.ts';
-import { type Client, type Opened, type Reader, type Received, ServerError } from './protocol.ts';
+import { type Client, type Opened, type Received, type ReplyReader, ServerError } from './protocol.ts';
 import { factsOf, holdsError } from './server-error.ts';
 import { fetchUntilSilent, isSilence, SILENCE_MS } from './silence.ts';
 
@@ -26,7 +26,7 @@ const CLIENTS = {
   openai: () => import('./openai/client.ts'),
 };
 
-async function readStream(events: Opened['data'], reader: Reader): Promise<void> {
+async function readStream(events: Opened['data'], reader: ReplyReader): Promise<void> {
   for await (const event of events) {
     reader.readEvent(event);
     // What a gateway adds after the end need not be JSON.
@@ -36,7 +36,7 @@ async function readStream(events: Opened['data'], reader: Reader): Promise<void>
 }
 
 /** Some servers and proxies ignore `stream`, and some of those report an error with status 200. */
-async function readWhole(response: Response, reader: Reader): Promise<void> {
+async function readWhole(response: Response, reader: ReplyReader): Promise<void> {
   const text = await response.text();
   const body = jsonIn(text);
   const noReply = new ServerError({ error: body, message: text || 'an empty body', headers: response.headers });

@@ -15,7 +15,7 @@ import { modelFor } from '../../schema/settings.ts';
 import { slotKey } from '../../schema/slots.ts';
 import { estimateInputTokens, estimateTokens, type Reply } from '../../schema/tape.ts';
 import { referenceAgent } from '../workspace/contract.ts';
-import type { NewReplies, Sample } from './sample.ts';
+import type { NewReplies, SampleTreePlan } from './sample.ts';
 
 function replyTo({ request, run, repeat, call }: MissingReply, loaded: BenchTask, model: string): Reply {
   const { text, toolCalls } = sampleTurn(loaded, model, call.messages, run);
@@ -46,7 +46,7 @@ async function record(evaluator: Evaluator, harness: SourceFile[], bench: BenchT
   return recorded;
 }
 
-export function agentSample(builtIn: BenchTask[]): Sample {
+export function agentSample(builtIn: BenchTask[]): SampleTreePlan {
   const all = builtIn.map((loaded) => ({ ...loaded, task: { ...loaded.task, feedback: AGENT_FEEDBACK } }));
   const bench = all.filter(({ task }) => AGENT_TASKS.includes(task.id));
   const sealed = all.filter((loaded) => !bench.includes(loaded));

@@ -4,11 +4,11 @@ import { sampleReply } from '../../fixtures/model.ts';
 import { PROPOSALS } from '../../fixtures/proposals.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { baselineHarness } from '../workspace/contract.ts';
-import type { Sample } from './sample.ts';
+import type { SampleTreePlan } from './sample.ts';
 
 export const SAMPLE_TREE = 'petri-main';
 
-export function baselineSample(bench: BenchTask[]): Sample {
+export function baselineSample(bench: BenchTask[]): SampleTreePlan {
   return {
     plan: { tree: SAMPLE_TREE, title: 'Baseline harness', tasks: bench.map(({ task }) => task), model: SAMPLE_MODEL },
     root: baselineHarness,

@@ -17,7 +17,7 @@ import { chooseFormat, requireFormatHolds } from '../init/format.ts';
 import { stateFolder } from '../local/state-folder.ts';
 import type { Session } from '../session/session.ts';
 import { lookAt } from './look.ts';
-import type { Sample } from './sample.ts';
+import type { SampleTreePlan } from './sample.ts';
 import { rememberingSandbox, signInTurn } from './verifier.ts';
 
 async function throwawayKey(name: string): Promise<Signer> {
@@ -53,7 +53,7 @@ async function changedFiles(parent: SourceFile[], { motif, sameAs, edits }: Samp
 
 export async function buildSampleTree(
   session: Session,
-  sample: Sample,
+  sample: SampleTreePlan,
   onVersion: (done: number, total: number) => void,
 ): Promise<void> {
   const { client } = session;

@@ -14,7 +14,7 @@ export interface SealedSample extends SealedPlan {
   record(evaluator: Evaluator, candidate: Candidate): Promise<NewReplies>;
 }
 
-export interface Sample {
+export interface SampleTreePlan {
   plan: NewTree;
   root(engine: number): Promise<SourceFile[]>;
   proposals: readonly SampleProposal[];

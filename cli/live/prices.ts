@@ -1,10 +1,10 @@
 // The prices that a command's cap and bill are weighed by.
 import { InvalidArgumentError } from 'commander';
-import type { Price } from '../../bench/model/cap.ts';
+import type { DollarPrice } from '../../bench/model/cap.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { type Models, modelsOf } from '../../schema/settings.ts';
 
-export interface GivenPrice extends Price {
+export interface GivenPrice extends DollarPrice {
   /** A role or a model. Without one, the price is that of every model. */
   name?: string;
 }
@@ -28,9 +28,9 @@ export function parsePrice(text: string, earlier: GivenPrice[] = []): GivenPrice
 }
 
 /** A price for one model comes first, then one for all, and then the tree's. */
-export function pricesOf(settings: Models, given: readonly GivenPrice[] = []): Map<string, Price> {
+export function pricesOf(settings: Models, given: readonly GivenPrice[] = []): Map<string, DollarPrice> {
   const models = modelsOf(settings);
-  const prices = new Map<string, Price>(
+  const prices = new Map<string, DollarPrice>(
     settings.prices?.map(({ model, input, output }) => [model, { input: input / 1000, output: output / 1000 }]),
   );
   const general = given.findLast(({ name }) => name === undefined);

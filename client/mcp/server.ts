@@ -2,7 +2,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
 import { PetriError } from '../../schema/errors.ts';
-import type { Ledgers, Tool } from './tools.ts';
+import type { Ledgers, McpTool } from './tools.ts';
 
 const INSTRUCTIONS = [
   'Petri keeps the versions of an AI agent harness, each scored by unit tests.',
@@ -25,7 +25,7 @@ async function resultOf(work: Promise<string | object>): Promise<CallToolResult>
   }
 }
 
-export function createServer(tools: readonly Tool[], ledgers: Ledgers): McpServer {
+export function createServer(tools: readonly McpTool[], ledgers: Ledgers): McpServer {
   const server = new McpServer({ name: 'petri', version: manifest.version }, { instructions: INSTRUCTIONS });
   for (const { name, description, input, writes, call } of tools) {
     const annotations = { readOnlyHint: !writes, destructiveHint: false, idempotentHint: true };

@@ -18,7 +18,7 @@ export interface Ledgers {
   treeName(given: string | undefined): Promise<string>;
 }
 
-export interface Tool {
+export interface McpTool {
   name: string;
   description: string;
   input: z.ZodType;
@@ -43,7 +43,7 @@ const SUBMIT_HELP =
 function treeTool<Input extends z.infer<typeof InTree>>(
   about: { name: string; description: string; input: z.ZodType<Input>; writes?: boolean },
   run: (client: PetriClient, tree: string, input: Omit<Input, 'tree'>) => Promise<string | object>,
-): Tool {
+): McpTool {
   return {
     writes: false,
     ...about,
@@ -71,7 +71,7 @@ export async function readTrace(client: PetriClient, tree: string, id: string, t
   throw new PetriError('not-found', `${number} has no failure of that task. The tasks that it fails: ${failed}.`);
 }
 
-const READ_TOOLS: Tool[] = [
+const READ_TOOLS: McpTool[] = [
   {
     name: 'trees',
     description: 'Lists the trees. A tree is one bench, one model and the versions measured on them.',
@@ -139,7 +139,7 @@ const READ_TOOLS: Tool[] = [
 ];
 
 /** A server holds no agent's key, so the agent signs between `prepare` and `submit`. */
-export const hostedTools = (): Tool[] => [
+export const hostedTools = (): McpTool[] => [
   ...READ_TOOLS,
   treeTool(
     {
@@ -166,7 +166,7 @@ export interface LocalMachine {
   check(tree: string, change: ProposedChange): Promise<object>;
 }
 
-export const localTools = (machine: LocalMachine): Tool[] => [
+export const localTools = (machine: LocalMachine): McpTool[] => [
   ...READ_TOOLS,
   treeTool(
     {

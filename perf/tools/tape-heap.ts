@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { splitTape } from '../../bench/evaluate/tape.ts';
@@ -8,8 +9,9 @@ import { TapeReader } from '../../verifier/tape-reader.ts';
 /** The heap that a verifier keeps once it has read this many tapes of about a megabyte. */
 export async function heapAfter(tapes: number): Promise<number> {
   setFlagsFromString('--expose-gc');
-  function used(): number {
-    runInNewContext('gc')();
+  async function used(): Promise<number> {
+    // Buffers are freed some time after the collection that finds them dead.
+    for (let round = 0; round < 3; round++) await sleep(50, runInNewContext('gc')());
     const { heapUsed, external } = process.memoryUsage();
     return (heapUsed + external) / 2 ** 20;
   }
@@ -26,10 +28,10 @@ export async function heapAfter(tapes: number): Promise<number> {
     return splitTape('sample', replies).map(pack);
   }
   const ids = Array.from({ length: tapes }, (_, place) => tapeAt(place)[0]?.id ?? '');
-  const before = used();
+  const before = await used();
   const reader = new TapeReader(async (id) => tapeAt(ids.indexOf(id))[0]?.body);
   await reader.catchUp(ids);
-  const held = used() - before;
+  const held = (await used()) - before;
   await reader.find([]);
   return held;
 }

@@ -9,7 +9,7 @@ import {
   freeNames,
   headOf,
   isImport,
-  type Statement,
+  type PythonStatement,
   topLevelStatements,
 } from '../python.ts';
 import type { TaskDraft } from './draft.ts';
@@ -24,20 +24,20 @@ export interface ProseTask {
   asserts: string[];
 }
 
-type Definitions = Map<string, Statement>;
+type Definitions = Map<string, PythonStatement>;
 
 const KEYWORDS =
   'and|assert|async|await|class|def|del|for|from|global|if|import|in|is|lambda|match|not|or|raise|type|while|with';
 /** Two words in a row, which in Python only a keyword can begin or join. */
 const PROSE = new RegExp(`^(?!(${KEYWORDS})\\b)\\w+ +(?!(${KEYWORDS})\\b)\\w|^\\/\\/`);
 
-const statementsOf = (source: string): Statement[] => topLevelStatements(cleanText(source));
+const statementsOf = (source: string): PythonStatement[] => topLevelStatements(cleanText(source));
 
-const definitionsIn = (statements: Statement[]): Definitions =>
+const definitionsIn = (statements: PythonStatement[]): Definitions =>
   new Map(statements.flatMap((statement) => definedNames(statement).map((name) => [name, statement])));
 
 /** The imports that give a name which `code` uses. One that it does not need must not be able to fail it. */
-function importsFor(code: string, statements: Statement[]): string[] {
+function importsFor(code: string, statements: PythonStatement[]): string[] {
   const used = new Set(freeNames(code));
   const needed = statements.filter(isImport).filter((statement) => {
     const given = statement.code.replace(/^[\s\S]*?\bimport\b/, '').match(/\w+|\*/g) ?? [];
@@ -47,7 +47,7 @@ function importsFor(code: string, statements: Statement[]): string[] {
 }
 
 /** A class is of no use to a test unless it takes the same arguments. */
-function signatureOf(statement: Statement): string {
+function signatureOf(statement: PythonStatement): string {
   const init = definitionOf(statement)?.kind === 'class' && /def __init__\s*\([^)]*\)/.exec(statement.text)?.[0];
   return init ? `${headOf(statement)}: ${init}` : headOf(statement);
 }
@@ -82,7 +82,7 @@ function signaturesOf(names: string[], definitions: Definitions): [string, strin
 }
 
 /** The definitions that `code` needs, directly or through one another. */
-function helpersFor(code: string, definitions: Definitions): Set<Statement> {
+function helpersFor(code: string, definitions: Definitions): Set<PythonStatement> {
   const helpers = new Set(freeNames(code).flatMap((name) => definitions.get(name) ?? []));
   for (const { text } of helpers) {
     for (const inner of freeNames(text).flatMap((name) => definitions.get(name) ?? [])) helpers.add(inner);
@@ -111,7 +111,7 @@ export function pythonDraft(task: CompletionTask, entryPoint: string | undefined
   const whole = statementsOf(reference ?? prompt);
   const others = freeNames(test).filter((name) => name !== entry && !fixed.has(name));
   const own = statementsOf(test);
-  const isCheck = (statement: Statement): boolean => definitionOf(statement)?.name === 'check';
+  const isCheck = (statement: PythonStatement): boolean => definitionOf(statement)?.name === 'check';
   const uncalled = own.some(isCheck) && !own.some((other) => !isCheck(other) && /\bcheck\s*\(/.test(other.code));
   const imports = importsFor([...helpers, test].join('\n'), whole);
   return draftOf(id, [...signature, ...signaturesOf(others, definitionsIn(whole))], {

@@ -1,7 +1,7 @@
 // What a Messages API server sends back, whole or as a stream.
 import { z } from 'zod';
 import { Reply, type ToolCall } from '../../../schema/tape.ts';
-import type { Counts, Reader, Received } from '../protocol.ts';
+import type { Counts, Received, ReplyReader } from '../protocol.ts';
 
 const Words = z.string().nullish();
 const Tokens = Reply.shape.inputTokens.nullish();
@@ -37,7 +37,7 @@ function callOf({ block: { id, name, input }, json }: Part): ToolCall {
   return { id: id ?? '', name: name ?? '', arguments: json || given };
 }
 
-export class MessagesReader implements Reader {
+export class MessagesReader implements ReplyReader {
   ended = false;
   readonly #parts: Part[] = [];
   readonly #byIndex = new Map<number, Part>();

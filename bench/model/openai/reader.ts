@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { type ModelCall, Reply } from '../../../schema/tape.ts';
 import { JsonObject } from '../history.ts';
-import { type Counts, type Reader, type Received, ServerError } from '../protocol.ts';
+import { type Counts, type Received, type ReplyReader, ServerError } from '../protocol.ts';
 import { MOST_STOPS } from './request.ts';
 import { Fragment, ToolCalls } from './tool-calls.ts';
 
@@ -58,7 +58,7 @@ function countsOf(usage: z.infer<typeof Usage>): Counts {
   };
 }
 
-export class ChatReader implements Reader {
+export class ChatReader implements ReplyReader {
   /** The usage comes after the finish reason, and the SDK stops at `[DONE]`. */
   readonly ended = false;
   readonly #unsentStops: string[];

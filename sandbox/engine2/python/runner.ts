@@ -1,8 +1,8 @@
 import type { Sandbox } from '../../api.ts';
 import { pacer, runTestJobs } from '../batches.ts';
 import { PYTHON_LIMITS } from './limits.ts';
-import { Tester } from './run/tester.ts';
-import { Machine } from './vm/machine.ts';
+import { PythonTester } from './run/tester.ts';
+import { PythonMachine } from './vm/machine.ts';
 
 interface RunnerAssets {
   wasm: WebAssembly.Module;
@@ -12,8 +12,10 @@ interface RunnerAssets {
 
 /** Two interpreters serve every run. A run restores them and ends without waiting, so calls that overlap share them. */
 export function createRunner({ wasm, image, library }: RunnerAssets): Pick<Sandbox, 'test'> {
-  const test = new Machine(wasm, PYTHON_LIMITS.testMemoryBytes);
-  const solution = new Machine(wasm, PYTHON_LIMITS.solutionMemoryBytes);
+  const test = new PythonMachine(wasm, PYTHON_LIMITS.testMemoryBytes);
+  const solution = new PythonMachine(wasm, PYTHON_LIMITS.solutionMemoryBytes);
   const pace = pacer();
-  return { test: (jobs) => runTestJobs(jobs, (task) => new Tester({ image, test, solution }, library, task), pace) };
+  return {
+    test: (jobs) => runTestJobs(jobs, (task) => new PythonTester({ image, test, solution }, library, task), pace),
+  };
 }

@@ -5,7 +5,7 @@ import type { Wanted } from '../../api.ts';
 import type { HistoryMessage, ModelAsk, TurnAsk } from '../guest/harness/wire.ts';
 
 /** A call that waits for its reply. */
-export interface Call {
+export interface PendingCall {
   wanted: Wanted;
   label: string | undefined;
   /** Its chat's number, if it is a turn of one. */
@@ -41,13 +41,13 @@ export class Calls {
     return message.role === 'assistant' && payload !== undefined ? { ...message, payload, moved: true } : message;
   }
 
-  complete(model: string, { settings, messages, label, role }: ModelAsk): Call {
+  complete(model: string, { settings, messages, label, role }: ModelAsk): PendingCall {
     const call = { messages: messages.map((message) => this.#sent(message)), ...settings };
     return { wanted: { ...this.#nextSlot(requestId(model, call)), call, role }, label };
   }
 
   /** A chat's first turn is filed as the same request would be if it were made whole. */
-  turn(model: string, { chat, opening, turn }: TurnAsk): Call {
+  turn(model: string, { chat, opening, turn }: TurnAsk): PendingCall {
     if (opening) return { ...this.complete(model, { ...opening, messages: [...opening.messages, turn] }), chat };
     const open = this.#chats.get(chat);
     if (!open) throw new Error('The prelude went on with a chat that has had no reply.');
@@ -56,7 +56,7 @@ export class Calls {
   }
 
   /** Gives the reply's place among those of the run. */
-  answered({ chat, label, wanted }: Call, reply: Reply): number {
+  answered({ chat, label, wanted }: PendingCall, reply: Reply): number {
     if (chat !== undefined) this.#chats.set(chat, { last: reply, label, role: wanted.role });
     return this.#payloads.push(reply.payload) - 1;
   }

@@ -3,7 +3,7 @@ import type { ChatMessage, Reply } from '../../../schema/tape.ts';
 import { cutText } from '../../../schema/text.ts';
 import type { TraceEvent } from '../../../schema/trace.ts';
 import { ENGINE_LIMITS } from '../limits.ts';
-import type { Call } from './calls.ts';
+import type { PendingCall } from './calls.ts';
 
 const TEXT_BYTES = 8192;
 const NAME_BYTES = 128;
@@ -36,12 +36,12 @@ function newPart(text: string, before: string): string {
 
 /** The trace of one run. Each event is bounded, and the budget bounds their number. */
 export class Events {
-  #kept: TraceEvent[] = [];
+  readonly #kept: TraceEvent[] = [];
   #logBytes = 0;
   #logsCut = false;
   #lastExchange = '';
 
-  #request({ wanted }: Call, reply: Reply): string {
+  #request({ wanted }: PendingCall, reply: Reply): string {
     const said = messageText({ role: 'assistant', content: reply.text, toolCalls: reply.toolCalls });
     if ('turn' in wanted) {
       this.#lastExchange += `\n\n${messageText(wanted.turn)}\n\n${said}`;
@@ -54,7 +54,7 @@ export class Events {
     return fresh;
   }
 
-  call(call: Call, reply: Reply): void {
+  call(call: PendingCall, reply: Reply): void {
     const { label, chat, wanted } = call;
     const results = 'turn' in wanted ? wanted.turn.toolResults : undefined;
     this.add({
@@ -100,10 +100,8 @@ export class Events {
     this.#kept.push(event);
   }
 
-  /** The events since the last time, as they would be after crossing as JSON. */
+  /** The events since the last time. */
   take(): TraceEvent[] {
-    const taken = this.#kept;
-    this.#kept = [];
-    return JSON.parse(JSON.stringify(taken));
+    return this.#kept.splice(0);
   }
 }

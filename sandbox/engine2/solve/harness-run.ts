@@ -6,10 +6,10 @@ import type { Attempt, Ending, SolveJob, SolveResult, TestAsk, TestResult } from
 import type { Answered, ModelAnswer, ModelAsk, TurnAsk } from '../guest/harness/wire.ts';
 import type { Refusal, Signal } from '../guest/host.ts';
 import { ENGINE_LIMITS } from '../limits.ts';
-import { type Call, Calls, slotOf } from './calls.ts';
+import { Calls, type PendingCall, slotOf } from './calls.ts';
 import { Events } from './events.ts';
 import { filesProblem, repeatedPath } from './solution.ts';
-import { Workspace } from './workspace.ts';
+import { WorkspaceFiles } from './workspace.ts';
 
 /** What the caller has brought to answer a run's requests with. */
 export interface Answers {
@@ -18,7 +18,7 @@ export interface Answers {
   tested(): TestResult | undefined;
 }
 
-type Request = { size: number } & ({ call: Call } | { test: TestAsk });
+type Request = { size: number } & ({ call: PendingCall } | { test: TestAsk });
 
 /** How many waiting tests are handed to the caller at once. */
 const TESTS_AT_ONCE = 8;
@@ -35,7 +35,7 @@ export class HarnessRun {
   readonly #job: Pick<SolveJob, 'model' | 'models' | 'budget'>;
   readonly #feedback: number;
   readonly #calls: Calls;
-  readonly #workspace: Workspace;
+  readonly #workspace: WorkspaceFiles;
   readonly #charge: (fuel: number) => void;
   readonly #events = new Events();
   readonly #queue: Request[] = [];
@@ -49,7 +49,7 @@ export class HarnessRun {
     this.#job = { model, models, budget };
     this.#feedback = task.feedback ?? 0;
     this.#calls = new Calls(run);
-    this.#workspace = new Workspace(task.starterFiles);
+    this.#workspace = new WorkspaceFiles(task.starterFiles);
     this.#charge = charge;
   }
 
@@ -195,7 +195,7 @@ export class HarnessRun {
     return undefined;
   }
 
-  #replyTo(call: Call, answers: Answers): Answered<ModelAnswer> | undefined {
+  #replyTo(call: PendingCall, answers: Answers): Answered<ModelAnswer> | undefined {
     const reply = answers.reply(call.wanted);
     if (!reply) return undefined;
     const { text, stopReason, inputTokens, outputTokens, toolCalls, tooLong } = reply;

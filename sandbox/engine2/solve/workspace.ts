@@ -4,7 +4,7 @@ import { overlay } from '../test/paths.ts';
 import { filesProblem } from './solution.ts';
 
 /** A harness's files, which start as the task's starter files. The limits count only what differs from those. */
-export class Workspace {
+export class WorkspaceFiles {
   touched = false;
   readonly #starter: Map<string, string>;
   readonly #files: Map<string, string>;

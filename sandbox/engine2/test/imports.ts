@@ -1,13 +1,13 @@
 import { BUILTIN_MODULES, JEST_MODULES, type Resolved, SHARED_MODULES } from '../guest/host.ts';
 import type { Modules } from '../vm/vm.ts';
 import { candidatesFor, quoted, resolveRelative } from './paths.ts';
-import type { Format, Source } from './sources.ts';
+import type { ScriptFormat, Source } from './sources.ts';
 
 /** Compiling a module resolves its imports and keeps nothing of them, so an empty module can stand in for each. */
 export const STAND_INS: Modules = { resolve: () => ({ name: 'stand-in' }), load: () => '' };
 
 export interface RunFiles {
-  format: Format;
+  format: ScriptFormat;
   entry: string;
   /** The files that the task itself expects of a solution. */
   declared: Set<string>;

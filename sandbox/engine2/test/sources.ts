@@ -5,7 +5,7 @@ import { watchAwaits } from './awaits.ts';
 import { isTypeScript, quoted } from './paths.ts';
 import { withoutShebang, wrapCommonJs, wrapModuleTest, wrapScriptTest, wrapTestCommonJs } from './wrappers.ts';
 
-export type Format = 'module' | 'script' | 'jest';
+export type ScriptFormat = 'module' | 'script' | 'jest';
 
 /** `fuel` is what making it cost. Every run pays that, so its fuel is the same wherever it stands in a job. */
 export type Source = { fuel: number } & (
@@ -34,7 +34,7 @@ function toJavaScript(path: string, text: string, kind: 'module' | 'commonjs'): 
 }
 
 /** In a Jest task, as under Babel, every module becomes CommonJS. */
-export function solutionSource(format: Format, path: string, text: string): Source {
+export function solutionSource(format: ScriptFormat, path: string, text: string): Source {
   if (format !== 'jest') return toJavaScript(path, text, 'module');
   if (!/\.([cm]?[jt]s|json)$/.test(path)) return { kind: 'broken', error: `${quoted(path)} is not code.`, fuel: 0 };
   const source = toJavaScript(path, text, 'commonjs');
@@ -43,7 +43,7 @@ export function solutionSource(format: Format, path: string, text: string): Sour
 
 /** A test file, or with `role` as `support` a file that one imports. */
 export function testSource(
-  format: Format,
+  format: ScriptFormat,
   role: 'test' | 'support',
   path: string,
   text: string,

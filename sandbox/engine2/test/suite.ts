@@ -1,7 +1,7 @@
 import type { TestJob } from '../../api.ts';
 import type { Vm } from '../vm/vm.ts';
 import { isTypeScript, overlay, resolveRelative } from './paths.ts';
-import { type Format, type Source, testSource } from './sources.ts';
+import { type ScriptFormat, type Source, testSource } from './sources.ts';
 import { matchReaders } from './wrappers.ts';
 
 type Task = TestJob['task'];
@@ -16,7 +16,7 @@ export interface Suite {
   matchReaders: string[];
 }
 
-export const formatOf = ({ format }: Task): Format => (format === 'python' ? 'script' : format);
+export const formatOf = ({ format }: Task): ScriptFormat => (format === 'python' ? 'script' : format);
 
 export const entryOf = ({ entry }: Task): string => resolveRelative('', `./${entry}`) ?? entry;
 

@@ -3,9 +3,9 @@ import type { HookKind } from '../test/scope.ts';
 import { unsupported } from '../test/unsupported.ts';
 import { isObject } from '../world/kinds.ts';
 import { rowsOf, titleOf } from './each.ts';
-import { type Marks, newBlock, root, type Step, seen } from './runner.ts';
+import { type JestStep, type Marks, newBlock, root, seen } from './runner.ts';
 
-type Declare = (marks: Marks, name: string, body: Step['body'] | undefined, timeout: number | undefined) => void;
+type Declare = (marks: Marks, name: string, body: JestStep['body'] | undefined, timeout: number | undefined) => void;
 
 let current = root;
 
@@ -38,9 +38,9 @@ function declareWith(
   marks: Marks,
   name: string,
   rest: unknown[],
-  wrap = (body: Step['body']) => body,
+  wrap = (body: JestStep['body']) => body,
 ): void {
-  const body = rest.find((it): it is Step['body'] => typeof it === 'function');
+  const body = rest.find((it): it is JestStep['body'] => typeof it === 'function');
   if (body && rest.length === 1) {
     add(marks, name, wrap(body), undefined);
     return;
@@ -100,7 +100,7 @@ function declarer(add: Declare, marks: Marks): object {
 
 const hook =
   (kind: HookKind) =>
-  (body: Step['body'], timeout?: number): void =>
+  (body: JestStep['body'], timeout?: number): void =>
     void current.hooks[kind].push({ body, timeout });
 
 const test = declarer(addTest, {});

@@ -16,25 +16,25 @@ import {
 import { Asymmetric } from './asymmetric.ts';
 
 /** `equal` is `toEqual`, `strict` is `toStrictEqual`, and `subset` is `toMatchObject`. */
-export type Mode = 'equal' | 'strict' | 'subset';
+export type JestEquality = 'equal' | 'strict' | 'subset';
 
 const { toString: tagOf } = Object.prototype;
 const isIterable = (value: object): value is Iterable<unknown> =>
   typeof Reflect.get(value, Symbol.iterator) === 'function';
 
 /** Jest's recursive equality. No method of one value is ever given a part of the other. */
-export function equals(actual: unknown, expected: unknown, mode: Mode = 'equal'): boolean {
+export function equals(actual: unknown, expected: unknown, mode: JestEquality = 'equal'): boolean {
   if (!isObject(expected)) return Object.is(actual, expected);
   return new Comparison(mode).equal(actual, expected);
 }
 
 class Comparison {
-  readonly #mode: Mode;
+  readonly #mode: JestEquality;
   /** The pairs that are being compared, outermost first. */
   readonly #lefts: object[] = [];
   readonly #rights: object[] = [];
 
-  constructor(mode: Mode) {
+  constructor(mode: JestEquality) {
     this.#mode = mode;
   }
 

@@ -4,7 +4,7 @@ import { inspect } from '../world/inspect.ts';
 import { asymmetric } from './asymmetric.ts';
 import { equals } from './equals.ts';
 import { expectations, forgive } from './expectations.ts';
-import { type Matcher, matchers, misuse, thrownMatches, type Verdict } from './matchers.ts';
+import { type Matcher, type MatcherResult, matchers, misuse, thrownMatches } from './matchers.ts';
 import { mockMatchers } from './mock-matchers.ts';
 import { negatable, patterns } from './patterns.ts';
 
@@ -52,7 +52,7 @@ class Matchers {
 
 class Expectation extends Matchers {}
 
-function judge(name: string, verdict: Verdict, { actual, note, not, settling }: Subject, args: unknown[]): void {
+function judge(name: string, verdict: MatcherResult, { actual, note, not, settling }: Subject, args: unknown[]): void {
   if (verdict === !not) return;
   const details = typeof verdict === 'boolean' ? { pass: verdict } : verdict;
   if (details.pass !== not) return;
@@ -90,7 +90,7 @@ function later(work: Promise<void>): Promise<void> {
   return checked;
 }
 
-type AnyMatcher = (...args: Parameters<Matcher>) => Verdict | Promise<Verdict>;
+type AnyMatcher = (...args: Parameters<Matcher>) => MatcherResult | Promise<MatcherResult>;
 
 function method(name: string, matcher: AnyMatcher): (this: Matchers, ...args: unknown[]) => unknown {
   const onError = name.startsWith('toThrow');
@@ -133,7 +133,10 @@ const utils = {
 };
 
 function extend(custom: Record<string, (...args: unknown[]) => unknown>): void {
-  const read = (result: unknown): Verdict => ({ pass: Boolean(Object(result).pass), message: Object(result).message });
+  const read = (result: unknown): MatcherResult => ({
+    pass: Boolean(Object(result).pass),
+    message: Object(result).message,
+  });
   for (const [name, own] of Object.entries(custom)) {
     const call = (isNot: boolean, args: unknown[]): unknown =>
       Reflect.apply(own, { isNot, promise: '', utils, equals: (a: unknown, b: unknown) => equals(a, b) }, args);

@@ -6,8 +6,8 @@ import { equals } from './equals.ts';
 import { forgive } from './expectations.ts';
 
 /** A matcher may say what to show, where that is not the received value and its first argument. */
-export type Verdict = boolean | { pass: boolean; actual?: unknown; expected?: unknown; message?: () => string };
-export type Matcher = (actual: unknown, ...args: unknown[]) => Verdict;
+export type MatcherResult = boolean | { pass: boolean; actual?: unknown; expected?: unknown; message?: () => string };
+export type Matcher = (actual: unknown, ...args: unknown[]) => MatcherResult;
 
 /** A matcher that is given the wrong kind of value fails, with `.not` too. */
 export function misuse(what: string, value: unknown): never {
@@ -36,7 +36,7 @@ export function isClose(actual: number, expected: number, digits: unknown = 2): 
 
 const itemsOf = (value: unknown): unknown[] => Array.from(Object(present(value)));
 
-function toHaveProperty(actual: unknown, path: unknown, ...value: unknown[]): Verdict {
+function toHaveProperty(actual: unknown, path: unknown, ...value: unknown[]): MatcherResult {
   const isOneKey = typeof path === 'string' && path in present(actual);
   const keys = Array.isArray(path) ? path : isOneKey ? [path] : (text(path).match(/[^.[\]]+/g) ?? ['']);
   let found: unknown = present(actual);
@@ -48,7 +48,7 @@ function toHaveProperty(actual: unknown, path: unknown, ...value: unknown[]): Ve
 }
 
 /** Whether something that was thrown is what `toThrow` asked for. */
-export function thrownMatches(error: unknown, expected: unknown): Verdict {
+export function thrownMatches(error: unknown, expected: unknown): MatcherResult {
   noticeUnsupported(error);
   forgive(error);
   const given = Object(error).message;
@@ -61,7 +61,7 @@ export function thrownMatches(error: unknown, expected: unknown): Verdict {
   return { pass: message === Reflect.get(expected, 'message'), ...shown };
 }
 
-function toThrow(action: unknown, expected?: unknown): Verdict {
+function toThrow(action: unknown, expected?: unknown): MatcherResult {
   if (typeof action !== 'function') misuse('a function', action);
   let returned: unknown;
   try {

@@ -1,5 +1,5 @@
 import { equals } from './equals.ts';
-import { type Matcher, misuse, type Verdict } from './matchers.ts';
+import { type Matcher, type MatcherResult, misuse } from './matchers.ts';
 import { type Recorded, recordOf } from './mock-function.ts';
 
 const recorded = (mock: unknown): Recorded => recordOf(mock) ?? misuse('a mock function', mock);
@@ -7,14 +7,14 @@ const callsOf = (mock: unknown): unknown[][] => recorded(mock).calls;
 const returnsOf = (mock: unknown): Recorded['results'] =>
   recorded(mock).results.filter(({ type }) => type === 'return');
 
-const counted = (actual: number, expected: unknown): Verdict => ({ pass: actual === expected, actual, expected });
-const called = (actual: unknown, expected: unknown[]): Verdict => ({
+const counted = (actual: number, expected: unknown): MatcherResult => ({ pass: actual === expected, actual, expected });
+const called = (actual: unknown, expected: unknown[]): MatcherResult => ({
   pass: equals(actual, expected),
   actual,
   expected,
 });
 
-function returned(result: Recorded['results'][number] | undefined, expected: unknown): Verdict {
+function returned(result: Recorded['results'][number] | undefined, expected: unknown): MatcherResult {
   return { pass: result?.type === 'return' && equals(result.value, expected), actual: result?.value, expected };
 }
 

@@ -5,7 +5,7 @@ import { type HookKind, settings, within } from '../test/scope.ts';
 import { realClock } from '../world/timers.ts';
 import { expectations, takeExpectations } from './expectations.ts';
 
-export interface Step {
+export interface JestStep {
   body: (...args: unknown[]) => unknown;
   timeout: number | undefined;
 }
@@ -16,11 +16,11 @@ export type Marks = Partial<Record<'x' | 'skip' | 'todo' | 'only' | 'failing', b
 export interface Block {
   name: string;
   marks: Marks;
-  hooks: Record<HookKind, Step[]>;
+  hooks: Record<HookKind, JestStep[]>;
   children: (Block | Test)[];
 }
 
-export interface Test extends Step {
+export interface Test extends JestStep {
   name: string;
   marks: Marks;
 }
@@ -50,7 +50,7 @@ function runs({ x, skip, todo, only }: Marks): boolean {
 const hasWork = (node: Block | Test): boolean => ('children' in node ? node.children.some(hasWork) : runs(node.marks));
 
 /** Calls a test or a hook, and gives a promise only if there is something to wait for. */
-function start({ body, timeout = defaults.timeout }: Step, shared: object): Promise<unknown> | undefined {
+function start({ body, timeout = defaults.timeout }: JestStep, shared: object): Promise<unknown> | undefined {
   let result: unknown;
   if (body.length === 0 || defaults.context) result = body.call(shared, defaults.context);
   else {
@@ -67,7 +67,7 @@ function start({ body, timeout = defaults.timeout }: Step, shared: object): Prom
 }
 
 /** Runs the steps until one throws. What it throws joins the failed expectations. */
-async function attempt(steps: Step[], shared: object): Promise<void> {
+async function attempt(steps: JestStep[], shared: object): Promise<void> {
   try {
     for (const step of steps) {
       const waiting = start(step, shared);
@@ -87,11 +87,11 @@ function report(name: string, failing = false): void {
     send('failure', `FAIL ${name}\n${failing ? 'The test is marked as failing, and passed.' : texts.join('\n')}`);
 }
 
-async function runBlock(block: Block, before: Step[], after: Step[]): Promise<void> {
+async function runBlock(block: Block, before: JestStep[], after: JestStep[]): Promise<void> {
   const { hooks } = block;
   const beforeEach = [...before, ...hooks.beforeEach];
   const afterEach = [...hooks.afterEach, ...after];
-  const runHooks = async (steps: Step[]): Promise<void> => {
+  const runHooks = async (steps: JestStep[]): Promise<void> => {
     if (steps.length > 0 && hasWork(block)) await attempt(steps, {});
     report(block.name ? `a hook of ${block.name}` : 'a hook');
   };

@@ -1,10 +1,10 @@
 import { PYTHON_LIMITS } from '../limits.ts';
-import { Clock } from '../vm/clock.ts';
+import { PythonClock } from '../vm/clock.ts';
 import { Descriptors } from '../vm/descriptors.ts';
 import { Disk, LIBRARY_PATH, Scratch } from '../vm/disk.ts';
 import { CHANNELS } from '../vm/interface.ts';
 import { PAGE_BYTES, STACK_LOW, STACK_TOP } from '../vm/layout.ts';
-import { Machine } from '../vm/machine.ts';
+import { PythonMachine } from '../vm/machine.ts';
 
 const BUILD_FUEL = 2 ** 31 - 1;
 const ONE_ARGUMENT = 8;
@@ -26,7 +26,7 @@ const SETTINGS = {
 };
 
 export interface Booted {
-  machine: Machine;
+  machine: PythonMachine;
   /** Runs Python source, and throws what it printed if it raises. */
   run(source: string): void;
   /** The address of an attribute of `sys`. */
@@ -34,7 +34,7 @@ export interface Booted {
   signals: Uint8Array[];
 }
 
-function hideModules({ memory, wasm }: Machine): void {
+function hideModules({ memory, wasm }: PythonMachine): void {
   let from = memory.word(wasm.PyImport_Inittab.value);
   for (let to = from, name = 1; name !== 0; from += 8) {
     name = memory.word(from);
@@ -46,12 +46,15 @@ function hideModules({ memory, wasm }: Machine): void {
 
 /** Starts CPython through its C API. Pyodide's `main` never runs, so its bridge to JavaScript is never set up. */
 export function boot(bootWasm: Uint8Array, files: [path: string, bytes: Uint8Array][]): Booted {
-  const machine = new Machine(new WebAssembly.Module(new Uint8Array(bootWasm)), PYTHON_LIMITS.solutionMemoryBytes);
+  const machine = new PythonMachine(
+    new WebAssembly.Module(new Uint8Array(bootWasm)),
+    PYTHON_LIMITS.solutionMemoryBytes,
+  );
   const { wasm, memory } = machine;
   const printed: Uint8Array[] = [];
   const signals: Uint8Array[] = [];
   machine.start({
-    clock: new Clock(),
+    clock: new PythonClock(),
     files: new Descriptors(new Disk(files, new Scratch())),
     print: (bytes) => printed.push(bytes.slice()),
     changedFolder() {},

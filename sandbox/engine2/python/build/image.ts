@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIBRARY_PATH } from '../vm/disk.ts';
 import { SLOT, SLOTS, STACK_TOP } from '../vm/layout.ts';
-import type { Machine } from '../vm/machine.ts';
+import type { PythonMachine } from '../vm/machine.ts';
 import { boot } from './boot.ts';
 
 const GUEST = join(import.meta.dirname, '..', 'guest');
@@ -18,7 +18,7 @@ export function buildLibrary(bootWasm: Uint8Array, sources: Uint8Array): Uint8Ar
 }
 
 /** With no free space inside the heap, what a run allocates lies together at its end, on few cards. */
-function fillHoles({ memory, wasm }: Machine): void {
+function fillHoles({ memory, wasm }: PythonMachine): void {
   const heapEnd = (): number => memory.word(wasm.emscripten_get_sbrk_ptr());
   for (const end = heapEnd(); heapEnd() === end; ) wasm.malloc(1);
 }

@@ -1,10 +1,10 @@
 import { sha256Hex } from '../../../../schema/bytes.ts';
 import type { TestResult } from '../../../api.ts';
-import { Clock } from '../vm/clock.ts';
+import { PythonClock } from '../vm/clock.ts';
 import { Descriptors } from '../vm/descriptors.ts';
 import { Disk, Scratch } from '../vm/disk.ts';
 import { SLOT } from '../vm/layout.ts';
-import { BROKEN, type Machine, type World } from '../vm/machine.ts';
+import { BROKEN, type PythonMachine, type World } from '../vm/machine.ts';
 import { isPlainData, marshal, type Plain } from '../vm/marshal.ts';
 import { PythonTally } from './tally.ts';
 
@@ -17,20 +17,20 @@ const decoder = new TextDecoder();
 
 export interface Interpreters {
   image: Uint8Array;
-  test: Machine;
-  solution: Machine;
+  test: PythonMachine;
+  solution: PythonMachine;
 }
 
 export type DiskFiles = [path: string, bytes: Uint8Array][];
 
 /** One run: two interpreters that take turns, with one supply of fuel, one stack, one clock and one output. */
-export class Run {
+export class PythonRun {
   readonly tally = new PythonTally();
   drewRandom = false;
   readonly #interpreters: Interpreters;
   readonly #fuel: number;
   readonly #seed: string;
-  readonly #clock = new Clock();
+  readonly #clock = new PythonClock();
   readonly #scratch = new Scratch();
   #solutionFiles: Descriptors | undefined;
 
@@ -98,12 +98,12 @@ export class Run {
   }
 
   /** Everything from the solution passes through here before the test reads it. */
-  #checked(message: Uint8Array, running: Machine): Uint8Array {
+  #checked(message: Uint8Array, running: PythonMachine): Uint8Array {
     if (!running.halt && !isPlainData(message)) running.stop(BROKEN);
     return message;
   }
 
-  #cross(from: Machine, to: Machine, slot: number, message: Uint8Array): Uint8Array {
+  #cross(from: PythonMachine, to: PythonMachine, slot: number, message: Uint8Array): Uint8Array {
     if (from.halt) return NOTHING;
     const stack = to.wasm.__stack_pointer;
     const before = stack.value;

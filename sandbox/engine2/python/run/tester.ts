@@ -6,7 +6,7 @@ import { overlay, quoted } from '../../test/paths.ts';
 import { LIBRARY_PATH, TASK_FOLDER } from '../vm/disk.ts';
 import type { Plain } from '../vm/marshal.ts';
 import { rewriteAsserts } from './asserts.ts';
-import { type DiskFiles, type Interpreters, Run } from './run.ts';
+import { type DiskFiles, type Interpreters, PythonRun } from './run.ts';
 
 type Task = TestJob['task'];
 type Files = Map<string, string>;
@@ -34,7 +34,7 @@ const onDisk = (files: Iterable<[string, string]>): DiskFiles =>
   [...files].map(([path, text]) => [`${TASK_FOLDER}/${path}`, encoder.encode(text)]);
 
 /** Runs solutions against one task's tests. It lives for one call, and so does what it remembers. */
-export class Tester {
+export class PythonTester {
   readonly #interpreters: Interpreters;
   readonly #library: DiskFiles;
   readonly #task: Task;
@@ -71,7 +71,7 @@ export class Tester {
   }
 
   #compile(): Compiled | TestResult {
-    const run = new Run(this.#interpreters, this.#library, this.#task.fuel, '');
+    const run = new PythonRun(this.#interpreters, this.#library, this.#task.fuel, '');
     run.charge(ENGINE_LIMITS.startFuel + 4 * (sizeOf(this.#tests) + sizeOf(this.#support)));
     const tests = [...this.#tests].map(([path, text]) => {
       const original = cleanSource(text);
@@ -102,10 +102,10 @@ export class Tester {
     return { plan, fuel: run.fuelUsed, raises: [...tests, ...support].some(({ raises }) => raises) };
   }
 
-  #run({ plan, fuel, raises }: Compiled, files: Files, seed: string): Run {
+  #run({ plan, fuel, raises }: Compiled, files: Files, seed: string): PythonRun {
     // The test cannot open the solution's code, since a test that ran it would give it the test's own interpreter.
     const data = onDisk([...files, ...this.#support].filter(([path]) => !isPython(path)));
-    const run = new Run(this.#interpreters, [...this.#library, ...data], this.#task.fuel, seed);
+    const run = new PythonRun(this.#interpreters, [...this.#library, ...data], this.#task.fuel, seed);
     run.charge(fuel + sizeOf(files));
     if (raises) run.tally.hear('asserted');
     if (!files.has(this.#entry)) {

@@ -1,12 +1,12 @@
 import { ENGINE_LIMITS } from '../../limits.ts';
 import type { CLOCK_CALLS, HostCall } from './interface.ts';
-import type { Memory } from './memory.ts';
+import type { PythonMemory } from './memory.ts';
 
 const DAY_MS = 86_400_000;
 const REAL_TIME = 0;
 
 /** A virtual clock. Each reading is a millisecond after the last, so that a loop that waits for a time ends. */
-export class Clock {
+export class PythonClock {
   #elapsedMs = 0;
 
   read(): number {
@@ -19,7 +19,10 @@ export class Clock {
 }
 
 /** The zone is UTC. */
-export function clockCalls(memory: Memory, clock: () => Clock): Record<(typeof CLOCK_CALLS)[number], HostCall> {
+export function clockCalls(
+  memory: PythonMemory,
+  clock: () => PythonClock,
+): Record<(typeof CLOCK_CALLS)[number], HostCall> {
   function breakDown(seconds: bigint | number, out: number): number {
     const at = new Date(Number(seconds) * 1000);
     const year = at.getUTCFullYear();

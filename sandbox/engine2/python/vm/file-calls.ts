@@ -1,7 +1,7 @@
 import { type Descriptors, WORKING_FOLDER } from './descriptors.ts';
-import { type Entry, Refusal } from './disk.ts';
+import { type DiskEntry, DiskRefusal } from './disk.ts';
 import type { FILE_CALLS, HostCall } from './interface.ts';
-import type { Memory } from './memory.ts';
+import type { PythonMemory } from './memory.ts';
 
 const STDIN = 0;
 const MOST_VECTORS = 16;
@@ -25,7 +25,7 @@ export interface FileHost {
 }
 
 /** Emscripten's system calls for files. One that fails throws a `Refusal`. Standard input is empty. */
-export function fileCalls(memory: Memory, host: FileHost): Record<(typeof FILE_CALLS)[number], HostCall> {
+export function fileCalls(memory: PythonMemory, host: FileHost): Record<(typeof FILE_CALLS)[number], HostCall> {
   const { files, charge } = host;
   const path = (address: number, folder = WORKING_FOLDER): string => files().resolve(folder, memory.text(address));
 
@@ -39,7 +39,7 @@ export function fileCalls(memory: Memory, host: FileHost): Record<(typeof FILE_C
     return 0;
   }
 
-  function stat(entry: Entry | undefined, out: number): 0 {
+  function stat(entry: DiskEntry | undefined, out: number): 0 {
     const mode = !entry ? MODE.pipe : !entry.bytes ? MODE.folder : entry.writable ? MODE.file : MODE.readOnly;
     const fields = { 1: mode, 2: 1, 6: entry?.size, 8: 4096, 22: entry?.inode };
     memory.setWords(out, ...Object.assign(Array(STAT_WORDS).fill(0), fields));
@@ -86,7 +86,7 @@ export function fileCalls(memory: Memory, host: FileHost): Record<(typeof FILE_C
     __syscall_newfstatat: (folder: number, at: number, out: number) => stat(files().disk.get(path(at, folder)), out),
     __syscall_faccessat(folder: number, at: number, mode: number) {
       const { bytes, writable } = files().disk.get(path(at, folder));
-      if (mode & WRITE_ACCESS && bytes && !writable) throw new Refusal('denied');
+      if (mode & WRITE_ACCESS && bytes && !writable) throw new DiskRefusal('denied');
       return 0;
     },
     __syscall_mkdirat: (folder: number, at: number) => void files().disk.create(path(at, folder), 'folder'),
@@ -120,13 +120,13 @@ export function fileCalls(memory: Memory, host: FileHost): Record<(typeof FILE_C
     },
     __syscall_getcwd(out: number, room: number) {
       const bytes = encoder.encode(`${files().workingFolder}\0`);
-      if (bytes.length > room) throw new Refusal('nameTooLong');
+      if (bytes.length > room) throw new DiskRefusal('nameTooLong');
       memory.write(out, bytes);
       return bytes.length;
     },
     __syscall_chdir(at: number) {
       const folder = path(at);
-      if (files().disk.get(folder).bytes) throw new Refusal('notFolder');
+      if (files().disk.get(folder).bytes) throw new DiskRefusal('notFolder');
       files().workingFolder = folder;
       host.changedFolder(folder);
       return 0;

@@ -1,12 +1,12 @@
 import { ENGINE_LIMITS } from '../../limits.ts';
 import type { Halt } from '../../vm/machine.ts';
-import { type Clock, clockCalls } from './clock.ts';
+import { clockCalls, type PythonClock } from './clock.ts';
 import type { Descriptors } from './descriptors.ts';
-import { Refusal } from './disk.ts';
+import { DiskRefusal } from './disk.ts';
 import { fileCalls } from './file-calls.ts';
 import type { CPython, HostCall } from './interface.ts';
 import { STACK_LOW, STACK_TOP, TRAP } from './layout.ts';
-import { Memory, WildPointer } from './memory.ts';
+import { PythonMemory, WildPointer } from './memory.ts';
 
 /** Where a `bytes` object keeps its length and its contents. */
 const BYTES = { length: 8, contents: 16 } as const;
@@ -17,7 +17,7 @@ const OUT_OF_STACK: Halt = { outcome: 'crash', reason: 'ran out of stack' };
 
 /** All that an interpreter can reach during one run. */
 export interface World {
-  clock: Clock;
+  clock: PythonClock;
   files: Descriptors;
   print(bytes: Uint8Array): void;
   changedFolder(path: string): void;
@@ -27,9 +27,9 @@ export interface World {
 }
 
 /** One CPython instance with its counters. It is reused for run after run: `restore` leaves nothing of the last. */
-export class Machine {
+export class PythonMachine {
   readonly wasm: CPython;
-  readonly memory: Memory;
+  readonly memory: PythonMemory;
   halt: Halt | undefined;
   #world: World | undefined;
   readonly #variables: WebAssembly.Global[];
@@ -39,7 +39,7 @@ export class Machine {
   #fuelAtHalt = 0;
 
   constructor(module: WebAssembly.Module, memoryBytes: number) {
-    const memory = new Memory(memoryBytes);
+    const memory = new PythonMemory(memoryBytes);
     const world = (): World => {
       if (!this.#world) throw new Error('The machine has not been started.');
       return this.#world;
@@ -84,7 +84,7 @@ export class Machine {
         this.charge(ENGINE_LIMITS.hostCallFuel);
         return this.halt ? nothing : (call(...args) ?? 0);
       } catch (error) {
-        if (error instanceof Refusal) return errorSign * error.errno;
+        if (error instanceof DiskRefusal) return errorSign * error.errno;
         this.#stopFor(error);
         return nothing;
       }

@@ -8,7 +8,7 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 export class WildPointer extends Error {}
 
 /** A machine's memory. It has a fixed size, so its views never detach. */
-export class Memory {
+export class PythonMemory {
   readonly wasm: WebAssembly.Memory;
   readonly #bytes: Uint8Array;
   readonly #view: DataView;
