@@ -1,5 +1,7 @@
 // Faults that only show between a real host and its clients.
+
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { versionText } from '../../cli/print/version.ts';
 import { PetriClient } from '../../client/client.ts';
 import { createTree, postReplies, treeSettings } from '../../client/owner.ts';
 import { SolveJob, TestJob } from '../../sandbox/jobs.ts';
@@ -125,4 +127,14 @@ test('moving work to a cheaper model wins as CHEAPER, though the tokens are the 
   });
   expect((await (await AuditedTree.open(host.client, tree)).resolve('head')).id).toBe(id);
   expect((await host.client.digest(tree)).text).toContain('small as "small-2026"');
+});
+
+test('calls that the provider refused as too long are counted in every view', async () => {
+  const replies = addReplies().map((reply) => (reply.run > 0 ? reply : { ...reply, text: '', tooLong: 'Too long.' }));
+  const { tree, root } = await plant(host, { replies });
+  expect(root).toMatchObject({ passed: [0, 1, 1], refusedCalls: 6 });
+  const page = await (await fetch(`${host.url}/t/${tree}/v/n000`)).text();
+  for (const view of [page, (await host.client.digest(tree)).text, versionText(root)]) {
+    expect(view).toContain('6 calls were refused as too long');
+  }
 });
