@@ -169,16 +169,20 @@ export class AuditedTree {
     return mapConcurrently(this.state.tapes.slice(from, to), FETCHES, ({ id }) => readObject(this.objects, id, Tape));
   }
 
+  #readNewTapes(): Promise<void> {
+    return this.#tapeReader.catchUp(this.state.tapes.map(({ id }) => id));
+  }
+
   /** The replies that stand on the log's tapes for these slots' requests, in any run and repeat. */
   readonly replies = async (slots: readonly Slot[]): Promise<Reply[]> => {
-    await this.#tapeReader.catchUp(this.state.tapes.map(({ id }) => id));
+    await this.#readNewTapes();
     return this.#tapeReader.find(slots);
   };
 
   /** Replays this tree's tape in the given sandbox. */
   async evaluator(sandbox: Sandbox): Promise<Evaluator> {
     requireEngine(this.state.settings);
-    await this.replies([]);
+    await this.#readNewTapes();
     return { sandbox, settings: this.state.settings, replies: (slots) => this.#tapeReader.find(slots) };
   }
 }

@@ -81,6 +81,8 @@ export class HarnessRun {
     }
   }
 
+  readonly isOver = (): boolean => this.ending !== undefined;
+
   get isWaiting(): boolean {
     return this.#queue.length > 0;
   }
@@ -115,8 +117,8 @@ export class HarnessRun {
 
   /** It holds the slots and the events since the last result. */
   result(ending: Ending, fuel: number): SolveResult {
-    const isOver = ending.end === 'solved' || ending.end === 'failed';
-    const workspace = isOver && this.#workspace.touched && { workspace: this.#workspace.files() };
+    const isFinal = ending.end === 'solved' || ending.end === 'failed';
+    const workspace = isFinal && this.#workspace.touched && { workspace: this.#workspace.files() };
     return {
       ...ending,
       ...workspace,

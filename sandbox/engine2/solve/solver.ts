@@ -87,7 +87,6 @@ export class Solver {
     if ('error' in harness) return run.result({ end: 'failed', outcome: 'harness-error', error: harness.error }, 0);
 
     const answers = answersFor(attempt, replies);
-    const over = (): boolean => run.ending !== undefined;
     let silent = true;
     vm.start(stopped?.image ?? harness.loaded ?? this.#image, {
       ...harness.modules,
@@ -102,12 +101,12 @@ export class Solver {
       if (!stopped && !harness.loaded) {
         const importing = vm.evaluate('script', 'harness/petri', "import('./index.js')");
         if (importing !== undefined) vm.call('load', importing);
-        vm.drain(over);
+        vm.drain(run.isOver);
         if (silent && !vm.drewRandom && vm.machine.memoryUsed <= LARGEST_IMAGE_KEPT) harness.loaded = vm.capture();
       }
       if (!stopped) {
         vm.call('solve', taskText(job));
-        vm.drain(over);
+        vm.drain(run.isOver);
       }
       this.#advance(run, answers);
     });
@@ -126,15 +125,14 @@ export class Solver {
    */
   #advance(run: HarnessRun, answers: Answers): void {
     const vm = this.#vm;
-    const over = (): boolean => run.ending !== undefined;
-    while (!over()) {
+    while (!run.isOver()) {
       // An answer takes no virtual time, so every request is answered before any timer fires.
       if (run.isWaiting) {
         const answer = run.answerNext(answers);
         if (!answer) return;
         vm.call('answer', JSON.stringify(answer));
       } else if (!vm.call('nextTimer')) run.fail('solve() waits for a promise that never settles.');
-      vm.drain(over);
+      vm.drain(run.isOver);
     }
   }
 

@@ -4,13 +4,11 @@ import { readCandidate } from '../../../bench/evaluate/candidate.ts';
 import { checkEntry, reportedSide } from '../../../bench/evaluate/check-entry.ts';
 import { scoringOf } from '../../../bench/evaluate/evaluate.ts';
 import type { Evaluation } from '../../../bench/evaluate/scoring.ts';
-import { seal } from '../../../schema/envelope.ts';
 import { formatOf, inFormat } from '../../../schema/formats.ts';
 import { type Packed, pack, readListedTask, readObject } from '../../../schema/objects.ts';
 import { Bench } from '../../../schema/task.ts';
 import { sum } from '../../../tree/rules/statistics.ts';
 import { commit } from '../../db/database.ts';
-import { hostSigner } from '../../db/host-key.ts';
 import { storedObjects } from '../../db/objects.ts';
 import { storedReplies } from '../../db/replies.ts';
 import { countAttempt, type FinishedTask, finishWork, savedWork, saveWork } from '../../db/work.ts';
@@ -19,6 +17,7 @@ import { ask } from '../../ledger/remote.ts';
 import type { CheckMessage } from '../../platform/check-key.ts';
 import { log, logError } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { appendAsHost } from './append.ts';
 import { checkReplication } from './replication-check.ts';
 import { meterWork } from './work-meter.ts';
 
@@ -77,8 +76,7 @@ async function checkVersion(platform: Platform, message: CheckMessage, order: Ch
     baseline,
     order.settings.sealed !== undefined,
   );
-  const envelope = await seal(await hostSigner(platform), body);
-  await ask(platform, message.tree, 'append', { envelope, objects: [...objects.map(pack), ...traces], savedBytes });
+  await appendAsHost(platform, body, [...objects.map(pack), ...traces], savedBytes);
   log('version-checked', { tree: message.tree, version: message.node, outcome: body.outcome });
   return true;
 }

@@ -1,19 +1,18 @@
 // Scores a replication: a version and its baseline, on the replies that one key posted for them.
+
 import { scoringOf } from '../../../bench/evaluate/evaluate.ts';
 import { replicationEntry } from '../../../bench/evaluate/replication.ts';
 import type { Evaluation } from '../../../bench/evaluate/scoring.ts';
-import { seal } from '../../../schema/envelope.ts';
 import { pack, readListedTask, readObject, readVersionFiles } from '../../../schema/objects.ts';
 import { Bench } from '../../../schema/task.ts';
-import { hostSigner } from '../../db/host-key.ts';
 import { storedObjects } from '../../db/objects.ts';
 import { replicationKey, storedReplies } from '../../db/replies.ts';
 import { savedWork, saveWork } from '../../db/work.ts';
 import type { ReplicationOrder } from '../../ledger/dispatcher.ts';
-import { ask } from '../../ledger/remote.ts';
 import type { CheckMessage } from '../../platform/check-key.ts';
 import { log } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { appendAsHost } from './append.ts';
 import { meterWork } from './work-meter.ts';
 
 /** The saved work holds the version's tasks, then the baseline's. Gives nothing when it has saved a chunk. */
@@ -61,8 +60,7 @@ export async function checkReplication(
   const { tree, node: replication } = message;
   const [version] = order.sides;
   const { body, objects } = replicationEntry({ tree, genesis: order.genesis, replication }, version, evaluations);
-  const envelope = await seal(await hostSigner(platform), body);
-  await ask(platform, tree, 'append', { envelope, objects: objects.map(pack) });
+  await appendAsHost(platform, body, objects.map(pack));
   log('replication-checked', { tree, version, replication, outcome: body.outcome });
   return true;
 }
