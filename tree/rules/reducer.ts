@@ -33,6 +33,7 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
     byId: new Map(),
     byHarness: new Map(),
     unscored: new Set(),
+    unchecked: new Set(),
     sealed: body.sealed && createSealed(body.sealed, body.grants),
     replications: new Map(),
     uncheckedReplications: new Set(),
@@ -75,6 +76,7 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
   state.versions.push(version);
   state.byId.set(version.id, version);
   state.unscored.add(version);
+  state.unchecked.add(version);
   state.tally.set(version, true);
   if (about && !version.repeatOf) state.byHarness.set(about.harness, version);
   if (parent && merges) state.merged.add(pairKey(parent, merges));
@@ -102,6 +104,7 @@ function updateVersion(state: TreeState, id: string, change?: (version: Version)
   state.tally.set(version, true);
   if (version.code === 'UNCHECKED' || version.code === 'NOT_SCORED') state.unscored.add(version);
   else state.unscored.delete(version);
+  if (version.code !== 'UNCHECKED') state.unchecked.delete(version);
 }
 
 function changeKeys(state: TreeState, { keys, revision, grants = [] }: KeysChanged): void {

@@ -61,6 +61,8 @@ export interface TreeState {
   byHarness: Map<string, Version>;
   /** Versions that the host may still have to check. */
   unscored: Set<Version>;
+  /** Those of them that have no check yet. The rest lack replies. */
+  unchecked: Set<Version>;
   sealed: SealedState | undefined;
   replications: Map<string, Replication>;
   /** Those that are whole, and that the host has still to score. */

@@ -1,6 +1,7 @@
 import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
 import { drizzle } from 'drizzle-orm/sqlite-proxy';
 import type { Database } from '../platform/database.ts';
+import type { LocalSql } from './ledger-storage.ts';
 
 export interface Query {
   sql: string;
@@ -14,6 +15,24 @@ export interface Query {
  */
 export type Around = <T>(queries: readonly Query[], run: () => T) => T | Promise<T>;
 
+function inTransaction<T>(sqlite: DatabaseSync, work: () => T): T {
+  sqlite.exec('begin immediate');
+  try {
+    const result = work();
+    sqlite.exec('commit');
+    return result;
+  } catch (error) {
+    // After some failures, such as a full disk, SQLite has already rolled back.
+    if (sqlite.isTransaction) sqlite.exec('rollback');
+    throw error;
+  }
+}
+
+export const localSql = (sqlite: DatabaseSync): LocalSql => ({
+  run: (sql, ...params) => sqlite.prepare(sql).all(...params),
+  transaction: (work) => inTransaction(sqlite, work),
+});
+
 /** Drizzle over node:sqlite, with what D1 promises: a batch is atomic, and nothing runs between its statements. */
 export function sqliteDatabase(sqlite: DatabaseSync, around: Around = (_queries, run) => run()): Database {
   function execute({ sql, params, method }: Query): { rows: unknown[] } {
@@ -24,24 +43,11 @@ export function sqliteDatabase(sqlite: DatabaseSync, around: Around = (_queries,
     return method === 'get' ? Object.assign({ rows }, { rows: rows[0] }) : { rows };
   }
 
-  function executeAll(queries: readonly Query[]): { rows: unknown[] }[] {
-    sqlite.exec('begin immediate');
-    try {
-      const results = queries.map(execute);
-      sqlite.exec('commit');
-      return results;
-    } catch (error) {
-      // After some failures, such as a full disk, SQLite has already rolled back.
-      if (sqlite.isTransaction) sqlite.exec('rollback');
-      throw error;
-    }
-  }
-
   return drizzle(
     async (sql, params, method) => {
       const query = { sql, params, method };
       return around([query], () => execute(query));
     },
-    async (queries) => around(queries, () => executeAll(queries)),
+    async (queries) => around(queries, () => inTransaction(sqlite, () => queries.map(execute))),
   );
 }

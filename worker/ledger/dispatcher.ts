@@ -5,6 +5,7 @@ import { replicationSettings } from '../../tree/rules/replication.ts';
 import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
 import type { Replication, Version } from '../../tree/rules/version.ts';
 import { scoreOf } from '../../tree/rules/version.ts';
+import type { LedgerStorage } from '../db/ledger-storage.ts';
 import { readNote, writeNote } from '../db/notes.ts';
 import { anyNowRecorded } from '../db/replies.ts';
 import type { CheckMessage } from '../platform/check-key.ts';
@@ -13,6 +14,7 @@ import type { Platform } from '../platform/platform.ts';
 import { backOff, Checks } from './checks.ts';
 
 export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue'> {
+  storage: LedgerStorage;
   /** Has `tick` called at that time or sooner, even if this process has died by then. */
   wakeAt(time: number): Promise<void>;
 }

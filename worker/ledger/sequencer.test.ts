@@ -78,7 +78,10 @@ test('a reader never sees an entry that is not stored', async () => {
 });
 
 test('two ledgers of one tree, as during a deployment, cannot fork it', async () => {
-  const ledgers = [rig.ledger('one'), new Ledger('one', { ...rig.platform, wakeAt: async () => {} })];
+  const ledgers = [
+    rig.ledger('one'),
+    new Ledger('one', { ...rig.platform, storage: rig.storage('other'), wakeAt: async () => {} }),
+  ];
   for (const [i, write] of (await tapeWrites(6)).entries())
     expect((await ledgers[i % 2].append(write)).seq).toBe(5 + i);
   expect((await rig.audit('one')).lines).toHaveLength(10);

@@ -5,6 +5,7 @@ import { ADMIN_TOKEN, keyNamed, OPEN_SETTINGS, seedNamed } from '../../../tests/
 import { AuditedTree } from '../../../verifier/audited-tree.ts';
 import { checkAnchor } from '../../../verifier/hedera/check.ts';
 import { hashscanUrl } from '../../db/anchors.ts';
+import { localSql } from '../../db/sqlite.ts';
 import { memoryDatabase } from '../../db/testing/memory.ts';
 import { app } from '../../http/app.ts';
 import { readConfig } from '../../platform/config.ts';
@@ -29,7 +30,7 @@ async function server(settings = {}, { key = 'host', copyOf, sharing, around } =
       sqlite.prepare(`insert into ${table} values (${row.map(() => '?')})`).run(...row);
   }
   const config = readConfig({ ...OPEN_SETTINGS, PETRI_HOST_KEY: seedNamed(key), ...hedera.settings, ...settings });
-  const platform = await startPlatform({ db, config });
+  const platform = await startPlatform({ db, config }, localSql(sqlite));
   const send = async (path, call) => app.request(path, call, { platform, address: '' });
   const client = new PetriClient({ url: 'the server', token: ADMIN_TOKEN, send });
   return { ...anchoring({ client, admin: client }), db, sqlite, platform, cron: () => runScheduled(platform) };

@@ -1,9 +1,11 @@
 // The real app, ledger and consumer in this process, on SQLite. The test decides what fails, and when time passes.
+import { DatabaseSync } from 'node:sqlite';
 import { beforeAll, expect, vi } from 'vitest';
 import { PetriClient } from '../../../client/client.ts';
 import { ADMIN_TOKEN, OPEN_SETTINGS, seedNamed } from '../../../tests/kits/host.ts';
 import { auditEntries } from '../../../tree/audit/audit.ts';
-import { sqliteDatabase } from '../../db/sqlite.ts';
+import { LedgerStorage } from '../../db/ledger-storage.ts';
+import { localSql, sqliteDatabase } from '../../db/sqlite.ts';
 import { memoryDatabase } from '../../db/testing/memory.ts';
 import { app } from '../../http/app.ts';
 import { runCheck } from '../../jobs/check/host-check.ts';
@@ -53,8 +55,17 @@ export async function startRig(settings = {}) {
     return result;
   };
   const { sqlite } = await memoryDatabase();
+  const local = localSql(new DatabaseSync(':memory:'));
+  const storageOf = (mine, tree) => {
+    const run = (...query) => {
+      if (mine !== life) throw new Error('The process has died.');
+      return local.run(...query);
+    };
+    return new LedgerStorage({ ...local, run }, tree);
+  };
+  rig.storage = (tree) => new LedgerStorage(local, tree);
 
-  /** Loses everything in memory, the queue included. The database and the alarms stay. */
+  /** Loses everything in memory, the queue included. The database, the ledgers' storage and the alarms stay. */
   rig.crash = () => {
     const mine = { ledgers: new Map() };
     life = mine;
@@ -69,7 +80,16 @@ export async function startRig(settings = {}) {
       outside(mine, 'alarm', () => void rig.alarms.set(tree, Math.min(time, rig.alarms.get(tree) ?? time)));
     rig.ledger = (tree) => {
       if (!mine.ledgers.has(tree))
-        mine.ledgers.set(tree, new Ledger(tree, { db, config, enqueue, wakeAt: (time) => wakeAt(tree, time) }));
+        mine.ledgers.set(
+          tree,
+          new Ledger(tree, {
+            db,
+            config,
+            enqueue,
+            storage: storageOf(mine, tree),
+            wakeAt: (time) => wakeAt(tree, time),
+          }),
+        );
       return mine.ledgers.get(tree);
     };
     const { ledger } = rig;

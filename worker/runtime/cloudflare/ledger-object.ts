@@ -1,16 +1,27 @@
 import { DurableObject } from 'cloudflare:workers';
+import { LedgerStorage, type LocalSql } from '../../db/ledger-storage.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import { answerCall } from '../../ledger/remote.ts';
 import type { LedgerAnswer } from '../../platform/platform.ts';
 import { createPlatform, type Env } from './platform.ts';
 
-/** Cloudflare runs one instance for each tree, so the `Ledger` inside is the tree's only writer. It stores nothing but its alarm and its tree's name. */
+/** Cloudflare runs one instance for each tree, so the `Ledger` inside is the tree's only writer. */
 export class LedgerObject extends DurableObject<Env> {
   #ledger: Ledger | undefined;
   #alarmAt = Number.POSITIVE_INFINITY;
 
   #open(tree: string): Ledger {
-    this.#ledger ??= new Ledger(tree, { ...createPlatform(this.env), wakeAt: (time) => this.#wakeAt(tree, time) });
+    if (this.#ledger) return this.#ledger;
+    const { storage } = this.ctx;
+    const sql: LocalSql = {
+      run: (query, ...params) => storage.sql.exec(query, ...params).toArray(),
+      transaction: (work) => storage.transactionSync(work),
+    };
+    this.#ledger = new Ledger(tree, {
+      ...createPlatform(this.env),
+      storage: new LedgerStorage(sql, tree),
+      wakeAt: (time) => this.#wakeAt(tree, time),
+    });
     return this.#ledger;
   }
 

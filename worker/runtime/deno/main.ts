@@ -5,7 +5,7 @@ import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
 import { messageOf, PetriError } from '../../../schema/errors.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
-import { sqliteDatabase } from '../../db/sqlite.ts';
+import { localSql, sqliteDatabase } from '../../db/sqlite.ts';
 import { app } from '../../http/app.ts';
 import { runScheduled } from '../../jobs/scheduled.ts';
 import { readConfig } from '../../platform/config.ts';
@@ -50,7 +50,7 @@ async function serve(options: Options): Promise<void> {
   const sandbox = threadSandbox(new URL('thread.js', import.meta.url), (name) =>
     readFileSync(new URL(`../${name}`, import.meta.url)),
   );
-  const platform = await startPlatform({ db, config, sandbox: cacheTypechecks(sandbox) });
+  const platform = await startPlatform({ db, config, sandbox: cacheTypechecks(sandbox) }, localSql(sqlite));
   listen(platform, options);
 
   // A batch runs in one turn of this thread, so a signal never lands inside one.

@@ -1,6 +1,7 @@
 // Stand-ins for the Durable Object and the queue. They are sound only while this process alone writes the database.
 
 import { treeNames } from '../../db/entries.ts';
+import { LedgerStorage, type LocalSql } from '../../db/ledger-storage.ts';
 import { runCheck } from '../../jobs/check/host-check.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import { answerCall } from '../../ledger/remote.ts';
@@ -15,13 +16,20 @@ const CHECKS_AT_ONCE = 4;
 
 const TICK_RETRY_MS = 5000;
 
-export async function startPlatform(parts: Pick<Platform, 'db' | 'config' | 'sandbox'>): Promise<Platform> {
+export async function startPlatform(
+  parts: Pick<Platform, 'db' | 'config' | 'sandbox'>,
+  sql: LocalSql,
+): Promise<Platform> {
   const trees = new Map<string, { ledger: Ledger; alarm: Alarm }>();
 
   function open(tree: string): { ledger: Ledger; alarm: Alarm } {
     const known = trees.get(tree);
     if (known) return known;
-    const ledger = new Ledger(tree, { ...platform, wakeAt: async (time) => alarm.set(time) });
+    const ledger = new Ledger(tree, {
+      ...platform,
+      storage: new LedgerStorage(sql, tree),
+      wakeAt: async (time) => alarm.set(time),
+    });
     const alarm: Alarm = new Alarm(() =>
       ledger.tick().catch((error: unknown) => {
         logError('alarm-failed', error, { tree });
