@@ -164,6 +164,7 @@ export const VersionDetail = VersionView.extend({
   contradicts: z.string().optional(),
   proposer: z.string().optional(),
   blockedBy: z.string().optional().describe('The whole evidence of a blocked version'),
+  missingTasks: z.array(z.string()).optional().describe('The tasks that lack replies, if this host made the check'),
   tasks: z.array(TaskRow),
   failures: z.array(Failure).describe('Each `trace` is the id of an object'),
   recordings: z.array(Recording),

@@ -4,6 +4,7 @@ import type { TreeView, VersionDetail, VersionView } from '../../schema/views.ts
 import { readSide, taskRows } from '../../tree/rules/measure.ts';
 import { unifiedDiff } from '../../tree/views/diff.ts';
 import { coveringAnchors } from '../db/anchors.ts';
+import { missingTasksOf } from '../db/missing-tasks.ts';
 import { storedObjects } from '../db/objects.ts';
 import { successorOf } from '../db/successors.ts';
 import { progressOf } from '../jobs/hedera/progress.ts';
@@ -32,11 +33,12 @@ export async function versionDetail(
 ): Promise<VersionDetail> {
   const source = storedObjects(platform.db);
   const view = await ask(platform, tree, 'version', ref, wait);
-  const [{ trust, topic, recordings }, proposal, evidence, report] = await Promise.all([
+  const [{ trust, topic, recordings }, proposal, evidence, report, missingTasks] = await Promise.all([
     anchoredTree(platform, tree),
     proposalOf(source, view.id),
     view.evidence === undefined ? undefined : readObject(source, view.evidence, Evidence),
     view.report === undefined ? undefined : readObject(source, view.report, Report),
+    view.code === 'NOT_SCORED' ? missingTasksOf(platform.db, view.id) : undefined,
   ]);
   const [candidate, parent, anchorOf] = await Promise.all([
     readSide(source, report?.candidate ?? []),
@@ -53,6 +55,7 @@ export async function versionDetail(
     contradicts,
     proposer,
     blockedBy: evidence?.detail,
+    missingTasks,
     tasks: taskRows(candidate, parent),
     failures: evidence?.failures ?? [],
     recordings,
