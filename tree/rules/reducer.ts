@@ -3,6 +3,7 @@ import { formatOf } from '../../schema/formats.ts';
 import type { KeysChanged, NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
 import { barred, baselineUnder, decide, matchesHost, onlyUndoes, weigh } from './acceptance.ts';
 import { pairKey } from './ancestry.ts';
+import { Lookup } from './lookup.ts';
 import { reduceReplication } from './replication.ts';
 import { countReports, createSealed, openLook, reduceSealed } from './sealed.ts';
 import { Standouts } from './standouts.ts';
@@ -30,8 +31,9 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
     topic: undefined,
     root: undefined,
     versions: [],
-    byId: new Map(),
-    byHarness: new Map(),
+    byId: new Lookup(),
+    byHarness: new Lookup(),
+    changed: new Set(),
     unscored: new Set(),
     unchecked: new Set(),
     sealed: body.sealed && createSealed(body.sealed, body.grants),
@@ -40,13 +42,17 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
     tally: new Tally(),
     standouts: new Standouts(),
     merged: new Set(),
-    receipts: new Map([[envelope.sig, tip.seq]]),
+    receipts: new Lookup<number>().set(envelope.sig, tip.seq),
   };
 }
+
+/** A version that was withdrawn or never ran says nothing about its harness. */
+const hasResult = ({ check }: Version): boolean => check !== undefined && check.outcome !== 'not-scored';
 
 function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: Facts): void {
   const parent = state.byId.get(body.parent);
   const merges = state.byId.get(body.merges ?? '');
+  const twins = (about && state.byHarness.get(about.harness)) ?? [];
   const version: Version = {
     id: body.node,
     index: state.versions.length,
@@ -59,7 +65,7 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
     hypothesis: body.hyp,
     metric: body.metric ?? 'score',
     about,
-    repeatOf: about && state.byHarness.get(about.harness),
+    repeatOf: twins.find(hasResult),
     onlyUndoes: false,
     check: undefined,
     found: undefined,
@@ -78,7 +84,8 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
   state.unscored.add(version);
   state.unchecked.add(version);
   state.tally.set(version, true);
-  if (about && !version.repeatOf) state.byHarness.set(about.harness, version);
+  state.changed.add(version);
+  if (about) state.byHarness.set(about.harness, [...twins, version]);
   if (parent && merges) state.merged.add(pairKey(parent, merges));
   if (body.parent === 'root') state.root = version;
 }
@@ -91,6 +98,7 @@ function vote(state: TreeState, body: VerificationSigned, { envelope, seq }: Ent
   const claim = first && matchesHost(version, first) && matchesHost(version, body) ? first : body;
   const cast = { key: envelope.pub, seq, listed: state.keys.verifiers.includes(envelope.pub), claim };
   version.votes.push({ ...cast, standing: barred(state, version, cast.key) ?? weigh(version, cast) });
+  state.changed.add(version);
   // The tally reads no votes, so most reports leave it as it is.
   if (decide(version, state.settings).code !== version.code) updateVersion(state, version.id);
 }
@@ -100,11 +108,19 @@ function updateVersion(state: TreeState, id: string, change?: (version: Version)
   if (!version) return;
   state.tally.set(version, false);
   change?.(version);
+  state.changed.add(version);
   Object.assign(version, decide(version, state.settings));
   state.tally.set(version, true);
   if (version.code === 'UNCHECKED' || version.code === 'NOT_SCORED') state.unscored.add(version);
   else state.unscored.delete(version);
   if (version.code !== 'UNCHECKED') state.unchecked.delete(version);
+}
+
+/** Checks end in any order, and a copy that is checked first must not take the original's credit. */
+function markRepeats(state: TreeState, original: Version | undefined): void {
+  if (!original?.about || original.repeatOf || !hasResult(original)) return;
+  for (const { id, index } of state.byHarness.get(original.about.harness) ?? [])
+    if (index > original.index) updateVersion(state, id, (later) => Object.assign(later, { repeatOf: original }));
 }
 
 function changeKeys(state: TreeState, { keys, revision, grants = [] }: KeysChanged): void {
@@ -154,6 +170,7 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
         version.onlyUndoes = onlyUndoes(state, version);
         if (body.outcome === 'ok') state.standouts.add(version);
       });
+      markRepeats(state, state.byId.get(body.node));
       break;
     case 'VerificationSigned':
       vote(state, body, entry);

@@ -62,6 +62,7 @@ function startReplication(state: TreeState, version: Version, model: string, ent
   };
   state.replications.set(replication.id, replication);
   version.replications.push(replication);
+  state.changed.add(version);
   return replication;
 }
 

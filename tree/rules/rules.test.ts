@@ -71,7 +71,7 @@ test('a version is found by its number, a prefix, root or head, and a near miss 
   for (const ref of ['n001', 'N1', 'head', win.id, win.id.slice(0, 8).toUpperCase()]) expect(find(ref)).toBe(win);
   expect(find('root')).toBe(tree.state.root);
   const [shared] = Object.entries(Object.groupBy(tree.state.versions, ({ id }) => id[0])).find(
-    ([, group]) => group.length > 1,
+    ([start, group]) => /[a-f]/.test(start) && group.length > 1,
   );
   expect(() => find(shared)).toThrow('Type more of the id');
   for (const typo of [
@@ -83,4 +83,11 @@ test('a version is found by its number, a prefix, root or head, and a near miss 
   }
   expect(() => find('haed')).toThrow('Did you mean head?');
   expect(() => find('n999')).toThrow('Its versions are n000 to n017');
+});
+
+test("digits that are one version's number and start another's id are a question", async () => {
+  const tree = await memoryTree();
+  for (let i = 0; i < 10; i++) await tree.submit();
+  const { id } = tree.state.versions.find((version) => /^\d/.test(version.id) && version.id[0] !== `${version.index}`);
+  expect(() => resolveVersion(tree.state, id[0])).toThrow(`Did you mean n00${id[0]}?`);
 });

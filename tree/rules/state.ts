@@ -5,6 +5,7 @@ import type { TreeKeys } from '../../schema/settings.ts';
 import type { EarlierTree } from '../../schema/succession.ts';
 import type { TapeSource } from '../../schema/tape.ts';
 import type { Tip } from './chain.ts';
+import type { Lookup } from './lookup.ts';
 import type { Standouts } from './standouts.ts';
 import type { Tally } from './tally.ts';
 import type { Look, Replication, Version } from './version.ts';
@@ -56,9 +57,11 @@ export interface TreeState {
   topic: { network: Network; topic: string } | undefined;
   root: Version | undefined;
   versions: Version[];
-  byId: Map<string, Version>;
-  /** The first version to run each harness. */
-  byHarness: Map<string, Version>;
+  byId: Lookup<Version>;
+  /** The versions that have each harness, in order. */
+  byHarness: Lookup<Version[]>;
+  /** The versions that are new or have changed, for a host that saves them and then empties this. */
+  changed: Set<Version>;
   /** Versions that the host may still have to check. */
   unscored: Set<Version>;
   /** Those of them that have no check yet. The rest lack replies. */
@@ -72,7 +75,7 @@ export interface TreeState {
   /** The `pairKey` of each two versions that some version merges. */
   merged: Set<string>;
   /** The seq of each envelope, by its signature. */
-  receipts: Map<string, number>;
+  receipts: Lookup<number>;
 }
 
 export function recordersOf({ keys, owner }: Pick<TreeState, 'keys' | 'owner'>): string[] {

@@ -68,13 +68,20 @@ export function resolveVersion(state: TreeState, reference: string): Version {
   const exact = /^n\d+$/.test(ref) ? state.versions[Number(ref.slice(1))] : known;
   if (exact) return exact;
 
-  const matches = ref === '' ? [] : state.versions.filter((version) => version.id.startsWith(ref));
+  const matches = ref === '' ? [] : state.byId.startingWith(ref).sort((a, b) => a.index - b.index);
+  const numbered = /^\d{1,5}$/.test(ref) ? state.versions[Number(ref)] : undefined;
+  const other = matches.find((version) => version !== numbered);
+  if (numbered && other) {
+    throw new PetriError(
+      'ambiguous',
+      `${ref} is the number of ${numberOf(numbered)}, and also starts the id ${label(other)}. Did you mean ${numberOf(numbered)}?`,
+    );
+  }
   if (matches[0] && matches.length === 1) return matches[0];
   if (matches.length > 1) {
     const some = matches.slice(0, 5).map(label).join(', ');
     throw new PetriError('ambiguous', `${ref} starts ${matches.length} version ids: ${some}. Type more of the id.`);
   }
-  const numbered = /^\d{1,5}$/.test(ref) ? state.versions[Number(ref)] : undefined;
   const word = ['head', 'root'].find(
     (name) => [...name].filter((letter) => ref.includes(letter)).length >= 3 && ref.length <= 5,
   );

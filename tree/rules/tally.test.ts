@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { memoryTree } from '../testing/memory-tree.ts';
 import { buildDigest } from '../views/digest/digest.ts';
 import { Ranking } from './ranking.ts';
@@ -46,4 +46,44 @@ test('however its versions have changed, a tree has the digest of a fresh count'
     expect(buildDigest(tree.state, undefined)).toEqual(buildDigest({ ...tree.state, tally }, undefined));
   });
   await fc.assert(history, { numRuns: 5, endOnFailure: true });
+});
+
+describe('a repeat', () => {
+  const ends = {
+    withdrawn: (tree, version) => tree.withdraw(version),
+    'not scored': (tree, version) => tree.check(version, 'not-scored'),
+    waiting: () => {},
+    blocked: (tree, version) => tree.check(version, 'typecheck-failed'),
+    scored: (tree, version) => tree.score(version, 5),
+  };
+
+  test.each([
+    ['withdrawn', false],
+    ['not scored', false],
+    ['waiting', false],
+    ['blocked', true],
+    ['scored', true],
+  ])('follows a version that is %s: %s', async (end, isRepeat) => {
+    const tree = await memoryTree();
+    const first = await tree.submit({ code: 'same' });
+    await ends[end](tree, first);
+    const second = await tree.settle(19, { code: 'same', by: 'another' });
+    expect(second.repeatOf).toBe(isRepeat ? first : undefined);
+    expect(tree.digest().areas.find(({ area }) => area === 'loop').wins).toBe(isRepeat ? 0 : 1);
+  });
+
+  test('names the first version with a result, in whatever order their checks end', async () => {
+    const orders = fc.shuffledSubarray([0, 1, 2, 3]);
+    const property = fc.asyncProperty(orders, async (order) => {
+      const tree = await memoryTree({ tasks: 4, root: 1 });
+      const versions = [];
+      for (let i = 0; i < 4; i++) versions.push(await tree.submit({ code: 'same' }));
+      for (const i of order) await tree.score(versions[i], 4);
+      const first = Math.min(...order);
+      expect(versions.map(({ repeatOf }) => repeatOf?.id)).toEqual(
+        versions.map((_, i) => (i > first ? versions[first].id : undefined)),
+      );
+    });
+    await fc.assert(property, { numRuns: 15 });
+  });
 });

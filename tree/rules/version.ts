@@ -90,6 +90,7 @@ export interface Version {
   hypothesis: string;
   metric: Metric;
   about: Facts['about'];
+  /** The first earlier version with the same harness that is scored or blocked. */
   repeatOf: Version | undefined;
   /** Whether its numbers win only because its parent's are poor. */
   onlyUndoes: boolean;
