@@ -1,10 +1,12 @@
 import { logError } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
+import { noteHeartbeat } from './heartbeat.ts';
 import { anchorMovedTrees } from './hedera/push.ts';
 import { verifierTick } from './verify/rounds.ts';
 
 /** The cron's work, by name. */
 const JOBS: Record<string, (platform: Platform) => Promise<unknown>> = {
+  heartbeat: ({ db }) => noteHeartbeat(db, 'cron', Date.now()),
   anchor: anchorMovedTrees,
   verifier: verifierTick,
 };

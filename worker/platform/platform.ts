@@ -1,8 +1,8 @@
 import type { Sandbox } from '../../sandbox/api.ts';
 import type { ErrorCode } from '../../schema/errors.ts';
-import type { CheckMessage } from './check-key.ts';
 import type { Config } from './config.ts';
 import type { Database } from './database.ts';
+import type { QueueMessage } from './messages.ts';
 
 /** An error's class does not survive the trip from a ledger, so a refusal travels as a value. */
 export type LedgerAnswer = { value: unknown } | { code: ErrorCode; message: string };
@@ -16,7 +16,7 @@ export interface Platform {
   sandbox: Sandbox;
   /** Reaches the one `Ledger` of a tree. */
   callLedger: LedgerCall;
-  enqueue(message: CheckMessage): Promise<void>;
+  enqueue(message: QueueMessage): Promise<void>;
 }
 
 /** Gives each platform one value of its own, such as a cache. Never keep a promise in one: it dies with its request. */

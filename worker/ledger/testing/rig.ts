@@ -8,7 +8,7 @@ import { LedgerStorage } from '../../db/ledger-storage.ts';
 import { localSql, sqliteDatabase } from '../../db/sqlite.ts';
 import { memoryDatabase } from '../../db/testing/memory.ts';
 import { app } from '../../http/app.ts';
-import { runCheck } from '../../jobs/check/host-check.ts';
+import { consume } from '../../jobs/consumer.ts';
 import { readConfig } from '../../platform/config.ts';
 import { Ledger } from '../ledger.ts';
 import { answerCall } from '../remote.ts';
@@ -124,7 +124,7 @@ export async function startRig(settings = {}) {
   rig.settle = async () => {
     for (let steps = 0; rig.queue.length + rig.alarms.size > 0; steps++) {
       if (steps > 500) throw new Error('The ledger never comes to rest.');
-      await (rig.queue.length > 0 ? runCheck(rig.platform, rig.queue.shift()) : rig.fireAlarm());
+      await (rig.queue.length > 0 ? consume(rig.platform, rig.queue.shift()) : rig.fireAlarm());
     }
   };
 

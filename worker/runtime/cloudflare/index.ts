@@ -1,8 +1,8 @@
 import { app } from '../../http/app.ts';
 import { asPetriError, problemResponse } from '../../http/request/problem.ts';
-import { runCheck } from '../../jobs/check/host-check.ts';
+import { consume } from '../../jobs/consumer.ts';
 import { runScheduled } from '../../jobs/scheduled.ts';
-import type { CheckMessage } from '../../platform/check-key.ts';
+import type { QueueMessage } from '../../platform/messages.ts';
 import { type Env, platformOf } from './platform.ts';
 
 export { LedgerObject } from './ledger-object.ts';
@@ -24,6 +24,6 @@ export default {
   },
 
   async queue(batch, env) {
-    for (const message of batch.messages) await runCheck(await platformOf(env), message.body);
+    for (const message of batch.messages) await consume(await platformOf(env), message.body);
   },
-} satisfies ExportedHandler<Env, CheckMessage>;
+} satisfies ExportedHandler<Env, QueueMessage>;

@@ -2,8 +2,8 @@ import { drizzle } from 'drizzle-orm/d1';
 import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
-import type { CheckMessage } from '../../platform/check-key.ts';
 import { readConfig } from '../../platform/config.ts';
+import type { QueueMessage } from '../../platform/messages.ts';
 import type { LedgerCall, Platform } from '../../platform/platform.ts';
 import { AppendBatches, type SendAppends } from './append-batches.ts';
 import { loaderSandbox } from './sandbox.ts';
@@ -12,7 +12,7 @@ import { loaderSandbox } from './sandbox.ts';
 export interface Env {
   DB: D1Database;
   LEDGER: { getByName(tree: string): { call: LedgerCall; append: SendAppends } };
-  CHECKS: Queue<CheckMessage>;
+  CHECKS: Queue<QueueMessage>;
   LOADER: WorkerLoader;
   STATIC_FILES: Fetcher;
 }

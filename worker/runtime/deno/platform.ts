@@ -2,11 +2,11 @@
 
 import { treeNames } from '../../db/entries.ts';
 import { LedgerStorage, type LocalSql } from '../../db/ledger-storage.ts';
-import { runCheck } from '../../jobs/check/host-check.ts';
+import { consume } from '../../jobs/consumer.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import { answerCall } from '../../ledger/remote.ts';
-import type { CheckMessage } from '../../platform/check-key.ts';
 import { logError } from '../../platform/log.ts';
+import type { QueueMessage } from '../../platform/messages.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { Alarm } from './alarm.ts';
 import { memoryQueue } from './queue.ts';
@@ -44,7 +44,7 @@ export async function startPlatform(
     ...parts,
     // A copy, as from a Durable Object: an answer must not change when the ledger's state does.
     callLedger: async (tree, method, args) => structuredClone(await answerCall(open(tree).ledger, method, args)),
-    enqueue: memoryQueue<CheckMessage>(CHECKS_AT_ONCE, (message) => runCheck(platform, message)),
+    enqueue: memoryQueue<QueueMessage>(CHECKS_AT_ONCE, (message) => consume(platform, message)),
   };
 
   // Alarms die with their process, so each ledger looks for what the last one left unchecked.

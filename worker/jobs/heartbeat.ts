@@ -1,0 +1,22 @@
+// Evidence that the cron fires and that the queue has a consumer. Neither can be seen from the settings.
+import { readNote, writeNote } from '../db/notes.ts';
+import type { Database } from '../platform/database.ts';
+import type { Platform } from '../platform/platform.ts';
+
+type Source = 'cron' | 'queue';
+
+export const noteHeartbeat = (db: Database, source: Source, time: number): Promise<void> =>
+  writeNote(db, `heartbeat/${source}`, String(time));
+
+/** In milliseconds: when the cron last fired, or when the last probe that came through the queue was sent. */
+export async function lastHeartbeat(db: Database, source: Source): Promise<number | undefined> {
+  const note = await readNote(db, `heartbeat/${source}`);
+  return note === undefined ? undefined : Number(note);
+}
+
+/** Gives the time that the queue's heartbeat reaches once a consumer has taken this probe. */
+export async function probeQueue({ enqueue }: Platform): Promise<number> {
+  const sentAt = Date.now();
+  await enqueue({ job: 'probe', sentAt });
+  return sentAt;
+}

@@ -1,0 +1,22 @@
+import type { CheckMessage } from './check-key.ts';
+
+/** Work that is done for each tree, by a message of its own. */
+export type TreeJob = 'anchor' | 'verify' | 'retry';
+
+export type JobMessage =
+  /** Sends a message for each tree on one page, and one for the next page. */
+  | { job: 'sweep'; of: TreeJob; after: string }
+  | { job: 'anchor' | 'retry'; tree: string }
+  | { job: 'verify'; tree: string; round?: Round }
+  | { job: 'probe'; sentAt: number };
+
+/** What one piece of a verifier's work hands to the next. */
+export interface Round {
+  /** Whose lease on the tree it is. */
+  holder: string;
+  /** The versions that are left. Absent until the log has been audited. */
+  versions?: string[];
+}
+
+/** A check's message has no `job`, so one that an earlier release left on the queue is still understood. */
+export type QueueMessage = CheckMessage | JobMessage;
