@@ -1,5 +1,5 @@
 import { PetriError } from '../schema/errors.ts';
-import { errnoOf } from './files/private.ts';
+import { errnoOf } from './files/writable.ts';
 import { Invocation } from './program.ts';
 
 const invocation = new Invocation();

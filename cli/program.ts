@@ -2,7 +2,7 @@ import { Command, CommanderError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { messageOf, PetriError } from '../schema/errors.ts';
 import { COMMANDS } from './commands/index.ts';
-import { errnoOf } from './files/private.ts';
+import { errnoOf } from './files/writable.ts';
 import { note, printJson, resultsPrinted } from './print/output.ts';
 
 function createProgram(): Command {

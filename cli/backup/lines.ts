@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
-import { errnoOf } from '../files/private.ts';
+import { errnoOf } from '../files/writable.ts';
 
 type Bytes = AsyncIterable<Buffer>;
 

@@ -1,16 +1,17 @@
 import type { Command } from 'commander';
 import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { runTask } from '../../bench/evaluate/solve.ts';
+import { everyRun, runTask } from '../../bench/evaluate/solve.ts';
 import { runTrace } from '../../bench/evaluate/trace.ts';
 import type { Plan } from '../../bench/model/recorder.ts';
 import { PetriError } from '../../schema/errors.ts';
+import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import { LIVE_LABEL, liveLook, MODE_BANNERS } from '../live/look.ts';
 import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
-import { banner } from '../print/output.ts';
+import { banner, note } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -18,6 +19,12 @@ import { readTarget } from '../workspace/target.ts';
 
 interface Options extends ModeOptions {
   tasks?: string[];
+  run?: number;
+}
+
+interface Selection {
+  tasks: Task[];
+  /** From 1. */
   run: number;
 }
 
@@ -42,6 +49,26 @@ function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
   });
 }
 
+/** The first run that lacks a reply, and the first few tasks that lack one in that run. */
+async function findUnanswered(
+  evaluator: Evaluator,
+  harness: SourceFile[],
+  all: readonly Task[],
+  chosenRun: number | undefined,
+): Promise<Selection | undefined> {
+  const tasks: Task[] = [];
+  let run = chosenRun;
+  for (const task of all) {
+    const plans = run === undefined ? everyRun(evaluator) : [{ run: run - 1 }];
+    const { attempts } = await runTask(evaluator, harness, task, plans);
+    const stopped = attempts.find(({ solve }) => solve.end === 'missing');
+    if (!stopped) continue;
+    run = stopped.run + 1;
+    if (tasks.push(task) === DEFAULT_TASKS) break;
+  }
+  return run !== undefined && tasks.length > 0 ? { tasks, run } : undefined;
+}
+
 async function runSteps(
   evaluator: Evaluator,
   { harness, tasks, attempts }: Omit<Plan, 'tasks'> & { tasks: Task[] },
@@ -62,23 +89,29 @@ async function runSteps(
 }
 
 async function run(session: Session, ref: string, options: Options): Promise<void> {
-  const { tree, label, candidate } = await readTarget(session, ref);
+  const { tree, label, candidate, lacksReplies } = await readTarget(session, ref);
   const replay = await tree.evaluator(session.sandbox());
-  if (options.run > replay.settings.runs)
+  if ((options.run ?? 1) > replay.settings.runs)
     throw new PetriError('bad-input', `--run must be from 1 to ${replay.settings.runs}, the tree's runs.`);
-  const tasks = chooseTasks(await tree.tasks(), options.tasks);
+  const all = await tree.tasks();
+  const asked: Selection = { tasks: chooseTasks(all, options.tasks), run: options.run ?? 1 };
   const fault = await screen(replay, candidate);
   if (fault)
     throw new PetriError('refused', `${label} is blocked (${fault.blocked}), so it cannot run:\n${fault.evidence}`);
 
   const { mode } = options;
-  const plan = { harness: candidate.harness, tasks, attempts: [{ run: options.run - 1 }] };
+  const { harness } = candidate;
+  const seeks = lacksReplies && mode !== 'live' && !options.tasks;
+  const unanswered = seeks ? await findUnanswered(replay, harness, all, options.run) : undefined;
+  const { tasks, run } = unanswered ?? asked;
+  if (unanswered) note(`${label} was not scored. These are the first tasks that lack a reply, in run ${run}.`);
+  const plan = { harness, tasks, attempts: [{ run: run - 1 }] };
   const { steps, spent } = await (mode === 'live'
     ? liveLook(replay, options, [plan], (evaluator) => runSteps(evaluator, plan))
     : runSteps(replay, plan));
   const trust = trustOf(tree.state);
   banner([...trust, MODE_BANNERS[mode]]);
-  session.print({ target: label, mode, signed: false, run: options.run, tasks: steps, spent, trust }, () =>
+  session.print({ target: label, mode, signed: false, run, tasks: steps, spent, trust }, () =>
     [...steps.map(stepText), ...(mode === 'live' ? [LIVE_LABEL] : [])].join('\n\n'),
   );
 }
@@ -90,8 +123,11 @@ export function runCommand(program: Command): void {
       'show a few tasks as conversations: each turn, each tool call and its result, the code and the tests; signs nothing',
     )
     .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
-    .option('--tasks <ids...>', `task ids, or how many tasks (default: the first ${DEFAULT_TASKS})`)
-    .option('--run <n>', 'which of the runs to show', integer(1), 1);
+    .option(
+      '--tasks <ids...>',
+      `task ids, or how many tasks (default: the first ${DEFAULT_TASKS}, or the first that lack replies)`,
+    )
+    .option('--run <n>', 'which of the runs to show (default: the first, or the first that lacks a reply)', integer(1));
   modeOptions(command, 'calls the model for every reply')
     .addHelpText('after', examples('petri run head', 'petri run head --tasks 1 --run 2'))
     .action(withSession(run));

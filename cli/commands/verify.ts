@@ -26,7 +26,10 @@ const WATCH_MS = 1500;
 
 async function signersFor(session: Session, tree: AuditedTree, { sign, solo }: Options): Promise<Signer[]> {
   if (!sign) return [];
-  return solo ? soloSigners(session, tree) : [await session.signer()];
+  if (!solo) return [await session.signer()];
+  const spares = await soloSigners(session, tree);
+  note('With --solo, two spare keys each cast a vote. Without it, your own key casts one.');
+  return spares;
 }
 
 /** The host adds detail, but the status comes from the log as it was audited here, and the tasks from this machine's run. */

@@ -11,7 +11,6 @@ import type { Signer } from '../../schema/keys.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { readHarness } from '../files/folders.ts';
-import { ensureIdentity } from '../files/home.ts';
 import { packagePath } from '../files/package.ts';
 import { chooseFormat, requireFormatHolds } from '../init/format.ts';
 import { stateFolder } from '../local/state-folder.ts';
@@ -20,9 +19,8 @@ import { lookAt } from './look.ts';
 import type { SampleTreePlan } from './sample.ts';
 import { rememberingSandbox, signInTurn } from './verifier.ts';
 
-async function throwawayKey(name: string): Promise<Signer> {
-  return (await ensureIdentity(name, join(stateFolder(), 'demo', `${name}.json`))).signer;
-}
+const throwawayKey = (session: Session, name: string): Promise<Signer> =>
+  session.signer(name, join(stateFolder(), 'demo', `${name}.json`));
 
 /** A tree that an earlier release began is gone on with as it is. */
 async function openTree(session: Session, owner: Signer, plan: NewTree, hosted: number[]): Promise<AuditedTree> {
@@ -61,8 +59,8 @@ export async function buildSampleTree(
   // The ledger makes the state folder, so it is opened before any key is put there.
   const { formats } = await client.host();
   const [owner, author, spares] = await Promise.all([
-    throwawayKey('owner'),
-    throwawayKey('author'),
+    throwawayKey(session, 'owner'),
+    throwawayKey(session, 'author'),
     session.spareSigners(name),
   ]);
   const verifiers = spares.map(({ pub }) => pub);

@@ -1,12 +1,10 @@
 // Small files that belong to one user: keys, tokens and notes.
 import { randomUUID } from 'node:crypto';
-import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { parseJson, parseShape } from '../../schema/parse.ts';
-
-export const errnoOf = (error: unknown): unknown =>
-  error instanceof Error && 'code' in error ? error.code : undefined;
+import { errnoOf, unwritable } from './writable.ts';
 
 export function readPrivate<T>(path: string, schema: z.ZodType<T>): T | undefined {
   try {
@@ -20,9 +18,14 @@ export function readPrivate<T>(path: string, schema: z.ZodType<T>): T | undefine
 /** The file is written beside its place and then moved there, so that nobody reads half of it. */
 function writeAside(path: string, value: unknown): string {
   const aside = `${path}.${randomUUID()}.tmp`;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(aside, `${JSON.stringify(value, undefined, 2)}\n`, { mode: 0o600, flush: true });
-  return aside;
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(aside, `${JSON.stringify(value, undefined, 2)}\n`, { mode: 0o600, flush: true });
+    return aside;
+  } catch (error) {
+    if (existsSync(aside)) rmSync(aside);
+    throw unwritable(dirname(path), error);
+  }
 }
 
 export function writePrivate(path: string, value: unknown): void {

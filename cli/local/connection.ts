@@ -20,11 +20,14 @@ function send({ url, token }: LocalServer, path: string, { method, headers, body
 export class LocalConnection {
   readonly client: PetriClient;
   readonly #open: () => Promise<LocalServer>;
+  readonly #diagnose: () => void;
   #server: Promise<LocalServer> | undefined;
   #closed = false;
 
-  constructor(open: () => Promise<LocalServer>) {
+  /** `diagnose` is called when the worker fails, and throws if it finds the cause. */
+  constructor(open: () => Promise<LocalServer>, diagnose = (): void => {}) {
     this.#open = open;
+    this.#diagnose = diagnose;
     this.client = new PetriClient({ url: 'the local worker', send: (path, call) => this.#send(path, call) });
   }
 
@@ -36,13 +39,12 @@ export class LocalConnection {
       const server = await opening;
       // The same server is still there, so this was no takeover, and the client's own bounded retries apply.
       if (failed?.url === server.url) throw failed.error;
-      try {
-        return await send(server, path, call);
-      } catch (error) {
-        failed = { url: server.url, error };
-        if (server.stop) await server.recover?.();
-        else if (this.#server === opening) this.#server = undefined;
-      }
+      const answer = await send(server, path, call).catch((error: unknown) => ({ error }));
+      if ('error' in answer || answer.status >= 500) this.#diagnose();
+      if (!('error' in answer)) return answer;
+      failed = { url: server.url, error: answer.error };
+      if (server.stop) await server.recover?.();
+      else if (this.#server === opening) this.#server = undefined;
     }
   }
 

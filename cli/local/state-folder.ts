@@ -3,10 +3,11 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { PetriError } from '../../schema/errors.ts';
+import { messageOf, PetriError } from '../../schema/errors.ts';
 import { randomSeed } from '../../schema/keys.ts';
 import { folderSetting } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
+import { requireWritableFolder } from '../files/writable.ts';
 import { tryLock } from './lock.ts';
 import { type Runtime, type RuntimeOptions, startRuntime } from './runtime.ts';
 
@@ -106,7 +107,7 @@ async function runServer(folder: string, unlock: () => void, options: OpenOption
   }
 }
 
-export async function openStateFolder(folder: string, options: OpenOptions = {}): Promise<LocalServer> {
+async function runOrBorrow(folder: string, options: OpenOptions): Promise<LocalServer> {
   if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
   for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(50 + Math.random() * 50)) {
     const unlock = tryLock(join(folder, 'lock'));
@@ -124,6 +125,16 @@ export async function openStateFolder(folder: string, options: OpenOptions = {})
     'environment',
     `Another petri command has ${folder} open. Let it finish or stop it, then run this again.`,
   );
+}
+
+export const requireWritableState = (folder: string): void => requireWritableFolder(folder, 'PETRI_STATE');
+
+export function openStateFolder(folder: string, options: OpenOptions = {}): Promise<LocalServer> {
+  return runOrBorrow(folder, options).catch((error: unknown) => {
+    requireWritableState(folder);
+    if (error instanceof PetriError) throw error;
+    throw new PetriError('environment', `Could not open ${folder}: ${messageOf(error)}.`);
+  });
 }
 
 /** A worker with no ledger, for its sandbox. */

@@ -9,7 +9,13 @@ import { oneLine } from '../../schema/text.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { ensureIdentity, keyPath, lastMade, rememberedTree } from '../files/home.ts';
 import { LocalConnection } from '../local/connection.ts';
-import { hasLedger, openStateFolder, startScratchServer, stateFolder } from '../local/state-folder.ts';
+import {
+  hasLedger,
+  openStateFolder,
+  requireWritableState,
+  startScratchServer,
+  stateFolder,
+} from '../local/state-folder.ts';
 import { note, printJson, printText } from '../print/output.ts';
 
 export interface GlobalOptions {
@@ -43,10 +49,13 @@ export class Session {
   /** The tree that the user named, if any. */
   readonly namedTree: string | undefined;
   readonly client: PetriClient;
-  readonly #ledger = new LocalConnection(() => {
-    this.#ledgerInUse = true;
-    return openStateFolder(stateFolder());
-  });
+  readonly #ledger = new LocalConnection(
+    () => {
+      this.#ledgerInUse = true;
+      return openStateFolder(stateFolder());
+    },
+    () => requireWritableState(stateFolder()),
+  );
   readonly #scratch = new LocalConnection(startScratchServer);
   readonly #extra: LocalConnection[] = [];
   #ledgerInUse = false;
@@ -110,15 +119,16 @@ export class Session {
     return AuditedTree.open(this.client, tree, this.url ? rememberedTree(this.url, tree) : undefined);
   }
 
-  async signer(): Promise<Signer> {
-    const { signer, created } = await ensureIdentity('default');
-    if (created) note(`Made a new key, ${shortId(signer.pub)}, in ${keyPath()}.`);
+  /** The key at `path`, by default the user's own. One that has to be made is announced. */
+  async signer(label = 'default', path = keyPath()): Promise<Signer> {
+    const { signer, created } = await ensureIdentity(label, path);
+    if (created) note(`Made a new key, ${shortId(signer.pub)}, in ${path}.`);
     return signer;
   }
 
   /** A solo tree's spare keys, which are kept in the state folder. */
   spareSigners(tree: string): Promise<Signer[]> {
-    return Promise.all(sparePaths(tree).map(async ({ label, path }) => (await ensureIdentity(label, path)).signer));
+    return Promise.all(sparePaths(tree).map(({ label, path }) => this.signer(label, path)));
   }
 
   /** The command's result: `value` with --json, and otherwise the text. */

@@ -1,5 +1,6 @@
 import type { VersionDetail } from '../../schema/views.ts';
 import { patchBetween } from '../../tree/rules/patch.ts';
+import { requireFilledIn } from '../../tree/rules/placeholders.ts';
 import { waitingFor } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
 import { type Workspace, withContract } from './workspace.ts';
@@ -11,6 +12,7 @@ export async function submitWorkspace(
 ): Promise<VersionDetail> {
   const { client } = session;
   const { tree: preferred, ...idea } = proposal;
+  requireFilledIn(idea);
   const tree = await session.treeName(preferred);
   const { id: parent } = await client.version(tree, idea.parent);
   const parentFiles = await client.files(tree, parent);

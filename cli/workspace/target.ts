@@ -1,6 +1,6 @@
 // What `run` and `evals` are pointed at: a version, a workspace or a bare harness.
 
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { candidateIds, readCandidate, readMergeSides } from '../../bench/evaluate/candidate.ts';
 import type { Candidate } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
@@ -24,6 +24,8 @@ export interface Target {
   /** What the tree would measure it against. */
   baseline?: { number: string; harness: SourceFile[] };
   metric: Metric;
+  /** The host's check found replies missing from the tape. */
+  lacksReplies?: boolean;
 }
 
 async function baselineOf(tree: AuditedTree, version: Version | undefined): Promise<Target['baseline']> {
@@ -47,17 +49,31 @@ export async function workspaceTarget(session: Session, { dir, proposal, harness
   };
 }
 
-export async function readTarget(session: Session, ref: string): Promise<Target> {
-  if (isWorkspace(ref)) return workspaceTarget(session, await readWorkspace(ref));
-  const isFolder = /[\\/]/.test(ref) || (existsSync(ref) && isHarnessFolder(ref));
-  const files = isFolder ? await readHarness(ref) : undefined;
+async function folderTarget(session: Session, dir: string): Promise<Target> {
+  if (isWorkspace(dir)) return workspaceTarget(session, await readWorkspace(dir));
+  const files = await readHarness(dir);
   const tree = await session.audit(await session.treeName());
-  if (files) {
-    const { harness, hint } = await screenBareHarness(await tree.evaluator(session.sandbox()), files);
-    if (hint) warn(hint);
-    return { tree, label: ref, candidate: { harness }, metric: 'score' };
+  const { harness, hint } = await screenBareHarness(await tree.evaluator(session.sandbox()), files);
+  if (hint) warn(hint);
+  return { tree, label: dir, candidate: { harness }, metric: 'score' };
+}
+
+/** A folder comes before a version of the same name. Where both exist, it says which it took. */
+export async function readTarget(session: Session, ref: string): Promise<Target> {
+  if (/[\\/]/.test(ref)) return folderTarget(session, ref);
+  if (isWorkspace(ref) || isHarnessFolder(ref)) {
+    const target = await folderTarget(session, ref);
+    const version = await target.tree.resolve(ref).catch(() => undefined);
+    if (version) {
+      const other = [numberOf(version), shortId(version.id)].find((name) => !existsSync(name)) ?? version.id;
+      warn(`Took the folder ./${ref}. For the version that ${ref} also names, type ${other}.`);
+    }
+    return target;
   }
+  const tree = await session.audit(await session.treeName());
   const version = await tree.resolve(ref);
+  if (statSync(ref, { throwIfNoEntry: false })?.isDirectory())
+    warn(`Took the version ${numberOf(version)}. For the folder of that name, type ./${ref}.`);
   const candidate = await readCandidate(tree.objects, candidateIds(version));
   return {
     tree,
@@ -65,6 +81,7 @@ export async function readTarget(session: Session, ref: string): Promise<Target>
     candidate,
     baseline: await baselineOf(tree, version.baseline),
     metric: version.metric,
+    lacksReplies: version.code === 'NOT_SCORED',
   };
 }
 

@@ -17,7 +17,14 @@ export interface Trial
   extends Numbers,
     Pick<
       VersionDetail,
-      'baselineNumber' | 'gained' | 'lost' | 'parentScoreBp' | 'results' | 'missingReplies' | 'failures'
+      | 'baselineNumber'
+      | 'gained'
+      | 'lost'
+      | 'parentScoreBp'
+      | 'results'
+      | 'missingReplies'
+      | 'missingTasks'
+      | 'failures'
     > {
   signed: false;
   outcome: Evaluation['end'];
@@ -37,6 +44,8 @@ export interface TrialPlan {
   whoRecords: string;
 }
 
+const NAMED_TASKS = 10;
+
 export async function runTrial({
   evaluator,
   tasks,
@@ -47,12 +56,19 @@ export async function runTrial({
 }: TrialPlan): Promise<Trial> {
   const show = progress('Evaluating');
   const total = tasks.length * (baseline ? 2 : 1);
-  const ours = await evaluate(evaluator, candidate, tasks, (_, done) => show(done, total));
+  const missingTasks: string[] = [];
+  const ours = await evaluate(evaluator, candidate, tasks, ({ summary }, done) => {
+    if (summary.missing.length > 0) missingTasks.push(summary.task);
+    show(done, total);
+  });
   const empty = { signed: false as const, outcome: ours.end, tasks: [], failures: [] };
   if (ours.end === 'blocked') return { ...empty, code: ours.blocked, reason: ours.evidence };
   if (ours.end === 'not-scored') {
-    const reason = `At least ${plural(ours.missing.count, 'reply is', 'replies are')} missing from the tape. ${whoRecords}`;
-    return { ...empty, code: 'NOT_SCORED', reason, missingReplies: ours.missing.count };
+    const count = plural(ours.missing.count, 'reply is', 'replies are');
+    const more = missingTasks.length > NAMED_TASKS ? ` and ${missingTasks.length - NAMED_TASKS} more` : '';
+    const named = `${plural(missingTasks.length, 'task')}: ${missingTasks.slice(0, NAMED_TASKS).join(', ')}${more}`;
+    const reason = `At least ${count} missing from the tape, for ${named}. ${whoRecords}`;
+    return { ...empty, code: 'NOT_SCORED', reason, missingReplies: ours.missing.count, missingTasks };
   }
 
   const theirs =

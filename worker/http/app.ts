@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
+import { health } from './health.ts';
 import { pages } from './pages/routes.tsx';
 import { requireReader } from './request/access.ts';
 import { discardBody } from './request/body.ts';
@@ -27,7 +28,7 @@ app.use(async (c, next) => {
   if (!headers.has('cache-control')) headers.set('cache-control', 'no-store');
 });
 app.options('*', (c) => c.body(null, 204, PREFLIGHT));
-app.get('/healthz', (c) => c.json({ ok: true }));
+app.get('/healthz', health);
 app.use((c, next) => {
   requireReader(c);
   return next();

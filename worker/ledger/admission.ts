@@ -10,6 +10,7 @@ import { type ObjectSource, type Packed, readObject, readVersionFiles } from '..
 import { Bench } from '../../schema/task.ts';
 import { Manifest, Proposal } from '../../schema/version.ts';
 import { applyPatch } from '../../tree/rules/patch.ts';
+import { requireFilledIn } from '../../tree/rules/placeholders.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { emptyPatch } from '../../tree/rules/submission.ts';
 import { refuseSecond } from '../../tree/rules/succession.ts';
@@ -74,6 +75,11 @@ export async function requireWholeBench(db: Database, { bench, sealed }: TreeCre
 
 export async function proposalOf(source: ObjectSource, version: string): Promise<Proposal> {
   return readObject(source, (await readObject(source, version, Manifest)).detail, Proposal);
+}
+
+export async function requireOwnWords(source: ObjectSource, { node }: NodeSubmitted): Promise<void> {
+  const { hypothesis } = await readObject(source, node, Manifest);
+  requireFilledIn({ ...(await proposalOf(source, node)), hypothesis });
 }
 
 export async function requireObjectsOf(format: Format, sent: readonly Packed[]): Promise<void> {

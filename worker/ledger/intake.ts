@@ -93,6 +93,7 @@ export class Intake {
     if (state && submitted?.parent === 'root') await admission.requireWholeBench(db, state.settings);
     const proposal =
       submitted && submitted.parent !== 'root' ? await admission.proposalOf(source, submitted.node) : undefined;
+    if (submitted && proposal) await admission.requireOwnWords(source, submitted);
     if (submitted && proposal) await admission.requireChange(source, submitted);
     const bytes = objects.reduce((total, object) => total + byteLength(object.body), savedBytes);
     const charge = chargeFor(state, envelope, bytes);

@@ -13,6 +13,7 @@ import type {
 } from '../../schema/views.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
 import { admitMerge, mergeBase } from '../../tree/rules/ancestry.ts';
+import { requireFilledIn } from '../../tree/rules/placeholders.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { headOf, requireFreshIdea, resolveVersion } from '../../tree/rules/survey.ts';
 import { numberOf, type Version } from '../../tree/rules/version.ts';
@@ -128,6 +129,7 @@ export class Ledger {
       if (merges && state.format.number === 1)
         throw new PetriError('refused', 'A format 1 tree cannot record a merge. Leave out `merges`.');
       if (merges) admitMerge(parent, merges);
+      requireFilledIn(idea);
       requireFreshIdea(state, idea);
       return { parent: parent.id, merges: merges?.id, bench: state.settings.bench };
     });
@@ -192,6 +194,13 @@ export class Ledger {
       id = view.id;
       await changed;
     }
+  }
+
+  /** Sets the alarm of a ledger that has no tree, and tells whether it rang in time. */
+  async probe(seconds: number): Promise<boolean> {
+    const rang = this.#watchers.next(Date.now() + seconds * 1000);
+    await this.#runtime.wakeAt(Date.now());
+    return rang;
   }
 
   /** Sends each version that is due to the queue. */

@@ -1,21 +1,21 @@
 /** Requests that are waiting for a ledger to change. */
 export class Watchers {
-  readonly #waiting = new Set<() => void>();
+  readonly #waiting = new Set<(changed: boolean) => void>();
 
-  /** Resolves at the next change, or at the deadline. */
-  next(deadline: number): Promise<void> {
+  /** Gives true at the next change, or false at the deadline. */
+  next(deadline: number): Promise<boolean> {
     return new Promise((resolve) => {
-      const wake = (): void => {
+      const wake = (changed: boolean): void => {
         clearTimeout(timer);
         this.#waiting.delete(wake);
-        resolve();
+        resolve(changed);
       };
-      const timer = setTimeout(wake, deadline - Date.now());
+      const timer = setTimeout(() => wake(false), deadline - Date.now());
       this.#waiting.add(wake);
     });
   }
 
   notify(): void {
-    for (const wake of this.#waiting) wake();
+    for (const wake of this.#waiting) wake(true);
   }
 }
