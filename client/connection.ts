@@ -19,10 +19,21 @@ export interface ClientOptions {
 /** Every write is safe to repeat, so every call is retried when it may not have arrived. */
 const PAUSES_MS = [100, 500, 1500];
 
-function refusalOf(status: number, text: string, url: string): PetriError {
+const LONGEST_WAIT_SECONDS = 60;
+
+/** An audit makes many reads, and waits out a rate limit rather than lose those that it has made. */
+function pauseAfter({ code, status, retryAfter = 0 }: PetriError, { method }: Call, tries: number): number | undefined {
+  const pause = PAUSES_MS[tries];
+  if (pause === undefined || status >= 500) return pause;
+  const waits = code === 'rate-limited' && method === 'GET' && retryAfter > 0 && retryAfter <= LONGEST_WAIT_SECONDS;
+  return waits ? retryAfter * 1000 : undefined;
+}
+
+function refusalOf({ status, headers }: Response, text: string, url: string): PetriError {
+  const retryAfter = Number(headers.get('retry-after')) || undefined;
   try {
     const { code, detail } = JSON.parse(text);
-    if (isErrorCode(code) && typeof detail === 'string') return new PetriError(code, oneLine(detail, 2000));
+    if (isErrorCode(code) && typeof detail === 'string') return new PetriError(code, oneLine(detail, 2000), retryAfter);
   } catch {
     // It is not a Petri server's answer.
   }
@@ -43,7 +54,7 @@ export class Connection {
     try {
       const response = await (this.#options.send?.(path, call) ?? fetch(this.url + path, call));
       const text = new TextDecoder('utf-8', { fatal: false, ignoreBOM: true }).decode(await response.arrayBuffer());
-      return response.ok ? text : refusalOf(response.status, text, this.url);
+      return response.ok ? text : refusalOf(response, text, this.url);
     } catch (error) {
       if (error instanceof PetriError) return error;
       const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error);
@@ -65,8 +76,8 @@ export class Connection {
     for (let tries = 0; ; tries++) {
       const answer = await this.#once(path, call);
       if (typeof answer === 'string') return answer;
-      const pause = PAUSES_MS[tries];
-      if (pause === undefined || answer.status < 500) throw answer;
+      const pause = pauseAfter(answer, call, tries);
+      if (pause === undefined) throw answer;
       await new Promise((resolve) => setTimeout(resolve, pause));
     }
   }

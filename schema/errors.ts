@@ -42,11 +42,14 @@ export function isErrorCode(code: unknown): code is ErrorCode {
 /** A failure that a user can act on. Its message names the cause and the next step. */
 export class PetriError extends Error {
   readonly code: ErrorCode;
+  /** The seconds after which the same request can succeed, when that is known. */
+  readonly retryAfter: number | undefined;
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, retryAfter?: number) {
     super(message);
     this.name = 'PetriError';
     this.code = code;
+    this.retryAfter = retryAfter;
   }
 
   get status(): ErrorStatus {

@@ -29,6 +29,8 @@ export interface Runtime {
   readonly pid: number | undefined;
   /** Miniflare starts workerd again on the same port if it dies. This waits for that. */
   recover?(): Promise<void>;
+  /** Takes away a ledger's memory, as Cloudflare does after ten idle seconds. */
+  evict?(tree: string): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -120,6 +122,7 @@ export async function startRuntime({ folder, port = 0, settings, onLog, script }
         return workerd.pid;
       },
       recover: async () => void (await miniflare.ready),
+      evict: (name) => miniflare.unsafeEvictDurableObject('petri', BINDINGS.durableObjects.LEDGER.className, { name }),
       stop: () => miniflare.dispose(),
     };
   } catch (error) {

@@ -12,6 +12,8 @@ import { writes } from './suites/writes.ts';
 
 const SHARED_SETTINGS = {
   PETRI_OWNERS: (await keyNamed('owner')).pub,
+  PETRI_REQUESTS_PER_ADDRESS: '1000000',
+  PETRI_BAD_REQUESTS_PER_ADDRESS: '1000000',
   PETRI_WRITES_PER_KEY: '1000000',
   PETRI_WRITES_PER_ADDRESS: '1000000',
 };

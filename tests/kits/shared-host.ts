@@ -11,6 +11,10 @@ let starting;
 export async function sharedHost() {
   starting ??= startHost({
     PETRI_HOST_KEY: seedNamed('host'),
+    PETRI_REQUESTS_PER_ADDRESS: NO_LIMIT,
+    PETRI_BAD_REQUESTS_PER_ADDRESS: NO_LIMIT,
+    PETRI_MAX_WAITING: NO_LIMIT,
+    PETRI_MB_PER_DAY: NO_LIMIT,
     PETRI_WRITES_PER_KEY: NO_LIMIT,
     PETRI_WRITES_PER_ADDRESS: NO_LIMIT,
     PETRI_VERSIONS_PER_DAY: NO_LIMIT,

@@ -1,7 +1,7 @@
 /** Items kept in order. An item must be taken out before anything that its place depends on changes. */
 export class Ranking<T> {
   /** The first is kept last, since that is where a growing tree mostly adds. */
-  readonly #items: T[] = [];
+  #items: T[] = [];
   readonly #compare: (a: T, b: T) => number;
 
   /** `compare` is positive when `a` ranks before `b`, and zero only for an item and itself. */
@@ -20,6 +20,11 @@ export class Ranking<T> {
 
   slice(start: number, end: number): T[] {
     return this.#items.slice(Math.max(0, this.length - end), Math.max(0, this.length - start)).reverse();
+  }
+
+  /** Takes on what `slice` gave of another ranking, and compares nothing. */
+  fill(items: readonly T[]): void {
+    this.#items = items.toReversed();
   }
 
   /** Puts an item in, or takes it out. */

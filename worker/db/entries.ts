@@ -36,13 +36,14 @@ export async function readEntry(db: Database, tree: string, seq: number): Promis
   return line === undefined ? undefined : JSON.parse(line);
 }
 
-/** This server checked each row before it wrote it, so they are read back on trust. `petri fsck` checks them again. */
+/** The entries after `start`. This server checked each row before it wrote it, so they are read back on trust. */
 export async function* storedEntries(
   db: Database,
   tree: string,
+  start: number,
   last = Number.MAX_SAFE_INTEGER,
 ): AsyncGenerator<StoredEntry[]> {
-  for (let after = 0; after < last; after += PAGE) {
+  for (let after = start; after < last; after += PAGE) {
     const rows = await db
       .select({ seq: entries.seq, line: entries.line, facts: entries.facts, charge: entries.charge })
       .from(entries)
@@ -64,7 +65,7 @@ export async function* storedEntries(
 /** Folds the stored log afresh, up to entry `last`. */
 export async function storedState(db: Database, tree: string, last?: number): Promise<TreeState | undefined> {
   let state: TreeState | undefined;
-  for await (const page of storedEntries(db, tree, last))
+  for await (const page of storedEntries(db, tree, 0, last))
     for (const { entry, facts } of page) state = reduce(state, entry, facts);
   return state;
 }

@@ -7,6 +7,7 @@ import { requireReader } from './request/access.ts';
 import { discardBody } from './request/body.ts';
 import type { AppEnv } from './request/context.ts';
 import { asPetriError, problemResponse } from './request/problem.ts';
+import { limitRate } from './request/rate-limit.ts';
 import { ROUTES } from './routes/index.ts';
 
 const PREFLIGHT = {
@@ -28,6 +29,7 @@ app.use(async (c, next) => {
   if (!headers.has('cache-control')) headers.set('cache-control', 'no-store');
 });
 app.options('*', (c) => c.body(null, 204, PREFLIGHT));
+app.use(limitRate);
 app.get('/healthz', health);
 app.use((c, next) => {
   requireReader(c);

@@ -12,11 +12,13 @@ import { requireFreshIdea } from '../../tree/rules/survey.ts';
 import { commit } from '../db/database.ts';
 import { readEntry } from '../db/entries.ts';
 import { insertObjects } from '../db/objects.ts';
-import { Throttle } from '../platform/throttle.ts';
+import { Addresses } from './addresses.ts';
 import * as admission from './admission.ts';
 import type { Dispatcher, LedgerRuntime } from './dispatcher.ts';
-import { chargeFor, requireQuota } from './quota.ts';
+import { requireQuota } from './quota.ts';
 import type { Position, Sequencer, Write } from './sequencer.ts';
+import { chargeFor } from './usage.ts';
+import { WriteRates } from './write-rates.ts';
 
 export interface Append {
   /** Its signature has been checked. */
@@ -30,17 +32,16 @@ export interface Append {
 }
 
 export class Intake {
-  readonly byAddress: Throttle;
-  readonly #byKey: Throttle;
+  readonly rates: WriteRates;
+  readonly #addresses: Addresses;
   readonly #name: string;
   readonly #runtime: LedgerRuntime;
   readonly #sequencer: Sequencer;
   readonly #dispatcher: Dispatcher;
 
   constructor(name: string, runtime: LedgerRuntime, sequencer: Sequencer, dispatcher: Dispatcher) {
-    const { quotas } = runtime.config;
-    this.byAddress = new Throttle(quotas.writesPerAddress, 'writes a minute for an address');
-    this.#byKey = new Throttle(quotas.writesPerKey, 'writes a minute for a key');
+    this.rates = new WriteRates(runtime.storage, runtime.config.quotas);
+    this.#addresses = new Addresses(runtime.storage);
     this.#name = name;
     this.#runtime = runtime;
     this.#sequencer = sequencer;
@@ -48,7 +49,11 @@ export class Intake {
   }
 
   /** `host` is this server's key. */
-  async append(request: Append, host: string): Promise<Receipt> {
+  append(request: Append, host: string): Promise<Receipt> {
+    return this.rates.during(() => this.#append(request, host));
+  }
+
+  async #append(request: Append, host: string): Promise<Receipt> {
     const { db, config } = this.#runtime;
     const { body, sig } = request.envelope;
     admission.requireWritable(config);
@@ -66,7 +71,7 @@ export class Intake {
 
   /** Anybody can replay an envelope from the log, so a replay spends the sender's allowance and never the signer's. */
   async #replay(request: Append, host: string): Promise<Position> {
-    if (request.address !== undefined) this.byAddress.take(request.address);
+    if (request.address !== undefined) this.rates.take('address', request.address);
     // Its first sending may still be in a batch, and that batch may fail.
     const [state, seq] = await this.#sequencer.read((now) => [now, now?.receipts.get(request.envelope.sig)] as const);
     return seq === undefined ? this.#write(state, request, host) : { seq };
@@ -81,7 +86,7 @@ export class Intake {
     const { body, pub } = envelope;
     // Whoever creates a tree is its owner.
     const exempt = address === undefined || pub === (state?.owner ?? pub);
-    if (!exempt) this.byAddress.take(address);
+    if (!exempt) this.rates.take('address', address);
     // The same envelope may have got its place since the caller looked.
     if (!state?.receipts.has(envelope.sig)) admit(this.#name, state, envelope);
     admission.requireHost(state, envelope, host);
@@ -97,7 +102,7 @@ export class Intake {
     if (submitted && proposal) await admission.requireChange(source, submitted);
     const bytes = objects.reduce((total, object) => total + byteLength(object.body), savedBytes);
     const charge = chargeFor(state, envelope, bytes);
-    let counted = exempt;
+    let counted = false;
     const write: Write = {
       envelope,
       facts,
@@ -106,10 +111,13 @@ export class Intake {
       admit: (current, usage) => {
         admission.requireHost(current, envelope, host);
         if (proposal) requireFreshIdea(current, proposal);
-        requireQuota(current, usage, envelope, charge, config.quotas);
+        if (exempt) return;
+        const neighbours = this.#addresses.neighbours(pub, address);
+        requireQuota(current, usage, { envelope, charge, neighbours }, config.quotas);
         // Admission is run again after a failed batch, which is no fault of the signer's.
-        if (!counted) this.#byKey.take(pub);
+        if (!counted) this.rates.take('key', pub);
         counted = true;
+        this.#addresses.note(pub, address);
       },
     };
     const movesHere = body.type === 'KeysChanged' && body.keys.host !== state?.keys.host;

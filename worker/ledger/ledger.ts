@@ -29,6 +29,7 @@ import { type Claim, Dispatcher, type LedgerRuntime } from './dispatcher.ts';
 import { type Append, Intake } from './intake.ts';
 import { Restorer } from './restorer.ts';
 import { Sequencer } from './sequencer.ts';
+import { Snapshot } from './snapshot/snapshot.ts';
 import { Watchers } from './watchers.ts';
 
 export interface Wait {
@@ -56,10 +57,10 @@ export class Ledger {
   readonly #intake: Intake;
   #host = '';
 
-  constructor(name: string, runtime: LedgerRuntime) {
+  constructor(name: string, runtime: LedgerRuntime, snapshot = new Snapshot(runtime.storage)) {
     this.#name = name;
     this.#runtime = runtime;
-    this.#sequencer = new Sequencer(runtime.db, name, (state) => this.#changed(state));
+    this.#sequencer = new Sequencer(runtime.db, name, snapshot, (state) => this.#changed(state));
     this.#dispatcher = new Dispatcher(name, runtime, async (query) => {
       await this.#hostKey();
       return this.#sequencer.read((state) => (state && this.#isChecking(state) ? query(state) : undefined));
@@ -121,7 +122,7 @@ export class Ledger {
     idea: Omit<Submission, 'files'>,
     address: string,
   ): Promise<{ parent: string; merges?: string; bench: string }> {
-    this.#intake.byAddress.take(address);
+    this.#intake.rates.take('address', address);
     return this.#read((state) => {
       const parent = resolveVersion(state, idea.parent);
       admitChild(state, idea.author, parent);
@@ -137,7 +138,7 @@ export class Ledger {
 
   /** Finds two versions that may be merged, and their common ancestor. */
   mergeOf(request: MergeRequest, address: string): Promise<MergePlan> {
-    this.#intake.byAddress.take(address);
+    this.#intake.rates.take('address', address);
     return this.#read((state) => {
       const parent = resolveVersion(state, request.parent);
       const other = resolveVersion(state, request.merges);

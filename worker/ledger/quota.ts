@@ -1,47 +1,32 @@
-import type { Entry, Envelope } from '../../schema/envelope.ts';
+// The limits on what keys other than the owner's may add to a tree.
+import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { barred, matchesHost } from '../../tree/rules/acceptance.ts';
 import { millisOf } from '../../tree/rules/chain.ts';
 import { replicationId } from '../../tree/rules/replication.ts';
 import { openLook } from '../../tree/rules/sealed.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
-import type { Version } from '../../tree/rules/version.ts';
 import type { Quotas } from '../platform/config.ts';
+import { type Pool, type Shortfall, shortfallOf } from './shares.ts';
+import { DAY_MS, dayOf, type Usage, type Use, usageAt } from './usage.ts';
 
-const DAY_MS = 86_400_000;
+const MB = 1024 * 1024;
 
-/** An entry is charged at least this, because it stays in the ledger's memory as well as on disk. */
-const LEAST_CHARGE = 4096;
+/** Nobody knows when a check will end, so this is the one wait that is a guess. */
+const WAITING_SECONDS = 60;
 
-/** What keys other than the owner's have added to a tree on one UTC day. It is rebuilt from the entries. */
-export interface Usage {
-  day: number;
-  versions: number;
-  bytes: number;
+export interface Charged {
+  envelope: Envelope;
+  charge: number;
+  /** The other keys that have written from its signer's address. */
+  neighbours: readonly string[];
 }
 
-export const NO_USAGE: Usage = { day: 0, versions: 0, bytes: 0 };
-
-function usageAt(usage: Usage, ms: number): Usage {
-  const day = Math.floor(ms / DAY_MS);
-  return day > usage.day ? { ...NO_USAGE, day } : usage;
-}
-
-export function addUsage(usage: Usage, entry: Entry, charge: number): Usage {
-  if (charge === 0) return usage;
-  const { day, versions, bytes } = usageAt(usage, millisOf(entry.consensusNanos));
-  return { day, versions: versions + Number(entry.envelope.body.type === 'NodeSubmitted'), bytes: bytes + charge };
-}
-
-/** The host's check is charged to the key whose work it scores. */
-function payerOf(state: TreeState, { body, pub }: Envelope): string | undefined {
-  if (body.type === 'ReplicationChecked') return state.replications.get(body.replication)?.key;
-  return body.type === 'NodeChecked' ? state.byId.get(body.node)?.author : pub;
-}
-
-export function chargeFor(state: TreeState | undefined, envelope: Envelope, bytes: number): number {
-  const free = !state || payerOf(state, envelope) === state.owner || envelope.body.type === 'TopicBound';
-  return free ? 0 : Math.max(bytes, LEAST_CHARGE);
+interface Quota extends Pool {
+  /** Such as "500 versions a day". */
+  name(limit: number): string;
+  /** Until it has room again. */
+  seconds: number;
 }
 
 /** A flood must not keep a waiting version from its verdict, so the few entries that settle one always get in. */
@@ -59,40 +44,71 @@ function settles(state: TreeState, { body, pub }: Envelope): boolean {
   return version.status === 'pending' && !version.counted.has(pub) && matchesHost(version, body);
 }
 
-/** A check that the host has given up on stops counting after a day, or a few of them would close the tree for good. */
-const isWaiting = (state: TreeState, version: Version, now: number): boolean =>
-  !version.check && version.author !== state.owner && now - millisOf(version.consensusNanos) < DAY_MS;
+/** A pool in which each of `keys` holds one place. */
+const places = (keys: readonly string[], limit: number): Pool => ({
+  limit,
+  adding: 1,
+  total: keys.length,
+  spentBy: (key) => keys.filter((other) => other === key).length,
+});
 
-/** The keys of the replications that were started today, but for the owner's. */
-function replicatorsToday({ replications, owner }: TreeState, day: number): string[] {
-  return [...replications.values()].flatMap(({ key, consensusNanos }) =>
-    key !== owner && millisOf(consensusNanos) >= day * DAY_MS ? [key] : [],
+/** A check that the host has given up on stops counting after a day, or a few of them would close the tree for good. */
+function waitingAuthors({ unchecked, owner }: TreeState, now: number): string[] {
+  return [...unchecked].flatMap(({ author, consensusNanos }) =>
+    author !== owner && now - millisOf(consensusNanos) < DAY_MS ? [author] : [],
   );
 }
 
-export function requireQuota(state: TreeState, usage: Usage, envelope: Envelope, charge: number, quotas: Quotas): void {
-  if (charge === 0) return;
-  const now = Date.now();
-  const today = usageAt(usage, now);
-  const refuse = (limit: string, remedy = 'Try again after 00:00 UTC.'): never => {
-    throw new PetriError(
-      'quota-exceeded',
-      `This tree is at its limit of ${limit} from keys other than its owner's. ${remedy}`,
-    );
-  };
-  if (envelope.body.type === 'NodeSubmitted') {
-    const waiting = [...state.unscored].filter((version) => isWaiting(state, version, now));
-    if (waiting.length >= quotas.waiting)
-      refuse(`${quotas.waiting} versions waiting for their check`, 'Try again in a minute.');
-    if (today.versions >= quotas.versionsPerDay) refuse(`${quotas.versionsPerDay} versions a day`);
-  }
+function replicatorsToday({ replications, owner }: TreeState, now: number): string[] {
+  return [...replications.values()].flatMap(({ key, consensusNanos }) =>
+    key !== owner && dayOf(millisOf(consensusNanos)) >= dayOf(now) ? [key] : [],
+  );
+}
+
+/** The quotas that a write draws on, the longest wait first. */
+function* quotasOf(state: TreeState, usage: Usage, { envelope, charge }: Charged, quotas: Quotas): Generator<Quota> {
   const { body, pub } = envelope;
+  const now = Date.now();
+  const { day, total, byKey } = usageAt(usage, now);
+  const seconds = Math.ceil(((day + 1) * DAY_MS - now) / 1000);
+  const daily = (field: keyof Use, limit: number, adding: number): Pool => ({
+    limit,
+    adding,
+    total: total[field],
+    spentBy: (key) => byKey[key]?.[field] ?? 0,
+  });
+  if (body.type === 'NodeSubmitted')
+    yield { ...daily('versions', quotas.versionsPerDay, 1), name: (limit) => `${limit} versions a day`, seconds };
   if (body.type === 'ReplicationRecorded' && !state.replications.has(replicationId(body.node, pub, body.model))) {
-    const keys = replicatorsToday(state, today.day);
-    const share = Math.ceil(quotas.replicationsPerDay / 4);
-    if (keys.length >= quotas.replicationsPerDay) refuse(`${quotas.replicationsPerDay} replications a day`);
-    if (keys.filter((key) => key === pub).length >= share) refuse(`${share} replications a day for each key`);
+    const pool = places(replicatorsToday(state, now), quotas.replicationsPerDay);
+    yield { ...pool, name: (limit) => `${limit} replications a day`, seconds };
   }
-  if (today.bytes + charge > quotas.mbPerDay * 1024 * 1024 && !settles(state, envelope))
-    refuse(`${quotas.mbPerDay} MB a day`);
+  if (!settles(state, envelope))
+    yield { ...daily('bytes', quotas.mbPerDay * MB, charge), name: (limit) => `${limit / MB} MB a day`, seconds };
+  if (body.type === 'NodeSubmitted') {
+    const pool = places(waitingAuthors(state, now), quotas.waiting);
+    yield { ...pool, name: (limit) => `${limit} versions waiting for their check`, seconds: WAITING_SECONDS };
+  }
+}
+
+const WHOSE: Record<Shortfall['of'], (limit: string) => string> = {
+  tree: (limit) => `This tree is at its limit of ${limit} from keys other than its owner's.`,
+  key: (limit) => `This key has had its share of this tree: ${limit}.`,
+  address: (limit) => `The keys from this address have had their share of this tree: ${limit}.`,
+  reserve: (limit) => `This tree is at ${limit}, and keeps the rest for listed keys that have used little.`,
+};
+
+export function requireQuota(state: TreeState, usage: Usage, write: Charged, quotas: Quotas): void {
+  if (write.charge === 0) return;
+  const { authors, verifiers, recorders } = state.keys;
+  const listed = new Set([...authors, ...verifiers, ...recorders].filter((key) => key !== state.owner));
+  const writer = { key: write.envelope.pub, neighbours: write.neighbours, listed };
+  for (const quota of quotasOf(state, usage, write, quotas)) {
+    const shortfall = shortfallOf(quota, writer);
+    if (!shortfall) continue;
+    const cause = WHOSE[shortfall.of](quota.name(shortfall.limit));
+    if (shortfallOf({ ...quota, total: 0, spentBy: () => 0 }, writer))
+      throw new PetriError('quota-exceeded', `${cause} Waiting will not help: only its operator can raise the limit.`);
+    throw new PetriError('quota-exceeded', `${cause} Try again in ${quota.seconds} seconds.`, quota.seconds);
+  }
 }

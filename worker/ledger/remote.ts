@@ -16,7 +16,7 @@ export async function answerCall(ledger: Ledger, method: string, args: unknown[]
   try {
     return { value: await Reflect.apply(Reflect.get(ledger, method), ledger, args) };
   } catch (error) {
-    if (error instanceof PetriError) return { code: error.code, message: error.message };
+    if (error instanceof PetriError) return { code: error.code, message: error.message, retryAfter: error.retryAfter };
     throw error;
   }
 }
@@ -52,7 +52,7 @@ export async function askNew<M extends Method>(
       "The tree's ledger did not answer. Send the same request again: an entry is never recorded twice.",
     );
   });
-  if ('code' in answer) throw new PetriError(answer.code, answer.message);
+  if ('code' in answer) throw new PetriError(answer.code, answer.message, answer.retryAfter);
   if (method === 'append') known(platform).set(tree, appendsSeen(platform, tree) + 1);
   // A value loses its type on the way, and this is the method that made it.
   return answer.value as Result<M>;

@@ -5,7 +5,8 @@ import { auditLog } from '../../tree/audit/audit.ts';
 import { buildReport } from '../../tree/rules/measure.ts';
 import { memoryTree, sideOf, signer } from '../../tree/testing/memory-tree.ts';
 import { readConfig } from '../platform/config.ts';
-import { chargeFor, NO_USAGE, requireQuota } from './quota.ts';
+import { requireQuota } from './quota.ts';
+import { chargeFor, noUsage } from './usage.ts';
 
 async function replicable(options) {
   const tree = await memoryTree(options);
@@ -55,10 +56,15 @@ test("a day's replications are limited for each key and in all, but not for the 
   const { quotas } = readConfig({ PETRI_REPLICATIONS_PER_DAY: '4' });
   async function admitted(by, model) {
     const envelope = await seal(await signer(by), message(model));
-    requireQuota(tree.state, NO_USAGE, envelope, chargeFor(tree.state, envelope, 0), quotas);
+    requireQuota(
+      tree.state,
+      noUsage(),
+      { envelope, charge: chargeFor(tree.state, envelope, 0), neighbours: [] },
+      quotas,
+    );
   }
   await post('a', 'one', false);
-  await expect(admitted('a', 'two')).rejects.toThrow('a day for each key');
+  await expect(admitted('a', 'two')).rejects.toThrow('its share of this tree: 1 replications a day');
   for (const by of ['b', 'c', 'd']) await admitted(by, 'one').then(() => post(by, 'one'));
   await expect(admitted('e', 'one')).rejects.toThrow('4 replications a day');
   await admitted('a', 'one');

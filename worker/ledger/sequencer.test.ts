@@ -3,6 +3,7 @@ import { benchOf, treeSettings } from '../../client/owner.ts';
 import { seal } from '../../schema/envelope.ts';
 import { pack } from '../../schema/objects.ts';
 import { addTasks, BODIES, keyNamed, plant } from '../../tests/kits/host.ts';
+import { LedgerStorage } from '../db/ledger-storage.ts';
 import { Ledger } from './ledger.ts';
 import { failAt, startRig, useRigClock } from './testing/rig.ts';
 
@@ -115,7 +116,34 @@ test('a ledger that wakes verifies no signature and reads no object', async () =
 
 test('a database that has lost an entry is never built on', async () => {
   rig.rows('delete from entries where seq = 3');
+  rig.storage('one').clear('snapshot/');
   rig.crash();
   await expect(append(await tapeWrite(0))).rejects.toThrow(/has lost entry 3 of one/);
   expect(rig.rows('select seq from entries')).toHaveLength(3);
+});
+
+test('a database that is put back to an earlier entry outranks the snapshot', async () => {
+  const writes = await tapeWrites(8);
+  for (const write of writes.slice(0, 4)) await append(write);
+  rig.rows('delete from entries where seq > 5');
+  rig.crash();
+  expect((await rig.client.tree('one')).seq).toBe(5);
+  // The second of them was lost with the database, so its receipt is too.
+  for (const write of [...writes.slice(4), writes[1]]) await rig.step('one', (ledger) => ledger.append(write));
+  const { state } = await rig.audit('one');
+  rig.crash();
+  expect(await rig.client.tree('one')).toMatchObject({ seq: 10, chain: state.tip.chain });
+});
+
+test('a snapshot that cannot be saved fails no write, and is made up for', async () => {
+  const putAll = vi.spyOn(LedgerStorage.prototype, 'putAll').mockImplementation(() => {
+    throw new Error('The disk is full.');
+  });
+  const writes = await tapeWrites(6);
+  for (const write of writes.slice(0, 4)) await append(write);
+  expect(putAll).toHaveBeenCalled();
+  putAll.mockRestore();
+  for (const write of writes.slice(4)) await append(write);
+  rig.crash();
+  expect((await Promise.all(writes.map(append))).map(({ seq }) => seq)).toEqual([5, 6, 7, 8, 9, 10]);
 });

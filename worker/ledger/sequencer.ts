@@ -9,12 +9,21 @@ import { reduce } from '../../tree/rules/reducer.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import type { Facts } from '../../tree/rules/version.ts';
 import { commit } from '../db/database.ts';
-import { clearName, insertEntries, publishTree, type StoredEntry, storedEntries, treeExists } from '../db/entries.ts';
+import {
+  clearName,
+  insertEntries,
+  publishTree,
+  readEntry,
+  type StoredEntry,
+  storedEntries,
+  treeExists,
+} from '../db/entries.ts';
 import { insertObjects } from '../db/objects.ts';
 import type { Database, Statement } from '../platform/database.ts';
 import { logError } from '../platform/log.ts';
 import { effectsOf } from './effects.ts';
-import { addUsage, NO_USAGE, type Usage } from './quota.ts';
+import type { Snapshot } from './snapshot/snapshot.ts';
+import { addUsage, noUsage, type Usage } from './usage.ts';
 
 export interface Write {
   envelope: Envelope;
@@ -53,9 +62,10 @@ const unavailable = (): PetriError =>
 export class Sequencer {
   readonly #db: Database;
   readonly #tree: string;
+  readonly #snapshot: Snapshot;
   readonly #onChange: (state: TreeState) => void;
   #state: TreeState | undefined;
-  #usage: Usage = NO_USAGE;
+  #usage: Usage = noUsage();
   #loaded = false;
   #busy = false;
   #crowded = false;
@@ -63,9 +73,10 @@ export class Sequencer {
   #reads: { run(): void; reject(error: unknown): void }[] = [];
 
   /** `onChange` is called whenever the state has been loaded or has grown, and is equal to what is stored. */
-  constructor(db: Database, tree: string, onChange: (state: TreeState) => void) {
+  constructor(db: Database, tree: string, snapshot: Snapshot, onChange: (state: TreeState) => void) {
     this.#db = db;
     this.#tree = tree;
+    this.#snapshot = snapshot;
     this.#onChange = onChange;
   }
 
@@ -108,6 +119,7 @@ export class Sequencer {
       for (const { run } of this.#reads.splice(0)) run();
       if (this.#crowded) await this.#gather();
       if (this.#writes.length > 0) await this.#commit(this.#nextBatch());
+      if (this.#loaded && this.#state) this.#snapshot.keepUp({ state: this.#state, usage: this.#usage }, this.#crowded);
       // That a tree is absent is never remembered, because a restore may bring it.
       if (!this.#state) this.#loaded = false;
     }
@@ -116,10 +128,9 @@ export class Sequencer {
 
   async #load(): Promise<boolean> {
     this.#state = undefined;
-    this.#usage = NO_USAGE;
+    this.#usage = noUsage();
     try {
-      const pages = (await treeExists(this.#db, this.#tree)) ? storedEntries(this.#db, this.#tree) : [];
-      for await (const page of pages) for (const stored of page) this.#fold(stored);
+      if (await treeExists(this.#db, this.#tree)) await this.#catchUp();
       if (this.#state) this.#onChange(this.#state);
     } catch (error) {
       logError('ledger-load-failed', error, { tree: this.#tree });
@@ -131,9 +142,22 @@ export class Sequencer {
     return true;
   }
 
+  /** Goes on from the snapshot, unless the database has been put back to before it. */
+  async #catchUp(): Promise<void> {
+    const saved = this.#snapshot.load();
+    const { seq = 0, chain } = saved?.state.tip ?? {};
+    const isCurrent = saved && (await readEntry(this.#db, this.#tree, seq))?.chain === chain;
+    if (isCurrent) {
+      this.#state = saved.state;
+      this.#usage = saved.usage;
+    } else this.#snapshot.clear();
+    for await (const page of storedEntries(this.#db, this.#tree, isCurrent ? seq : 0))
+      for (const stored of page) this.#fold(stored);
+  }
+
   #fold({ entry, facts, charge }: StoredEntry): TreeState {
-    this.#usage = addUsage(this.#usage, entry, charge);
     this.#state = reduce(this.#state, entry, facts);
+    this.#usage = addUsage(this.#usage, this.#state, entry, charge);
     return this.#state;
   }
 

@@ -16,6 +16,8 @@ const Settings = z.object({
   PETRI_ADMIN_TOKEN: setting(z.string()),
   PETRI_READ_TOKEN: setting(z.string()),
   PETRI_READ_ONLY: setting(z.string()),
+  PETRI_REQUESTS_PER_ADDRESS: setting(Limit),
+  PETRI_BAD_REQUESTS_PER_ADDRESS: setting(Limit),
   PETRI_WRITES_PER_KEY: setting(Limit),
   PETRI_WRITES_PER_ADDRESS: setting(Limit),
   PETRI_MAX_WAITING: setting(Limit),
@@ -25,6 +27,8 @@ const Settings = z.object({
 });
 
 export interface Quotas {
+  requestsPerAddress: number;
+  badRequestsPerAddress: number;
   writesPerKey: number;
   writesPerAddress: number;
   waiting: number;
@@ -54,6 +58,8 @@ export function readConfig(env: object): Config {
     readToken: given.PETRI_READ_TOKEN,
     readOnly: !['0', 'false', 'no', 'off'].includes(given.PETRI_READ_ONLY?.toLowerCase() ?? '0'),
     quotas: {
+      requestsPerAddress: given.PETRI_REQUESTS_PER_ADDRESS ?? 6000,
+      badRequestsPerAddress: given.PETRI_BAD_REQUESTS_PER_ADDRESS ?? 300,
       writesPerKey: given.PETRI_WRITES_PER_KEY ?? 60,
       writesPerAddress: given.PETRI_WRITES_PER_ADDRESS ?? 300,
       waiting: given.PETRI_MAX_WAITING ?? 50,

@@ -5,7 +5,7 @@ import type { Database } from './database.ts';
 import type { QueueMessage } from './messages.ts';
 
 /** An error's class does not survive the trip from a ledger, so a refusal travels as a value. */
-export type LedgerAnswer = { value: unknown } | { code: ErrorCode; message: string };
+export type LedgerAnswer = { value: unknown } | { code: ErrorCode; message: string; retryAfter?: number };
 
 export type LedgerCall = (tree: string, method: string, args: unknown[]) => Promise<LedgerAnswer>;
 
@@ -20,10 +20,10 @@ export interface Platform {
 }
 
 /** Gives each platform one value of its own, such as a cache. Never keep a promise in one: it dies with its request. */
-export function perPlatform<T>(create: () => T): (platform: object) => T {
+export function perPlatform<T>(create: (config: Config) => T): (platform: Pick<Platform, 'config'>) => T {
   const values = new WeakMap<object, T>();
   return (platform) => {
-    const value = values.get(platform) ?? create();
+    const value = values.get(platform) ?? create(platform.config);
     values.set(platform, value);
     return value;
   };

@@ -11,6 +11,7 @@ const SMALL_QUOTAS = {
   PETRI_WRITES_PER_ADDRESS: '5',
   PETRI_VERSIONS_PER_DAY: '2',
   PETRI_MB_PER_DAY: '1',
+  PETRI_BAD_REQUESTS_PER_ADDRESS: '4',
 };
 
 const keys = await Promise.all(['a', 'b', 'c', 'd', 'e', 'f'].map(keyNamed));
@@ -60,6 +61,13 @@ export function quotas(start) {
       for (let i = 0; i < 3; i++) await expectRefused(host, forged, 401, 'bad-signature', '', anywhere());
       for (let i = 0; i < 2; i++) await accept(host, tapeRequest(planted, signer), anywhere());
     }
+  });
+
+  test('an address gets so many malformed posts a minute, and can still read', async () => {
+    const sender = anywhere();
+    for (let i = 0; i < 4; i++) await expectProblem(post(host, '/v1/trees', '{', sender), 400, 'bad-input');
+    await expectProblem(post(host, '/v1/trees', '{', sender), 429, 'rate-limited', '4 refused posts a minute');
+    expect((await calls.get(host, '/v1/trees', sender)).status).toBe(200);
   });
 
   test('an address gets 60 past digests a minute that are not cached', async () => {

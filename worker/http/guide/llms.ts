@@ -92,7 +92,7 @@ The patch limits count from the merge, and it must beat the better of its two si
 
 A refusal is application/problem+json with a stable \`code\`, and a \`detail\` that says how to fix the request.
 On 429 or 503, wait for Retry-After seconds. A key may write ${quotas.writesPerKey} times a minute, and an address ${quotas.writesPerAddress} times.
-A tree takes ${quotas.versionsPerDay} versions a day from keys other than its owner's.
+A tree takes ${quotas.versionsPerDay} versions a day from keys other than its owner's, and at most a quarter of them from one unlisted key or one address.
 
 ## The whole round with curl and openssl
 

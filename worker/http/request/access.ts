@@ -20,18 +20,19 @@ const same = (given: string | undefined, token: string | undefined): boolean =>
   given !== undefined && token !== undefined && sha256Hex(given) === sha256Hex(token);
 
 /** Only a bearer token will do: a browser would send a saved password along with another site's request. */
+export const isAdmin = (c: AppContext): boolean => same(presentedToken(c, false), c.env.platform.config.adminToken);
+
 export function requireAdmin(c: AppContext): void {
-  const { adminToken } = c.env.platform.config;
-  if (!adminToken)
+  if (!c.env.platform.config.adminToken)
     throw new PetriError('not-found', 'This route is off. The operator turns it on by setting PETRI_ADMIN_TOKEN.');
-  if (!same(presentedToken(c, false), adminToken)) {
+  if (!isAdmin(c)) {
     throw new PetriError('unauthorized', "This route needs the server's PETRI_ADMIN_TOKEN as a bearer token.");
   }
 }
 
 export function requireReader(c: AppContext): void {
-  const { readToken, adminToken } = c.env.platform.config;
-  if (!readToken || same(presentedToken(c, true), readToken) || same(presentedToken(c, false), adminToken)) return;
+  const { readToken } = c.env.platform.config;
+  if (!readToken || same(presentedToken(c, true), readToken) || isAdmin(c)) return;
   throw new PetriError(
     'unauthorized',
     'This server is private. Send its PETRI_READ_TOKEN as a bearer token, or as the password in a browser.',

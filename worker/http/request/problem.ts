@@ -8,10 +8,9 @@ export function asPetriError(error: unknown, request: Request): PetriError {
   return new PetriError('internal', 'The server failed. It is safe to send the same request again.');
 }
 
-export function problemResponse({ code, status, message }: PetriError): Response {
+export function problemResponse({ code, status, message, retryAfter }: PetriError): Response {
   const headers = new Headers({ 'content-type': 'application/problem+json', 'cache-control': 'no-store' });
-  if (status === 429 || status === 503)
-    headers.set('retry-after', /in (\d+) seconds/.exec(message)?.[1] ?? (status === 429 ? '60' : '1'));
+  if (retryAfter !== undefined || status === 503) headers.set('retry-after', String(retryAfter ?? 1));
   if (code === 'unauthorized') headers.set('www-authenticate', 'Basic realm="Petri", charset="UTF-8"');
   const title = code.replaceAll('-', ' ');
   return new Response(JSON.stringify({ type: 'about:blank', title, status, code, detail: message }), {

@@ -12,6 +12,7 @@ import { consume } from '../../jobs/consumer.ts';
 import { readConfig } from '../../platform/config.ts';
 import { Ledger } from '../ledger.ts';
 import { answerCall } from '../remote.ts';
+import { Snapshot } from '../snapshot/snapshot.ts';
 import { sandboxOf, thriftySandbox } from './sandbox.ts';
 
 /** Call it at the top of a test file. The clock then moves only when a rig moves it, and the server's log is kept quiet. */
@@ -21,6 +22,9 @@ export function useRigClock() {
     for (const level of ['log', 'error']) vi.spyOn(console, level).mockImplementation(() => {});
   });
 }
+
+/** So short that a wake in any story starts from a snapshot, and often has an entry to fold on top. */
+const SNAPSHOT_LAG = 2;
 
 function requireHostedLimits(queries) {
   for (const { sql, params } of queries) {
@@ -40,6 +44,9 @@ export async function startRig(settings = {}) {
   const rig = {
     /** Stands around every trip out of the process. It may throw before `run`, after it, or never call it. */
     around: (_point, run) => run(),
+    evicts: false,
+    /** The address that requests come from. */
+    address: 'rig',
     queue: [],
     alarms: new Map(),
     queries: 0,
@@ -79,27 +86,32 @@ export async function startRig(settings = {}) {
     const wakeAt = (tree, time) =>
       outside(mine, 'alarm', () => void rig.alarms.set(tree, Math.min(time, rig.alarms.get(tree) ?? time)));
     rig.ledger = (tree) => {
-      if (!mine.ledgers.has(tree))
-        mine.ledgers.set(
-          tree,
-          new Ledger(tree, {
-            db,
-            config,
-            enqueue,
-            storage: storageOf(mine, tree),
-            wakeAt: (time) => wakeAt(tree, time),
-          }),
-        );
+      if (!mine.ledgers.has(tree)) {
+        const storage = storageOf(mine, tree);
+        const runtime = { db, config, enqueue, storage, wakeAt: (time) => wakeAt(tree, time) };
+        mine.ledgers.set(tree, new Ledger(tree, runtime, new Snapshot(storage, SNAPSHOT_LAG)));
+      }
       return mine.ledgers.get(tree);
     };
     const { ledger } = rig;
+    let underWay = 0;
+    /** One step of a ledger's life. As on Cloudflare, it may be evicted whenever it has nothing to do. */
+    const step = async (tree, work) => {
+      underWay++;
+      try {
+        return await work(ledger(tree));
+      } finally {
+        if (--underWay === 0 && rig.evicts) mine.ledgers.clear();
+      }
+    };
+    rig.step = step;
     rig.platform = {
       db,
       config,
       enqueue,
       sandbox: sandboxOf((operation, job) => outside(mine, 'sandbox', () => thriftySandbox[operation](job), job)),
       callLedger: (tree, method, args) =>
-        outside(mine, `call ${method}`, () => answerCall(ledger(tree), method, structuredClone(args))),
+        outside(mine, `call ${method}`, () => step(tree, (open) => answerCall(open, method, structuredClone(args)))),
     };
   };
   rig.crash();
@@ -111,8 +123,7 @@ export async function startRig(settings = {}) {
     rig.alarms.delete(tree);
     const mine = life;
     const ended = await rig
-      .ledger(tree)
-      .tick()
+      .step(tree, (open) => open.tick())
       .then(
         () => mine === life,
         () => false,
@@ -132,7 +143,7 @@ export async function startRig(settings = {}) {
     const before = rig.queries;
     const response = await app.fetch(new Request(`http://rig${path}`, call), {
       platform: rig.platform,
-      address: 'rig',
+      address: rig.address,
     });
     rig.mostQueries = Math.max(rig.mostQueries, rig.queries - before);
     return response;
