@@ -10,12 +10,12 @@ import { DIGEST_TOKENS } from '../../tree/views/digest/digest.ts';
 import { storedState } from '../../worker/db/entries.ts';
 import { sqliteDatabase } from '../../worker/db/sqlite.ts';
 import { duration, type Figure, round } from '../tools/figures.ts';
-import { caller } from '../tools/load.ts';
+import { caller, rawRequest } from '../tools/load.ts';
 import { MadeTree, TREE } from '../tools/made-tree.ts';
 import { petri, type Run, timed } from '../tools/run.ts';
-import { appendRequest, DIGEST_REQUEST, newFolder, restoreTo, withServer } from '../tools/server.ts';
+import { appendRequest, DIGEST_REQUEST, newFolder, restoreTo, TREE_PATH, withServer } from '../tools/server.ts';
 
-type Times = Record<'restore' | 'fsck' | 'wake' | 'append' | 'digest', number>;
+type Times = Record<'restore' | 'fsck' | 'restart' | 'wake' | 'append' | 'digest', number>;
 type Costs = Times & { entries: number; tokens: number; stateMb: number };
 
 /** workerd does not tell the size of an isolate's heap, so the same fold of the same rows is weighed in this process. */
@@ -49,6 +49,19 @@ async function timeTurns(run: Run, server: Runtime, made: MadeTree): Promise<Pic
   return { append: median(appends.slice(turns)), digest: median(digests.slice(turns)) };
 }
 
+/** Each wake follows one more entry, so it meets the snapshot at every distance from the log's end. */
+async function timeWakes(run: Run, server: Runtime, made: MadeTree): Promise<number> {
+  const wakes: number[] = [];
+  const { send, close } = await caller(server.url);
+  for (const report of await made.reports(run.quick ? 9 : 97)) {
+    await send(appendRequest(report));
+    await server.evict?.(TREE);
+    wakes.push(await timed(run, () => send(rawRequest(TREE_PATH)), server.pid));
+  }
+  close();
+  return median(wakes);
+}
+
 async function costsAt(run: Run, made: MadeTree, versions: number): Promise<Costs> {
   const backup = await made.grow(versions);
   const folder = newFolder(run);
@@ -57,11 +70,12 @@ async function costsAt(run: Run, made: MadeTree, versions: number): Promise<Cost
   return withServer(folder, async (server) => {
     const client = new PetriClient({ url: server.url });
     await client.trees();
-    const wake = await timed(run, () => client.tree(TREE), server.pid);
+    const restart = await timed(run, () => client.tree(TREE), server.pid);
     const turns = await timeTurns(run, server, made);
+    const wake = await timeWakes(run, server, made);
     const fsck = await timed(run, () => petri(run, ['fsck', '--url', server.url], `auditor-${versions}`), server.pid);
     const { tokens } = await client.digest(TREE);
-    return { entries: backup.lines.length, restore, stateMb, wake, ...turns, fsck, tokens };
+    return { entries: backup.lines.length, restore, stateMb, restart, wake, ...turns, fsck, tokens };
   });
 }
 
@@ -81,7 +95,9 @@ export async function growth(run: Run): Promise<Figure[]> {
     grown('An append', 'append', 2),
     grown('The first digest after it', 'digest', 2),
     grown('fsck', 'fsck', 11),
-    grown('restore', 'restore'),
+    grown('restore', 'restore', 11),
+    grown("A ledger's wake", 'wake', 2),
+    grown('The first read after a restart', 'restart', 2),
     {
       name: `The digest's size at ${many}`,
       value: large.tokens,
@@ -95,12 +111,6 @@ export async function growth(run: Run): Promise<Figure[]> {
       unit: 'MB',
       target: { most: 64 },
       from: `${round(large.entries)} entries; ${round(small.stateMb)} MB at ${round(few)}; an isolate has 128 MB`,
-    },
-    {
-      name: `A ledger's wake, against fsck, at ${many}`,
-      value: large.wake / large.fsck,
-      target: { most: 0.1 },
-      from: `${duration(large.wake)}; ${duration(small.wake)} at ${round(few)}`,
     },
   ];
 }

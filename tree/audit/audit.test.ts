@@ -8,7 +8,8 @@ import { corpusText, describeCorpus } from '../../tests/kits/corpus.ts';
 import { emptyTip, nextEntry, nextLine } from '../rules/chain.ts';
 import { logLines } from '../testing/lines.ts';
 import { memoryTree } from '../testing/memory-tree.ts';
-import { auditLog } from './audit.ts';
+import { auditEntries, auditLog } from './audit.ts';
+import { batchedSource } from './batched-source.ts';
 import { legacyStatus } from './legacy.ts';
 
 /** Any changed byte, and any dropped line but the last, must be found and pinned to its entry. */
@@ -114,4 +115,21 @@ describeCorpus("the original Petri's log and vectors", () => {
     const envelope = await seal(await signerFromSeed(keys[0].seed), firstEntry.envelope.body);
     expect(canonical(nextEntry(emptyTip(chainSeed.tree), envelope, 1_789_200_000_000))).toBe(canonical(firstEntry));
   });
+});
+
+test("the round trips of a log's later part do not grow with its versions, though their parents lie far back", async () => {
+  const tree = await memoryTree({ tasks: 4, root: 0 });
+  const parents = [];
+  for (let n = 0; n < 12; n++) parents.push(await tree.settle(n % 5));
+  const { length } = tree.lines;
+  for (const parent of parents) await tree.settle(2, { parent });
+  const { state } = await auditLog(tree.lines.slice(0, length), tree.source);
+  let trips = 0;
+  const source = batchedSource(async (ids) => {
+    trips++;
+    return ids.map((id) => tree.objects.get(id));
+  });
+  const audited = await Array.fromAsync(auditEntries(state, tree.lines.slice(length), source));
+  expect(audited.flatMap(({ problems }) => problems)).toEqual([]);
+  expect(trips).toBeLessThan(parents.length);
 });

@@ -14,6 +14,7 @@ import type { Facts } from '../rules/version.ts';
 import { LegacyEntry, legacyVersions } from './legacy.ts';
 import { atEntry, brokenAt, faultOf, readLinked } from './linked.ts';
 import { ObjectAudit, type OnObject } from './object-audit.ts';
+import { readAhead } from './read-ahead.ts';
 
 function admitEntry(state: TreeState | undefined, { envelope, seq }: Entry): void {
   try {
@@ -76,6 +77,7 @@ export async function* auditEntries(
     const first = entries[0]?.envelope.body;
     const format = state?.format ?? (first?.type === 'TreeCreated' ? formatOf(first) : undefined);
     const faults = (format && (await objects?.faults(entries, format))) ?? new Map<number, string[]>();
+    if (state && source) await readAhead(state, entries, source);
     for (const entry of entries) {
       admitEntry(state, entry);
       const found = faults.get(entry.seq) ?? [];
