@@ -1,13 +1,13 @@
-// Engine 1 is frozen: a tree's verdicts depend on every byte pinned here. If one of these fails, undo the change, or
-// make it a new engine and keep this one. Never update engine1.snap for a released engine.
+// Released engines are frozen: a tree's verdicts depend on every byte pinned here. If one of these fails, undo the
+// change, or make it a new engine and keep this one. Never update a released engine's .snap.
 
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { sha256Hex } from '../schema/bytes.ts';
-import { readFrozen } from '../scripts/build/frozen.ts';
+import { engineFolder, readFrozen } from '../scripts/build/frozen.ts';
 import { directSandbox } from './direct.ts';
 import { ENGINE_NUMBERS } from './engines.ts';
 import { nodeSandbox, readAsset } from './testing/direct.ts';
@@ -17,27 +17,38 @@ import { workerdSandbox } from './testing/workerd.ts';
 
 const onEachEngine = (sandbox) => Promise.all(ENGINE_NUMBERS.map((engine) => pinnedResults(sandbox, engine)));
 const results = await onEachEngine(nodeSandbox());
-const engine1 = join(import.meta.dirname, 'engine1');
+const snapOf = (engine) => JSON.parse(readFileSync(new URL(`testing/engine${engine}.snap`, import.meta.url), 'utf8'));
 
-test("engine 1's files and results are those of its release", () => {
-  const pinned = JSON.parse(readFileSync(new URL('testing/engine1.snap', import.meta.url), 'utf8'));
-  expect(results[0]).toEqual(pinned.results);
-  for (const [name, hash] of Object.entries(pinned.hashes)) expect(sha256Hex(readAsset(`engine1/${name}`))).toBe(hash);
-  expect(sha256Hex(readFileSync(join(engine1, 'manifest.json')))).toBe(
-    'dbb3258e8fab741dfdcb9bbdd5bd3b9b7ed0e3f8da7b9c00a44213304d37f8d3',
-  );
+const MANIFESTS = {
+  1: 'dbb3258e8fab741dfdcb9bbdd5bd3b9b7ed0e3f8da7b9c00a44213304d37f8d3',
+};
+
+describe.each(ENGINE_NUMBERS)('engine %i', (engine) => {
+  test('has the files and gives the results of its release', () => {
+    const pinned = snapOf(engine);
+    expect(results[engine - 1]).toEqual(pinned.results);
+    for (const [path, hash] of Object.entries(pinned.hashes ?? {}))
+      expect(sha256Hex(readAsset(`engine${engine}/${path}`))).toBe(hash);
+    if (engine in MANIFESTS)
+      expect(sha256Hex(readFileSync(join(engineFolder(engine), 'manifest.json')))).toBe(MANIFESTS[engine]);
+  });
+
+  test('is refused by the build once any of its files has changed', () => {
+    const copy = mkdtempSync(join(tmpdir(), 'petri-engine-'));
+    onTestFinished(() => rmSync(copy, { recursive: true }));
+    cpSync(engineFolder(engine), copy, { recursive: true });
+    const names = [...readFrozen(copy).keys()];
+    expect(names).toEqual(expect.arrayContaining(['runner.txt', 'evaluator.js', 'harness/contract.ts']));
+    for (const name of names.toReversed()) {
+      appendFileSync(join(copy, name), ' ');
+      expect(() => readFrozen(copy)).toThrow(`${name} is not what engine ${engine} was released with`);
+    }
+  });
 });
 
-test('the build refuses an engine 1 in which any file has changed', () => {
-  const copy = mkdtempSync(join(tmpdir(), 'petri-engine-'));
-  onTestFinished(() => rmSync(copy, { recursive: true }));
-  cpSync(engine1, copy, { recursive: true });
-  const names = [...readFrozen(copy).keys()];
-  expect(names).toEqual(expect.arrayContaining(['runner.txt', 'evaluator.js', 'harness/contract.ts']));
-  for (const name of names.toReversed()) {
-    appendFileSync(join(copy, name), ' ');
-    expect(() => readFrozen(copy)).toThrow(`${name} is not what engine 1 was released with`);
-  }
+test("none of engine 2's scripts reads the runtime's tables of Unicode properties", () => {
+  for (const name of ['evaluator.js', 'runner.txt', 'checker.txt', 'python.txt'])
+    expect(readFileSync(join(engineFolder(2), name), 'utf8').match(/\\p\{\w+\}/g), name).toBeNull();
 });
 
 test('a job for an engine that this build lacks is refused', async () => {

@@ -13,6 +13,8 @@ export const LIMITS = {
   solutionBytes: 256 * KB,
   traceBytes: 16 * KB,
   benchTasks: 1000,
+  /** How many missing replies a check lists. All of them must be recorded before a score is possible. */
+  listedMissing: 2000,
   /** A task's traces, one for each run, fit one object. */
   runs: 25,
   /** The largest budget of a format 2 tree. */

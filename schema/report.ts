@@ -3,7 +3,7 @@ import { Count } from './fields.ts';
 import * as v1 from './format1/objects.ts';
 import { LIMITS } from './limits.ts';
 
-export const { CHUNK_TASKS, Failure, LISTED_MISSING, Report } = v1;
+export const { CHUNK_TASKS, Failure, Report } = v1;
 
 export const ReportedRun = v1.ReportedRun.extend({
   cost: Count.optional().describe("In billionths of a dollar at the tree's prices, if it has any"),

@@ -3,6 +3,8 @@ import { Count, ModelId } from './fields.ts';
 import * as v1 from './format1/messages.ts';
 import { LIMITS } from './limits.ts';
 
+export { modelFor, type PatchLimits, patchLimits } from './derived.ts';
+
 export const { TreeKeys } = v1;
 
 export const Budget = v1.Budget.extend({
@@ -48,17 +50,6 @@ export function defaultPolicy(tasks: number, runs: number, budget = DEFAULT_BUDG
   };
 }
 
-export interface PatchLimits {
-  files: number;
-  lines: number;
-  addedBytes: number;
-}
-
-export function patchLimits({ patchFiles = LIMITS.patchFiles, patchLines = LIMITS.patchLines }: Policy): PatchLimits {
-  const addedBytes = Math.ceil((LIMITS.patchAddedBytes * patchLines) / LIMITS.patchLines);
-  return { files: patchFiles, lines: patchLines, addedBytes: Math.max(addedBytes, LIMITS.patchAddedBytes) };
-}
-
 /** The models of a tree, or of anything else that runs a harness. */
 export interface Models {
   model: string;
@@ -70,7 +61,3 @@ export interface Models {
 export const modelsOf = ({ model, models = [] }: Models): string[] => [
   ...new Set([model, ...models.map((named) => named.model)]),
 ];
-
-/** The model that answers a request. With no role, it is the default one. */
-export const modelFor = ({ model, models = [] }: Models, role: string | undefined): string =>
-  models.find((named) => named.role === role)?.model ?? model;

@@ -3,6 +3,8 @@ import { list, SourceFile } from './fields.ts';
 import * as v1 from './format1/objects.ts';
 import { LIMITS } from './limits.ts';
 
+export { type Language, languageOf } from './derived.ts';
+
 export const { Bench } = v1;
 
 export const TaskFormat = z.enum(['module', 'script', 'jest', 'python']);
@@ -40,10 +42,3 @@ export const Task = v1.Task.extend({
 export type TaskFormat = z.infer<typeof TaskFormat>;
 export type Task = z.infer<typeof Task>;
 export type Bench = z.infer<typeof Bench>;
-
-export type Language = 'javascript' | 'typescript' | 'python';
-
-export function languageOf({ format, entry }: Pick<Task, 'format' | 'entry'>): Language {
-  if (format === 'python') return 'python';
-  return /\.[cm]?ts$/.test(entry) ? 'typescript' : 'javascript';
-}

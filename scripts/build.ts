@@ -1,7 +1,13 @@
-import { whenStale } from './build/stale.ts';
+import { globSync } from 'node:fs';
+import { ROOT, whenStale } from './build/stale.ts';
 
-await whenStale('engines', ['sandbox', 'schema'], async () => {
-  await (await import('./build/engines.ts')).buildEngines();
+/** The first step checks the engines' files against their manifests, which stand for them in the later steps. */
+const SANDBOX = globSync('sandbox/{*.ts,*/manifest.json}', { cwd: ROOT });
+
+await whenStale('engines', ['sandbox', 'bench/evaluate/source', 'harness'], async () => {
+  const { copyEngines, warnOfChangedSources } = await import('./build/engines.ts');
+  copyEngines();
+  warnOfChangedSources();
 });
 
 await whenStale('pages', ['schema', 'tree', 'worker'], async (hash) => {
@@ -10,7 +16,7 @@ await whenStale('pages', ['schema', 'tree', 'worker'], async (hash) => {
 
 await whenStale(
   'app',
-  ['schema', 'tree', 'sandbox', 'bench', 'client', 'verifier', 'fixtures', 'worker', 'cli', 'package.json'],
+  ['schema', 'tree', ...SANDBOX, 'bench', 'client', 'verifier', 'fixtures', 'worker', 'cli', 'package.json'],
   async () => {
     const { buildCli, buildExports, buildWorker } = await import('./build/app.ts');
     await Promise.all([buildWorker(), buildCli(), buildExports()]);
@@ -23,7 +29,7 @@ await whenStale(
     'harness',
     'schema',
     'tree',
-    'sandbox',
+    ...SANDBOX,
     'bench',
     'cli/exports',
     'cli/files',

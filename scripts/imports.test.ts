@@ -13,6 +13,7 @@ function problemsOf(files) {
     'scripts/b.ts',
     'tree/rules/b.ts',
     'tree/b.ts',
+    'bench/evaluate/source/b.ts',
     'schema/task.ts',
   ];
   for (const [path, text] of [...others.map((other) => [other, 'export type X = 1;']), ...Object.entries(files)]) {
@@ -31,6 +32,7 @@ test.each([
   ['tree/rules/a.ts', "import '../b.ts';", 'no-place'],
   ['schema/format1/a.ts', "import '../task.ts';", 'no-later-format'],
   ['bench/files/a.ts', "import fs from 'node:fs';", 'web-standard'],
+  ['cli/files/a.ts', "import '../../bench/evaluate/source/b.ts';", 'never-their-sources'],
   ['harness/a.ts', "import { z } from 'zod';", 'only-its-own-files'],
 ])('%s may not say %s', async (path, source, why) => {
   expect(await problemsOf({ [path]: source })).toEqual([expect.stringContaining(why)]);

@@ -18,7 +18,6 @@ export const FOLDERS: string[] = [
 /** The same, inside a folder. A name is a folder or a file. */
 const INSIDE: Record<string, string[]> = {
   tree: ['rules', 'audit', 'views'],
-  sandbox: ['engine1', 'engine2'],
   bench: ['tasks', 'files', 'evaluate', 'model'],
   worker: ['platform', 'db', 'ledger', 'jobs', 'http', 'runtime'],
   cli: [
@@ -41,6 +40,8 @@ const INSIDE: Record<string, string[]> = {
   ],
 };
 
+const ENGINE_SOURCE = '^(sandbox|bench/evaluate)/source/';
+
 const oneOf = (parent: string, names: string[]): string => `^${parent}(${names.join('|')})(/|$)`;
 
 function inOrder(parent: string, names: string[]): IForbiddenRuleType[] {
@@ -55,16 +56,19 @@ const rules: IForbiddenRuleType[] = [
   { name: 'no-cycle', from: {}, to: { circular: true } },
   ...inOrder('', [...FOLDERS, 'scripts', 'perf']),
   ...Object.entries(INSIDE).flatMap(([folder, names]) => inOrder(`${folder}/`, names)),
-  // sandbox/ keeps its registry beside the engines. In the others, a new part has to be given its place above.
-  ...Object.entries(INSIDE)
-    .filter(([folder]) => folder !== 'sandbox')
-    .map(([folder, names]) => ({
-      name: `${folder}-has-a-part-with-no-place-in-layers.ts`,
-      from: {},
-      to: { path: `^${folder}/`, pathNot: oneOf(`${folder}/`, names) },
-    })),
+  ...Object.entries(INSIDE).map(([folder, names]) => ({
+    name: `${folder}-has-a-part-with-no-place-in-layers.ts`,
+    from: {},
+    to: { path: `^${folder}/`, pathNot: oneOf(`${folder}/`, names) },
+  })),
   { name: 'a-harness-imports-only-its-own-files', from: { path: '^harness/' }, to: { pathNot: '^(harness|\\.)/' } },
-  { name: 'engine1-imports-nothing', from: { path: '^sandbox/engine1/evaluator' }, to: {} },
+  { name: 'a-frozen-engine-imports-nothing', from: { path: '^sandbox/engine\\d+/evaluator' }, to: {} },
+  {
+    name: 'petri-runs-frozen-engines-and-never-their-sources',
+    // These two take only types from them.
+    from: { pathNot: [ENGINE_SOURCE, '^bench/evaluate/(solve|scoring2)\\.ts$'] },
+    to: { path: ENGINE_SOURCE },
+  },
   {
     name: 'format1-rests-on-no-later-format',
     from: { path: '^schema/format1/' },

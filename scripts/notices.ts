@@ -1,6 +1,8 @@
 // The licences of the code that Petri's bundles hold.
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { NEWEST_ENGINE } from '../sandbox/engines.ts';
+import { engineFolder } from './build/frozen.ts';
 import { ROOT } from './build/stale.ts';
 
 /** One text for each of the packages, and for each that they depend on. */
@@ -20,5 +22,6 @@ export function noticesOf(packages: Iterable<string>): string[] {
   return notices;
 }
 
-/** Pyodide's package has no licence file, and its wasm holds many other works. */
-export const pythonNotices = (): string => readFileSync(join(ROOT, 'sandbox/engine2/python/NOTICES.txt'), 'utf8');
+/** An engine keeps the licences of the versions that it was built from. Those of engine 2 cover engine 1 too. */
+export const engineNotices = (name: 'NOTICES.txt' | 'NOTICES-PYTHON.txt'): string =>
+  readFileSync(join(engineFolder(NEWEST_ENGINE), name), 'utf8');

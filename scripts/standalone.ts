@@ -3,10 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { DIST, ROOT } from './build/stale.ts';
-import { noticesOf, pythonNotices } from './notices.ts';
-
-/** What the engines' runners and images hold. They are built apart, so this bundle's inputs do not name them. */
-const IN_THE_ENGINES = ['quickjs-wasi', 'sucrase', 'acorn', 'acorn-walk', '@noble/hashes', 'lru-cache'];
+import { engineNotices, noticesOf } from './notices.ts';
 
 /** Deno finds a script's types only through this comment. */
 const INDEX = `// @ts-self-types="./index.d.ts"
@@ -42,12 +39,12 @@ export async function buildStandalone(): Promise<void> {
   const bundled = Object.keys(metafile.inputs).flatMap(
     (path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [],
   );
-  const notices = [`# Petri (MIT)\n\n${read('LICENSE')}`, ...noticesOf([...bundled, ...IN_THE_ENGINES])];
+  const notices = [`# Petri (MIT)\n\n${read('LICENSE')}`, ...noticesOf(bundled), engineNotices('NOTICES.txt')];
   const files = {
     'index.js': INDEX,
     'index.d.ts': declarations(),
     'runtime/NOTICES.txt': `The files in this folder may hold code from these packages.\n\n${notices.join('\n\n')}`,
-    'runtime/NOTICES-PYTHON.txt': pythonNotices(),
+    'runtime/NOTICES-PYTHON.txt': engineNotices('NOTICES-PYTHON.txt'),
   };
   for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, path), text);
 }

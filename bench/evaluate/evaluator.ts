@@ -1,9 +1,8 @@
-import type { MissingReply, PosedView, Sandbox, TestJob } from '../../sandbox/api.ts';
+import type { MissingReply, Sandbox } from '../../sandbox/api.ts';
 import { engineNumbered } from '../../sandbox/engines.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import type { Reply } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
-import { languageOf } from '../../schema/task.ts';
 
 /**
  * Gives what replies it can for slots that a harness reached. A tape may add other replies to the same requests, which
@@ -31,33 +30,3 @@ export function requireEngine({ tree, engine }: Pick<TreeCreated, 'tree' | 'engi
 
 /** What a harness is set to solve. Outside a tree it may have no tests. */
 export type PosedTask = Omit<Task, 'protocol' | 'title' | 'test' | 'fuel'> & Partial<Pick<Task, 'test' | 'fuel'>>;
-
-export function viewOf(task: PosedTask): PosedView {
-  return {
-    taskId: task.id,
-    prompt: task.prompt,
-    entryFile: task.entry,
-    exportedSymbols: task.exports,
-    starterFiles: task.starter,
-    constraints: task.constraints,
-    format: task.format,
-    language: languageOf(task),
-    solutionFiles: [...new Set([task.entry, ...(task.solutionFiles ?? [])])],
-    feedback: task.feedback ?? 0,
-  };
-}
-
-/** Leaves out all that cannot change a test's outcome. */
-export function testedPart(task: TestJob['task']): TestJob['task'] {
-  const { format, entry, exports, starter, test, fuel, testFile, moreTests, support, runSkipped } = task;
-  const part = { format, entry, exports, starter, test, fuel, testFile, moreTests, support, runSkipped };
-  return part satisfies Record<keyof TestJob['task'], unknown>;
-}
-
-/** A successor keeps its predecessor's, so that the replies which it carries over still answer. */
-export const seedName = ({ tree, predecessor }: Pick<TreeCreated, 'tree' | 'predecessor'>): string =>
-  predecessor?.seed ?? tree;
-
-/** Never the version's id, which an author could grind for a lucky seed. */
-export const seedOf = (settings: EvaluatorSettings, task: string, run: number): string =>
-  JSON.stringify([seedName(settings), task, run]);

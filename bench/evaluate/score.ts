@@ -3,7 +3,7 @@ import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { Task } from '../../schema/task.ts';
 import { sum } from '../../tree/rules/statistics.ts';
 import { programOf, type Sample } from '../files/samples.ts';
-import { testedPart } from './evaluator.ts';
+import { testedPart } from './solve.ts';
 
 export interface SampleResult {
   taskId: string;

@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import type { MissingReply } from '../../sandbox/api.ts';
-import { Count, type SourceFile, TaskId } from '../../schema/fields.ts';
+import { type BlockedClass, Count, type SourceFile, TaskId } from '../../schema/fields.ts';
 import { Evidence, Failure, TaskResults } from '../../schema/report.ts';
 import { Slot } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
@@ -10,7 +10,11 @@ import type { Trace } from '../../schema/trace.ts';
 import type { Side } from '../../tree/rules/measure.ts';
 import type { MergeSides } from '../../tree/rules/merge.ts';
 import type { Evaluator } from './evaluator.ts';
-import type { Fault } from './patch-guards.ts';
+
+export interface Fault {
+  blocked: BlockedClass;
+  evidence: string;
+}
 
 /** A harness, and its parent's unless it is a root. */
 export interface Candidate {

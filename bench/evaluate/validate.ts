@@ -6,7 +6,7 @@ import { oneLine } from '../../schema/text.ts';
 import { plural } from '../../tree/views/words.ts';
 import { importedModules } from '../files/imports.ts';
 import type { BenchTask } from '../files/tasks.ts';
-import { testedPart } from './evaluator.ts';
+import { testedPart } from './solve.ts';
 
 export interface TaskProblem {
   taskId: string;

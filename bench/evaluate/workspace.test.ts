@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { runTrace } from './solve.ts';
 import { runBody, sandbox, scripted, TASK } from './testing/scripted.ts';
-import { runTrace } from './trace.ts';
 
 describe('the workspace', () => {
   test('starts as the starter files, and its changes end up in the trace as a diff', async () => {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { seedName } from '../../bench/evaluate/evaluator.ts';
+import { seedName } from '../../bench/evaluate/solve.ts';
 import { readObject } from '../../schema/objects.ts';
 import { Bench, languageOf, Task } from '../../schema/task.ts';
 import { mapConcurrently } from '../../tree/audit/concurrent.ts';

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { shellWord } from '../../tree/views/words.ts';
-import { readFolder, readHarness, readTextFile, writeFolder } from '../files/folders.ts';
+import { readFolder, readTextFile, writeFolder } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { examples, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
-import { referenceAgent } from '../workspace/contract.ts';
+import { baselineHarness, referenceAgent } from '../workspace/contract.ts';
 
 /** From easy to hard, like the tasks that stay in the tree. */
 const HELD_OUT = ['ordinal', 'brackets', 'word-wrap', 'merge-patch', 'glob'];
@@ -62,7 +63,7 @@ async function scaffold(session: Session, dir: string, { agent = false }: { agen
     contents,
   }));
   const files: SourceFile[] = [
-    ...(agent ? await referenceAgent() : await readHarness(packagePath('harness'))),
+    ...(agent ? await referenceAgent() : await baselineHarness(NEWEST_ENGINE)),
     ...tasks,
     { path: 'README.md', contents: readme(steps) },
     { path: 'tsconfig.json', contents: `${JSON.stringify(TSCONFIG, undefined, 2)}\n` },

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { everyRun, runTask } from '../../bench/evaluate/solve.ts';
-import { runTrace } from '../../bench/evaluate/trace.ts';
+import { everyRun, runTask, runTrace } from '../../bench/evaluate/solve.ts';
 import type { Plan } from '../../bench/model/recorder.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';

@@ -1,7 +1,7 @@
 // Harnesses with no parent to take a contract from: the built-in ones, and a bare folder.
 import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import type { Fault } from '../../bench/evaluate/patch-guards.ts';
+import type { Fault } from '../../bench/evaluate/scoring.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { CONTRACT_PATH } from '../../tree/rules/patch.ts';
 import { readHarness } from '../files/folders.ts';
@@ -17,7 +17,7 @@ export interface ScreenedHarness {
 
 /** The baseline that a tree of this engine starts from, with its contract. */
 export const baselineHarness = (engine: number): Promise<SourceFile[]> =>
-  readHarness(packagePath(engine === 1 ? 'sandbox/engine1/harness' : 'harness'));
+  readHarness(packagePath(`sandbox/engine${engine}/harness`));
 
 export const referenceAgent = async (): Promise<SourceFile[]> =>
   withContract(await readHarness(packagePath('examples/agent')), await baselineHarness(2));

@@ -1,4 +1,5 @@
 import { ENGINE_NUMBERS, engineNumbered } from '../engines.ts';
+import { pythonJob } from '../source/python/testing/jobs.ts';
 import { nodeSandbox } from './direct.ts';
 import { eitherJob, FORMATS, harnessOf, solveJob } from './jobs.ts';
 
@@ -7,6 +8,13 @@ const SOURCES = [
   'function f(n) { console.log(Math.random(), Date.now(), new Set([f])); return n.missing.field; }',
   'const f = () => f() + 1',
   'function f() { for (;;); }',
+];
+
+const PYTHON_SOURCES = [
+  'def f(n): return [n, {}]',
+  "import random, time\ndef f(n): print(random.random(), time.time(), {'a', 'b', 'c'}); return n.missing",
+  'def f(n): return f(n) + 1',
+  'def f(n):\n  while True: pass',
 ];
 
 /** Its own copy of the contract, since a tree keeps the one that its root shipped. */
@@ -22,6 +30,10 @@ export async function pinnedResults(sandbox, engine) {
   const jobs = FORMATS.filter((format) => engineNumbered(engine).testers[format]).flatMap((format) =>
     SOURCES.map((source) => eitherJob(format, source, 'assert.deepEqual(f(1), [1, new Map()])', { fuel: 1e6, engine })),
   );
+  if (engineNumbered(engine).testers.python)
+    jobs.push(
+      ...PYTHON_SOURCES.map((source) => ({ ...pythonJob(source, 'assert f(1) == [1, {}]', { fuel: 3e6 }), engine })),
+    );
   const attempts = [false, true].map((empty) => ({ run: 0, seed: 'pinned', empty }));
   return {
     test: (await sandbox.test(jobs)).flat(),

@@ -7,7 +7,8 @@ export default {
     if (operation === 'ping') return Response.json('pong');
     const body = await request.json();
     try {
-      if (operation !== 'walled') return Response.json(await loaderSandbox(env.LOADER)[operation](body));
+      if (operation !== 'walled')
+        return Response.json(await loaderSandbox(env.LOADER, env.STATIC_FILES)[operation](body));
       return await env.LOADER.load(walledWorker({ 'main.js': body }))
         .getEntrypoint()
         .fetch('http://sandbox/');

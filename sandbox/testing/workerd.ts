@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { convertV4MiniflareOptions, Miniflare } from 'miniflare';
-import { ENGINE_FILES } from '../engines.ts';
+import { convertV4MiniflareOptions, Miniflare, Response } from 'miniflare';
+import { ENGINE_FILES, STATIC_FOLDER } from '../engines.ts';
 import { readAsset } from './direct.ts';
 
 const TYPES = { txt: 'Text', bin: 'Data', wasm: 'CompiledWasm' };
@@ -30,6 +30,7 @@ export async function workerdSandbox() {
       ],
       compatibilityDate: '2026-12-01',
       workerLoaders: { LOADER: {} },
+      serviceBindings: { STATIC_FILES: ({ url }) => new Response(readAsset(STATIC_FOLDER + new URL(url).pathname)) },
       bindings: { SECRET: 'of the outer worker' },
       cf: false,
     }),

@@ -117,9 +117,6 @@ export const Tape = z.strictObject({
 /** Tasks in a chunk. Fixed, so that equal results always give equal chunks. */
 export const CHUNK_TASKS = 100;
 
-/** How many missing replies a check lists. All of them must be recorded before a score is possible. */
-export const LISTED_MISSING = 2000;
-
 /** No time and no fuel: nothing here may differ between two honest machines. */
 export const ReportedRun = z.strictObject({ outcome: Outcome, solution: Id, tokens: Count.max(1e10) });
 
@@ -149,7 +146,7 @@ export const Evidence = z.strictObject({
   node: Id,
   /** Why the version is blocked. */
   detail: Text.optional(),
-  missing: z.strictObject({ count: Count, slots: z.array(Slot).max(LISTED_MISSING) }).optional(),
+  missing: z.strictObject({ count: Count, slots: z.array(Slot).max(LIMITS.listedMissing) }).optional(),
   failures: z.array(Failure).max(LIMITS.benchTasks).optional(),
   /** The fewest replies on tape for any task's first request in any run, and the most that the version drew. */
   repeats: z.strictObject({ held: Count, used: Count }).optional(),

@@ -2,16 +2,34 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { ROOT } from './stale.ts';
 
-const Manifest = z.object({ engine: z.int(), commit: z.string(), files: z.record(z.string(), z.string()) });
+/** The folders whose only use is to become the next engine. */
+export const ENGINE_SOURCES: string[] = ['sandbox/source', 'bench/evaluate/source', 'harness'];
+
+const Manifest = z.object({
+  engine: z.int(),
+  commit: z.string(),
+  node: z.string().optional().describe('The version of Node that built it'),
+  sources: z.string().optional().describe('The hash of ENGINE_SOURCES at that commit'),
+  files: z.record(z.string(), z.string()),
+});
+export type Manifest = z.infer<typeof Manifest>;
+
+export const engineFolder = (engine: number): string => join(ROOT, 'sandbox', `engine${engine}`);
+
+export const fileHash = (contents: string | Uint8Array): string => createHash('sha256').update(contents).digest('hex');
+
+export const readManifest = (folder: string): Manifest =>
+  Manifest.parse(JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8')));
 
 /** A released engine's files, by their paths in its folder. It throws unless each is what the manifest says. */
 export function readFrozen(folder: string): Map<string, Uint8Array> {
-  const { engine, files } = Manifest.parse(JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8')));
+  const { engine, files } = readManifest(folder);
   return new Map(
     Object.entries(files).map(([name, hash]) => {
       const bytes = readFileSync(join(folder, name));
-      if (createHash('sha256').update(bytes).digest('hex') === hash) return [name, bytes];
+      if (fileHash(bytes) === hash) return [name, bytes];
       throw new Error(`${join(folder, name)} is not what engine ${engine} was released with. Restore it from git.`);
     }),
   );

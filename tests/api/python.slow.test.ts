@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { CHEAT_SUPPORT, CHEATS } from '../../sandbox/engine2/python/testing/cheats.ts';
-import { pythonJob } from '../../sandbox/engine2/python/testing/jobs.ts';
-import { ORDINARY } from '../../sandbox/engine2/python/testing/ordinary.ts';
-import { RUNAWAYS } from '../../sandbox/engine2/python/testing/runaways.ts';
+import { CHEAT_SUPPORT, CHEATS } from '../../sandbox/source/python/testing/cheats.ts';
+import { pythonJob } from '../../sandbox/source/python/testing/jobs.ts';
+import { ORDINARY } from '../../sandbox/source/python/testing/ordinary.ts';
+import { RUNAWAYS } from '../../sandbox/source/python/testing/runaways.ts';
 import { nodeSandbox } from '../../sandbox/testing/direct.ts';
 import { checkout } from '../../worker/runtime/cloudflare/testing/wrangler.ts';
 import { startDeno } from '../../worker/runtime/deno/testing/server.ts';

@@ -1,7 +1,7 @@
 import { applyPatch as applyText } from 'diff';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { patchFault } from '../../bench/evaluate/patch-guards.ts';
+import { patchFault } from '../../bench/evaluate/source/patch-guards.ts';
 import { harnessId, sortFiles } from '../../schema/ids.ts';
 import { patchLimits } from '../../schema/settings.ts';
 import { unifiedDiff } from '../views/diff.ts';

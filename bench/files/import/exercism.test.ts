@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { viewOf } from '../../evaluate/evaluator.ts';
+import { viewOf } from '../../evaluate/solve.ts';
 import { exerciseFolder, refusal, toFiles } from '../../testing/task-files.ts';
 import { loadDraft } from './draft.ts';
 import { draftExercises } from './exercism.ts';

@@ -1,8 +1,9 @@
 import { readMergeSides } from '../../../bench/evaluate/candidate.ts';
+import { mergeFiles } from '../../../bench/evaluate/scoring2.ts';
 import { readVersionFiles } from '../../../schema/objects.ts';
 import { MergeRequest } from '../../../schema/requests.ts';
 import { FrontierView, MergeView } from '../../../schema/views.ts';
-import { markers, mergeFiles } from '../../../tree/rules/merge.ts';
+import { markers } from '../../../tree/rules/merge.ts';
 import { patchBetween } from '../../../tree/rules/patch.ts';
 import { storedObjects } from '../../db/objects.ts';
 import { ask } from '../../ledger/remote.ts';

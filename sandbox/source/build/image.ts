@@ -43,7 +43,7 @@ function boot(vm: Vm, bytecode: Uint8Array | undefined): number {
 
 /** The image that runs start from: QuickJS with a prelude and its built-in modules loaded, and then locked down. */
 export async function buildImage(module: WebAssembly.Module, role: 'test' | 'jest' | 'harness'): Promise<Uint8Array> {
-  const prelude = await bundle({ entryPoints: [`sandbox/engine2/guest/${role}/main.ts`] });
+  const prelude = await bundle({ entryPoints: [`sandbox/source/guest/${role}/main.ts`] });
   const vm = newVm(module);
   const { wasm } = vm.machine;
   wasm.qjs_set_module_loader(1);

@@ -1,9 +1,9 @@
-import { byteLength } from '../../schema/bytes.ts';
-import { LIMITS } from '../../schema/limits.ts';
-import { cutText } from '../../schema/text.ts';
-import type { RunTrace, Trace, TraceEvent } from '../../schema/trace.ts';
-import { unifiedDiff } from '../../tree/views/diff.ts';
-import type { EvaluatorSettings, PosedTask } from './evaluator.ts';
+import { byteLength } from '../../../schema/bytes.ts';
+import { LIMITS } from '../../../schema/limits.ts';
+import { cutText } from '../../../schema/text.ts';
+import type { RunTrace, Trace, TraceEvent } from '../../../schema/trace.ts';
+import { unifiedDiff } from '../../../tree/views/diff.ts';
+import type { EvaluatorSettings, PosedTask } from '../evaluator.ts';
 import { outcomeOf, type RunResult } from './solve.ts';
 
 /** How a run ended says most about why it failed, so its last events keep more of their text. */

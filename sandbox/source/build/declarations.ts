@@ -35,10 +35,7 @@ function present(statement: ts.Statement): ts.Statement[] {
 
 /** The declarations that a harness is checked against, by file name, with no comments. */
 export function libraryDeclarations(): Record<string, string> {
-  const files = withReferences('es2025', new Map()).set(
-    'petri',
-    parse(join(ROOT, 'sandbox/engine2/check/globals.txt')),
-  );
+  const files = withReferences('es2025', new Map()).set('petri', parse(join(ROOT, 'sandbox/source/check/globals.txt')));
   const printer = ts.createPrinter({ removeComments: true, newLine: ts.NewLineKind.LineFeed });
   const print = (file: ts.SourceFile, statements: readonly ts.Statement[]): string =>
     statements

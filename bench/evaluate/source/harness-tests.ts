@@ -1,8 +1,9 @@
 // Runs the tests that harnesses ask for. They never run in a harness's own isolate, which is not given the task's tests.
-import type { TestJob } from '../../sandbox/api.ts';
-import { LIMITS } from '../../schema/limits.ts';
+import type { TestJob } from '../../../sandbox/api.ts';
+import { LIMITS } from '../../../schema/limits.ts';
+import type { Evaluator, PosedTask } from '../evaluator.ts';
 import type { DrivenRun } from './driven-run.ts';
-import { type Evaluator, type PosedTask, testedPart } from './evaluator.ts';
+import { testedPart } from './jobs.ts';
 
 /** The most that one call to the sandbox can use, unless a single test may use more. */
 const BATCH_FUEL = 4e9;

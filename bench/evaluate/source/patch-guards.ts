@@ -1,17 +1,13 @@
 import { diffLines } from 'diff';
-import { byteLength } from '../../schema/bytes.ts';
-import type { BlockedClass } from '../../schema/fields.ts';
-import type { PatchLimits } from '../../schema/settings.ts';
-import { type Conflict, endingLine, type MergeSides, mergeFiles } from '../../tree/rules/merge.ts';
-import { type Change, CONTRACT_PATH, changesBetween, type Files } from '../../tree/rules/patch.ts';
-import { sum } from '../../tree/rules/statistics.ts';
+import { byteLength } from '../../../schema/bytes.ts';
+import type { PatchLimits } from '../../../schema/derived.ts';
+import { type Conflict, endingLine, type MergeSides } from '../../../tree/rules/merge.ts';
+import { type Change, CONTRACT_PATH, changesBetween, type Files } from '../../../tree/rules/patch.ts';
+import { sum } from '../../../tree/rules/statistics.ts';
+import type { Fault } from '../scoring.ts';
+import { mergeFiles } from './merge.ts';
 
 const HARNESS_PATH = /^harness(\/[\p{L}\p{N}_-]+)+(\.[\p{L}\p{N}_-]+)*(?<!\.d)\.(ts|md|txt|json)$/u;
-
-export interface Fault {
-  blocked: BlockedClass;
-  evidence: string;
-}
 
 function outOfBounds(changes: Change[], child: Files, isRoot: boolean): string | undefined {
   for (const { path } of changes) {

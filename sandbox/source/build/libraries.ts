@@ -56,7 +56,7 @@ async function meterLibrary(name: string): Promise<string> {
   return (await transform(meterScript(body, surcharges), { minify: true })).code;
 }
 
-/** Lets a bundle import `metered:NAME`, as sandbox/engine2/metered/modules.d.ts declares it. */
+/** Lets a bundle import `metered:NAME`, as sandbox/source/metered/modules.d.ts declares it. */
 export function meteredLibraries(): Plugin {
   return {
     name: 'metered',

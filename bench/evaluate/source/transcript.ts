@@ -1,9 +1,10 @@
 // What one task's runs have asked of the models, and the replies that have been found.
-import type { MissingReply, Wanted } from '../../sandbox/api.ts';
-import { type Models, modelFor } from '../../schema/settings.ts';
-import { slotKey } from '../../schema/slots.ts';
-import type { ChatMessage, Reply, Slot } from '../../schema/tape.ts';
-import { sum } from '../../tree/rules/statistics.ts';
+import type { MissingReply, Wanted } from '../../../sandbox/api.ts';
+import { modelFor } from '../../../schema/derived.ts';
+import type { Models } from '../../../schema/settings.ts';
+import { slotKey } from '../../../schema/slots.ts';
+import type { ChatMessage, Reply, Slot } from '../../../schema/tape.ts';
+import { sum } from '../../../tree/rules/statistics.ts';
 
 export class Transcript {
   /** Requests that follow one another share their messages, so this grows with the turns and not with their square. */

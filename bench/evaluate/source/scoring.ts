@@ -1,0 +1,147 @@
+// How a version is screened, run and scored.
+
+import { patchLimits } from '../../../schema/derived.ts';
+import { contentId, sortFiles } from '../../../schema/ids.ts';
+import { LIMITS } from '../../../schema/limits.ts';
+import type { Failure, ReportedRun } from '../../../schema/report.ts';
+import { slotKey } from '../../../schema/slots.ts';
+import type { Task } from '../../../schema/task.ts';
+import { cutText, oneLine } from '../../../schema/text.ts';
+import type { Trace } from '../../../schema/trace.ts';
+import { sum } from '../../../tree/rules/statistics.ts';
+import type { Evaluator } from '../evaluator.ts';
+import type { Candidate, Evaluation, Fault, Scoring, TaskEvaluation, TaskSummary } from '../scoring.ts';
+import { patchFault } from './patch-guards.ts';
+import { everyRun, outcomeOf, type RunResult, runTask, type TaskRuns } from './solve.ts';
+import { failureTrace } from './trace.ts';
+
+/** About two and a half minutes. A host saves its work between tasks, so one task has to fit its CPU limit. */
+const TASK_FUEL = 1.5e10;
+
+async function screen(
+  { sandbox, settings }: Evaluator,
+  { harness, parent, merge }: Candidate,
+): Promise<Fault | undefined> {
+  return (
+    patchFault(parent, harness, patchLimits(settings.policy), merge) ??
+    (await sandbox.typecheck({ engine: settings.engine, harness })).fault
+  );
+}
+
+function resultOf(ran: RunResult): ReportedRun {
+  const files = ran.solve.end === 'solved' ? sortFiles(ran.solve.files) : [];
+  const solution = contentId({ protocol: 'petri/solution/1', files });
+  return { outcome: outcomeOf(ran) ?? 'harness-error', solution, tokens: ran.solve.tokens, cost: ran.cost };
+}
+
+function repeatsOf(runs: readonly RunResult[], { replies }: TaskRuns): TaskSummary['repeats'] {
+  const onTape = new Set(replies.map(slotKey));
+  return mergeRepeats(
+    runs.map(({ solve: { used } }) => {
+      const [first] = used;
+      if (!first) return undefined;
+      let held = 0;
+      while (onTape.has(slotKey({ ...first, repeat: held }))) held++;
+      return { held, used: used.filter((slot) => slot.request === first.request).length };
+    }),
+  );
+}
+
+function refusedCalls(runs: readonly RunResult[], { replies }: TaskRuns): number | undefined {
+  const refused = new Set(replies.filter((reply) => reply.tooLong !== undefined).map(slotKey));
+  return runs.flatMap(({ solve }) => solve.used).filter((slot) => refused.has(slotKey(slot))).length || undefined;
+}
+
+function mergeRepeats(all: TaskSummary['repeats'][]): TaskSummary['repeats'] {
+  const known = all.filter((repeats) => repeats !== undefined);
+  if (known.length === 0) return undefined;
+  return { held: Math.min(...known.map(({ held }) => held)), used: Math.max(...known.map(({ used }) => used)) };
+}
+
+function failureOf(trace: Trace | undefined): Failure | undefined {
+  const [commonest] = trace?.failures.toSorted((a, b) => b.runs.length - a.runs.length) ?? [];
+  if (!trace || !commonest) return undefined;
+  return {
+    task: trace.task,
+    failedRuns: sum(trace.failures.map((failure) => failure.runs.length)),
+    outcome: commonest.outcome,
+    why: oneLine(cutText(oneLine(commonest.output, 160), 240)),
+    trace: contentId(trace),
+  };
+}
+
+const passedEmpty = ({ attempts }: TaskRuns): boolean => attempts.some((ran) => ran.empty && outcomeOf(ran) === 'pass');
+
+async function evaluateTask(
+  evaluator: Evaluator,
+  { harness, parent }: Candidate,
+  task: Task,
+  before: readonly TaskSummary[],
+): Promise<TaskEvaluation> {
+  const fuelLeft = Math.min(TASK_FUEL, evaluator.settings.policy.fuel - sum(before.map((summary) => summary.fuel)));
+  const probes = parent ? everyRun(evaluator).map((attempt) => ({ ...attempt, empty: true })) : [];
+  const taskRuns = await runTask(evaluator, harness, task, [...probes, ...everyRun(evaluator)], fuelLeft);
+  const summary: TaskSummary = { task: task.id, fuel: taskRuns.fuel, leak: false, missing: [] };
+  // How far past the limit it got depends on how its runs were batched, which must not change the evidence.
+  if (taskRuns.fuel > fuelLeft) return { summary: { ...summary, fuel: fuelLeft + 1 }, missing: [] };
+
+  summary.leak =
+    parent !== undefined && passedEmpty(taskRuns) && !passedEmpty(await runTask(evaluator, parent, task, probes));
+  const runs = taskRuns.attempts.filter((ran) => !ran.empty);
+  const missing = runs.flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing : []));
+  summary.missing = missing.map(({ request, run, repeat }) => ({ request, run, repeat }));
+  if (missing.length > 0) return { summary, missing };
+
+  const trace = failureTrace(task, runs, evaluator.settings);
+  return {
+    summary: {
+      ...summary,
+      runs: runs.map(resultOf),
+      failure: failureOf(trace),
+      repeats: repeatsOf(runs, taskRuns),
+      refusedCalls: refusedCalls(runs, taskRuns),
+    },
+    trace,
+    missing,
+  };
+}
+
+function faultSoFar(evaluator: Evaluator, summaries: readonly TaskSummary[]): Fault | undefined {
+  const { fuel } = evaluator.settings.policy;
+  if (sum(summaries.map((summary) => summary.fuel)) > fuel) {
+    return {
+      blocked: 'too-costly',
+      evidence: `Its evaluation needs more than the ${fuel} fuel that this tree allows. Look for a loop that does not end.`,
+    };
+  }
+  const long = summaries.find((summary) => summary.fuel > TASK_FUEL);
+  if (long) {
+    const task = JSON.stringify(long.task);
+    return {
+      blocked: 'too-costly',
+      evidence: `Its runs of task ${task} need more than the ${TASK_FUEL} fuel that one task may use.`,
+    };
+  }
+  const leak = summaries.find((summary) => summary.leak);
+  const evidence = `With every model reply empty it passes task ${JSON.stringify(leak?.task)}, and its parent does not.`;
+  return leak && { blocked: 'answer-leak', evidence };
+}
+
+function conclude(evaluator: Evaluator, summaries: readonly TaskSummary[]): Evaluation {
+  const fault = faultSoFar(evaluator, summaries);
+  if (fault) return { end: 'blocked', ...fault };
+  const missing = [
+    ...new Map(summaries.flatMap((summary) => summary.missing).map((slot) => [slotKey(slot), slot])).values(),
+  ];
+  if (missing.length > 0)
+    return { end: 'not-scored', missing: { count: missing.length, slots: missing.slice(0, LIMITS.listedMissing) } };
+  return {
+    end: 'scored',
+    side: summaries.map(({ task, runs = [] }) => ({ task, runs })),
+    failures: summaries.flatMap((summary) => summary.failure ?? []),
+    repeats: mergeRepeats(summaries.map((summary) => summary.repeats)),
+    refusedCalls: sum(summaries.map((summary) => summary.refusedCalls ?? 0)) || undefined,
+  };
+}
+
+export const SCORING: Scoring = { screen, evaluateTask, faultSoFar, conclude };
