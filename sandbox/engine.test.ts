@@ -21,6 +21,7 @@ const snapOf = (engine) => JSON.parse(readFileSync(new URL(`testing/engine${engi
 
 const MANIFESTS = {
   1: 'dbb3258e8fab741dfdcb9bbdd5bd3b9b7ed0e3f8da7b9c00a44213304d37f8d3',
+  2: '8ad794dcab4e5d559bd7430cae53f702e0758cb09cdd6917a3e61a0140a8f371',
 };
 
 describe.each(ENGINE_NUMBERS)('engine %i', (engine) => {
@@ -29,8 +30,8 @@ describe.each(ENGINE_NUMBERS)('engine %i', (engine) => {
     expect(results[engine - 1]).toEqual(pinned.results);
     for (const [path, hash] of Object.entries(pinned.hashes ?? {}))
       expect(sha256Hex(readAsset(`engine${engine}/${path}`))).toBe(hash);
-    if (engine in MANIFESTS)
-      expect(sha256Hex(readFileSync(join(engineFolder(engine), 'manifest.json')))).toBe(MANIFESTS[engine]);
+
+    expect(sha256Hex(readFileSync(join(engineFolder(engine), 'manifest.json')))).toBe(MANIFESTS[engine]);
   });
 
   test('is refused by the build once any of its files has changed', () => {

@@ -856,10 +856,13 @@ var CODES = {
 var ERROR_CODES = Object.keys(CODES);
 var PetriError = class extends Error {
   code;
-  constructor(code, message) {
+  /** The seconds after which the same request can succeed, when that is known. */
+  retryAfter;
+  constructor(code, message, retryAfter) {
     super(message);
     this.name = "PetriError";
     this.code = code;
+    this.retryAfter = retryAfter;
   }
   get status() {
     return CODES[this.code][0];
