@@ -5,7 +5,6 @@ import { postReplies } from '../../client/owner.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { slotKey } from '../../schema/slots.ts';
 import type { Reply, Slot } from '../../schema/tape.ts';
-import { servedNames } from '../../tree/views/views.ts';
 import { plural } from '../../tree/views/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note } from '../print/output.ts';
@@ -13,7 +12,7 @@ import type { Journal } from './journal.ts';
 
 /** A format 1 tape has no place for the names, so there is nothing to hold a server to. */
 export function namesOnTape({ state }: AuditedTree, allowed?: readonly string[]): ServedNames | undefined {
-  return state.format.number > 1 ? new ServedNames(servedNames(state.tapes), allowed) : undefined;
+  return state.format.number > 1 ? new ServedNames(state.served, allowed) : undefined;
 }
 
 /** Another recorder may have filled some of the slots meanwhile, and the first recording stands. */

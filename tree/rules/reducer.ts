@@ -4,6 +4,7 @@ import type { KeysChanged, NodeSubmitted, TreeCreated, VerificationSigned } from
 import { barred, baselineUnder, decide, matchesHost, onlyUndoes, weigh } from './acceptance.ts';
 import { pairKey } from './ancestry.ts';
 import { Lookup } from './lookup.ts';
+import { addTape } from './recordings.ts';
 import { reduceReplication } from './replication.ts';
 import { countReports, createSealed, openLook, reduceSealed } from './sealed.ts';
 import { Standouts } from './standouts.ts';
@@ -28,6 +29,8 @@ function create(body: TreeCreated, { envelope, ...tip }: Entry, facts: Facts): T
     hosts: new Set([body.keys.host]),
     tip,
     tapes: [],
+    recordings: [],
+    served: [],
     topic: undefined,
     root: undefined,
     versions: [],
@@ -148,14 +151,7 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
       changeKeys(state, body);
       break;
     case 'TapeRecorded':
-      state.tapes.push({
-        id: body.tape,
-        key: body.recorder ?? envelope.pub,
-        source: body.source,
-        count: body.count,
-        served: body.served,
-        carried: body.recorder !== undefined,
-      });
+      addTape(state, body, envelope.pub);
       updateVersion(state, facts.refused?.node ?? '', (version) => {
         version.providerRefusal = facts.refused?.reason;
       });

@@ -4,6 +4,7 @@ import type { SealedSet } from '../../schema/sealed.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
 import type { EarlierTree } from '../../schema/succession.ts';
 import type { TapeSource } from '../../schema/tape.ts';
+import type { Recording } from '../../schema/views.ts';
 import type { Tip } from './chain.ts';
 import type { Lookup } from './lookup.ts';
 import type { Standouts } from './standouts.ts';
@@ -11,11 +12,12 @@ import type { Tally } from './tally.ts';
 import type { Look, Replication, Version } from './version.ts';
 
 export interface TapeEntry {
+  /** Its place among the tree's tapes, from 0. */
+  index: number;
   id: string;
   key: string;
   source: TapeSource;
   count: number;
-  served: Served[] | undefined;
   /** It came from the predecessor, where `key` recorded it. */
   carried: boolean;
 }
@@ -54,6 +56,10 @@ export interface TreeState {
   hosts: Set<string>;
   tip: Tip;
   tapes: TapeEntry[];
+  /** The count of replies from each key and source. */
+  recordings: Recording[];
+  /** The names that servers gave for the tree's models, each once. */
+  served: Served[];
   topic: { network: Network; topic: string } | undefined;
   root: Version | undefined;
   versions: Version[];

@@ -1,11 +1,11 @@
 import type { Served } from '../../schema/messages.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { TapeSource } from '../../schema/tape.ts';
-import type { Recording, TreeListing, TreeView, VerificationView, VersionView } from '../../schema/views.ts';
+import type { TreeListing, TreeView, VerificationView, VersionView } from '../../schema/views.ts';
 import { matchesHost } from '../rules/acceptance.ts';
 import { isoTime } from '../rules/chain.ts';
 import { looksLeft, openLook } from '../rules/sealed.ts';
-import type { TapeEntry, TreeState } from '../rules/state.ts';
+import type { TreeState } from '../rules/state.ts';
 import { signTestBp } from '../rules/statistics.ts';
 import { headOf } from '../rules/survey.ts';
 import type { Version, Vote } from '../rules/version.ts';
@@ -23,35 +23,20 @@ export const SOURCES: Record<TapeSource, string> = {
   sample: 'written as samples',
 };
 
-export function recordingsOf(tapes: readonly TapeEntry[]): Recording[] {
-  const recordings = new Map<string, Recording>();
-  for (const { key, source, count } of tapes) {
-    const replies = count + (recordings.get(key + source)?.replies ?? 0);
-    if (replies > 0) recordings.set(key + source, { key, source, replies });
-  }
-  return [...recordings.values()];
-}
-
-/** The names that servers gave for the tree's models, each once. */
-export function servedNames(tapes: readonly TapeEntry[]): Served[] {
-  const all = tapes.flatMap(({ served = [] }) => served);
-  return [...new Map(all.map((served) => [`${served.model} ${served.name}`, served])).values()];
-}
-
 const SHOWN_NAMES = 9;
 
-function servedClaim(tapes: readonly TapeEntry[]): string[] {
-  const names = servedNames(tapes).map(({ model, name }) => `${model} as ${JSON.stringify(name)}`);
+function servedClaim(served: readonly Served[]): string[] {
+  const names = served.map(({ model, name }) => `${model} as ${JSON.stringify(name)}`);
   const more = names.length > SHOWN_NAMES ? `, and ${names.length - SHOWN_NAMES} more` : '';
   return names.length > 0 ? [`The servers answered for ${names.slice(0, SHOWN_NAMES).join(', ')}${more}.`] : [];
 }
 
 /** What every view must say before its numbers. It depends on the ledger alone. */
 export function trustOf(state: TreeState): string[] {
-  const { settings, tapes, topic, keys, sealed } = state;
+  const { settings, recordings, served, topic, keys, sealed } = state;
   const sealedSources = new Set(sealed?.tapes.map(({ source }) => source));
   const counts = new Map<TapeSource, number>();
-  for (const { source, count } of tapes) if (count > 0) counts.set(source, count + (counts.get(source) ?? 0));
+  for (const { source, replies } of recordings) counts.set(source, replies + (counts.get(source) ?? 0));
   const claims = [...counts].map(([source, count]) => `${plural(count, 'reply', 'replies')} ${SOURCES[source]}`);
   for (const source of sealedSources) claims.push(`sealed replies ${SOURCES[source]}`);
   const verifiers =
@@ -61,7 +46,7 @@ export function trustOf(state: TreeState): string[] {
       ? ["These replies are model-written samples, not a provider's recording."]
       : []),
     claims.length > 0 ? `The recorders say: ${claims.join('; ')}.` : 'No replies are on tape yet.',
-    ...servedClaim(tapes),
+    ...servedClaim(served),
     restsOn(state),
     settings.solo
       ? 'Self-verified: this is a solo tree, so one person may hold every key.'
@@ -175,7 +160,6 @@ function sealedView({ sealed }: TreeState): Pick<TreeView, 'sealed' | 'looksLeft
 
 export function treeView(state: TreeState): TreeView {
   const { bench, engine, runs, policy, budget, models, prices, predecessor } = state.settings;
-  const served = servedNames(state.tapes);
   const root = landmark(state.root);
   const head = landmark(headOf(state));
   return {
@@ -188,7 +172,7 @@ export function treeView(state: TreeState): TreeView {
     successor: state.succeeded?.successor,
     models,
     prices,
-    served: served.length > 0 ? served : undefined,
+    served: state.served.length > 0 ? [...state.served] : undefined,
     ...sealedView(state),
     bench,
     tasks: state.tasks,
@@ -204,7 +188,7 @@ export function treeView(state: TreeState): TreeView {
     root,
     head,
     liftBp: head?.scoreBp === undefined || root?.scoreBp === undefined ? undefined : head.scoreBp - root.scoreBp,
-    recordings: recordingsOf(state.tapes),
+    recordings: state.recordings.map((recording) => ({ ...recording })),
     topic: state.topic,
     trust: trustOf(state),
   };

@@ -1,7 +1,7 @@
 import type { Area } from '../../../schema/fields.ts';
 import type { AreaView } from '../../../schema/views.ts';
+import type { Group } from '../../rules/groups.ts';
 import type { TreeState } from '../../rules/state.ts';
-import type { Group } from '../../rules/tally.ts';
 import { numberOf } from '../../rules/version.ts';
 import { signedBp } from '../words.ts';
 import { columns, lines, type Row, rowsOf, type Section } from './layout.ts';

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../../schema/report.ts';
+import type { Groups } from '../../rules/groups.ts';
 import type { TreeState } from '../../rules/state.ts';
-import type { Groups } from '../../rules/tally.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
 import { dollars } from '../costs.ts';
@@ -74,7 +74,7 @@ export function spine(state: TreeState, path: Version[]): Section {
 }
 
 /** Versions with one harness make one row, whatever motifs they came under. The latest row is first. */
-function grouped({ ranked }: Groups<Version>, row: (version: Version) => Row): Section['optional'] {
+function grouped({ ranked }: Groups, row: (version: Version) => Row): Section['optional'] {
   return rowsOf(ranked, 'failures', ({ versions }) => {
     const [latest, ...shown] = versions.slice(0, 1 + SHOWN_REPEATS);
     const { text, names = [] } = latest ? row(latest) : { text: '' };

@@ -1,9 +1,11 @@
 // The maps that grow with the log. A snapshot keeps them a row for each key, and they leave memory when it is saved.
 import { LRUCache } from 'lru-cache';
+import { Group } from '../../../tree/rules/groups.ts';
 import type { Lookup } from '../../../tree/rules/lookup.ts';
 import type { TreeState } from '../../../tree/rules/state.ts';
 import type { LedgerStorage } from '../../db/ledger-storage.ts';
-import { indexOf } from './versions.ts';
+import { fillGroup, saveGroup } from './tally.ts';
+import { atIn, indexOf } from './versions.ts';
 
 /** One write asks for the same few keys several times. */
 const CACHED_KEYS = 2048;
@@ -50,8 +52,15 @@ function storedLookup<Value>(
 }
 
 export function lookupsOf(storage: LedgerStorage, prefix: string, state: TreeState): StoredLookup[] {
-  const { versions } = state;
+  const { versions, tally } = state;
+  const groups: Codec<Group> = {
+    encode: (group) => JSON.stringify(saveGroup(group)),
+    decode: (text) => fillGroup(new Group(), JSON.parse(text), atIn(versions)),
+  };
   return [
+    storedLookup(storage, `${prefix}motif/`, tally.motifs.byKey, groups),
+    storedLookup(storage, `${prefix}rejected/`, tally.rejected.byKey, groups),
+    storedLookup(storage, `${prefix}unscorable/`, tally.unscorable.byKey, groups),
     storedLookup(storage, `${prefix}receipt/`, state.receipts, { encode: String, decode: Number }),
     storedLookup(storage, `${prefix}id/`, state.byId, {
       encode: ({ index }) => String(index),

@@ -2,10 +2,10 @@
 import { formatOf } from '../../../schema/formats.ts';
 import { Lookup } from '../../../tree/rules/lookup.ts';
 import { type Specialist, Standouts } from '../../../tree/rules/standouts.ts';
-import type { SealedState, TreeState } from '../../../tree/rules/state.ts';
+import type { SealedState, TapeEntry, TreeState } from '../../../tree/rules/state.ts';
 import type { Look, Replication, Version } from '../../../tree/rules/version.ts';
 import { loadTally, type SavedTally, saveTally } from './tally.ts';
-import { indexOf } from './versions.ts';
+import { atIn, indexOf } from './versions.ts';
 
 type With<Base, Changes> = Omit<Base, keyof Changes> & Changes;
 
@@ -20,6 +20,7 @@ export type Summary = With<
     hosts: string[];
     root: number | undefined;
     versions: number;
+    tapes: number;
     unscored: number[];
     unchecked: number[];
     sealed: SavedSealed | undefined;
@@ -39,6 +40,7 @@ export function summarize(state: TreeState): Summary {
     hosts: [...state.hosts],
     root: state.root?.index,
     versions: state.versions.length,
+    tapes: state.tapes.length,
     unscored: [...state.unscored].map(indexOf),
     unchecked: [...state.unchecked].map(indexOf),
     sealed: sealed && {
@@ -59,12 +61,8 @@ export function summarize(state: TreeState): Summary {
 }
 
 /** Its lookups are empty. */
-export function stateOf(summary: Summary, versions: Version[]): TreeState {
-  function at(index: number): Version {
-    const version = versions[index];
-    if (!version) throw new Error(`The snapshot has no version ${index}.`);
-    return version;
-  }
+export function stateOf(summary: Summary, versions: Version[], tapes: TapeEntry[]): TreeState {
+  const at = atIn(versions);
   const { sealed, standouts } = summary;
   const replications = new Map(summary.replications.map((each) => [each.id, { ...each, version: at(each.version) }]));
   return {
@@ -73,6 +71,7 @@ export function stateOf(summary: Summary, versions: Version[]): TreeState {
     hosts: new Set(summary.hosts),
     root: versions[summary.root ?? -1],
     versions,
+    tapes,
     byId: new Lookup(),
     byHarness: new Lookup(),
     receipts: new Lookup(),

@@ -13,7 +13,17 @@ export interface VersionRow
   replications: string[];
 }
 
+export type VersionAt = (index: number) => Version;
+
 export const indexOf = ({ index }: Version): number => index;
+
+export function atIn(versions: readonly Version[]): VersionAt {
+  return (index) => {
+    const version = versions[index];
+    if (!version) throw new Error(`The snapshot has no version ${index}.`);
+    return version;
+  };
+}
 
 export function toRow({ look: _look, ...version }: Version): VersionRow {
   const { parent, merges, baseline, repeatOf, votes, counted, replications } = version;
@@ -42,18 +52,4 @@ export function fromRow(row: VersionRow, { versions, sealed, replications }: Tre
     look: sealed?.looks.find((look) => look.version.index === row.index),
     replications: row.replications.flatMap((id) => replications.get(id) ?? []),
   };
-}
-
-/** Versions that load when anything but their `index` is used. The rules cannot tell them from any others. */
-export function lazyVersions(count: number, load: (index: number) => Version): Version[] {
-  const whole = (stub: Version): Version => (Object.hasOwn(stub, 'id') ? stub : Object.assign(stub, load(stub.index)));
-  const handler: ProxyHandler<Version> = {
-    get: (stub, field) => (field === 'index' ? stub.index : Reflect.get(whole(stub), field)),
-    set: (stub, field, value) => Reflect.set(whole(stub), field, value),
-    has: (stub, field) => Reflect.has(whole(stub), field),
-    ownKeys: (stub) => Reflect.ownKeys(whole(stub)),
-    getOwnPropertyDescriptor: (stub, field) => Reflect.getOwnPropertyDescriptor(whole(stub), field),
-  };
-  // The handler fills in the other fields before any of them is seen.
-  return Array.from({ length: count }, (_, index) => new Proxy({ index } as Version, handler));
 }
