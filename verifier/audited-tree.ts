@@ -9,10 +9,10 @@ import { Count, Id, Key } from '../schema/fields.ts';
 import { inFormat } from '../schema/formats.ts';
 import { Network, type TopicBound } from '../schema/messages.ts';
 import type { ObjectSource } from '../schema/objects.ts';
-import { readListedTask, readObject, readVersionFiles } from '../schema/objects.ts';
+import { readObject, readVersionFiles } from '../schema/objects.ts';
 import type { Reply, Slot } from '../schema/tape.ts';
 import { Tape } from '../schema/tape.ts';
-import { Bench, type Task } from '../schema/task.ts';
+import type { Task } from '../schema/task.ts';
 import { auditLine } from '../tree/audit/audit.ts';
 import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { scoreSide } from '../tree/rules/measure.ts';
@@ -21,7 +21,10 @@ import type { TreeState } from '../tree/rules/state.ts';
 import { headOf, resolveVersion } from '../tree/rules/survey.ts';
 import type { Version } from '../tree/rules/version.ts';
 import { scoreOf } from '../tree/rules/version.ts';
+import { type SavedWork, UNSAVED } from './saved-work.ts';
+import type { TaskSource } from './sides.ts';
 import { TapeReader } from './tape-reader.ts';
+import { readTasks } from './task-reader.ts';
 
 /** A tree as it was last seen. */
 export const Seen = z.object({
@@ -47,6 +50,7 @@ export interface Memory {
 }
 
 const FETCHES = 6;
+const LINES_A_SAVE = 1000;
 
 /** A server's tree, taken on no trust: each entry is audited and each object is hashed. */
 export class AuditedTree {
@@ -54,23 +58,30 @@ export class AuditedTree {
   readonly name: string;
   /** Every topic that the log has bound, in order, with the time that it gives for that. */
   readonly topics: (TopicBound & { nanos: string })[] = [];
+  readonly saved: SavedWork;
   readonly #memory: Memory | undefined;
   readonly #chains: string[] = [];
   readonly #tapeReader = new TapeReader((id) => this.objects(id));
   #state: TreeState | undefined;
   #lastLine = '';
-  #tasks: Task[] | undefined;
+  readonly #unsavedLines: string[] = [];
+  #taskSource: TaskSource | undefined;
 
-  constructor(client: PetriClient, name: string, memory: Memory | undefined) {
+  constructor(client: PetriClient, name: string, memory: Memory | undefined, saved = UNSAVED) {
     this.client = client;
     this.name = name;
+    this.saved = saved;
     this.#memory = memory;
   }
 
-  static async open(client: PetriClient, name: string, memory?: Memory): Promise<AuditedTree> {
-    const tree = new AuditedTree(client, name, memory);
-    await tree.sync();
-    return tree;
+  static async open(client: PetriClient, name: string, memory?: Memory, saved = UNSAVED): Promise<AuditedTree> {
+    const tree = new AuditedTree(client, name, memory, saved);
+    // Each of these was audited before it was saved.
+    for await (const line of saved.read('log')) tree.#add(line, JSON.parse(line));
+    if (await tree.#catchUp()) return tree;
+    // The saved log is only a cache. What was seen before decides whether the host's other history is refused.
+    await saved.discard();
+    return AuditedTree.open(client, name, memory, saved);
   }
 
   /** It is built from the log alone, so it has statuses and scores but no areas or token counts. */
@@ -79,11 +90,17 @@ export class AuditedTree {
     return this.#state;
   }
 
+  get lastLine(): string {
+    return this.#lastLine;
+  }
+
   chainAt(seq: number): string | undefined {
     return this.#chains[seq - 1];
   }
 
-  #rewritten(seq: number): PetriError {
+  /** What is saved may be of either history, so only the memory of the last head stays. */
+  async #rewritten(seq: number): Promise<PetriError> {
+    await this.saved.discard();
     const remedy = this.#memory ? ` ${this.#memory.howToForget}` : '';
     return new PetriError(
       'integrity',
@@ -91,28 +108,49 @@ export class AuditedTree {
     );
   }
 
-  /** Audits the entries that are new. It asks for the last known one again, and so notices a history that changed. */
+  /** Audits the entries that are new. */
   async sync(): Promise<void> {
+    if (!(await this.#catchUp())) throw await this.#rewritten(this.#chains.length);
+  }
+
+  /** It asks for the last known entry again, and gives false if the host no longer serves that. */
+  async #catchUp(): Promise<boolean> {
     const seen = await this.#memory?.load();
     const known = this.#chains.length;
     let overlapped = known === 0;
     try {
       for await (const line of this.client.log(this.name, Math.max(0, known - 1))) {
-        if (overlapped) this.#add(line, await auditLine(this.#state, line));
+        if (overlapped) await this.#audit(line);
         else if (line === this.#lastLine) overlapped = true;
         else break;
       }
     } catch (error) {
       if (!(error instanceof PetriError && error.code === 'not-found' && (seen || known > 0))) throw error;
     }
-    if (!overlapped) throw this.#rewritten(known);
-    if (seen && this.chainAt(seen.seq) !== seen.chain) throw this.#rewritten(seen.seq);
+    if (!overlapped) return false;
+    if (seen && this.chainAt(seen.seq) !== seen.chain) throw await this.#rewritten(seen.seq);
 
     const { settings } = this.state;
-    if (settings.tree !== this.name)
+    if (settings.tree !== this.name) {
+      await this.saved.discard();
       throw new PetriError('integrity', `The host serves the log of ${settings.tree} as ${this.name}.`);
+    }
+    await this.#saveLines();
     const now = seenNow(this.state, seen);
     if (seen?.seq !== now.seq) await this.#memory?.save(now);
+    return true;
+  }
+
+  async #audit(line: string): Promise<void> {
+    this.#add(line, await auditLine(this.#state, line));
+    if (this.#unsavedLines.push(line) < LINES_A_SAVE) return;
+    await this.#saveLines();
+    this.saved.pauseIfSpent();
+  }
+
+  async #saveLines(): Promise<void> {
+    await this.saved.write('log', this.#chains.length - this.#unsavedLines.length, this.#unsavedLines);
+    this.#unsavedLines.length = 0;
   }
 
   #add(line: string, entry: Awaited<ReturnType<typeof auditLine>>): void {
@@ -154,14 +192,15 @@ export class AuditedTree {
     return readVersionFiles(this.objects, version.id);
   }
 
+  async taskSource(): Promise<TaskSource> {
+    this.#taskSource ??= await readTasks(this.objects, this.state.settings.bench);
+    return this.#taskSource;
+  }
+
   async tasks(): Promise<Task[]> {
-    const source = this.objects;
-    this.#tasks ??= await mapConcurrently(
-      (await readObject(source, this.state.settings.bench, Bench)).tasks,
-      FETCHES,
-      (listed) => readListedTask(source, listed),
-    );
-    return this.#tasks;
+    const tasks: Task[] = [];
+    for await (const task of (await this.taskSource()).from(0)) tasks.push(task);
+    return tasks;
   }
 
   /** The tapes from place `from` up to `to`, in the log's order. */
@@ -170,7 +209,10 @@ export class AuditedTree {
   }
 
   #readNewTapes(): Promise<void> {
-    return this.#tapeReader.catchUp(this.state.tapes.map(({ id }) => id));
+    return this.#tapeReader.catchUp(
+      this.state.tapes.map(({ id }) => id),
+      this.saved,
+    );
   }
 
   /** The replies that stand on the log's tapes for these slots' requests, in any run and repeat. */

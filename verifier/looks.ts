@@ -1,5 +1,5 @@
 // A verifier's work on the sealed tasks, the same in the CLI, in a verifier's own worker and in an audit.
-import { evaluateLook } from '../bench/evaluate/sealed.ts';
+import { concludeLook } from '../bench/evaluate/sealed.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { shortId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
@@ -10,31 +10,34 @@ import { isSameResult, openLook } from '../tree/rules/sealed.ts';
 import { type TreeState, tiedTo } from '../tree/rules/state.ts';
 import { type Look, numberOf, type Version } from '../tree/rules/version.ts';
 import type { AuditedTree } from './audited-tree.ts';
+import { resultsOf, type SavedWork, UNSAVED } from './saved-work.ts';
 import { SealedTasks } from './sealed-tasks.ts';
-
-type Progress = (done: number, total: number) => void;
+import { type Progress, runSides } from './sides.ts';
 
 interface TreeRecord {
   state: TreeState;
   objects: ObjectSource;
+  saved?: SavedWork;
 }
 
 async function runLook(
-  { state, objects }: TreeRecord,
+  { state, objects, saved = UNSAVED }: TreeRecord,
   tasks: SealedTasks,
   sandbox: Sandbox,
   { number, version, against, tapes }: Look,
   progress?: Progress,
 ): Promise<LookResult> {
   const { set } = requireSealed(state);
-  const [evaluator, candidate, head] = await Promise.all([
-    tasks.evaluator(sandbox, tapes),
-    readVersionFiles(objects, version.id),
-    readVersionFiles(objects, against.id),
-  ]);
-  let done = 0;
-  const plan = { set, bench: tasks.bench, look: number, metric: version.metric, candidate, head };
-  return evaluateLook(evaluator, plan, () => progress?.(++done, 2 * set.tasks));
+  const { bench } = tasks;
+  const sideOf = async (name: string, { id }: Version) => ({
+    list: `${resultsOf(version.id)}look-${number}-${tapes}-${name}`,
+    candidate: { harness: await readVersionFiles(objects, id) },
+  });
+  const sides = await Promise.all([sideOf('candidate', version), sideOf('head', against)]);
+  const evaluator = await tasks.evaluator(sandbox, tapes);
+  const source = { count: set.tasks, from: (first: number) => bench.tasks.slice(first) };
+  const evaluations = await runSides({ evaluator, tasks: source, saved, progress }, sides);
+  return concludeLook(evaluator, { set, bench, look: number, metric: version.metric }, evaluations);
 }
 
 /** Whether the open look waits for this key's first report. */
@@ -63,7 +66,7 @@ export async function verifyLook(
 ): Promise<LookRun | undefined> {
   const able = (): Signer[] => signers.filter(({ pub }) => look && !barredFromLook(tree.state, look, pub));
   if (!look || able().length === 0) return undefined;
-  const tasks = await SealedTasks.open(tree.state, tree.objects, able()[0]);
+  const tasks = await SealedTasks.open(tree.state, tree.objects, able()[0], tree.saved);
   const result = await runLook(tree, tasks, sandbox, look, progress);
   await tree.sync();
   let signed = false;

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { evaluateLook } from '../bench/evaluate/sealed.ts';
+import { scoreTasks } from '../bench/evaluate/evaluate.ts';
+import { concludeLook } from '../bench/evaluate/sealed.ts';
 import { sandbox, scripted, TASK } from '../bench/evaluate/testing/scripted.ts';
 import { grantsOf, postSealedReplies, sealedKeyOf, sealTasks } from '../client/sealing.ts';
 import { harnessOf } from '../sandbox/testing/jobs.ts';
@@ -99,11 +100,13 @@ test('a look fails in one way whether a side is worse, lacks a reply or runs out
     `return { files: [{ path: 'solution.js', contents: 'function f() { return ${value}; }' }] };`;
   const asking = "await ctx.model.complete({ messages: [{ role: 'user', content: 'x' }] }); return { files: [] };";
   const evaluator = scripted(() => undefined, { policy: { maxPBp: 5000, fuel: 2e7 } });
-  const look = (candidate, head, salt = 'a') =>
-    evaluateLook(evaluator, {
-      ...{ set: { tasks: 1, runs: 1, looks: 1 }, bench: { salt, tasks: [TASK] }, look: 1, metric: 'score' },
-      ...{ candidate: harnessOf(candidate), head: harnessOf(head) },
-    });
+  const score = (body) => scoreTasks(evaluator, { harness: harnessOf(body) }, [TASK]);
+  const look = async (candidate, head, salt = 'a') =>
+    concludeLook(
+      evaluator,
+      { set: { tasks: 1, runs: 1, looks: 1 }, bench: { salt, tasks: [TASK] }, look: 1, metric: 'score' },
+      [await score(candidate), await score(head)],
+    );
   const passed = await look(solving(1), solving(0));
   expect(passed).toMatchObject({ passed: true, totals: { gained: 1 } });
   expect((await look(solving(1), solving(0), 'b')).results).not.toBe(passed.results);

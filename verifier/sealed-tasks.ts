@@ -14,6 +14,7 @@ import { Bench } from '../schema/task.ts';
 import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import type { TreeState } from '../tree/rules/state.ts';
+import { type SavedWork, UNSAVED } from './saved-work.ts';
 import { KEPT_CHARS, TapeReader } from './tape-reader.ts';
 
 const FETCHES = 4;
@@ -27,11 +28,13 @@ export class SealedTasks {
   readonly #state: TreeState;
   readonly #source: ObjectSource;
   readonly #tapes: TapeReader;
+  readonly #saved: SavedWork;
 
-  constructor(state: TreeState, source: ObjectSource, identity: string, bench: SealedBench) {
+  constructor(state: TreeState, source: ObjectSource, identity: string, bench: SealedBench, saved = UNSAVED) {
     this.bench = bench;
     this.#state = state;
     this.#source = source;
+    this.#saved = saved;
     this.#tapes = new TapeReader(source, KEPT_CHARS, async (parts) => {
       // A host cannot refuse a tape that does not open, so such a tape holds no replies and spoils no other.
       const tape = await decryptParts(identity, await readParts(source, parts.split(',')), SealedTape);
@@ -42,19 +45,20 @@ export class SealedTasks {
   }
 
   /** Needs no signer once the key is revealed. */
-  static async open(state: TreeState, source: ObjectSource, signer?: Signer): Promise<SealedTasks> {
+  static async open(state: TreeState, source: ObjectSource, signer?: Signer, saved?: SavedWork): Promise<SealedTasks> {
     const { set } = requireSealed(state);
     const identity = await sealedKeyOf(state, signer);
     const bench = await decryptParts(identity, await readParts(source, set.parts), SealedBench);
     const ids = new Set(bench?.tasks.map(({ id }) => id));
     if (!bench || contentId(bench) !== set.commitment || bench.tasks.length !== set.tasks || ids.size !== set.tasks)
       throw new PetriError('integrity', "The sealed tasks are not those that the tree's first entry commits to.");
-    return new SealedTasks(state, source, identity, bench);
+    return new SealedTasks(state, source, identity, bench, saved);
   }
 
   /** The replies that stand for these slots' requests, among the first `count` sealed tapes. */
   async replies(slots: readonly Slot[], count?: number): Promise<Reply[]> {
-    await this.#tapes.catchUp(requireSealed(this.#state).tapes.map(({ parts }) => parts.join()));
+    const tapes = requireSealed(this.#state).tapes.map(({ parts }) => parts.join());
+    await this.#tapes.catchUp(tapes, this.#saved, 'sealed-tapes');
     return this.#tapes.find(slots, count);
   }
 

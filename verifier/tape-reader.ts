@@ -4,9 +4,12 @@ import { ReplyIndex } from '../bench/evaluate/tape.ts';
 import { type ObjectSource, readObject } from '../schema/objects.ts';
 import { type Reply, type Slot, Tape } from '../schema/tape.ts';
 import { mapConcurrently } from '../tree/audit/concurrent.ts';
+import { type SavedWork, UNSAVED } from './saved-work.ts';
 
 const FETCHES = 4;
-export const KEPT_CHARS = 32_000_000;
+/** A look has two readers, and an isolate has 128 MB. */
+export const KEPT_CHARS = 16_000_000;
+const TAPES_A_SAVE = 16;
 
 /** Two requests that share one only cost a needless read. */
 const markOf = (request: string): number => Number.parseInt(request.slice(0, 8), 16);
@@ -54,14 +57,30 @@ export class TapeReader {
     });
   }
 
-  /** `ids` are all of a tree's tapes so far, in the log's order. */
-  async catchUp(ids: readonly string[]): Promise<void> {
-    const known = this.#tapes.length;
-    const read = await mapConcurrently(ids.slice(known), FETCHES, async (id) => {
-      const requests = (await this.#kept.forceFetch(id)).requests();
-      return { id, marks: Uint32Array.from(requests, markOf).sort() };
-    });
-    for (const [i, tape] of read.entries()) this.#tapes[known + i] = tape;
+  async #marksOf(id: string): Promise<Uint32Array> {
+    return Uint32Array.from((await this.#kept.forceFetch(id)).requests(), markOf).sort();
+  }
+
+  /** `ids` are all of a tree's tapes so far, in the log's order. One whose marks are saved in `list` is not read. */
+  async catchUp(ids: readonly string[], saved: SavedWork = UNSAVED, list = 'tapes'): Promise<void> {
+    let known = this.#tapes.length;
+    if (known === 0 && ids.length > 0) {
+      for await (const text of saved.read(list)) {
+        const id = ids[known];
+        if (id) this.#tapes[known++] = { id, marks: Uint32Array.from(JSON.parse(text)) };
+      }
+    }
+    for (; known < ids.length; known += TAPES_A_SAVE) {
+      const batch = ids.slice(known, known + TAPES_A_SAVE);
+      const read = await mapConcurrently(batch, FETCHES, async (id) => ({ id, marks: await this.#marksOf(id) }));
+      await saved.write(
+        list,
+        known,
+        read.map(({ marks }) => `[${marks}]`),
+      );
+      for (const [i, tape] of read.entries()) this.#tapes[known + i] = tape;
+      saved.pauseIfSpent();
+    }
   }
 
   /** The replies that stand for these slots' requests, in any run and repeat, among the first `count` tapes. */

@@ -1,6 +1,6 @@
 // A verifier's work, the same in the CLI and in a verifier's own worker.
 import { candidateIds, readCandidate } from '../bench/evaluate/candidate.ts';
-import { evaluate, scoreTasks } from '../bench/evaluate/evaluate.ts';
+import { requireEngine } from '../bench/evaluate/evaluator.ts';
 import type { Evaluation } from '../bench/evaluate/scoring.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { PetriError } from '../schema/errors.ts';
@@ -18,6 +18,8 @@ import { numberOf, scoreOf } from '../tree/rules/version.ts';
 import { STANDINGS } from '../tree/views/explain.ts';
 import type { AuditedTree } from './audited-tree.ts';
 import { lookAwaits } from './looks.ts';
+import { resultsOf } from './saved-work.ts';
+import { type Progress, runSides, type SidePlan } from './sides.ts';
 
 export interface Rerun extends Measured {
   version: Version;
@@ -26,8 +28,6 @@ export interface Rerun extends Measured {
   /** The fields in which the host's check differs from this run. Empty when they agree. */
   differences: string[];
 }
-
-export type Progress = (done: number, total: number) => void;
 
 /** Checks that what the log says of a version follows from the objects that it names. */
 async function inspectEntries(tree: AuditedTree, version: Version): Promise<void> {
@@ -74,20 +74,19 @@ export async function rerun(
 ): Promise<Rerun> {
   requireScored(version);
   const { baseline } = version;
-  const [evaluator, tasks, evaluated, baselineHarness] = await Promise.all([
-    tree.evaluator(sandbox),
-    tree.tasks(),
+  requireEngine(tree.state.settings);
+  const [tasks, evaluated, baselineHarness] = await Promise.all([
+    tree.taskSource(),
     readCandidate(tree.objects, candidateIds(version)),
     baseline && tree.files(baseline),
     inspectEntries(tree, version),
   ]);
-  let done = 0;
-  const onTask = (): void => progress?.(++done, tasks.length * (baseline ? 2 : 1));
-  const [ours, theirs] = await Promise.all([
-    evaluate(evaluator, evaluated, tasks, onTask),
-    baselineHarness && scoreTasks(evaluator, { harness: baselineHarness }, tasks, onTask),
-  ]);
-  const candidate = sideOf(ours, version);
+  const lists = resultsOf(version.id);
+  const sides: SidePlan[] = [{ list: `${lists}candidate`, candidate: evaluated, screens: true }];
+  if (baselineHarness) sides.push({ list: `${lists}baseline`, candidate: { harness: baselineHarness } });
+  const evaluator = await tree.evaluator(sandbox);
+  const [ours, theirs] = await runSides({ evaluator, tasks, saved: tree.saved, progress }, sides);
+  const candidate = ours ? sideOf(ours, version) : [];
   const parent = theirs && baseline ? sideOf(theirs, baseline) : [];
   const measured = buildReport(tree.name, version.id, candidate, parent);
   const check = scoreOf(version);

@@ -1,5 +1,5 @@
 // What a host writes down while it anchors. anchors.ts reads the result.
-import { and, asc, eq, isNull, lt, sql } from 'drizzle-orm';
+import { and, asc, eq, gt, isNull, lt, sql } from 'drizzle-orm';
 import type { Entry, Envelope } from '../../schema/envelope.ts';
 import type { KeysChanged, TreeCreated } from '../../schema/messages.ts';
 import { checkpoints, entries, notes, trees } from '../../schema/tables.ts';
@@ -91,9 +91,15 @@ export async function keyEntries(db: Database, tree: string): Promise<Envelope<T
   return rows.map(({ line }): Entry<TreeCreated | KeysChanged> => JSON.parse(line)).map((entry) => entry.envelope);
 }
 
-/** Trees whose last seq is not the one in their note. The order is random, so that failing ones crowd out no other. */
-export async function movedTrees(db: Database, notePrefix: string, limit: number): Promise<string[]> {
+/** The trees after this name, in order, whose last seq is not the one in their note. */
+export async function movedTrees(db: Database, notePrefix: string, after: string, limit: number): Promise<string[]> {
   const moved = sql`(select max(e.seq) from entries e where e.tree = trees.name)
     is not (select cast(n.value as integer) from notes n where n.name = ${notePrefix} || trees.name)`;
-  return (await db.select().from(trees).where(moved).orderBy(sql`random()`).limit(limit)).map((row) => row.name);
+  const rows = await db
+    .select()
+    .from(trees)
+    .where(and(gt(trees.name, after), moved))
+    .orderBy(asc(trees.name))
+    .limit(limit);
+  return rows.map((row) => row.name);
 }

@@ -22,8 +22,12 @@ export async function takeLease(db: Database, name: string, holder: string, now 
 }
 
 /** Does the work while it holds the lease of this name. It gives nothing if another holds it. */
-export async function withLease<T>(db: Database, name: string, work: () => Promise<T>): Promise<T | undefined> {
-  const holder = crypto.randomUUID();
+export async function withLease<T>(
+  db: Database,
+  name: string,
+  work: () => Promise<T>,
+  holder: string = crypto.randomUUID(),
+): Promise<T | undefined> {
   if (!(await takeLease(db, name, holder))) return undefined;
   let renewal: Promise<unknown> | undefined;
   const timer = setInterval(() => {

@@ -1,15 +1,37 @@
+import { ask } from '../ledger/remote.ts';
 import { logError } from '../platform/log.ts';
-import type { JobMessage, QueueMessage } from '../platform/messages.ts';
+import type { JobMessage, QueueMessage, Round } from '../platform/messages.ts';
 import type { Platform } from '../platform/platform.ts';
 import { runCheck } from './check/host-check.ts';
 import { noteHeartbeat } from './heartbeat.ts';
+import { anchorTree } from './hedera/push.ts';
+import { CRON_MS } from './scheduled.ts';
+import { sweep } from './sweep.ts';
+import { emptyRun, verifyPiece } from './verify/rounds.ts';
+import { verifierOf } from './verify/upstream.ts';
 
-function runJob(platform: Platform, message: JobMessage): Promise<void> {
+async function verify(platform: Platform, tree: string, round?: Round): Promise<void> {
+  const verifier = await verifierOf(platform);
+  if (verifier) await verifyPiece(verifier, tree, emptyRun(verifier), round);
+}
+
+/** A later tick has sent another by now. Dropping this one keeps slow work from piling up. */
+const isOvertaken = ({ sentAt }: { sentAt: number }): boolean => Date.now() - sentAt > CRON_MS;
+
+async function runJob(platform: Platform, message: JobMessage): Promise<void> {
   switch (message.job) {
+    case 'sweep':
+      return sweep(platform, message.of, message.after);
+    case 'anchor':
+      return isOvertaken(message) ? undefined : anchorTree(platform, message.tree);
+    case 'verify':
+      return isOvertaken(message) ? undefined : verify(platform, message.tree);
+    case 'resume':
+      return verify(platform, message.tree, message.round);
+    case 'retry':
+      return ask(platform, message.tree, 'retry');
     case 'probe':
       return noteHeartbeat(platform.db, 'queue', message.sentAt);
-    default:
-      throw new Error('This release does not know that job.');
   }
 }
 

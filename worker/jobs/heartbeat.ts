@@ -20,3 +20,14 @@ export async function probeQueue({ enqueue }: Platform): Promise<number> {
   await enqueue({ job: 'probe', sentAt });
   return sentAt;
 }
+
+const DELIVERY_MS = 20_000;
+
+/** Waits for the probe that was sent at this time. */
+export async function isDelivered(db: Database, sentAt: number): Promise<boolean> {
+  for (let pause = 5; Date.now() - sentAt < DELIVERY_MS; pause = Math.min(2 * pause, 500)) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    if (((await lastHeartbeat(db, 'queue')) ?? 0) >= sentAt) return true;
+  }
+  return false;
+}

@@ -1,14 +1,18 @@
 import { logError } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
 import { noteHeartbeat } from './heartbeat.ts';
-import { anchorMovedTrees } from './hedera/push.ts';
-import { verifierTick } from './verify/rounds.ts';
+import { activeOperator } from './hedera/push.ts';
+import { verifierOf } from './verify/upstream.ts';
 
-/** The cron's work, by name. */
+/** The period of the cron trigger in wrangler.toml. */
+export const CRON_MS = 5 * 60_000;
+
+/** A cron has 30 seconds of CPU, so it only enqueues. */
 const JOBS: Record<string, (platform: Platform) => Promise<unknown>> = {
   heartbeat: ({ db }) => noteHeartbeat(db, 'cron', Date.now()),
-  anchor: anchorMovedTrees,
-  verifier: verifierTick,
+  anchor: async ({ config, enqueue }) => activeOperator(config) && enqueue({ job: 'sweep', of: 'anchor', after: '' }),
+  verifier: async (platform) =>
+    (await verifierOf(platform)) && platform.enqueue({ job: 'sweep', of: 'verify', after: '' }),
 };
 
 /** One job's failure holds up no other. */

@@ -6,8 +6,9 @@ export type TreeJob = 'anchor' | 'verify' | 'retry';
 export type JobMessage =
   /** Sends a message for each tree on one page, and one for the next page. */
   | { job: 'sweep'; of: TreeJob; after: string }
-  | { job: 'anchor' | 'retry'; tree: string }
-  | { job: 'verify'; tree: string; round?: Round }
+  | { job: TreeJob; tree: string; sentAt: number }
+  /** The next piece of a verifier's round. */
+  | { job: 'resume'; tree: string; round: Round }
   | { job: 'probe'; sentAt: number };
 
 /** What one piece of a verifier's work hands to the next. */

@@ -1,3 +1,4 @@
+import { tick } from '../cron.ts';
 import { ADMIN_TOKEN, seedNamed, startHost } from '../host.ts';
 
 /** The ways to set a running verifier's worker to work. */
@@ -8,7 +9,7 @@ export function verifierAt(url) {
       const response = await fetch(`${url}/v1/verifier/run`, { method: 'POST', headers, body: JSON.stringify(body) });
       return response.json();
     },
-    tick: async () => (await fetch(`${url}/cdn-cgi/local/scheduled`)).text(),
+    tick: () => tick(url),
   };
 }
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { SolveJob, TestJob, TypecheckJob } from '../../../sandbox/jobs.ts';
 import { Count } from '../../../schema/fields.ts';
-import { treeNames } from '../../db/entries.ts';
 import { resetAttempts } from '../../db/work.ts';
-import { ask } from '../../ledger/remote.ts';
+import { isDelivered, probeQueue } from '../../jobs/heartbeat.ts';
+import { retryAll, retryPage } from '../../jobs/retry.ts';
 import { type Route, route } from '../request/route.ts';
 
 // A job is as large as the replies that it holds, and whatever a host can run, its verifiers must be able to.
@@ -60,14 +60,31 @@ export const adminRoutes: Route[] = [
       admin: true,
       query: z.object({
         wake: z.stringbool().default(true).describe('With false, only the count of attempts is reset'),
+        after: z
+          .string()
+          .max(64)
+          .optional()
+          .describe(
+            'Wakes only the page of trees after this name. Pass `next` for the next page. Without it, every tree is woken: the first page now, and the rest from the queue.',
+          ),
       }),
-      response: z.object({ trees: Count }),
+      response: z.object({ trees: Count, next: z.string().optional() }),
     },
     async ({ platform, query }) => {
       await resetAttempts(platform.db);
-      const names = query.wake ? await treeNames(platform.db) : [];
-      for (const name of names) await ask(platform, name, 'retry');
-      return { trees: names.length };
+      if (!query.wake) return { trees: 0 };
+      return query.after === undefined ? retryAll(platform) : retryPage(platform, query.after);
     },
+  ),
+  route(
+    {
+      name: 'probeQueue',
+      method: 'post',
+      path: '/v1/admin/queue/probe',
+      summary: 'Sends a message through the queue, and waits up to 20 seconds for a consumer to take it',
+      admin: true,
+      response: z.object({ delivered: z.boolean() }),
+    },
+    async ({ platform }) => ({ delivered: await isDelivered(platform.db, await probeQueue(platform)) }),
   ),
 ];

@@ -10,6 +10,7 @@ import { memoryDatabase } from '../../db/testing/memory.ts';
 import { app } from '../../http/app.ts';
 import { readConfig } from '../../platform/config.ts';
 import { startPlatform } from '../../runtime/deno/platform.ts';
+import { consume } from '../consumer.ts';
 import { runScheduled } from '../scheduled.ts';
 import { anchoring, checkpointBy, startHedera } from './testing/kit.ts';
 
@@ -33,7 +34,8 @@ async function server(settings = {}, { key = 'host', copyOf, sharing, around } =
   const platform = await startPlatform({ db, config }, localSql(sqlite));
   const send = async (path, call) => app.request(path, call, { platform, address: '' });
   const client = new PetriClient({ url: 'the server', token: ADMIN_TOKEN, send });
-  return { ...anchoring({ client, admin: client }), db, sqlite, platform, cron: () => runScheduled(platform) };
+  const inline = { ...platform, enqueue: (message) => consume(inline, message) };
+  return { ...anchoring({ client, admin: client }), db, sqlite, platform: inline, cron: () => runScheduled(inline) };
 }
 
 const NO_OPERATOR = { HEDERA_OPERATOR_ID: '', HEDERA_OPERATOR_KEY: '' };

@@ -4,24 +4,21 @@ import { seal } from '../../../schema/envelope.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import type { PushAnswer } from '../../../schema/hedera.ts';
 import type { Checkpoint } from '../../../schema/messages.ts';
-import { mapConcurrently } from '../../../tree/audit/concurrent.ts';
 import { checkpointRecord, confirmCheckpoint, doubtfulCheckpoints, movedTrees } from '../../db/anchoring.ts';
 import { latestAnchor } from '../../db/anchors.ts';
 import { hostSigner } from '../../db/host-key.ts';
 import { writeNote } from '../../db/notes.ts';
 import { ask } from '../../ledger/remote.ts';
+import type { Config } from '../../platform/config.ts';
 import { log, logError } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { type Anchorer, anchorerOf } from './anchorer.ts';
-import { readOperator } from './settings.ts';
+import { type Operator, readOperator } from './settings.ts';
 import { adoptEarlier, announceHost, type Bound } from './takeover.ts';
 import { askMirror, payOnce } from './transaction.ts';
 
-/** These two keep a tick within hosted D1's 1,000 queries. What is left over waits for the next one. */
-const TREES_A_TICK = 40;
+/** Any more wait for the next push. */
 const DOUBTS_A_PUSH = 5;
-/** A worker may have six connections open. */
-const TREES_AT_ONCE = 6;
 
 /** Learns what became of earlier heads that were sent with no answer. None is sent again: the new head covers them. */
 async function settleDoubts({ db, operator, view }: Anchorer, bound: Bound): Promise<boolean> {
@@ -77,21 +74,27 @@ export async function pushNow(platform: Platform, tree: string): Promise<PushAns
   return (await push(await anchorerOf(platform, view), { tree, ...view.topic })).answer;
 }
 
-/** The cron's job. A note holds the head at which each tree last needed nothing, so a still tree's ledger sleeps on. */
-export async function anchorMovedTrees(platform: Platform): Promise<void> {
-  const { db, config } = platform;
-  const operator = config.readOnly ? undefined : readOperator(config.env);
-  if (!operator) return;
-  const { pub } = await hostSigner(platform);
-  const notePrefix = `hedera/head/${operator.network}/${pub}/`;
-  await mapConcurrently(await movedTrees(db, notePrefix, TREES_A_TICK), TREES_AT_ONCE, async (tree) => {
-    try {
-      const view = await ask(platform, tree, 'tree');
-      const topic = view.keys.host === pub ? view.topic : undefined;
-      if (topic && !(await push(await anchorerOf(platform, view), { tree, ...topic })).complete) return;
-      await writeNote(db, notePrefix + tree, String(view.seq));
-    } catch (error) {
-      logError('anchor-failed', error, { tree });
-    }
-  });
+/** The operator that the cron anchors with, if it anchors. */
+export const activeOperator = ({ readOnly, env }: Config): Operator | undefined =>
+  readOnly ? undefined : readOperator(env);
+
+/** A note holds the head at which each tree last needed nothing, so that a still tree's ledger is not woken. */
+async function notePrefixOf(platform: Platform): Promise<string | undefined> {
+  const operator = activeOperator(platform.config);
+  return operator && `hedera/head/${operator.network}/${(await hostSigner(platform)).pub}/`;
+}
+
+export async function treesToAnchor(platform: Platform, after: string, limit: number): Promise<string[]> {
+  const notePrefix = await notePrefixOf(platform);
+  return notePrefix ? movedTrees(platform.db, notePrefix, after, limit) : [];
+}
+
+/** The queue's job for a tree whose head has moved. */
+export async function anchorTree(platform: Platform, tree: string): Promise<void> {
+  const notePrefix = await notePrefixOf(platform);
+  if (!notePrefix) return;
+  const view = await ask(platform, tree, 'tree');
+  const topic = view.keys.host === (await hostSigner(platform)).pub ? view.topic : undefined;
+  if (topic && !(await push(await anchorerOf(platform, view), { tree, ...topic })).complete) return;
+  await writeNote(platform.db, notePrefix + tree, String(view.seq));
 }

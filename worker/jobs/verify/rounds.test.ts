@@ -33,7 +33,7 @@ test('a tick signs what waits on a private upstream, and leaves what this key ma
 
   proxy.reset();
   await worker.tick();
-  expect(proxy.requests).toEqual(['GET /v1/trees', `GET /v1/trees/${tree}`]);
+  expect(proxy.requests).toEqual(['GET /v1/trees', `GET /v1/trees/${tree}/log`]);
   await propose(`// Later.\n  ${BODIES.root}`);
   await worker.tick();
   expect((await counted(tree)).at(-1)).toBe(1);
@@ -57,14 +57,13 @@ test('a bad tree and a bad version hold up no other, and are tried again', async
   expect([await counted(broken.tree), await counted(sound.tree)]).toEqual([[1], [1, 1, 1]]);
 });
 
-test('two ticks at once do the work once, and a named version takes its turn', async () => {
+test('a tick and a run at once do the work once, and a named version takes its turn', async () => {
   const { tree, root } = await plant(host);
   const hold = holdingObjects();
   proxy.alter = hold.alter;
   const first = worker.tick();
   await hold.reached;
   expect(await worker.run()).toMatchObject({ verified: [], busy: [tree] });
-  await worker.tick();
   expect(proxy.requests.filter((request) => request.endsWith(`${tree}/log`))).toHaveLength(1);
 
   const named = worker.run({ tree, id: root.id });

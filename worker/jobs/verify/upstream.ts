@@ -1,13 +1,13 @@
 // What a verifier's own worker is set up with. Its upstream comes from the settings, and never from a request.
 import { z } from 'zod';
 import { PetriClient } from '../../../client/client.ts';
+import type { Sandbox } from '../../../sandbox/api.ts';
 import { parseSettings, setting } from '../../../schema/environment.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import { type Signer, signerFromSeed } from '../../../schema/keys.ts';
-import { type Memory, Seen } from '../../../verifier/audited-tree.ts';
-import { readNote, writeNote } from '../../db/notes.ts';
 import { Seed } from '../../platform/config.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { Budget, PIECE } from './budget.ts';
 
 function isBaseUrl(text: string): boolean {
   const url = URL.parse(text);
@@ -31,11 +31,14 @@ const ANSWER_MS = 60_000;
 export interface Verifier {
   platform: Platform;
   signer: Signer;
+  /** These two count their calls against the budget. */
   upstream: PetriClient;
+  sandbox: Sandbox;
+  budget: Budget;
 }
 
-/** Gives nothing on a server that is not a verifier. */
-export async function verifierOf(platform: Platform): Promise<Verifier | undefined> {
+/** For one invocation. It gives nothing on a server that is not a verifier. */
+export async function verifierOf(platform: Platform, limits = PIECE): Promise<Verifier | undefined> {
   const given = parseSettings(Settings, platform.config.env);
   const { PETRI_VERIFIER_KEY: seed, PETRI_UPSTREAM: url, PETRI_UPSTREAM_TOKEN: token } = given;
   if (!seed && !url) return undefined;
@@ -43,23 +46,13 @@ export async function verifierOf(platform: Platform): Promise<Verifier | undefin
     const unset = seed ? 'PETRI_UPSTREAM' : 'PETRI_VERIFIER_KEY';
     throw new PetriError('environment', `A verifier also needs ${unset}. Set it, then start the worker again.`);
   }
+  const budget = new Budget(limits);
   const upstream = new PetriClient({
     url,
     token,
     // A redirect would let the upstream aim this worker, and its token, at another address.
-    send: (path, call) => fetch(url + path, { ...call, redirect: 'manual', signal: AbortSignal.timeout(ANSWER_MS) }),
+    send: (path, call) =>
+      budget.call(() => fetch(url + path, { ...call, redirect: 'manual', signal: AbortSignal.timeout(ANSWER_MS) })),
   });
-  return { platform, signer: await signerFromSeed(seed), upstream };
-}
-
-export function memoryOf({ platform: { db }, upstream }: Verifier, tree: string): Memory {
-  const name = `seen ${upstream.connection.url} ${tree}`;
-  return {
-    async load() {
-      const note = await readNote(db, name);
-      return note === undefined ? undefined : Seen.parse(JSON.parse(note));
-    },
-    save: (seen) => writeNote(db, name, JSON.stringify(seen)),
-    howToForget: `If you know that it was started afresh, delete the row named '${name}' from this worker's notes table.`,
-  };
+  return { platform, signer: await signerFromSeed(seed), upstream, sandbox: budget.metered(platform.sandbox), budget };
 }

@@ -7,7 +7,7 @@ import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
 import { localSql, sqliteDatabase } from '../../db/sqlite.ts';
 import { app } from '../../http/app.ts';
-import { runScheduled } from '../../jobs/scheduled.ts';
+import { CRON_MS, runScheduled } from '../../jobs/scheduled.ts';
 import { readConfig } from '../../platform/config.ts';
 import { log, logError } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
@@ -16,9 +16,6 @@ import { hostAndPort, type Options, parseOptions } from './options.ts';
 import { startPlatform } from './platform.ts';
 import { throughProxy } from './proxy.ts';
 import { threadSandbox } from './threads.ts';
-
-/** As often as the cron trigger in wrangler.toml. */
-const CRON_MS = 5 * 60_000;
 
 async function runCron(platform: Platform): Promise<void> {
   await runScheduled(platform);

@@ -14,6 +14,9 @@ import { memoryQueue } from './queue.ts';
 /** Checks share one runner thread. Taking turns on it keeps a quick check from waiting out a slow one. */
 const CHECKS_AT_ONCE = 4;
 
+/** The other jobs have a queue of their own, so that a slow Hedera node or upstream holds up no check. */
+const JOBS_AT_ONCE = 4;
+
 const TICK_RETRY_MS = 5000;
 
 export async function startPlatform(
@@ -40,11 +43,14 @@ export async function startPlatform(
     return { ledger, alarm };
   }
 
+  const queueOf = (width: number) => memoryQueue<QueueMessage>(width, (message) => consume(platform, message));
+  const checks = queueOf(CHECKS_AT_ONCE);
+  const jobs = queueOf(JOBS_AT_ONCE);
   const platform: Platform = {
     ...parts,
     // A copy, as from a Durable Object: an answer must not change when the ledger's state does.
     callLedger: async (tree, method, args) => structuredClone(await answerCall(open(tree).ledger, method, args)),
-    enqueue: memoryQueue<QueueMessage>(CHECKS_AT_ONCE, (message) => consume(platform, message)),
+    enqueue: (message) => ('job' in message ? jobs : checks)(message),
   };
 
   // Alarms die with their process, so each ledger looks for what the last one left unchecked.

@@ -1,6 +1,6 @@
 /**
  * Hands messages to `consume` in their order, `width` at a time. It keeps nothing across a restart, because the
- * ledger sends a lost check again. `consume` must not reject.
+ * ledger sends a lost check again, and the cron its own work. `consume` must not reject.
  */
 export function memoryQueue<T>(width: number, consume: (message: T) => Promise<void>): (message: T) => Promise<void> {
   const waiting: T[] = [];

@@ -3,6 +3,7 @@ import { canonical } from '../../../../schema/canonical.ts';
 import { seal } from '../../../../schema/envelope.ts';
 import { PushAnswer, TopicAnswer } from '../../../../schema/hedera.ts';
 import { startLocalHedera } from '../../../../scripts/hedera-local/server.ts';
+import { tick } from '../../../../tests/kits/cron.ts';
 import { addTasks, keyNamed, seedNamed, startHost } from '../../../../tests/kits/host.ts';
 
 export const STRANGER = '0.0.777';
@@ -59,12 +60,7 @@ export function anchoring(host) {
       const body = { type: 'KeysChanged', tree, revision: revision + 1, keys: { ...keys, ...changes } };
       return host.client.append(await keyNamed('owner'), body);
     },
-    /** Runs the worker's `scheduled` handler to its end. */
-    async cron() {
-      const response = await fetch(`${host.url}/cdn-cgi/local/scheduled`);
-      if (!response.ok) throw new Error(await response.text());
-      await response.text();
-    },
+    cron: () => tick(host.url),
   };
 }
 
