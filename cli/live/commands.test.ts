@@ -1,10 +1,11 @@
 // `--mode live`, `--tape-from`, and the guide's program.
 import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeEach, expect, test } from 'vitest';
 import { postReplies } from '../../client/owner.ts';
+import { blocksOf } from '../../tests/kits/docs.ts';
 import { addReplies, addTask, BODIES, CONTRACT, indexFile } from '../../tests/kits/host.ts';
 import { liveDesk, MODEL, program, solves } from '../../tests/kits/live.ts';
 import { loadHarness } from '../exports/harness.ts';
@@ -116,7 +117,7 @@ test('--tape-from keeps the replies that stand, with their model and their sourc
 test("the guide's program calls a checked-out harness from plain Node", async () => {
   const code = 'export const initials = (name) => name.split(" ").map((word) => word[0]).join("");';
   api.reset(() => `Here it is:\n\`\`\`js\n${code}\n\`\`\``);
-  const [, source] = /```js\n(import [\s\S]*?)```/.exec(readFileSync(packagePath('docs/owner.md'), 'utf8'));
+  const [, source] = blocksOf('docs/ship.md', ['js']);
   const cwd = join(cli.dir, 'app');
   cli.write({ 'app/solve.mjs': source });
   mkdirSync(join(cwd, 'node_modules'));

@@ -1,7 +1,4 @@
-/**
- * An agent's whole round in a POSIX shell. `url` is a shell word that gives the server's base URL.
- * /llms.txt and docs/agent.md both show it, and a test keeps the two the same.
- */
+/** An agent's whole round in a POSIX shell, for /llms.txt. `url` is a shell word that gives the server's base URL. */
 export const shellExample = (url: string): string => String.raw`set -e
 url=${url}
 

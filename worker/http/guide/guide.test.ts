@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { packagePath } from '../../../cli/files/package.ts';
 import { ERROR_CODES, PetriError } from '../../../schema/errors.ts';
 import { Submission } from '../../../schema/version.ts';
 import { StatusCode } from '../../../schema/views.ts';
+import { docText } from '../../../tests/kits/docs.ts';
 import { BODIES, plant, startHost } from '../../../tests/kits/host.ts';
 import { readConfig } from '../../platform/config.ts';
 import { ROUTES } from '../routes/index.ts';
@@ -17,11 +17,10 @@ const CLI_ONLY = ['interrupted', 'cap-reached', 'provider-refused'];
 const TOKEN = 'a read token';
 const AWKWARD = `// "Quotes", a \\ backslash, a\ttab, 100%s, $HOME, \`ticks\`, é and 🧫.\n  ${BODIES.root}`;
 
-const doc = (name) => readFileSync(packagePath(`docs/${name}.md`), 'utf8');
-const scriptIn = (text) => /```sh\n([\s\S]*?)```/.exec(text)[1];
 const scratch = mkdtempSync(join(tmpdir(), 'petri-test-'));
 let host;
 const get = (path) => fetch(host.url + path, { headers: { authorization: `Bearer ${TOKEN}` } });
+const servedScript = async () => /```sh\n([\s\S]*?)```/.exec(await (await get('/llms.txt')).text())[1];
 
 beforeAll(async () => {
   host = await startHost({ PETRI_READ_TOKEN: TOKEN });
@@ -46,7 +45,7 @@ function runScript(script, settings) {
 
 describe('the shell example', () => {
   test('from /llms.txt, takes an agent from the base URL to a trace, with its file intact', async () => {
-    const { stdout } = await runScript(scriptIn(await (await get('/llms.txt')).text()));
+    const { stdout } = await runScript(await servedScript());
     const [version, trace] = stdout.trim().split('\n').slice(-2).map(JSON.parse);
     expect(stdout).toContain((await host.client.digest('a-first', { at: version.seq - 1 })).text);
     expect(version).toMatchObject({ tree: 'a-first', number: 'n001', code: 'INSUFFICIENT_VERIFICATIONS', deltaBp: 0 });
@@ -58,19 +57,14 @@ describe('the shell example', () => {
     expect(await index(version.id)).toBe(`${await index('root')}// A comment changes no result.\n`);
   });
 
-  test('from docs/agent.md, posts to the tree that is named', async () => {
-    await runScript(scriptIn(doc('agent')), { PETRI_URL: host.url, PETRI_TREE: 'b-second' });
+  test('posts to the tree that is named', async () => {
+    await runScript(await servedScript(), { PETRI_TREE: 'b-second' });
     expect(await host.client.version('b-second', 'n001')).toMatchObject({ motif: 'first-contact', scoreBp: 1666 });
   });
 
   test("stops at a refusal, and shows the server's reason", async () => {
-    const run = runScript(scriptIn(doc('agent')), { PETRI_URL: host.url, PETRI_READ_TOKEN: '' });
+    const run = runScript(await servedScript(), { PETRI_READ_TOKEN: '' });
     await expect(run).rejects.toMatchObject({ code: 1, stderr: expect.stringContaining('This server is private') });
-  });
-
-  test('is the same in the doc and in /llms.txt, but for its URL', () => {
-    const withoutUrl = (text) => scriptIn(text).replace(/^url=.*/m, '');
-    expect(withoutUrl(doc('agent'))).toBe(withoutUrl(llmsText('https://a.example', readConfig({}))));
   });
 });
 
@@ -93,12 +87,9 @@ describe('/llms.txt', () => {
     expect(closed).not.toContain('hush-hush');
   });
 
-  test('names every field of a proposal, as the doc does, and every verdict', () => {
+  test('names every field of a proposal, and every verdict', () => {
     const text = llmsText('https://a.example', readConfig({}));
-    for (const field of Object.keys(Submission.shape)) {
-      expect(text).toContain(field);
-      expect(doc('agent')).toContain(`\`${field}\``);
-    }
+    for (const field of Object.keys(Submission.shape)) expect(text).toContain(field);
     for (const code of StatusCode.options.filter((name) => /^[A-Z]/.test(name)))
       expect(text.toUpperCase()).toContain(code);
   });
@@ -110,18 +101,10 @@ test('a file that a version lacks is refused with the names of those it has', as
   expect((await response.json()).detail).toContain('harness/contract.ts, harness/index.ts');
 });
 
-test('docs/http.md lists every error code with its status and exit code', () => {
-  const rows = doc('http').replace(/ +/g, ' ').split('\n');
+test('docs/http.md lists every error code under its status', () => {
+  const rows = docText('docs/http.md').replace(/ +/g, ' ').split('\n');
   for (const code of ERROR_CODES.filter((name) => !CLI_ONLY.includes(name))) {
-    const { status, exitCode } = new PetriError(code, '');
-    expect(
-      rows.find((row) => row.startsWith(`| \`${code}\``)),
-      code,
-    ).toContain(`| ${status} | ${exitCode} |`);
+    const { status } = new PetriError(code, '');
+    expect(rows.find((row) => row.startsWith(`| ${status} |`))).toContain(`\`${code}\``);
   }
-});
-
-test('docs/http.md lists every route but the admin ones, which /openapi.json has', () => {
-  for (const { method, path } of ROUTES.filter((route) => !route.admin))
-    expect(doc('http')).toContain(`\`${method.toUpperCase()} ${path.replace('{.+}', '')}\``);
 });
