@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { sha256Hex } from './bytes.ts';
 import { FORMATS, formatOf } from './formats.ts';
+import { Checkpoint } from './messages.ts';
+import { GrantedKey, SealedBench, SealedTape } from './sealed.ts';
 
 /** Each field's path, with its type and its limits. */
 function fieldsOf(schema, path = '') {
@@ -25,6 +27,15 @@ const pathsOf = (format) => shapeOf(format).map((line) => line.split(' ')[0]);
 test("format 1's schemas are those of its release", () => {
   expect(sha256Hex(shapeOf(FORMATS[0]).sort().join('\n'))).toBe(
     '62ce501dd589062df1bd2ea893abaa25a3d8ac6f896235a1a0afda2bd902bcd3',
+  );
+});
+
+test("format 2's schemas, with its checkpoints and its sealed plaintexts, are those of its release", () => {
+  const unstored = [Checkpoint, SealedBench, SealedTape, GrantedKey].flatMap((schema) =>
+    fieldsOf(z.toJSONSchema(schema)),
+  );
+  expect(sha256Hex([...shapeOf(FORMATS[1]), ...unstored].sort().join('\n'))).toBe(
+    'b853b89edf0a6e3278751732f4792ca50223730f2515bee42539d3074c45bb41',
   );
 });
 

@@ -1,4 +1,5 @@
-// Format 2's messages. It is a superset of format 1, so these are also the types that the rules and the views read.
+// Format 2's messages. It is released, so what its schemas accept must never change. It is a superset of format 1, so
+// these are also the types that the rules and the views read.
 
 import { z } from 'zod';
 import { Count, Id, Key, line, ModelId, TreeName } from './fields.ts';
