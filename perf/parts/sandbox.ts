@@ -12,26 +12,21 @@ import { exec, petri, type Run, timed } from '../tools/run.ts';
 const ONE_WORKER = ['--workers', '1'];
 
 export async function score(run: Run): Promise<Figure[]> {
-  const samples = await programs(run);
+  const command = [...scoreCommand(run.dir, await programs(run)), ...ONE_WORKER];
   const each = await processCost(run);
-  async function figure(name: string, options: string[]): Promise<Figure> {
-    const command = [...scoreCommand(run.dir, samples), ...options];
-    let output = '';
-    const ms = await timed(run, async () => {
-      output = (await petri(run, command)).stdout;
-    });
-    const { passed, total, results } = Scored.parse(JSON.parse(output));
-    const runaways = results.filter(({ outcome }) => outcome === 'timeout').length;
-    return {
-      name,
-      value: (each.ms * total) / ms,
-      target: { least: 15 },
-      from: `${round(total)} programs (${round(passed)} pass, ${runaways} run out of fuel) in ${duration(ms)}; ${duration(each.ms)} a process, over ${each.sampled}`,
-    };
-  }
+  let output = '';
+  const ms = await timed(run, async () => {
+    output = (await petri(run, command)).stdout;
+  });
+  const { passed, total, results } = Scored.parse(JSON.parse(output));
+  const runaways = results.filter(({ outcome }) => outcome === 'timeout').length;
   return [
-    await figure('bench score, against a process for each program', []),
-    await figure('The same, with one worker', ONE_WORKER),
+    {
+      name: 'bench score with one worker, against a process for each program',
+      value: (each.ms * total) / ms,
+      target: { least: 50 },
+      from: `${round(total)} programs (${round(passed)} pass, ${runaways} run out of fuel) in ${duration(ms)}; ${duration(each.ms)} a process of ${each.build}, over ${each.sampled}`,
+    },
   ];
 }
 

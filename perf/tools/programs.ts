@@ -30,8 +30,14 @@ export const Scored = z.object({
 
 const RUNAWAY_MS = 2000;
 
+interface ProcessCost {
+  ms: number;
+  sampled: number;
+  build: string;
+}
+
 /** A program that never ends is left out of the mean, which favours the processes: the sandbox pays for each of those. */
-export const processCost = shared(async (run): Promise<{ ms: number; sampled: number }> => {
+async function costUnder(run: Run, node: string, build: string): Promise<ProcessCost> {
   const all = await programs(run);
   const count = run.quick ? 20 : 200;
   const file = join(run.dir, 'program.cjs');
@@ -43,7 +49,7 @@ export const processCost = shared(async (run): Promise<{ ms: number; sampled: nu
     writeFileSync(file, `${programOf(sample)}\n${sample.task.test}`);
     const options = { env: {}, timeout: RUNAWAY_MS, killSignal: 'SIGKILL' } as const;
     const child = (): Promise<boolean> =>
-      exec(process.execPath, ['--permission', `--allow-fs-read=${file}`, file], options).then(
+      exec(node, ['--permission', `--allow-fs-read=${file}`, file], options).then(
         () => true,
         (error: { code?: unknown }) => error.code === 1,
       );
@@ -53,5 +59,13 @@ export const processCost = shared(async (run): Promise<{ ms: number; sampled: nu
     });
     if (ended) times.push(ms);
   }
-  return { ms: sum(times) / times.length, sampled: times.length };
+  return { ms: sum(times) / times.length, sampled: times.length, build };
+}
+
+/** One build of Node can take twice as long to start as another, so the faster of this one and npm's counts. */
+export const processCost = shared(async (run): Promise<ProcessCost> => {
+  await exec('npm', ['install', '--prefix', run.dir, '--loglevel=error', 'node@24']);
+  const own = await costUnder(run, process.execPath, 'this Node');
+  const npms = await costUnder(run, join(run.dir, 'node_modules/node/bin/node'), "npm's Node 24");
+  return own.ms < npms.ms ? own : npms;
 });
