@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { parseSamples, programOf, type Sample } from '../../bench/files/samples.ts';
 import { readBench } from '../../cli/files/folders.ts';
 import { sum } from '../../tree/rules/statistics.ts';
-import { exec, petri, shared, timed } from './run.ts';
+import { exec, petri, type Run, shared, timed } from './run.ts';
 
 export const programs = shared(async (run): Promise<Sample[]> => {
   const folder = join(run.corpus ?? '', 'multipl-e-js');
