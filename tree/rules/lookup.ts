@@ -1,7 +1,7 @@
 /** The part of a lookup that a host has moved out of memory. */
 export interface Stored<Value> {
   get(key: string): Value | undefined;
-  startingWith(prefix: string): [key: string, value: Value][];
+  keysStartingWith(prefix: string): string[];
 }
 
 /** A map that grows with the log, and from which nothing is ever removed. */
@@ -24,7 +24,8 @@ export class Lookup<Value> {
   }
 
   startingWith(prefix: string): Value[] {
-    const inMemory = [...this.inMemory].filter(([key]) => key.startsWith(prefix));
-    return [...new Map([...(this.stored?.startingWith(prefix) ?? []), ...inMemory]).values()];
+    const inMemory = [...this.inMemory.keys()].filter((key) => key.startsWith(prefix));
+    const keys = new Set([...(this.stored?.keysStartingWith(prefix) ?? []), ...inMemory]);
+    return [...keys].map((key) => this.get(key)).filter((value) => value !== undefined);
   }
 }

@@ -1,3 +1,5 @@
+import { groupRows } from './database.ts';
+
 /** SQLite that answers at once: a Durable Object's own, or a file's. */
 export interface LocalSql {
   run(sql: string, ...params: string[]): Record<string, unknown>[];
@@ -5,12 +7,23 @@ export interface LocalSql {
   transaction(work: () => void): void;
 }
 
-const ROWS_AT_ONCE = 1000;
+export type Row = [name: string, value: unknown];
+
+const PUT_ALL = 'insert or replace into ledger_storage select ?, value ->> 0, value ->> 1 from json_each(?)';
 
 const PART_CHARS = 400_000;
 
 /** It counts code points, since half of a surrogate pair cannot be stored. */
 const PARTS = new RegExp(`.{1,${PART_CHARS}}`, 'gsu');
+
+/** No JSON starts so. The count of parts follows it. */
+const IN_PARTS = '#';
+
+function rowsOf(name: string, text: string): string[][] {
+  if (text.length <= PART_CHARS) return [[name, text]];
+  const parts = text.match(PARTS) ?? [];
+  return [[name, IN_PARTS + parts.length], ...parts.map((part, i) => [`${name}/${i}`, part])];
+}
 
 /** What a ledger keeps for when it has lost its memory. None of it is the tree's record, which is in D1. */
 export class LedgerStorage {
@@ -42,27 +55,28 @@ export class LedgerStorage {
     this.#sql.run('insert or replace into ledger_storage values (?, ?, ?)', this.#tree, key, value);
   }
 
-  /** For many short values. */
-  putAll(rows: readonly [key: string, value: string][]): void {
-    const sql = 'insert or replace into ledger_storage select ?, value ->> 0, value ->> 1 from json_each(?)';
-    for (let i = 0; i < rows.length; i += ROWS_AT_ONCE)
-      this.#sql.run(sql, this.#tree, JSON.stringify(rows.slice(i, i + ROWS_AT_ONCE)));
+  /** Stores values of any size as JSON. A long one goes in parts under `name/`, so only `getJson` reads them. */
+  putAllJson(values: readonly Row[]): void {
+    const rows = values.flatMap(([name, value]) => rowsOf(name, JSON.stringify(value)));
+    this.transaction(() => {
+      for (const group of groupRows(rows)) {
+        const [[key = '', value = ''] = []] = group;
+        if (group.length === 1) this.put(key, value);
+        else this.#sql.run(PUT_ALL, this.#tree, JSON.stringify(group));
+      }
+    });
   }
 
-  /** Stores a value of any size, in parts under `name/`. Only `getJson` reads it. */
   putJson(name: string, value: unknown): void {
-    const text = JSON.stringify(value);
-    const parts = text.length <= PART_CHARS ? [text] : (text.match(PARTS) ?? []);
-    this.transaction(() => {
-      this.clear(`${name}/`);
-      for (const [i, part] of parts.entries()) this.put(`${name}/${String(i).padStart(4, '0')}`, part);
-    });
+    this.putAllJson([[name, value]]);
   }
 
   /** The ledger wrote it, so it is read back on trust. */
   getJson<Value>(name: string): Value | undefined {
-    const parts = this.list(`${name}/`).map(([, part]) => part);
-    return parts.length > 0 ? JSON.parse(parts.join('')) : undefined;
+    const text = this.get(name);
+    if (!text?.startsWith(IN_PARTS)) return text && JSON.parse(text);
+    const parts = Array.from({ length: Number(text.slice(IN_PARTS.length)) }, (_, i) => this.get(`${name}/${i}`));
+    return JSON.parse(parts.join(''));
   }
 
   delete(key: string): void {

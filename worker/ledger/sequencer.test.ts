@@ -136,7 +136,7 @@ test('a database that is put back to an earlier entry outranks the snapshot', as
 });
 
 test('a snapshot that cannot be saved fails no write, and is made up for', async () => {
-  const putAll = vi.spyOn(LedgerStorage.prototype, 'putAll').mockImplementation(() => {
+  const putAll = vi.spyOn(LedgerStorage.prototype, 'putAllJson').mockImplementation(() => {
     throw new Error('The disk is full.');
   });
   const writes = await tapeWrites(6);
@@ -146,4 +146,14 @@ test('a snapshot that cannot be saved fails no write, and is made up for', async
   for (const write of writes.slice(4)) await append(write);
   rig.crash();
   expect((await Promise.all(writes.map(append))).map(({ seq }) => seq)).toEqual([5, 6, 7, 8, 9, 10]);
+});
+
+test('a tree that is made again in a new database inherits nothing from the snapshot of the old one', async () => {
+  const writes = await tapeWrites(4);
+  for (const write of writes) await append(write);
+  for (const table of ['trees', 'entries', 'replies']) rig.rows(`delete from ${table}`);
+  rig.crash();
+  await plant(rig, { tree: 'one' });
+  for (const write of writes.toReversed()) await append(write);
+  expect((await rig.audit('one')).lines).toHaveLength(8);
 });

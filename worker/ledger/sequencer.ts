@@ -131,6 +131,7 @@ export class Sequencer {
     this.#usage = noUsage();
     try {
       if (await treeExists(this.#db, this.#tree)) await this.#catchUp();
+      else this.#snapshot.clear();
       if (this.#state) this.#onChange(this.#state);
     } catch (error) {
       logError('ledger-load-failed', error, { tree: this.#tree });

@@ -1,74 +1,66 @@
-// The maps that grow with the log. A snapshot keeps them a row for each key, and they leave memory when it is saved.
+// The maps that grow with the log. A snapshot keeps a row for each key, and only those used lately stay in memory.
 import { LRUCache } from 'lru-cache';
 import { Group } from '../../../tree/rules/groups.ts';
 import type { Lookup } from '../../../tree/rules/lookup.ts';
 import type { TreeState } from '../../../tree/rules/state.ts';
-import type { LedgerStorage } from '../../db/ledger-storage.ts';
+import type { LedgerStorage, Row } from '../../db/ledger-storage.ts';
 import { fillGroup, saveGroup } from './tally.ts';
 import { atIn, indexOf } from './versions.ts';
 
-/** One write asks for the same few keys several times. */
-const CACHED_KEYS = 2048;
+const CACHED_KEYS = 4096;
 
 export interface StoredLookup {
-  /** Stores what is only in memory. */
-  write(): void;
-  /** From now on the lookup reads from storage. */
-  attach(): void;
+  unsaved(): Row[];
+  /** Call it once those rows are stored. */
+  saved(): void;
 }
 
-interface Codec<Value> {
-  encode(value: Value): string;
-  decode(text: string): Value | undefined;
-}
-
-function storedLookup<Value>(
-  storage: LedgerStorage,
-  prefix: string,
-  lookup: Lookup<Value>,
-  codec: Codec<Value>,
-): StoredLookup {
-  return {
-    write: () => storage.putAll([...lookup.inMemory].map(([key, value]) => [prefix + key, codec.encode(value)])),
-    attach() {
-      const cache = new LRUCache<string, { value: Value | undefined }>({
-        max: CACHED_KEYS,
-        memoMethod(key) {
-          const text = storage.get(prefix + key);
-          return { value: text === undefined ? undefined : codec.decode(text) };
-        },
-      });
-      lookup.inMemory.clear();
-      lookup.stored = {
-        get: (key) => cache.memo(key).value,
-        startingWith: (start) =>
-          storage.list(prefix + start).flatMap(([key, text]) => {
-            const value = codec.decode(text);
-            return value === undefined ? [] : [[key.slice(prefix.length), value]];
-          }),
-      };
-    },
-  };
-}
-
+/** Has a state's lookups read from storage what they do not hold in memory. */
 export function lookupsOf(storage: LedgerStorage, prefix: string, state: TreeState): StoredLookup[] {
+  function attach<Value, Saved>(
+    name: string,
+    lookup: Lookup<Value>,
+    save: (value: Value) => Saved,
+    load: (saved: Saved) => Value | undefined,
+  ): StoredLookup {
+    const start = `${prefix}${name}/`;
+    const cache = new LRUCache<string, { value: Value | undefined }>({
+      // With `max`, every wake would make room for all of them.
+      maxSize: CACHED_KEYS,
+      sizeCalculation: () => 1,
+      memoMethod(key) {
+        const saved = storage.getJson<Saved>(start + key);
+        return { value: saved === undefined ? undefined : load(saved) };
+      },
+    });
+    lookup.stored = {
+      get: (key) => cache.memo(key).value,
+      keysStartingWith: (text) => storage.list(start + text).map(([key]) => key.slice(start.length)),
+    };
+    return {
+      unsaved: () => [...lookup.inMemory].map(([key, value]) => [start + key, save(value)]),
+      saved() {
+        for (const key of lookup.inMemory.keys()) cache.delete(key);
+        lookup.inMemory.clear();
+      },
+    };
+  }
+
   const { versions, tally } = state;
-  const groups: Codec<Group> = {
-    encode: (group) => JSON.stringify(saveGroup(group)),
-    decode: (text) => fillGroup(new Group(), JSON.parse(text), atIn(versions)),
-  };
+  const at = atIn(versions);
+  const groups = { motif: tally.motifs, rejected: tally.rejected, unscorable: tally.unscorable };
   return [
-    storedLookup(storage, `${prefix}motif/`, tally.motifs.byKey, groups),
-    storedLookup(storage, `${prefix}rejected/`, tally.rejected.byKey, groups),
-    storedLookup(storage, `${prefix}unscorable/`, tally.unscorable.byKey, groups),
-    storedLookup(storage, `${prefix}receipt/`, state.receipts, { encode: String, decode: Number }),
-    storedLookup(storage, `${prefix}id/`, state.byId, {
-      encode: ({ index }) => String(index),
-      decode: (text) => versions[Number(text)],
-    }),
-    storedLookup(storage, `${prefix}harness/`, state.byHarness, {
-      encode: (twins) => twins.map(indexOf).join(),
-      decode: (text) => text.split(',').flatMap((index) => versions[Number(index)] ?? []),
-    }),
+    ...Object.entries(groups).map(([name, { byKey }]) =>
+      attach(name, byKey, saveGroup, (saved) => fillGroup(new Group(), saved, at)),
+    ),
+    attach('receipt', state.receipts, Number, Number),
+    // A write may still be screened against a state that a failed batch has left behind, which lacks later versions.
+    attach('id', state.byId, indexOf, (index) => versions[index]),
+    attach(
+      'harness',
+      state.byHarness,
+      (twins) => twins.map(indexOf),
+      (indexes) => indexes.map(at),
+    ),
   ];
 }

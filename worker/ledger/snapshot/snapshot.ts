@@ -1,10 +1,10 @@
 // A tree's state as of one entry, kept in its ledger's storage. It is only a cache: without it the log is folded afresh.
 import type { TapeEntry, TreeState } from '../../../tree/rules/state.ts';
-import type { LedgerStorage } from '../../db/ledger-storage.ts';
+import type { LedgerStorage, Row } from '../../db/ledger-storage.ts';
 import { logError } from '../../platform/log.ts';
 import type { Usage } from '../usage.ts';
 import { lazyObjects } from './lazy.ts';
-import { lookupsOf } from './lookups.ts';
+import { lookupsOf, type StoredLookup } from './lookups.ts';
 import { type Summary, stateOf, summarize } from './summary.ts';
 import { fromRow, toRow } from './versions.ts';
 
@@ -15,8 +15,8 @@ const ALL = 'snapshot/';
 const PREFIX = `${ALL}${LAYOUT}/`;
 const SUMMARY = `${PREFIX}summary`;
 
-/** Amid many writes it is saved that much less often. */
-const CROWDED_FACTOR = 32;
+/** Amid many writes it is saved that much less often, since many of them then change the same rows. */
+const CROWDED_FACTOR = 128;
 
 const NOTHING = { seq: 0, tapes: 0 };
 
@@ -33,6 +33,7 @@ export class Snapshot {
   readonly #storage: LedgerStorage;
   /** How much of the log it held when it was last loaded or saved. */
   #saved = NOTHING;
+  #lookups: StoredLookup[] | undefined;
   readonly #lag: number;
 
   /** It is saved when it is `lag` entries behind. A wake folds those entries again. */
@@ -41,20 +42,19 @@ export class Snapshot {
     this.#storage = storage;
   }
 
-  #row<Row>(kind: Kind, index: number): Row {
-    const row = this.#storage.getJson<Row>(rowName(kind, index));
+  #row<Value>(kind: Kind, index: number): Value {
+    const row = this.#storage.getJson<Value>(rowName(kind, index));
     if (!row) throw new Error(`The snapshot has lost ${kind} ${index}.`);
     return row;
   }
 
   load(): Folded | undefined {
-    const storage = this.#storage;
-    const saved = storage.getJson<{ summary: Summary; usage: Usage }>(SUMMARY);
+    const saved = this.#storage.getJson<{ summary: Summary; usage: Usage }>(SUMMARY);
     if (!saved) return undefined;
     const versions = lazyObjects(saved.summary.versions, (index) => fromRow(this.#row('version', index), state));
     const tapes = lazyObjects<TapeEntry>(saved.summary.tapes, (index) => this.#row('tape', index));
     const state: TreeState = stateOf(saved.summary, versions, tapes);
-    for (const lookup of lookupsOf(storage, PREFIX, state)) lookup.attach();
+    this.#lookups = lookupsOf(this.#storage, PREFIX, state);
     this.#saved = { seq: state.tip.seq, tapes: state.tapes.length };
     return { state, usage: saved.usage };
   }
@@ -71,21 +71,21 @@ export class Snapshot {
   }
 
   #save({ state, usage }: Folded): void {
-    const storage = this.#storage;
-    const lookups = lookupsOf(storage, PREFIX, state);
-    storage.transaction(() => {
-      for (const version of state.changed) storage.putJson(rowName('version', version.index), toRow(version));
-      for (const tape of state.tapes.slice(this.#saved.tapes)) storage.putJson(rowName('tape', tape.index), tape);
-      for (const lookup of lookups) lookup.write();
-      storage.putJson(SUMMARY, { summary: summarize(state), usage });
-    });
+    this.#lookups ??= lookupsOf(this.#storage, PREFIX, state);
+    this.#storage.putAllJson([
+      ...[...state.changed].map((version): Row => [rowName('version', version.index), toRow(version)]),
+      ...state.tapes.slice(this.#saved.tapes).map((tape): Row => [rowName('tape', tape.index), tape]),
+      ...this.#lookups.flatMap((lookup) => lookup.unsaved()),
+      [SUMMARY, { summary: summarize(state), usage }],
+    ]);
     state.changed.clear();
-    for (const lookup of lookups) lookup.attach();
+    for (const lookup of this.#lookups) lookup.saved();
     this.#saved = { seq: state.tip.seq, tapes: state.tapes.length };
   }
 
   clear(): void {
     this.#storage.clear(ALL);
     this.#saved = NOTHING;
+    this.#lookups = undefined;
   }
 }
