@@ -1,7 +1,8 @@
 // Stdout belongs to the protocol here, so nothing in this file prints a result.
+import { PassThrough } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol/server/stdio';
 import { createServer } from '../client/mcp/server.ts';
 import { type Ledgers, localTools, type McpTool, type ProposedChange, withChangedTasks } from '../client/mcp/tools.ts';
 import { PetriError } from '../schema/errors.ts';
@@ -41,12 +42,16 @@ export async function serveStdio(session: Session): Promise<void> {
     },
   });
   const tools = localTools({ signer: () => session.signer(), check: (tree, change) => check(session, tree, change) });
-  const { server } = createServer(tools.map(tracked), ledgersOf(session));
-  server.onerror = (error) => warn(`An MCP message was dropped: ${oneLine(error.message, 200)}`);
-  const closed = new Promise<void>((resolve) => {
-    server.onclose = resolve;
+  // The SDK would drop the calls under way if it saw stdin end.
+  const transport = new StdioServerTransport(process.stdin.pipe(new PassThrough(), { end: false }));
+  const server = serve(() => createServer(tools.map(tracked), ledgersOf(session)), {
+    transport,
+    onerror: (error) => warn(`An MCP message was dropped: ${oneLine(error.message, 200)}`),
   });
-  await server.connect(new StdioServerTransport());
+  const closed = new Promise<void>((resolve) => {
+    const { onclose } = transport;
+    transport.onclose = () => resolve(onclose?.());
+  });
   if (process.stdin.isTTY) note('This speaks MCP on stdin and stdout. Start it from an MCP client, or press Ctrl-D.');
 
   await Promise.race([finished(process.stdin), closed]);

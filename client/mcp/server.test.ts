@@ -1,5 +1,4 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
+import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { createServer } from './server.ts';
@@ -14,7 +13,7 @@ test("progress keeps a client waiting through a call that is longer than the cli
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
   const options = { onprogress() {}, resetTimeoutOnProgress: true };
-  const answer = client.callTool({ name: 'slow', arguments: {} }, undefined, options);
+  const answer = client.callTool({ name: 'slow', arguments: {} }, options);
   await vi.advanceTimersByTimeAsync(201_000);
   expect((await answer).content).toEqual([{ type: 'text', text: 'done' }]);
   expect(vi.getTimerCount()).toBe(0);

@@ -1,5 +1,4 @@
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import manifest from '../../package.json' with { type: 'json' };
 import { PetriError } from '../../schema/errors.ts';
 import type { Ledgers, McpTool } from './tools.ts';
@@ -26,24 +25,23 @@ async function resultOf(work: Promise<string | object>): Promise<CallToolResult>
 }
 
 export function createServer(tools: readonly McpTool[], ledgers: Ledgers): McpServer {
-  const server = new McpServer({ name: 'petri', version: manifest.version }, { instructions: INSTRUCTIONS });
+  const server = new McpServer(
+    { name: 'petri', version: manifest.version },
+    { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } },
+  );
   for (const { name, description, input, writes, call } of tools) {
     const annotations = { readOnlyHint: !writes, destructiveHint: false, idempotentHint: true };
-    server.registerTool(
-      name,
-      { description, inputSchema: input, annotations },
-      (given, { _meta, sendNotification }) => {
-        // A client that asks for progress can keep waiting through a long check.
-        const progressToken = _meta?.progressToken;
-        let beats = 0;
-        const heartbeat = setInterval(() => {
-          if (progressToken === undefined) return;
-          const params = { progressToken, progress: ++beats };
-          sendNotification({ method: 'notifications/progress', params }).catch(() => clearInterval(heartbeat));
-        }, HEARTBEAT_MS);
-        return resultOf(call(given, ledgers)).finally(() => clearInterval(heartbeat));
-      },
-    );
+    server.registerTool(name, { description, inputSchema: input, annotations }, (given, { mcpReq }) => {
+      // A client that asks for progress can keep waiting through a long check.
+      const progressToken = mcpReq._meta?.progressToken;
+      let beats = 0;
+      const heartbeat = setInterval(() => {
+        if (progressToken === undefined) return;
+        const params = { progressToken, progress: ++beats };
+        mcpReq.notify({ method: 'notifications/progress', params }).catch(() => clearInterval(heartbeat));
+      }, HEARTBEAT_MS);
+      return resultOf(call(given, ledgers)).finally(() => clearInterval(heartbeat));
+    });
   }
   return server;
 }

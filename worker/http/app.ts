@@ -12,7 +12,8 @@ import { ROUTES } from './routes/index.ts';
 
 const PREFLIGHT = {
   'access-control-allow-methods': 'GET, POST',
-  'access-control-allow-headers': 'authorization, content-type, if-none-match, mcp-protocol-version',
+  'access-control-allow-headers':
+    'authorization, content-type, if-none-match, mcp-method, mcp-name, mcp-protocol-version',
   'access-control-max-age': '86400',
 };
 

@@ -1,5 +1,6 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport as OlderTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { LIMITS } from '../../schema/limits.ts';
 import { BODIES, indexFile, keyNamed, plant, startHost } from '../../tests/kits/host.ts';
@@ -13,7 +14,7 @@ let tree;
 let mcp;
 
 async function connect(headers = { authorization: `Bearer ${TOKEN}` }) {
-  const client = new Client({ name: 'test', version: '1' });
+  const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
   await client.connect(new StreamableHTTPClientTransport(new URL(`${host.url}/mcp`), { requestInit: { headers } }));
   return client;
 }
@@ -22,9 +23,9 @@ const call = (name, input = {}, client = mcp) => client.callTool({ name, argumen
 const data = async (name, input) => (await call(name, input)).structuredContent;
 const text = async (name, input, client) => (await call(name, input, client)).content[0].text;
 
-function post(body) {
+function post(body, more = {}) {
   const accept = 'application/json, text/event-stream';
-  const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json', accept };
+  const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json', accept, ...more };
   return fetch(`${host.url}/mcp`, { method: 'POST', headers, body });
 }
 
@@ -68,18 +69,71 @@ test('an agent reads, prepares, signs, submits and reads a trace', async () => {
   expect(await text('diff', { id })).toContain('+  await ask();');
 });
 
+test('a client of MCP 2025 gets the same tools and answers, as plain JSON', async () => {
+  const older = new OlderClient({ name: 'test', version: '1' });
+  const requestInit = { headers: { authorization: `Bearer ${TOKEN}` } };
+  await older.connect(new OlderTransport(new URL(`${host.url}/mcp`), { requestInit }));
+  const schemas = async (client) =>
+    (await client.listTools()).tools.map(({ name, inputSchema }) => [name, inputSchema]);
+  expect(await schemas(older)).toEqual(await schemas(mcp));
+  expect(await text('digest', {}, older)).toBe(await text('digest'));
+  await older.close();
+  expect(await (await post('{"jsonrpc":"2.0","id":1,"method":"ping"}')).json()).toMatchObject({ id: 1, result: {} });
+});
+
+const TREES_HEADERS = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': 'trees' };
+
+function request(method, params) {
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  return JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...params, _meta } });
+}
+
+const postTrees = (headers) => post(request('tools/call', { name: 'trees', arguments: {} }), headers);
+
+test.each(['mcp-method', 'mcp-name'])('MCP 2026-07-28 needs a %s header that agrees with the body', async (name) => {
+  expect((await (await postTrees(TREES_HEADERS)).json()).result.structuredContent.trees).toMatchObject([{ tree }]);
+  const { [name]: _, ...without } = TREES_HEADERS;
+  for (const headers of [without, { ...without, [name]: 'other' }]) {
+    const response = await postTrees(headers);
+    expect([response.status, (await response.json()).error.code]).toEqual([400, -32020]);
+  }
+});
+
+test('a subscription is refused, and holds no connection open', async () => {
+  const body = request('subscriptions/listen', { notifications: { toolsListChanged: true } });
+  const response = await post(body, { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'subscriptions/listen' });
+  expect((await response.json()).error.message).toMatch(/Subscription limit/);
+});
+
+test("a browser's preflight allows MCP's headers, and a loopback server answers loopback pages alone", async () => {
+  const preflight = await fetch(`${host.url}/mcp`, { method: 'OPTIONS', headers: { origin: 'http://localhost:6274' } });
+  expect(preflight.headers.get('access-control-allow-headers').split(', ')).toEqual(
+    expect.arrayContaining(['authorization', 'content-type', ...Object.keys(TREES_HEADERS)]),
+  );
+  const local = await postTrees({ ...TREES_HEADERS, origin: 'http://localhost:6274' });
+  expect([local.status, local.headers.get('access-control-allow-origin')]).toEqual([200, '*']);
+  const foreign = await postTrees({ ...TREES_HEADERS, origin: 'https://page.example' });
+  expect([foreign.status, (await foreign.json()).error.message]).toEqual([
+    403,
+    expect.stringMatching(/PETRI_MCP_ORIGINS/),
+  ]);
+});
+
 test('bad input is a tool error that says what to do', async () => {
   expect(await text('show', { id: 'n999' })).toMatch(/^not-found: /);
   expect(await text('show', { id: '../../admin/ping' })).toMatch(/^(not-found|bad-input): /);
   expect(await text('trace', { id: 'root', task: 'add-0' })).toContain('The tasks that it fails: add-1, add-2');
   expect(await call('show', { id: 'root', colour: 'red' })).toMatchObject({ isError: true });
-  expect(await call('check', IDEA)).toMatchObject({ isError: true });
+  await expect(call('check', IDEA)).rejects.toThrow('Tool check not found');
   await plant(host, { tree: 'another' });
   expect(await text('digest')).toMatch(/^ambiguous: .*another.*Name one as `tree`/);
 });
 
 test('a private server needs its token', async () => {
-  await expect(connect({})).rejects.toThrow('This server is private');
+  await expect(connect({})).rejects.toThrow('401');
 });
 
 test("a tool spends its caller's allowance, which the plain routes share", async () => {
@@ -107,7 +161,7 @@ test('a body over the limit is refused', async () => {
 });
 
 test('JSON that is not a message gets a JSON-RPC error, and GET opens no stream', async () => {
-  for (const body of ['null', '{}', '7']) expect((await (await post(body)).json()).error.code).toBe(-32700);
+  for (const body of ['null', '{}', '7']) expect((await (await post(body)).json()).error.code).toBe(-32600);
   const response = await fetch(`${host.url}/mcp`, { headers: { authorization: `Bearer ${TOKEN}` } });
   expect([response.status, response.headers.get('allow')]).toEqual([405, 'POST']);
 });

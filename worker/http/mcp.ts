@@ -1,11 +1,17 @@
-// /mcp keeps no session: each request gets a server of its own, and one JSON answer.
-import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
+// /mcp keeps no session: each request gets a server of its own.
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  type McpServer,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import type { Hono } from 'hono';
 import { PetriClient } from '../../client/client.ts';
 import { createServer } from '../../client/mcp/server.ts';
 import { hostedTools } from '../../client/mcp/tools.ts';
 import { onlyTree } from '../../client/only-tree.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { allowsOrigin } from './mcp-origin.ts';
 import { readJsonBody } from './request/body.ts';
 import type { AppContext, AppEnv } from './request/context.ts';
 
@@ -22,27 +28,41 @@ function clientAs(c: AppContext, app: Hono<AppEnv>): PetriClient {
   });
 }
 
-export async function serveMcp(c: AppContext, app: Hono<AppEnv>): Promise<Response> {
-  if (c.req.method !== 'POST') {
-    const error = { code: -32000, message: 'This MCP server has no sessions and no event stream. Send a POST.' };
-    return c.json({ jsonrpc: '2.0', id: null, error }, 405, { allow: 'POST' });
+const refusal = (message: string) => ({ jsonrpc: '2.0', id: null, error: { code: -32000, message } });
+
+/** For MCP up to 2025-11-25. The SDK's own fallback would answer with an event stream, where callers expect JSON. */
+async function serveLegacy(server: McpServer, request: Request, parsedBody: unknown): Promise<Response> {
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  try {
+    return await transport.handleRequest(request, { parsedBody });
+  } finally {
+    await server.close();
   }
-  const parsedBody = await readJsonBody(c.req.raw);
+}
+
+export async function serveMcp(c: AppContext, app: Hono<AppEnv>): Promise<Response> {
+  const request = c.req.raw;
+  if (!allowsOrigin(request, c.env.platform.config.env))
+    return c.json(
+      refusal('Pages of this origin may not call /mcp. The operator can list it in PETRI_MCP_ORIGINS.'),
+      403,
+    );
+  if (request.method !== 'POST')
+    return c.json(refusal('This MCP server has no sessions and no event stream. Send a POST.'), 405, { allow: 'POST' });
+  const parsedBody = await readJsonBody(request);
   // A batch would let one request do the work of many. Current versions of MCP have none.
   if (Array.isArray(parsedBody))
     throw new PetriError('bad-input', 'Send one JSON-RPC message in a request, not a batch.');
 
   const client = clientAs(c, app);
-  const server = createServer(TOOLS, {
-    client,
-    trees: () => client.trees(),
-    treeName: async (given) => given ?? onlyTree(client),
-  });
-  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await server.connect(transport);
-  try {
-    return await transport.handleRequest(c.req.raw, { parsedBody });
-  } finally {
-    await server.close();
-  }
+  const newServer = () =>
+    createServer(TOOLS, {
+      client,
+      trees: () => client.trees(),
+      treeName: async (given) => given ?? onlyTree(client),
+    });
+  if (await isLegacyRequest(request, parsedBody)) return serveLegacy(newServer(), request, parsedBody);
+  // The tools never change, so a subscription would only hold a connection open.
+  return createMcpHandler(newServer, { legacy: 'reject', maxSubscriptions: 0 }).fetch(request, { parsedBody });
 }
