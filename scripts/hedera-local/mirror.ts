@@ -4,6 +4,8 @@ import { nanosOf, timeOf } from '../../verifier/hedera/time.ts';
 import type { LocalNetwork, StoredMessage } from './network.ts';
 import { HASH_VERSION } from './running-hash.ts';
 
+const FILLER_PAYER = '0.0.50';
+
 const base64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
 const keyJson = (key: string | undefined): object | null => (key ? { _type: 'ProtobufEncoded', key } : null);
 
@@ -29,10 +31,14 @@ export function mirrorApp(network: LocalNetwork, clock: () => bigint): Hono {
   const app = new Hono().basePath('/api/v1');
 
   // A real network is never idle, so its latest transaction is always a recent one.
-  app.get('/transactions', (c) =>
-    c.json({ transactions: [{ consensus_timestamp: timeOf(clock()), entity_id: null, result: 'SUCCESS' }] }),
-  );
+  const filler = () => {
+    const time = timeOf(clock());
+    const id = `${FILLER_PAYER}-${time.replace('.', '-')}`;
+    return { transactions: [{ consensus_timestamp: time, transaction_id: id, entity_id: null, result: 'SUCCESS' }] };
+  };
+  app.get('/transactions', (c) => c.json(filler()));
   app.get('/transactions/:id', (c) => {
+    if (c.req.param('id').startsWith(`${FILLER_PAYER}-`)) return c.json(filler());
     const paid = shown(network.paid.get(c.req.param('id').replace(/-(\d+)-/, '@$1.')));
     if (!paid) return c.notFound();
     return c.json({ transactions: [{ consensus_timestamp: paid.time, entity_id: paid.topic, result: paid.status }] });
@@ -48,12 +54,16 @@ export function mirrorApp(network: LocalNetwork, clock: () => bigint): Hono {
     const keys = { admin_key: keyJson(topic.adminKey), submit_key: keyJson(topic.submitKey) };
     return c.json({ ...keys, created_timestamp: topic.time, deleted: false, memo: topic.memo, topic_id: topic.id });
   });
+  // A real mirror does not look the topic up here, so an unknown one is 200 with no messages.
   app.get('/topics/:id/messages', (c) => {
     const [, operator, bound = '0'] = /^(gte?):(\d+)$/.exec(c.req.query('sequencenumber') ?? '') ?? [];
     const from = Number(bound) + (operator === 'gt' ? 1 : 0);
     const limit = Math.min(Number(c.req.query('limit')) || 25, 100);
     const all = network.topics.get(c.req.param('id'))?.messages ?? [];
-    const page = all.filter((message) => message.sequence >= from && shown(message)).slice(0, limit);
+    const page = all
+      .filter((message) => message.sequence >= from)
+      .slice(0, limit)
+      .filter(shown);
     const more = `${c.req.path}?limit=${limit}&sequencenumber=gt:${page.at(-1)?.sequence}`;
     return c.json({ messages: page.map(messageJson), links: { next: page.length === limit ? more : null } });
   });

@@ -249,6 +249,26 @@ describe('what is not tampering, and no pass either', () => {
     await expect(check(log)).rejects.toMatchObject({ exitCode: 6, message: expect.stringMatching(/answered 503/) });
   });
 
+  test.each([/\/messages/, /topics\/[\d.]+$/, /transactions/])(
+    "a 404 from %s is the mirror's fault, even on mainnet",
+    async (route) => {
+      const { log, topic } = await honest({ network: 'mainnet' });
+      hedera.loseRoute(route);
+      const options = {
+        env: { ...hedera.settings, HEDERA_NETWORK: 'mainnet' },
+        claims: [claimOf(log[3], topic, 2, 1n)],
+      };
+      await expect(check(log, options)).rejects.toMatchObject({
+        code: 'network',
+        message: expect.stringMatching(/answered 404/),
+      });
+    },
+  );
+
+  test('an unknown topic has no messages', async () => {
+    expect(await Array.fromAsync(new Mirror(hedera.settings.HEDERA_MIRROR_URL).pages('0.0.9'))).toEqual([[]]);
+  });
+
   test.each([
     ['changes', (messages) => messages[0].bytes.fill(0)],
     ['drops', (messages) => messages.shift()],

@@ -17,6 +17,8 @@ export interface TransactionReceipt {
 export interface TopicMessage extends HashedMessage {
   /** Its id, or else its consensus time, which names a transaction as well. */
   transaction: string;
+  /** The topic's running hash once it had taken this message. */
+  hash: Uint8Array;
 }
 
 const Time = z.string().regex(TIME);
@@ -46,7 +48,14 @@ const Message = z.object({
 });
 const Messages = z.object({ messages: z.array(Message), links: z.object({ next: z.string().nullish() }) });
 const Transactions = z.object({
-  transactions: z.array(z.object({ consensus_timestamp: Time, entity_id: TopicId.nullish(), result: z.string() })),
+  transactions: z.array(
+    z.object({
+      consensus_timestamp: Time,
+      transaction_id: z.string().optional(),
+      entity_id: TopicId.nullish(),
+      result: z.string(),
+    }),
+  ),
 });
 
 const CALL_MS = 15_000;
@@ -70,7 +79,8 @@ export class Mirror {
     );
   }
 
-  async #once<T>(schema: z.ZodType<T>, path: string): Promise<T | undefined> {
+  /** `absent` says what a 404 means on this route. With none, it is the mirror's own fault. */
+  async #once<T>(schema: z.ZodType<T>, path: string, absent?: () => Promise<T>): Promise<T> {
     const response = await fetch(`${this.#url}/api/v1/${path}`, { signal: AbortSignal.timeout(CALL_MS) }).catch(
       (error: unknown) => {
         const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error);
@@ -78,52 +88,65 @@ export class Mirror {
       },
     );
     const body = await response.json().catch(() => undefined);
-    if (response.status === 404) return undefined;
+    if (response.status === 404 && absent) return absent();
     if (!response.ok) throw this.#failure(`answered ${response.status}`);
     const parsed = schema.safeParse(body);
     if (!parsed.success) throw this.#failure('does not answer as a mirror node does');
     return parsed.data;
   }
 
-  async #get<T>(schema: z.ZodType<T>, path: string): Promise<T | undefined> {
+  async #get<T>(schema: z.ZodType<T>, path: string, absent?: () => Promise<T>): Promise<T> {
     for (const ms of PAUSES_MS) {
       try {
-        return await this.#once(schema, path);
+        return await this.#once(schema, path, absent);
       } catch {
         await pause(ms);
       }
     }
-    return this.#once(schema, path);
+    return this.#once(schema, path, absent);
+  }
+
+  async #latest(): Promise<z.infer<typeof Transactions>['transactions'][number]> {
+    const [latest] = (await this.#get(Transactions, 'transactions?limit=1&order=desc')).transactions;
+    if (!latest) throw this.#failure('does not answer as a mirror node does');
+    return latest;
   }
 
   /** The consensus time up to which it has everything. Ask this first: only then does an absence prove anything. */
   async clock(): Promise<bigint> {
-    const latest = (await this.#get(Transactions, 'transactions?limit=1&order=desc'))?.transactions[0];
-    if (!latest) throw this.#failure('does not answer as a mirror node does');
-    return nanosOf(latest.consensus_timestamp);
+    return nanosOf((await this.#latest()).consensus_timestamp);
   }
 
+  /** A broken route answers 404 too, so the topic is taken as absent only if its list of messages agrees. */
   topic(topic: string): Promise<Topic | undefined> {
-    return this.#get(Topic, `topics/${topic}`);
+    return this.#get<Topic | undefined>(Topic, `topics/${topic}`, async () => {
+      const { messages } = await this.#once(Messages, `topics/${topic}/messages?limit=1`);
+      if (messages.length > 0) throw this.#failure(`answered 404 for topic ${topic}, whose messages it has`);
+      return undefined;
+    });
   }
 
   /** What a transaction did, if the mirror has seen it succeed. */
   async success(id: string, kind: 'topic' | 'message'): Promise<TransactionReceipt | undefined> {
-    const listed = await this.#get(Transactions, `transactions/${id.replace(/@(\d+)\./, '-$1-')}`);
-    const done = listed?.transactions.find(({ result }) => result === 'SUCCESS');
+    const listed = await this.#get(Transactions, `transactions/${id.replace(/@(\d+)\./, '-$1-')}`, async () => {
+      // This 404 would have a transaction paid for again, so the route must first find one that does exist.
+      const known = (await this.#latest()).transaction_id;
+      if (known) await this.#once(Transactions, `transactions/${encodeURIComponent(known)}`);
+      return { transactions: [] };
+    });
+    const done = listed.transactions.find(({ result }) => result === 'SUCCESS');
     if (!done) return undefined;
     if (kind === 'topic') return { status: done.result, topic: done.entity_id ?? undefined, topicSequence: 0 };
     const message = await this.#get(Message, `topics/messages/${done.consensus_timestamp}`);
-    if (!message) throw this.#failure(`has transaction ${id} but not its message`);
     return { status: done.result, topic: undefined, topicSequence: message.sequence_number };
   }
 
-  /** Every message of a topic, page by page. Each has been checked against the running hash. */
-  async *pages(topic: string): AsyncGenerator<TopicMessage[]> {
-    let hash = FIRST_RUNNING_HASH;
-    for (let next = 1; ; ) {
+  /** A topic's messages, page by page, each checked against the running hash. An unknown topic has none. */
+  async *pages(topic: string, after = { sequence: 0, hash: FIRST_RUNNING_HASH }): AsyncGenerator<TopicMessage[]> {
+    let { hash } = after;
+    for (let next = after.sequence + 1; ; ) {
       const page = await this.#get(Messages, `topics/${topic}/messages?order=asc&limit=100&sequencenumber=gte:${next}`);
-      yield (page?.messages ?? []).map((served) => {
+      yield page.messages.map((served) => {
         const { consensus_timestamp: time, payer_account_id: payer, message: bytes } = served;
         if (served.running_hash_version !== RUNNING_HASH_VERSION)
           throw new PetriError('environment', `Topic ${topic} uses a newer running hash. Upgrade Petri.`);
@@ -131,13 +154,14 @@ export class Mirror {
         const transaction = first?.account_id === payer ? `${payer}@${first.transaction_valid_start}` : time;
         const message = { topic, payer, time, sequence: next++, bytes, transaction };
         hash = runningHash(hash, message);
-        if (served.sequence_number === message.sequence && toHex(hash) === toHex(served.running_hash)) return message;
+        if (served.sequence_number === message.sequence && toHex(hash) === toHex(served.running_hash))
+          return { ...message, hash };
         throw new PetriError(
           'integrity',
           `The mirror at ${this.origin} has altered or left out message ${message.sequence} of topic ${topic}: the running hash does not follow. That says nothing of the host. Set HEDERA_MIRROR_URL to another mirror.`,
         );
       });
-      if (!page?.links.next || page.messages.length === 0) return;
+      if (!page.links.next || page.messages.length === 0) return;
     }
   }
 }

@@ -12,6 +12,7 @@ import { readConfig } from '../../platform/config.ts';
 import { startPlatform } from '../../runtime/deno/platform.ts';
 import { consume } from '../consumer.ts';
 import { runScheduled } from '../scheduled.ts';
+import { pushNow } from './push.ts';
 import { anchoring, checkpointBy, startHedera } from './testing/kit.ts';
 
 const hedera = await startHedera('ECDSA');
@@ -124,6 +125,21 @@ describe('the operator', () => {
     expect(await corrected.createTopic(tree)).toMatchObject({ created: true });
   });
 
+  test("a mirror's 404 does not have a checkpoint paid for twice", async () => {
+    const host = await server();
+    const { tree, topic } = await host.boundTree();
+    hedera.failWith('error-after-commit', 'lost', 'lost');
+    Object.assign(hedera.mischief, { receiptsDown: true, mirrorStoppedAt: hedera.network.tick() });
+    await host.cron();
+    hedera.calm();
+    hedera.node.skipAhead();
+    hedera.loseRoute(/transactions\//);
+    await host.cron();
+    hedera.calm();
+    await host.cron();
+    expect([hedera.paidFor(topic).length, (await host.client.tree(tree)).anchor?.seq]).toEqual([1, 2]);
+  });
+
   test('an earlier checkpoint that never arrived is forgotten, and the next head covers it', async () => {
     const host = await server();
     const { tree, topic } = await host.boundTree();
@@ -162,6 +178,36 @@ describe('a restored tree', () => {
     expect(hedera.paidFor(topic)).toHaveLength(2);
     await host.createTopic(tree, { replace: topic });
     expect(await host.push(tree)).toMatchObject({ sent: true });
+  });
+
+  test.each([
+    ['answers 404 for its messages', () => hedera.loseRoute(/\/messages/)],
+    ['does not have the topic yet', () => Object.assign(hedera.mischief, { mirrorStoppedAt: 1n })],
+  ])('a stale export is still refused after a mirror that %s', async (_, breakMirror) => {
+    const { first, tree, topic } = await anchoredOnce();
+    const host = await server({}, { copyOf: first });
+    await first.move(tree);
+    await first.push(tree);
+    breakMirror();
+    await expect(pushNow(host.platform, tree)).rejects.toMatchObject({ code: 'network' });
+    hedera.calm();
+    await expect(host.push(tree)).rejects.toThrow(/Restore a newer export/);
+    expect(hedera.paidFor(topic)).toHaveLength(2);
+  });
+
+  test('a long topic is read back over several ticks, and nothing is sent before its end', async () => {
+    const { first, tree, topic, anchor } = await anchoredOnce();
+    for (let i = 0; i < 10_000; i++) hedera.post(topic, 'noise');
+    await first.move(tree);
+    const later = (await first.push(tree)).anchor;
+    const host = await server({}, { copyOf: first });
+    const asked = [];
+    hedera.mischief.onMirror = (path) => void asked.push(path);
+    await host.cron();
+    expect(await host.client.checkpoints(tree)).toEqual([anchor]);
+    await host.cron();
+    expect([await host.client.checkpoints(tree), hedera.paidFor(topic).length]).toEqual([[anchor, later], 2]);
+    expect(asked.filter((path) => path.includes('/messages'))).toHaveLength(101);
   });
 
   test("a new host keeps the topic, and shows on it that the owner named it, so the old host's log fails", async () => {

@@ -1,4 +1,5 @@
 // What a host does on a topic that was written before it: after a restore, or after the tree has moved.
+import { fromHex, toHex } from '../../../schema/bytes.ts';
 import { isAuthentic } from '../../../schema/envelope.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import type { TopicBound } from '../../../schema/messages.ts';
@@ -20,6 +21,9 @@ export const markAdopted = (db: Database, bound: Bound): Promise<void> => writeN
 /** About half a megabyte as one parameter. */
 const ROWS_A_QUERY = 2000;
 
+/** A hundred requests to the mirror. A longer topic takes several calls. */
+const MESSAGES_A_CALL = 10_000;
+
 async function adopt(db: Database, { tree, topic }: Bound, rows: CheckpointRow[]): Promise<void> {
   const seq = await adoptCheckpoints(db, rows);
   if (seq === undefined) return;
@@ -35,9 +39,20 @@ async function adopt(db: Database, { tree, topic }: Bound, rows: CheckpointRow[]
  */
 export async function adoptEarlier({ db, operator }: Anchorer, bound: Bound): Promise<void> {
   if ((await readNote(db, noteName('adopted', bound))) !== undefined) return;
+  const mirror = new Mirror(operator.mirror);
+  // A mirror lists no messages for a topic that it does not know, and that must not pass for an empty one.
+  if (!(await mirror.topic(bound.topic))) {
+    throw new PetriError(
+      'network',
+      `The mirror at ${mirror.origin} does not have topic ${bound.topic}, so nothing was sent. Check HEDERA_MIRROR_URL. If the network was reset, run \`petri topic create --replace ${bound.topic}\`.`,
+    );
+  }
   const hosts = new Set((await keyEntries(db, bound.tree)).map(({ body }) => body.keys.host));
+  const placeNote = noteName('adopting', bound);
+  const [sequence, hash] = (await readNote(db, placeNote))?.split(' ') ?? [];
+  const after = hash ? { sequence: Number(sequence), hash: fromHex(hash) } : undefined;
   const rows: CheckpointRow[] = [];
-  for await (const page of new Mirror(operator.mirror).pages(bound.topic)) {
+  for await (const page of mirror.pages(bound.topic, after)) {
     for (const message of page) {
       const envelope = checkpointIn(message, bound.tree);
       if (!envelope || !hosts.has(envelope.pub) || !(await isAuthentic(envelope))) continue;
@@ -45,6 +60,14 @@ export async function adoptEarlier({ db, operator }: Anchorer, bound: Bound): Pr
       rows.push({ ...bound, seq, chain, transaction: message.transaction, topicSequence: message.sequence });
     }
     if (rows.length >= ROWS_A_QUERY) await adopt(db, bound, rows.splice(0));
+    const last = page.at(-1);
+    if (!last || last.sequence - (after?.sequence ?? 0) < MESSAGES_A_CALL) continue;
+    await adopt(db, bound, rows);
+    await writeNote(db, placeNote, `${last.sequence} ${toHex(last.hash)}`);
+    throw new PetriError(
+      'unavailable',
+      `The host has read back ${last.sequence} messages of topic ${bound.topic}, and there may be more. Push again, or wait for the cron.`,
+    );
   }
   await adopt(db, bound, rows);
   await markAdopted(db, bound);

@@ -23,6 +23,13 @@ export async function startHedera(keyType) {
       mischief.fault = () => faults.shift();
       return faults;
     },
+    /** The mirror answers 404 on these paths, as a real one has when its routing broke. */
+    loseRoute(pattern) {
+      const lost = (path) => ({
+        _status: { messages: [{ message: 'Not Found', detail: `No static resource ${path}.` }] },
+      });
+      mischief.onMirror = (path) => (pattern.test(path) ? Response.json(lost(path), { status: 404 }) : undefined);
+    },
     calm() {
       for (const name of Object.keys(mischief)) delete mischief[name];
     },
