@@ -37,9 +37,35 @@ test('wrangler.toml and the local runtime give the worker the same bindings', ()
   });
 });
 
-test('`wrangler deploy --dry-run` bundles the worker with its engine, its bindings and its secrets', async () => {
+test("the verifier's environment differs from the host only in its names and in reaching its own zone", () => {
+  const [host, verifier] = [undefined, 'verifier'].map((env) =>
+    unstable_readConfig({ config: join(project.dir, 'wrangler.toml'), env }),
+  );
+  const renamed = JSON.stringify(host)
+    .replaceAll('"petri"', '"petri-verifier"')
+    .replaceAll('petri-checks', 'petri-verifier-jobs');
+  expect(JSON.parse(JSON.stringify(verifier))).toEqual({
+    ...JSON.parse(renamed),
+    topLevelName: 'petri',
+    targetEnvironment: 'verifier',
+    compatibility_flags: ['global_fetch_strictly_public'],
+  });
+});
+
+test.each([
+  ['', 'petri-checks'],
+  ['verifier', 'petri-verifier-jobs'],
+])('`wrangler deploy --dry-run --env=%j` bundles the engine, the bindings and the secrets', async (env, queue) => {
   writeFileSync(join(project.dir, '.prod.vars'), 'PETRI_ADMIN_TOKEN=hush-hush\n');
-  const { code, output } = await project.run('deploy', '--dry-run', '--secrets-file', '.prod.vars', '--outdir', 'out');
+  const { code, output } = await project.run(
+    'deploy',
+    '--dry-run',
+    `--env=${env}`,
+    '--secrets-file',
+    '.prod.vars',
+    '--outdir',
+    `out${env}`,
+  );
   expect(code, output).toBe(0);
   for (const binding of Object.keys({
     ...BINDINGS.d1Databases,
@@ -48,8 +74,9 @@ test('`wrangler deploy --dry-run` bundles the worker with its engine, its bindin
     ...BINDINGS.workerLoaders,
   }))
     expect(output).toContain(`env.${binding}`);
+  expect(output).toContain(`env.CHECKS (${queue})`);
   expect(output).not.toMatch(/WARNING|hush-hush/);
-  expect(readdirSync(join(project.dir, 'out')).join(' ')).toContain('quickjs.wasm');
+  expect(readdirSync(join(project.dir, `out${env}`)).join(' ')).toContain('quickjs.wasm');
 });
 
 test('a verifier under `wrangler dev` and a second worker get a version accepted', async () => {
