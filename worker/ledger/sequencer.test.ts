@@ -5,6 +5,7 @@ import { pack } from '../../schema/objects.ts';
 import { addTasks, BODIES, keyNamed, plant } from '../../tests/kits/host.ts';
 import { LedgerStorage } from '../db/ledger-storage.ts';
 import { Ledger } from './ledger.ts';
+import { LAYOUT } from './snapshot/snapshot.ts';
 import { failAt, startRig, useRigClock } from './testing/rig.ts';
 
 useRigClock();
@@ -156,4 +157,15 @@ test('a tree that is made again in a new database inherits nothing from the snap
   await plant(rig, { tree: 'one' });
   for (const write of writes.toReversed()) await append(write);
   expect((await rig.audit('one')).lines).toHaveLength(8);
+});
+
+test.each([
+  ['cannot be read', (storage) => storage.putJson(`snapshot/${LAYOUT}/summary`, { summary: {} })],
+  ['has lost a version', (storage) => storage.clear(`snapshot/${LAYOUT}/version/`)],
+])('a snapshot that %s gives way to the log', async (_, damage) => {
+  const before = await rig.client.versions('one');
+  rig.crash();
+  rig.evicts = true;
+  damage(rig.storage('one'));
+  expect(await rig.client.versions('one')).toEqual(before);
 });

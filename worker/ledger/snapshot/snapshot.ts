@@ -44,11 +44,22 @@ export class Snapshot {
 
   #row<Value>(kind: Kind, index: number): Value {
     const row = this.#storage.getJson<Value>(rowName(kind, index));
-    if (!row) throw new Error(`The snapshot has lost ${kind} ${index}.`);
-    return row;
+    if (row) return row;
+    this.#storage.delete(SUMMARY);
+    throw new Error(`The snapshot has lost ${kind} ${index}, so the next wake folds the log.`);
   }
 
+  /** One that cannot be read is as good as none. */
   load(): Folded | undefined {
+    try {
+      return this.#load();
+    } catch (error) {
+      logError('snapshot-unreadable', error);
+      return undefined;
+    }
+  }
+
+  #load(): Folded | undefined {
     const saved = this.#storage.getJson<{ summary: Summary; usage: Usage }>(SUMMARY);
     if (!saved) return undefined;
     const versions = lazyObjects(saved.summary.versions, (index) => fromRow(this.#row('version', index), state));
