@@ -1,72 +1,68 @@
-import { and, asc, eq, isNotNull, lte, sql } from 'drizzle-orm';
+import { and, eq, isNotNull, lte, sql } from 'drizzle-orm';
 import { TaskSummary } from '../../bench/evaluate/scoring.ts';
+import { Count } from '../../schema/fields.ts';
 import type { Packed } from '../../schema/objects.ts';
-import { attempts, objects, work } from '../../schema/tables.ts';
+import { objects, work } from '../../schema/tables.ts';
 import type { CheckKey } from '../platform/check-key.ts';
 import type { Database, Statement } from '../platform/database.ts';
 import { commit, selectRows } from './database.ts';
+import { readNote, writeNote } from './notes.ts';
 
-export interface FinishedTask {
+/** Release 0.1 saved no `peakFuel`, and needed none, because it ran every task in order. */
+const SavedSummary = TaskSummary.extend({ peakFuel: Count.default(0) });
+
+export interface SavedTask {
   summary: TaskSummary;
+  /** The most fuel that its runs had used at any moment. A run that starts again may end with less. */
+  peakFuel: number;
+}
+
+export interface FinishedTask extends SavedTask {
+  position: number;
   trace: Packed | undefined;
 }
+
+const RESET_NOTE = 'attempts-reset-at';
+
+export const resetAttempts = (db: Database): Promise<void> => writeNote(db, RESET_NOTE, String(Date.now()));
+
+export const attemptsResetAt = async (db: Database): Promise<number> => Number((await readNote(db, RESET_NOTE)) ?? 0);
 
 const ofVersion = ({ tree, node }: CheckKey) => and(eq(work.tree, tree), eq(work.node, node));
 const ofCheck = (key: CheckKey) => and(ofVersion(key), eq(work.tapes, key.tapes));
 
-function forgetAttempts(db: Database, { tree, node }: CheckKey): Statement {
-  return db.delete(attempts).where(and(eq(attempts.tree, tree), eq(attempts.node, node)));
+/** By position. */
+export async function savedWork(db: Database, key: CheckKey): Promise<Map<number, SavedTask>> {
+  const rows = await db.select({ position: work.position, json: work.summary }).from(work).where(ofCheck(key));
+  return new Map(
+    rows.map(({ position, json }) => {
+      const { peakFuel, ...summary } = SavedSummary.parse(JSON.parse(json));
+      return [position, { summary, peakFuel }];
+    }),
+  );
 }
 
-/** Counts a start before any work, so that work which kills its isolate is counted too. */
-export async function countAttempt(db: Database, { tree, node }: CheckKey): Promise<number> {
-  const [row] = await db
-    .insert(attempts)
-    .values({ tree, node, count: 1 })
-    .onConflictDoUpdate({ target: [attempts.tree, attempts.node], set: { count: sql`${attempts.count} + 1` } })
-    .returning({ count: attempts.count });
-  return row?.count ?? 1;
-}
-
-export async function resetAttempts(db: Database): Promise<void> {
-  await db.delete(attempts);
-}
-
-export async function savedWork(
-  db: Database,
-  key: CheckKey,
-): Promise<{ summaries: TaskSummary[]; traceBytes: number }> {
-  const rows = await db
-    .select({
-      position: work.position,
-      summary: work.summary,
-      bytes: sql<number | null>`length(cast(${work.trace} as blob))`,
-    })
-    .from(work)
-    .where(ofCheck(key))
-    .orderBy(asc(work.position));
-  const unbroken = rows.filter((row, i) => row.position === i);
-  return {
-    summaries: unbroken.map((row) => TaskSummary.parse(JSON.parse(row.summary))),
-    traceBytes: unbroken.reduce((total, row) => total + (row.bytes ?? 0), 0),
-  };
+export async function savedTraceBytes(db: Database, key: CheckKey): Promise<number> {
+  const bytes = sql<number>`total(length(cast(${work.trace} as blob)))`;
+  const [row] = await db.select({ bytes }).from(work).where(ofCheck(key));
+  return row?.bytes ?? 0;
 }
 
 /** A task's result is a pure function of the key, so a row that is saved twice is the same both times. */
-export function saveWork(db: Database, key: CheckKey, first: number, tasks: readonly FinishedTask[]): Promise<void> {
-  const rows = tasks.map(({ summary, trace }, i) => [
+export function saveWork(db: Database, key: CheckKey, tasks: readonly FinishedTask[]): Promise<void> {
+  const rows = tasks.map(({ position, summary, peakFuel, trace }) => [
     key.tree,
     key.node,
     key.tapes,
-    first + i,
-    JSON.stringify(summary),
+    position,
+    JSON.stringify({ ...summary, peakFuel }),
     trace?.id ?? null,
     trace?.body ?? null,
   ]);
-  return commit(db, [
-    ...selectRows(rows).map((select) => db.insert(work).select(select).onConflictDoNothing()),
-    forgetAttempts(db, key),
-  ]);
+  return commit(
+    db,
+    selectRows(rows).map((select) => db.insert(work).select(select).onConflictDoNothing()),
+  );
 }
 
 /** Goes in the batch that appends a check, so that its traces become objects together with the entry that names them. */
@@ -75,6 +71,5 @@ export function finishWork(db: Database, key: CheckKey, keepTraces: boolean): St
   return [
     ...(keepTraces ? [db.insert(objects).select(traces).onConflictDoNothing()] : []),
     db.delete(work).where(and(ofVersion(key), keepTraces ? undefined : lte(work.tapes, key.tapes))),
-    forgetAttempts(db, key),
   ];
 }

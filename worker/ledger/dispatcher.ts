@@ -1,17 +1,17 @@
-// Keeps one promise: while any version is due for a check, an alarm is set that will send it to the queue.
-import { type CandidateIds, candidateIds } from '../../bench/evaluate/candidate.ts';
-import type { TreeCreated } from '../../schema/messages.ts';
-import { replicationSettings } from '../../tree/rules/replication.ts';
-import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
-import type { Replication, Version } from '../../tree/rules/version.ts';
-import { scoreOf } from '../../tree/rules/version.ts';
+// Keeps one promise: while any check is due, an alarm is set that will move it on.
+import type { TreeState } from '../../tree/rules/state.ts';
 import type { LedgerStorage } from '../db/ledger-storage.ts';
-import { readNote, writeNote } from '../db/notes.ts';
 import { anyNowRecorded } from '../db/replies.ts';
-import type { CheckMessage } from '../platform/check-key.ts';
+import { attemptsResetAt } from '../db/work.ts';
+import type { CheckKey, CheckMessage } from '../platform/check-key.ts';
 import { logError } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
-import { backOff, Checks } from './checks.ts';
+import { Checks, type Holder } from './checks.ts';
+import { backOff } from './schedule/back-off.ts';
+import type { Part, Progress } from './schedule/job.ts';
+import { orderFor, type ReplicationOrder, type VersionOrder } from './schedule/orders.ts';
+import { Outbox } from './schedule/outbox.ts';
+import { Stored } from './schedule/stored.ts';
 
 export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue'> {
   storage: LedgerStorage;
@@ -19,43 +19,43 @@ export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue
   wakeAt(time: number): Promise<void>;
 }
 
-export interface CheckOrder extends CandidateIds {
-  settings: TreeCreated;
-  tapes: number;
-  genesis: string | undefined;
-  baselineReport: string | undefined;
+export interface Claim {
+  key: CheckKey;
+  order: VersionOrder | ReplicationOrder;
+  part: Part;
+  /** From 1, since the check last saved work. */
+  attempt: number;
 }
 
-export interface ReplicationOrder extends Pick<CheckOrder, 'settings' | 'tapes'> {
-  genesis: string;
-  /** The version and its baseline. */
-  sides: [string, string];
+/** A part that did not end its check. It has no `key` if the claim's answer was lost, and no `progress` if it failed. */
+export interface Release {
+  holder: string;
+  key?: CheckKey;
+  progress?: Progress;
 }
-
-/** `settled` when the version will never be checked again, and `taken` when the message is only one too many. */
-export type Claim = CheckOrder | ReplicationOrder | 'settled' | 'taken';
 
 /** Runs a query on committed entries, if the tree exists and this server is the one that checks it. */
 type ReadHosted = <T>(query: (state: TreeState) => T) => Promise<T | undefined>;
 
-/** Keeps one tick within hosted D1's 1,000 queries. */
-const TICK_VERSIONS = 200;
-
 const GUARD_MS = 10_000;
 
 export class Dispatcher {
-  readonly checks = new Checks();
+  readonly checks: Checks;
   readonly #name: string;
   readonly #runtime: LedgerRuntime;
   readonly #read: ReadHosted;
+  readonly #outbox: Outbox;
+  readonly #ticks: Stored<{ failed: number }>;
   #guarded = 0;
-  #failedTicks = 0;
   #recalled = false;
 
   constructor(name: string, runtime: LedgerRuntime, read: ReadHosted) {
+    this.checks = new Checks(runtime.storage);
     this.#name = name;
     this.#runtime = runtime;
     this.#read = read;
+    this.#outbox = new Outbox(runtime.storage);
+    this.#ticks = new Stored(runtime.storage, 'checks/ticks', { failed: 0 });
   }
 
   /** For a write that may make a version due. The alarm comes first, so a crash after the commit still finds one set. */
@@ -69,91 +69,106 @@ export class Dispatcher {
     }
   }
 
+  /** When a tick next has something to do. */
+  #nextTick(state: TreeState): number | undefined {
+    const now = Date.now();
+    this.checks.review(state, now);
+    if (this.checks.search.isDue(state)) return now;
+    const times = this.checks.deadlines(now);
+    const wanted = this.checks.messagesWanted(now);
+    if (wanted > 0) times.push(this.#outbox.nextAt(wanted, now));
+    return times.length > 0 ? Math.min(...times) : undefined;
+  }
+
   /** Brings the alarm forward. If that fails, a later one is already set. */
   changed(state: TreeState): void {
-    const next = this.checks.review(state);
+    const next = this.#nextTick(state);
     if (next === undefined) return;
-    this.#runtime
-      .wakeAt(Math.max(next, Date.now()))
-      .catch((error: unknown) => logError('alarm-failed', error, { tree: this.#name }));
+    this.#runtime.wakeAt(next).catch((error: unknown) => logError('alarm-failed', error, { tree: this.#name }));
   }
 
-  async #send({ id, check }: Pick<Version, 'id' | 'check'>, tapes: number): Promise<void> {
-    const { db, enqueue } = this.#runtime;
-    try {
-      if (check && !(await anyNowRecorded(db, this.#name, check.evidence))) this.checks.foundNothing(id, tapes);
-      else await enqueue(this.checks.send(this.#name, id, tapes, Date.now()));
-    } catch (error) {
-      logError('enqueue-failed', error, { tree: this.#name, version: id });
-      this.checks.unsent(id, tapes, Date.now());
-    }
+  async #searchTapes(): Promise<void> {
+    const batch = await this.#read((state) => this.checks.search.nextBatch(state));
+    if (!batch) return;
+    const found: string[] = [];
+    for (const { id, check } of batch.versions)
+      if (check && (await anyNowRecorded(this.#runtime.db, this.#name, check.evidence))) found.push(id);
+    await this.#read((state) => this.checks.finishSearch(state, batch, found));
   }
 
-  /** The note spares a ledger that wakes a search for each version that is not scored. Losing it costs only that. */
-  async #sendDue(): Promise<void> {
-    const { db } = this.#runtime;
-    const note = `tapes-searched ${this.#name}`;
-    if (!this.#recalled) this.checks.allSearched = Number((await readNote(db, note)) ?? 0);
-    this.#recalled = true;
-    const due = await this.#read((state) => ({
-      versions: this.checks.ready(state, Date.now()).slice(0, TICK_VERSIONS),
-      replications: this.checks.readyReplications(state, Date.now()).slice(0, TICK_VERSIONS),
-      tapes: state.tapes.length,
-    }));
-    if (due) for (const version of due.versions) await this.#send(version, due.tapes);
-    for (const { id } of due?.replications ?? []) await this.#send({ id, check: undefined }, 0);
-    const searched = await this.#read((state) => this.checks.isSearchOver(state) && state.tapes.length);
-    if (!searched) return;
-    await writeNote(db, note, String(searched));
-    this.checks.endSearch(searched);
+  async #sendMessages(): Promise<void> {
+    const ids = await this.#read((state) => {
+      const now = Date.now();
+      this.checks.review(state, now);
+      return this.#outbox.fill(this.checks.messagesWanted(now), now);
+    });
+    const send = (id: number): Promise<void> =>
+      this.#runtime.enqueue({ tree: this.#name, id }).catch((error: unknown) => {
+        logError('enqueue-failed', error, { tree: this.#name });
+        this.#outbox.unsent(id, Date.now());
+      });
+    await Promise.all(ids?.map(send) ?? []);
   }
 
-  /** Sends each version that is due. It throws only if it cannot set the next alarm, and the runtime then calls it again. */
+  /** It throws only if it cannot set the next alarm, and the runtime then calls it again. */
   async tick(): Promise<void> {
     const guardedAtStart = this.#guarded > 0;
     let next: number | undefined;
     try {
-      await this.#sendDue();
-      next = await this.#read((state) => this.checks.review(state));
-      this.#failedTicks = 0;
+      await this.#searchTapes();
+      await this.#sendMessages();
+      next = await this.#read((state) => this.#nextTick(state));
+      this.#ticks.update({ failed: 0 });
     } catch (error) {
       // A runtime retries a failed alarm only a few times, and a database can be down for longer than that.
       logError('tick-failed', error, { tree: this.#name });
-      next = Date.now() + backOff(this.#failedTicks++);
+      const { failed } = this.#ticks.value;
+      this.#ticks.update({ failed: failed + 1 });
+      next = Date.now() + backOff(failed);
     }
     // This alarm may be the one that a write which is still under way had counted on.
     if (guardedAtStart || this.#guarded > 0) await this.#runtime.wakeAt(Date.now() + GUARD_MS);
-    if (next !== undefined) await this.#runtime.wakeAt(Math.max(next, Date.now()));
+    if (next !== undefined) await this.#runtime.wakeAt(next);
   }
 
-  #claimReplication(state: TreeState, replication: Replication, holder: string): Claim {
-    const { id, version, model } = replication;
-    if (!state.uncheckedReplications.has(replication) || !version.baseline) return 'settled';
-    const message = { tree: this.#name, node: id, tapes: 0 };
-    if (this.checks.isStuck(replication) || this.checks.claim(message, holder, Date.now()) === undefined)
-      return 'taken';
-    const settings = replicationSettings(state.settings, model);
-    return { settings, tapes: 0, genesis: tiedTo(state).genesis, sides: [version.id, version.baseline.id] };
-  }
-
-  async claim(message: CheckMessage, holder: string): Promise<Claim> {
-    const claim = await this.#read((state): Claim => {
-      const replication = state.replications.get(message.node);
-      if (replication) return this.#claimReplication(state, replication, holder);
-      const version = state.byId.get(message.node);
-      if (!version || !state.unscored.has(version)) return 'settled';
-      const stale = (version.check?.tapes ?? -1) >= message.tapes || !this.checks.isDue(state, version);
-      const tapes = stale ? undefined : this.checks.claim(message, holder, Date.now());
-      if (tapes === undefined) return 'taken';
-      const { settings, genesis } = state;
-      return {
-        settings,
-        tapes,
-        genesis,
-        ...candidateIds(version),
-        baselineReport: scoreOf(version.baseline)?.report,
-      };
+  #change<T>(change: (state: TreeState, now: number) => T): Promise<T | undefined> {
+    return this.#read((state) => {
+      const now = Date.now();
+      this.checks.review(state, now);
+      const result = change(state, now);
+      this.changed(state);
+      return result;
     });
-    return claim ?? 'taken';
+  }
+
+  claim({ id }: CheckMessage, holder: Holder): Promise<Claim | undefined> {
+    return this.#change((state, now) => {
+      this.#outbox.arrived(id);
+      const claimed = this.checks.claim(state, holder, now);
+      if (!claimed) return undefined;
+      const { job, part } = claimed;
+      const key = { tree: this.#name, node: job.id, tapes: job.tapes };
+      return { key, order: orderFor(state, job.id), part, attempt: job.failures + 1 };
+    });
+  }
+
+  /** Says whether the check has ended without this part, so that what the part saved is of no use. */
+  async release({ holder, key, progress }: Release): Promise<boolean> {
+    const isOver = await this.#change((_state, now) => {
+      this.checks.release(holder, progress, now);
+      return key && !this.checks.isUnderWay(key.node, key.tapes);
+    });
+    return isOver ?? false;
+  }
+
+  retry(time: number): Promise<void> {
+    return this.#change(() => this.checks.retry(time));
+  }
+
+  /** An operator may reset the attempts of every tree and wake none, so a ledger looks for that once after it wakes. */
+  async recallReset(): Promise<void> {
+    const resetAt = !this.#recalled && this.checks.mayHaveFailed && (await attemptsResetAt(this.#runtime.db));
+    if (resetAt) await this.retry(resetAt);
+    this.#recalled = true;
   }
 }

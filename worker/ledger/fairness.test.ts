@@ -15,7 +15,6 @@ beforeEach(() => vi.setSystemTime(NOON));
 
 async function start(settings, options) {
   rig = await startRig(settings);
-  rig.evicts = true;
   planted = await plant(rig, { tree: 'fair', ...options });
 }
 

@@ -21,7 +21,7 @@ async function outcomeOf(rig, tell) {
   );
   const named = new Set([...objects, ...others.flatMap((other) => other.objects)].map(({ id }) => id));
   expect(rig.rows('select id from objects')).toHaveLength(named.size);
-  expect(rig.rows('select node from work union all select node from attempts')).toEqual([]);
+  expect(rig.rows('select node from work')).toEqual([]);
   return lines.map((line) => JSON.parse(line).envelope);
 }
 
@@ -30,11 +30,10 @@ const WRITE_POINTS = [
   ['the rest of its bench', 'objects'],
   ['a tape', 'entries+objects+replies'],
   ['a version', 'entries+objects'],
-  ['a check', 'attempts+entries+objects+work'],
-  ['a withdrawal', 'attempts+entries+work'],
+  ['a check', 'entries+objects+work'],
+  ['a withdrawal', 'entries+work'],
   ['a report, a change of keys or a topic', 'entries'],
-  ['the count of attempts', 'attempts'],
-  ['saved work', 'attempts+work'],
+  ['saved work', 'work'],
   ['a queue message', 'enqueue'],
   ['the alarm', 'alarm'],
   ['the call that appends', 'call append'],
@@ -45,7 +44,7 @@ const WRITE_POINTS = [
 const SEALED_WRITE_POINTS = [
   ['a look, a succession or a revealed key', 'entries'],
   ["a replication's tape", 'entries+objects+replies'],
-  ["a replication's score", 'attempts+entries+objects+replies+work'],
+  ["a replication's score", 'entries+objects+replies+work'],
   ["a successor's first entry", 'entries+notes+objects+replies+trees'],
 ];
 

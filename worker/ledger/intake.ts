@@ -113,7 +113,8 @@ export class Intake {
         if (proposal) requireFreshIdea(current, proposal);
         if (exempt) return;
         const neighbours = this.#addresses.neighbours(pub, address);
-        requireQuota(current, usage, { envelope, charge, neighbours }, config.quotas);
+        const waitingSeconds = submitted ? this.#dispatcher.checks.secondsToWait() : 0;
+        requireQuota(current, usage, { envelope, charge, neighbours, waitingSeconds }, config.quotas);
         // Admission is run again after a failed batch, which is no fault of the signer's.
         if (!counted) this.rates.take('key', pub);
         counted = true;

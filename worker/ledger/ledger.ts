@@ -23,9 +23,9 @@ import { type Overview, overviewOf } from '../../tree/views/overview/overview.ts
 import { treeView, versionView } from '../../tree/views/views.ts';
 import { hostSigner } from '../db/host-key.ts';
 import type { CheckMessage } from '../platform/check-key.ts';
-import type { Release } from './checks.ts';
+import type { Holder } from './checks.ts';
 import { Digests } from './digests.ts';
-import { type Claim, Dispatcher, type LedgerRuntime } from './dispatcher.ts';
+import { type Claim, Dispatcher, type LedgerRuntime, type Release } from './dispatcher.ts';
 import { type Append, Intake } from './intake.ts';
 import { Restorer } from './restorer.ts';
 import { Sequencer } from './sequencer.ts';
@@ -77,6 +77,7 @@ export class Ledger {
 
   async #read<T>(query: (state: TreeState) => T): Promise<T> {
     await this.#hostKey();
+    await this.#dispatcher.recallReset();
     return this.#sequencer.read((state) => {
       if (!state)
         throw new PetriError('not-found', `There is no tree named ${this.#name}. \`petri trees\` lists them.`);
@@ -204,24 +205,24 @@ export class Ledger {
     return rang;
   }
 
-  /** Sends each version that is due to the queue. */
+  /** Sends the queue a message for each part of a check that may start. */
   async tick(): Promise<void> {
     await this.#dispatcher.tick();
     this.#watchers.notify();
   }
 
-  /** Makes a version's check the holder's for a while, and gives what the check needs. */
-  claim(message: CheckMessage, holder: string): Promise<Claim> {
+  /** Makes the part whose turn it is the holder's for a while, and gives what the part needs. */
+  claim(message: CheckMessage, holder: Holder): Promise<Claim | undefined> {
     return this.#dispatcher.claim(message, holder);
   }
 
-  release(message: CheckMessage, holder: string, how: Release): Promise<void> {
-    this.#dispatcher.checks.release(message, holder, how, Date.now());
-    return this.#read((state) => this.#changed(state));
+  async release(release: Release): Promise<boolean> {
+    const isOver = await this.#dispatcher.release(release);
+    this.#watchers.notify();
+    return isOver;
   }
 
   retry(): Promise<void> {
-    this.#dispatcher.checks.retry();
-    return this.#read((state) => this.#changed(state));
+    return this.#dispatcher.retry(Date.now());
   }
 }

@@ -12,14 +12,13 @@ import { DAY_MS, dayOf, type Usage, type Use, usageAt } from './usage.ts';
 
 const MB = 1024 * 1024;
 
-/** Nobody knows when a check will end, so this is the one wait that is a guess. */
-const WAITING_SECONDS = 60;
-
 export interface Charged {
   envelope: Envelope;
   charge: number;
   /** The other keys that have written from its signer's address. */
   neighbours: readonly string[];
+  /** Until a waiting place is free. Nobody knows when a check will end, so this is the one wait that is a guess. */
+  waitingSeconds: number;
 }
 
 interface Quota extends Pool {
@@ -66,7 +65,8 @@ function replicatorsToday({ replications, owner }: TreeState, now: number): stri
 }
 
 /** The quotas that a write draws on, the longest wait first. */
-function* quotasOf(state: TreeState, usage: Usage, { envelope, charge }: Charged, quotas: Quotas): Generator<Quota> {
+function* quotasOf(state: TreeState, usage: Usage, write: Charged, quotas: Quotas): Generator<Quota> {
+  const { envelope, charge, waitingSeconds } = write;
   const { body, pub } = envelope;
   const now = Date.now();
   const { day, total, byKey } = usageAt(usage, now);
@@ -87,7 +87,7 @@ function* quotasOf(state: TreeState, usage: Usage, { envelope, charge }: Charged
     yield { ...daily('bytes', quotas.mbPerDay * MB, charge), name: (limit) => `${limit / MB} MB a day`, seconds };
   if (body.type === 'NodeSubmitted') {
     const pool = places(waitingAuthors(state, now), quotas.waiting);
-    yield { ...pool, name: (limit) => `${limit} versions waiting for their check`, seconds: WAITING_SECONDS };
+    yield { ...pool, name: (limit) => `${limit} versions waiting for their check`, seconds: waitingSeconds };
   }
 }
 

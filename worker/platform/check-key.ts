@@ -5,5 +5,11 @@ export interface CheckKey {
   tapes: number;
 }
 
-/** A queue message. It is only a hint to claim the version, so one that is repeated or late does no harm. */
-export type CheckMessage = CheckKey;
+/**
+ * A queue message. It says only that a tree has work, and the ledger chooses the work when a consumer claims it. So the
+ * queue's order decides nothing, and a message that is repeated or late does no harm. Release 0.1 sent no `id`.
+ */
+export interface CheckMessage {
+  tree: string;
+  id?: number;
+}

@@ -28,11 +28,11 @@ async function replicate(replies, before = () => {}) {
   return replication;
 }
 
-test('a replication is scored from its own replies, through a crash between its chunks, as a verifier scores it', async () => {
+test('a replication is scored from its own replies, through a crash between its parts, as a verifier scores it', async () => {
   let fault;
   const wrong = repliesFor({ text: () => 'function add() {}' });
   const replication = await replicate(wrong, () => {
-    fault = failAt(rig, 'attempts+work', 1, 'stored', { crash: true });
+    fault = failAt(rig, 'work', 1, 'stored', { crash: true });
   });
   expect([fault.fired, replication]).toMatchObject([1, { state: 'ok', scoreBp: 0, gained: 0, held: false }]);
   const { state } = await rig.audit(tree);

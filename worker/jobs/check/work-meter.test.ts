@@ -5,22 +5,23 @@ const meterOver = (result, calls = 8) =>
   meterWork({ sandbox: { solve: async () => [result] }, replies: async () => [], settings: { budget: { calls } } });
 
 async function solvesUntilFull(result) {
-  const { evaluator, isFull } = meterOver(result);
+  const { evaluator, load } = meterOver(result);
   let solves = 0;
-  for (; !isFull(1); solves++) await evaluator.sandbox.solve({});
+  for (; load([{}]) < 1; solves++) await evaluator.sandbox.solve({});
   return solves;
 }
 
 test('a run that starts again counts in full each time, and one that resumes only for what is new', async () => {
-  expect(await solvesUntilFull({ fuel: 1e8 })).toBe(10);
-  expect(await solvesUntilFull({ fuel: 1e8, fuelBefore: 9e7 })).toBe(99);
+  expect(await solvesUntilFull({ fuel: 1e8 })).toBe(3);
+  expect(await solvesUntilFull({ fuel: 1e8, fuelBefore: 9e7 })).toBe(30);
 });
 
-test('a chunk ends while a task that makes every call would still fit in the queries', async () => {
-  const { evaluator, isFull } = meterOver({ fuel: 0 }, 200);
+test('a part ends while a task that makes every call would still fit in the queries', async () => {
+  const { evaluator, load } = meterOver({ fuel: 0 }, 200);
   let queries = 0;
   let tasks = 0;
-  for (; !isFull(tasks); tasks++) for (let call = 0; call < 30; call++, queries++) await evaluator.replies([]);
+  for (; load(Array(tasks).fill({})) < 1; tasks++)
+    for (let call = 0; call < 30; call++, queries++) await evaluator.replies([]);
   expect(tasks).toBeGreaterThan(15);
   expect(queries + tasks).toBeLessThan(800);
 });

@@ -1,20 +1,23 @@
-// Counts what a queue message has really cost, so that a check is saved before it meets a hosted limit.
+// Counts what a queue message has really cost, so that a part is saved before it meets a hosted limit.
 import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
 import { sum } from '../../../tree/rules/statistics.ts';
+import type { FinishedTask } from '../../db/work.ts';
 
-/** About ten seconds. With one more task on top, a chunk is inside the hosted limit of five minutes. */
-const CHUNK_FUEL = 1e9;
+/** About three seconds, which is how long a turn is. With one more task on top, it is inside the hosted five minutes. */
+const PART_FUEL = 3e8;
 
 /** What a trip to the sandbox costs the host besides the fuel that it reports: about two milliseconds. */
 const TRIP_FUEL = 2e5;
 
 /** Out of hosted D1's 1,000 an invocation. The rest are for reading the version and saving the work. */
-const CHUNK_QUERIES = 800;
+const PART_QUERIES = 800;
+
+const PART_TRACE_CHARS = 1_000_000;
 
 export interface WorkMeter {
   evaluator: Evaluator;
-  /** Whether another task might not fit, after this many. */
-  isFull(tasks: number): boolean;
+  /** How full the part is after these tasks. From 1 on, another might not fit. */
+  load(tasks: readonly FinishedTask[]): number;
 }
 
 /** A run is charged once, but the host pays each time that it starts again, and for the parent's leak probes too. */
@@ -38,7 +41,12 @@ export function meterWork({ sandbox, replies, settings }: Evaluator): WorkMeter 
         return replies(missing);
       },
     },
-    // A task takes a query for itself, one to start its runs, and at most one for each call.
-    isFull: (tasks) => fuel >= CHUNK_FUEL || queries + tasks + settings.budget.calls + 2 > CHUNK_QUERIES,
+    load: (tasks) =>
+      Math.max(
+        fuel / PART_FUEL,
+        // A task takes a query for itself, one to start its runs, and at most one for each call.
+        (queries + tasks.length) / (PART_QUERIES - settings.budget.calls - 2),
+        sum(tasks.map(({ trace }) => trace?.body.length ?? 0)) / PART_TRACE_CHARS,
+      ),
   };
 }

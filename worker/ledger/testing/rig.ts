@@ -33,7 +33,7 @@ function requireHostedLimits(queries) {
   }
 }
 
-/** Such as "attempts+work" for a batch that writes those tables, or "read". */
+/** Such as "entries+work" for a batch that writes those tables, or "read". */
 function pointOf(queries) {
   const tables = queries.flatMap(({ sql }) => /^(?:insert into|delete from|update) "(\w+)"/.exec(sql)?.[1] ?? []);
   return [...new Set(tables)].sort().join('+') || 'read';
@@ -44,7 +44,7 @@ export async function startRig(settings = {}) {
   const rig = {
     /** Stands around every trip out of the process. It may throw before `run`, after it, or never call it. */
     around: (_point, run) => run(),
-    evicts: false,
+    evicts: true,
     /** The address that requests come from. */
     address: 'rig',
     queue: [],

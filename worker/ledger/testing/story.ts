@@ -10,13 +10,13 @@ import * as workMeter from '../../jobs/check/work-meter.ts';
 /** Under `useSmallChunks`, a check of this plan saves its work once. */
 export const TWO_CHUNKS = { tasks: addTasks(11), runs: 1 };
 
-/** Call it at the top of a test file. A chunk is then full after ten tasks, and not only after seconds of work. */
+/** Call it at the top of a test file. A part is then full after ten tasks, and not only after seconds of work. */
 export function useSmallChunks() {
   beforeAll(() => {
     const { meterWork } = workMeter;
     vi.spyOn(workMeter, 'meterWork').mockImplementation((evaluator) => ({
       ...meterWork(evaluator),
-      isFull: (tasks) => tasks >= 10,
+      load: (tasks) => tasks.length / 10,
     }));
   });
 }

@@ -1,0 +1,117 @@
+// Runs one part of a check. Of the tasks before it, a task's result depends only on the fuel that they left, and only
+// if it needs more than that. So tasks can run in any order, and the limit is applied when they are read back in order.
+
+import { scoringOf } from '../../../bench/evaluate/evaluate.ts';
+import type { Evaluation, Scoring, TaskSummary } from '../../../bench/evaluate/scoring.ts';
+import type { Sandbox } from '../../../sandbox/api.ts';
+import { pack, readListedTask } from '../../../schema/objects.ts';
+import type { Bench } from '../../../schema/task.ts';
+import { sum } from '../../../tree/rules/statistics.ts';
+import type { FinishedTask, SavedTask } from '../../db/work.ts';
+import type { Part, Progress } from '../../ledger/schedule/job.ts';
+import type { CheckPlan, Ending } from './plans.ts';
+import { meterWork, type WorkMeter } from './work-meter.ts';
+
+const fuelOf = (summaries: readonly TaskSummary[]): number => sum(summaries.map(({ fuel }) => fuel));
+
+/** Follows one task's evaluation. Its first job is given all the fuel that is left, and each later one what remains. */
+function watchFuel(sandbox: Sandbox): { sandbox: Sandbox; peak(): number } {
+  let given: number | undefined;
+  let peak = 0;
+  const solve: Sandbox['solve'] = async (job) => {
+    given ??= job.fuelLeft;
+    const results = await sandbox.solve(job);
+    peak = Math.max(peak, given - job.fuelLeft + sum(results.map(({ fuel }) => fuel)));
+    return results;
+  };
+  return { sandbox: { ...sandbox, solve }, peak: () => peak };
+}
+
+export class PartRun {
+  /** The tasks that are to be saved, unless the check has ended. */
+  readonly finished: FinishedTask[] = [];
+  readonly #plan: CheckPlan;
+  readonly #tasks: Bench['tasks'];
+  readonly #scoring: Scoring;
+  readonly #meter: WorkMeter;
+  readonly #fuelLimit: number;
+  #ran = 0;
+  #fuel = 0;
+
+  constructor(plan: CheckPlan, { tasks }: Bench) {
+    this.#plan = plan;
+    this.#tasks = tasks;
+    this.#scoring = scoringOf(plan.evaluator.settings);
+    this.#meter = meterWork(plan.evaluator);
+    this.#fuelLimit = plan.evaluator.settings.policy.fuel;
+  }
+
+  async #runTask(position: number, before: readonly TaskSummary[]): Promise<FinishedTask> {
+    const { sides, source, keepsTraces } = this.#plan;
+    const candidate = sides[Math.floor(position / this.#tasks.length)];
+    const listed = this.#tasks[position % this.#tasks.length];
+    if (!candidate || !listed) throw new Error(`The check has no task at position ${position}.`);
+    const { sandbox, peak } = watchFuel(this.#meter.evaluator.sandbox);
+    const task = await readListedTask(source, listed);
+    const evaluator = { ...this.#meter.evaluator, sandbox };
+    const { summary, trace } = await this.#scoring.evaluateTask(evaluator, candidate, task, before);
+    const peakFuel = Math.max(summary.fuel, peak());
+    this.#ran++;
+    this.#fuel += peakFuel;
+    return { position, summary, peakFuel, trace: keepsTraces && trace ? pack(trace) : undefined };
+  }
+
+  #stopsAt(position: number, { end }: Part): boolean {
+    return position >= end || this.#meter.load(this.finished) >= 1;
+  }
+
+  /** Later parts are given half of what fits, so that few of them have to stop short. */
+  #progress(reached: number): Progress {
+    const fits = this.#ran && this.#ran / this.#meter.load(this.finished);
+    return { reached, ran: this.#ran, fuel: this.#fuel, partTasks: Math.max(1, Math.floor(fits / 2)) };
+  }
+
+  /** In order, a task would have been stopped at the moment that it passed the fuel that was left. */
+  #withLimit({ summary, peakFuel }: SavedTask, before: readonly TaskSummary[]): TaskSummary {
+    return fuelOf(before) + peakFuel > this.#fuelLimit ? { ...summary, fuel: peakFuel } : summary;
+  }
+
+  /** Goes through the check from its start as a verifier does, and runs those tasks of the part that are not saved. */
+  async inOrder(part: Part, saved: ReadonlyMap<number, SavedTask>): Promise<Ending | Progress> {
+    const { evaluator, sides, screen } = this.#plan;
+    const fault = saved.has(0) ? undefined : await screen();
+    if (fault) return { evaluations: [{ end: 'blocked', ...fault }], summaries: [], traces: [] };
+
+    const evaluations: Evaluation[] = [];
+    let summaries: TaskSummary[] = [];
+    while (evaluations.length < sides.length && evaluations.at(-1)?.end !== 'blocked') {
+      summaries = [];
+      while (summaries.length < this.#tasks.length && !this.#scoring.faultSoFar(evaluator, summaries)) {
+        const position = evaluations.length * this.#tasks.length + summaries.length;
+        const known = saved.get(position);
+        if (known) summaries.push(this.#withLimit(known, summaries));
+        else if (this.#stopsAt(position, part)) return this.#progress(position);
+        else {
+          const task = await this.#runTask(position, summaries);
+          this.finished.push(task);
+          summaries.push(task.summary);
+        }
+      }
+      evaluations.push(this.#scoring.conclude(evaluator, summaries));
+    }
+    return { evaluations, summaries, traces: this.finished.flatMap(({ trace }) => trace ?? []) };
+  }
+
+  /** A task that the allowance cuts short proves nothing, so it is not saved, and runs again with more. */
+  async ahead(part: Part, allowance: number): Promise<Progress> {
+    let position = part.start;
+    for (; !this.#stopsAt(position, part); position++) {
+      const fuel = Math.max(0, this.#fuelLimit - allowance + this.#fuel);
+      const before = [{ task: '', fuel, leak: false, missing: [] }];
+      const task = await this.#runTask(position, before);
+      if (this.#scoring.faultSoFar(this.#plan.evaluator, [...before, task.summary])?.blocked === 'too-costly') break;
+      this.finished.push(task);
+    }
+    return this.#progress(position);
+  }
+}

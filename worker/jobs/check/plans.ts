@@ -1,0 +1,103 @@
+// All that differs between a version's check and a replication's.
+
+import { readCandidate } from '../../../bench/evaluate/candidate.ts';
+import { checkEntry, reportedSide } from '../../../bench/evaluate/check-entry.ts';
+import { screen } from '../../../bench/evaluate/evaluate.ts';
+import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
+import { replicationEntry } from '../../../bench/evaluate/replication.ts';
+import type { Candidate, Evaluation, Fault, TaskSummary } from '../../../bench/evaluate/scoring.ts';
+import { seal } from '../../../schema/envelope.ts';
+import { formatOf, inFormat } from '../../../schema/formats.ts';
+import { type ObjectSource, type Packed, pack, readVersionFiles } from '../../../schema/objects.ts';
+import { hostSigner } from '../../db/host-key.ts';
+import { noteMissingTasks } from '../../db/missing-tasks.ts';
+import { storedObjects } from '../../db/objects.ts';
+import { replicationKey, storedReplies } from '../../db/replies.ts';
+import { savedTraceBytes } from '../../db/work.ts';
+import type { Claim } from '../../ledger/dispatcher.ts';
+import type { Append } from '../../ledger/intake.ts';
+import { ask } from '../../ledger/remote.ts';
+import type { ReplicationOrder, VersionOrder } from '../../ledger/schedule/orders.ts';
+import type { CheckKey } from '../../platform/check-key.ts';
+import { log } from '../../platform/log.ts';
+import type { Platform } from '../../platform/platform.ts';
+
+export interface Ending {
+  /** One for each side, as far as the first that is blocked. */
+  evaluations: Evaluation[];
+  /** Those of the last side that ran. */
+  summaries: TaskSummary[];
+  /** Those that are not saved. */
+  traces: Packed[];
+}
+
+export interface CheckPlan {
+  evaluator: Evaluator;
+  source: ObjectSource;
+  /** Each is scored on the whole bench, with the fuel limit to itself. */
+  sides: Candidate[];
+  keepsTraces: boolean;
+  screen(): Promise<Fault | undefined>;
+  append(ending: Ending): Promise<void>;
+}
+
+async function appendAsHost(
+  platform: Platform,
+  body: Append['envelope']['body'],
+  rest: Pick<Append, 'objects' | 'savedBytes'>,
+): Promise<void> {
+  await ask(platform, body.tree, 'append', { envelope: await seal(await hostSigner(platform), body), ...rest });
+}
+
+async function versionPlan(platform: Platform, key: CheckKey, order: VersionOrder): Promise<CheckPlan> {
+  const { db, sandbox } = platform;
+  const { settings, genesis } = order;
+  const source = inFormat(formatOf(settings), storedObjects(db));
+  const evaluator = { sandbox, settings, replies: storedReplies(db, settings, key.tapes) };
+  const candidate = await readCandidate(source, order);
+  return {
+    evaluator,
+    source,
+    sides: [candidate],
+    keepsTraces: true,
+    screen: () => screen(evaluator, candidate),
+    async append({ evaluations: [evaluation], summaries, traces }) {
+      if (!evaluation) throw new Error('The check ended with no evaluation.');
+      if (evaluation.end === 'not-scored') await noteMissingTasks(db, key.node, summaries);
+      const baseline = await reportedSide(storedObjects(db), order.baselineReport);
+      const { body, objects } = checkEntry({ ...key, genesis }, evaluation, baseline, settings.sealed !== undefined);
+      const isScored = evaluation.end === 'scored';
+      await appendAsHost(platform, body, {
+        objects: [...objects.map(pack), ...(isScored ? traces : [])],
+        savedBytes: isScored ? await savedTraceBytes(db, key) : 0,
+      });
+      log('version-checked', { tree: key.tree, version: key.node, outcome: body.outcome });
+    },
+  };
+}
+
+/** A version and its baseline, on the replies that one key posted for them. Both have passed the guards already. */
+async function replicationPlan(platform: Platform, key: CheckKey, order: ReplicationOrder): Promise<CheckPlan> {
+  const { db, sandbox } = platform;
+  const { tree, node: replication } = key;
+  const { settings, genesis, sides } = order;
+  const [version] = sides;
+  const source = storedObjects(db);
+  const replies = storedReplies(db, { ...settings, tree: replicationKey(tree, replication) }, 0);
+  return {
+    evaluator: { sandbox, settings, replies },
+    source,
+    sides: await Promise.all(sides.map(async (id) => ({ harness: await readVersionFiles(source, id) }))),
+    keepsTraces: false,
+    screen: async () => undefined,
+    async append({ evaluations }) {
+      const { body, objects } = replicationEntry({ tree, genesis, replication }, version, evaluations);
+      await appendAsHost(platform, body, { objects: objects.map(pack) });
+      log('replication-checked', { tree, version, replication, outcome: body.outcome });
+    },
+  };
+}
+
+export function planFor(platform: Platform, { key, order }: Claim): Promise<CheckPlan> {
+  return 'sides' in order ? replicationPlan(platform, key, order) : versionPlan(platform, key, order);
+}
