@@ -27,6 +27,7 @@ const INSIDE: Record<string, string[]> = {
     'session',
     'anchor.ts',
     'backup',
+    'doctor',
     'workspace',
     'live',
     'init',

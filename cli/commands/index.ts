@@ -4,6 +4,7 @@ import { checkCommand } from './check.ts';
 import { checkoutCommand } from './checkout.ts';
 import { confirmCommand } from './confirm.ts';
 import { demoCommand } from './demo.ts';
+import { doctorCommand } from './doctor.ts';
 import { evalsCommand } from './evals.ts';
 import { evolveCommand } from './evolve.ts';
 import { exportCommand } from './export.ts';
@@ -55,5 +56,6 @@ export const COMMANDS: [string, ((program: Command) => void)[]][] = [
       restoreCommand,
     ],
   ],
+  ['Run a host:', [doctorCommand]],
   ['Anchor to Hedera:', [hederaCommands]],
 ];

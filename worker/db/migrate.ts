@@ -8,7 +8,7 @@ export interface Migration {
   text: string;
 }
 
-async function appliedNames(db: Database): Promise<string[]> {
+export async function appliedNames(db: Database): Promise<string[]> {
   return (await db.values<[string]>(sql`select name from d1_migrations`)).map(([name]) => name);
 }
 

@@ -18,6 +18,8 @@ const Origins = z
 
 const Settings = z.object({ PETRI_MCP_ORIGINS: setting(Origins) });
 
+export const listedOrigins = (env: object): string[] | undefined => parseSettings(Settings, env).PETRI_MCP_ORIGINS;
+
 const LOOPBACK = new Set(['localhost', '127.0.0.1', '[::1]']);
 
 /**
@@ -27,7 +29,7 @@ const LOOPBACK = new Set(['localhost', '127.0.0.1', '[::1]']);
 export function allowsOrigin(request: Request, env: object): boolean {
   const origin = request.headers.get('origin');
   if (origin === null) return true;
-  const listed = parseSettings(Settings, env).PETRI_MCP_ORIGINS;
+  const listed = listedOrigins(env);
   if (listed) return listed.includes('*') || listed.includes(origin);
   const page = URL.parse(origin);
   if (!page) return false;

@@ -2,6 +2,7 @@ import type { Route } from '../request/route.ts';
 import { adminRoutes } from './admin.ts';
 import { backupRoutes } from './backups.ts';
 import { digestRoutes } from './digest.ts';
+import { doctorRoutes } from './doctor.ts';
 import { guideRoutes } from './guide.ts';
 import { hederaRoutes } from './hedera.ts';
 import { mergeRoutes } from './merges.ts';
@@ -21,4 +22,5 @@ export const ROUTES: Route[] = [
   ...verifierRoutes,
   ...hederaRoutes,
   ...adminRoutes,
+  ...doctorRoutes,
 ];
