@@ -1,5 +1,6 @@
 import { oneLine } from '../../schema/text.ts';
 import { Status, type Totals, type TreeView, type VersionView } from '../../schema/views.ts';
+import { CHANGE_RULE, changeCaveat } from '../../tree/views/change.ts';
 import { budgetText, dollars, modelLines, refusedText } from '../../tree/views/costs.ts';
 import { plural, signedBp } from '../../tree/views/words.ts';
 import { paint, table } from './output.ts';
@@ -54,5 +55,6 @@ export function treeText(tree: TreeView, versions: readonly VersionView[]): stri
     ...(tree.predecessor ? [`It succeeds ${tree.predecessor.tree}.`] : []),
     ...(tree.successor ? [`The work goes on in its successor, ${tree.successor.tree}.`] : []),
   ].join('\n');
-  return `${title}\n${paint('dim', settings)}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${lift}`;
+  const caveat = versions.some(changeCaveat) ? `\n${paint('dim', CHANGE_RULE)}` : '';
+  return `${title}\n${paint('dim', settings)}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${lift}${caveat}`;
 }

@@ -2,8 +2,10 @@ import type { Outcome } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Anchor, Status, TaskRow, VersionDetail, VersionView } from '../../schema/views.ts';
+import { changeCaveat, costChange } from '../../tree/views/change.ts';
 import { dollars, refusedText } from '../../tree/views/costs.ts';
 import { formatP } from '../../tree/views/explain.ts';
+import { flippedRuns, runsText } from '../../tree/views/flips.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../tree/views/replications.ts';
 import { plural, signedBp } from '../../tree/views/words.ts';
 import { indent, paint, type Style, table } from './output.ts';
@@ -24,6 +26,8 @@ export const statusText = ({ status, code }: Pick<VersionView, 'status' | 'code'
   `${paint(STATUS_STYLES[status], status)} ${code}`;
 export const versionLabel = ({ id, number }: Pick<VersionView, 'id' | 'number'>): string => `${number} ${shortId(id)}`;
 
+const optional = (label: string, value: string | false | undefined): string[][] => (value ? [[label, value]] : []);
+
 const marks = (outcomes: readonly Outcome[]): string =>
   outcomes.map((outcome) => paint(outcome === 'pass' ? 'green' : 'red', MARKS[outcome])).join('');
 
@@ -42,6 +46,7 @@ export function taskGrid(rows: readonly TaskRow[], other = 'parent'): string {
 export type Numbers = Pick<
   VersionDetail,
   | 'scoreBp'
+  | 'parentScoreBp'
   | 'passed'
   | 'deltaBp'
   | 'pBp'
@@ -58,7 +63,7 @@ function costRows(
   { tokensPerTask, costPerTask, tokenDeltaBp = 0, refusedCalls }: Numbers,
   compared: boolean,
 ): string[][] {
-  const change = compared ? ` (${tokenDeltaBp < 0 ? '' : '+'}${tokenDeltaBp / 100}%)` : '';
+  const change = compared ? ` (${costChange(tokenDeltaBp)} over all runs)` : '';
   const cost =
     costPerTask === undefined
       ? `${tokensPerTask} tokens a task${change}`
@@ -83,8 +88,9 @@ export function numberRows(numbers: Numbers, compared: boolean): string[][] {
     score,
     [
       'Change',
-      `${signedBp(deltaBp)}; sign test ${formatP(pBp)}; 95% interval over tasks ${intervalBp?.map(signedBp).join(' to ')}`,
+      `${signedBp(deltaBp)}; sign test ${formatP(pBp)}; 95% interval over tasks ${intervalBp?.map(signedBp).join(' to ')}, for the mean change`,
     ],
+    ...optional('Note', changeCaveat(numbers)),
     ['Gained', flipped('gained')],
     ['Lost', flipped('lost')],
     ...costRows(numbers, true),
@@ -98,6 +104,16 @@ export function failureList(failures: VersionDetail['failures']): string[] {
     .map(({ task, outcome, failedRuns, why }) => [task, `${outcome} ×${failedRuns}`, oneLine(why, 100)]);
   const more = failures.length > SHOWN_FAILURES ? `\n… and ${failures.length - SHOWN_FAILURES} more` : '';
   return [`${paint('bold', 'Still failing')}\n${indent(table(rows) + more)}`];
+}
+
+/** A task's commonest failure may be one that the baseline shares, so this says which runs to look at. */
+function lossList({ tasks, number, tree, baselineNumber }: VersionDetail): string[] {
+  const rows = tasks.flatMap((row) => (row.change === 'lost' ? [[row.task, runsText(flippedRuns(row, 'lost'))]] : []));
+  if (rows.length === 0) return [];
+  const more = rows.length > SHOWN_FAILURES ? `\n… and ${rows.length - SHOWN_FAILURES} more` : '';
+  const how = paint('dim', `To see one: petri run ${number} --tree ${tree} --tasks TASK --run N`);
+  const list = `${table(rows.slice(0, SHOWN_FAILURES))}${more}\n${how}`;
+  return [`${paint('bold', `Runs that it fails and ${baselineNumber} passes`)}\n${indent(list)}`];
 }
 
 export const anchorText = (anchor: Anchor): string =>
@@ -134,10 +150,10 @@ function replicationList({ replications }: VersionDetail): string[] {
 
 export function versionText(version: VersionDetail): string {
   const isRoot = version.parent === 'root';
-  const optional = (label: string, value: string | false | undefined): string[][] => (value ? [[label, value]] : []);
   const elsewhere = version.diffArea ? `, though its diff belongs to ${version.diffArea}` : '';
   const facts = table([
     ['Why', version.reason],
+    ...optional('Lacks replies', version.missingTasks && oneLine(version.missingTasks.join(', '), 300)),
     ['Next', version.next],
     ...numberRows(version, !isRoot),
     ...optional(
@@ -148,6 +164,7 @@ export function versionText(version: VersionDetail): string {
     ...optional('Wrong if', version.falsifiedIf),
     ...optional('Predicted', version.predictedDeltaBp !== undefined && signedBp(version.predictedDeltaBp)),
     ...optional('Parent', !isRoot && `${version.parentNumber} ${shortId(version.parent)}`),
+    ...optional('Baseline', version.baseline !== version.parent && version.baselineNumber),
     ...optional('Merges', version.merges && `${version.mergesNumber} ${shortId(version.merges)}`),
     ...optional('Repeat of', version.repeatOf && `${version.repeatOfNumber} ${shortId(version.repeatOf)}`),
     ['Author', shortId(version.author) + (version.proposer ? ` (${version.proposer})` : '')],
@@ -164,6 +181,7 @@ export function versionText(version: VersionDetail): string {
     ...keyList(version),
     ...lookList(version),
     ...replicationList(version),
+    ...lossList(version),
     ...failureList(version.failures),
   ].join('\n\n');
 }

@@ -105,7 +105,7 @@ describe('a status', () => {
       'rejected WITHIN_NOISE',
       /inside the 1000bp margin\. /,
     ],
-    ['five tasks lost', 5, {}, 'rejected REGRESSION', /-2500bp is past/],
+    ['five tasks lost', 5, {}, 'rejected REGRESSION', /loss of 2500bp is more than the 1000bp margin/],
     ['four tasks lost', 6, {}, 'rejected WITHIN_NOISE', /sign test/],
     [
       'a tenth fewer tokens, when that was the aim',
@@ -120,7 +120,7 @@ describe('a status', () => {
       10,
       { metric: 'tokens', tokens: 91 },
       'rejected WITHIN_NOISE',
-      /short of the 1000bp saving/,
+      /moved -9%, where it needs to save 10%/,
     ],
     ['fewer tokens and a lower score', 9, { metric: 'tokens', tokens: 50 }, 'rejected WITHIN_NOISE', /a lower score/],
     [

@@ -4,13 +4,14 @@ import type { Metric } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Measurement, TreeCreated } from '../../schema/messages.ts';
 import { type Policy, SAMPLE_MODEL } from '../../schema/settings.ts';
-import type { VersionView } from '../../schema/views.ts';
+import type { StatusCode, VersionView } from '../../schema/views.ts';
 import { judge, judgePublic } from '../rules/acceptance.ts';
 import { recordersOf, type TreeState } from '../rules/state.ts';
 import { fewestGains, signTestBp } from '../rules/statistics.ts';
 import type { Standing, Version } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
-import { explainCandidacy, explainLook, nextForCandidate } from './sealed.ts';
+import { costChange } from './change.ts';
+import { explainCandidacy, explainLook, nextForCandidate, soloHint } from './sealed.ts';
 import { formatP, plural, signedBp } from './words.ts';
 
 export const STANDINGS: Record<Standing, string> = {
@@ -42,7 +43,7 @@ function shortfalls(numbers: Measurement, metric: Metric, { policy, prices }: Te
   if (tokenDeltaBp > -policy.tokenMarginBp) {
     return [
       ...failed,
-      `${prices ? 'cost' : 'tokens'} moved ${signedBp(tokenDeltaBp)}, short of the ${policy.tokenMarginBp}bp saving needed`,
+      `its ${prices ? 'cost' : 'tokens'} moved ${costChange(tokenDeltaBp)}, where it needs to save ${policy.tokenMarginBp / 100}%`,
     ];
   }
   return [
@@ -61,11 +62,11 @@ export function explainNumbers(numbers: Measurement & { netPasses?: number }, me
     return explainCandidacy(numbers, metric, policy);
   switch (code) {
     case 'WIN':
-      return `${signedBp(delta)} meets the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(gained, lost))}).`;
+      return `Better: its change of ${signedBp(delta)} meets the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(gained, lost))}).`;
     case 'CHEAPER':
       return `It ${prices ? `costs ${-tokenDeltaBp / 100}% less` : `uses ${-tokenDeltaBp / 100}% fewer tokens`} and scores no lower (${signedBp(delta)}, ${tasks}).`;
     case 'REGRESSION':
-      return `${signedBp(delta)} is past the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(lost, gained))}).`;
+      return `Worse: its loss of ${-delta}bp ${-delta === policy.marginBp ? 'equals' : 'is more than'} the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(lost, gained))}).`;
     default:
       return `No clear difference: ${shortfalls(numbers, metric, terms).join(', and ')}.`;
   }
@@ -92,6 +93,14 @@ function against({ parent, baseline, onlyUndoes }: Version): string {
   return ` It is measured against ${numberOf(baseline)}, since its parent ${numberOf(parent)} is no win.`;
 }
 
+const OUTLOOKS: Partial<Record<StatusCode, string>> = {
+  ROOT_BASELINE: 'accepted as the baseline',
+  WIN: 'accepted, for a higher score',
+  CHEAPER: 'accepted, for a lower cost',
+  REGRESSION: 'rejected, for a lower score',
+  WITHIN_NOISE: 'rejected, for no clear gain',
+};
+
 export function reasonOf(state: TreeState, version: Version): string {
   const { policy } = state.settings;
   const score = scoreOf(version);
@@ -116,14 +125,14 @@ export function reasonOf(state: TreeState, version: Version): string {
   if (version.code === 'UNCONFIRMED') return `${explainCandidacy(score, version.metric, policy)}${against(version)}`;
   if (version.status === 'pending') {
     const outlook = version.parent ? judgePublic(score, version.metric, state.settings).code : 'ROOT_BASELINE';
-    return `${version.counted.size} of the ${policy.verifications} keys needed have re-run it. If they agree with the host, its verdict is ${outlook}.${against(version)}`;
+    return `It needs ${plural(policy.verifications, 'key')} to re-run it and agree, and has ${version.counted.size || 'none'}. On the host's numbers it will be ${OUTLOOKS[outlook]}.${against(version)}`;
   }
   return `${version.parent ? explainNumbers(score, version.metric, state.settings) : 'It is the baseline.'}${against(version)} ${agreed}`;
 }
 
 export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'actor' | 'next'> {
   const number = numberOf(version);
-  const { model, policy, solo } = state.settings;
+  const { model, policy } = state.settings;
   if (state.sealed && version.contesting.length === 0 && ['UNCONFIRMED', 'CONTESTED'].includes(version.code))
     return nextForCandidate(state, state.sealed, version);
   switch (version.code) {
@@ -152,7 +161,7 @@ export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'a
       const count = plural(policy.verifications - version.counted.size, who);
       return {
         actor: 'verifier',
-        next: `${count}, not the author, must run \`petri verify ${number}${solo ? ' --solo' : ''}\`.`,
+        next: `${count}, not the author, must run \`petri verify ${number}\`.${soloHint(state)}`,
       };
     }
     default:

@@ -2,6 +2,7 @@ import type { ReplicationView } from '../../schema/views.ts';
 import { judgePublic } from '../rules/acceptance.ts';
 import type { TreeState } from '../rules/state.ts';
 import type { Replication, Version } from '../rules/version.ts';
+import { costChange } from './change.ts';
 import { signedBp } from './words.ts';
 
 const SHOWN = 50;
@@ -40,7 +41,7 @@ export function replicationOutcome({
   tokenDeltaBp = 0,
 }: ReplicationView): string {
   if (state !== 'ok') return UNSCORED[state];
-  return `the gain ${held ? 'held' : 'did not hold'}: ${signedBp(deltaBp)}, ${gained} gained, ${lost} lost, cost ${signedBp(tokenDeltaBp)}`;
+  return `the gain ${held ? 'held' : 'did not hold'}: ${signedBp(deltaBp)}, ${gained} gained, ${lost} lost, cost ${costChange(tokenDeltaBp)}`;
 }
 
 export const REPLICATION_CAVEAT =

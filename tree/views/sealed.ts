@@ -9,6 +9,7 @@ import { isCandidate, type PublicNumbers } from '../rules/look-test.ts';
 import { isSameResult, looksLeft, openLook, standingReports } from '../rules/sealed.ts';
 import type { SealedState, TreeState } from '../rules/state.ts';
 import { type Look, numberOf, type Version } from '../rules/version.ts';
+import { costChange } from './change.ts';
 import { formatP, plural, signedBp } from './words.ts';
 
 /** What the tree's verdicts rest on. */
@@ -59,7 +60,7 @@ export function explainCandidacy(numbers: PublicNumbers, metric: Metric, policy:
   const { netPasses = 0, runs, tokenDeltaBp, deltaMedianBp } = numbers;
   const verdict = isCandidate(numbers, metric, policy) ? 'A candidate' : 'No candidate';
   if (metric === 'tokens') {
-    return `${verdict}: on the public tasks its cost moved ${signedBp(tokenDeltaBp)} and its score ${signedBp(deltaMedianBp)}, where a look needs a saving of ${policy.tokenMarginBp}bp and a loss of at most ${policy.marginBp}bp.`;
+    return `${verdict}: on the public tasks its cost moved ${costChange(tokenDeltaBp)} and its score ${signedBp(deltaMedianBp)}, where a look needs a saving of ${policy.tokenMarginBp / 100}% and a loss of at most ${policy.marginBp}bp.`;
   }
   const worth = Math.floor((10 * netPasses) / runs) / 10;
   return `${verdict}: on the public tasks it ${worth < 0 ? 'loses' : 'gains'} ${plural(Math.abs(worth), 'task')} in a mean run, where a look needs a gain of 1.`;
@@ -81,7 +82,7 @@ export function explainLook(state: TreeState, look: Look): string {
     const standing = standingReports(look, state.keys.verifiers).length;
     return look.contested
       ? `Its verifiers report different results for ${named}.`
-      : `It has ${named}. ${standing} of the ${state.settings.policy.verifications} verifiers needed have run it.`;
+      : `It has ${named}. That needs ${plural(state.settings.policy.verifications, 'verifier')}, and has ${standing || 'none'}.`;
   }
   const dissent = confirmationOf(look).reports.flatMap(({ key, dissents }) => (dissents ? [shortId(key)] : []));
   return [
@@ -93,6 +94,10 @@ export function explainLook(state: TreeState, look: Look): string {
   ].join(' ');
 }
 
+/** No command that a view offers has `--solo`, which would have a stranger make two keys and vote twice. */
+export const soloHint = ({ settings }: TreeState): string =>
+  settings.solo ? ' On this solo tree the owner may add --solo, to sign with its two spare keys.' : '';
+
 /** Who must act on a candidate that has no verdict. */
 export function nextForCandidate(
   state: TreeState,
@@ -100,16 +105,18 @@ export function nextForCandidate(
   version: Version,
 ): Pick<VersionView, 'actor' | 'next'> {
   const { look } = version;
-  const { policy, solo } = state.settings;
+  const { policy } = state.settings;
   const number = numberOf(version);
-  const confirm = `\`petri confirm ${number}${solo ? ' --solo' : ''}\``;
-  const verify = `\`petri verify ${number}${solo ? ' --solo' : ''}\``;
+  const confirm = `\`petri confirm ${number}\``;
+  const verify = `\`petri verify ${number}\``;
+  const solo = soloHint(state);
   if (look?.contested) {
-    const next = `Listed verifiers run ${verify} until ${policy.verifications} agree, or the owner abandons the look.`;
+    const next = `Listed verifiers run ${verify} until ${policy.verifications} agree, or the owner abandons the look.${solo}`;
     return { actor: 'verifier', next };
   }
-  if (look?.tapes !== undefined) return { actor: 'verifier', next: `Listed verifiers, not the author, run ${verify}.` };
-  if (look) return { actor: 'recorder', next: `A recorder finishes recording the look: ${confirm}.` };
+  if (look?.tapes !== undefined)
+    return { actor: 'verifier', next: `Listed verifiers, not the author, run ${verify}.${solo}` };
+  if (look) return { actor: 'recorder', next: `A recorder finishes recording the look: ${confirm}.${solo}` };
   if (looksLeft(sealed) === 0)
     return {
       actor: 'nobody',
@@ -124,5 +131,5 @@ export function nextForCandidate(
       : []),
   ];
   const once = first.length > 0 ? `, once ${first.join(' and ')}` : '';
-  return { actor: 'recorder', next: `The owner or a recorder may spend a look on it${once}: ${confirm}.` };
+  return { actor: 'recorder', next: `The owner or a recorder may spend a look on it${once}: ${confirm}.${solo}` };
 }

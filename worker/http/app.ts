@@ -2,11 +2,12 @@ import { Hono } from 'hono';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { health } from './health.ts';
+import { refuse, wantsPage } from './pages/refusal.tsx';
 import { pages } from './pages/routes.tsx';
 import { requireReader } from './request/access.ts';
 import { discardBody } from './request/body.ts';
 import type { AppEnv } from './request/context.ts';
-import { asPetriError, problemResponse } from './request/problem.ts';
+import { asPetriError } from './request/problem.ts';
 import { limitRate } from './request/rate-limit.ts';
 import { ROUTES } from './routes/index.ts';
 
@@ -43,9 +44,9 @@ app.route('/', pages);
 app.all('/mcp', async (c): Promise<Response> => (await import('./mcp.ts')).serveMcp(c, app));
 
 app.notFound((c) => {
-  const request = oneLine(`${c.req.method} ${c.req.path}`, 200);
-  return problemResponse(
-    new PetriError('not-found', `There is no route ${request}. /llms.txt and /openapi.json list them.`),
-  );
+  const message = wantsPage(c)
+    ? `There is no page ${oneLine(c.req.path, 200)}.`
+    : `There is no route ${oneLine(`${c.req.method} ${c.req.path}`, 200)}. /llms.txt and /openapi.json list them.`;
+  return refuse(c, new PetriError('not-found', message));
 });
-app.onError((error, c) => problemResponse(asPetriError(error, c.req.raw)));
+app.onError((error, c) => refuse(c, asPetriError(error, c.req.raw)));

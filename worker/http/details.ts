@@ -19,9 +19,13 @@ async function anchoredTree(platform: Platform, tree: string): Promise<TreeView>
   return { ...view, anchor, trust: anchoring ? [...view.trust, anchoring] : view.trust };
 }
 
+/** A format 1 log cannot name its successor, so the host does. */
+export async function withSuccessor({ db }: Platform, view: TreeView): Promise<TreeView> {
+  return view.format > 1 ? view : { ...view, successor: await successorOf(db, view.owner, view.origin ?? '') };
+}
+
 export async function treeDetail(platform: Platform, tree: string): Promise<TreeView> {
-  const view = await anchoredTree(platform, tree);
-  return view.format > 1 ? view : { ...view, successor: await successorOf(platform.db, view.owner, view.origin ?? '') };
+  return withSuccessor(platform, await anchoredTree(platform, tree));
 }
 
 /** A version's state from its ledger, joined with its objects and its checkpoints. */

@@ -18,6 +18,7 @@ import type { TreeState } from '../../tree/rules/state.ts';
 import { headOf, requireFreshIdea, resolveVersion } from '../../tree/rules/survey.ts';
 import { numberOf, type Version } from '../../tree/rules/version.ts';
 import { frontierView } from '../../tree/views/frontier.ts';
+import { type Cursor, type Listing, listVersions, type Search } from '../../tree/views/listing.ts';
 import type { Window } from '../../tree/views/overview/fold.ts';
 import { type Overview, overviewOf } from '../../tree/views/overview/overview.ts';
 import { treeView, versionView } from '../../tree/views/views.ts';
@@ -181,6 +182,10 @@ export class Ledger {
       const versions = all.slice(0, limit).map((version) => this.#view(state, version));
       return { versions, next: all.length > limit ? versions.at(-1)?.seq : undefined };
     });
+  }
+
+  list(query: Search & Cursor): Promise<Listing> {
+    return this.#read((state) => listVersions(state, query, (version) => this.#view(state, version)));
   }
 
   async version(ref: string, wait?: Wait): Promise<VersionView> {

@@ -5,6 +5,7 @@ import { type DigestView, Status, type TreeView } from '../../../schema/views.ts
 import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
 import { areaViews } from '../areas.ts';
+import { CHANGE_RULE } from '../change.ts';
 import { treeView } from '../views.ts';
 import { plural, signedBp } from '../words.ts';
 import { areaDetail, areaMap, exhausted, neverTried } from './areas.ts';
@@ -27,6 +28,7 @@ function header(view: TreeView, path: Version[]): Section {
       ...lines(
         `# PETRI DIGEST ${tree} | ${quote(view.title)} | entry ${view.seq} ${shortId(view.chain)}`,
         `bench ${shortId(view.bench)} | ${plural(view.tasks, 'task')} | median of ${plural(view.runs, 'run')} | 10000bp is every task passed`,
+        `${CHANGE_RULE} A change in cost is over all runs.`,
         `mode REPLAY | model ${view.model} | engine ${view.engine}`,
         ...(view.predecessor ? [`succeeds ${view.predecessor.tree}`] : []),
         ...(view.successor ? [`SUCCEEDED by ${view.successor.tree}: propose there.`] : []),

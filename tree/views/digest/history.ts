@@ -3,6 +3,7 @@ import type { Groups } from '../../rules/groups.ts';
 import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
+import { costChange } from '../change.ts';
 import { dollars } from '../costs.ts';
 import { replicationViews } from '../replications.ts';
 import { plural, signedBp } from '../words.ts';
@@ -21,7 +22,7 @@ function numbers(version: Version): string {
   if (!version.parent) return `${score.candMedianBp}bp, ${cost}`;
   const against = version.baseline && version.baseline !== version.parent ? ` over ${numberOf(version.baseline)}` : '';
   const change = `${signedBp(score.deltaMedianBp)}${against}, ${score.gained} gained, ${score.lost} lost`;
-  return `${score.candMedianBp}bp (${change}), ${cost} (${signedBp(score.tokenDeltaBp)})`;
+  return `${score.candMedianBp}bp (${change}), ${cost} (${costChange(score.tokenDeltaBp)})`;
 }
 
 function lookMark({ look }: Version): string | undefined {

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { FATES, grownTree, SHAPES, treeHtml } from '../../../worker/http/pages/testing/grown.ts';
+import { FATES, grownTree, SHAPES } from '../../../worker/http/pages/testing/grown.ts';
+import { treeHtml } from '../../../worker/http/pages/testing/rendered.ts';
 import { CARD, layOutTree } from '../../../worker/http/pages/tree/layout.ts';
 import { headOf } from '../../rules/survey.ts';
 import { numberOf } from '../../rules/version.ts';

@@ -1,11 +1,13 @@
 // What the pages need from a whole tree. It is made inside the ledger, and its size does not grow with the tree's.
 
 import type { Area, Metric } from '../../../schema/fields.ts';
-import type { FrontierView, VersionView } from '../../../schema/views.ts';
+import type { Confirmation, FrontierView, VersionView } from '../../../schema/views.ts';
+import { PLACEHOLDERS } from '../../rules/placeholders.ts';
 import type { TreeState } from '../../rules/state.ts';
-import { isExhausted, isSaturated, resolveVersion } from '../../rules/survey.ts';
-import type { Version } from '../../rules/version.ts';
+import { isSaturated, resolveVersion } from '../../rules/survey.ts';
+import { numberOf, type Version } from '../../rules/version.ts';
 import { frontierView } from '../frontier.ts';
+import { confirmationOf } from '../sealed.ts';
 import { versionView } from '../views.ts';
 import { type Branch, foldTree, type Window } from './fold.ts';
 import { type Plot, plotOf } from './plot.ts';
@@ -13,9 +15,7 @@ import { type Plot, plotOf } from './plot.ts';
 /** The idea that a fork starts as, and what the host would ask of it. */
 export interface Fork {
   area: Area;
-  motif: string;
   saturated: boolean;
-  exhausted: boolean;
 }
 
 export interface Overview {
@@ -27,18 +27,17 @@ export interface Overview {
   frontier: FrontierView;
   /** The newest first. */
   latest: VersionView[];
+  /** The latest looks at the sealed tasks, the newest first. */
+  looks: (Confirmation & { number: string })[];
 }
 
 const LATEST = 10;
 export const SHOWN_FRONTIER = 6;
 
 function forksOf(state: TreeState, parent: Version | undefined): Overview['forks'] {
-  const fork = (area: Area, motif: string): Fork => {
-    const idea = { area, motif };
-    return { ...idea, saturated: isSaturated(state, idea), exhausted: isExhausted(state, idea) };
-  };
+  const fork = (area: Area): Fork => ({ area, saturated: isSaturated(state, { area, motif: PLACEHOLDERS.motif }) });
   const own = parent?.parent && parent.metric === 'score' ? parent.about?.area : undefined;
-  return { score: fork(own ?? 'loop', 'accuracy'), tokens: fork('budget', 'cost') };
+  return { score: fork(own ?? 'loop'), tokens: fork('budget') };
 }
 
 export function overviewOf(state: TreeState, { from, skip = 0 }: Window): Overview {
@@ -50,5 +49,9 @@ export function overviewOf(state: TreeState, { from, skip = 0 }: Window): Overvi
     plot: plotOf(state),
     frontier: { ...frontierView(state, 0), versions: state.standouts.frontier.slice(0, SHOWN_FRONTIER + 1).map(show) },
     latest: state.versions.slice(-LATEST).reverse().map(show),
+    looks: (state.sealed?.looks ?? [])
+      .slice(-LATEST)
+      .reverse()
+      .map((look) => ({ ...confirmationOf(look), number: numberOf(look.version) })),
   };
 }

@@ -61,12 +61,12 @@ it('goes the same way by mouse with no script, and still lets the reader choose 
   expect(await shown()).toEqual([expect.stringContaining('--metric score')]);
   await page.getByLabel('cost', { exact: true }).check();
   expect(await shown()).toEqual([expect.stringContaining('--metric tokens')]);
-  expect(await page.locator('button:visible').count()).toBe(0);
+  expect(await page.locator('[data-copy]:visible').count()).toBe(0);
 });
 
 it('copies a command as it is shown', async () => {
   const page = await visit(`/t/${kit.tree}`, { permissions: ['clipboard-read', 'clipboard-write'] });
-  await page.getByRole('button').first().click();
+  await page.getByRole('button', { name: 'Copy the command' }).first().click();
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()), { timeout: 60_000 })
     .toBe(`petri digest --url ${host.url} --tree ${kit.tree}`);
@@ -134,10 +134,11 @@ describe('text from users', () => {
     ["a tree's title", () => at, 'h1'],
     ['the drawing', () => at, '#card-n001 title'],
     ['the list', () => `${at}/versions`, '#row-n001'],
+    ['a search', () => `${at}/versions?${new URLSearchParams({ q: `${markup}\u202e` })}`, '#count'],
     ['a hypothesis', () => `${at}/v/n001`, 'h1'],
     ['a diff', () => `${at}/v/n001`, 'ins'],
     ['the reason for a block', () => `${at}/v/n002`, '#verdict'],
-    ['a trace', () => `${at}/v/n001/trace?${new URLSearchParams({ task })}`, 'details:last-child pre'],
+    ['a trace', () => `${at}/v/n001/trace?${new URLSearchParams({ task })}`, '.ours pre'],
   ])('stays text in %s, and widens no page on a phone', async (_, path, selector) => {
     const page = await visit(path(), { viewport: PHONE });
     expect((await page.locator(selector).allTextContents()).join()).toContain(markup);

@@ -27,11 +27,15 @@ it('runs every command on every page for a stranger', async () => {
   const scored = demo.versions.filter(({ results }) => results);
   expect(lines.length).toBeGreaterThan(scored.length * 5);
   // An evaluation takes seconds, and these differ only in their version: the root stands for itself, and one child for all.
-  const shape = (line) => (/petri (evals|verify|run) /.test(line) ? line.replace(/n(?!000)\d{3}/, 'child') : line);
+  const shape = (line) =>
+    /petri (evals|verify|run) /.test(line)
+      ? line.replace(/n(?!000)\d{3}/, 'child').replace(/--tasks \S+ --run \d+/, 'a run')
+      : line;
   const distinct = [...new Map(lines.map((line) => [shape(line), line])).values()];
   const results = [];
   for (const line of distinct) results.push({ line, ...(await runAsStranger(petri.dir, line)) });
-  const failed = results.filter(({ code, stderr }) => code !== 0 || stderr.includes('will be refused'));
+  // A fork is written, with a warning that its placeholders must be filled in.
+  const failed = results.filter(({ code, stderr }) => code !== 0 || /will be refused\. (?!Fill in)/.test(stderr));
   expect(failed).toEqual([]);
 }, 900_000);
 

@@ -1,10 +1,35 @@
-import type { Metric } from '../../../schema/fields.ts';
-import type { VersionView } from '../../../schema/views.ts';
+import type { Metric, Outcome } from '../../../schema/fields.ts';
+import type { Language } from '../../../schema/task.ts';
+import type { Confirmation, Status, StatusCode, TreeView, VersionView } from '../../../schema/views.ts';
 import { dollars } from '../../../tree/views/costs.ts';
 import { formatP } from '../../../tree/views/explain.ts';
 import { signedBp } from '../../../tree/views/words.ts';
 
 export const AIMS: Record<Metric, string> = { score: 'accuracy', tokens: 'cost' };
+
+export const LANGUAGES: Record<Language, string> = {
+  javascript: 'JavaScript',
+  typescript: 'TypeScript',
+  python: 'Python',
+};
+
+export const OUTCOMES: Record<Outcome, string> = {
+  pass: 'passes',
+  fail: 'fails',
+  timeout: 'runs out of fuel',
+  crash: 'runs out of memory or stack',
+  'harness-error': 'fails in the harness',
+};
+
+/** The status whose shape and colour a look's state takes. */
+export const LOOK_STATES: Record<Confirmation['state'], Status> = {
+  recording: 'pending',
+  verifying: 'pending',
+  contested: 'contested',
+  passed: 'accepted',
+  failed: 'rejected',
+  abandoned: 'withdrawn',
+};
 
 export const grouped = (count: number): string => count.toLocaleString('en-US');
 export const percent = (bp: number): string => `${Math.round(bp / 10) / 10}%`;
@@ -24,9 +49,50 @@ export function spending({ tokensPerTask = 0, costPerTask }: Pick<VersionView, '
 
 export const utcTime = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 
-/** A status code as words: `WITHIN_NOISE` is "within noise". */
-export function codeWords({ code }: Pick<VersionView, 'code'>): string {
-  return code === 'INSUFFICIENT_VERIFICATIONS' ? 'waiting for keys' : code.toLowerCase().replace(/[-_]/g, ' ');
+const CODE_WORDS: Record<StatusCode, string> = {
+  ROOT_BASELINE: 'the baseline',
+  WIN: 'scores higher',
+  CHEAPER: 'costs less',
+  CONFIRMED: 'won on the sealed tasks',
+  REGRESSION: 'scores lower',
+  WITHIN_NOISE: 'no clear gain',
+  NOT_CONFIRMED: 'no win on the sealed tasks',
+  UNCHECKED: 'waiting for the host',
+  NOT_SCORED: 'waiting for replies',
+  INSUFFICIENT_VERIFICATIONS: 'waiting for keys',
+  UNCONFIRMED: 'waiting for the sealed tasks',
+  CONTESTED: 'results differ',
+  WITHDRAWN: 'by its author',
+  'patch-out-of-bounds': 'changes a file that it may not',
+  'patch-too-large': 'changes too much',
+  'sandbox-violation': 'reaches outside the sandbox',
+  'contract-violation': 'breaks the contract',
+  'typecheck-failed': 'typecheck failed',
+  'answer-leak': 'holds an answer',
+  'too-costly': 'needs too much fuel',
+};
+
+export const codeWords = ({ code }: Pick<VersionView, 'code'>): string => CODE_WORDS[code];
+
+/** The head is not the best of all: a rejected version may score higher, and on a sealed tree so may an accepted one. */
+export function headLabel({ sealed, totals }: TreeView): string {
+  if (sealed) return "The head's public score";
+  return totals.accepted > 0 ? 'Best accepted score' : "The root's score";
+}
+
+/** What a version must do to be accepted, for each aim. */
+export function barsOf({ policy, prices, sealed }: TreeView): Record<Metric, string> {
+  const margin = `${policy.tokenMarginBp / 100}%`;
+  const saving = prices ? `cost ${margin} less` : `use ${margin} fewer tokens`;
+  return sealed
+    ? {
+        tokens: `It must ${saving} and score within ${policy.marginBp}bp, on the public tasks and then on the sealed ones.`,
+        score: 'It must gain a public task in a mean run, and then beat the head on the sealed tasks.',
+      }
+    : {
+        tokens: `It must ${saving} and score no lower.`,
+        score: `It must gain ${policy.marginBp}bp and pass a sign test at p ≤ ${policy.maxPBp / 10_000}.`,
+      };
 }
 
 /** How a scored child compares with its baseline. */

@@ -1,9 +1,11 @@
 // A version is named by its number, which no later version can make ambiguous.
-import type { Status } from '../../../schema/views.ts';
+import type { Cursor, Search } from '../../../tree/views/listing.ts';
 import type { Window } from '../../../tree/views/overview/fold.ts';
 
 function withQuery(path: string, query: Record<string, string | number | undefined>): string {
-  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value === undefined || value === '' ? [] : [[name, String(value)]],
+  );
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
@@ -12,11 +14,11 @@ export const apiLink = (tree: string, rest: string): string => `/v1/trees/${tree
 export const versionLink = (tree: string, number: string): string => `/t/${tree}/v/${number}`;
 
 export const branchLink = (tree: string, { from, skip }: Window): string =>
-  `${withQuery(treeLink(tree), { from, skip })}#tree`;
+  `${withQuery(treeLink(tree), { from, skip: skip || undefined })}#tree`;
 
-export const listLink = (tree: string, status?: Status, after?: number): string =>
-  withQuery(`/t/${tree}/versions`, { status, after });
+export const listLink = (tree: string, { q, status, before, from }: Search & Cursor = {}): string =>
+  withQuery(`/t/${tree}/versions`, { q, status, before, from });
 
 /** A task's id may hold anything, such as `../`, so it goes in the query. */
-export const traceLink = (tree: string, number: string, task: string): string =>
-  withQuery(`${versionLink(tree, number)}/trace`, { task });
+export const traceLink = (tree: string, number: string, task: string, run?: number): string =>
+  withQuery(`${versionLink(tree, number)}/trace`, { task }) + (run === undefined ? '' : `#run-${run + 1}`);

@@ -1,4 +1,5 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import { sha256Hex } from '../../../schema/bytes.ts';
 import type { TreeView } from '../../../schema/views.ts';
 import type { AppContext } from '../request/context.ts';
 import { cacheControl } from '../request/route.ts';
@@ -8,7 +9,8 @@ import type { Site } from './site.ts';
 const POLICY = [
   "default-src 'none'",
   ...['style', 'script', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
-  ...['base-uri', 'form-action', 'frame-ancestors'].map((directive) => `${directive} 'none'`),
+  "form-action 'self'",
+  ...['base-uri', 'frame-ancestors'].map((directive) => `${directive} 'none'`),
 ].join('; ');
 
 export function siteOf(c: AppContext): Site {
@@ -28,19 +30,21 @@ export async function html(page: JSX.Element, status = 200, headers: Record<stri
   });
 }
 
-/**
- * A page that changes only with its tree's head, its latest checkpoint, its successor and `also`. A browser that already holds it
- * gets 304 before `render` reads anything.
- */
+/** All that a tree's pages change with: its last entry, its latest checkpoint and its successor. */
+export const stateOf = ({ chain, anchor, successor }: TreeView): unknown[] => [chain, anchor?.seq, successor?.tree];
+
+const etagOf = (site: Site, state: unknown): string =>
+  `"${sha256Hex(JSON.stringify([BUILD, site.readOnly, state])).slice(0, 32)}"`;
+
+/** A page that changes only with `state`. A browser that already holds it gets 304 before `render` reads anything. */
 export async function livePage(
   c: AppContext,
-  { chain, anchor, successor }: TreeView,
+  state: unknown,
   render: (site: Site) => Promise<JSX.Element>,
-  also = '',
 ): Promise<Response> {
   const site = siteOf(c);
-  const etag = `"${[BUILD, chain.slice(0, 32), anchor?.seq ?? 0, Number(site.readOnly), Number(!!successor), also].join('-')}"`;
-  const headers = { etag, 'cache-control': cacheControl(c.env.platform, false) };
-  if (c.req.header('if-none-match')?.includes(etag)) return new Response(null, { status: 304, headers });
-  return html(await render({ ...site, etag }), 200, headers);
+  site.etag = etagOf(site, state);
+  const headers = { etag: site.etag, 'cache-control': cacheControl(c.env.platform, false) };
+  if (c.req.header('if-none-match')?.includes(site.etag)) return new Response(null, { status: 304, headers });
+  return html(await render(site), 200, headers);
 }

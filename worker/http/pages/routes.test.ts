@@ -82,7 +82,9 @@ describe('a tree with versions', () => {
 
   it('puts the tasks that flipped, p and the interval beside a verdict in a list', async () => {
     for (const path of [at, `${at}/versions?status=accepted`, `${at}/v/root`]) {
-      expect(textOf(await page(path))).toMatch(/accepted win .* 5 gained, 0 lost · p = 0.0313 95% interval \+\d+bp/);
+      expect(textOf(await page(path))).toMatch(
+        /accepted scores higher .* 5 gained, 0 lost · p = 0.0313 95% interval \+\d+bp/,
+      );
     }
   });
 
@@ -154,15 +156,19 @@ it('explains a tree with no root, and one whose root has no score', async () => 
   expect(verbs(await page('/t/young/v/root'))).not.toContain('propose');
 });
 
-it('gives a fork command that the host admits in a saturated area with an exhausted motif', async () => {
+it('gives a fork command that is refused until it is filled in, and then admitted in a saturated area', async () => {
   const kit = await plant(host);
-  const idea = { motif: 'accuracy', contradicts: 'Another comment.' };
+  const idea = { contradicts: 'Another comment.' };
   for (const n of [1, 2, 3]) await kit.verify((await kit.propose(`// ${n}\n  ${BODIES.root}`, idea)).id);
   const [accuracy, cost] = commandsIn(await page(`/t/${kit.tree}/v/root`)).filter((line) => line.includes('propose'));
-  expect(accuracy).toMatch(/--why-not-untested .* --contradicts /);
-  expect(cost).not.toMatch(/--why-not-untested|--contradicts/);
-  const edit = 'echo >> petri-work/accuracy/harness/index.ts';
-  const { code, stdout, stderr } = await runAsStranger(dir, `${accuracy} && ${edit} && petri submit --url ${host.url}`);
+  expect(accuracy).toContain('--why-not-untested');
+  expect(cost).not.toContain('--why-not-untested');
+  const submit = (line) =>
+    runAsStranger(dir, `${line} --dir work && echo >> work/harness/index.ts && petri submit work --url ${host.url}`);
+  expect(await submit(accuracy)).toMatchObject({ code: 1, stderr: expect.stringContaining('Fill in') });
+  const { code, stdout, stderr } = await submit(
+    accuracy.replace('name-your-idea', 'mine').replaceAll('...', 'I say so.'),
+  );
   expect([code, stdout], stderr).toEqual([0, expect.stringContaining('n004')]);
 });
 

@@ -1,30 +1,40 @@
 import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
 import { plural } from '../../../../tree/views/words.ts';
-import { change, percent } from '../format.ts';
+import { change, headLabel, percent } from '../format.ts';
 import { treeLink } from '../links.ts';
 import { Command, HowToRun } from '../parts/command.tsx';
-import { Fact, Layout, Section } from '../parts/layout.tsx';
+import { Fact, Figure, Layout, Section } from '../parts/layout.tsx';
 import { Counts } from '../parts/status.tsx';
 import { Trust } from '../parts/trust.tsx';
 import { petri, type Site } from '../site.ts';
 import { TreeTitle } from '../tree/heading.tsx';
 import { Dish } from './dish.tsx';
 
-const Standing: FC<{ tree: TreeView }> = ({ tree: { head, liftBp, totals, trust } }) => (
-  <>
-    {head?.scoreBp !== undefined && (
-      <p class="best">
-        <span class="value">{percent(head.scoreBp)}</span> at best, {change(liftBp ?? 0)} on the root
-      </p>
-    )}
-    <ul class="legend">
-      <li>{plural(totals.versions, 'version')}</li>
-      <Counts totals={totals} />
-    </ul>
-    <Trust lines={trust} />
-  </>
-);
+const Standing: FC<{ tree: TreeView }> = ({ tree }) => {
+  const { head, liftBp = 0, totals, trust, successor } = tree;
+  return (
+    <>
+      {head?.scoreBp !== undefined && (
+        <dl class="figures best">
+          <Figure name={headLabel(tree)} value={percent(head.scoreBp)}>
+            {change(liftBp)} on the root
+          </Figure>
+        </dl>
+      )}
+      <ul class="legend">
+        <li>{plural(totals.versions, 'version')}</li>
+        <Counts totals={totals} />
+        {successor && (
+          <li>
+            The work goes on in <a href={treeLink(successor.tree)}>{successor.tree}</a>
+          </li>
+        )}
+      </ul>
+      <Trust lines={trust} />
+    </>
+  );
+};
 
 const TreeCard: FC<{ tree: TreeListing | TreeView }> = ({ tree }) => (
   <li class="card">
@@ -55,8 +65,8 @@ export const HomePage: FC<Home> = ({ site, trees, after, next }) => (
       <div>
         <h1>Every change to a harness is an experiment.</h1>
         <p class="lede">
-          A harness is the code around a model: its prompt, loop, parsing and recovery. Petri keeps each version of one
-          in a public, signed tree, and accepts a change only when two other keys re-run it and agree.
+          A harness is the code around a model: its prompt, loop and tools. Petri keeps its versions in a public, signed
+          tree, and accepts one only when other keys re-run it and agree.
         </p>
       </div>
       <Dish />
@@ -91,7 +101,8 @@ export const HomePage: FC<Home> = ({ site, trees, after, next }) => (
           <b>Score</b> The host runs it in a sandbox, on recorded model replies, against unit tests.
         </li>
         <li>
-          <b>Verify</b> Other keys run it and its parent again on their own machines, and sign what they saw.
+          <b>Verify</b> Other keys run it again on their own machines, and sign what they saw. Sealed tasks, which no
+          author sees, can have the last word.
         </li>
         <li>
           <b>Remember</b> Failures stay, with their reasons. A digest tells the next author what is left to try.

@@ -4,7 +4,7 @@ import { petri, type Site } from '../site.ts';
 import { Step } from './command.tsx';
 
 /** The commands that read and check a whole tree. */
-export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { tree, anchor } }) => (
+export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { tree, anchor, sealed } }) => (
   <>
     <Step name="Read the digest" line={petri(site, tree, 'digest')}>
       What won, what failed and what nobody has tried.
@@ -12,6 +12,11 @@ export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { t
     <Step name="Audit the ledger" line={petri(site, tree, 'fsck')}>
       Checks the hash chain, and every signature, object and number.
     </Step>
+    {sealed?.revealed && (
+      <Step name="Run the looks again" line={petri(site, tree, 'fsck', '--rerun')}>
+        The sealed key is revealed, so this re-runs every look as well as every check.
+      </Step>
+    )}
     {anchor && (
       <Step name="Compare with Hedera" line={petri(site, tree, 'hedera', 'check')}>
         Holds the log against the checkpoints on topic {anchor.topic}.

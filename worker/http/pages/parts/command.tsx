@@ -13,13 +13,20 @@ const Line: FC<{ line: string }> = ({ line }) => (
   </code>
 );
 
-export const Command: FC<{ line: string }> = ({ line }) => (
+/** Its button copies the text of the last element before it. */
+export const Copyable: FC<PropsWithChildren<{ name: string }>> = ({ name, children }) => (
   <div class="command">
-    <Line line={line} />
-    <button type="button" data-copy aria-label="Copy the command">
+    {children}
+    <button type="button" data-copy aria-label={`Copy ${name}`}>
       Copy
     </button>
   </div>
+);
+
+export const Command: FC<{ line: string }> = ({ line }) => (
+  <Copyable name="the command">
+    <Line line={line} />
+  </Copyable>
 );
 
 /** A command in a `dl`, with what it is for. */
@@ -48,7 +55,7 @@ export const HowToRun: FC<{ site: Site }> = ({ site }) => (
 );
 
 /** Only Petri's own advice matches, so text that a message quotes cannot make up a command. */
-const ADVISED = /`petri (trees?|tape import|(?:verify|record)(?: n\d+)?(?: --solo| --no-sign)?)`/;
+const ADVISED = /`petri (trees?|tape import|(?:verify|record|confirm)(?: n\d+)?(?: --no-sign)?)`/;
 
 interface Advised {
   site: Site;

@@ -1,6 +1,7 @@
 // Each status has a shape of its own as well as a colour.
-import type { FC } from 'hono/jsx';
+import type { FC, PropsWithChildren } from 'hono/jsx';
 import { Status, type Totals, type VersionView } from '../../../../schema/views.ts';
+import type { Search } from '../../../../tree/views/listing.ts';
 import { codeWords, grouped } from '../format.ts';
 import { listLink } from '../links.ts';
 
@@ -48,11 +49,18 @@ export const Icon: FC<{ status: Status }> = ({ status }) => (
   </svg>
 );
 
-export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code'> }> = ({ version }) => (
-  <span class={`badge ${version.status}`}>
-    <Icon status={version.status} />
-    <b>{version.status}</b> {codeWords(version) !== version.status && <span>{codeWords(version)}</span>}
+/** A word in the shape and colour of a status. */
+export const Tone: FC<PropsWithChildren<{ status: Status; word: string }>> = ({ status, word, children }) => (
+  <span class={`badge ${status}`}>
+    <Icon status={status} />
+    <b>{word}</b> {children}
   </span>
+);
+
+export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code'> }> = ({ version }) => (
+  <Tone status={version.status} word={version.status}>
+    <span>{codeWords(version)}</span>
+  </Tone>
 );
 
 const MEANINGS: Record<Status, string> = {
@@ -64,17 +72,23 @@ const MEANINGS: Record<Status, string> = {
   withdrawn: 'Taken back by its author',
 };
 
-/** Each status with its count, as a link to the versions that have it. */
-export const StatusLinks: FC<{ tree: string; totals: Totals; current?: Status }> = ({ tree, totals, current }) => (
+/** A link for each status that some version has. The counts are of the whole tree, so a search leaves them out. */
+export const StatusLinks: FC<{ tree: string; totals: Totals; search?: Search }> = ({ tree, totals, search = {} }) => (
   <>
-    {Status.options.map((status) => (
-      <li>
-        <a href={listLink(tree, status)} title={MEANINGS[status]} aria-current={status === current && 'page'}>
-          <Icon status={status} />
-          {status} <b>{grouped(totals[status])}</b>
-        </a>
-      </li>
-    ))}
+    {Status.options
+      .filter((status) => totals[status] > 0 || status === search.status)
+      .map((status) => (
+        <li>
+          <a
+            href={listLink(tree, { ...search, status })}
+            title={MEANINGS[status]}
+            aria-current={status === search.status && 'page'}
+          >
+            <Icon status={status} />
+            {status} {!search.q && <b>{grouped(totals[status])}</b>}
+          </a>
+        </li>
+      ))}
   </>
 );
 

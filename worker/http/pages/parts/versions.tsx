@@ -1,6 +1,7 @@
 import type { FC } from 'hono/jsx';
 import { oneLine, printable } from '../../../../schema/text.ts';
-import type { VersionView } from '../../../../schema/views.ts';
+import type { TreeView, VersionView } from '../../../../schema/views.ts';
+import { changeCaveat } from '../../../../tree/views/change.ts';
 import { change, type Effect, effectOf, percent, spending } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Badge } from './status.tsx';
@@ -25,33 +26,36 @@ export const Interval: FC<{ effect: Effect; reach: number }> = ({ effect, reach 
   );
 };
 
-const Row: FC<{ version: VersionView; reach: number; idPrefix: string }> = ({ version, reach, idPrefix }) => {
-  const { tree, number, motif, hypothesis, scoreBp, repeatOfNumber, status } = version;
-  const effect = effectOf(version);
+/** What sets a version apart from a plain child of its parent. */
+export function tagsOf({ id, repeatOfNumber, mergesNumber }: VersionView, { head }: TreeView): string[] {
+  const tags = [
+    id === head?.id && 'head',
+    repeatOfNumber && `repeats ${repeatOfNumber}`,
+    mergesNumber && `merges ${mergesNumber}`,
+  ];
+  return tags.filter((tag) => typeof tag === 'string');
+}
+
+const Numbers: FC<{ version: VersionView; effect: Effect | undefined; reach: number }> = ({
+  version,
+  effect,
+  reach,
+}) => {
+  const { scoreBp, parentScoreBp = 0 } = version;
+  if (scoreBp === undefined) return null;
   const cost = spending(version);
+  const caveat = effect && changeCaveat(version);
   return (
-    <li id={`${idPrefix}-${number}`} class={status}>
-      <div class="idea">
-        <a href={versionLink(tree, number)}>
-          <code>{number}</code> {motif}
-        </a>
-        {repeatOfNumber && <small> repeats {repeatOfNumber}</small>}
-        <p dir="auto">{printable(hypothesis)}</p>
-      </div>
-      <div class={scoreBp === undefined ? 'unscored' : undefined}>
-        <Badge version={version} />
-        {scoreBp === undefined ? (
-          <p>
-            <Words of={oneLine(version.reason, 160)} />
-          </p>
-        ) : (
-          <p>
-            {percent(scoreBp)} passed · {cost.value} {cost.unit}
-          </p>
-        )}
-      </div>
+    <div class="effect">
+      <p>
+        {effect && `${percent(parentScoreBp)} → `}
+        <b>{percent(scoreBp)}</b> ·{' '}
+        <span class="whole">
+          {cost.value} {cost.unit}
+        </span>
+      </p>
       {effect && (
-        <div class="effect">
+        <>
           <b>{change(effect.deltaBp)}</b>
           <Interval effect={effect} reach={reach} />
           <p>
@@ -59,18 +63,45 @@ const Row: FC<{ version: VersionView; reach: number; idPrefix: string }> = ({ ve
             <br />
             95% interval {effect.interval}
           </p>
-        </div>
+        </>
       )}
-    </li>
+      {caveat && <p class="caveat">{caveat}</p>}
+    </div>
   );
 };
 
-export const VersionList: FC<{ versions: VersionView[]; idPrefix?: string }> = ({ versions, idPrefix = 'row' }) => {
+interface Listed {
+  tree: TreeView;
+  versions: VersionView[];
+  /** Leaves out each hypothesis, reason and comparison. */
+  brief?: boolean;
+}
+
+export const VersionList: FC<Listed> = ({ tree, versions, brief }) => {
   const reach = reachOf(versions.map(effectOf));
   return (
     <ul class="versions card">
       {versions.map((version) => (
-        <Row version={version} reach={reach} idPrefix={idPrefix} />
+        <li id={`${brief ? 'brief' : 'row'}-${version.number}`} class={version.status}>
+          <div class="idea">
+            <a href={versionLink(tree.tree, version.number)}>
+              <code>{version.number}</code> {version.motif}
+            </a>{' '}
+            {tagsOf(version, tree).map((tag) => (
+              <small class={tag === 'head' ? 'pill head' : 'pill'}>{tag}</small>
+            ))}
+            {!brief && <p dir="auto">{printable(version.hypothesis)}</p>}
+          </div>
+          <div class={version.scoreBp === undefined ? 'unscored' : undefined}>
+            <Badge version={version} />
+            {!brief && (
+              <p>
+                <Words of={oneLine(version.reason)} />
+              </p>
+            )}
+          </div>
+          <Numbers version={version} effect={brief ? undefined : effectOf(version)} reach={reach} />
+        </li>
       ))}
     </ul>
   );

@@ -5,10 +5,6 @@ import { sha256Hex } from '../../../../schema/bytes.ts';
 import { AREAS } from '../../../../schema/fields.ts';
 import { addTasks } from '../../../../tests/kits/host.ts';
 import { reduce } from '../../../../tree/rules/reducer.ts';
-import { buildDigest } from '../../../../tree/views/digest/digest.ts';
-import { overviewOf } from '../../../../tree/views/overview/overview.ts';
-import { treeView } from '../../../../tree/views/views.ts';
-import { TreePage } from '../tree/page.tsx';
 
 export const FATES = ['accepted', 'rejected', 'pending', 'contested', 'blocked', 'withdrawn'];
 
@@ -62,15 +58,3 @@ export const SHAPES = {
   /** Every author forks the head, and one in forty wins. */
   search: (count) => upTo(count, (index) => [index - 1 - ((index - 1) % 40), index % 40 ? failure(index) : 'accepted']),
 };
-
-export function treeHtml(state, window = {}, origin = 'http://127.0.0.1') {
-  const site = { origin, readOnly: false, private: false };
-  const shown = {
-    site,
-    window,
-    tree: treeView(state),
-    overview: overviewOf(state, window),
-    digest: buildDigest(state),
-  };
-  return `<!doctype html>${TreePage(shown)}`;
-}

@@ -23,7 +23,7 @@ const AreaTile: FC<{ tree: string; area: AreaView }> = ({ tree, area }) => (
     )}
     {area.best && (
       <p class="top">
-        Best <a href={versionLink(tree, area.best.number)}>{area.best.number}</a>, {change(area.best.deltaBp)}
+        Best change: <a href={versionLink(tree, area.best.number)}>{area.best.number}</a>, {change(area.best.deltaBp)}
       </p>
     )}
   </li>

@@ -128,7 +128,13 @@ export const Charts: FC<{ tree: TreeView; plot: Plot }> = ({ tree, plot: { point
   const shared = { tree, points, y: score };
   return (
     <div class="pair">
-      <Scatter {...shared} title="Best score over time" note={`By time of submission, UTC.${some}`} x={time} of="time">
+      <Scatter
+        {...shared}
+        title="Best accepted score over time"
+        note={`By time of submission, UTC.${some}`}
+        x={time}
+        of="time"
+      >
         {records.map((record, i) => {
           const next = records[i + 1];
           const x = next ? across(time, next.time) : '100%';

@@ -7,6 +7,7 @@ import { change, codeWords, effectOf, grouped, percent, percentChange } from '..
 import { branchLink, versionLink } from '../links.ts';
 import { Scroller } from '../parts/layout.tsx';
 import { Mark, StatusLinks } from '../parts/status.tsx';
+import { tagsOf } from '../parts/versions.tsx';
 import { CARD, type Card, layOutTree } from './layout.ts';
 
 const MOTIF_CHARACTERS = 20;
@@ -17,18 +18,19 @@ const FITS = 1450;
 function describe(version: VersionView): string {
   const effect = effectOf(version);
   return [
-    `${version.number} ${version.motif}: ${[...new Set([version.status, codeWords(version)])].join(', ')}`,
-    ...(effect ? [`${change(effect.deltaBp)}; ${effect.flips}; ${effect.p}; 95% interval ${effect.interval}`] : []),
+    `${version.number} ${version.motif}: ${version.status}, ${codeWords(version)}`,
+    ...(effect
+      ? [`${change(effect.deltaBp)} run by run; ${effect.flips}; ${effect.p}; 95% interval ${effect.interval}`]
+      : []),
     oneLine(version.hypothesis),
   ].join('\n');
 }
 
-/** The one number that a card has room for: the one that the version aimed at. */
-function amountOf(version: VersionView): string {
-  const { scoreBp, metric, tokenDeltaBp = 0 } = version;
-  const effect = effectOf(version);
-  if (!effect) return scoreBp === undefined ? '' : percent(scoreBp);
-  return metric === 'tokens' ? `${percentChange(Math.round(tokenDeltaBp / 100) * 100)} cost` : change(effect.deltaBp);
+/** The one number that a card has room for: its score, or the change in cost if it aimed at that. */
+function amountOf({ scoreBp, metric, parent, tokenDeltaBp = 0 }: VersionView): string {
+  if (scoreBp === undefined) return '';
+  if (metric === 'score' || parent === 'root') return percent(scoreBp);
+  return `${percentChange(Math.round(tokenDeltaBp / 100) * 100)} cost`;
 }
 
 const Tag: FC<{ text: string }> = ({ text }) => {
@@ -43,10 +45,10 @@ const Tag: FC<{ text: string }> = ({ text }) => {
   );
 };
 
-const VersionCard: FC<{ card: Card; version: VersionView; isHead: boolean }> = ({ card, version, isHead }) => {
-  const { tree, number, status, code, motif = '', repeatOfNumber, mergesNumber } = version;
-  const mark = isHead ? 'head' : repeatOfNumber && `repeats ${repeatOfNumber}`;
-  const tag = [mark, mergesNumber && `merges ${mergesNumber}`].filter(Boolean).join(', ');
+const VersionCard: FC<{ card: Card; version: VersionView; tags: string[] }> = ({ card, version, tags }) => {
+  const { tree, number, status, code, motif = '' } = version;
+  const isHead = tags.includes('head');
+  const tag = tags.join(', ');
   return (
     <a id={`card-${number}`} class={`node ${status}${isHead ? ' head' : ''}`} href={versionLink(tree, number)}>
       <title>{describe(version)}</title>
@@ -60,7 +62,7 @@ const VersionCard: FC<{ card: Card; version: VersionView; isHead: boolean }> = (
           </text>
         </svg>
         <text x="35" y="36">
-          {number} {code === 'NOT_SCORED' ? codeWords(version) : status}
+          {number} {code === 'NOT_SCORED' ? 'lacks replies' : status}
         </text>
         <text class="amount" x={CARD.width - 10} y="36">
           {amountOf(version)}
@@ -74,7 +76,7 @@ const VersionCard: FC<{ card: Card; version: VersionView; isHead: boolean }> = (
 const FoldCard: FC<{ card: Card; fold: Fold; tree: string }> = ({ card: { x, y, width }, fold, tree }) => (
   <a id={`fold-${fold.from}`} class="node fold" href={branchLink(tree, fold)}>
     <title>{`Unfold ${plural(fold.versions, 'version')} from ${fold.from}`}</title>
-    <rect class="box" x={x} y={y - 15} width={width} height="30" rx="15" />
+    <rect class="box" x={x} y={y - 22} width={width} height="44" rx="22" />
     <text x={x + width / 2} y={y + 4}>
       {fold.steps ? `${plural(fold.steps, 'step')} …` : `+${grouped(fold.versions)} folded`}
     </text>
@@ -101,11 +103,7 @@ export const TreeDrawing: FC<{ tree: TreeView; branch: Branch<VersionView> }> = 
             'fold' in card.branch ? (
               <FoldCard card={card} fold={card.branch.fold} tree={tree.tree} />
             ) : (
-              <VersionCard
-                card={card}
-                version={card.branch.version}
-                isHead={card.branch.version.id === tree.head?.id}
-              />
+              <VersionCard card={card} version={card.branch.version} tags={tagsOf(card.branch.version, tree)} />
             ),
           )}
         </svg>
@@ -114,7 +112,7 @@ export const TreeDrawing: FC<{ tree: TreeView; branch: Branch<VersionView> }> = 
         <StatusLinks tree={tree.tree} totals={tree.totals} />
         {[
           ['spine', 'way to the head'],
-          ['repeat', 'same harness again'],
+          ...(repeats.length > 0 ? [['repeat', 'same harness again']] : []),
           ...(merges.length > 0 ? [['merge', 'second parent of a merge']] : []),
         ].map(([kind, meaning]) => (
           <li>

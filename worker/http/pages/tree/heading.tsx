@@ -1,8 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
-import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
 import { plural } from '../../../../tree/views/words.ts';
-import { change, grouped, percent, percentChange, spending } from '../format.ts';
+import { change, grouped, headLabel, percent, percentChange, spending } from '../format.ts';
 import { listLink, treeLink, versionLink } from '../links.ts';
 import { Figure } from '../parts/layout.tsx';
 import { AnchorLink } from '../parts/trust.tsx';
@@ -42,7 +41,10 @@ export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
     </h1>
     <Line tree={tree} />
     <p class="quiet">
-      {plural(tree.tasks, 'task')} · median of {plural(tree.runs, 'run')}, in replay ·{' '}
+      {tree.sealed
+        ? `${tree.tasks} public and ${plural(tree.sealed.tasks, 'sealed task')}`
+        : plural(tree.tasks, 'task')}{' '}
+      · median of {plural(tree.runs, 'run')}, in replay ·{' '}
       <span role="status">{plural(tree.seq, 'signed entry', 'signed entries')}</span>
       {tree.anchor && (
         <>
@@ -51,24 +53,17 @@ export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
         </>
       )}
     </p>
-    <p class="quiet">
-      {[...modelLines(tree), `A task gets ${budgetText(tree.budget)}.`].map((line) => (
-        <>
-          {line}
-          <br />
-        </>
-      ))}
-    </p>
   </header>
 );
 
-export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: { tree, head, root, liftBp = 0, totals } }) => {
+export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: view }) => {
+  const { tree, head, root, liftBp = 0, totals } = view;
   if (head?.scoreBp === undefined || root?.scoreBp === undefined) return null;
   const cost = spending(head);
   const before = spending(root).amount;
   return (
     <dl class="figures">
-      <Figure name="Best score" value={percent(head.scoreBp)}>
+      <Figure name={headLabel(view)} value={percent(head.scoreBp)}>
         {head.scoreBp}bp at the head, <a href={versionLink(tree, head.number)}>{head.number}</a>
       </Figure>
       <Figure name="Lift" value={change(liftBp)}>
@@ -78,7 +73,8 @@ export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: { tree, head, root, 
         {before > 0 && `${percentChange((10_000 * (cost.amount - before)) / before)} on the root`}
       </Figure>
       <Figure name="Versions" value={grouped(totals.versions)}>
-        {grouped(totals.accepted)} accepted, <a href={listLink(tree, 'pending')}>{grouped(totals.pending)} pending</a>
+        {grouped(totals.accepted)} accepted,{' '}
+        <a href={listLink(tree, { status: 'pending' })}>{grouped(totals.pending)} pending</a>
       </Figure>
     </dl>
   );

@@ -3,10 +3,12 @@ import { printable } from '../../../../schema/text.ts';
 import type { DigestView, TreeView } from '../../../../schema/views.ts';
 import type { Window } from '../../../../tree/views/overview/fold.ts';
 import type { Overview } from '../../../../tree/views/overview/overview.ts';
+import type { Languages } from '../../../db/trees.ts';
 import { apiLink, branchLink, listLink, versionLink } from '../links.ts';
 import { AuditSteps } from '../parts/audit.tsx';
-import { HowToRun } from '../parts/command.tsx';
+import { Copyable, HowToRun } from '../parts/command.tsx';
 import { Layout, Scroller, Section } from '../parts/layout.tsx';
+import { SearchForm } from '../parts/search.tsx';
 import { Trust } from '../parts/trust.tsx';
 import { VersionList } from '../parts/versions.tsx';
 import type { Site } from '../site.ts';
@@ -15,6 +17,8 @@ import { Charts } from './charts.tsx';
 import { TreeDrawing } from './drawing.tsx';
 import { Frontier } from './frontier.tsx';
 import { TreeFigures, TreeHeading } from './heading.tsx';
+import { Looks } from './looks.tsx';
+import { Setup } from './setup.tsx';
 
 interface Shown {
   site: Site;
@@ -22,6 +26,7 @@ interface Shown {
   window: Window;
   overview: Overview;
   digest: DigestView;
+  languages: Languages;
 }
 
 const Whereabouts: FC<Shown> = ({ tree: { tree, root }, window, overview: { branch } }) => {
@@ -33,7 +38,8 @@ const Whereabouts: FC<Shown> = ({ tree: { tree, root }, window, overview: { bran
       </>
     );
   }
-  if (window.from === undefined) return <>Each version changes one idea in its parent. Open one for its record.</>;
+  if (window.from === undefined)
+    return <>Each version changes one idea in its parent, and shows its score. Open one for its record.</>;
   const { number, parentNumber } = branch.version;
   return (
     <>
@@ -55,6 +61,15 @@ export const TreePage: FC<Shown> = (shown) => {
   return (
     <Layout site={site} title={`${tree.title} × ${tree.model}`} trail={[[tree.tree]]}>
       <TreeHeading tree={tree} />
+      <div class="tools">
+        <SearchForm tree={tree.tree} />
+        <Copyable name="the digest's URL">
+          <b>Digest</b>
+          <a id="digest-url" class="url" href={digestPath}>
+            {site.origin + digestPath}
+          </a>
+        </Copyable>
+      </div>
       <Trust lines={tree.trust} />
       <TreeFigures tree={tree} />
       <Section id="tree" title="The tree" note={<Whereabouts {...shown} />}>
@@ -65,10 +80,11 @@ export const TreePage: FC<Shown> = (shown) => {
         )}
         {plot.points.length > 0 && <Charts tree={tree} plot={plot} />}
       </Section>
-      <Frontier frontier={overview.frontier} />
+      <Looks tree={tree} looks={overview.looks} />
+      <Frontier tree={tree} frontier={overview.frontier} />
       {latest.length > 0 && (
         <Section id="latest" title="Latest versions" note={<a href={listLink(tree.tree)}>List every version</a>}>
-          <VersionList versions={latest} />
+          <VersionList tree={tree} versions={latest} />
         </Section>
       )}
       <Section
@@ -78,15 +94,8 @@ export const TreePage: FC<Shown> = (shown) => {
       >
         <AreaMap tree={tree.tree} areas={digest.areas} />
       </Section>
-      <Section
-        id="digest"
-        title="What the next agent reads"
-        note={
-          <>
-            The digest is at <a href={digestPath}>{site.origin + digestPath}</a>
-          </>
-        }
-      >
+      <Setup tree={tree} languages={shown.languages} />
+      <Section id="digest" title="What the next agent reads" note={<a href={digestPath}>As plain text</a>}>
         <Scroller class="digest card" label="The digest">
           <pre>{printable(digest.text)}</pre>
         </Scroller>

@@ -1,31 +1,22 @@
 import type { FC } from 'hono/jsx';
-import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
+import { budgetText } from '../../../../tree/views/costs.ts';
 import { SOURCES } from '../../../../tree/views/views.ts';
 import { plural } from '../../../../tree/views/words.ts';
-import { AIMS, change, utcTime } from '../format.ts';
+import { AIMS, barsOf, change, utcTime } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Fact, Section } from '../parts/layout.tsx';
 import { AnchorLink, Hash } from '../parts/trust.tsx';
 import { Words } from '../parts/versions.tsx';
+import { Models } from '../tree/setup.tsx';
 import type { Subject } from './verdict.tsx';
 
 const Said: FC<{ name: string; text: string | undefined }> = ({ name, text }) => (
   <Fact name={name}>{text && <Words of={text} />}</Fact>
 );
 
-export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices, sealed }, version }) => {
-  const { parentNumber, mergesNumber, repeatOfNumber, metric, diffArea, predictedDeltaBp } = version;
-  const margin = `${policy.tokenMarginBp / 100}%`;
-  const saving = prices ? `cost ${margin} less` : `use ${margin} fewer tokens`;
-  const bars = sealed
-    ? {
-        tokens: `It must ${saving} and score within ${policy.marginBp}bp, on the public tasks and then on the sealed ones.`,
-        score: 'It must gain a public task in a mean run, and then beat the head on the sealed tasks.',
-      }
-    : {
-        tokens: `It must ${saving} and score no lower.`,
-        score: `It must gain ${policy.marginBp}bp and pass a sign test at p ≤ ${policy.maxPBp / 10_000}.`,
-      };
+export const Experiment: FC<Subject> = ({ tree: view, version }) => {
+  const { tree, parentNumber, baselineNumber, mergesNumber, repeatOfNumber, metric, diffArea, predictedDeltaBp } =
+    version;
   return (
     <Section id="experiment" title="The experiment">
       <dl class="facts card">
@@ -36,7 +27,7 @@ export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices, sealed }
         {parentNumber ? (
           <>
             <Fact name="Aim">
-              <b>{AIMS[metric]}</b>. {bars[metric]}
+              <b>{AIMS[metric]}</b>. {barsOf(view)[metric]}
             </Fact>
             <Fact name="Area">
               {version.area}
@@ -53,6 +44,11 @@ export const Experiment: FC<Subject> = ({ tree: { tree, policy, prices, sealed }
         <Fact name="Parent">
           {parentNumber ? <a href={versionLink(tree, parentNumber)}>{parentNumber}</a> : 'None: it is the root.'}
         </Fact>
+        {baselineNumber && baselineNumber !== parentNumber && (
+          <Fact name="Baseline">
+            <a href={versionLink(tree, baselineNumber)}>{baselineNumber}</a>, the win that it is measured against.
+          </Fact>
+        )}
         <Fact name="Merges">{mergesNumber && <a href={versionLink(tree, mergesNumber)}>{mergesNumber}</a>}</Fact>
         {repeatOfNumber && (
           <Fact name="Repeats">
@@ -82,8 +78,10 @@ export const Provenance: FC<Subject> = ({ tree, version: { author, proposer, rec
           </p>
         ))}
       </Fact>
-      <Fact name="Mode">Replay of {tree.model}: every run reads the same tape.</Fact>
-      <Fact name="Models">{modelLines(tree).length > 0 && modelLines(tree).map((line) => <p>{line}</p>)}</Fact>
+      <Fact name="Mode">
+        Replay of the tape, on engine {tree.engine}, in a format {tree.format} tree
+      </Fact>
+      <Models tree={tree} />
       <Fact name="Budget">{budgetText(tree.budget)} for each task</Fact>
       <Fact name="Anchor">
         {anchor ? <AnchorLink anchor={anchor} /> : tree.topic ? 'Waiting for the next checkpoint.' : 'None.'}

@@ -1,5 +1,6 @@
 import type { FC } from 'hono/jsx';
 import { Metric } from '../../../../schema/fields.ts';
+import { PLACEHOLDERS } from '../../../../tree/rules/placeholders.ts';
 import { whyNoWin } from '../../../../tree/views/explain.ts';
 import type { Fork, Overview } from '../../../../tree/views/overview/overview.ts';
 import { whyNoCandidate } from '../../../../tree/views/sealed.ts';
@@ -9,19 +10,13 @@ import { Section } from '../parts/layout.tsx';
 import { petri } from '../site.ts';
 import type { Subject } from './verdict.tsx';
 
-const HYPOTHESES: Record<Metric, string> = {
-  score: 'This change passes more tasks, because ...',
-  tokens: 'This change saves tokens and loses no task, because ...',
-};
-
 function forkCommand({ site, version }: Subject, metric: Metric, fork: Fork): string {
   return petri(
     site,
     version.tree,
-    ...['propose', '--parent', version.number, '--area', fork.area, '--motif', fork.motif, '--metric', metric],
-    ...['--hypothesis', HYPOTHESES[metric]],
-    ...(fork.saturated ? ['--why-not-untested', 'This area is worth another try, because ...'] : []),
-    ...(fork.exhausted ? ['--contradicts', 'Unlike the earlier tries, this one ...'] : []),
+    ...['propose', '--parent', version.number, '--area', fork.area, '--motif', PLACEHOLDERS.motif, '--metric', metric],
+    ...['--hypothesis', PLACEHOLDERS.hypothesis[metric]],
+    ...(fork.saturated ? ['--why-not-untested', PLACEHOLDERS.whyNotUntested] : []),
   );
 }
 
@@ -49,9 +44,10 @@ export const ForkIt: FC<Subject & { forks: Overview['forks'] }> = ({ forks, ...s
             <Command line={forkCommand(subject, metric, forks[metric])} />
             <p class="quiet">
               {metric === 'score' && noWin && <b>No fork can win on accuracy: {noWin}. </b>}
-              Put in your own area, motif and reasons. It writes a folder to edit, and prints how to submit it.
+              It writes a folder to edit, and prints how to submit it. Put in your own motif and finish the hypothesis,
+              here or in the folder's proposal.json: until then it is refused.
               {forks[metric].saturated && ' This area is saturated, so say why you chose it.'}
-              {forks[metric].exhausted && ' This motif is exhausted, so say what is different.'}
+              {tree.successor && ` The work goes on in ${tree.successor.tree}, so fork there.`}
               {tree.looksLeft === 0 && ' No looks are left, so no fork can be confirmed in this tree.'}
               {tree.keys.authors.length > 0 && " Only the tree's listed authors can submit."}
             </p>

@@ -2,7 +2,7 @@ import type { FC } from 'hono/jsx';
 import { change, percent } from '../format.ts';
 import { Advice } from '../parts/command.tsx';
 import { Section } from '../parts/layout.tsx';
-import { Icon } from '../parts/status.tsx';
+import { Tone } from '../parts/status.tsx';
 import { AnchorLink, Hash } from '../parts/trust.tsx';
 import type { Subject } from './verdict.tsx';
 
@@ -19,10 +19,7 @@ export const Keys: FC<Subject> = ({ site, tree, version }) => {
             const look = report.counted ? 'accepted' : report.mismatch ? 'contested' : 'withdrawn';
             return (
               <li id={`report-${report.seq}`}>
-                <span class={`badge ${look}`}>
-                  <Icon status={look} />
-                  <b>{report.counted ? 'counted' : 'ignored'}</b>
-                </span>
+                <Tone status={look} word={report.counted ? 'counted' : 'ignored'} />
                 <span>
                   Key <Hash of={report.key} />
                 </span>

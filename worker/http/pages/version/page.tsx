@@ -17,9 +17,10 @@ import { type Subject, Verdict } from './verdict.tsx';
 
 const LONG_HYPOTHESIS = 200;
 
-export const VersionPage: FC<Subject & { overview: Overview; changes: Change[] }> = ({
+export const VersionPage: FC<Subject & { overview: Overview; changes: Change[]; whys: Map<string, string> }> = ({
   overview,
   changes,
+  whys,
   ...subject
 }) => {
   const { site, tree, version } = subject;
@@ -46,6 +47,7 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[] }
       <Trust lines={version.trust} />
       <Verdict {...subject} />
       <nav class="legend jumps" aria-label="On this page">
+        {version.confirmation && <a href="#look">Sealed look</a>}
         {scored && <a href="#keys">Checks</a>}
         <a href="#diff">Diff</a>
         {scored && <a href="#tasks">Tasks</a>}
@@ -65,7 +67,7 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[] }
       {scored && <Keys {...subject} />}
       <Replications {...subject} />
       <Diff version={version} changes={changes} />
-      {scored && <Tasks version={version} />}
+      {scored && <Tasks version={version} whys={whys} />}
       {children.length > 0 && (
         <Section
           id="children"
@@ -76,7 +78,7 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[] }
             </a>
           }
         >
-          <VersionList versions={children} />
+          <VersionList tree={tree} versions={children} />
         </Section>
       )}
       {forkable && <ForkIt {...subject} forks={overview.forks} />}

@@ -18,7 +18,7 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
           <Step name="Watch it work" line={on('run')}>
             {scored
               ? 'Three tasks, step by step: request, reply, code and tests.'
-              : 'Shows what the tape cannot answer.'}
+              : 'Names the tasks that lack replies, and shows their requests.'}
           </Step>
         )}
         {scored && (
@@ -28,7 +28,7 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
         )}
         {scored && anyKeyVotes && (
           <Step name="Verify it" line={`PETRI_HOME=~/my-verifier ${on('verify', '--show')}`}>
-            Re-runs both sides, and signs with a key that it makes in that folder. The author's key is refused.
+            Re-runs both sides and casts one vote, with a key that it makes in that folder. The author's key is refused.
           </Step>
         )}
         {scored && !anyKeyVotes && (

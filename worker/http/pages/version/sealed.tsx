@@ -1,19 +1,16 @@
 import type { FC } from 'hono/jsx';
+import type { Confirmation, Status } from '../../../../schema/views.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../../../tree/views/replications.ts';
-import { plural } from '../../../../tree/views/words.ts';
-import { Section } from '../parts/layout.tsx';
-import { Icon } from '../parts/status.tsx';
+import { formatP, plural } from '../../../../tree/views/words.ts';
+import { change, percent, percentChange } from '../format.ts';
+import { Figure, Section } from '../parts/layout.tsx';
+import { Tone } from '../parts/status.tsx';
 import { Hash } from '../parts/trust.tsx';
 import type { Subject } from './verdict.tsx';
 
-type Tone = 'accepted' | 'rejected' | 'contested' | 'pending';
-
-const KeyRow: FC<{ tone: Tone; word: string; of: string; text: string; aside: string }> = (row) => (
+const KeyRow: FC<{ tone: Status; word: string; of: string; text: string; aside: string }> = (row) => (
   <li>
-    <span class={`badge ${row.tone}`}>
-      <Icon status={row.tone} />
-      <b>{row.word}</b>
-    </span>
+    <Tone status={row.tone} word={row.word} />
     <span>
       Key <Hash of={row.of} />
     </span>
@@ -21,6 +18,25 @@ const KeyRow: FC<{ tone: Tone; word: string; of: string; text: string; aside: st
     <span class="quiet">{row.aside}</span>
   </li>
 );
+
+/** Only a look that passed publishes its totals. */
+const LookFigures: FC<{ look: Confirmation }> = ({ look }) => {
+  const { scoreBp, headScoreBp = 0, headNumber, gained, lost, pBp = 10_000, tokenDeltaBp = 0 } = look;
+  if (scoreBp === undefined) return null;
+  return (
+    <dl class="figures card">
+      <Figure name="Sealed score" value={percent(scoreBp)}>
+        from {percent(headScoreBp)} at {headNumber}, as a mean of the runs
+      </Figure>
+      <Figure name="Sealed change" value={change(scoreBp - headScoreBp)}>
+        {gained} gained, {lost} lost · {formatP(pBp)}
+      </Figure>
+      <Figure name="Sealed cost" value={percentChange(tokenDeltaBp)}>
+        on {headNumber}
+      </Figure>
+    </dl>
+  );
+};
 
 export const SealedLook: FC<Subject> = ({ tree: { sealed }, version: { confirmation } }) => {
   if (!sealed || !confirmation) return null;
@@ -30,8 +46,9 @@ export const SealedLook: FC<Subject> = ({ tree: { sealed }, version: { confirmat
     <Section
       id="look"
       title="Its look at the sealed tasks"
-      note={`Look ${look} of ${sealed.looks}, against ${headNumber}, over ${size}.`}
+      note={`Look ${look} of ${sealed.looks}, against ${headNumber}, over ${size}.${sealed.revealed ? ' The sealed key is revealed, so anyone can run it again.' : ''}`}
     >
+      <LookFigures look={confirmation} />
       {reports.length === 0 ? (
         <p class="empty card">No verifier has reported on it.</p>
       ) : (

@@ -2,39 +2,51 @@ import type { FC } from 'hono/jsx';
 import { Outcome } from '../../../../schema/fields.ts';
 import { oneLine } from '../../../../schema/text.ts';
 import type { TaskRow, VersionDetail } from '../../../../schema/views.ts';
+import { flippedRuns, runsText } from '../../../../tree/views/flips.ts';
 import { traceLink } from '../links.ts';
 import { Section } from '../parts/layout.tsx';
+import { Runs } from '../parts/runs.tsx';
 import { Words } from '../parts/versions.tsx';
-
-const SIGNS: Record<Outcome, string> = { pass: '✓', fail: '✕', timeout: 'T', crash: 'C', 'harness-error': 'E' };
 
 /** A longer group starts closed, unless it holds what flipped. */
 const OPEN_ROWS = 20;
 
-const Runs: FC<{ outcomes: Outcome[] }> = ({ outcomes }) => (
-  <span class="runs" role="img" aria-label={outcomes.join(', ')}>
-    {outcomes.map((outcome) => (
-      <i class={outcome}>{SIGNS[outcome]}</i>
-    ))}
-  </span>
-);
+interface Shown {
+  version: VersionDetail;
+  /** Why each task that fails does. */
+  whys: Map<string, string>;
+}
 
-interface Group {
+/** A task that the version always passes has no trace of its own, so a gain leads to the baseline's. */
+const Why: FC<Shown & { row: TaskRow }> = ({ version: { tree, number, baselineNumber }, whys, row }) => {
+  const why = whys.get(row.task);
+  const flipped = row.change === 'same' ? [] : flippedRuns(row, row.change);
+  if (why === undefined) {
+    if (!baselineNumber || flipped.length === 0) return null;
+    return (
+      <a href={traceLink(tree, baselineNumber, row.task, flipped[0])}>
+        <b>Why {baselineNumber} failed</b>
+      </a>
+    );
+  }
+  return (
+    <a href={traceLink(tree, number, row.task)}>
+      <b>{row.change === 'lost' ? `Trace of ${runsText(flipped.slice(0, 1))}` : 'Trace'}</b>{' '}
+      <Words of={oneLine(why, 140)} />
+    </a>
+  );
+};
+
+interface Group extends Shown {
   id: string;
   title: string;
   rows: TaskRow[];
-  version: VersionDetail;
 }
 
-const TaskGroup: FC<Group> = ({
-  id,
-  title,
-  rows,
-  version: { tree, number, parent, baseline, baselineNumber, failures },
-}) => {
+const TaskGroup: FC<Group> = ({ id, title, rows, version, whys }) => {
   if (rows.length === 0) return null;
+  const { parent, baseline, baselineNumber } = version;
   const compared = parent !== 'root';
-  const whys = new Map(failures.map(({ task, why }) => [task, why]));
   return (
     <details id={`tasks-${id}`} open={rows.length <= OPEN_ROWS || id === 'gained' || id === 'lost'}>
       <summary>
@@ -52,25 +64,21 @@ const TaskGroup: FC<Group> = ({
           </tr>
         </thead>
         <tbody>
-          {rows.map(({ task, outcomes, parentOutcomes }) => (
+          {rows.map((row) => (
             <tr>
               <th scope="row">
-                <Words of={task} />
+                <Words of={row.task} />
               </th>
               {compared && (
                 <td>
-                  <Runs outcomes={parentOutcomes} />
+                  <Runs outcomes={row.parentOutcomes} />
                 </td>
               )}
               <td>
-                <Runs outcomes={outcomes} />
+                <Runs outcomes={row.outcomes} parentOutcomes={row.parentOutcomes} />
               </td>
               <td class="why">
-                {whys.has(task) && (
-                  <a href={traceLink(tree, number, task)}>
-                    <b>Trace</b> <Words of={oneLine(whys.get(task) ?? '', 140)} />
-                  </a>
-                )}
+                <Why version={version} whys={whys} row={row} />
               </td>
             </tr>
           ))}
@@ -80,7 +88,7 @@ const TaskGroup: FC<Group> = ({
   );
 };
 
-export const Tasks: FC<{ version: VersionDetail }> = ({ version }) => {
+export const Tasks: FC<Shown> = ({ version, whys }) => {
   const groups = Map.groupBy(version.tasks, ({ change, outcomes }) => {
     if (version.parent !== 'root' && change !== 'same') return change;
     return outcomes.every((outcome) => outcome === 'pass') ? 'passing' : 'failing';
@@ -97,11 +105,17 @@ export const Tasks: FC<{ version: VersionDetail }> = ({ version }) => {
       <Runs outcomes={[outcome]} /> {outcome.replace('-', ' ')}
     </span>
   ));
+  if (version.baseline)
+    key.push(
+      <span class="key">
+        <Runs outcomes={['fail']} parentOutcomes={['pass']} /> flipped from {other}
+      </span>,
+    );
   return (
     <Section id="tasks" title="Every task, every run" note={key}>
       <div class="groups card">
         {titles.map(([id, title]) => (
-          <TaskGroup id={id} title={title} rows={groups.get(id) ?? []} version={version} />
+          <TaskGroup id={id} title={title} rows={groups.get(id) ?? []} version={version} whys={whys} />
         ))}
       </div>
     </Section>

@@ -3,12 +3,13 @@ import type { TreeView, VersionDetail } from '../../../../schema/views.ts';
 import { median } from '../../../../tree/rules/statistics.ts';
 import { dollars, refusedText } from '../../../../tree/views/costs.ts';
 import { plural } from '../../../../tree/views/words.ts';
-import { change, effectOf, grouped, percentChange } from '../format.ts';
+import { change, effectOf, grouped, percent, percentChange } from '../format.ts';
 import { Advice } from '../parts/command.tsx';
 import { Fact, Figure } from '../parts/layout.tsx';
 import { Badge } from '../parts/status.tsx';
 import { Interval, reachOf, Words } from '../parts/versions.tsx';
 import type { Site } from '../site.ts';
+import { ByRun } from './by-run.tsx';
 
 export interface Subject {
   site: Site;
@@ -16,12 +17,19 @@ export interface Subject {
   version: VersionDetail;
 }
 
+const NAMED_TASKS = 40;
+
+function namesOf(tasks: readonly string[]): string {
+  const more = tasks.length > NAMED_TASKS ? ` and ${tasks.length - NAMED_TASKS} more` : '';
+  return tasks.slice(0, NAMED_TASKS).join(', ') + more;
+}
+
 const Cost: FC<Pick<Subject, 'version'>> = ({ version }) => {
   const { tokensPerTask = 0, costPerTask, tokenDeltaBp = 0, refusedCalls } = version;
   const priced = costPerTask !== undefined;
   const against = version.baseline === version.parent ? 'its parent' : version.baselineNumber;
   const notes = [
-    effectOf(version) && `${percentChange(tokenDeltaBp)} on ${against}`,
+    effectOf(version) && `${percentChange(tokenDeltaBp)} on ${against}, over all runs`,
     priced && `${grouped(tokensPerTask)} tokens`,
     refusedCalls && refusedText(refusedCalls),
   ];
@@ -40,6 +48,7 @@ const Figures: FC<Subject> = ({ tree, version }) => {
   const { scoreBp, passed = [], counted, ignored, mismatched } = version;
   if (scoreBp === undefined) return null;
   const effect = effectOf(version);
+  const needed = tree.policy.verifications;
   return (
     <dl class="figures">
       <Figure
@@ -47,7 +56,9 @@ const Figures: FC<Subject> = ({ tree, version }) => {
         value={String(median(passed))}
         unit={`of ${plural(tree.tasks, tree.sealed ? 'public task' : 'task')}`}
       >
-        {scoreBp}bp, the median of runs that pass {passed.join(', ')}
+        {percent(scoreBp)}
+        {effect && `, from ${percent(version.parentScoreBp ?? 0)} at ${version.baselineNumber}`}. The median of runs
+        that pass {passed.join(', ')}.
       </Figure>
       {effect && (
         <Figure
@@ -56,10 +67,11 @@ const Figures: FC<Subject> = ({ tree, version }) => {
         >
           {effect.flips} · <span class="whole">sign test {effect.p}</span>
           <Interval effect={effect} reach={reachOf([effect])} />
-          95% interval {effect.interval}
+          95% interval {effect.interval}, for the mean
         </Figure>
       )}
-      <Figure name="Keys that agree" value={String(counted)} unit={`of ${tree.policy.verifications} needed`}>
+      <Figure name="Keys that agree" value={String(counted)}>
+        {counted < needed ? `It needs ${needed - counted} more.` : `It needs ${needed}, so that is enough.`}{' '}
         {ignored > 0 && <a href="#keys">{plural(ignored, 'report')} ignored</a>}
         {mismatched > 0 && `, ${mismatched} with other results`}
       </Figure>
@@ -78,6 +90,9 @@ export const Verdict: FC<Subject> = (subject) => {
           <Fact name="Why">
             <Words of={version.reason} />
           </Fact>
+          <Fact name="Tasks that lack replies">
+            {version.missingTasks && <Words of={namesOf(version.missingTasks)} />}
+          </Fact>
           <Fact name="Who acts next">
             {site.readOnly && version.actor !== 'nobody' ? (
               'Nobody can, while this server is read-only.'
@@ -88,6 +103,7 @@ export const Verdict: FC<Subject> = (subject) => {
         </dl>
       </div>
       <Figures {...subject} />
+      <ByRun version={version} />
     </section>
   );
 };

@@ -1,0 +1,34 @@
+// A tree's pages, made from a state in memory, for states that would take a real host too long to reach.
+import { buildDigest } from '../../../../tree/views/digest/digest.ts';
+import { listVersions } from '../../../../tree/views/listing.ts';
+import { overviewOf } from '../../../../tree/views/overview/overview.ts';
+import { treeView, trustOf, versionView } from '../../../../tree/views/views.ts';
+import { ListPage } from '../tree/list.tsx';
+import { TreePage } from '../tree/page.tsx';
+import { VersionPage } from '../version/page.tsx';
+
+const site = { origin: 'http://127.0.0.1', readOnly: false, private: false };
+
+const render = (Page, state, shown) => `<!doctype html>${Page({ site, tree: treeView(state), ...shown })}`;
+
+export const treeHtml = (state, window = {}) =>
+  render(TreePage, state, {
+    window,
+    overview: overviewOf(state, window),
+    digest: buildDigest(state),
+    languages: [['javascript', state.tasks]],
+  });
+
+export const listHtml = (state, query = {}) =>
+  render(ListPage, state, {
+    search: { q: query.q, status: query.status },
+    listing: listVersions(state, query, (version) => versionView(state, version)),
+  });
+
+export const versionHtml = (state, version) =>
+  render(VersionPage, state, {
+    version: { ...versionView(state, version), tasks: [], failures: [], recordings: [], trust: trustOf(state) },
+    overview: overviewOf(state, { from: version.id }),
+    changes: [],
+    whys: new Map(),
+  });

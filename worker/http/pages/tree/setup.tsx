@@ -1,0 +1,93 @@
+import type { FC } from 'hono/jsx';
+import type { TreeView } from '../../../../schema/views.ts';
+import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
+import { plural } from '../../../../tree/views/words.ts';
+import type { Languages } from '../../../db/trees.ts';
+import { barsOf, LANGUAGES } from '../format.ts';
+import { treeLink } from '../links.ts';
+import { Fact, Section } from '../parts/layout.tsx';
+import { Hash } from '../parts/trust.tsx';
+import { Words } from '../parts/versions.tsx';
+
+const SHOWN_ITEMS = 6;
+
+const rest = (items: readonly unknown[]): string =>
+  items.length > SHOWN_ITEMS ? `and ${items.length - SHOWN_ITEMS} more` : '';
+
+export const Models: FC<{ tree: TreeView }> = ({ tree }) => {
+  const lines = modelLines(tree);
+  const served = tree.served ?? [];
+  return (
+    <Fact name={tree.models ? 'Models' : 'Model'}>
+      {(lines.length > 0 ? lines : [tree.model]).map((line) => (
+        <p>{line}</p>
+      ))}
+      {served.slice(0, SHOWN_ITEMS).map(({ model, name }) => (
+        <p class="quiet">
+          {model} was served as <Words of={name} />
+        </p>
+      ))}
+      {rest(served)}
+    </Fact>
+  );
+};
+
+const Keys: FC<{ name: string; keys: string[]; otherwise: string }> = ({ name, keys, otherwise }) => (
+  <Fact name={name}>
+    {keys.length === 0 && otherwise}
+    {keys.slice(0, SHOWN_ITEMS).map((key) => (
+      <>
+        <Hash of={key} />{' '}
+      </>
+    ))}
+    {rest(keys)}
+  </Fact>
+);
+
+export const Setup: FC<{ tree: TreeView; languages: Languages }> = ({ tree, languages }) => {
+  const { keys, predecessor, successor, sealed } = tree;
+  const bars = barsOf(tree);
+  return (
+    <div class="pair">
+      <Section id="setup" title="How it measures">
+        <dl class="facts card">
+          <Fact name={sealed ? 'Public tasks' : 'Tasks'}>
+            {languages.map(([language, tasks]) => `${tasks} in ${LANGUAGES[language]}`).join(', ')}, each in{' '}
+            {plural(tree.runs, 'run')}
+          </Fact>
+          <Models tree={tree} />
+          <Fact name="Budget">{budgetText(tree.budget)} for each task</Fact>
+          <Fact name="A win on accuracy">{bars.score}</Fact>
+          <Fact name="A win on cost">{bars.tokens}</Fact>
+        </dl>
+      </Section>
+      <Section id="ledger" title="Its ledger">
+        <dl class="facts card">
+          <Fact name="Format">
+            Format {tree.format}, scored by engine {tree.engine}
+          </Fact>
+          <Fact name="Predecessor">
+            {predecessor && (
+              <>
+                It carries on from <a href={treeLink(predecessor.tree)}>{predecessor.tree}</a>.
+              </>
+            )}
+          </Fact>
+          <Fact name="Successor">
+            {successor && (
+              <>
+                The work goes on in <a href={treeLink(successor.tree)}>{successor.tree}</a>.
+              </>
+            )}
+          </Fact>
+          <Fact name="Owner">
+            <Hash of={tree.owner} />, since {tree.createdAt.slice(0, 10)}
+          </Fact>
+          <Keys name="Authors" keys={keys.authors} otherwise="Any key" />
+          <Keys name="Verifiers" keys={keys.verifiers} otherwise="Any key but the author's and the host's" />
+          <Keys name="Recorders" keys={keys.recorders} otherwise="The owner alone" />
+        </dl>
+      </Section>
+    </div>
+  );
+};
