@@ -21,6 +21,8 @@ export const mayHideLoss = (row: TaskRow): boolean =>
 export const failureIn = (trace: Trace | undefined, run: number | undefined): Trace['failures'][number] | undefined =>
   trace?.failures.find(({ runs }) => run !== undefined && runs.includes(run));
 
+const AND = new Intl.ListFormat('en-GB');
+
 /** People count runs from 1. */
 export const runsText = (runs: readonly number[]): string =>
-  `${runs.length === 1 ? 'run' : 'runs'} ${runs.map((run) => run + 1).join(', ')}`;
+  `${runs.length === 1 ? 'run' : 'runs'} ${AND.format(runs.map((run) => String(run + 1)))}`;

@@ -42,7 +42,9 @@ it('keeps a withdrawn version, and offers nothing to run on it', async () => {
   const body = { type: 'StatusChanged', tree: kit.tree, node: id, status: 'withdrawn', reason, verifiers: [] };
   await host.client.append(await keyNamed('author'), body);
   const html = await page(`${at}/v/${number}`);
-  expect(textOf(html)).toContain(`withdrawn by its author Why Its author withdrew it before it was scored: "${reason}"`);
+  expect(textOf(html)).toContain(
+    `withdrawn by its author Why Its author withdrew it before it was scored: "${reason}"`,
+  );
   expect(commandsIn(html).filter((line) => line.includes(number))).toEqual([]);
 });
 

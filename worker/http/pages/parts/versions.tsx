@@ -73,16 +73,17 @@ const Numbers: FC<{ version: VersionView; effect: Effect | undefined; reach: num
 interface Listed {
   tree: TreeView;
   versions: VersionView[];
+  idPrefix?: string;
   /** Leaves out each hypothesis, reason and comparison. */
   brief?: boolean;
 }
 
-export const VersionList: FC<Listed> = ({ tree, versions, brief }) => {
+export const VersionList: FC<Listed> = ({ tree, versions, idPrefix = 'row', brief }) => {
   const reach = reachOf(versions.map(effectOf));
   return (
     <ul class="versions card">
       {versions.map((version) => (
-        <li id={`${brief ? 'brief' : 'row'}-${version.number}`} class={version.status}>
+        <li id={`${idPrefix}-${version.number}`} class={version.status}>
           <div class="idea">
             <a href={versionLink(tree.tree, version.number)}>
               <code>{version.number}</code> {version.motif}

@@ -3,6 +3,7 @@ import { buildDigest } from '../../../../tree/views/digest/digest.ts';
 import { listVersions } from '../../../../tree/views/listing.ts';
 import { overviewOf } from '../../../../tree/views/overview/overview.ts';
 import { treeView, trustOf, versionView } from '../../../../tree/views/views.ts';
+import { TracePage } from '../trace/page.tsx';
 import { ListPage } from '../tree/list.tsx';
 import { TreePage } from '../tree/page.tsx';
 import { VersionPage } from '../version/page.tsx';
@@ -11,8 +12,9 @@ const site = { origin: 'http://127.0.0.1', readOnly: false, private: false };
 
 const render = (Page, state, shown) => `<!doctype html>${Page({ site, tree: treeView(state), ...shown })}`;
 
-export const treeHtml = (state, window = {}) =>
+export const treeHtml = (state, window = {}, more = {}) =>
   render(TreePage, state, {
+    tree: { ...treeView(state), ...more },
     window,
     overview: overviewOf(state, window),
     digest: buildDigest(state),
@@ -25,10 +27,27 @@ export const listHtml = (state, query = {}) =>
     listing: listVersions(state, query, (version) => versionView(state, version)),
   });
 
-export const versionHtml = (state, version) =>
+export const versionHtml = (state, version, more = {}) =>
   render(VersionPage, state, {
-    version: { ...versionView(state, version), tasks: [], failures: [], recordings: [], trust: trustOf(state) },
+    version: {
+      ...versionView(state, version),
+      tasks: [],
+      failures: [],
+      recordings: [],
+      trust: trustOf(state),
+      ...more,
+    },
     overview: overviewOf(state, { from: version.id }),
     changes: [],
     whys: new Map(),
+  });
+
+/** The root's trace of one failed run. */
+export const traceHtml = (state, task, run) =>
+  render(TracePage, state, {
+    version: versionView(state, state.root),
+    task,
+    trace: { failures: [{ ...run, runs: [0] }] },
+    runs: [run],
+    baselineRuns: [],
   });

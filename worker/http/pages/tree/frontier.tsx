@@ -14,7 +14,7 @@ export const Frontier: FC<{ tree: TreeView; frontier: FrontierView }> = ({ tree,
       title="Frontier"
       note={`Whatever their verdicts, no other version beats these on both score and cost.${hidden}`}
     >
-      <VersionList tree={tree} versions={versions.slice(0, SHOWN_FRONTIER)} brief />
+      <VersionList tree={tree} versions={versions.slice(0, SHOWN_FRONTIER)} idPrefix="frontier" brief />
       {merges.map((pair) => (
         <p class="quiet pairing">Worth merging: {pairText(pair.parent.number, pair.merges.number, pair)}.</p>
       ))}

@@ -9,7 +9,7 @@ import { FAIL, PASS, sealedTree } from '../../../tree/testing/sealed-tree.ts';
 import { launchBrowser, openTab } from './testing/browser.ts';
 import { DESKTOP, designFaults, PHONE } from './testing/design.ts';
 import { grownTree, SHAPES } from './testing/grown.ts';
-import { listHtml, treeHtml, versionHtml } from './testing/rendered.ts';
+import { listHtml, traceHtml, treeHtml, versionHtml } from './testing/rendered.ts';
 import { runAsStranger } from './testing/shell.ts';
 
 const NO_LIMIT = '1000000';
@@ -105,6 +105,11 @@ describe('the words', () => {
     await visit(`${at}/v/root`);
     expect(await text('#verdict')).toContain('Keys that agree 3 It needs 2, so that is enough.');
   });
+
+  it('name the tasks that lack replies', async () => {
+    await visit(`${at}/v/n002`);
+    expect(await text('#verdict')).toContain('Tasks that lack replies add-4, add-5 Who acts next');
+  });
 });
 
 it("casts one vote with a pending page's command, on a solo tree", async () => {
@@ -149,7 +154,7 @@ describe('a trace', () => {
     await visit(`${at}/v/n001`);
     expect(await text('#tasks-lost .why a')).toMatch(/^Trace of run 1 Error: only this run/);
     await follow('Trace of run 1');
-    expect(await page.locator('h2').allTextContents()).toEqual(['Run 1 of 3', 'Runs 2, 3 of 3', 'The task']);
+    expect(await page.locator('h2').allTextContents()).toEqual(['Run 1 of 3', 'Runs 2 and 3 of 3', 'The task']);
     expect(await text('#run-1')).toMatch(/Flipped: n000 passes here .* only this run .* n000 passes in run 1/);
     expect(await text('#run-2 .beside')).toMatch(/n000 fails in run 2 AssertionError.* the same solution/);
     const { stdout } = await runAsStranger(dir, await text('#run-1 [data-command]'));
@@ -282,17 +287,53 @@ describe('on a phone and on a desktop, in light and in dark', () => {
     expect(await designFaults(page)).toEqual([]);
   });
 
-  it('so do a predecessor, a baseline that is not the parent, and a merge', async () => {
+  it('so do a predecessor, a baseline that is not the parent, a merge and a replication', async () => {
     const old = await memoryTree();
     const tree = await memoryTree({ predecessor: asPredecessor(old.state), stored: [lessonsOf(old.state)] });
     const [lost, won] = [await tree.settle(0), await tree.settle(15, { file: 'other' })];
     const merge = await tree.settle(16, { parent: lost, merges: won });
-    await show(versionHtml(tree.state, merge));
+    const replication = {
+      key: merge.author,
+      model: 'other',
+      state: 'ok',
+      held: true,
+      deltaBp: 500,
+      gained: 2,
+      lost: 1,
+    };
+    await show(versionHtml(tree.state, merge, { replications: [replication] }));
+    expect(await text('#replications')).toContain('With other, the gain held: +500bp, 2 gained, 1 lost, cost +0%.');
     expect(await text('#experiment')).toMatch(/Parent n001 Baseline n002, .* Merges n002/);
     expect(await designFaults(page)).toEqual([]);
     await show(treeHtml(tree.state));
     expect(await text('#ledger')).toContain('Predecessor It carries on from test.');
     expect(await designFaults(page)).toEqual([]);
+  });
+
+  it("so do an agent's conversation, its models and the names that they were served as", async () => {
+    const prices = ['a-model', 'small'].map((model) => ({ model, input: 3000, output: 15_000 }));
+    const { state } = await memoryTree({ models: [{ role: 'cheap', model: 'small' }], prices });
+    await show(treeHtml(state, {}, { served: [{ model: 'small', name: 'small-2026' }] }));
+    expect(await text('#setup')).toMatch(/role cheap: small, \$3 in and \$15 out .* small was served as small-2026/);
+
+    const call = { type: 'call', request: '', reply: 'Next.', stopReason: 'tool_use', inputTokens: 9, outputTokens: 1 };
+    const events = [
+      {
+        ...call,
+        request: 'Write it.',
+        role: 'cheap',
+        toolCalls: [{ id: 'a', name: 'write', arguments: '{"path":"a.js"}' }],
+      },
+      { ...call, results: [{ id: 'a', content: 'Saved.' }] },
+      { type: 'check', workspace: true, outcome: 'fail', output: 'One test fails.' },
+    ];
+    await show(
+      traceHtml(state, addTask(1), { outcome: 'fail', output: 'at test.js:1', files: [], events, diff: '+add' }),
+    );
+    expect(await designFaults(page)).toEqual([]);
+    expect(await text()).toMatch(
+      /role cheap.* Tool call write path: a\.js Result Saved\..* on the workspace fail .* \+add/,
+    );
   });
 
   it('would not if its text were faint, its links small or its body wide', async () => {
