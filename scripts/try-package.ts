@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -16,6 +16,15 @@ import * as harness from 'petri/harness';
 export const head: VersionDetail = await new PetriClient({ url: URL_HERE }).version('petri-main', 'head');
 console.log(head.status, Object.keys(harness).length > 0);
 `;
+
+const PYTHON_TASK = {
+  task_id: 'double',
+  entry_point: 'double',
+  prompt: 'def double(n):\n    """Twice n."""\n',
+  canonical_solution: '    return 2 * n\n',
+  test: 'def check(candidate):\n    assert candidate(3) == 6\n',
+};
+const PYTHON_SAMPLES = ['n + n', 'n * n'].map((value) => ({ task_id: 'double', completion: `    return ${value}\n` }));
 
 /** Packages of types hold no code, and Miniflare's own dependencies bring some of them. */
 const DEV_ONLY = Object.keys(manifest.devDependencies).filter((name) => !/^@types\/|-types$/.test(name));
@@ -38,13 +47,30 @@ async function tryInstall(name: string, spec: string): Promise<void> {
 
   const petri = join(cwd, 'node_modules', '.bin', 'petri');
   assert.match(run(petri, 'demo'), /# PETRI DIGEST petri-main/);
+  assert.match(run(petri, 'demo', '--agent'), /CONFIRMED/);
+
+  writeFileSync(join(cwd, 'tasks.jsonl'), JSON.stringify(PYTHON_TASK));
+  writeFileSync(join(cwd, 'samples.jsonl'), PYTHON_SAMPLES.map((sample) => JSON.stringify(sample)).join('\n'));
+  run(petri, 'bench', 'import', 'tasks.jsonl', '--out', 'tasks');
+  const { results } = JSON.parse(run(petri, 'bench', 'score', 'tasks', 'samples.jsonl', '--json'));
+  assert.deepEqual(
+    results.map(({ outcome }: { outcome: string }) => outcome),
+    ['pass', 'fail'],
+  );
+  assert.ok(existsSync(join(cwd, 'tasks/double/solution.py')), 'the task is in Python');
+
+  const notices = readFileSync(join(cwd, 'node_modules/petri/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+  for (const name of ['hono', 'quickjs-wasi', 'node-diff3', 'CPython']) assert.ok(notices.includes(`# ${name}`), name);
+  assert.equal(run(petri, '--version').trim(), manifest.version);
+
   const server = spawn(petri, ['serve', '--port', '0'], { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
   const ended = once(server, 'exit');
   try {
     const [url = ''] = /http:\S+/.exec(String(await Promise.race([once(server.stdout, 'data'), ended]))) ?? [];
     for (const path of ['/t/petri-main', '/llms.txt', '/openapi.json'])
       assert.equal((await fetch(url + path)).status, 200, path);
-    const { status, counted } = JSON.parse(run(petri, 'verify', 'head', '--url', url, '--json'));
+    const served = ['--url', url, '--tree', 'petri-main'];
+    const { status, counted } = JSON.parse(run(petri, 'verify', 'head', ...served, '--json'));
     assert.deepEqual([status, counted], ['accepted', 3]);
 
     writeFileSync(join(cwd, 'program.ts'), PROGRAM.replace('URL_HERE', JSON.stringify(url)));
@@ -61,7 +87,7 @@ async function tryInstall(name: string, spec: string): Promise<void> {
 
     // It is written where no node_modules lies above it.
     const folder = join(scratch, `${name}-standalone`);
-    run(petri, 'checkout', 'head', folder, '--standalone', '--url', url);
+    run(petri, 'checkout', 'head', folder, '--standalone', ...served);
     assert.equal(
       run(process.execPath, '-p', 'typeof require(process.argv[1]).solve', join(folder, 'index.js')),
       'function\n',
@@ -70,7 +96,9 @@ async function tryInstall(name: string, spec: string): Promise<void> {
     server.kill();
     await ended;
   }
-  console.log(`Installed from ${name}: demo, serve, verify, a standalone folder, the exports and their types work.`);
+  console.log(
+    `Installed from ${name}: both demos, a Python task, serve, verify, a standalone folder, the exports and their types work.`,
+  );
 }
 
 try {
