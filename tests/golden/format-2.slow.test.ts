@@ -1,0 +1,80 @@
+// What release 0.2.0 stored must open and verify for ever. format-2/README.md says how it was made.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { FORMATS } from '../../schema/formats.ts';
+import { StatusCode } from '../../schema/views.ts';
+import { scratchCli } from '../kits/cli.ts';
+import { ADMIN_TOKEN, hostAt, seedNamed } from '../kits/host.ts';
+import { giveKeys } from '../kits/sealed.ts';
+import { withoutProse } from './format-1/files.ts';
+
+const pathOf = (name) => join(import.meta.dirname, 'format-2', name);
+const read = (name) => readFileSync(pathOf(name), 'utf8');
+const released = (tree) => JSON.parse(read(`${tree}.json`)).map(withoutProse);
+
+const RERUN = {
+  open: { checksRerun: 18, replicationsRerun: 2, looksRerun: 0 },
+  sealed: { checksRerun: 5, replicationsRerun: 0, looksRerun: 2 },
+};
+const TREES = Object.keys(RERUN);
+
+test('the golden trees have every message type, kind of object and status code of format 2', () => {
+  const lines = TREES.flatMap((tree) => read(`${tree}.jsonl`).trimEnd().split('\n')).map((line) => JSON.parse(line));
+  const { Message, Object: Stored } = FORMATS[1];
+  const types = Message.options.map((option) => (option.options?.[0] ?? option).shape.type.value);
+  const kinds = Stored.options.map(({ shape }) => shape.protocol.value);
+  expect(new Set(lines.flatMap(({ envelope }) => envelope?.body.type ?? []))).toEqual(new Set(types));
+  expect(new Set(lines.flatMap(({ object }) => object?.protocol ?? []))).toEqual(new Set(kinds));
+  expect(new Set(TREES.flatMap(released).map(({ code }) => code))).toEqual(new Set(StatusCode.options));
+});
+
+describe('their exports', () => {
+  const petri = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
+  let client;
+  beforeAll(async () => {
+    ({ client } = hostAt((await petri.open()).url));
+    for (const tree of TREES) await petri.ok(['restore', pathOf(`${tree}.jsonl`)]);
+  });
+
+  test.each(TREES)('%s restores with the statuses and the numbers that the release gave it', async (tree) => {
+    expect(await client.versions(tree)).toMatchObject(released(tree));
+  });
+
+  test.each(TREES)('%s is exported again byte for byte', async (tree) => {
+    await petri.ok(['export', `${tree}.jsonl`, '--tree', tree]);
+    expect(readFileSync(join(petri.dir, `${tree}.jsonl`), 'utf8')).toBe(read(`${tree}.jsonl`));
+  });
+
+  test.each(TREES)('%s passes fsck --rerun', async (tree) => {
+    expect(await petri.json(['fsck', pathOf(`${tree}.jsonl`), '--rerun'])).toMatchObject({ ok: true, ...RERUN[tree] });
+  });
+});
+
+describe('their state folder', () => {
+  const petri = scratchCli({ PETRI_HOST_KEY: seedNamed('host') });
+  let client;
+  beforeAll(async () => {
+    execFileSync('tar', ['-xzf', pathOf('state.tar.gz'), '-C', petri.dir]);
+    await giveKeys(petri, ['first', 'second']);
+    ({ client } = hostAt((await petri.open()).url));
+  });
+
+  test('opens with the same versions, and checks the one that was waiting', async () => {
+    expect(await client.checked('open', 'n018')).toMatchObject({ code: 'INSUFFICIENT_VERIFICATIONS', scoreBp: 5000 });
+    expect((await client.versions('open')).slice(0, -1)).toMatchObject(released('open').slice(0, -1));
+    expect(await client.versions('sealed')).toMatchObject(released('sealed'));
+  });
+
+  test('takes new reports', async () => {
+    const verify = (as) => petri.json(['verify', 'n018', '--tree', 'open'], { as });
+    await verify('first');
+    expect(await verify('second')).toMatchObject({ code: 'WIN' });
+  });
+
+  // Its checks are those of the exports, which are run again above.
+  test.each(TREES)('%s passes fsck, with the link between the trees', async (tree) => {
+    expect(await petri.json(['fsck', '--tree', tree])).toMatchObject({ ok: true, links: [{ checked: true }] });
+  });
+});
