@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { reportedSide } from '../bench/evaluate/check-entry.ts';
 import { type Evaluator, requireEngine } from '../bench/evaluate/evaluator.ts';
 import type { PetriClient } from '../client/client.ts';
 import type { Sandbox } from '../sandbox/api.ts';
@@ -15,15 +14,14 @@ import { Tape } from '../schema/tape.ts';
 import type { Task } from '../schema/task.ts';
 import { auditLine } from '../tree/audit/audit.ts';
 import { mapConcurrently } from '../tree/audit/concurrent.ts';
-import { scoreSide } from '../tree/rules/measure.ts';
 import { reduce } from '../tree/rules/reducer.ts';
 import type { TreeState } from '../tree/rules/state.ts';
-import { headOf, resolveVersion } from '../tree/rules/survey.ts';
+import { resolveVersion } from '../tree/rules/survey.ts';
 import type { Version } from '../tree/rules/version.ts';
-import { scoreOf } from '../tree/rules/version.ts';
+import { weighBest } from './head.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
 import type { TaskSource } from './sides.ts';
-import { TapeReader } from './tape-reader.ts';
+import { KEPT_CHARS, TapeReader } from './tape-reader.ts';
 import { readTasks } from './task-reader.ts';
 
 /** A tree as it was last seen. */
@@ -61,7 +59,7 @@ export class AuditedTree {
   readonly saved: SavedWork;
   readonly #memory: Memory | undefined;
   readonly #chains: string[] = [];
-  readonly #tapeReader = new TapeReader((id) => this.objects(id));
+  readonly #tapeReader: TapeReader;
   #state: TreeState | undefined;
   #lastLine = '';
   readonly #unsavedLines: string[] = [];
@@ -72,6 +70,7 @@ export class AuditedTree {
     this.name = name;
     this.saved = saved;
     this.#memory = memory;
+    this.#tapeReader = new TapeReader((id) => this.objects(id), KEPT_CHARS * saved.sidesAtOnce);
   }
 
   static async open(client: PetriClient, name: string, memory?: Memory, saved = UNSAVED): Promise<AuditedTree> {
@@ -163,24 +162,8 @@ export class AuditedTree {
 
   /** The host is never asked which version is the head. */
   async resolve(ref: string): Promise<Version> {
-    if (ref.trim().toLowerCase() === 'head') await this.#weighBest();
+    if (ref.trim().toLowerCase() === 'head') await weighBest(this.state, this.objects);
     return resolveVersion(this.state, ref);
-  }
-
-  /** Cost settles a tie for the best score, and the log does not hold it. */
-  async #weighBest(): Promise<void> {
-    const { root, tally } = this.state;
-    const contenders = [...new Set([...(root ? [root] : []), ...tally.accepted.slice(0, tally.accepted.length)])];
-    const best = scoreOf(headOf(this.state))?.candMedianBp;
-    const tied = contenders.filter((version) => scoreOf(version)?.candMedianBp === best);
-    if (tied.length < 2) return;
-    await mapConcurrently(tied, FETCHES, async (version) => {
-      if (version.found) return;
-      const { tokensPerTask, costPerTask } = scoreSide(await reportedSide(this.objects, scoreOf(version)?.report));
-      tally.set(version, false);
-      version.found = { tokensPerTask, costPerTask };
-      tally.set(version, true);
-    });
   }
 
   /** The server's objects, as this tree's format allows them. `readObject` checks each against its id. */

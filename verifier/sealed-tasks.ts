@@ -15,7 +15,7 @@ import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
-import { KEPT_CHARS, TapeReader } from './tape-reader.ts';
+import { KEPT_CHARS, type ReadTape, TapeReader } from './tape-reader.ts';
 
 const FETCHES = 4;
 
@@ -35,13 +35,16 @@ export class SealedTasks {
     this.#state = state;
     this.#source = source;
     this.#saved = saved;
-    this.#tapes = new TapeReader(source, KEPT_CHARS, async (parts) => {
+    const keptChars = KEPT_CHARS * saved.sidesAtOnce;
+    const read: ReadTape = async (parts) => {
       // A host cannot refuse a tape that does not open, so such a tape holds no replies and spoils no other.
       const tape = await decryptParts(identity, await readParts(source, parts.split(',')), SealedTape);
       const replies = tape?.replies ?? [];
       // It was compressed, and one that did not fit the cache would be decrypted again for every request.
-      return { replies, chars: Math.min(JSON.stringify(replies).length, KEPT_CHARS) };
-    });
+      return { replies, chars: Math.min(JSON.stringify(replies).length, keptChars) };
+    };
+    // An opened tape can be ten times the size of a public one, so fewer are read at once.
+    this.#tapes = new TapeReader(source, keptChars, read, saved.sidesAtOnce);
   }
 
   /** Needs no signer once the key is revealed. */

@@ -7,7 +7,7 @@ import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
 
 const FETCHES = 4;
-/** A look has two readers, and an isolate has 128 MB. */
+/** For each side that is being run. A look has two readers, and an isolate has 128 MB. */
 export const KEPT_CHARS = 16_000_000;
 const TAPES_A_SAVE = 16;
 
@@ -41,8 +41,10 @@ const readPublicTape =
 export class TapeReader {
   readonly #tapes: { id: string; marks: Uint32Array }[] = [];
   readonly #kept: LRUCache<string, ReplyIndex>;
+  readonly #fetches: number;
 
-  constructor(source: ObjectSource, keptChars = KEPT_CHARS, read = readPublicTape(source)) {
+  constructor(source: ObjectSource, keptChars = KEPT_CHARS, read = readPublicTape(source), fetches = FETCHES) {
+    this.#fetches = fetches;
     this.#kept = new LRUCache({
       maxSize: keptChars,
       // A tape that is pushed out while it is being fetched is still wanted by whoever asked for it.
@@ -72,7 +74,7 @@ export class TapeReader {
     }
     for (; known < ids.length; known += TAPES_A_SAVE) {
       const batch = ids.slice(known, known + TAPES_A_SAVE);
-      const read = await mapConcurrently(batch, FETCHES, async (id) => ({ id, marks: await this.#marksOf(id) }));
+      const read = await mapConcurrently(batch, this.#fetches, async (id) => ({ id, marks: await this.#marksOf(id) }));
       await saved.write(
         list,
         known,
@@ -87,7 +89,7 @@ export class TapeReader {
   async find(slots: readonly Slot[], count = this.#tapes.length): Promise<Reply[]> {
     const wanted = slots.map(({ request }) => markOf(request));
     const likely = this.#tapes.filter(({ marks }, i) => i < count && wanted.some((mark) => holds(marks, mark)));
-    const found = await mapConcurrently(likely, FETCHES, async ({ id }) =>
+    const found = await mapConcurrently(likely, this.#fetches, async ({ id }) =>
       (await this.#kept.forceFetch(id)).source(slots),
     );
     const standing = new ReplyIndex();

@@ -5,7 +5,7 @@ import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { packagePath } from '../../../cli/files/package.ts';
 import { permissions, RUN_BUNDLE, serveArguments } from '../../../scripts/deno/command.ts';
 import * as calls from '../../../tests/api/calls.ts';
-import { addTask, hostAt, keyNamed, plant } from '../../../tests/kits/host.ts';
+import { addTask, hostAt, keyNamed, plant, seedNamed } from '../../../tests/kits/host.ts';
 import { parseOptions } from './options.ts';
 import { throughProxy } from './proxy.ts';
 import { runDeno, startDeno } from './testing/server.ts';
@@ -54,6 +54,16 @@ test('a killed server keeps what it acknowledged, and checks what waits as soon 
   expect(await second.client.version(planted.tree, id)).toMatchObject({ passed: [1, 1, 1] });
   await calls.expectSound(second, planted.tree);
   expect(await second.stop()).toMatchObject({ code: 0 });
+});
+
+test("a verifier's first tick signs what waits, by way of its queue", async () => {
+  const host = stoppedAfterwards(await startDeno());
+  const { tree } = await plant(host, { tasks: [addTask(0)], runs: 1 });
+  stoppedAfterwards(await startDeno({ PETRI_VERIFIER_KEY: seedNamed('first'), PETRI_UPSTREAM: host.url }));
+  await vi.waitUntil(async () => (await host.client.version(tree, 'root')).counted === 1, {
+    timeout: 60_000,
+    interval: 250,
+  });
 });
 
 test("it answers while a solution spins, and believes no header about a caller's address", async () => {
