@@ -49,7 +49,7 @@ export const work = sqliteTable(
   (table) => [primaryKey({ columns: [table.tree, table.node, table.tapes, table.position] })],
 );
 
-/** How often a check has started since it last saved anything. */
+/** Only Petri 0.1 writes this. It stays, so that a deployment can be rolled back. */
 export const attempts = sqliteTable(
   'attempts',
   { tree: text().notNull(), node: text().notNull(), count: integer().notNull() },

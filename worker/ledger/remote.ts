@@ -3,6 +3,7 @@
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { treeExists } from '../db/entries.ts';
+import { similarTrees } from '../db/trees.ts';
 import { logError } from '../platform/log.ts';
 import type { LedgerAnswer } from '../platform/platform.ts';
 import { type Platform, perPlatform } from '../platform/platform.ts';
@@ -30,9 +31,10 @@ export const appendsSeen = (platform: Platform, tree: string): number => known(p
 export async function requireTree(platform: Platform, tree: string): Promise<void> {
   if (known(platform).has(tree)) return;
   if (!(await treeExists(platform.db, tree))) {
+    const [near] = await similarTrees(platform.db, tree);
     throw new PetriError(
       'not-found',
-      `There is no tree named ${JSON.stringify(oneLine(tree, 70))}. \`petri trees\` lists them.`,
+      `There is no tree named ${JSON.stringify(oneLine(tree, 70))}. ${near ? `Did you mean ${near}? ` : ''}\`petri trees\` lists them.`,
     );
   }
   known(platform).set(tree, appendsSeen(platform, tree));

@@ -135,6 +135,7 @@ export function reads(host) {
   test.each([
     ['/v1/nothing', 404, 'not-found', 'llms.txt'],
     ['/v1/trees/none/log', 404, 'not-found', 'no tree named'],
+    ['/v1/trees/b-raed', 404, 'not-found', 'Did you mean b-read?'],
     ['/v1/trees/b-read/versions/n999', 404, 'not-found', 'n999'],
     ['/v1/trees/b-read/digest?at=9999', 404, 'not-found', 'not 9999'],
     [`/v1/objects/${'0'.repeat(64)}`, 404, 'not-found', 'no object'],
