@@ -34,7 +34,7 @@ test('the last quarter is kept only on a tree that lists keys', () => {
   expect(poolOf(100, ['L']).flood(anywhere)).toEqual([75, 'reserve']);
 });
 
-test('whatever strangers and a greedy listed key do, a listed key gets its quarter and the limit holds', () => {
+test('whatever strangers and a greedy listed key do, a listed key gets its quarter and the limit holds', async () => {
   const writes = fc.array(fc.constantFrom('a1', 'a2', 'b1', 'c1', 'd1', 'd2', 'Greedy'), { size: 'large' });
   const property = fc.property(fc.integer({ min: 4, max: 60 }), writes, (limit, keys) => {
     const { held, take, flood } = poolOf(limit, ['Greedy', 'Listed']);
@@ -44,5 +44,5 @@ test('whatever strangers and a greedy listed key do, a listed key gets its quart
     expect(flood(() => 'Listed')[0]).toBeGreaterThanOrEqual(Math.floor(limit / 4));
     expect(held.length).toBeLessThanOrEqual(limit);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
