@@ -17,7 +17,7 @@ import { estimateInputTokens, estimateTokens, type Reply } from '../../schema/ta
 import { referenceAgent } from '../workspace/contract.ts';
 import type { NewReplies, SampleTreePlan } from './sample.ts';
 
-function replyTo({ request, run, repeat, call }: MissingReply, loaded: BenchTask, model: string): Reply {
+export function replyTo({ request, run, repeat, call }: MissingReply, loaded: BenchTask, model: string): Reply {
   const { text, toolCalls } = sampleTurn(loaded, model, call.messages, run);
   const written = [text, ...(toolCalls ?? []).map((made) => made.name + made.arguments)].join('');
   const tokens = { inputTokens: estimateInputTokens(call), outputTokens: estimateTokens(written) };

@@ -1,5 +1,3 @@
-import { join } from 'node:path';
-import { build } from 'esbuild';
 import type { Runtime } from '../../cli/local/runtime.ts';
 import { PetriClient } from '../../client/client.ts';
 import { median } from '../../tree/rules/statistics.ts';
@@ -7,12 +5,7 @@ import { type Figure, round } from '../tools/figures.ts';
 import { CLIENTS, rawRequest, sendAll } from '../tools/load.ts';
 import { MadeTree, TREE } from '../tools/made-tree.ts';
 import { type Run, timed } from '../tools/run.ts';
-import { appendRequest, DIGEST_REQUEST, newFolder, restoreTo, withServer } from '../tools/server.ts';
-
-async function bareWorker(): Promise<string | undefined> {
-  const entryPoints = [join(import.meta.dirname, '../tools/bare-worker.ts')];
-  return (await build({ entryPoints, bundle: true, format: 'esm', minify: true, write: false })).outputFiles[0]?.text;
-}
+import { appendRequest, bundledWorker, DIGEST_REQUEST, newFolder, restoreTo, withServer } from '../tools/server.ts';
 
 export async function requests(run: Run): Promise<Figure[]> {
   const [count, rounds] = run.quick ? [500, 1] : [2500, 7];
@@ -42,7 +35,7 @@ export async function requests(run: Run): Promise<Figure[]> {
   }
 
   const withPetri = (bare: Runtime): Promise<void> => withServer(newFolder(run), (server) => takeTurns(bare, server));
-  await withServer(newFolder(run), withPetri, await bareWorker());
+  await withServer(newFolder(run), withPetri, await bundledWorker('bare-worker.ts'));
 
   const rate = (kind: keyof typeof rates): number => median(rates[kind].slice(1));
   // Each round is compared with its own ceiling, since a machine's speed drifts between rounds.

@@ -1,5 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { build } from 'esbuild';
 import { type Runtime, startRuntime } from '../../cli/local/runtime.ts';
 import { type Backup, restoreTree } from '../../client/backups.ts';
 import { Connection } from '../../client/connection.ts';
@@ -18,6 +19,12 @@ const SETTINGS = {
 };
 
 export const newFolder = (run: Run): string => mkdtempSync(join(run.dir, 'server-'));
+
+/** A file of this folder, as a script for `withServer`. */
+export async function bundledWorker(file: string): Promise<string | undefined> {
+  const entryPoints = [join(import.meta.dirname, file)];
+  return (await build({ entryPoints, bundle: true, format: 'esm', minify: true, write: false })).outputFiles[0]?.text;
+}
 
 /** The worker as `petri serve` runs it, on disk, with its rate limits raised. */
 export async function withServer<T>(folder: string, use: (server: Runtime) => Promise<T>, script?: string): Promise<T> {

@@ -106,10 +106,13 @@ export class PartRun {
   async ahead(part: Part, allowance: number): Promise<Progress> {
     let position = part.start;
     for (; !this.#stopsAt(position, part); position++) {
-      const fuel = Math.max(0, this.#fuelLimit - allowance + this.#fuel);
-      const before = [{ task: '', fuel, leak: false, missing: [] }];
-      const task = await this.#runTask(position, before);
-      if (this.#scoring.faultSoFar(this.#plan.evaluator, [...before, task.summary])?.blocked === 'too-costly') break;
+      const left = Math.min(allowance - this.#fuel, this.#fuelLimit);
+      const task = await this.#runTask(position, [
+        { task: '', fuel: this.#fuelLimit - left, leak: false, missing: [] },
+      ]);
+      // An engine may have a limit for one task too.
+      const fault = this.#scoring.faultSoFar(this.#plan.evaluator, [task.summary]);
+      if (task.summary.fuel > left || fault?.blocked === 'too-costly') break;
       this.finished.push(task);
     }
     return this.#progress(position);
