@@ -41,6 +41,13 @@ test('so does Deno', async () => {
   expect([code, notOk, checks['engine2-python-memory'].status]).toEqual([0, {}, 'ok']);
 });
 
+test("so does a verifier's worker, which has no owners", async () => {
+  const settings = { PETRI_VERIFIER_KEY: seedNamed('first'), PETRI_UPSTREAM: host.url, PETRI_OWNERS: '' };
+  const { code, notOk, checks } = await doctor({ settings });
+  expect([code, notOk]).toEqual([0, {}]);
+  expect(checks.verifier.detail).toContain((await keyNamed('first')).pub);
+});
+
 test.each([
   [{ fault: 'thirtyTwoCalls' }, 5, { 'many-calls': 'fail' }, 'Call 33 of 100 failed: Too many invocations'],
   [{ fault: 'threeAtOnce' }, 5, { 'four-at-once': 'fail' }, 'Too many loaded workers'],

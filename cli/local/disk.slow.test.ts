@@ -11,7 +11,8 @@ const cli = scratchCli();
 test.skipIf(!canMount)('a read-only disk and a full one give the folder, the cause and exit 5', async () => {
   const state = join(cli.dir, 'disk/state');
   cli.write({
-    'disks.sh': `mkdir disk && mount -t tmpfs -o size=24m tmpfs disk
+    'disks.sh': `petri() { '${process.execPath}' '${packagePath('bin/petri.js')}' "$@"; }
+mkdir disk && mount -t tmpfs -o size=24m tmpfs disk
 petri restore ${packagePath('cli/backup/testing/format-1/export.jsonl')} > /dev/null 2>&1
 mount -o remount,ro disk
 petri tree 2>&1; echo "exit $?"
