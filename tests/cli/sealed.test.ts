@@ -143,8 +143,9 @@ test('nothing sealed is in any object, route, page, tool, export, stored file, p
   const reads = Object.keys(paths).filter((path) => paths[path].get && !/admin|objects|\{file\}/.test(path));
   const tools = (await mcp('tools/list')).result.tools.filter(({ annotations }) => annotations?.readOnlyHint);
   for (const id of ['n000', 'n001', 'n002']) {
-    for (const path of [...reads, '/', '/t/{tree}', '/t/{tree}/v/{id}'])
+    for (const path of [...reads, '/', '/t/{tree}', '/t/{tree}/versions', '/t/{tree}/v/{id}'])
       texts.push(await get(path.replace('{tree}', TREE).replace('{id}', id)));
+    expect((await fetch(`${url}/t/${TREE}/v/${id}/trace?task=${MARKER}-100`)).status).toBe(404);
     for (const { name, inputSchema } of tools) {
       const given = Object.entries({ tree: TREE, id, task: 'open-0' }).filter(
         ([field]) => inputSchema.properties?.[field],
@@ -152,6 +153,7 @@ test('nothing sealed is in any object, route, page, tool, export, stored file, p
       texts.push(JSON.stringify(await mcp('tools/call', { name, arguments: Object.fromEntries(given) })));
     }
   }
+  texts.push(await get(`/t/${TREE}/v/root/trace?task=open-1`));
   await ok(['export', 'all.jsonl'], 'stranger');
   await ok(['evolve', '--dry-run']);
   await ok(['verify', 'n001', '--show'], 'first');
