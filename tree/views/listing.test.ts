@@ -12,12 +12,12 @@ function walk(search, start, way) {
   return pages.map(({ versions }) => versions);
 }
 
-it('meets every match once on the way down, the newest first, and every match on the way up', () => {
+it('meets every match once on the way down, the newest first, and every match on the way up', async () => {
   const searches = fc.record({
     status: fc.constantFrom(undefined, 'rejected', 'blocked'),
     count: fc.integer({ min: 1, max: 120 }),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(searches, ({ status, count }) => {
       const q = count % 2 === 0 ? `idea-${count % 10}` : '';
       const wanted = state.versions
