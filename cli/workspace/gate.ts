@@ -25,7 +25,7 @@ export const passesIn = (outcomes: readonly Outcome[]): number => outcomes.filte
 
 function regression(trial: Trial, { marginBp, maxPBp }: Policy, maxDrop: number | undefined): string | undefined {
   const { tasks, deltaBp = 0, gained = 0, lost = 0 } = trial;
-  const fell = `Its score falls by ${-deltaBp}bp`;
+  const fell = `Run by run, its score falls by ${-deltaBp}bp`;
   if (maxDrop !== undefined) return -deltaBp > maxDrop ? `${fell}, and --max-drop allows ${maxDrop}bp.` : undefined;
   if (deltaBp < 0 && -deltaBp >= marginBp) return `${fell}, and the tree's margin is ${marginBp}bp.`;
 

@@ -34,3 +34,8 @@ test('a summary of many tasks with long names fits in a comment, and says what i
   expect(markdown.length).toBeLessThan(65_536);
   expect(markdown).toContain('- And 975 more');
 });
+
+test('a lost task names the run that flipped, when its failure may be of a run that both sides fail', () => {
+  const tasks = [{ task: 'a', outcomes: ['fail', 'fail'], parentOutcomes: ['fail', 'pass'], change: 'lost' }];
+  expect(summaryMarkdown({ ...scored('a'), tasks })).toContain('- Task `a` passes 0 of 2, from 1, lost in run 2\n');
+});

@@ -2,6 +2,7 @@
 // become a link, a mention or HTML, and never into a table, where a `|` would end a span.
 import { cutText, oneLine, printable } from '../../schema/text.ts';
 import type { TaskRow } from '../../schema/views.ts';
+import { flippedRuns, mayHideLoss, runsText } from '../../tree/views/flips.ts';
 import { numberRows } from '../print/version.ts';
 import { type Gate, passesIn } from './gate.ts';
 import type { Trial } from './trial.ts';
@@ -39,10 +40,12 @@ function block(text: string): string {
 
 function taskList(title: string, rows: readonly TaskRow[], { failures }: Trial): string[] {
   if (rows.length === 0) return [];
-  const items = rows.slice(0, LISTED_TASKS).map(({ task, outcomes, parentOutcomes, change }) => {
+  const items = rows.slice(0, LISTED_TASKS).map((row) => {
+    const { task, outcomes, parentOutcomes, change } = row;
     const before = parentOutcomes.length > 0 ? `, from ${passesIn(parentOutcomes)}` : '';
     const why = change === 'gained' && before ? undefined : failures.find((failure) => failure.task === task)?.why;
-    return `- Task ${span(task)} passes ${passesIn(outcomes)} of ${outcomes.length}${before}${why ? `: ${span(why)}` : ''}`;
+    const cause = mayHideLoss(row) ? `, lost in ${runsText(flippedRuns(row, 'lost'))}` : why && `: ${span(why)}`;
+    return `- Task ${span(task)} passes ${passesIn(outcomes)} of ${outcomes.length}${before}${cause ?? ''}`;
   });
   if (rows.length > LISTED_TASKS) items.push(`- And ${rows.length - LISTED_TASKS} more`);
   return [`**${title} (${rows.length})**`, items.join('\n')];
