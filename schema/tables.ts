@@ -71,5 +71,5 @@ export const checkpoints = sqliteTable(
   (table) => [primaryKey({ columns: [table.tree, table.topic, table.seq] })],
 );
 
-/** This server's own notes: its host key when no secret gives one, the heads it has seen. */
+/** This server's own notes: its host key when no secret gives one, and the heads it has seen. */
 export const notes = sqliteTable('notes', { name: text().primaryKey(), value: text().notNull() });

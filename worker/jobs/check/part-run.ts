@@ -61,8 +61,11 @@ export class PartRun {
     return { position, summary, peakFuel, trace: keepsTraces && trace ? pack(trace) : undefined };
   }
 
+  /** A part that is plainly too large stops early, so that other consumers can share the rest sooner. */
   #stopsAt(position: number, { end }: Part): boolean {
-    return position >= end || this.#meter.load(this.finished) >= 1;
+    const load = this.#meter.load(this.finished);
+    const isTooLarge = load >= 0.25 && (load / this.#ran) * (this.#ran + end - position) > 1.5;
+    return position >= end || load >= 1 || isTooLarge;
   }
 
   /** Later parts are given half of what fits, so that few of them have to stop short. */
