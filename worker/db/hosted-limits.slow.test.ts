@@ -109,6 +109,8 @@ test('8 MB of objects are stored at once, whatever their size and however much o
 });
 
 test('a long tape is indexed, and more waiting versions than an invocation has queries are all checked', async () => {
+  // A wake reads every waiting job, and a ledger as busy as this one is never evicted.
+  rig.evicts = false;
   const planted = await plantGreedy(1, 1, 1);
   const post = async (request) => rig.client.post((await request).envelope, (await request).objects);
   // From here on the harness asks for a reply that is not on tape.

@@ -34,6 +34,7 @@ const WRITE_POINTS = [
   ['a withdrawal', 'entries+work'],
   ['a report, a change of keys or a topic', 'entries'],
   ['saved work', 'work'],
+  ['the note of the tasks that lack replies', 'notes'],
   ['a queue message', 'enqueue'],
   ['the alarm', 'alarm'],
   ['the call that appends', 'call append'],
