@@ -9,7 +9,7 @@ rmSync('dist/types', { recursive: true, force: true });
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'cli/exports'], { stdio: ['ignore', 2, 2] });
 
 const source = globSync(`{${FOLDERS.join(',')}}/**/*.{ts,tsx}`)
-  .filter((path) => !/\.test\.ts$|[\\/](testing|source)[\\/]/.test(path))
+  .filter((path) => !/^tests|\.test\.ts$|[\\/](testing|source)[\\/]/.test(path))
   .map((path) => readFileSync(path, 'utf8'))
   .join('\n');
 const bundled = new Set(Object.keys(manifest.devDependencies).filter((name) => source.includes(`'${name}`)));
