@@ -53,6 +53,9 @@ const BATCH_CHARS = 4_000_000;
 const GATHER_TURNS = 5;
 const GATHER_WRITES = 32;
 
+/** A crowd is not over just because one of its writes came alone. */
+const CROWD_MS = 1000;
+
 const unavailable = (): PetriError =>
   new PetriError(
     'unavailable',
@@ -69,6 +72,7 @@ export class Sequencer {
   #loaded = false;
   #busy = false;
   #crowded = false;
+  #crowdedAt = 0;
   #writes: Waiting[] = [];
   #reads: { run(): void; reject(error: unknown): void }[] = [];
 
@@ -119,7 +123,8 @@ export class Sequencer {
       for (const { run } of this.#reads.splice(0)) run();
       if (this.#crowded) await this.#gather();
       if (this.#writes.length > 0) await this.#commit(this.#nextBatch());
-      if (this.#loaded && this.#state) this.#snapshot.keepUp({ state: this.#state, usage: this.#usage }, this.#crowded);
+      const inCrowd = Date.now() - this.#crowdedAt < CROWD_MS;
+      if (this.#loaded && this.#state) this.#snapshot.keepUp({ state: this.#state, usage: this.#usage }, inCrowd);
       // That a tree is absent is never remembered, because a restore may bring it.
       if (!this.#state) this.#loaded = false;
     }
@@ -173,6 +178,7 @@ export class Sequencer {
 
   #nextBatch(): Waiting[] {
     this.#crowded = this.#writes.length > 1;
+    if (this.#crowded) this.#crowdedAt = Date.now();
     let chars = 0;
     const end = this.#writes.findIndex(({ write }, i) => {
       for (const { body } of write.objects) chars += body.length;
