@@ -4,8 +4,9 @@ import { DatabaseSync } from 'node:sqlite';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Runtime } from '../../cli/local/runtime.ts';
+import type { Backup } from '../../client/backups.ts';
 import { PetriClient } from '../../client/client.ts';
-import { median } from '../../tree/rules/statistics.ts';
+import { median, sum } from '../../tree/rules/statistics.ts';
 import { DIGEST_TOKENS } from '../../tree/views/digest/digest.ts';
 import { storedState } from '../../worker/db/entries.ts';
 import { sqliteDatabase } from '../../worker/db/sqlite.ts';
@@ -62,18 +63,33 @@ async function timeWakes(run: Run, server: Runtime, made: MadeTree): Promise<num
   return median(wakes);
 }
 
-async function costsAt(run: Run, made: MadeTree, versions: number): Promise<Costs> {
-  const backup = await made.grow(versions);
+const timeRestore = (run: Run, backup: Backup, folder = newFolder(run)): Promise<number> =>
+  withServer(folder, (server) => timed(run, () => restoreTo(server, backup), server.pid));
+
+const timeRestart = (run: Run, folder: string): Promise<number> =>
+  withServer(folder, async ({ url, pid }) => {
+    const client = new PetriClient({ url });
+    await client.trees();
+    return timed(run, () => client.tree(TREE), pid);
+  });
+
+async function samples(count: number, time: () => Promise<number>): Promise<number[]> {
+  const times: number[] = [];
+  while (times.length < count) times.push(await time());
+  return times;
+}
+
+async function costsOf(run: Run, made: MadeTree, backup: Backup): Promise<Costs> {
   const folder = newFolder(run);
-  const restore = await withServer(folder, (server) => timed(run, () => restoreTo(server, backup), server.pid));
+  const restore = await timeRestore(run, backup, folder);
   const stateMb = await weighState(folder);
+  const restart = median(await samples(run.quick ? 1 : 9, () => timeRestart(run, folder)));
   return withServer(folder, async (server) => {
     const client = new PetriClient({ url: server.url });
-    await client.trees();
-    const restart = await timed(run, () => client.tree(TREE), server.pid);
     const turns = await timeTurns(run, server, made);
     const wake = await timeWakes(run, server, made);
-    const fsck = await timed(run, () => petri(run, ['fsck', '--url', server.url], `auditor-${versions}`), server.pid);
+    const auditor = `auditor-${backup.lines.length}`;
+    const fsck = await timed(run, () => petri(run, ['fsck', '--url', server.url], auditor), server.pid);
     const { tokens } = await client.digest(TREE);
     return { entries: backup.lines.length, restore, stateMb, restart, wake, ...turns, fsck, tokens };
   });
@@ -82,8 +98,14 @@ async function costsAt(run: Run, made: MadeTree, versions: number): Promise<Cost
 export async function growth(run: Run): Promise<Figure[]> {
   const few = run.quick ? 100 : 1000;
   const made = new MadeTree();
-  const small = await costsAt(run, made, few);
-  const large = await costsAt(run, made, few * 10);
+  const smallTree = await made.grow(few);
+  const small = await costsOf(run, made, smallTree);
+  // A short run can fall wholly in a machine's fast or slow spell. So both sizes restore as many versions in all.
+  const restoreSmall = (): Promise<number> => timeRestore(run, smallTree);
+  const before = await samples(run.quick ? 0 : 4, restoreSmall);
+  const large = await costsOf(run, made, await made.grow(few * 10));
+  const restores = [small.restore, ...before, ...(await samples(run.quick ? 0 : 5, restoreSmall))];
+  small.restore = sum(restores) / restores.length;
   const many = `${round(few * 10)} versions`;
   const grown = (name: string, cost: keyof Times, most?: number): Figure => ({
     name: `${name}, from ${round(few)} to ${many}`,
