@@ -30,3 +30,6 @@ export const LIMITS = {
   /** About ten seconds, for a task that raises its own limit. */
   maxTestFuel: 1e9,
 } as const;
+
+/** The period of the cron trigger in wrangler.toml. */
+export const CRON_MS = 5 * 60_000;

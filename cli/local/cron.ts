@@ -1,5 +1,4 @@
-/** The period of the cron trigger in wrangler.toml. */
-export const CRON_MS = 5 * 60_000;
+import { CRON_MS } from '../../schema/limits.ts';
 
 /** A local worker fires no cron by itself, so this asks it to. Gives the function that stops it. */
 export function tickCron(url: string, periodMs = CRON_MS): () => void {

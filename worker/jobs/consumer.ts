@@ -1,3 +1,4 @@
+import { CRON_MS } from '../../schema/limits.ts';
 import { ask } from '../ledger/remote.ts';
 import { logError } from '../platform/log.ts';
 import type { JobMessage, QueueMessage, Round } from '../platform/messages.ts';
@@ -5,7 +6,6 @@ import type { Platform } from '../platform/platform.ts';
 import { runCheck } from './check/host-check.ts';
 import { noteHeartbeat } from './heartbeat.ts';
 import { anchorTree } from './hedera/push.ts';
-import { CRON_MS } from './scheduled.ts';
 import { sweep } from './sweep.ts';
 import { emptyRun, verifyPiece } from './verify/rounds.ts';
 import { verifierOf } from './verify/upstream.ts';

@@ -4,9 +4,6 @@ import { noteHeartbeat } from './heartbeat.ts';
 import { activeOperator } from './hedera/push.ts';
 import { verifierOf } from './verify/upstream.ts';
 
-/** The period of the cron trigger in wrangler.toml. */
-export const CRON_MS = 5 * 60_000;
-
 /** A cron has 30 seconds of CPU, so it only enqueues. */
 const JOBS: Record<string, (platform: Platform) => Promise<unknown>> = {
   heartbeat: ({ db }) => noteHeartbeat(db, 'cron', Date.now()),

@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { createTree } from '../../client/owner.ts';
+import { CRON_MS } from '../../schema/limits.ts';
 import { addTasks, keyNamed, plant, seedNamed } from '../../tests/kits/host.ts';
 import { startRig, useRigClock } from '../ledger/testing/rig.ts';
 import { consume } from './consumer.ts';
 import { lastHeartbeat } from './heartbeat.ts';
 import { startHedera } from './hedera/testing/kit.ts';
-import { CRON_MS, runScheduled } from './scheduled.ts';
+import { runScheduled } from './scheduled.ts';
 
 useRigClock();
 const NAMES = Array.from({ length: 160 }, (_, n) => `t-${String(n).padStart(3, '0')}`);

@@ -1,8 +1,8 @@
 // The parts of the platform that no setting shows. Each has to do some work.
 import { type Finding, fail, ok, warn } from '../../../schema/doctor.ts';
+import { CRON_MS } from '../../../schema/limits.ts';
 import { keepFirstNote } from '../../db/notes.ts';
 import { isDelivered, lastHeartbeat, probeQueue } from '../../jobs/heartbeat.ts';
-import { CRON_MS } from '../../jobs/scheduled.ts';
 import { askNew } from '../../ledger/remote.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { attempt } from './attempt.ts';
