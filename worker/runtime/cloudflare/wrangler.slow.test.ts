@@ -12,9 +12,11 @@ import { checkout } from './testing/wrangler.ts';
 const project = checkout();
 const petri = scratchCli();
 const read = (path) => readFileSync(packagePath(path), 'utf8');
+// Not the scratch copy: wrangler resolves an inherited `watch_dir` twice, unless the file is in the current folder.
+const configOf = (env) => unstable_readConfig({ config: packagePath('wrangler.toml'), env });
 
 test('wrangler.toml and the local runtime give the worker the same bindings', () => {
-  const config = unstable_readConfig({ config: join(project.dir, 'wrangler.toml') });
+  const config = configOf();
   const table = (rows, row) => Object.fromEntries(rows.map(row));
   const sqlite = config.migrations.flatMap((migration) => migration.new_sqlite_classes);
   expect([config.compatibility_date, config.compatibility_flags]).toEqual([COMPATIBILITY_DATE, []]);
@@ -38,9 +40,7 @@ test('wrangler.toml and the local runtime give the worker the same bindings', ()
 });
 
 test("the verifier's environment differs from the host only in its names and in reaching its own zone", () => {
-  const [host, verifier] = [undefined, 'verifier'].map((env) =>
-    unstable_readConfig({ config: join(project.dir, 'wrangler.toml'), env }),
-  );
+  const [host, verifier] = [configOf(), configOf('verifier')];
   const renamed = JSON.stringify(host)
     .replaceAll('"petri"', '"petri-verifier"')
     .replaceAll('petri-checks', 'petri-verifier-jobs');
