@@ -1,6 +1,6 @@
 // Checking an anchor, with what this user knows of the tree.
 import { PetriError } from '../schema/errors.ts';
-import { plural } from '../tree/views/words.ts';
+import { plural } from '../schema/words.ts';
 import type { AuditedTree } from '../verifier/audited-tree.ts';
 import { checkAnchor, type Expected } from '../verifier/hedera/check.ts';
 import type { Matched } from '../verifier/hedera/compare.ts';

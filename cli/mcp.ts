@@ -6,8 +6,8 @@ import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol
 import { createServer } from '../client/mcp/server.ts';
 import { type Ledgers, localTools, type McpTool, type ProposedChange, withChangedTasks } from '../client/mcp/tools.ts';
 import { PetriError } from '../schema/errors.ts';
+import { applyPatch } from '../schema/patch.ts';
 import { oneLine } from '../schema/text.ts';
-import { applyPatch } from '../tree/rules/patch.ts';
 import { note, warn } from './print/output.ts';
 import type { Session } from './session/session.ts';
 import { tryWorkspace } from './workspace/try.ts';

@@ -1,3 +1,4 @@
+import { unifiedDiff } from '../schema/diff.ts';
 import { type Envelope, seal, signingText } from '../schema/envelope.ts';
 import { PetriError } from '../schema/errors.ts';
 import type { SourceFile } from '../schema/fields.ts';
@@ -8,7 +9,6 @@ import { type MergeRequest, Prepared, type PrepareRequest, type ProposalRequest 
 import { Trace } from '../schema/trace.ts';
 import * as views from '../schema/views.ts';
 import { draftChild } from '../tree/rules/submission.ts';
-import { unifiedDiff } from '../tree/views/diff.ts';
 import { type ClientOptions, Connection } from './connection.ts';
 
 const PAGE = 1000;

@@ -1,10 +1,9 @@
 // What a tree's owner and recorders do, in more than one request.
 
-import { splitTape } from '../bench/evaluate/tape.ts';
+import { splitTape } from '../model/tape.ts';
 import { byteLength } from '../schema/bytes.ts';
 import { seal } from '../schema/envelope.ts';
 import type { SourceFile } from '../schema/fields.ts';
-import { Reply as Reply1 } from '../schema/format1/objects.ts';
 import { formatOf, NEWEST_FORMAT, requireMessageOf } from '../schema/formats.ts';
 import { contentId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
@@ -132,9 +131,6 @@ export async function postTape(
   );
 }
 
-/** A format 1 tape has no place for what a server says beside the text. */
-const Format1Reply = Reply1.strip();
-
 /** Posts replies in their order, as however many tapes they need. No two may share a slot. */
 export async function postReplies(
   client: PetriClient,
@@ -143,6 +139,6 @@ export async function postReplies(
   replies: readonly Reply[],
   source: TapeSource,
 ): Promise<void> {
-  const kept = format === undefined ? replies.map((reply) => Format1Reply.parse(reply)) : replies;
+  const kept = replies.map((reply) => formatOf({ tree, format }).Reply.parse(reply));
   for (const tape of splitTape(model, kept)) await postTape(client, recorder, tree, tape, source);
 }

@@ -127,7 +127,7 @@ export async function postSealedReplies(
 ): Promise<void> {
   if (replies.length === 0) return;
   const { recipient } = requireSealed(state).set;
-  const tapes = await shares(replies);
+  const tapes = await shares(replies.map((reply) => state.format.Reply.parse(reply)));
   const size = paddedSize(Math.max(...tapes.map(({ length }) => length)));
   for (const tape of tapes) {
     const parts = await encryptParts(recipient, tape, size);

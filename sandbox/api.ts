@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { SourceFile } from '../schema/fields.ts';
-import type { ChatMessage, ModelCall, Slot } from '../schema/tape.ts';
+import type { ChatMessage, MissingReply, Slot } from '../schema/tape.ts';
 import type { TraceEvent } from '../schema/trace.ts';
 import type * as jobs from './jobs.ts';
 
@@ -29,11 +29,7 @@ export interface TypecheckResult {
   fault?: { blocked: 'sandbox-violation' | 'contract-violation' | 'typecheck-failed'; evidence: string };
 }
 
-export interface MissingReply extends Slot {
-  call: ModelCall;
-  /** Absent for the tree's default model. */
-  role?: string;
-}
+export type { MissingReply };
 
 /** A chat's later turn. It names the reply that it follows, and the caller rebuilds the whole request. */
 export interface NextTurn extends Slot, Pick<MissingReply, 'role'> {

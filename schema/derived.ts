@@ -25,3 +25,33 @@ export function languageOf({ format, entry }: { format: string; entry: string })
   if (format === 'python') return 'python';
   return /\.[cm]?ts$/.test(entry) ? 'typescript' : 'javascript';
 }
+
+/** The tokens of one call. The cached ones are parts of the input. */
+export interface Billed {
+  inputTokens: number;
+  outputTokens: number;
+  cacheRead?: number;
+  cacheWritten?: number;
+}
+
+/** What a token costs, in any one unit. Cached input costs as other input does unless it has a rate of its own. */
+export interface Rates {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** A model's rates, and those that replace them for a call with more input tokens than `above`. */
+export interface Tariff extends Rates {
+  tiers?: (Rates & { above: number })[];
+}
+
+/** What a provider bills for one call, in the tariff's unit. The cap and a tree's verdicts both count with this. */
+export function charge({ inputTokens, outputTokens, cacheRead = 0, cacheWritten = 0 }: Billed, tariff: Tariff): number {
+  const reached = (tariff.tiers ?? []).filter(({ above }) => inputTokens > above).sort((a, b) => b.above - a.above);
+  const { input, output, cacheRead: read = input, cacheWrite: write = input } = reached[0] ?? tariff;
+  const fromCache = Math.min(cacheRead, inputTokens);
+  const toCache = Math.min(cacheWritten, inputTokens - fromCache);
+  return (inputTokens - fromCache - toCache) * input + fromCache * read + toCache * write + outputTokens * output;
+}

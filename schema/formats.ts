@@ -4,16 +4,21 @@ import type { z } from 'zod';
 import { canonical } from './canonical.ts';
 import { PetriError } from './errors.ts';
 import { Message as Message1 } from './format1/messages.ts';
-import { PetriObject as Object1 } from './format1/objects.ts';
-import { Message } from './messages.ts';
-import { type ObjectSource, PetriObject, readObject } from './objects.ts';
+import { PetriObject as Object1, Reply as Reply1 } from './format1/objects.ts';
+import { Message as Message2 } from './format2/messages.ts';
+import { PetriObject as Object2, Reply as Reply2 } from './format2/objects.ts';
+import type { Message } from './messages.ts';
+import { type ObjectSource, type PetriObject, readObject } from './objects.ts';
 import { parseShape } from './parse.ts';
+import type { Reply } from './tape.ts';
 
 /** What a format's schemas give is always of the newest format's types, so one reducer reads them all. */
 export interface Format {
   number: number;
   Message: z.ZodType<Message>;
   Object: z.ZodType<PetriObject>;
+  /** Drops what this format's tapes have no place for. */
+  Reply: z.ZodType<Reply>;
   /** The engine that a new tree of this format gets. */
   engine: number;
   /** What a version is measured against. */
@@ -23,8 +28,24 @@ export interface Format {
 }
 
 export const FORMATS: readonly Format[] = [
-  { number: 1, Message: Message1, Object: Object1, engine: 1, comparesWith: 'parent', hasGenesis: false },
-  { number: 2, Message, Object: PetriObject, engine: 2, comparesWith: 'baseline', hasGenesis: true },
+  {
+    number: 1,
+    Message: Message1,
+    Object: Object1,
+    Reply: Reply1.strip(),
+    engine: 1,
+    comparesWith: 'parent',
+    hasGenesis: false,
+  },
+  {
+    number: 2,
+    Message: Message2,
+    Object: Object2,
+    Reply: Reply2.strip(),
+    engine: 2,
+    comparesWith: 'baseline',
+    hasGenesis: true,
+  },
 ];
 
 export const NEWEST_FORMAT: number = FORMATS.length;

@@ -1,102 +1,27 @@
-// Format 2's messages. It is released, so what its schemas accept must never change. It is a superset of format 1, so
-// these are also the types that the rules and the views read.
-
+// Format 3's messages. It is a superset of the formats before it, so these are also the types that the rules and the
+// views read.
 import { z } from 'zod';
-import { Count, Id, Key, line, ModelId, TreeName } from './fields.ts';
 import * as v1 from './format1/messages.ts';
-import { Grant, LookResult, SealedKey, SealedSet, TAPE_PARTS } from './sealed.ts';
-import { Budget, Policy, Price, RoleModel } from './settings.ts';
-import { Predecessor, Successor } from './succession.ts';
+import * as v2 from './format2/messages.ts';
+import { LookResult } from './sealed.ts';
+import { Price } from './settings.ts';
 
 export const { Measurement, Network, Runs, TopicId } = v1;
+export const { Checkpoint, KeysChanged, NodeSubmitted, Served, StatusChanged, TapeRecorded, TopicBound } = v2;
+export const { LookAbandoned, LookOpened, LookRecorded, SealedKeyRevealed, SealedTapeRecorded } = v2;
+export const { ReplicationRecorded, TreeSucceeded } = v2;
+export const { NodeChecked, ReplicationChecked, ScoredCheck, VerificationSigned } = v2;
 
-const grants = z
-  .array(Grant)
-  .min(1)
-  .max(513)
-  .optional()
-  .describe('The sealed key, for the owner and each listed verifier and recorder that lacks it');
-
-export const TreeCreated = v1.TreeCreated.extend({
-  format: z.int().min(2).optional().describe('Absent in format 1'),
-  policy: Policy,
-  budget: Budget,
-  models: z.array(RoleModel).min(1).max(8).optional(),
+export const TreeCreated = v2.TreeCreated.extend({
   prices: z
     .array(Price)
     .min(1)
     .max(9)
     .optional()
     .describe('One for each model. A tree with several models needs them.'),
-  sealed: SealedSet.optional(),
-  predecessor: Predecessor.optional(),
-  grants,
 });
 
-const tied = {
-  genesis: Id.optional().describe("The chain hash of the tree's first entry. It ties a message to that one tree."),
-};
-
-export const Served = z.strictObject({ model: ModelId, name: line(1, 128) });
-
-export const KeysChanged = v1.KeysChanged.extend({ ...tied, grants });
-export const TapeRecorded = v1.TapeRecorded.extend({
-  ...tied,
-  served: z.array(Served).min(1).max(16).optional().describe("Each name that the server gave in the tape's replies"),
-  recorder: Key.optional().describe('On a tape that is carried over from the predecessor: the key that recorded it'),
-});
-export const NodeSubmitted = v1.NodeSubmitted.extend({
-  ...tied,
-  merges: Id.optional().describe("A second version, whose changes it joins to its parent's"),
-});
-export const ScoredCheck = v1.ScoredCheck.extend({
-  ...tied,
-  netPasses: z.int().optional().describe("On a sealed tree: its passes over all tasks and runs, less its baseline's"),
-});
-export const NodeChecked = z.discriminatedUnion('outcome', [ScoredCheck, v1.UnscoredCheck.extend(tied)]);
-export const VerificationSigned = v1.VerificationSigned.extend(tied);
-export const StatusChanged = v1.StatusChanged.extend(tied);
-export const TopicBound = v1.TopicBound.extend(tied);
-
-/** A message that format 1 lacks is always tied to its tree. */
-const inTree = { tree: TreeName, genesis: Id };
-const ofVersion = { ...inTree, node: Id };
-
-export const SealedTapeRecorded = z.strictObject({
-  type: z.literal('SealedTapeRecorded'),
-  ...inTree,
-  parts: z.array(Id).min(1).max(TAPE_PARTS),
-  source: v1.TapeSource,
-});
-
-export const LookOpened = z.strictObject({
-  type: z.literal('LookOpened'),
-  ...ofVersion,
-  look: z.int().min(1).describe("Its place among the tree's looks"),
-  head: Id,
-});
-
-/** The look uses the sealed tapes before this entry, and no later one. */
-export const LookRecorded = z.strictObject({ type: z.literal('LookRecorded'), ...ofVersion });
-
-export const LookSigned = z.strictObject({
-  type: z.literal('LookSigned'),
-  ...ofVersion,
-  earlier: Count.describe('How many reports on this look the key has made before'),
-  ...LookResult.shape,
-});
-
-export const LookAbandoned = z.strictObject({ type: z.literal('LookAbandoned'), ...ofVersion });
-
-export const SealedKeyRevealed = z.strictObject({
-  type: z.literal('SealedKeyRevealed'),
-  ...inTree,
-  identity: SealedKey,
-  close: z
-    .literal(true)
-    .optional()
-    .describe('Needed unless the tree has a successor that shares none of its sealed tasks'),
-});
+export const LookSigned = v2.LookSigned.extend(LookResult.shape);
 
 const SEALED_MESSAGES = [
   SealedTapeRecorded,
@@ -106,37 +31,6 @@ const SEALED_MESSAGES = [
   LookAbandoned,
   SealedKeyRevealed,
 ] as const;
-
-export const ReplicationRecorded = z.strictObject({
-  type: z.literal('ReplicationRecorded'),
-  ...ofVersion,
-  model: ModelId.describe("What answers in place of the tree's default model"),
-  tape: Id,
-  last: z.boolean().describe('Whether the replication is now whole, and can be scored'),
-});
-
-export const ReplicationChecked = z.strictObject({
-  type: z.literal('ReplicationChecked'),
-  ...inTree,
-  replication: Id,
-  outcome: z.enum(['ok', 'not-scored', 'too-costly']),
-  score: z.strictObject({ report: Id, netPasses: z.int(), ...Measurement.shape }).optional(),
-});
-
-export const TreeSucceeded = z.strictObject({
-  type: z.literal('TreeSucceeded'),
-  ...inTree,
-  successor: Successor,
-  sharesSealed: z.literal(true).optional().describe("Some of this tree's sealed tasks are sealed in the successor too"),
-});
-
-/** Sent to the tree's topic, and never appended. */
-export const Checkpoint = z.strictObject({
-  type: z.literal('Checkpoint'),
-  tree: TreeName,
-  seq: z.int().min(1),
-  chain: Id,
-});
 
 export const Message = z.discriminatedUnion('type', [
   TreeCreated,

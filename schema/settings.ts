@@ -1,31 +1,32 @@
 import { z } from 'zod';
-import { Count, ModelId } from './fields.ts';
+import { Count } from './fields.ts';
 import * as v1 from './format1/messages.ts';
-import { LIMITS } from './limits.ts';
+import * as v2 from './format2/messages.ts';
 
 export { modelFor, type PatchLimits, patchLimits } from './derived.ts';
 
 export const { TreeKeys } = v1;
 
-export const Budget = v1.Budget.extend({
-  calls: z.int().min(1).max(LIMITS.calls),
-  sandboxRuns: z.int().min(0).max(LIMITS.sandboxRuns),
+export const { Budget, Policy, Role, RoleModel } = v2;
+
+const Rates = z.strictObject({
+  input: v2.Rate,
+  output: v2.Rate,
+  cacheRead: v2.Rate.optional().describe(
+    "For input that the provider's cache held. Absent, it costs as other input does.",
+  ),
+  cacheWrite: v2.Rate.optional().describe('For input that is written to the cache, likewise'),
 });
 
-/** A limit on a patch that is left out is format 1's. */
-export const Policy = v1.Policy.extend({
-  patchFiles: z.int().min(1).max(LIMITS.harnessFiles).optional(),
-  patchLines: z.int().min(1).max(LIMITS.mostPatchLines).optional(),
+export const Price = v2.Price.extend({
+  ...Rates.shape,
+  tiers: z
+    .array(Rates.extend({ above: Count }))
+    .min(1)
+    .max(8)
+    .optional()
+    .describe('The rates of a call that has more input tokens than `above`'),
 });
-
-export const Role = z.string().regex(/^[a-z][a-z0-9-]{0,31}$/, 'must be up to 32 lowercase letters, digits or hyphens');
-
-/** A model that a request can name in place of the tree's default one. */
-export const RoleModel = z.strictObject({ role: Role, model: ModelId });
-
-const Rate = Count.max(1e7).describe('Thousandths of a dollar for a million tokens');
-
-export const Price = z.strictObject({ model: ModelId, input: Rate, output: Rate });
 
 export type Budget = z.infer<typeof Budget>;
 export type Policy = z.infer<typeof Policy>;

@@ -1,34 +1,25 @@
 import { z } from 'zod';
-import { Count, line, list, Text } from './fields.ts';
+import { Count, list, Text } from './fields.ts';
 import * as messages from './format1/messages.ts';
 import * as v1 from './format1/objects.ts';
+import * as v2 from './format2/objects.ts';
 
 export const { TapeSource } = messages;
 export const { Slot } = v1;
+export const { ToolCall } = v2;
 
 export const DEFAULT_MAX_TOKENS = 16_000;
 
 // Canonical JSON has no null, no fractions and no snake_case keys, so other people's JSON travels as text.
 export const Tool = z.strictObject({ name: Text, description: Text, inputSchema: Text.describe('JSON') });
-export const ToolCall = z.strictObject({
-  id: Text,
-  name: Text,
-  arguments: Text.describe('JSON, unless it is malformed'),
-});
 export const ToolResult = z.strictObject({ id: Text, content: Text, isError: z.literal(true).optional() });
-
-/** What an assistant's turn holds beside its text. */
-const answered = {
-  toolCalls: list(ToolCall).min(1).optional(),
-  payload: Text.optional().describe("The provider's own form of the turn, as JSON, to send back untouched"),
-};
 
 export const ChatMessage = z.discriminatedUnion('role', [
   z.strictObject({ role: z.literal('user'), content: Text, toolResults: list(ToolResult).min(1).optional() }),
   z.strictObject({
     role: z.literal('assistant'),
     content: Text,
-    ...answered,
+    ...v2.answered,
     moved: z.literal(true).optional().describe('It was said in another chat, so other turns may have come before it'),
   }),
 ]);
@@ -44,12 +35,9 @@ export const ModelCall = z.strictObject({
   tools: list(Tool).min(1).optional(),
 });
 
-export const Reply = v1.Reply.extend({
-  ...answered,
-  served: line(1, 128).optional().describe("The model's name, as the server gave it"),
-  tooLong: line(1, 600)
-    .optional()
-    .describe("The provider's reason for refusing the request as too long. The call rejects."),
+export const Reply = v2.Reply.extend({
+  cacheRead: v2.Reply.shape.inputTokens.optional().describe("The part of the input that the provider's cache held"),
+  cacheWritten: v2.Reply.shape.inputTokens.optional().describe('The part of the input that was written to it'),
 });
 
 export const Tape = v1.Tape.extend({ replies: list(Reply) });
@@ -63,6 +51,13 @@ export type Slot = z.infer<typeof Slot>;
 export type Reply = z.infer<typeof Reply>;
 export type TapeSource = z.infer<typeof TapeSource>;
 export type Tape = z.infer<typeof Tape>;
+
+/** A slot that a harness has reached, with the request that it is for. */
+export interface MissingReply extends Slot {
+  call: ModelCall;
+  /** Absent for the tree's default model. */
+  role?: string;
+}
 
 /** Four characters a token. */
 export const estimateTokens = (text: string): number => Math.ceil(text.length / 4);

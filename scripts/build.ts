@@ -10,13 +10,26 @@ await whenStale('engines', ['sandbox', 'bench/evaluate/source', 'harness'], asyn
   warnOfChangedSources();
 });
 
-await whenStale('pages', ['schema', 'tree', 'worker'], async (hash) => {
+await whenStale('pages', ['schema', 'stats', 'tree', 'worker'], async (hash) => {
   await (await import('./build/pages.ts')).buildPages(hash);
 });
 
 await whenStale(
   'app',
-  ['schema', 'tree', ...SANDBOX, 'bench', 'client', 'verifier', 'fixtures', 'worker', 'cli', 'package.json'],
+  [
+    'schema',
+    'stats',
+    'tree',
+    'model',
+    ...SANDBOX,
+    'bench',
+    'client',
+    'verifier',
+    'fixtures',
+    'worker',
+    'cli',
+    'package.json',
+  ],
   async () => {
     const { buildCli, buildExports, buildWorker } = await import('./build/app.ts');
     await Promise.all([buildWorker(), buildCli(), buildExports()]);
@@ -28,7 +41,9 @@ await whenStale(
   [
     'harness',
     'schema',
+    'stats',
     'tree',
+    'model',
     ...SANDBOX,
     'bench',
     'cli/exports',

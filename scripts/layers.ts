@@ -4,7 +4,9 @@ import type { IForbiddenRuleType } from 'dependency-cruiser';
 export const FOLDERS: string[] = [
   'harness',
   'schema',
+  'stats',
   'tree',
+  'model',
   'sandbox',
   'bench',
   'client',
@@ -18,7 +20,7 @@ export const FOLDERS: string[] = [
 /** The same, inside a folder. A name is a folder or a file. */
 const INSIDE: Record<string, string[]> = {
   tree: ['rules', 'audit', 'views'],
-  bench: ['tasks', 'files', 'evaluate', 'model'],
+  bench: ['tasks', 'trial.ts', 'files', 'evaluate', 'runners', 'scorers'],
   worker: ['platform', 'db', 'ledger', 'jobs', 'http', 'runtime'],
   cli: [
     'files',
@@ -63,6 +65,7 @@ const rules: IForbiddenRuleType[] = [
     to: { path: `^${folder}/`, pathNot: oneOf(`${folder}/`, names) },
   })),
   { name: 'a-harness-imports-only-its-own-files', from: { path: '^harness/' }, to: { pathNot: '^(harness|\\.)/' } },
+  { name: 'a-comparison-needs-no-tree', from: { path: '^(model|sandbox|bench)/' }, to: { path: '^tree/' } },
   { name: 'a-frozen-engine-imports-nothing', from: { path: '^sandbox/engine\\d+/evaluator' }, to: {} },
   {
     name: 'petri-runs-frozen-engines-and-never-their-sources',
@@ -77,7 +80,10 @@ const rules: IForbiddenRuleType[] = [
   },
   {
     name: 'web-standard-apis-alone',
-    from: { path: oneOf('', ['schema', 'tree', 'sandbox', 'bench', 'client', 'verifier']), pathNot: '/build/' },
+    from: {
+      path: oneOf('', ['schema', 'stats', 'tree', 'sandbox', 'bench', 'client', 'verifier']),
+      pathNot: '/build/',
+    },
     to: { dependencyTypes: ['core'] },
   },
 ];

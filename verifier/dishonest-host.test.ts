@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { checkEntry } from '../bench/evaluate/check-entry.ts';
 import { postReplies } from '../client/owner.ts';
 import { seal } from '../schema/envelope.ts';
 import { PetriError } from '../schema/errors.ts';
@@ -11,6 +10,7 @@ import { sharedHost } from '../tests/kits/shared-host.ts';
 import { alteringObjects, chained, servingLog, startProxy } from '../tests/kits/verifier/proxy.ts';
 import { startVerifier } from '../tests/kits/verifier/verifier.ts';
 import { readSide } from '../tree/rules/measure.ts';
+import { checkEntry } from './check-entry.ts';
 
 const petri = scratchCli();
 let host;

@@ -1,10 +1,10 @@
-import { reportedSide } from '../bench/evaluate/check-entry.ts';
+import { mapConcurrently } from '../schema/concurrent.ts';
 import type { ObjectSource } from '../schema/objects.ts';
-import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { scoreSide } from '../tree/rules/measure.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { headOf } from '../tree/rules/survey.ts';
 import { scoreOf } from '../tree/rules/version.ts';
+import { reportedSide } from './check-entry.ts';
 
 const FETCHES = 6;
 

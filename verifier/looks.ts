@@ -1,5 +1,5 @@
 // A verifier's work on the sealed tasks, the same in the CLI, in a verifier's own worker and in an audit.
-import { concludeLook } from '../bench/evaluate/sealed.ts';
+
 import type { Sandbox } from '../sandbox/api.ts';
 import { shortId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
@@ -10,6 +10,7 @@ import { isSameResult, openLook } from '../tree/rules/sealed.ts';
 import { type TreeState, tiedTo } from '../tree/rules/state.ts';
 import { type Look, numberOf, type Version } from '../tree/rules/version.ts';
 import type { AuditedTree } from './audited-tree.ts';
+import { concludeLook } from './look-result.ts';
 import { resultsOf, type SavedWork, UNSAVED } from './saved-work.ts';
 import { SealedTasks } from './sealed-tasks.ts';
 import { type Progress, runSides } from './sides.ts';

@@ -1,7 +1,5 @@
 // Makes each of the host's standing checks again, to see whether the ledger says what really happens.
 
-import { candidateIds, readCandidate } from '../bench/evaluate/candidate.ts';
-import { checkEntry, reportedSide } from '../bench/evaluate/check-entry.ts';
 import { evaluate } from '../bench/evaluate/evaluate.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { shortId } from '../schema/ids.ts';
@@ -10,6 +8,8 @@ import { type ObjectSource, readObject } from '../schema/objects.ts';
 import { Bench, Task } from '../schema/task.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
+import { candidateIds, readCandidate } from './candidate.ts';
+import { checkEntry, reportedSide } from './check-entry.ts';
 import { rerunReplications } from './rerun-replications.ts';
 import { TapeReader } from './tape-reader.ts';
 

@@ -1,6 +1,5 @@
 // Scores each replication again, from its own tapes.
 import { scoreTasks } from '../bench/evaluate/evaluate.ts';
-import { replicationEntry } from '../bench/evaluate/replication.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { canonical } from '../schema/canonical.ts';
 import { shortId } from '../schema/ids.ts';
@@ -10,6 +9,7 @@ import type { Task } from '../schema/task.ts';
 import { replicationSettings } from '../tree/rules/replication.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { numberOf, type Replication } from '../tree/rules/version.ts';
+import { replicationEntry } from './replication-entry.ts';
 import { TapeReader } from './tape-reader.ts';
 
 export async function replicatedReplies(

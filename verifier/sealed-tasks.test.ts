@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { scoreTasks } from '../bench/evaluate/evaluate.ts';
-import { concludeLook } from '../bench/evaluate/sealed.ts';
 import { sandbox, scripted, TASK } from '../bench/evaluate/testing/scripted.ts';
 import { grantsOf, postSealedReplies, sealedKeyOf, sealTasks } from '../client/sealing.ts';
 import { harnessOf } from '../sandbox/testing/jobs.ts';
@@ -11,6 +10,7 @@ import { contentId } from '../schema/ids.ts';
 import { signerFromSeed } from '../schema/keys.ts';
 import { memoryTree, pubs, signer } from '../tree/testing/memory-tree.ts';
 import { PASS } from '../tree/testing/sealed-tree.ts';
+import { concludeLook } from './look-result.ts';
 import { rerunLooks } from './looks.ts';
 import { SealedTasks } from './sealed-tasks.ts';
 

@@ -1,8 +1,8 @@
 import type { Evaluator } from '../bench/evaluate/evaluator.ts';
 import { requireEngine } from '../bench/evaluate/evaluator.ts';
-import { sealedSettings } from '../bench/evaluate/sealed.ts';
 import { sealedKeyOf } from '../client/sealing.ts';
 import type { Sandbox } from '../sandbox/api.ts';
+import { mapConcurrently } from '../schema/concurrent.ts';
 import { decryptParts } from '../schema/encryption.ts';
 import { PetriError } from '../schema/errors.ts';
 import { contentId } from '../schema/ids.ts';
@@ -11,9 +11,9 @@ import { type ObjectSource, readObject } from '../schema/objects.ts';
 import { SealedBench, SealedPart, SealedTape } from '../schema/sealed.ts';
 import type { Reply, Slot } from '../schema/tape.ts';
 import { Bench } from '../schema/task.ts';
-import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import type { TreeState } from '../tree/rules/state.ts';
+import { sealedSettings } from './look-result.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
 import { KEPT_CHARS, type ReadTape, TapeReader } from './tape-reader.ts';
 

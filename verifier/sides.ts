@@ -2,8 +2,8 @@
 import { scoringOf } from '../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../bench/evaluate/evaluator.ts';
 import { type Candidate, type Evaluation, TaskSummary } from '../bench/evaluate/scoring.ts';
+import { mapConcurrently } from '../schema/concurrent.ts';
 import type { Task } from '../schema/task.ts';
-import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import type { SavedWork } from './saved-work.ts';
 
 export type Progress = (done: number, total: number) => void;

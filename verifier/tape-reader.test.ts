@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ReplyIndex } from '../bench/evaluate/tape.ts';
+import { ReplyIndex } from '../model/tape.ts';
 import { sha256Hex } from '../schema/bytes.ts';
 import { pack } from '../schema/objects.ts';
 import { TapeReader } from './tape-reader.ts';

@@ -1,9 +1,9 @@
 // Finds replies on a tree's tapes with no trust in the host, and without holding the tapes in memory.
 import { LRUCache } from 'lru-cache';
-import { ReplyIndex } from '../bench/evaluate/tape.ts';
+import { ReplyIndex } from '../model/tape.ts';
+import { mapConcurrently } from '../schema/concurrent.ts';
 import { type ObjectSource, readObject } from '../schema/objects.ts';
 import { type Reply, type Slot, Tape } from '../schema/tape.ts';
-import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
 
 const FETCHES = 4;

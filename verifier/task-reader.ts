@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
+import { mapConcurrently } from '../schema/concurrent.ts';
 import { type ObjectSource, readListedTask, readObject } from '../schema/objects.ts';
 import { Bench, type Task } from '../schema/task.ts';
-import { mapConcurrently } from '../tree/audit/concurrent.ts';
 import type { TaskSource } from './sides.ts';
 
 const FETCHES = 6;

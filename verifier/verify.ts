@@ -1,5 +1,5 @@
 // A verifier's work, the same in the CLI and in a verifier's own worker.
-import { candidateIds, readCandidate } from '../bench/evaluate/candidate.ts';
+
 import { requireEngine } from '../bench/evaluate/evaluator.ts';
 import type { Evaluation } from '../bench/evaluate/scoring.ts';
 import type { Sandbox } from '../sandbox/api.ts';
@@ -7,16 +7,18 @@ import { PetriError } from '../schema/errors.ts';
 import { contentId, shortId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
 import type { Message, NodeSubmitted } from '../schema/messages.ts';
+import type { Side } from '../schema/report.ts';
 import { oneLine } from '../schema/text.ts';
 import { barred } from '../tree/rules/acceptance.ts';
 import { requireScored } from '../tree/rules/admit.ts';
 import { inspect } from '../tree/rules/inspect.ts';
-import { buildReport, differences, type Measured, type Side } from '../tree/rules/measure.ts';
+import { buildReport, differences, type Measured } from '../tree/rules/measure.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import type { Version } from '../tree/rules/version.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
 import { STANDINGS } from '../tree/views/explain.ts';
 import type { AuditedTree } from './audited-tree.ts';
+import { candidateIds, readCandidate } from './candidate.ts';
 import { lookAwaits } from './looks.ts';
 import { resultsOf } from './saved-work.ts';
 import { type Progress, runSides, type SidePlan } from './sides.ts';

@@ -4,7 +4,7 @@ import { harnessOf } from '../../sandbox/testing/jobs.ts';
 import { formatOf } from '../../schema/formats.ts';
 import { pack } from '../../schema/objects.ts';
 import { defaultPolicy } from '../../schema/settings.ts';
-import { checkEntry } from './check-entry.ts';
+import { checkEntry } from '../../verifier/check-entry.ts';
 import { evaluate, scoreTasks, screen } from './evaluate.ts';
 import { scripted, TASK } from './testing/scripted.ts';
 

@@ -1,14 +1,8 @@
-import type { MissingReply, Sandbox } from '../../sandbox/api.ts';
+import type { ReplySource } from '../../model/tape.ts';
+import type { Sandbox } from '../../sandbox/api.ts';
 import { engineNumbered } from '../../sandbox/engines.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
-import type { Reply } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
-
-/**
- * Gives what replies it can for slots that a harness reached. A tape may add other replies to the same requests, which
- * saves asking again. A live model answers exactly the slots.
- */
-export type ReplySource = (missing: MissingReply[]) => Promise<Reply[]>;
 
 export type EvaluatorSettings = Pick<
   TreeCreated,

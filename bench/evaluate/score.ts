@@ -1,7 +1,7 @@
 import type { Sandbox, TestResult } from '../../sandbox/api.ts';
 import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { Task } from '../../schema/task.ts';
-import { sum } from '../../tree/rules/statistics.ts';
+import { sum } from '../../stats/statistics.ts';
 import { programOf, type Sample } from '../files/samples.ts';
 import { testedPart } from './solve.ts';
 

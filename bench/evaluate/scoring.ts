@@ -3,12 +3,12 @@
 import { z } from 'zod';
 import type { MissingReply } from '../../sandbox/api.ts';
 import { type BlockedClass, Count, type SourceFile, TaskId } from '../../schema/fields.ts';
+import type { MergeSides } from '../../schema/merge.ts';
+import type { Side } from '../../schema/report.ts';
 import { Evidence, Failure, TaskResults } from '../../schema/report.ts';
 import { Slot } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
 import type { Trace } from '../../schema/trace.ts';
-import type { Side } from '../../tree/rules/measure.ts';
-import type { MergeSides } from '../../tree/rules/merge.ts';
 import type { Evaluator } from './evaluator.ts';
 
 export interface Fault {

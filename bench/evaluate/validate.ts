@@ -3,7 +3,7 @@ import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { importedModules } from '../files/imports.ts';
 import type { BenchTask } from '../files/tasks.ts';
 import { testedPart } from './solve.ts';

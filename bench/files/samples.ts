@@ -5,7 +5,7 @@ import { LIMITS } from '../../schema/limits.ts';
 import { parseShape } from '../../schema/parse.ts';
 import type { Task } from '../../schema/task.ts';
 import { cleanText } from '../../schema/text.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { fieldsInAnyCase, optional, WrittenId } from './fields.ts';
 import { compareNaturally } from './paths.ts';
 import { type FileRecord, readRecords } from './records.ts';

@@ -2,7 +2,7 @@ import { type TriedDraft, tryDrafts } from '../../bench/evaluate/try-import.ts';
 import { benchFiles, type LeftOut } from '../../bench/files/import/draft.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
-import { plural, shellWord } from '../../tree/views/words.ts';
+import { plural, shellWord } from '../../schema/words.ts';
 import { readBenchmark } from '../files/benchmark.ts';
 import { requireEmpty, writeFolder } from '../files/folders.ts';
 import { progress, warn } from '../print/output.ts';

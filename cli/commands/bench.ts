@@ -7,7 +7,7 @@ import { nullWarning, type Sample } from '../../bench/files/samples.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { oneLine } from '../../schema/text.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { readBench } from '../files/folders.ts';
 import { openSamples } from '../files/samples.ts';
 import { paint, progress, table, warn } from '../print/output.ts';

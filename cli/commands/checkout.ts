@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { seedName } from '../../bench/evaluate/solve.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import { readObject } from '../../schema/objects.ts';
 import { Bench, languageOf, Task } from '../../schema/task.ts';
-import { mapConcurrently } from '../../tree/audit/concurrent.ts';
 import { settingsFile } from '../files/checkout.ts';
 import { writeFolder } from '../files/folders.ts';
 import { standaloneFiles } from '../files/standalone.ts';

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { startChatApi } from '../../bench/testing/chat-api.ts';
-import { failure, startMessagesApi } from '../../bench/testing/messages-api.ts';
+import { startChatApi } from '../../model/testing/chat-api.ts';
+import { failure, startMessagesApi } from '../../model/testing/messages-api.ts';
 import { scratchCli } from '../../tests/kits/cli.ts';
 import { addTasks, BODIES, CONTRACT, indexFile, plant } from '../../tests/kits/host.ts';
 import { solves } from '../../tests/kits/live.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failure } from '../../bench/testing/messages-api.ts';
+import { failure } from '../../model/testing/messages-api.ts';
 import { BODIES, indexFile } from '../../tests/kits/host.ts';
 import { liveDesk, MODEL, program, wanted } from '../../tests/kits/live.ts';
 

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { endLine, headerLine, objectLine } from '../backup/format.ts';
 import { TreeFile } from '../backup/read.ts';
 import { auditServer, chainOf, requireSound } from '../backup/server.ts';

@@ -4,7 +4,7 @@ import { TreeName } from '../../schema/fields.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import { parseShape } from '../../schema/parse.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { readBench, readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { chooseFormat } from '../init/format.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { AREAS, type Area, type Metric } from '../../schema/fields.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { parseProposal } from '../files/proposal.ts';
 import { indent, warn } from '../print/output.ts';
 import { versionLabel } from '../print/version.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { SourceFile } from '../../schema/fields.ts';
-import { shellWord } from '../../tree/views/words.ts';
+import { shellWord } from '../../schema/words.ts';
 import { readFolder, readTextFile, writeFolder } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { examples, withSession } from '../session/command.ts';

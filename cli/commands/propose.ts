@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { AREAS, type Area, Metric } from '../../schema/fields.ts';
-import { shellWord } from '../../tree/views/words.ts';
+import { shellWord } from '../../schema/words.ts';
 import { parseProposal } from '../files/proposal.ts';
 import { warn } from '../print/output.ts';
 import { versionLabel } from '../print/version.ts';

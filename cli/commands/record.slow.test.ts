@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { failure } from '../../bench/testing/messages-api.ts';
+import { failure } from '../../model/testing/messages-api.ts';
 import { BODIES } from '../../tests/kits/host.ts';
 import { API_KEY, CHAT_KEY, liveDesk, ROLE_KEY, solves, until } from '../../tests/kits/live.ts';
 

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from 'vitest';
-import { failure } from '../../bench/testing/messages-api.ts';
 import { postReplies } from '../../client/owner.ts';
+import { failure } from '../../model/testing/messages-api.ts';
 import { addReplies, addTask, BODIES } from '../../tests/kits/host.ts';
 import { liveDesk, MODEL, program, solves, until, wanted } from '../../tests/kits/live.ts';
 

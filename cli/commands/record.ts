@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { capText } from '../../bench/model/cap.ts';
-import { requireEndpoints } from '../../bench/model/endpoint.ts';
+import { capText } from '../../model/cap.ts';
+import { requireEndpoints } from '../../model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
+import { plural } from '../../schema/words.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { trustOf } from '../../tree/views/views.ts';
-import { plural } from '../../tree/views/words.ts';
 import {
   isVersionsFault,
   type RecordingContext,

@@ -3,7 +3,7 @@ import { restoreTree } from '../../client/backups.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Packed } from '../../schema/objects.ts';
-import { plural, shellWord } from '../../tree/views/words.ts';
+import { plural, shellWord } from '../../schema/words.ts';
 import { TreeFile } from '../backup/read.ts';
 import { requireSound } from '../backup/server.ts';
 import { noteMade } from '../files/home.ts';

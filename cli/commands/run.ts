@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
+import type { Plan } from '../../bench/evaluate/recorder.ts';
 import { everyRun, runTask, runTrace } from '../../bench/evaluate/solve.ts';
-import type { Plan } from '../../bench/model/recorder.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { requireEndpoints } from '../../bench/model/endpoint.ts';
+import { requireEndpoints } from '../../model/endpoint.ts';
 import { type RecordingContext, recordVersion, requireRecorder } from '../live/recording.ts';
 import { type ModeOptions, modeOptions, spending, spentView } from '../live/spending.ts';
 import { banner, note } from '../print/output.ts';

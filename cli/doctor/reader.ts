@@ -4,7 +4,7 @@ import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import { type Finding, fail, ok, warn } from '../../schema/doctor.ts';
 import { messageOf } from '../../schema/errors.ts';
 import type { HostView } from '../../schema/views.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 
 /** Reading a tree wakes its ledger, so a large host has only its newest read. */
 const TREES_READ = 20;

@@ -1,5 +1,5 @@
 // The proposer's side of a round. A reply that the round's journal holds is never bought again.
-import type { Answer } from '../../bench/model/answer.ts';
+import type { Answer } from '../../model/answer.ts';
 import type { Models } from '../../schema/settings.ts';
 import type { ModelCall, ToolResult } from '../../schema/tape.ts';
 import { Estimate } from '../live/estimate.ts';

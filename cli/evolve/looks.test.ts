@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { startMessagesApi } from '../../bench/testing/messages-api.ts';
+import { startMessagesApi } from '../../model/testing/messages-api.ts';
 import { scratchCli } from '../../tests/kits/cli.ts';
 import { BODIES, indexFile } from '../../tests/kits/host.ts';
 import { API_KEY, MODEL, wanted } from '../../tests/kits/live.ts';

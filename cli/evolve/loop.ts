@@ -1,11 +1,11 @@
-import { endpointFor, requireEndpoints, requireProvider } from '../../bench/model/endpoint.ts';
+import { endpointFor, requireEndpoints, requireProvider } from '../../model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { VersionDetail } from '../../schema/views.ts';
+import { plural } from '../../schema/words.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
 import { whyNoWin } from '../../tree/views/explain.ts';
 import { whyNoCandidate } from '../../tree/views/sealed.ts';
-import { plural } from '../../tree/views/words.ts';
 import { type RecordingContext, requireWritable } from '../live/recording.ts';
 import { note } from '../print/output.ts';
 import type { Aim } from './briefing.ts';

@@ -1,8 +1,8 @@
 // One round's proposal: a merge that needs no model, or a model's change with its one repair turn.
 import { type ErrorCode, PetriError } from '../../schema/errors.ts';
 import { harnessId } from '../../schema/ids.ts';
+import { applyPatch } from '../../schema/patch.ts';
 import { oneLine } from '../../schema/text.ts';
-import { applyPatch } from '../../tree/rules/patch.ts';
 import { parseProposal } from '../files/proposal.ts';
 import type { RecordingContext } from '../live/recording.ts';
 import { note } from '../print/output.ts';

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Answer } from '../../bench/model/answer.ts';
+import { Answer } from '../../model/answer.ts';
 import { Id, Metric, ModelId } from '../../schema/fields.ts';
 import { ModelCall } from '../../schema/tape.ts';
 import { homeFolder } from '../files/home.ts';

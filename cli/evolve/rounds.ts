@@ -1,5 +1,5 @@
 // Makes several rounds' proposals at once, under the command's one cap, and then submits them in turn.
-import { isRefusal } from '../../bench/model/failure.ts';
+import { isRefusal } from '../../model/failure.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { numberOf } from '../../tree/rules/version.ts';

@@ -2,8 +2,8 @@
 import { PetriError } from '../../schema/errors.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { VersionDetail } from '../../schema/views.ts';
+import { shellWord } from '../../schema/words.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
-import { shellWord } from '../../tree/views/words.ts';
 import { isVersionsFault, type RecordingContext, recordVersion } from '../live/recording.ts';
 import { waitingFor, warn } from '../print/output.ts';
 import { verifyWith } from '../workspace/verify.ts';

@@ -7,7 +7,7 @@ import { type Format, formatOf, NEWEST_FORMAT } from '../../schema/formats.ts';
 import { DEFAULT_BUDGET } from '../../schema/settings.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 
 export interface FormatChoice extends Format {
   /** Why it is not the newest, when the user did not ask for that. */

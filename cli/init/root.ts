@@ -8,7 +8,7 @@ import { parseShape } from '../../schema/parse.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { HarnessFiles } from '../../schema/version.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { warn } from '../print/output.ts';
 import { baselineHarness, screenBareHarness } from '../workspace/contract.ts';
 import { withContract } from '../workspace/workspace.ts';

@@ -1,7 +1,7 @@
 // Harnesses with tools, long chats and several models, from the command line to the wire and back.
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { startChatApi } from '../../bench/testing/chat-api.ts';
+import { startChatApi } from '../../model/testing/chat-api.ts';
 import { addTask, indexFile } from '../../tests/kits/host.ts';
 import { CHAT_KEY, liveDesk, MODEL, program, ROLE_KEY, solves, wanted } from '../../tests/kits/live.ts';
 import { loadHarness } from '../exports/harness.ts';

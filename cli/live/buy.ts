@@ -1,10 +1,10 @@
 // Buys the replies that harnesses lack. What becomes of them, a tape or nothing, is the caller's to decide.
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { type Cost, totalOf } from '../../bench/model/cap.ts';
-import type { LiveModel } from '../../bench/model/model.ts';
-import { distinctSlots, gapsIn, type Plan, Recorder, repeatSlots } from '../../bench/model/recorder.ts';
-import type { ServedNames } from '../../bench/model/served.ts';
-import { plural } from '../../tree/views/words.ts';
+import { distinctSlots, gapsIn, type Plan, Recorder, repeatSlots } from '../../bench/evaluate/recorder.ts';
+import { type Cost, totalOf } from '../../model/cap.ts';
+import type { LiveModel } from '../../model/model.ts';
+import type { ServedNames } from '../../model/served.ts';
+import { plural } from '../../schema/words.ts';
 import { note, progress, waitingFor, warn } from '../print/output.ts';
 import { Estimate } from './estimate.ts';
 import type { Journal } from './journal.ts';

@@ -1,20 +1,20 @@
 // Spends a look on a candidate, and puts the replies that it lacks on a sealed tape.
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
+import { gapsIn, type Plan, Recorder } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
-import { isRefusal } from '../../bench/model/failure.ts';
-import { gapsIn, type Plan, Recorder } from '../../bench/model/recorder.ts';
 import { postSealedReplies } from '../../client/sealing.ts';
+import { isRefusal } from '../../model/failure.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { readObject } from '../../schema/objects.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { Reply } from '../../schema/tape.ts';
 import { Manifest } from '../../schema/version.ts';
+import { plural } from '../../schema/words.ts';
 import { admitLook, lookOpening, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
 import { looksLeft } from '../../tree/rules/sealed.ts';
 import { tiedTo } from '../../tree/rules/state.ts';
 import { headOf } from '../../tree/rules/survey.ts';
 import { type Look, numberOf, type Version } from '../../tree/rules/version.ts';
-import { plural } from '../../tree/views/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { mismatchError } from '../../verifier/verify.ts';

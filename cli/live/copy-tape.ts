@@ -1,12 +1,13 @@
 // `init --tape-from`: a new tree keeps the replies that another one paid for.
-import { ReplyIndex } from '../../bench/evaluate/tape.ts';
+
 import { postReplies } from '../../client/owner.ts';
+import { ReplyIndex } from '../../model/tape.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import { modelsOf } from '../../schema/settings.ts';
 import type { Reply, TapeSource } from '../../schema/tape.ts';
-import { sum } from '../../tree/rules/statistics.ts';
+import { sum } from '../../stats/statistics.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 
 /** A request's id covers the model, so a tape is of no use under another. */

@@ -1,10 +1,10 @@
 // What a command says that it will spend, before it calls and again once it knows better.
-import { type Cost, capText, costOf, costText, tokensOf, totalOf } from '../../bench/model/cap.ts';
-import type { LiveModel } from '../../bench/model/model.ts';
+import { type Cost, capText, costOf, costText, tokensOf, totalOf } from '../../model/cap.ts';
+import type { LiveModel } from '../../model/model.ts';
 import type { MissingReply } from '../../sandbox/api.ts';
 import { type Models, modelFor } from '../../schema/settings.ts';
 import { estimateInputTokens } from '../../schema/tape.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { note } from '../print/output.ts';
 
 /** A guess at a reply's length, for a model that has not replied yet. */

@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Bought } from '../../bench/model/recorder.ts';
+import type { Bought } from '../../model/tape.ts';
 import { ModelId } from '../../schema/fields.ts';
 import { Reply } from '../../schema/tape.ts';
 import { homeFolder } from '../files/home.ts';

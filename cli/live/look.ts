@@ -1,9 +1,9 @@
 // A live look at one or two harnesses, which is neither recorded nor signed.
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { requireProvider } from '../../bench/model/endpoint.ts';
-import type { Plan } from '../../bench/model/recorder.ts';
+import type { Plan } from '../../bench/evaluate/recorder.ts';
+import { requireProvider } from '../../model/endpoint.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { note, waitingFor } from '../print/output.ts';
 import { buyReplies } from './buy.ts';
 import { Journal } from './journal.ts';

@@ -1,6 +1,6 @@
 // The prices that a command's cap and bill are weighed by.
 import { InvalidArgumentError } from 'commander';
-import type { DollarPrice } from '../../bench/model/cap.ts';
+import type { DollarPrice } from '../../model/cap.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { type Models, modelsOf } from '../../schema/settings.ts';
 

@@ -1,19 +1,19 @@
 // Puts a version's missing replies on its tree's tape.
 
 import { everyRun } from '../../bench/evaluate/solve.ts';
-import { CapReached, type Cost, costOf, tokensOf } from '../../bench/model/cap.ts';
-import { requireProvider } from '../../bench/model/endpoint.ts';
-import { isRefusal } from '../../bench/model/failure.ts';
-import type { LiveModel } from '../../bench/model/model.ts';
 import { postTape } from '../../client/owner.ts';
+import { CapReached, type Cost, costOf, tokensOf } from '../../model/cap.ts';
+import { requireProvider } from '../../model/endpoint.ts';
+import { isRefusal } from '../../model/failure.ts';
+import type { LiveModel } from '../../model/model.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { VersionDetail } from '../../schema/views.ts';
+import { plural } from '../../schema/words.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
-import { plural } from '../../tree/views/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note, waitingFor, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';

@@ -1,13 +1,13 @@
 // Buys fresh replies for a version and its baseline on the public tasks, and posts them as this key's replication.
 import { everyRun } from '../../bench/evaluate/solve.ts';
-import { splitTape } from '../../bench/evaluate/tape.ts';
-import { requireProvider } from '../../bench/model/endpoint.ts';
+import { requireProvider } from '../../model/endpoint.ts';
+import { splitTape } from '../../model/tape.ts';
 import { contentId } from '../../schema/ids.ts';
 import type { Tape } from '../../schema/tape.ts';
+import { plural } from '../../schema/words.ts';
 import { admitReplication, replicationId, replicationSettings } from '../../tree/rules/replication.ts';
 import { tiedTo } from '../../tree/rules/state.ts';
 import { numberOf, type Version } from '../../tree/rules/version.ts';
-import { plural } from '../../tree/views/words.ts';
 import { replicatedReplies } from '../../verifier/rerun-replications.ts';
 import { note, waitingFor } from '../print/output.ts';
 import { buyReplies } from './buy.ts';

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
-import type { LiveModel } from '../../bench/model/model.ts';
+import type { LiveModel } from '../../model/model.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { note } from '../print/output.ts';
 
 /** One Ctrl-C arrives twice under `npm run`: from the terminal, and again from the parent. */

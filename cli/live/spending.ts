@@ -1,11 +1,11 @@
 // What every command that calls a model shares: its options, its one cap and the bill.
 import { type Command, Option } from 'commander';
-import { costText, DEFAULT_CAP_TOKENS } from '../../bench/model/cap.ts';
-import { DEFAULT_CONCURRENCY, LiveModel } from '../../bench/model/model.ts';
-import { connect } from '../../bench/model/send.ts';
+import { costText, DEFAULT_CAP_TOKENS } from '../../model/cap.ts';
+import { DEFAULT_CONCURRENCY, LiveModel } from '../../model/model.ts';
+import { connect } from '../../model/send.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { type Models, modelsOf, SAMPLE_MODEL } from '../../schema/settings.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import { note } from '../print/output.ts';
 import { integer } from '../session/command.ts';
 import { type GivenPrice, parseDollars, parsePrice, pricesOf } from './prices.ts';

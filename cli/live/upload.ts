@@ -1,11 +1,12 @@
 // Puts replies that were paid for on a tree's tapes.
-import type { Bought } from '../../bench/model/recorder.ts';
-import { ServedNames } from '../../bench/model/served.ts';
+
 import { postReplies } from '../../client/owner.ts';
+import { ServedNames } from '../../model/served.ts';
+import type { Bought } from '../../model/tape.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { slotKey } from '../../schema/slots.ts';
 import type { Reply, Slot } from '../../schema/tape.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note } from '../print/output.ts';
 import type { Journal } from './journal.ts';

@@ -1,8 +1,8 @@
 import { oneLine } from '../../schema/text.ts';
 import { Status, type Totals, type TreeView, type VersionView } from '../../schema/views.ts';
+import { plural, signedBp } from '../../schema/words.ts';
 import { CHANGE_RULE, changeCaveat } from '../../tree/views/change.ts';
 import { budgetText, dollars, modelLines, refusedText } from '../../tree/views/costs.ts';
-import { plural, signedBp } from '../../tree/views/words.ts';
 import { paint, table } from './output.ts';
 import { statusText, versionLabel } from './version.ts';
 

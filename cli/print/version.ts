@@ -2,12 +2,12 @@ import type { Outcome } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Anchor, Status, TaskRow, VersionDetail, VersionView } from '../../schema/views.ts';
+import { plural, signedBp } from '../../schema/words.ts';
 import { changeCaveat, costChange } from '../../tree/views/change.ts';
 import { dollars, refusedText } from '../../tree/views/costs.ts';
 import { formatP } from '../../tree/views/explain.ts';
 import { flippedRuns, runsText } from '../../tree/views/flips.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../tree/views/replications.ts';
-import { plural, signedBp } from '../../tree/views/words.ts';
 import { indent, paint, type Style, table } from './output.ts';
 
 const STATUS_STYLES: Record<Status, Style> = {

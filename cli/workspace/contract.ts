@@ -3,7 +3,7 @@ import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Fault } from '../../bench/evaluate/scoring.ts';
 import type { SourceFile } from '../../schema/fields.ts';
-import { CONTRACT_PATH } from '../../tree/rules/patch.ts';
+import { CONTRACT_PATH } from '../../schema/patch.ts';
 import { readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { withContract } from './workspace.ts';

@@ -2,8 +2,8 @@
 // four tasks, losing all of them is not significant.
 import type { Outcome } from '../../schema/fields.ts';
 import type { Policy } from '../../schema/settings.ts';
-import { signTestBp, sum } from '../../tree/rules/statistics.ts';
-import { plural, signedBp } from '../../tree/views/words.ts';
+import { plural, signedBp } from '../../schema/words.ts';
+import { signTestBp, sum } from '../../stats/statistics.ts';
 import type { Trial } from './trial.ts';
 
 export interface GateRules {

@@ -1,8 +1,8 @@
 import type { PetriClient } from '../../client/client.ts';
 import type { SourceFile } from '../../schema/fields.ts';
+import { applyPatch } from '../../schema/patch.ts';
 import type { MergeRequest } from '../../schema/requests.ts';
 import type { MergeView, VersionDetail } from '../../schema/views.ts';
-import { applyPatch } from '../../tree/rules/patch.ts';
 import type { ProposalFile } from '../files/proposal.ts';
 
 export interface MergeDraft extends Pick<MergeView, 'base' | 'conflicts'> {

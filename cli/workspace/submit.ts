@@ -1,5 +1,5 @@
+import { patchBetween } from '../../schema/patch.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { patchBetween } from '../../tree/rules/patch.ts';
 import { requireFilledIn } from '../../tree/rules/placeholders.ts';
 import { waitingFor } from '../print/output.ts';
 import type { Session } from '../session/session.ts';

@@ -1,7 +1,6 @@
 // What `run` and `evals` are pointed at: a version, a workspace or a bare harness.
 
 import { existsSync, statSync } from 'node:fs';
-import { candidateIds, readCandidate, readMergeSides } from '../../bench/evaluate/candidate.ts';
 import type { Candidate } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
@@ -11,6 +10,7 @@ import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { recorderNames } from '../../tree/views/explain.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { candidateIds, readCandidate, readMergeSides } from '../../verifier/candidate.ts';
 import { readHarness } from '../files/folders.ts';
 import { warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';

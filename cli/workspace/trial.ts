@@ -5,11 +5,11 @@ import type { Candidate, Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import type { StatusCode, VersionDetail } from '../../schema/views.ts';
+import { plural } from '../../schema/words.ts';
+import { signTestBp } from '../../stats/statistics.ts';
 import { judgePublic } from '../../tree/rules/acceptance.ts';
 import { intervalBp, measure, netPasses, scoreSide, taskRows } from '../../tree/rules/measure.ts';
-import { signTestBp } from '../../tree/rules/statistics.ts';
 import { explainNumbers } from '../../tree/views/explain.ts';
-import { plural } from '../../tree/views/words.ts';
 import { indent, paint, progress, table } from '../print/output.ts';
 import { failureList, type Numbers, numberRows } from '../print/version.ts';
 

@@ -1,6 +1,6 @@
 import { parseShape } from '../../schema/parse.ts';
+import { patchBetween } from '../../schema/patch.ts';
 import { HarnessFiles } from '../../schema/version.ts';
-import { patchBetween } from '../../tree/rules/patch.ts';
 import { emptyPatch, requireSettled } from '../../tree/rules/submission.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import type { Session } from '../session/session.ts';

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { sortFiles } from '../../schema/ids.ts';
-import { CONTRACT_PATH } from '../../tree/rules/patch.ts';
+import { CONTRACT_PATH } from '../../schema/patch.ts';
 import { readHarness, readTextFile, writeFolder } from '../files/folders.ts';
 import { homeFolder } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';

@@ -2,13 +2,13 @@
 
 import { mock } from 'node:test';
 import { everyRun, solveAll } from '../../bench/evaluate/solve.ts';
-import { splitTape } from '../../bench/evaluate/tape.ts';
 import { replyTo } from '../../cli/demo/agent-sample.ts';
 import { readBench } from '../../cli/files/folders.ts';
 import { packagePath } from '../../cli/files/package.ts';
 import { referenceAgent } from '../../cli/workspace/contract.ts';
 import { benchOf, treeSettings } from '../../client/owner.ts';
 import { AGENT_FEEDBACK, AGENT_SETTINGS } from '../../fixtures/agent/tree.ts';
+import { splitTape } from '../../model/tape.ts';
 import type { MissingReply } from '../../sandbox/api.ts';
 import { byteLength } from '../../schema/bytes.ts';
 import { seal } from '../../schema/envelope.ts';

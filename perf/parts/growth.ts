@@ -6,7 +6,7 @@ import { runInNewContext } from 'node:vm';
 import type { Runtime } from '../../cli/local/runtime.ts';
 import type { Backup } from '../../client/backups.ts';
 import { PetriClient } from '../../client/client.ts';
-import { median, sum } from '../../tree/rules/statistics.ts';
+import { median, sum } from '../../stats/statistics.ts';
 import { DIGEST_TOKENS } from '../../tree/views/digest/digest.ts';
 import { storedState } from '../../worker/db/entries.ts';
 import { sqliteDatabase } from '../../worker/db/sqlite.ts';

@@ -1,6 +1,6 @@
 import type { Runtime } from '../../cli/local/runtime.ts';
 import { PetriClient } from '../../client/client.ts';
-import { median } from '../../tree/rules/statistics.ts';
+import { median } from '../../stats/statistics.ts';
 import { type Figure, round } from '../tools/figures.ts';
 import { CLIENTS, rawRequest, sendAll } from '../tools/load.ts';
 import { MadeTree, TREE } from '../tools/made-tree.ts';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { programOf, type Sample } from '../../bench/files/samples.ts';
 import { packagePath } from '../../cli/files/package.ts';
 import { directSandbox } from '../../sandbox/direct.ts';
-import { median } from '../../tree/rules/statistics.ts';
+import { median } from '../../stats/statistics.ts';
 import { duration, type Figure, round } from '../tools/figures.ts';
 import { processCost, programs, Scored, scoreCommand } from '../tools/programs.ts';
 import { exec, petri, type Run, timed } from '../tools/run.ts';

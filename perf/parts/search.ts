@@ -3,14 +3,15 @@
 import { chooseMove, type Move, NO_LEADS } from '../../cli/evolve/search.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import type { Message } from '../../schema/messages.ts';
+import type { Side } from '../../schema/report.ts';
 import { DEFAULT_BUDGET, defaultPolicy } from '../../schema/settings.ts';
+import { median } from '../../stats/statistics.ts';
 import { mergeBase } from '../../tree/rules/ancestry.ts';
-import { measure, passes, type Side, scoreSide } from '../../tree/rules/measure.ts';
+import { measure, passes, scoreSide } from '../../tree/rules/measure.ts';
 import { reduce } from '../../tree/rules/reducer.ts';
 import { named } from '../../tree/rules/refuse.ts';
 import { packPasses } from '../../tree/rules/standouts.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
-import { median } from '../../tree/rules/statistics.ts';
 import { headOf } from '../../tree/rules/survey.ts';
 import type { Facts } from '../../tree/rules/version.ts';
 import { frontierView } from '../../tree/views/frontier.ts';

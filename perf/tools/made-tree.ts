@@ -1,7 +1,6 @@
 // A large tree that passes an audit, made without evaluating anything. Its results are invented, and only its size and
 // its mix of statuses matter.
 
-import { checkEntry } from '../../bench/evaluate/check-entry.ts';
 import type { Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Backup } from '../../client/backups.ts';
 import { benchOf, treeSettings } from '../../client/owner.ts';
@@ -11,11 +10,12 @@ import { AREAS } from '../../schema/fields.ts';
 import { type Signer, signerFromSeed } from '../../schema/keys.ts';
 import { Measurement, type Message, type ScoredCheck } from '../../schema/messages.ts';
 import { type Packed, type PetriObject, pack } from '../../schema/objects.ts';
+import type { Side } from '../../schema/report.ts';
 import type { Task } from '../../schema/task.ts';
 import { judge } from '../../tree/rules/acceptance.ts';
 import { emptyTip, nextLine, type Tip } from '../../tree/rules/chain.ts';
-import type { Side } from '../../tree/rules/measure.ts';
 import { draftVersion } from '../../tree/rules/submission.ts';
+import { checkEntry } from '../../verifier/check-entry.ts';
 
 export const TREE = 'made';
 export const HOST_SEED = sha256Hex('host');

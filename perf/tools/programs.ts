@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { parseSamples, programOf, type Sample } from '../../bench/files/samples.ts';
 import { readBench } from '../../cli/files/folders.ts';
-import { sum } from '../../tree/rules/statistics.ts';
+import { sum } from '../../stats/statistics.ts';
 import { exec, petri, type Run, shared, timed } from './run.ts';
 
 export const programs = shared(async (run): Promise<Sample[]> => {

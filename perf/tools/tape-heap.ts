@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { splitTape } from '../../bench/evaluate/tape.ts';
+import { splitTape } from '../../model/tape.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { pack } from '../../schema/objects.ts';
 import { TapeReader } from '../../verifier/tape-reader.ts';

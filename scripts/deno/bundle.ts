@@ -4,7 +4,19 @@ import { DIST, whenStale } from '../build/stale.ts';
 
 export const BUNDLE: string = join(DIST, 'deno');
 
-const INPUTS = ['schema', 'tree', 'sandbox', 'bench', 'client', 'verifier', 'worker', 'package.json', 'scripts/deno'];
+const INPUTS = [
+  'schema',
+  'stats',
+  'tree',
+  'model',
+  'sandbox',
+  'bench',
+  'client',
+  'verifier',
+  'worker',
+  'package.json',
+  'scripts/deno',
+];
 
 /** Writes dist/deno/. Only a start of the Deno server asks for it, so no other command waits for it. */
 export function bundleForDeno(): Promise<void> {

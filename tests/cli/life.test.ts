@@ -3,9 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { startMessagesApi } from '../../bench/testing/messages-api.ts';
 import { PetriClient } from '../../client/client.ts';
 import { postReplies } from '../../client/owner.ts';
+import { startMessagesApi } from '../../model/testing/messages-api.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { scratchCli } from '../kits/cli.ts';

@@ -2,9 +2,9 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { startMessagesApi } from '../../bench/testing/messages-api.ts';
 import { jsonLines } from '../../bench/testing/task-files.ts';
 import { packagePath } from '../../cli/files/package.ts';
+import { startMessagesApi } from '../../model/testing/messages-api.ts';
 import { scratchCli } from '../kits/cli.ts';
 import { corpusLines, corpusPath, corpusText, describeCorpus } from '../kits/corpus.ts';
 import { blocksOf } from '../kits/docs.ts';

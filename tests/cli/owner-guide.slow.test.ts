@@ -2,9 +2,9 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { startMessagesApi } from '../../bench/testing/messages-api.ts';
 import { readBench } from '../../cli/files/folders.ts';
 import { packagePath } from '../../cli/files/package.ts';
+import { startMessagesApi } from '../../model/testing/messages-api.ts';
 import { scratchCli } from '../kits/cli.ts';
 import { blocksOf } from '../kits/docs.ts';
 

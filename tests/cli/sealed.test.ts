@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { failure, startMessagesApi } from '../../bench/testing/messages-api.ts';
 import { sealedKeyOf } from '../../client/sealing.ts';
+import { failure, startMessagesApi } from '../../model/testing/messages-api.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { scratchCli } from '../kits/cli.ts';

@@ -1,8 +1,8 @@
 // The real CLI, a served ledger and a stand-in for each protocol, for the tests of the commands that call one.
 import { afterAll, vi } from 'vitest';
-import { startChatApi } from '../../bench/testing/chat-api.ts';
-import { startMessagesApi } from '../../bench/testing/messages-api.ts';
 import { createTree, submitRoot } from '../../client/owner.ts';
+import { startChatApi } from '../../model/testing/chat-api.ts';
+import { startMessagesApi } from '../../model/testing/messages-api.ts';
 import { scratchCli } from './cli.ts';
 import { addTasks, BODIES, CONTRACT, hostAt, indexFile, keyNamed, seedNamed } from './host.ts';
 

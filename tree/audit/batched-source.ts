@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import type { ObjectSource } from '../../schema/objects.ts';
-import { mapConcurrently } from './concurrent.ts';
 
 /** The bodies of the first of these objects: at least one, and as many as fit an answer. A missing one is undefined. */
 export type FetchObjects = (ids: readonly string[]) => Promise<(string | undefined)[]>;

@@ -1,10 +1,10 @@
 // Campaigns of 20 proposals through the real rules. Each task passes at the rate of its 20 published completions.
 import { expect, test } from 'vitest';
 import { defaultPolicy } from '../../schema/settings.ts';
+import { sum } from '../../stats/statistics.ts';
 import { corpusLines, describeCorpus } from '../../tests/kits/corpus.ts';
 import { powerOf } from '../views/power.ts';
 import { isCandidate, judgeLook } from './look-test.ts';
-import { sum } from './statistics.ts';
 
 const CAMPAIGNS = 1000;
 const PUBLIC_RUNS = 5;

@@ -15,6 +15,8 @@ import type {
   TapeRecorded,
 } from '../../schema/messages.ts';
 import { type ObjectSource, readObject, readVersionFiles } from '../../schema/objects.ts';
+import { changesBetween, otherArea } from '../../schema/patch.ts';
+import type { Side } from '../../schema/report.ts';
 import { Evidence, Report } from '../../schema/report.ts';
 import { SealedPart } from '../../schema/sealed.ts';
 import { modelsOf } from '../../schema/settings.ts';
@@ -24,8 +26,7 @@ import { servedIn, Tape } from '../../schema/tape.ts';
 import { Bench } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { Harness, Manifest, Proposal } from '../../schema/version.ts';
-import { differences, intervalBp, measure, netPasses, passes, readSide, type Side, scoreSide } from './measure.ts';
-import { changesBetween, otherArea } from './patch.ts';
+import { differences, intervalBp, measure, netPasses, passes, readSide, scoreSide } from './measure.ts';
 import { replicationSettings } from './replication.ts';
 import { packPasses } from './standouts.ts';
 import type { TreeState } from './state.ts';

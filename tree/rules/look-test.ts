@@ -3,8 +3,8 @@ import type { Metric } from '../../schema/fields.ts';
 import type { Measurement } from '../../schema/messages.ts';
 import type { LookTotals, SealedSet } from '../../schema/sealed.ts';
 import type { Policy } from '../../schema/settings.ts';
-import { type Chance, chanceBp, permutationTest } from './permutation.ts';
-import { sum } from './statistics.ts';
+import { type Chance, chanceBp, permutationTest } from '../../stats/permutation.ts';
+import { sum } from '../../stats/statistics.ts';
 
 export type PublicNumbers = Pick<Measurement, 'runs' | 'deltaMedianBp' | 'tokenDeltaBp'> & { netPasses?: number };
 

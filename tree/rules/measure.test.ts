@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fewestGains, meanIntervalBp, signTestBp } from '../../stats/statistics.ts';
 import { sideOf } from '../testing/memory-tree.ts';
 import { intervalBp, measure, scoreSide } from './measure.ts';
-import { fewestGains, meanIntervalBp, signTestBp } from './statistics.ts';
 
 const byRun = (counts, options) => sideOf((task, run) => task < counts[run], { runs: counts.length, ...options });
 

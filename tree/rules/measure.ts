@@ -2,12 +2,9 @@ import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import { Measurement } from '../../schema/messages.ts';
 import { type ObjectSource, readObject } from '../../schema/objects.ts';
-import { CHUNK_TASKS, Chunk, type Report, type TaskResults } from '../../schema/report.ts';
+import { CHUNK_TASKS, Chunk, type Report, type Side, type TaskResults } from '../../schema/report.ts';
 import type { TaskRow } from '../../schema/views.ts';
-import { meanIntervalBp, median, sum } from './statistics.ts';
-
-/** Every task's results, in the bench's order. A root's parent side is empty, and passes nothing. */
-export type Side = readonly TaskResults[];
+import { meanIntervalBp, median, sum } from '../../stats/statistics.ts';
 
 export interface Score {
   /** Tasks passed in each run. */

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { mergeFiles } from '../../bench/evaluate/scoring2.ts';
+import { hasMarkers, markers } from '../../schema/merge.ts';
 import { memoryTree } from '../testing/memory-tree.ts';
 import { FAIL, PASS, sealedTree } from '../testing/sealed-tree.ts';
 import { frontierView } from '../views/frontier.ts';
 import { mergeBase } from './ancestry.ts';
-import { hasMarkers, markers } from './merge.ts';
 
 const filesOf = (texts) => Object.entries(texts).map(([path, contents]) => ({ path, contents }));
 function merged(base, ours, theirs) {

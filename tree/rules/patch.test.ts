@@ -2,10 +2,10 @@ import { applyPatch as applyText } from 'diff';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { patchFault } from '../../bench/evaluate/source/patch-guards.ts';
+import { unifiedDiff } from '../../schema/diff.ts';
 import { harnessId, sortFiles } from '../../schema/ids.ts';
+import { applyPatch, changesBetween, otherArea, patchBetween } from '../../schema/patch.ts';
 import { patchLimits } from '../../schema/settings.ts';
-import { unifiedDiff } from '../views/diff.ts';
-import { applyPatch, changesBetween, otherArea, patchBetween } from './patch.ts';
 
 const files = (texts) =>
   Object.entries(texts).map(([name, contents]) => ({

@@ -1,5 +1,5 @@
 // The scored versions that stand out. A score is never replaced, so each version is weighed once, when it gets one.
-import { sum } from './statistics.ts';
+import { sum } from '../../stats/statistics.ts';
 import { better, scoreBpOf, spentBy } from './tally.ts';
 import type { Version } from './version.ts';
 

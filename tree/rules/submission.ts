@@ -1,11 +1,11 @@
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { contentId, harnessId, sortFiles } from '../../schema/ids.ts';
+import { hasMarkers } from '../../schema/merge.ts';
 import type { NodeSubmitted } from '../../schema/messages.ts';
 import { parseShape } from '../../schema/parse.ts';
+import { applyPatch } from '../../schema/patch.ts';
 import { Harness, type Idea, type Manifest, Proposal, type Submission } from '../../schema/version.ts';
-import { hasMarkers } from './merge.ts';
-import { applyPatch } from './patch.ts';
 
 /** A version ready to be signed: `body.node` is its id. */
 export interface VersionDraft {

@@ -3,7 +3,6 @@
 import { readFileSync } from 'node:fs';
 import { identityToRecipient } from 'age-encryption';
 import { expect, test } from 'vitest';
-import { concludeLook } from '../../bench/evaluate/sealed.ts';
 import { runBody, scripted } from '../../bench/evaluate/testing/scripted.ts';
 import { identityOfSeed, recipientOfKey, unwrap } from '../../schema/encryption.ts';
 import { Entry, seal } from '../../schema/envelope.ts';
@@ -11,11 +10,12 @@ import { contentId } from '../../schema/ids.ts';
 import { signerFromSeed } from '../../schema/keys.ts';
 import { GrantedKey, SealedBench } from '../../schema/sealed.ts';
 import { requestId, turnId } from '../../schema/slots.ts';
+import { chanceBp, permutationTest } from '../../stats/permutation.ts';
+import { concludeLook } from '../../verifier/look-result.ts';
 import { auditLog } from '../audit/audit.ts';
 import { emptyTip, nextLine } from './chain.ts';
 import { judgeLook } from './look-test.ts';
 import { netPasses, tokenDeltaBp } from './measure.ts';
-import { chanceBp, permutationTest } from './permutation.ts';
 import { replicationId } from './replication.ts';
 import { draftVersion } from './submission.ts';
 

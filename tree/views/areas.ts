@@ -1,6 +1,6 @@
 import type { AreaView } from '../../schema/views.ts';
+import { sum } from '../../stats/statistics.ts';
 import type { TreeState } from '../rules/state.ts';
-import { sum } from '../rules/statistics.ts';
 import { deltaOf, SATURATED_AFTER } from '../rules/tally.ts';
 import { numberOf } from '../rules/version.ts';
 

@@ -1,6 +1,6 @@
 // How every view words a change, which is measured run against run and not from the two scores.
 import type { VersionView } from '../../schema/views.ts';
-import { signedBp } from './words.ts';
+import { signedBp } from '../../schema/words.ts';
 
 export const CHANGE_RULE =
   'A change is the median of the differences run by run, so it need not equal the gap between two scores.';

@@ -1,7 +1,7 @@
 // A run's events as a conversation: each turn once, and each tool call with its result.
 import type { SourceFile } from '../../schema/fields.ts';
 import type { RunTrace, TraceEvent } from '../../schema/trace.ts';
-import { plural } from './words.ts';
+import { plural } from '../../schema/words.ts';
 
 /** One titled text. `title` is ours. `note` and `text` may be a model's or a harness's. */
 export interface Passage {

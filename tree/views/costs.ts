@@ -1,6 +1,6 @@
 // How every view words a tree's models, its budget and what a version spends.
 import { type Budget, type Models, modelsOf } from '../../schema/settings.ts';
-import { plural } from './words.ts';
+import { plural } from '../../schema/words.ts';
 
 /** From billionths of a dollar. A task often costs less than a cent, so small sums keep three significant digits. */
 export function dollars(billionths: number): string {

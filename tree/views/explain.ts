@@ -5,14 +5,14 @@ import { shortId } from '../../schema/ids.ts';
 import type { Measurement, TreeCreated } from '../../schema/messages.ts';
 import { type Policy, SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { StatusCode, VersionView } from '../../schema/views.ts';
+import { formatP, plural, signedBp } from '../../schema/words.ts';
+import { fewestGains, signTestBp } from '../../stats/statistics.ts';
 import { judge, judgePublic } from '../rules/acceptance.ts';
 import { recordersOf, type TreeState } from '../rules/state.ts';
-import { fewestGains, signTestBp } from '../rules/statistics.ts';
 import type { Standing, Version } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
 import { costChange } from './change.ts';
 import { explainCandidacy, explainLook, nextForCandidate, soloHint } from './sealed.ts';
-import { formatP, plural, signedBp } from './words.ts';
 
 export const STANDINGS: Record<Standing, string> = {
   counted: "Its results match the host's.",

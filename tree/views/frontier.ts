@@ -1,9 +1,9 @@
 // Where a search can go on from: the best trades of score for cost, each task's best versions, and pairs to merge.
 import type { FrontierView } from '../../schema/views.ts';
+import { sum } from '../../stats/statistics.ts';
 import { areInLine, pairKey } from '../rules/ancestry.ts';
 import type { Specialist } from '../rules/standouts.ts';
 import type { TreeState } from '../rules/state.ts';
-import { sum } from '../rules/statistics.ts';
 import { numberOf, type Version } from '../rules/version.ts';
 import { versionView } from './views.ts';
 

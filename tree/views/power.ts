@@ -1,6 +1,7 @@
 // What a sealed set can show, for an owner who has not paid for it yet.
+
+import { plural } from '../../schema/words.ts';
 import { fewestSealedGains, type LookTerms } from '../rules/look-test.ts';
-import { plural } from './words.ts';
 
 /** The variance of one run of a task, on average. It is about that of a model that passes 40% of HumanEval. */
 const RUN_VARIANCE = 0.14;

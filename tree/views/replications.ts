@@ -1,9 +1,9 @@
 import type { ReplicationView } from '../../schema/views.ts';
+import { signedBp } from '../../schema/words.ts';
 import { judgePublic } from '../rules/acceptance.ts';
 import type { TreeState } from '../rules/state.ts';
 import type { Replication, Version } from '../rules/version.ts';
 import { costChange } from './change.ts';
-import { signedBp } from './words.ts';
 
 const SHOWN = 50;
 

@@ -4,13 +4,13 @@ import { shortId } from '../../schema/ids.ts';
 import type { LookTotals } from '../../schema/sealed.ts';
 import type { Policy } from '../../schema/settings.ts';
 import type { Confirmation, VersionView } from '../../schema/views.ts';
+import { formatP, plural, signedBp } from '../../schema/words.ts';
 import { barred } from '../rules/acceptance.ts';
 import { isCandidate, type PublicNumbers } from '../rules/look-test.ts';
 import { isSameResult, looksLeft, openLook, standingReports } from '../rules/sealed.ts';
 import type { SealedState, TreeState } from '../rules/state.ts';
 import { type Look, numberOf, type Version } from '../rules/version.ts';
 import { costChange } from './change.ts';
-import { formatP, plural, signedBp } from './words.ts';
 
 /** What the tree's verdicts rest on. */
 export function restsOn({ sealed }: TreeState): string {

@@ -2,8 +2,8 @@
 import { byteLength } from '../../schema/bytes.ts';
 import { cutText } from '../../schema/text.ts';
 import type { Trace } from '../../schema/trace.ts';
+import { plural } from '../../schema/words.ts';
 import { conversation, headingOf, isInDiff, type Turn } from './conversation.ts';
-import { plural } from './words.ts';
 
 /** In bytes. The first turn states the task and the last ones say why it failed, so they get most of the room. */
 const ROOM = { first: 4500, last: 1500, middle: 4000, least: 200, code: 2000, tests: 1200 };

@@ -2,18 +2,18 @@ import type { Served } from '../../schema/messages.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { TapeSource } from '../../schema/tape.ts';
 import type { TreeListing, TreeView, VerificationView, VersionView } from '../../schema/views.ts';
+import { plural } from '../../schema/words.ts';
+import { signTestBp } from '../../stats/statistics.ts';
 import { matchesHost } from '../rules/acceptance.ts';
 import { isoTime } from '../rules/chain.ts';
 import { looksLeft, openLook } from '../rules/sealed.ts';
 import type { TreeState } from '../rules/state.ts';
-import { signTestBp } from '../rules/statistics.ts';
 import { headOf } from '../rules/survey.ts';
 import type { Version, Vote } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
 import { nextOf, reasonOf, STANDINGS } from './explain.ts';
 import { replicationViews } from './replications.ts';
 import { confirmationOf, restsOn } from './sealed.ts';
-import { plural } from './words.ts';
 
 const SHOWN_VOTES = 100;
 

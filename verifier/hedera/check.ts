@@ -1,7 +1,7 @@
 // `petri hedera check`. The host supplies the log and its own claims, and no part of the evidence against them.
 
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import type { Network } from '../../schema/messages.ts';
-import { mapConcurrently } from '../../tree/audit/concurrent.ts';
 import type { AuditedTree } from '../audited-tree.ts';
 import { compare, readTopic } from './compare.ts';
 import { Mirror } from './mirror.ts';

@@ -3,7 +3,7 @@ import { type ErrorCode, PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Network } from '../../schema/messages.ts';
 import type { Anchor } from '../../schema/views.ts';
-import { plural } from '../../tree/views/words.ts';
+import { plural } from '../../schema/words.ts';
 import type { Comparison, Matched } from './compare.ts';
 import type { Topic } from './mirror.ts';
 import { SECOND, startOf } from './time.ts';

@@ -1,5 +1,6 @@
 import { and, eq, lt, lte, sql } from 'drizzle-orm';
-import type { EvaluatorSettings, ReplySource } from '../../bench/evaluate/evaluator.ts';
+import type { EvaluatorSettings } from '../../bench/evaluate/evaluator.ts';
+import type { ReplySource } from '../../model/tape.ts';
 import { objects, replies } from '../../schema/tables.ts';
 import type { Database, Statement } from '../platform/database.ts';
 

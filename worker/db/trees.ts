@@ -4,7 +4,7 @@ import { sql } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
 import { entries, objects, trees } from '../../schema/tables.ts';
 import { type Language, languageOf, type TaskFormat } from '../../schema/task.ts';
-import { sum } from '../../tree/rules/statistics.ts';
+import { sum } from '../../stats/statistics.ts';
 import type { Database } from '../platform/database.ts';
 
 /** Each tree's name and its last entry's seq, in the order of the names. */

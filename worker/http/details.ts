@@ -1,8 +1,8 @@
+import { unifiedDiff } from '../../schema/diff.ts';
 import { readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Evidence, Report } from '../../schema/report.ts';
 import type { TreeView, VersionDetail, VersionView } from '../../schema/views.ts';
 import { readSide, taskRows } from '../../tree/rules/measure.ts';
-import { unifiedDiff } from '../../tree/views/diff.ts';
 import { coveringAnchors } from '../db/anchors.ts';
 import { missingTasksOf } from '../db/missing-tasks.ts';
 import { storedObjects } from '../db/objects.ts';

@@ -1,7 +1,7 @@
 // A tree's jobs, and whose turn it is. Every change is stored at once, so an eviction changes nothing.
 
+import { sum } from '../../stats/statistics.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
-import { sum } from '../../tree/rules/statistics.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import type { LedgerStorage } from '../db/ledger-storage.ts';
 import { processId } from '../platform/process-id.ts';

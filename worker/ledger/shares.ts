@@ -1,5 +1,5 @@
 // How one of a tree's limits is divided among its keys, so that whoever floods it is stopped before anyone else is.
-import { sum } from '../../tree/rules/statistics.ts';
+import { sum } from '../../stats/statistics.ts';
 
 export interface Writer {
   key: string;

@@ -9,7 +9,7 @@ import type {
   TestResult,
 } from '../../../sandbox/api.ts';
 import type { Reply } from '../../../schema/tape.ts';
-import { sum } from '../../../tree/rules/statistics.ts';
+import { sum } from '../../../stats/statistics.ts';
 import type { Transcript } from './transcript.ts';
 
 /** With `empty`, every reply is empty: a harness that still passes knew the answer. */

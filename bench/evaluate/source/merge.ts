@@ -1,8 +1,8 @@
 // The three-way merge of two harnesses, which a merge's patch limits count from.
 import { diff3Merge, type MergeRegion } from 'node-diff3';
 import type { SourceFile } from '../../../schema/fields.ts';
-import type { Conflict, MergeSides } from '../../../tree/rules/merge.ts';
-import { applyPatch, changesBetween, type Files } from '../../../tree/rules/patch.ts';
+import type { Conflict, MergeSides } from '../../../schema/merge.ts';
+import { applyPatch, changesBetween, type Files } from '../../../schema/patch.ts';
 
 export interface Merged {
   files: SourceFile[];

@@ -1,9 +1,9 @@
 import { diffLines } from 'diff';
 import { byteLength } from '../../../schema/bytes.ts';
 import type { PatchLimits } from '../../../schema/derived.ts';
-import { type Conflict, endingLine, type MergeSides } from '../../../tree/rules/merge.ts';
-import { type Change, CONTRACT_PATH, changesBetween, type Files } from '../../../tree/rules/patch.ts';
-import { sum } from '../../../tree/rules/statistics.ts';
+import { type Conflict, endingLine, type MergeSides } from '../../../schema/merge.ts';
+import { type Change, CONTRACT_PATH, changesBetween, type Files } from '../../../schema/patch.ts';
+import { sum } from '../../../stats/statistics.ts';
 import type { Fault } from '../scoring.ts';
 import { mergeFiles } from './merge.ts';
 

@@ -8,7 +8,7 @@ import { slotKey } from '../../../schema/slots.ts';
 import type { Task } from '../../../schema/task.ts';
 import { cutText, oneLine } from '../../../schema/text.ts';
 import type { Trace } from '../../../schema/trace.ts';
-import { sum } from '../../../tree/rules/statistics.ts';
+import { sum } from '../../../stats/statistics.ts';
 import type { Evaluator } from '../evaluator.ts';
 import type { Candidate, Evaluation, Fault, Scoring, TaskEvaluation, TaskSummary } from '../scoring.ts';
 import { patchFault } from './patch-guards.ts';

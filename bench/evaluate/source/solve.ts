@@ -2,7 +2,7 @@ import type { TestResult } from '../../../sandbox/api.ts';
 import type { Outcome, SourceFile } from '../../../schema/fields.ts';
 import type { Reply } from '../../../schema/tape.ts';
 import type { Task } from '../../../schema/task.ts';
-import { sum } from '../../../tree/rules/statistics.ts';
+import { sum } from '../../../stats/statistics.ts';
 import type { Evaluator, PosedTask } from '../evaluator.ts';
 import { DrivenRun, type RunPlan, type Solved } from './driven-run.ts';
 import { runSomeTests } from './harness-tests.ts';

@@ -1,8 +1,8 @@
 import { byteLength } from '../../../schema/bytes.ts';
+import { unifiedDiff } from '../../../schema/diff.ts';
 import { LIMITS } from '../../../schema/limits.ts';
 import { cutText } from '../../../schema/text.ts';
 import type { RunTrace, Trace, TraceEvent } from '../../../schema/trace.ts';
-import { unifiedDiff } from '../../../tree/views/diff.ts';
 import type { EvaluatorSettings, PosedTask } from '../evaluator.ts';
 import { outcomeOf, type RunResult } from './solve.ts';
 

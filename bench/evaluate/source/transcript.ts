@@ -4,7 +4,7 @@ import { modelFor } from '../../../schema/derived.ts';
 import type { Models } from '../../../schema/settings.ts';
 import { slotKey } from '../../../schema/slots.ts';
 import type { ChatMessage, Reply, Slot } from '../../../schema/tape.ts';
-import { sum } from '../../../tree/rules/statistics.ts';
+import { sum } from '../../../stats/statistics.ts';
 
 export class Transcript {
   /** Requests that follow one another share their messages, so this grows with the turns and not with their square. */

@@ -1,12 +1,12 @@
 // Runs a checked-out harness in the engine that scored it, for `petri/harness` and for a standalone folder.
 import { z } from 'zod';
 import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
+import { Recorder } from '../../../bench/evaluate/recorder.ts';
 import { solveAll } from '../../../bench/evaluate/solve.ts';
-import { totalOf } from '../../../bench/model/cap.ts';
-import { type Environment, requireEndpoints, requireProvider, variableOf } from '../../../bench/model/endpoint.ts';
-import { LiveModel } from '../../../bench/model/model.ts';
-import { Recorder } from '../../../bench/model/recorder.ts';
-import { connect } from '../../../bench/model/send.ts';
+import { totalOf } from '../../../model/cap.ts';
+import { type Environment, requireEndpoints, requireProvider, variableOf } from '../../../model/endpoint.ts';
+import { LiveModel } from '../../../model/model.ts';
+import { connect } from '../../../model/send.ts';
 import type { Sandbox } from '../../../sandbox/api.ts';
 import { engineNumbered, NEWEST_ENGINE } from '../../../sandbox/engines.ts';
 import { PetriError } from '../../../schema/errors.ts';

@@ -1,5 +1,5 @@
 // The golden trees' tasks, harness files and model. All of it is model-written, and no reply is a real model's.
-import { failure } from '../../../bench/testing/messages-api.ts';
+import { failure } from '../../../model/testing/messages-api.ts';
 import { addTask, indexFile } from '../../kits/host.ts';
 
 const IN_OTHER_FORMATS = {

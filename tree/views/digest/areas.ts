@@ -1,9 +1,9 @@
 import type { Area } from '../../../schema/fields.ts';
 import type { AreaView } from '../../../schema/views.ts';
+import { signedBp } from '../../../schema/words.ts';
 import type { Group } from '../../rules/groups.ts';
 import type { TreeState } from '../../rules/state.ts';
 import { numberOf } from '../../rules/version.ts';
-import { signedBp } from '../words.ts';
 import { columns, lines, type Row, rowsOf, type Section } from './layout.ts';
 
 export const AREA_GUIDE: Record<Area, string> = {

@@ -1,15 +1,15 @@
 import type { Evidence } from '../../../schema/report.ts';
 import { patchLimits } from '../../../schema/settings.ts';
+import { plural } from '../../../schema/words.ts';
+import { fewestGains } from '../../../stats/statistics.ts';
 import { looksLeft } from '../../rules/sealed.ts';
 import type { TreeState } from '../../rules/state.ts';
-import { fewestGains } from '../../rules/statistics.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
 import { budgetText, dollars, modelLines, refusedText, savingText } from '../costs.ts';
 import { recorderNames, whyNoWin } from '../explain.ts';
 import { powerOf } from '../power.ts';
 import { whyNoCandidate } from '../sealed.ts';
-import { plural } from '../words.ts';
 import { lines, type Section } from './layout.ts';
 
 function parentLines(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): string[] {

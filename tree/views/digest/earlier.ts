@@ -1,7 +1,7 @@
 import type { EarlierTree, Lesson } from '../../../schema/succession.ts';
+import { signedBp } from '../../../schema/words.ts';
 import type { TreeState } from '../../rules/state.ts';
 import { costChange } from '../change.ts';
-import { signedBp } from '../words.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
 const HYPOTHESIS_CHARACTERS = 200;

@@ -1,4 +1,5 @@
 import type { Evidence } from '../../../schema/report.ts';
+import { plural, signedBp } from '../../../schema/words.ts';
 import type { Groups } from '../../rules/groups.ts';
 import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
@@ -6,7 +7,6 @@ import { numberOf, scoreOf } from '../../rules/version.ts';
 import { costChange } from '../change.ts';
 import { dollars } from '../costs.ts';
 import { replicationViews } from '../replications.ts';
-import { plural, signedBp } from '../words.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
 const SHOWN_REPEATS = 5;

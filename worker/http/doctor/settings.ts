@@ -1,7 +1,7 @@
 // A finding names a setting and never quotes its value.
 import { type Finding, fail, ok, warn } from '../../../schema/doctor.ts';
 import { isSoundKey } from '../../../schema/keys.ts';
-import { plural } from '../../../tree/views/words.ts';
+import { plural } from '../../../schema/words.ts';
 import { networkSetting } from '../../../verifier/hedera/settings.ts';
 import { readOperator } from '../../jobs/hedera/settings.ts';
 import { type Verifier, verifierOf } from '../../jobs/verify/upstream.ts';

@@ -1,9 +1,9 @@
 import type { Metric, Outcome } from '../../../schema/fields.ts';
 import type { Language } from '../../../schema/task.ts';
 import type { Confirmation, Status, StatusCode, TreeView, VersionView } from '../../../schema/views.ts';
+import { signedBp } from '../../../schema/words.ts';
 import { dollars } from '../../../tree/views/costs.ts';
 import { formatP } from '../../../tree/views/explain.ts';
-import { signedBp } from '../../../tree/views/words.ts';
 
 export const AIMS: Record<Metric, string> = { score: 'accuracy', tokens: 'cost' };
 

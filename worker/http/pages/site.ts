@@ -1,4 +1,4 @@
-import { shellWord } from '../../../tree/views/words.ts';
+import { shellWord } from '../../../schema/words.ts';
 
 /** What a page must know of the server that it comes from. */
 export interface Site {

@@ -1,10 +1,10 @@
-import { readMergeSides } from '../../../bench/evaluate/candidate.ts';
 import { mergeFiles } from '../../../bench/evaluate/scoring2.ts';
+import { markers } from '../../../schema/merge.ts';
 import { readVersionFiles } from '../../../schema/objects.ts';
+import { patchBetween } from '../../../schema/patch.ts';
 import { MergeRequest } from '../../../schema/requests.ts';
 import { FrontierView, MergeView } from '../../../schema/views.ts';
-import { markers } from '../../../tree/rules/merge.ts';
-import { patchBetween } from '../../../tree/rules/patch.ts';
+import { readMergeSides } from '../../../verifier/candidate.ts';
 import { storedObjects } from '../../db/objects.ts';
 import { ask } from '../../ledger/remote.ts';
 import { callerOf } from '../request/context.ts';

@@ -6,7 +6,7 @@ import type { Evaluation, Scoring, TaskSummary } from '../../../bench/evaluate/s
 import type { Sandbox } from '../../../sandbox/api.ts';
 import { pack, readListedTask } from '../../../schema/objects.ts';
 import type { Bench } from '../../../schema/task.ts';
-import { sum } from '../../../tree/rules/statistics.ts';
+import { sum } from '../../../stats/statistics.ts';
 import type { FinishedTask, SavedTask } from '../../db/work.ts';
 import type { Part, Progress } from '../../ledger/schedule/job.ts';
 import type { CheckPlan, Ending } from './plans.ts';

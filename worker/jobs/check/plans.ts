@@ -1,14 +1,14 @@
 // All that differs between a version's check and a replication's.
 
-import { readCandidate } from '../../../bench/evaluate/candidate.ts';
-import { checkEntry, reportedSide } from '../../../bench/evaluate/check-entry.ts';
 import { screen } from '../../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
-import { replicationEntry } from '../../../bench/evaluate/replication.ts';
 import type { Candidate, Evaluation, Fault, TaskSummary } from '../../../bench/evaluate/scoring.ts';
 import { seal } from '../../../schema/envelope.ts';
 import { formatOf, inFormat } from '../../../schema/formats.ts';
 import { type ObjectSource, type Packed, pack, readVersionFiles } from '../../../schema/objects.ts';
+import { readCandidate } from '../../../verifier/candidate.ts';
+import { checkEntry, reportedSide } from '../../../verifier/check-entry.ts';
+import { replicationEntry } from '../../../verifier/replication-entry.ts';
 import { hostSigner } from '../../db/host-key.ts';
 import { noteMissingTasks } from '../../db/missing-tasks.ts';
 import { storedObjects } from '../../db/objects.ts';

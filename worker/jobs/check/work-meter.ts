@@ -1,6 +1,6 @@
 // Counts what a queue message has really cost, so that a part is saved before it meets a hosted limit.
 import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
-import { sum } from '../../../tree/rules/statistics.ts';
+import { sum } from '../../../stats/statistics.ts';
 import type { FinishedTask } from '../../db/work.ts';
 
 /** About three seconds, which is how long a turn is. With one more task on top, it is inside the hosted five minutes. */

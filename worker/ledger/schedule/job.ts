@@ -1,6 +1,6 @@
 // One check that is due, and how its tasks are handed out in parts.
 
-import { sum } from '../../../tree/rules/statistics.ts';
+import { sum } from '../../../stats/statistics.ts';
 import { backOff } from './back-off.ts';
 
 /** Positions among a check's tasks, from `start` to just before `end`. A replication has the bench's tasks twice. */

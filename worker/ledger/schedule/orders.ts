@@ -1,10 +1,10 @@
 // What a tree's state says of a check: that it is due, that it is over, and what a consumer needs to run it.
 
-import { type CandidateIds, candidateIds } from '../../../bench/evaluate/candidate.ts';
 import type { TreeCreated } from '../../../schema/messages.ts';
 import { replicationSettings } from '../../../tree/rules/replication.ts';
 import { type TreeState, tiedTo } from '../../../tree/rules/state.ts';
 import { type Replication, scoreOf, type Version } from '../../../tree/rules/version.ts';
+import { type CandidateIds, candidateIds } from '../../../verifier/candidate.ts';
 import { type Job, newJob } from './job.ts';
 
 export interface VersionOrder extends CandidateIds {

@@ -1,6 +1,6 @@
 import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
-import { plural } from '../../../../tree/views/words.ts';
+import { plural } from '../../../../schema/words.ts';
 import { change, headLabel, percent } from '../format.ts';
 import { treeLink } from '../links.ts';
 import { Command, HowToRun } from '../parts/command.tsx';

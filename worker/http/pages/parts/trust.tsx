@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import { shortId } from '../../../../schema/ids.ts';
 import type { Anchor } from '../../../../schema/views.ts';
-import { plural } from '../../../../tree/views/words.ts';
+import { plural } from '../../../../schema/words.ts';
 
 export const Trust: FC<{ lines: string[] }> = ({ lines }) => (
   <div class="trust" role="note">

@@ -1,8 +1,8 @@
 import type { FC } from 'hono/jsx';
 import { oneLine } from '../../../../schema/text.ts';
 import type { TreeView, VersionView } from '../../../../schema/views.ts';
+import { plural } from '../../../../schema/words.ts';
 import type { Branch, Fold } from '../../../../tree/views/overview/fold.ts';
-import { plural } from '../../../../tree/views/words.ts';
 import { change, codeWords, effectOf, grouped, percent, percentChange } from '../format.ts';
 import { branchLink, versionLink } from '../links.ts';
 import { Scroller } from '../parts/layout.tsx';

@@ -1,6 +1,6 @@
 import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
-import { plural } from '../../../../tree/views/words.ts';
+import { plural } from '../../../../schema/words.ts';
 import { change, grouped, headLabel, percent, percentChange, spending } from '../format.ts';
 import { listLink, treeLink, versionLink } from '../links.ts';
 import { Figure } from '../parts/layout.tsx';

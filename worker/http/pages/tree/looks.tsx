@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { TreeView } from '../../../../schema/views.ts';
+import { plural } from '../../../../schema/words.ts';
 import type { Overview } from '../../../../tree/views/overview/overview.ts';
-import { plural } from '../../../../tree/views/words.ts';
 import { LOOK_STATES, percent } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Section } from '../parts/layout.tsx';

@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { TreeView } from '../../../../schema/views.ts';
+import { plural } from '../../../../schema/words.ts';
 import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
-import { plural } from '../../../../tree/views/words.ts';
 import type { Languages } from '../../../db/trees.ts';
 import { barsOf, LANGUAGES } from '../format.ts';
 import { treeLink } from '../links.ts';

@@ -1,6 +1,6 @@
 import type { FC } from 'hono/jsx';
 import type { VersionDetail } from '../../../../schema/views.ts';
-import { median } from '../../../../tree/rules/statistics.ts';
+import { median } from '../../../../stats/statistics.ts';
 import { changeCaveat } from '../../../../tree/views/change.ts';
 import { Scroller } from '../parts/layout.tsx';
 

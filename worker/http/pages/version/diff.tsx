@@ -1,9 +1,9 @@
 import type { FC } from 'hono/jsx';
+import { unifiedDiff } from '../../../../schema/diff.ts';
 import type { SourceFile } from '../../../../schema/fields.ts';
+import type { Change } from '../../../../schema/patch.ts';
 import { printable } from '../../../../schema/text.ts';
 import type { VersionView } from '../../../../schema/views.ts';
-import type { Change } from '../../../../tree/rules/patch.ts';
-import { unifiedDiff } from '../../../../tree/views/diff.ts';
 import { grouped } from '../format.ts';
 import { apiLink } from '../links.ts';
 import { Scroller, Section } from '../parts/layout.tsx';

@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
+import { plural } from '../../../../schema/words.ts';
 import { budgetText } from '../../../../tree/views/costs.ts';
 import { SOURCES } from '../../../../tree/views/views.ts';
-import { plural } from '../../../../tree/views/words.ts';
 import { AIMS, barsOf, change, utcTime } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Fact, Section } from '../parts/layout.tsx';

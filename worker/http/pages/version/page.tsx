@@ -1,6 +1,6 @@
 import type { FC } from 'hono/jsx';
+import type { Change } from '../../../../schema/patch.ts';
 import { printable } from '../../../../schema/text.ts';
-import type { Change } from '../../../../tree/rules/patch.ts';
 import type { Overview } from '../../../../tree/views/overview/overview.ts';
 import { branchLink, treeLink } from '../links.ts';
 import { Layout, Section } from '../parts/layout.tsx';

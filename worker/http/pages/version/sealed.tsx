@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { Confirmation, Status } from '../../../../schema/views.ts';
+import { formatP, plural } from '../../../../schema/words.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../../../tree/views/replications.ts';
-import { formatP, plural } from '../../../../tree/views/words.ts';
 import { change, percent, percentChange } from '../format.ts';
 import { Figure, Section } from '../parts/layout.tsx';
 import { Tone } from '../parts/status.tsx';

@@ -1,8 +1,8 @@
 import type { FC } from 'hono/jsx';
 import type { TreeView, VersionDetail } from '../../../../schema/views.ts';
-import { median } from '../../../../tree/rules/statistics.ts';
+import { plural } from '../../../../schema/words.ts';
+import { median } from '../../../../stats/statistics.ts';
 import { dollars, refusedText } from '../../../../tree/views/costs.ts';
-import { plural } from '../../../../tree/views/words.ts';
 import { change, effectOf, grouped, percent, percentChange } from '../format.ts';
 import { Advice } from '../parts/command.tsx';
 import { Fact, Figure } from '../parts/layout.tsx';

@@ -1,0 +1,65 @@
+// A call as a request to the Messages API.
+import { z } from 'zod';
+import type { ChatMessage, ModelCall, ToolCall, ToolResult } from '../../schema/tape.ts';
+import { type AssistantTurn, isBlank, jsonIn, NO_TEXT, sendable, turnIn } from '../history.ts';
+
+const Blocks = z.array(z.looseObject({ type: z.string(), text: z.string().optional() }));
+
+const textBlocks = (text: string): object[] => (isBlank(text) ? [] : [{ type: 'text', text }]);
+
+const toolUse = ({ id, name, arguments: input }: ToolCall): object => ({
+  type: 'tool_use',
+  id,
+  name,
+  input: jsonIn(input),
+});
+
+function toolResult({ id, content, isError }: ToolResult): object {
+  return {
+    type: 'tool_result',
+    tool_use_id: id,
+    content: isError && isBlank(content) ? NO_TEXT : content,
+    is_error: isError,
+  };
+}
+
+function assistantContent(model: string, message: AssistantTurn): string | object[] {
+  const { content, toolCalls = [], moved } = message;
+  // A signature covers all that came before its thinking, so thinking is left out of a turn that has moved.
+  const blocks = moved ? undefined : turnIn(message, model, Blocks);
+  const uses = toolCalls.map(toolUse);
+  if (!blocks) return uses.length > 0 ? [...textBlocks(content), ...uses] : content;
+  const kept = blocks
+    .filter(({ type, text = '' }) => type !== 'text' || !isBlank(text))
+    .map((block) => (block.type === 'tool_use' ? { ...block, ...uses.shift() } : block));
+  const onlyThought = !kept.some(({ type }) => type === 'text' || type === 'tool_use');
+  return onlyThought ? [...kept, ...textBlocks(NO_TEXT)] : kept;
+}
+
+function contentOf(model: string, message: ChatMessage): string | object[] {
+  if (message.role === 'assistant') return assistantContent(model, message);
+  const { content, toolResults } = message;
+  return toolResults ? [...toolResults.map(toolResult), ...textBlocks(content)] : content;
+}
+
+export function bodyOf(model: string, call: ModelCall): object {
+  const { messages, system, maxTokens, temperatureMilli, stopSequences, effort, tools } = call;
+  // Writing to the cache costs more than plain input, so a lone question is not written.
+  const goesOn = tools !== undefined || messages.length > 1;
+  return {
+    model,
+    messages: sendable(messages, /^[\w-]+$/).map((turn) => ({ role: turn.role, content: contentOf(model, turn) })),
+    system: system && !isBlank(system) ? system : undefined,
+    tools: tools?.map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      input_schema: jsonIn(inputSchema),
+    })),
+    max_tokens: maxTokens,
+    stop_sequences: stopSequences,
+    temperature: temperatureMilli === undefined ? undefined : temperatureMilli / 1000,
+    output_config: effort && { effort },
+    cache_control: goesOn ? { type: 'ephemeral' } : undefined,
+    stream: true,
+  };
+}

@@ -1,0 +1,106 @@
+// Which server answers for a model, and with which key.
+import { PetriError } from '../schema/errors.ts';
+import { type Models, SAMPLE_MODEL } from '../schema/settings.ts';
+
+export type Protocol = 'anthropic' | 'openai';
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const PROVIDERS = {
+  anthropic: {
+    url: 'https://api.anthropic.com',
+    example: 'http://127.0.0.1:11434',
+    base: (url: URL) => url.href.replace(/(\/v1(\/messages)?)?\/*$/, ''),
+    accountHeaders: { 'anthropic-workspace-id': 'WORKSPACE_ID' },
+  },
+  openai: {
+    url: 'https://api.openai.com',
+    example: 'http://127.0.0.1:11434/v1',
+    base: (url: URL) => (url.pathname === '/' ? `${url.href}v1` : url.href.replace(/(\/chat\/completions)?\/*$/, '')),
+    accountHeaders: { 'openai-organization': 'ORG_ID', 'openai-project': 'PROJECT_ID' },
+  },
+};
+
+export interface Endpoint {
+  protocol: Protocol;
+  url: string;
+  key: string;
+  /** Null keeps the SDK from sending a header that it found in the environment. */
+  headers: Record<string, string | null>;
+  /** Whether this is Anthropic's or OpenAI's own server. */
+  official: boolean;
+  /** The variables that set it, for an error to name. */
+  variables: { url: string; key: string };
+}
+
+export const protocolOf = (model: string): Protocol => (model.startsWith('openai:') ? 'openai' : 'anthropic');
+
+/** The name that a server is asked for. */
+export const wireName = (model: string): string => model.replace(/^openai:/, '');
+
+/** Such as `OPENAI_API_KEY`, or `OPENAI_API_KEY_FAST` for the role `fast`. */
+export function variableOf(model: string, setting: string, role?: string): string {
+  return [protocolOf(model), setting, ...(role ? [role] : [])].join('_').replaceAll('-', '_').toUpperCase();
+}
+
+function refuse(message: string): never {
+  throw new PetriError('environment', message);
+}
+
+/** A role takes what it does not set from its protocol's variables. An account is never shown to another's server. */
+export function endpointFor(model: string, role: string | undefined, env: Environment): Endpoint {
+  const protocol = protocolOf(model);
+  const provider = PROVIDERS[protocol];
+  const read = (variable: string): string => env[variable]?.trim() ?? '';
+  const variableFor = (setting: string, mayShare: boolean): string => {
+    const own = variableOf(model, setting, role);
+    return read(own) || !mayShare ? own : variableOf(model, setting);
+  };
+
+  const urlVariable = variableFor('BASE_URL', true);
+  const url = URL.parse(read(urlVariable) || provider.url);
+  const shared = url?.origin === URL.parse(read(variableOf(model, 'BASE_URL')) || provider.url)?.origin;
+  const variables = { url: urlVariable, key: variableFor('API_KEY', shared) };
+  const key = read(variables.key);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash)
+    refuse(
+      `${variables.url} must be a server's base URL, such as ${provider.example}. A key goes in ${variables.key}.`,
+    );
+  const official = url.origin === provider.url;
+  if (!key && official)
+    refuse(
+      `This calls ${model}, and there is no key. Set ${variables.key}, or ${variables.url} for a local model server.`,
+    );
+  if (/[^!-~]/.test(key)) refuse(`${variables.key} holds a space or a character that no key has. Copy it again.`);
+
+  const withheld = shared ? [] : [...read(variableOf(model, 'CUSTOM_HEADERS')).matchAll(/^\s*([\w-]+)\s*:/gm)];
+  const headers = Object.fromEntries([
+    ...withheld.map(([, name]) => [name, null]),
+    ...Object.entries(provider.accountHeaders)
+      .map(([name, setting]) => [name, read(variableFor(setting, shared)) || undefined])
+      .filter(([, value]) => value),
+  ]);
+  // Given no key at all, an SDK would look for other credentials and send those to this server.
+  return { protocol, url: provider.base(url), key: key || 'none', headers, official, variables };
+}
+
+/** Throws when one of the models cannot be reached. A sample tree's own model is never called. */
+export function requireEndpoints({ model, models = [] }: Models, env: Environment): void {
+  for (const named of [{ model, role: undefined }, ...models]) {
+    if (named.model !== SAMPLE_MODEL) endpointFor(named.model, named.role, env);
+  }
+}
+
+/** A server can echo the key back. A plain word is a local server's placeholder, and hiding it would damage replies. */
+export function withoutKey(text: string, key: string): string {
+  if (/^(.{0,7}|[a-z]{0,12})$/i.test(key)) return text;
+  const forms = [key, encodeURIComponent(key), JSON.stringify(key).slice(1, -1)];
+  return forms.reduce((rest, form) => rest.replaceAll(form, '[key]'), text);
+}
+
+export function requireProvider(model: string): void {
+  if (model !== SAMPLE_MODEL) return;
+  throw new PetriError(
+    'refused',
+    `The model "${SAMPLE_MODEL}" stands for the built-in sample replies, and no provider serves it. Make a tree with a real model: \`petri init NAME --model ID\`.`,
+  );
+}

@@ -1,0 +1,60 @@
+import { byteLength } from '../schema/bytes.ts';
+import { canonical } from '../schema/canonical.ts';
+import { LIMITS } from '../schema/limits.ts';
+import { slotKey } from '../schema/slots.ts';
+import type { MissingReply, Reply, Slot, Tape } from '../schema/tape.ts';
+
+/**
+ * Gives what replies it can for slots that a harness reached. A tape may add other replies to the same requests, which
+ * saves asking again. A live model answers exactly the slots.
+ */
+export type ReplySource = (missing: MissingReply[]) => Promise<Reply[]>;
+
+/** A reply that was paid for, and the model whose tape it belongs on. */
+export interface Bought {
+  model: string;
+  reply: Reply;
+}
+
+/** Replies in memory. The first recording of a slot stands. */
+export class ReplyIndex {
+  readonly #byRequest = new Map<string, Map<string, Reply>>();
+
+  add(replies: readonly Reply[]): void {
+    for (const reply of replies) {
+      const slots = this.#byRequest.get(reply.request) ?? new Map<string, Reply>();
+      if (!slots.has(slotKey(reply))) slots.set(slotKey(reply), reply);
+      this.#byRequest.set(reply.request, slots);
+    }
+  }
+
+  has(slot: Slot): boolean {
+    return this.#byRequest.get(slot.request)?.has(slotKey(slot)) ?? false;
+  }
+
+  requests(): Iterable<string> {
+    return this.#byRequest.keys();
+  }
+
+  readonly source = async (missing: readonly Slot[]): Promise<Reply[]> =>
+    [...new Set(missing.map((slot) => slot.request))].flatMap((request) => [
+      ...(this.#byRequest.get(request)?.values() ?? []),
+    ]);
+}
+
+/** Splits replies, in their order, into tapes that each fit an object. */
+export function splitTape(model: string, replies: readonly Reply[]): Tape[] {
+  const room = LIMITS.objectBytes - 1024;
+  const tapes: Tape[] = [];
+  let used = room;
+  for (const reply of replies) {
+    const bytes = byteLength(canonical(reply)) + 1;
+    if (used + bytes > room) {
+      tapes.push({ protocol: 'petri/tape/1', model, replies: [] });
+      used = 0;
+    }
+    tapes.at(-1)?.replies.push(reply);
+    used += bytes;
+  }
+  return tapes;
+}

@@ -1,0 +1,47 @@
+import type { Evaluation } from '../bench/evaluate/scoring.ts';
+import { contentId } from '../schema/ids.ts';
+import type { NodeChecked } from '../schema/messages.ts';
+import { type ObjectSource, type PetriObject, readObject } from '../schema/objects.ts';
+import type { Side } from '../schema/report.ts';
+import { type Evidence, Report } from '../schema/report.ts';
+import { cutText } from '../schema/text.ts';
+import { buildReport, netPasses, readSide } from '../tree/rules/measure.ts';
+
+const EVIDENCE_BYTES = 16 * 1024;
+
+function evidenceOf(node: string, evaluation: Evaluation): Evidence {
+  const about = { protocol: 'petri/evidence/1', node } as const;
+  if (evaluation.end === 'blocked') return { ...about, detail: cutText(evaluation.evidence, EVIDENCE_BYTES) };
+  if (evaluation.end === 'not-scored') return { ...about, missing: evaluation.missing };
+  return {
+    ...about,
+    failures: evaluation.failures,
+    repeats: evaluation.repeats,
+    refusedCalls: evaluation.refusedCalls,
+  };
+}
+
+/** A scored harness always gives the same results, so a check reads its baseline's side back from that version's report. */
+export async function reportedSide(source: ObjectSource, report: string | undefined): Promise<Side> {
+  return report === undefined ? [] : readSide(source, (await readObject(source, report, Report)).candidate);
+}
+
+/** The host's message for an evaluation, with the objects that it names, all but the traces. */
+export function checkEntry(
+  { tree, node, tapes, genesis }: Pick<NodeChecked, 'tree' | 'node' | 'tapes' | 'genesis'>,
+  evaluation: Evaluation,
+  baseline: Side,
+  sealed = false,
+): { body: NodeChecked; objects: PetriObject[] } {
+  const evidence = evidenceOf(node, evaluation);
+  const about = { type: 'NodeChecked', tree, genesis, node, tapes, evidence: contentId(evidence) } as const;
+  if (evaluation.end !== 'scored') {
+    return {
+      body: { ...about, outcome: evaluation.end === 'blocked' ? evaluation.blocked : 'not-scored' },
+      objects: [evidence],
+    };
+  }
+  const { measurement, report, objects } = buildReport(tree, node, evaluation.side, baseline);
+  const net = sealed && { netPasses: netPasses(evaluation.side, baseline) };
+  return { body: { ...about, outcome: 'ok', report, ...measurement, ...net }, objects: [evidence, ...objects] };
+}
