@@ -1,8 +1,10 @@
 // A trial is one harness on one task, once. This file says all that happens to it: a runner runs it, a scorer scores
 // it, and `compare` asks for trials until the rule can answer.
 import type { ReplySource } from '../model/tape.ts';
+import { mapConcurrently } from '../schema/concurrent.ts';
 import type { Outcome, SourceFile } from '../schema/fields.ts';
 import type { TraceEvent } from '../schema/trace.ts';
+import { type Answer, answerOf, nextRuns, type Paired, type Result, type Rule } from '../stats/rule.ts';
 
 export interface Usage {
   inputTokens: number;
@@ -40,4 +42,85 @@ export interface Score {
 /** Scores one kind of task. It rejects when it cannot tell, so a fault of its own is never a harness's zero. */
 export interface Scorer<Task> {
   score(task: Task, trial: Trial): Promise<Score>;
+}
+
+/** One harness, ready to be tried. It gives a result for each of the runs of a task that it is asked for. */
+export type Side<Task, Kept> = (task: Task, runs: readonly number[]) => Promise<Kept[]>;
+
+export interface ScoredTrial extends Result, Score {
+  trial: Trial;
+}
+
+/** Makes a side of a harness: each of its trials is run and then scored. */
+export function sideOf<Harness, Task>(
+  harness: Harness,
+  runner: Runner<Harness, Task>,
+  scorer: Scorer<Task>,
+  replies: ReplySource,
+): Side<Task, ScoredTrial> {
+  return (task, runs) =>
+    mapConcurrently(runs, runs.length, async (run) => {
+      const trial = await runner.run(harness, task, run, replies);
+      const score = trial.fault ? { scoreBp: 0, why: trial.fault.why } : await scorer.score(task, trial);
+      return { ...score, ...trial.usage, trial };
+    });
+}
+
+export interface Pace {
+  /** How many tasks are under way at once. With the default of one, they run in their order. */
+  tasksAtOnce?: number;
+  /** How many sides run a task at once. The default is all. */
+  sidesAtOnce?: number;
+  /** Hears how many of a round's trials are done. Rounds count from 1. */
+  onProgress?(done: number, total: number, round: number): void;
+}
+
+/**
+ * The one loop over tasks. `plan` says how many runs each task must have after the next round, or nothing when that is
+ * all. Every side runs a task before the next task starts, so a provider that drifts treats the sides alike. Gives each
+ * side's results, by task and then by run.
+ */
+export async function runRounds<Task, Kept>(
+  sides: readonly Side<Task, Kept>[],
+  tasks: readonly Task[],
+  plan: (results: Kept[][][], round: number) => readonly number[] | undefined,
+  { tasksAtOnce = 1, sidesAtOnce = sides.length, onProgress }: Pace = {},
+): Promise<Kept[][][]> {
+  const results = sides.map(() => tasks.map((): Kept[] => []));
+  let had: readonly number[] = [];
+  for (let round = 1; ; round++) {
+    const wanted = plan(results, round);
+    if (!wanted) return results;
+    const due = tasks.map((task, i) => ({ task, runs: between(had[i] ?? 0, wanted[i] ?? 0) }));
+    const total = sides.length * due.flatMap(({ runs }) => runs).length;
+    let done = 0;
+    await mapConcurrently(due, tasksAtOnce, ({ task, runs }, i) =>
+      mapConcurrently(runs.length > 0 ? sides : [], sidesAtOnce, async (side, s) => {
+        results[s]?.[i]?.push(...(await side(task, runs)));
+        done += runs.length;
+        onProgress?.(done, total, round);
+      }),
+    );
+    had = wanted;
+  }
+}
+
+const between = (from: number, to: number): number[] => Array.from({ length: to - from }, (_, i) => from + i);
+
+export interface Comparison<Kept> extends Answer {
+  /** Both sides' results for each task, in the tasks' order. */
+  results: { a: Kept[]; b: Kept[] }[];
+}
+
+/** Says whether `b` is better than `a`. It runs trials in rounds, and stops when the rule can answer. */
+export async function compare<Task, Kept extends Result>(
+  a: Side<Task, Kept>,
+  b: Side<Task, Kept>,
+  tasks: readonly Task[],
+  rule: Rule,
+  pace?: Pace,
+): Promise<Comparison<Kept>> {
+  const paired = ([ofA = [], ofB = []]: Kept[][][]) => ofA.map((a, i) => ({ a, b: ofB[i] ?? [] }) satisfies Paired);
+  const results = paired(await runRounds([a, b], tasks, (soFar) => nextRuns(rule, paired(soFar)), pace));
+  return { ...answerOf(rule, results), results };
 }
