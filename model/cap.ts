@@ -47,10 +47,13 @@ export function totalOf(costs: readonly Cost[], times = 1): Cost {
   };
 }
 
+/** OpenAI's Responses API refuses a smaller `maxTokens`, and is sent this. */
+const LEAST_ALLOWANCE = 16;
+
 /** The most that a call can use: no token is shorter than a byte, and the JSON around a message covers its framing. */
 export function worstCase(call: ModelCall): Billed {
   const inputTokens = byteLength(JSON.stringify(call));
-  return { inputTokens, outputTokens: call.maxTokens, cacheWritten: inputTokens };
+  return { inputTokens, outputTokens: Math.max(call.maxTokens, LEAST_ALLOWANCE), cacheWritten: inputTokens };
 }
 
 export function fits(cost: Cost, { tokens, usd }: Cap): boolean {

@@ -19,6 +19,8 @@ export interface LiveOptions {
 export interface Asking {
   /** Chooses the endpoint. */
   role?: string;
+  /** The run has had no reply yet. */
+  first?: boolean;
   /** Gives a request that is refused as too long an answer that says so, in place of an error. */
   answersTooLong?: boolean;
   /** A server's error may quote the request, so its words are left out. */

@@ -3,7 +3,7 @@ import { PetriError } from '../schema/errors.ts';
 import type { Served } from '../schema/messages.ts';
 import type { Bought } from './tape.ts';
 
-export class ServedNames {
+export class SameServer {
   readonly #names = new Map<string, Set<string>>();
   readonly #allowed: readonly string[];
 

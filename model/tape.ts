@@ -4,11 +4,17 @@ import { LIMITS } from '../schema/limits.ts';
 import { slotKey } from '../schema/slots.ts';
 import type { MissingReply, Reply, Slot, Tape } from '../schema/tape.ts';
 
+/** A slot that a harness has reached. */
+export interface Wanted extends MissingReply {
+  /** Whether the run has had no reply yet. A first request that is too long is the server's fault, not the harness's. */
+  first?: boolean;
+}
+
 /**
  * Gives what replies it can for slots that a harness reached. A tape may add other replies to the same requests, which
  * saves asking again. A live model answers exactly the slots.
  */
-export type ReplySource = (missing: MissingReply[]) => Promise<Reply[]>;
+export type ReplySource = (missing: Wanted[]) => Promise<Reply[]>;
 
 /** A reply that was paid for, and the model whose tape it belongs on. */
 export interface Bought {

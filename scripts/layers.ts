@@ -81,8 +81,8 @@ const rules: IForbiddenRuleType[] = [
   {
     name: 'web-standard-apis-alone',
     from: {
-      path: oneOf('', ['schema', 'stats', 'tree', 'sandbox', 'bench', 'client', 'verifier']),
-      pathNot: '/build/',
+      path: oneOf('', ['schema', 'stats', 'tree', 'model', 'sandbox', 'bench', 'client', 'verifier']),
+      pathNot: ['/build/', '^model/(journal|lock)\\.ts$'],
     },
     to: { dependencyTypes: ['core'] },
   },

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryLock } from '../cli/local/lock.ts';
 import { stateFolder } from '../cli/local/state-folder.ts';
+import { tryLock } from '../model/lock.ts';
 
 /** Plain `wrangler dev` has a state folder of its own. The first time, it gets a copy of the sample tree. */
 function seedWrangler(): void {

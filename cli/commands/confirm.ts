@@ -4,6 +4,7 @@ import { tiedTo } from '../../tree/rules/state.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { requireVoter } from '../../verifier/verify.ts';
 import { confirmVersion } from '../live/confirm.ts';
+import { encryptOldLooks } from '../live/journals.ts';
 import type { RecordingContext } from '../live/recording.ts';
 import { allowServedOption, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { banner, waitingFor } from '../print/output.ts';
@@ -36,6 +37,7 @@ async function confirm(session: Session, ref: string, options: Options): Promise
     await tree.sync();
   }
   const signer = await session.signer();
+  encryptOldLooks(signer);
   await spending(options, state.settings, async (live) => {
     if (options.abandon) await client.append(signer, { type: 'LookAbandoned', ...tiedTo(state), node: version.id });
     else await look({ session, tree, signer, live }, version, options);

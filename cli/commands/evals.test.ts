@@ -62,7 +62,7 @@ test('--model answers both sides with another model, even on a sample tree', asy
   const trial = await gated(folder('root'), '--mode', 'live', '--model', 'openai:new', '--price', '1,2');
   expect(trial).toMatchObject({ exit: 0, model: 'openai:new', scoreBp: 10_000, parentScoreBp: 10_000 });
   expect(trial.costPerTask).toBe(50_000);
-  expect(chatApi.requests.map(({ body }) => body.model)).toEqual(Array(6).fill('new'));
+  expect(chatApi.requests.map(({ body }) => body.model)).toEqual(Array(9).fill('new'));
   expect(await evals('root', '--model', 'new')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('--mode live'),
@@ -85,11 +85,11 @@ test("--model ROLE=ID changes that role alone, and the old model's price is not 
 
 test.each(['run', 'evals'])('a live %s goes on from what it paid for, and the next one starts afresh', async (name) => {
   const other = await plant(host, { root: BODIES.win, tasks: addTasks(2), runs: 1, model: 'large' });
-  const look = [name, 'root', '--tree', other.tree, '--mode', 'live', '--concurrency', '1'];
+  const live = [name, 'root', '--tree', other.tree, '--mode', 'live', '--concurrency', '1'];
   api.reset((request) => (api.billed.length < 3 ? solves(request) : failure(401, 'authentication_error', 'No.')));
-  expect((await cli.run(look)).stderr).toContain('keeps 3 replies');
+  expect((await cli.run(live)).stderr).toContain('keeps 3 replies');
   api.reset(solves);
-  expect((await cli.json([...look, '--max-tokens', '900000'])).spent.replies).toBe(1);
-  expect(readdirSync(join(cli.dir, 'home-me/journals')).filter((file) => file.endsWith('.jsonl'))).toEqual([]);
-  expect((await cli.json(look)).spent.replies).toBe(4);
+  expect((await cli.json([...live, '--max-tokens', '900000'])).spent.replies).toBe(1);
+  expect(readdirSync(join(cli.dir, 'home-me/journals')).filter((file) => !file.endsWith('.lock'))).toEqual([]);
+  expect((await cli.json(live)).spent.replies).toBe(4);
 });

@@ -1,14 +1,16 @@
 import { type Command, Option } from 'commander';
 import { evaluate, screen } from '../../bench/evaluate/evaluate.ts';
 import type { EvaluatorSettings } from '../../bench/evaluate/evaluator.ts';
+import type { Plan } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
 import { PetriError } from '../../schema/errors.ts';
+import type { SourceFile } from '../../schema/fields.ts';
 import { defaultPolicy, modelsOf } from '../../schema/settings.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import { readBench } from '../files/folders.ts';
 import { addModelFlag } from '../init/models.ts';
-import { LIVE_LABEL, liveLook, MODE_BANNERS, withoutTape } from '../live/look.ts';
+import { LIVE_LABEL, MODE_BANNERS, runLive, withoutTape } from '../live/live-run.ts';
 import { type ChosenModel, withModels } from '../live/other-models.ts';
 import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
@@ -37,9 +39,10 @@ async function liveTrial(plan: TrialPlan, options: Options): Promise<Trial & { s
   const fault = baseline && (await screen(unpaid, { harness: baseline }));
   if (fault)
     throw new PetriError('refused', `The other side is blocked (${fault.blocked}). Choose another with --against.`);
-  const sides = [candidate.harness, ...(baseline ? [baseline] : [])];
-  const plans = sides.map((harness) => ({ harness, tasks, attempts: everyRun(unpaid) }));
-  return liveLook(unpaid, options, plans, (evaluator) => runTrial({ ...plan, evaluator }));
+  const planOf = (harness: SourceFile[]): Plan => ({ harness, tasks, attempts: everyRun(unpaid) });
+  return runLive(unpaid, options, planOf(candidate.harness), baseline && planOf(baseline), (evaluator, theirs) =>
+    runTrial({ ...plan, evaluator, baselineEvaluator: theirs }),
+  );
 }
 
 function settingsFor(tree: EvaluatorSettings, options: Options, otherTasks: number | undefined): EvaluatorSettings {
@@ -63,7 +66,7 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   const [replay, tasks] = await Promise.all([tree.evaluator(session.sandbox()), otherTasks ?? tree.tasks()]);
   const settings = settingsFor(replay.settings, options, otherTasks?.length);
 
-  const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned look now, add --mode live.`;
+  const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned result now, add --mode live.`;
   const plan = { evaluator: { ...replay, settings }, tasks, candidate, baseline, metric, whoRecords: advice };
   const trial = await (mode === 'live' ? liveTrial(plan, options) : runTrial(plan));
   const judged = judgeGate(trial, settings.policy, options);

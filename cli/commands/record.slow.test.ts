@@ -9,7 +9,7 @@ import { API_KEY, CHAT_KEY, liveDesk, ROLE_KEY, solves, until } from '../../test
 const { api, cli, server, client, bareTree, holdAfter } = await liveDesk({ apart: true });
 beforeEach(() => api.reset(solves));
 
-const journals = () => globSync(join(cli.dir, 'home-me/journals/*.jsonl'));
+const journals = () => globSync(join(cli.dir, 'home-me/journals/*/*.reply'));
 
 test('a recording that is interrupted at 47 of 100 replies, and again as it resumes, pays for none twice', async () => {
   const root = 'await Promise.all([ask(), ask(), ask()]);\n  return done(await ask());';
@@ -27,7 +27,7 @@ test('a recording that is interrupted at 47 of 100 replies, and again as it resu
     release();
     expect(await command.done).toMatchObject({ code, stderr: expect.stringContaining('Spent ') });
     // As a kill in the middle of a write would leave it.
-    appendFileSync(journals()[0], '\n{"request":"ab');
+    appendFileSync(journals()[0], '\n={"at":1,"mo');
   }
   expect(api.requests.length).toBeLessThan(100);
 

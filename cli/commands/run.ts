@@ -8,7 +8,7 @@ import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { trustOf } from '../../tree/views/views.ts';
-import { LIVE_LABEL, liveLook, MODE_BANNERS } from '../live/look.ts';
+import { LIVE_LABEL, MODE_BANNERS, runLive } from '../live/live-run.ts';
 import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
 import { banner, note } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
@@ -106,7 +106,7 @@ async function run(session: Session, ref: string, options: Options): Promise<voi
   if (unanswered) note(`${label} was not scored. These are the first tasks that lack a reply, in run ${run}.`);
   const plan = { harness, tasks, attempts: [{ run: run - 1 }] };
   const { steps, spent } = await (mode === 'live'
-    ? liveLook(replay, options, [plan], (evaluator) => runSteps(evaluator, plan))
+    ? runLive(replay, options, plan, undefined, (evaluator) => runSteps(evaluator, plan))
     : runSteps(replay, plan));
   const trust = trustOf(tree.state);
   banner([...trust, MODE_BANNERS[mode]]);

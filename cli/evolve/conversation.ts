@@ -1,12 +1,13 @@
 // The proposer's side of a round. A reply that the round's journal holds is never bought again.
 import type { Answer } from '../../model/answer.ts';
+import { Replies } from '../../model/replies.ts';
 import type { Models } from '../../schema/settings.ts';
 import type { ModelCall, ToolResult } from '../../schema/tape.ts';
 import { Estimate } from '../live/estimate.ts';
 import type { RecordingContext } from '../live/recording.ts';
 import { waitingFor } from '../print/output.ts';
 import { MOST_READS, repairCall } from './prompt.ts';
-import type { RoundJournal } from './round-journal.ts';
+import { type RoundJournal, slotOfTurn } from './round-journal.ts';
 import { runTool } from './tools.ts';
 
 /** A model that has a role in the tree is reached at that role's endpoint. Any other has the role `proposer`. */
@@ -17,6 +18,7 @@ export function proposerRole({ model, models = [] }: Models, proposer: string): 
 export class Conversation {
   readonly #context: RecordingContext;
   readonly #journal: RoundJournal;
+  readonly #replies: Replies;
   #call: ModelCall;
   #turns = 0;
   #reads = 0;
@@ -24,6 +26,7 @@ export class Conversation {
   constructor(context: RecordingContext, journal: RoundJournal, call: ModelCall) {
     this.#context = context;
     this.#journal = journal;
+    this.#replies = new Replies(context.live, { models: { model: journal.saved.proposer }, journal: journal.replies });
     this.#call = call;
   }
 
@@ -53,11 +56,9 @@ export class Conversation {
 
   async #next(): Promise<Answer> {
     const { live, tree } = this.#context;
-    const { proposer, answers } = this.#journal.saved;
-    const kept = answers[this.#turns++];
-    if (kept) return kept;
-    if (this.#turns === 1) new Estimate(live).ofCalls({ model: proposer }, [{ call: this.#call }]);
+    const { proposer } = this.#journal.saved;
+    if (!this.#journal.hasReplies) new Estimate(live).ofCalls({ model: proposer }, [{ call: this.#call }]);
     const role = proposerRole(tree.state.settings, proposer);
-    return waitingFor(proposer, live.ask(proposer, this.#call, { role, keep: (answer) => this.#journal.save(answer) }));
+    return waitingFor(proposer, this.#replies.ask(this.#call, { role, ...slotOfTurn(this.#turns++) }));
   }
 }

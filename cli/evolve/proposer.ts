@@ -65,8 +65,7 @@ export async function askForProposal(
   circumstances: Circumstances,
 ): Promise<Suggestion> {
   const { tree } = context;
-  const { saved } = journal;
-  const { parent, merges } = saved.move;
+  const { parent, merges } = journal.saved.move;
   const draft = merges === undefined ? undefined : await draftMerge(tree.client, tree.name, { parent, merges });
   const merged = draft && (await tryMerge(context, aim, draft));
   if (merged && !merged.unfinished) return merged;
@@ -74,8 +73,8 @@ export async function askForProposal(
   const briefing = await briefingOn(tree, parent, aim, circumstances);
   const start = draft?.harness ?? briefing.files;
   const merge = draft && { other: draft.sides[1].number, problem: merged?.unfinished ?? '' };
-  saved.call ??= proposalCall({ ...briefing, files: start, merge });
-  const conversation = new Conversation(context, journal, saved.call);
+  const call = journal.prompt(() => proposalCall({ ...briefing, files: start, merge }));
+  const conversation = new Conversation(context, journal, call);
 
   /** Gives no `text` when a repair could not help. */
   async function turn(): Promise<Suggestion & { text?: string }> {

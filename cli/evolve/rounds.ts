@@ -61,10 +61,10 @@ export class Rounds {
   }
 
   #propose(journal: RoundJournal, before: readonly RoundJournal[]): Promise<Suggestion> {
-    const { move, answers } = journal.saved;
+    const { move } = journal.saved;
     const { byId } = this.#context.tree.state;
     const names = [move.parent, move.merges].flatMap((id) => byId.get(id ?? '') ?? []).map(numberOf);
-    const saved = answers.length > 0 ? ", with an earlier run's saved replies" : '';
+    const saved = journal.hasReplies ? ", with an earlier run's saved replies" : '';
     note(
       `Round ${++this.made} of ${this.#plan.steps}, ${move.merges ? 'merging' : 'from'} ${names.join(' and ')}${saved}.`,
     );

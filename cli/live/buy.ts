@@ -1,62 +1,68 @@
-// Buys the replies that harnesses lack. What becomes of them, a tape or nothing, is the caller's to decide.
+// Buys the replies that harnesses lack, with an estimate and progress. The caller decides what becomes of them.
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { distinctSlots, gapsIn, type Plan, Recorder, repeatSlots } from '../../bench/evaluate/recorder.ts';
+import { gapsIn, type Plan, repeatSlots, solveEach } from '../../bench/evaluate/recorder.ts';
 import { type Cost, totalOf } from '../../model/cap.ts';
 import type { LiveModel } from '../../model/model.ts';
-import type { ServedNames } from '../../model/served.ts';
-import { plural } from '../../schema/words.ts';
-import { note, progress, waitingFor, warn } from '../print/output.ts';
+import { type Replies, unanswered } from '../../model/replies.ts';
+import { slotKey } from '../../schema/slots.ts';
+import { sum } from '../../stats/statistics.ts';
+import { progress, waitingFor, warn } from '../print/output.ts';
 import { Estimate } from './estimate.ts';
-import type { Journal } from './journal.ts';
 import { finishingCalls } from './signals.ts';
 
+/** Sides with the same `replies` share the reply to a request that both send in the same run. */
+export interface Side extends Plan {
+  replies: Replies;
+}
+
 export interface Purchase {
-  /** Its replies are those that need not be bought. */
   evaluator: Evaluator;
-  plans: readonly Plan[];
+  sides: readonly Side[];
   /** Shown beside the progress, such as "Recording n003". */
   label: string;
-  /** Keeps each reply as it arrives, and holds those of a command that was stopped. */
-  journal?: Journal;
-  /** Stops the purchase at a reply from another model. */
-  names?: ServedNames;
   /** Also holds this many replies to each task's first request in each run. */
   repeats?: number;
   /** What one run of one task took for the harness's parent. */
   parentsRun?: Cost;
 }
 
-/** Gives an evaluator that can run the plans to their end, and says whether `evaluator` lacked anything. */
-export async function buyReplies(live: LiveModel, purchase: Purchase): Promise<{ replay: Evaluator; lacked: boolean }> {
-  const { evaluator, plans, label, journal, names, repeats = 0, parentsRun } = purchase;
-  const earlier = (journal?.read() ?? []).filter((bought) => names?.admits(bought) ?? true).map(({ reply }) => reply);
-  if (earlier.length > 0) note(`Resuming with ${plural(earlier.length, 'reply', 'replies')} already paid for.`);
+/** Afterwards each side can run to its end on the replies that it holds. */
+export async function buyReplies(live: LiveModel, purchase: Purchase): Promise<void> {
+  const { evaluator, sides, label, repeats = 0, parentsRun } = purchase;
+  const surveying = sides.map(async (side) => ({
+    side,
+    spares: repeats > 0 ? await side.replies.lacking(await repeatSlots(evaluator, side, repeats)) : [],
+    ...(await gapsIn({ ...evaluator, replies: side.replies.held }, side)),
+  }));
+  const gaps = await waitingFor('a replay to find what is missing', Promise.all(surveying));
+  const sources = Map.groupBy(gaps, ({ side }) => side.replies);
+  const wanted = [...sources.values()].flatMap((of) => unanswered(of.flatMap((one) => [...one.slots, ...one.spares])));
+  if (wanted.length === 0) return;
+
   const show = progress(`${label}: replies`);
+  const costs = new Map<string, Cost>();
   let saved = 0;
-  let tooLong = 0;
-  const recorder = new Recorder(evaluator, live, earlier, (bought) => {
-    // A reply that is refused was still paid for, and the user may yet allow its name.
-    journal?.save(bought);
-    names?.require(bought);
-    if (bought.reply.tooLong !== undefined && ++tooLong === 1)
-      warn(`The server for ${bought.model} refused a request as too long, so that call rejects inside the harness.`);
-    show(++saved, Math.max(recorder.asked, wanted.length));
-  });
-  const { replay } = recorder;
-  const repeated = repeats > 0 ? await Promise.all(plans.map((plan) => repeatSlots(evaluator, plan, repeats))) : [];
-  const spares = await recorder.lacking(repeated.flat());
-  const gaps = await waitingFor('a replay to find what is missing', gapsIn(replay, plans));
-  const wanted = distinctSlots([...gaps.slots, ...spares]);
-  if (wanted.length === 0) return { replay, lacked: earlier.length > 0 };
+  let refused = 0;
+  for (const replies of sources.keys()) {
+    replies.onBought = ({ model, reply }, cost) => {
+      costs.set(slotKey(reply), cost);
+      if (reply.tooLong !== undefined && ++refused === 1)
+        warn(`The server for ${model} refused a request as too long, so that call rejects inside the harness.`);
+      show(++saved, Math.max(sum([...sources.keys()].map(({ asked }) => asked)), wanted.length));
+    };
+  }
 
   const estimate = new Estimate(live);
   estimate.ofCalls(evaluator.settings, wanted);
-  if (parentsRun) estimate.revise(totalOf([parentsRun], gaps.runs), "its parent's use");
-  async function buy(): Promise<void> {
-    for (const plan of gaps.runs > 0 ? plans : [])
-      await recorder.fill(plan, (cost) => estimate.afterTask(cost, gaps.tasks));
-    await recorder.source(spares);
-  }
-  await (journal ? finishingCalls(live, buy) : buy());
-  return { replay, lacked: true };
+  if (parentsRun) estimate.revise(totalOf([parentsRun], sum(gaps.map(({ runs }) => runs))), "its parent's use");
+  const unfinished = sum(gaps.map(({ tasks }) => tasks));
+  await finishingCalls(live, async () => {
+    for (const { side, runs, spares } of gaps) {
+      if (runs > 0)
+        await solveEach({ ...evaluator, replies: side.replies.source }, side, live.concurrency, ({ replies }) =>
+          estimate.afterTask(totalOf(replies.flatMap((reply) => costs.get(slotKey(reply)) ?? [])), unfinished),
+        );
+      await side.replies.source(spares);
+    }
+  });
 }

@@ -48,9 +48,10 @@ test('a live run calls the model even for a request on tape, says so, and record
   expect(await entries('TapeRecorded')).toHaveLength(1);
 });
 
-test('both sides of a live evaluation are live, and share the reply to a request that both send', async () => {
-  const result = await cli.json(['evals', workspace('twice', BODIES.win), '--mode', 'live']);
-  expect(result).toMatchObject({ mode: 'live', signed: false, scoreBp: 10_000, parentScoreBp: 10_000, gained: 0 });
+test('the sides of a live evaluation share no reply, so a harness against itself shows the noise', async () => {
+  api.reset((request) => (api.requests.length <= 2 * 3 ? solves(request) : program(-1)));
+  const result = await cli.json(['evals', 'root', ...args, '--against', 'root', '--mode', 'live']);
+  expect(result).toMatchObject({ mode: 'live', signed: false, scoreBp: 10_000, parentScoreBp: 0 });
   expect(api.requests).toHaveLength(2 * 3 * 2);
 });
 

@@ -1,13 +1,13 @@
 // Spends a look on a candidate, and puts the replies that it lacks on a sealed tape.
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { gapsIn, type Plan, Recorder } from '../../bench/evaluate/recorder.ts';
+import { gapsIn, repliesFor } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
 import { postSealedReplies } from '../../client/sealing.ts';
 import { isRefusal } from '../../model/failure.ts';
+import type { Journal } from '../../model/journal.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { readObject } from '../../schema/objects.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
-import type { Reply } from '../../schema/tape.ts';
 import { Manifest } from '../../schema/version.ts';
 import { plural } from '../../schema/words.ts';
 import { admitLook, lookOpening, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
@@ -18,12 +18,11 @@ import { type Look, numberOf, type Version } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { mismatchError } from '../../verifier/verify.ts';
-import { note, waitingFor, warn } from '../print/output.ts';
+import { note, warn } from '../print/output.ts';
 import { verifyWith } from '../workspace/verify.ts';
-import { buyReplies } from './buy.ts';
-import { Journal } from './journal.ts';
+import { buyReplies, type Side } from './buy.ts';
+import { encryptOldLooks, notOnTape, sealedJournal, serverOf, withJournal } from './journals.ts';
 import { type RecordingContext, requireWritable } from './recording.ts';
-import { namesOnTape, notOnTape } from './upload.ts';
 
 /** Replies stand once they are recorded, so the same two harnesses would only give the same result again. */
 export async function whyLookIsKnown(tree: AuditedTree, version: Version): Promise<string | undefined> {
@@ -58,28 +57,20 @@ async function open({ session, tree, signer }: RecordingContext, version: Versio
   return version.look;
 }
 
-/** Gives what was bought, in this run and in any that was interrupted. */
-async function buy(
-  { tree, live }: RecordingContext,
-  evaluator: Evaluator,
-  [head, candidate]: [Plan, Plan],
-  journal: Journal,
-  allowServed?: string[],
-): Promise<Reply[]> {
-  const names = namesOnTape(tree, allowServed);
-  const bought = (): Reply[] => journal.read().flatMap((one) => (names?.admits(one) ? [one.reply] : []));
-  const lacks = async (...plans: Plan[]): Promise<boolean> =>
-    (await gapsIn(new Recorder(evaluator, live, bought()).replay, plans)).runs > 0;
+/** Buys what the two sides lack. When this throws, the look stays open. */
+async function buy({ live }: RecordingContext, evaluator: Evaluator, [head, candidate]: [Side, Side]): Promise<void> {
+  const lacks = async (side: Side): Promise<boolean> =>
+    (await gapsIn({ ...evaluator, replies: side.replies.held }, side)).runs > 0;
   const stays = 'The look stays open: run this again to go on with it.';
   if (evaluator.settings.model === SAMPLE_MODEL) {
-    if (!(await lacks(head, candidate))) return [];
+    if (!(await lacks(head)) && !(await lacks(candidate))) return;
     throw new PetriError(
       'refused',
       `The sample model has no provider, so the look needs \`petri tape import\`. ${stays}`,
     );
   }
   try {
-    await buyReplies(live, { evaluator, plans: [head, candidate], label: 'Recording the look', journal, names });
+    await buyReplies(live, { evaluator, sides: [head, candidate], label: 'Recording the look' });
   } catch (error) {
     // A candidate that could keep its look open by being refused would have found a way to send a signal.
     if (isRefusal(error) && !(await lacks(head))) warn(`The candidate will fail its look. ${error.message}`);
@@ -88,7 +79,6 @@ async function buy(
       throw error;
     }
   }
-  return bought();
 }
 
 const isRecorded = ({ tapes, end }: Look): boolean => tapes !== undefined || end !== undefined;
@@ -106,18 +96,21 @@ async function record(
   const { tapes } = requireSealed(state);
   const known = tapes.length;
   const evaluator = await tasks.evaluator(session.sandbox());
-  const planOf = async (version: Version): Promise<Plan> => ({
+  const server = serverOf(tree, allowServed);
+  const replies = repliesFor(evaluator, context.live, { journal, server });
+  const sideOf = async (version: Version): Promise<Side> => ({
     harness: await tree.files(version),
     tasks: tasks.bench.tasks,
     attempts: everyRun(evaluator),
+    replies,
   });
-  const plans = await Promise.all([planOf(look.against), planOf(look.version)]);
-  const replies = await buy(context, evaluator, plans, journal, allowServed);
+  await buy(context, evaluator, await Promise.all([sideOf(look.against), sideOf(look.version)]));
   await tree.sync();
   // Another recorder's replies stand in place of ours, and can lead the harness to new requests.
   if (isRecorded(look) || tapes.length > known) return;
-  const fresh = await notOnTape(replies, (slots) => tasks.replies(slots));
-  await postSealedReplies(tree.client, signer, state, fresh, 'provider');
+  const { fresh, strange } = await notOnTape(replies.bought(), (slots) => tasks.replies(slots), server);
+  await postSealedReplies(tree.client, signer, state, [...fresh.values()].flat(), 'provider');
+  journal.keepOnly(strange);
   await tree.client.append(signer, { type: 'LookRecorded', ...tiedTo(state), node: look.version.id });
 }
 
@@ -129,20 +122,15 @@ export async function confirmVersion(
 ): Promise<void> {
   const { tree, signer } = context;
   const { state } = tree;
+  encryptOldLooks(signer);
   if (version.look && isRecorded(version.look)) return;
   if (version.look) requireLookRecorder(state, signer.pub);
   else admitLook(state, signer.pub, version);
   await requireWritable(context);
   const tasks = await SealedTasks.open(state, tree.objects, signer);
   const look = version.look ?? (await open(context, version));
-  // It is not the journal of `petri record`, whose replies are posted in the clear.
-  const opening = Journal.open(`${state.genesis}-look-${look.number}`, state.settings.model);
-  const journal = await waitingFor('another recording of this look', opening);
-  try {
+  await withJournal(sealedJournal(state.origin, signer), async (journal) => {
     for (await tree.sync(); !isRecorded(look); await tree.sync())
       await record(context, tasks, look, journal, allowServed);
-    journal.keepOnly([]);
-  } finally {
-    journal.close();
-  }
+  });
 }

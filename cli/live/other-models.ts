@@ -1,4 +1,4 @@
-// A tree's settings with other models in place of its own, for a live look.
+// A tree's settings with other models in place of its own, for a live run.
 import { PetriError } from '../../schema/errors.ts';
 import { type Models, modelsOf } from '../../schema/settings.ts';
 import { type GivenPrice, pricesOf } from './prices.ts';

@@ -1,11 +1,14 @@
 // Puts a version's missing replies on its tree's tape.
 
+import { repliesFor } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
-import { postTape } from '../../client/owner.ts';
+import { postReplies, postTape } from '../../client/owner.ts';
 import { CapReached, type Cost, costOf, tokensOf } from '../../model/cap.ts';
 import { requireProvider } from '../../model/endpoint.ts';
 import { isRefusal } from '../../model/failure.ts';
+import type { Journal } from '../../model/journal.ts';
 import type { LiveModel } from '../../model/model.ts';
+import type { Bought } from '../../model/tape.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
@@ -18,8 +21,7 @@ import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note, waitingFor, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
 import { buyReplies } from './buy.ts';
-import { Journal } from './journal.ts';
-import { namesOnTape, upload } from './upload.ts';
+import { encryptOldLooks, notOnTape, serverOf, withJournal } from './journals.ts';
 
 /** A user at work on one tree, with a model to call. */
 export interface RecordingContext {
@@ -73,54 +75,56 @@ async function parentsRun({ tree, live }: RecordingContext, { parent }: Version)
   return costPerTask === undefined ? cost : { ...cost, usd: costPerTask / 1e9 };
 }
 
-/** Says whether anything was lacking from the tape. */
-async function buy(
+/** Another recorder may have filled some of the slots meanwhile, and the first recording stands. */
+async function upload(
+  { tree, signer }: RecordingContext,
+  bought: readonly Bought[],
+  journal: Journal,
+  allowServed?: string[],
+): Promise<void> {
+  if (bought.length === 0) return;
+  await tree.sync();
+  const { fresh, late, strange } = await notOnTape(bought, tree.replies, serverOf(tree, allowServed));
+  for (const [model, replies] of fresh)
+    await postReplies(tree.client, signer, { ...tree.state.settings, model }, replies, 'provider');
+  journal.keepOnly(strange);
+  if (late > 0)
+    note(`${plural(late, 'reply was', 'replies were')} already on the tape, and the first recording stands.`);
+}
+
+/** Buys what the version lacks and posts it, however the buying ends. Says whether the tape lacked anything. */
+async function recordOnce(
   context: RecordingContext,
   version: Version,
   journal: Journal,
-  options: RecordOptions,
+  { repeats, allowServed }: RecordOptions,
 ): Promise<boolean> {
-  const { session, tree, live } = context;
+  const { session, tree, signer, live } = context;
   await tree.sync();
   const [evaluator, tasks, harness] = await Promise.all([
     tree.evaluator(session.sandbox()),
     tree.tasks(),
     tree.files(version),
   ]);
-  const { lacked } = await buyReplies(live, {
-    evaluator,
-    plans: [{ harness, tasks, attempts: everyRun(evaluator) }],
-    label: `Recording ${numberOf(version)}`,
-    journal,
-    names: namesOnTape(tree, options.allowServed),
-    repeats: options.repeats,
-    parentsRun: await parentsRun(context, version),
-  });
-  return lacked;
-}
-
-async function recordOnce(context: RecordingContext, version: Version, options: RecordOptions): Promise<boolean> {
-  const { tree, signer } = context;
-  const opening = Journal.open(tree.chainAt(1) ?? '', tree.state.settings.model);
-  const journal = await waitingFor('another recording of this tree', opening);
-  const uploadAll = (): Promise<void> => upload(tree, signer, journal, options.allowServed);
+  const replies = repliesFor(evaluator, live, { journal, server: serverOf(tree, allowServed) });
+  const sides = [{ harness, tasks, attempts: everyRun(evaluator), replies }];
+  const label = `Recording ${numberOf(version)}`;
   try {
-    const lacked = await buy(context, version, journal, options).catch(async (error: unknown) => {
-      await uploadAll().catch((cause: unknown) => warn(`The upload failed too. ${messageOf(cause)}`));
-      if (isRefusal(error)) {
-        const { model, reason } = error.failure;
-        const tape = { protocol: 'petri/tape/1', model, refused: { node: version.id, reason } } as const;
-        await postTape(tree.client, signer, tree.name, { ...tape, replies: [] }, 'provider');
-      }
-      throw error;
-    });
-    await uploadAll();
-    return lacked;
-  } finally {
-    const kept = journal.read().length;
-    if (kept > 0) note(`${journal.path} keeps ${plural(kept, 'reply', 'replies')} for a later recording.`);
-    journal.close();
+    await buyReplies(live, { evaluator, sides, label, repeats, parentsRun: await parentsRun(context, version) });
+  } catch (error) {
+    await upload(context, replies.bought(), journal, allowServed).catch((cause: unknown) =>
+      warn(`The upload failed too. ${messageOf(cause)}`),
+    );
+    if (isRefusal(error)) {
+      const { model, reason } = error.failure;
+      const tape = { protocol: 'petri/tape/1', model, refused: { node: version.id, reason } } as const;
+      await postTape(tree.client, signer, tree.name, { ...tape, replies: [] }, 'provider');
+    }
+    throw error;
   }
+  const bought = replies.bought();
+  await upload(context, bought, journal, allowServed);
+  return bought.length > 0;
 }
 
 /** Gives the version once the host has checked it again. */
@@ -131,6 +135,7 @@ export async function recordVersion(
 ): Promise<VersionDetail> {
   const { tree } = context;
   await requireRecorder(context);
+  encryptOldLooks(context.signer);
   const checked = (id: string): Promise<VersionDetail> =>
     waitingFor("the host's check", tree.client.checked(tree.name, id));
   let view = await checked(ref);
@@ -145,7 +150,8 @@ export async function recordVersion(
 
   // Replies from another recorder, which stand in place of ours, can lead the harness to new requests.
   for (let lacked = true; lacked; lacked &&= view.code === 'NOT_SCORED') {
-    lacked = await recordOnce(context, version, options);
+    const named = { name: tree.state.origin, model: tree.state.settings.model, of: 'this tree' };
+    lacked = await withJournal(named, (journal) => recordOnce(context, version, journal, options));
     view = await checked(view.id);
   }
   if (view.code === 'NOT_SCORED')

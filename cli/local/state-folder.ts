@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { tryLock } from '../../model/lock.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { randomSeed } from '../../schema/keys.ts';
 import { folderSetting } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
 import { requireWritableFolder } from '../files/writable.ts';
-import { tryLock } from './lock.ts';
 import { type Runtime, type RuntimeOptions, startRuntime } from './runtime.ts';
 
 export const stateFolder = (): string => folderSetting('PETRI_STATE', '.petri');

@@ -39,6 +39,8 @@ export interface TrialPlan {
   candidate: Candidate;
   /** The harness to compare with. */
   baseline: SourceFile[] | undefined;
+  /** Runs the baseline, when the sides share no reply. */
+  baselineEvaluator?: Evaluator;
   metric: Metric;
   /** Who can add missing replies, and how. */
   whoRecords: string;
@@ -51,6 +53,7 @@ export async function runTrial({
   tasks,
   candidate,
   baseline,
+  baselineEvaluator = evaluator,
   metric,
   whoRecords,
 }: TrialPlan): Promise<Trial> {
@@ -73,7 +76,7 @@ export async function runTrial({
 
   const theirs =
     baseline &&
-    (await scoreTasks(evaluator, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
+    (await scoreTasks(baselineEvaluator, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
   const other = theirs?.end === 'scored' ? theirs.side : [];
   const scored = {
     ...empty,

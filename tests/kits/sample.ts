@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject, vi } from 'vitest';
-import { tryLock } from '../../cli/local/lock.ts';
+import { tryLock } from '../../model/lock.ts';
 
 const PATIENTLY = { timeout: 600_000, interval: 200 };
 

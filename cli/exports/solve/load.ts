@@ -1,7 +1,7 @@
 // Runs a checked-out harness in the engine that scored it, for `petri/harness` and for a standalone folder.
 import { z } from 'zod';
 import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
-import { Recorder } from '../../../bench/evaluate/recorder.ts';
+import { repliesFor } from '../../../bench/evaluate/recorder.ts';
 import { solveAll } from '../../../bench/evaluate/solve.ts';
 import { totalOf } from '../../../model/cap.ts';
 import { type Environment, requireEndpoints, requireProvider, variableOf } from '../../../model/endpoint.ts';
@@ -78,7 +78,7 @@ export async function loadInto(sandbox: Sandbox, folder: string, options: Harnes
         settings: { ...tree, tree: tree.seed ?? 'live', runs, policy },
         replies: async () => [],
       };
-      const { source } = new Recorder(evaluator, live);
+      const { source } = repliesFor(evaluator, live);
       const { attempts, replies } = await solveAll(
         { ...evaluator, replies: source },
         files,

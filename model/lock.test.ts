@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { scratchCli } from '../../tests/kits/cli.ts';
+import { scratchCli } from '../tests/kits/cli.ts';
 import { tryLock } from './lock.ts';
 
 const { dir } = scratchCli();
