@@ -8,7 +8,7 @@ import { formatOf, NEWEST_FORMAT, requireMessageOf } from '../schema/formats.ts'
 import { contentId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
 import { LIMITS } from '../schema/limits.ts';
-import { TreeCreated } from '../schema/messages.ts';
+import { type KeysChanged, TreeCreated } from '../schema/messages.ts';
 import { pack } from '../schema/objects.ts';
 import { parseShape } from '../schema/parse.ts';
 import type { Price, RoleModel } from '../schema/settings.ts';
@@ -25,9 +25,11 @@ import type { Lessons, Predecessor } from '../schema/succession.ts';
 import type { Reply, Tape, TapeSource } from '../schema/tape.ts';
 import { servedIn } from '../schema/tape.ts';
 import { Bench, type Task } from '../schema/task.ts';
+import { keysLacking } from '../tree/rules/sealed.ts';
+import { type TreeState, tiedTo } from '../tree/rules/state.ts';
 import { draftVersion } from '../tree/rules/submission.ts';
 import type { PetriClient } from './client.ts';
-import type { SealedUpload } from './sealing.ts';
+import { grantsOf, type SealedUpload, sealedKeyOf } from './sealing.ts';
 
 export interface NewTree {
   tree: string;
@@ -115,6 +117,22 @@ export async function submitRoot(
   );
   await client.append(owner, body, objects);
   return body.node;
+}
+
+/** Replaces a tree's lists of keys, and gives the sealed key to each verifier and recorder that lacks it. */
+export async function changeKeys(
+  client: PetriClient,
+  owner: Signer,
+  state: TreeState,
+  keys: TreeKeys,
+): Promise<KeysChanged> {
+  const { tree } = state.settings;
+  const lacking = owner.pub === state.owner ? keysLacking(state, keys) : [];
+  const identity = lacking.length > 0 ? await sealedKeyOf(state, owner) : undefined;
+  const grants = identity ? await grantsOf({ tree, owner: owner.pub, identity }, lacking) : undefined;
+  const body: KeysChanged = { type: 'KeysChanged', ...tiedTo(state), revision: state.revision + 1, keys, grants };
+  await client.append(owner, body);
+  return body;
 }
 
 export async function postTape(

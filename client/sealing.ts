@@ -77,11 +77,13 @@ export interface SealedPlan {
   tasks: readonly Task[];
   runs?: number;
   looks?: number;
+  /** Those of its looks that other trees have spent. */
+  spent?: number;
 }
 
 /** Seals tasks under a new key, and grants that to `holders`. */
 export async function sealTasks(
-  { tasks, runs = DEFAULT_SEALED_RUNS, looks = DEFAULT_LOOKS }: SealedPlan,
+  { tasks, runs = DEFAULT_SEALED_RUNS, looks = DEFAULT_LOOKS, spent }: SealedPlan,
   tree: Pick<GrantedKey, 'tree' | 'owner'>,
   holders: readonly string[],
 ): Promise<SealedUpload> {
@@ -97,7 +99,15 @@ export async function sealTasks(
   const recipient = await identityToRecipient(identity);
   const parts = await encryptParts(recipient, compressed, paddedSize(compressed.length));
   return {
-    set: { tasks: tasks.length, runs, looks, commitment: contentId(bench), recipient, parts: parts.map(contentId) },
+    set: {
+      tasks: tasks.length,
+      runs,
+      looks,
+      ...(spent && { spent }),
+      commitment: contentId(bench),
+      recipient,
+      parts: parts.map(contentId),
+    },
     grants: await grantsOf({ ...tree, identity }, holders),
     parts,
   };

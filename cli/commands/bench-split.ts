@@ -8,6 +8,9 @@ import { plural, shellWord } from '../../schema/words.ts';
 import { powerOf, powerText } from '../../tree/views/power.ts';
 import { requireEmpty } from '../files/folders.ts';
 import { copyTaskFolders, taskFolders } from '../files/task-folders.ts';
+import { keepFromGit } from '../init/git.ts';
+import { isAmong } from '../init/known-tasks.ts';
+import { SEALED_SHARE } from '../init/sealed.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
@@ -21,9 +24,9 @@ const isWithin = (outer: string, inner: string): boolean =>
   relative(resolve(outer), resolve(inner)).split(sep)[0] !== '..';
 
 /** There is no seed: whoever knew it could work out which tasks are sealed. */
-function draw<T>(items: readonly T[], count: number): Set<T> {
+function draw<T>(items: readonly T[], count: number): T[] {
   const left = [...items];
-  return new Set(Array.from({ length: count }).flatMap(() => left.splice(randomInt(left.length), 1)));
+  return Array.from({ length: count }).flatMap(() => left.splice(randomInt(left.length), 1));
 }
 
 async function split(session: Session, dir: string, { out, sealed, share }: Options): Promise<void> {
@@ -40,19 +43,27 @@ async function split(session: Session, dir: string, { out, sealed, share }: Opti
   if (folders.length < 2) throw new PetriError('bad-input', `${dir} holds one task, and a split needs at least two.`);
   await Promise.all([requireEmpty(out), requireEmpty(sealed)]);
 
-  const wanted = Math.round(folders.length * (share === undefined ? 2 / 3 : share / 100));
-  const chosen = draw(folders, Math.min(Math.max(wanted, 1), folders.length - 1));
-  const rest = folders.filter((folder) => !chosen.has(folder));
-  await copyTaskFolders(dir, [...chosen], sealed);
+  const wanted = Math.round(folders.length * (share === undefined ? SEALED_SHARE : share / 100));
+  // A task that the bench holds twice is sealed both times.
+  const isSealed = isAmong(draw(folders, Math.min(Math.max(wanted, 1), folders.length - 1)).map(({ task }) => task));
+  const chosen = folders.filter(({ task }) => isSealed(task));
+  const rest = folders.filter(({ task }) => !isSealed(task));
+  if (rest.length === 0)
+    throw new PetriError('bad-input', `The tasks in ${dir} repeat each other, so none could be public.`);
+  await copyTaskFolders(dir, chosen, sealed);
+  await keepFromGit(
+    chosen.map(({ task }) => task),
+    [dir, sealed],
+  );
   await copyTaskFolders(dir, rest, out);
 
   const terms = {
     policy: defaultPolicy(rest.length, DEFAULT_RUNS),
-    sealed: { tasks: chosen.size, runs: DEFAULT_SEALED_RUNS, looks: DEFAULT_LOOKS },
+    sealed: { tasks: chosen.length, runs: DEFAULT_SEALED_RUNS, looks: DEFAULT_LOOKS },
   };
-  session.print({ dir: out, tasks: rest.length, sealedDir: sealed, sealed: chosen.size, ...powerOf(terms) }, () =>
+  session.print({ dir: out, tasks: rest.length, sealedDir: sealed, sealed: chosen.length, ...powerOf(terms) }, () =>
     [
-      `Wrote ${plural(rest.length, 'public task')} to ${out}, and ${plural(chosen.size, 'task')} to seal to ${sealed}. Keep ${sealed} and ${dir} from authors.`,
+      `Wrote ${plural(rest.length, 'public task')} to ${out}, and ${plural(chosen.length, 'task')} to seal to ${sealed}. Git ignores the sealed ones, there and in ${dir}. Keep both folders from authors.`,
       powerText(terms, DEFAULT_BUDGET.calls),
       `Next:\n  petri init NAME --bench ${shellWord(out)} --sealed ${shellWord(sealed)}`,
     ].join('\n'),
@@ -63,7 +74,7 @@ export function benchSplitCommand(bench: Command): void {
   bench
     .command('split')
     .description('split tasks at random into public ones and ones to seal, and say what they can show')
-    .argument('<dir>', 'a folder of task folders, which is left as it is')
+    .argument('<dir>', 'a folder of task folders, which all stay in it')
     .requiredOption('--out <dir>', 'a new or empty folder, for the public tasks')
     .requiredOption('--sealed <dir>', 'a new or empty folder, for the tasks to seal')
     .option('--share <percent>', 'how many to seal (default: two thirds)', (text) =>

@@ -3,6 +3,7 @@ import { seedName } from '../../bench/evaluate/solve.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { readObject } from '../../schema/objects.ts';
 import { Bench, languageOf, Task } from '../../schema/task.ts';
+import { versionView } from '../../tree/views/views.ts';
 import { settingsFile } from '../files/checkout.ts';
 import { writeFolder } from '../files/folders.ts';
 import { standaloneFiles } from '../files/standalone.ts';
@@ -14,14 +15,17 @@ import type { Session } from '../session/session.ts';
 const FETCHES = 8;
 
 async function checkout(session: Session, ref: string, dir: string, options: { standalone?: boolean }): Promise<void> {
-  const { client } = session;
-  const name = await session.treeName();
-  const [tree, version] = await Promise.all([client.tree(name), client.version(name, ref)]);
-  const files = await client.files(name, version.id);
-  const listed = (await readObject(client.objects, tree.bench, Bench)).tasks;
+  // The files will run in the user's own program, so the host is not asked which version a name means.
+  const audited = await session.audit(await session.treeName());
+  const { objects, state } = audited;
+  const tree = state.settings;
+  const found = await audited.resolve(ref);
+  const version = versionView(state, found);
+  const files = await audited.files(found);
+  const listed = (await readObject(objects, tree.bench, Bench)).tasks;
   // A standalone folder needs Python if any task does. The settings need only the first task.
   const tasks = await mapConcurrently(options.standalone ? listed : listed.slice(0, 1), FETCHES, ({ object }) =>
-    readObject(client.objects, object, Task),
+    readObject(objects, object, Task),
   );
   const [first] = tasks;
   const posed = { format: first?.format, language: first && languageOf(first), feedback: first?.feedback };

@@ -1,14 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { PetriClient } from '../../client/client.ts';
 import { createTree } from '../../client/owner.ts';
+import { NEWEST_FORMAT } from '../../schema/formats.ts';
 import { scratchCli } from '../../tests/kits/cli.ts';
-import { addTask, indexFile } from '../../tests/kits/host.ts';
-import { startProxy } from '../../tests/kits/verifier/proxy.ts';
+import { indexFile } from '../../tests/kits/host.ts';
 import { readBench } from '../files/folders.ts';
 import { ensureIdentity } from '../files/home.ts';
-import { chooseFormat, requireFormatHolds } from '../init/format.ts';
 import { baselineHarness } from '../workspace/contract.ts';
 
 const petri = scratchCli();
@@ -16,23 +15,20 @@ const init = (tree, ...args) => ['init', tree, '--bench', 'tasks', '--runs', '1'
 const contractOf = (files) => files.find(({ path }) => path === 'harness/contract.ts').contents;
 const CONTRACT_1 = contractOf(await baselineHarness(1));
 let client;
-let proxy;
 
 beforeAll(async () => {
   for (const name of ['task.json', 'PROMPT.md', 'test.mjs'])
     petri.write({ [`tasks/ordinal/${name}`]: readFileSync(`bench/tasks/ordinal/${name}`) });
   const { url } = await petri.open();
   client = new PetriClient({ url });
-  proxy = await startProxy(url);
 });
-afterAll(() => proxy.stop());
 
 it('makes a tree of the reference agent with the models, prices, budget and patch limits that it is given', async () => {
   await petri.ok(['new', 'project', '--agent']);
   const models = '--model big --model cheap=openai:small --price 3,15 --price cheap=0.1,0.4';
   const limits = '--calls 200 --task-tokens 10000000 --sandbox-runs 0 --max-files 5 --max-lines 400';
   const made = await petri.json(init('agent', '--harness', 'project', ...`${models} ${limits}`.split(' ')));
-  expect(made).toMatchObject({ format: 2, model: 'big', code: 'NOT_SCORED' });
+  expect(made).toMatchObject({ format: NEWEST_FORMAT, model: 'big', code: 'NOT_SCORED' });
   expect(await client.tree('agent')).toMatchObject({
     engine: 2,
     models: [{ role: 'cheap', model: 'openai:small' }],
@@ -45,52 +41,11 @@ it('makes a tree of the reference agent with the models, prices, budget and patc
   });
 });
 
-it("gives a format 1 tree the first release's engine, settings and baseline", async () => {
-  await petri.ok(init('old', '--format', '1'));
-  const tree = await client.tree('old');
-  expect(tree).toMatchObject({ format: 1, engine: 1, budget: { calls: 8, tokens: 120_000, sandboxRuns: 32 } });
-  expect(tree.policy).toEqual({ verifications: 2, marginBp: 20_000, maxPBp: 500, tokenMarginBp: 1000, fuel: 2e9 });
-  expect(await client.files('old', 'root')).toEqual(await baselineHarness(1));
-});
-
-it("takes a new project's baseline on engine 1 too, and says why it cannot take the agent", async () => {
-  await petri.ok(['new', 'plain']);
-  const made = await petri.json(init('plain', '--format', '1', '--harness', 'plain'));
-  expect(made.code).toBe('NOT_SCORED');
-  expect(await petri.run(init('no-agent', '--format', '1', '--harness', 'project'))).toMatchObject({
-    code: 4,
-    stderr: expect.stringContaining('needs contract 2 and engine 2'),
-  });
-});
-
-it('names all that format 1 cannot hold', () => {
-  const plan = {
-    tasks: [addTask(1), { ...addTask(2), format: 'python', feedback: 1 }],
-    models: [],
-    prices: [],
-    policy: { patchFiles: 3, patchLines: 9 },
-    budget: { calls: 65, tokens: 1, sandboxRuns: 257 },
-  };
-  expect(() => requireFormatHolds(chooseFormat('a', { asked: 1, hosted: [1, 2] }), plan)).toThrow(
-    /roles.*--price.*--max-files.*--max-lines.*--calls over 64.*--sandbox-runs over 256.*add-2, which has the format python and feedback/s,
-  );
-});
-
-it('makes format 1 on a host that lacks format 2, and says so', async () => {
-  proxy.alter = (url, answer) =>
-    url.pathname === '/v1/host' ? JSON.stringify({ ...JSON.parse(answer), formats: undefined }) : undefined;
-  const there = (...args) => petri.run(init('there', '--url', proxy.url, ...args));
-  expect(await there('--format', '2')).toMatchObject({ code: 5, stderr: expect.stringContaining('lacks format 2') });
-  expect(await there('--max-files', '3')).toMatchObject({ code: 1, stderr: expect.stringContaining('lacks format 2') });
-  expect(await there()).toMatchObject({ code: 0, stderr: expect.stringContaining('so this is a format 1 tree') });
-  expect((await client.tree('there')).format).toBe(1);
-});
-
 it('finishes a tree that the first release left without a root', async () => {
   const { signer } = await ensureIdentity('default', join(petri.dir, 'home-me', 'key.json'));
   const tasks = (await readBench(join(petri.dir, 'tasks'))).map(({ task }) => task);
   await createTree(client, signer, { tree: 'begun', format: 1, tasks, runs: 1 });
-  expect(await petri.json(init('begun'))).toMatchObject({ format: 1, code: 'NOT_SCORED' });
+  expect(await petri.json(init('begun', '--open'))).toMatchObject({ format: 1, code: 'NOT_SCORED' });
 });
 
 it('gives contract 1 to a bare harness that only it fits, in `init` and in `run`', async () => {

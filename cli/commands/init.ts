@@ -1,17 +1,15 @@
 import type { Command } from 'commander';
-import type { NewTree } from '../../client/owner.ts';
 import { TreeName } from '../../schema/fields.ts';
-import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { plural } from '../../schema/words.ts';
 import { readBench, readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
-import { chooseFormat } from '../init/format.ts';
-import { begunFormat, makeTree } from '../init/make.ts';
+import { isAmong, knownTrees, requirePublishable } from '../init/known-tasks.ts';
+import { begunTree, isWhole, makeTree, nameTaken, wasCutShort } from '../init/make.ts';
 import { chooseModels } from '../init/models.ts';
 import { budgetOf, policyOf, type TreeOptions, treeOptions } from '../init/options.ts';
-import { readSealed, seal } from '../init/sealed.ts';
+import { drawSealed, planSealed, readSealed, requireNoSealedOptions } from '../init/sealed.ts';
 import { copyTape, modelOf } from '../live/copy-tape.ts';
 import { note } from '../print/output.ts';
 import { examples, withSession } from '../session/command.ts';
@@ -23,32 +21,46 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
   const source = tapeFrom === undefined ? undefined : await session.audit(tapeFrom);
   const models = chooseModels(options, source?.state.settings);
   if (source) modelOf(source, models.model);
-  const tasks = (await readBench(options.bench ?? packagePath('bench/tasks'))).map(({ task }) => task);
-  const toSeal = await readSealed(options, tasks);
+  const bench = (await readBench(options.bench ?? packagePath('bench/tasks'))).map(({ task }) => task);
+  const named = options.sealed === undefined ? undefined : await readSealed(options.sealed, bench);
   const given = options.harness === undefined ? undefined : await readHarness(options.harness);
 
-  const host = await session.client.host();
-  const begun = await begunFormat(session, tree);
-  const format = chooseFormat(tree, { asked: options.format, begun, hosted: host.formats });
-  const sealing = toSeal && (await seal(session, toSeal, tree, { host: host.key }, solo));
-  const plan: NewTree = {
+  const owner = await session.signer();
+  const begun = await begunTree(session, tree, owner);
+  if (begun && isWhole(begun) && !wasCutShort(begun)) throw nameTaken(tree);
+  const trees = await knownTrees(session, owner, tree);
+  // The replies that are kept would show its tasks, whoever owns it.
+  if (source) trees.push({ name: source.name, shows: isAmong(await source.tasks()), hides: () => false });
+  const drawn = named || options.public ? undefined : await drawSealed(bench, owner, trees);
+  const tasks = bench.filter((task) => !drawn?.includes(task));
+  // The built-in tasks are in the package, so no tree can give them away.
+  if (options.bench !== undefined) requirePublishable(trees, tasks);
+  const sealed = named ?? drawn;
+  if (!sealed) requireNoSealedOptions(options);
+  const toSeal = sealed && planSealed(sealed, options, trees);
+  if (drawn)
+    note(
+      `${drawn.length} of the ${bench.length} tasks are sealed, and decide the verdicts. Keep ${options.bench} from authors. --public seals none.`,
+    );
+
+  // With nothing sealed, a stranger could win with a table of answers. The owner alone is then listed as an author.
+  const keys = { authors: sealed || options.open ? [] : [owner.pub] };
+  const plan = {
     tree,
-    format: format.number,
     title,
     tasks,
     ...models,
     runs,
     solo,
-    sealed: sealing?.upload,
-    keys: sealing?.keys,
+    keys,
     budget: budgetOf(options),
     policy: policyOf(options),
   };
-  async function beforeRoot(settings: TreeCreated, owner: Signer): Promise<void> {
+  async function beforeRoot(settings: TreeCreated): Promise<void> {
     if (source)
       note(`Kept ${plural(await copyTape(source, owner, settings), 'reply', 'replies')} from ${source.name}.`);
   }
-  await makeTree(session, { plan, host, format, given, sealing, beforeRoot });
+  await makeTree(session, { plan, owner, begun, toSeal, dirs: [options.bench, options.sealed], given, beforeRoot });
 }
 
 export function initCommand(program: Command): void {

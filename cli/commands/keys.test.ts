@@ -27,7 +27,9 @@ test('the owner gives and takes roles, and is told what follows', async () => {
   expect(await keysNow()).toMatchObject({ verifiers: [first.pub], recorders: [second.pub], authors: [second.pub] });
   await expect(planted.propose(BODIES.tie)).rejects.toThrow(`petri keys add --author ${author.pub}`);
 
-  expect((await ok(['keys', 'remove', '--author', second.pub])).stderr).toContain('any key may be one');
+  expect(await run(['keys', 'remove', '--author', second.pub])).toMatchObject({ code: 4 });
+  expect((await keysNow()).authors).toEqual([second.pub]);
+  expect((await ok(['keys', 'remove', '--author', second.pub, '--open'])).stderr).toContain('any key may be one');
   expect(await json(['keys'], { as: 'reader' })).toMatchObject({
     revision: 2,
     keys: { authors: [], verifiers: [first.pub] },
@@ -38,6 +40,7 @@ test('the owner gives and takes roles, and is told what follows', async () => {
 test.each([
   ['another key than the owner', ['add', '--recorder', author.pub], 'stranger', 4, "Only the tree's owner"],
   ['a weak key', ['add', '--verifier', `01${'0'.repeat(62)}`], 'me', 1, 'not a sound'],
+  ['removing the last verifier', ['remove', '--verifier', first.pub], 'me', 4, 'any key could be one'],
   ['a key that has no such role', ['remove', '--recorder', author.pub], 'me', 2, 'not one of'],
 ])('%s changes nothing', async (_, args, as, code, message) => {
   const before = await keysNow();

@@ -1,15 +1,12 @@
 import type { Command } from 'commander';
-import { grantsOf, sealedKeyOf } from '../../client/sealing.ts';
+import { changeKeys } from '../../client/owner.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { Key } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
-import type { Signer } from '../../schema/keys.ts';
 import { parseShape } from '../../schema/parse.ts';
-import type { Grant } from '../../schema/sealed.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
 import type { TreeView } from '../../schema/views.ts';
-import { keyHolders, keysLacking } from '../../tree/rules/sealed.ts';
-import type { TreeState } from '../../tree/rules/state.ts';
+import { keyHolders } from '../../tree/rules/sealed.ts';
 import { treeView } from '../../tree/views/views.ts';
 import { note, table, warn } from '../print/output.ts';
 import { withSession } from '../session/command.ts';
@@ -21,7 +18,7 @@ const ROLES = [
   ['author', 'authors', 'any key'],
 ] as const;
 
-type Named = Partial<Record<(typeof ROLES)[number][0], string[]>>;
+type Named = Partial<Record<(typeof ROLES)[number][0], string[]>> & { open?: boolean };
 
 function show(
   session: Session,
@@ -33,23 +30,13 @@ function show(
   session.print({ tree, owner, revision, keys }, () => table([['owner', owner], ['host', keys.host], ...rows]));
 }
 
-async function grantsFor(state: TreeState, owner: Signer, keys: TreeKeys): Promise<Grant[] | undefined> {
-  const lacking = owner.pub === state.owner ? keysLacking(state, keys) : [];
-  if (lacking.length === 0) return undefined;
-  return grantsOf({ tree: state.settings.tree, owner: owner.pub, identity: await sealedKeyOf(state, owner) }, lacking);
-}
-
 async function change(session: Session, edit: (keys: TreeKeys) => TreeKeys): Promise<void> {
-  const served = await session.client.tree(await session.treeName());
-  // A host that slipped a key of its own into a list would be given the sealed key, so then the log is audited.
-  const state = served.sealed && (await session.audit(await session.treeName())).state;
-  const view = state ? treeView(state) : served;
+  // The owner signs whole lists, so they come from the audited log: a host could slip a key of its own into its view.
+  const { state } = await session.audit(await session.treeName());
+  const view = treeView(state);
   const keys = edit(view.keys);
   if (JSON.stringify(keys) === JSON.stringify(view.keys)) return show(session, view);
-  const revision = view.revision + 1;
-  const owner = await session.signer();
-  const grants = state && (await grantsFor(state, owner, keys));
-  await session.client.append(owner, { type: 'KeysChanged', tree: view.tree, revision, keys, grants });
+  const { revision, grants } = await changeKeys(session.client, await session.signer(), state, keys);
   if (grants) note(`Gave the sealed key to ${grants.map(({ key }) => shortId(key)).join(', ')}.`);
   const holders = (of: TreeKeys): string[] => keyHolders(view.owner, of);
   if (view.sealed && holders(view.keys).some((key) => !holders(keys).includes(key)))
@@ -57,7 +44,7 @@ async function change(session: Session, edit: (keys: TreeKeys) => TreeKeys): Pro
   for (const [role, list, none] of ROLES) {
     if (none !== 'any key') continue;
     if (keys[list].length === 0 && view.keys[list].length > 0)
-      warn(`The tree now lists no ${role}, so any key may be one.`);
+      note(`The tree now lists no ${role}, so any key may be one.`);
     if (keys[list].length > 0 && view.keys[list].length === 0) warn(`From now on only listed keys may be ${list}.`);
   }
   const short = view.policy.verifications - keys.verifiers.length;
@@ -70,12 +57,18 @@ function edited(keys: TreeKeys, named: Named, adding: boolean): TreeKeys {
   if (ROLES.every(([role]) => !named[role]))
     throw new PetriError('bad-input', 'Name a key with --verifier, --recorder or --author.');
   const result = { ...keys };
-  for (const [role, list] of ROLES) {
+  for (const [role, list, none] of ROLES) {
     const given = (named[role] ?? []).map((key) => parseShape(Key, key.trim().toLowerCase(), `--${role}`));
     const absent = given.find((key) => !keys[list].includes(key));
     if (!adding && absent)
       throw new PetriError('not-found', `${absent} is not one of the tree's ${list}. \`petri keys\` lists them.`);
     result[list] = adding ? [...new Set([...keys[list], ...given])] : keys[list].filter((key) => !given.includes(key));
+    if (none === 'any key' && given.length > 0 && result[list].length === 0 && !named.open) {
+      throw new PetriError(
+        'refused',
+        `With no ${role} listed, any key could be one, so nothing was changed. List another first with \`petri keys add --${role} KEY\`, which may be your own, or add --open.`,
+      );
+    }
   }
   return result;
 }
@@ -94,6 +87,7 @@ export function keysCommand(program: Command): void {
   ] as const) {
     const command = keys.command(verb).description(description);
     for (const [role] of ROLES) command.option(`--${role} <key...>`, `a public key, as \`petri id show\` prints it`);
+    if (verb === 'remove') command.option('--open', 'remove the last author or verifier, so that any key may be one');
     command.action(
       withSession((session, named: Named) => change(session, (current) => edited(current, named, verb === 'add'))),
     );

@@ -30,6 +30,7 @@ const readme = (steps: string[]): string => `# A Petri project
 | \`held-out/\` | Tasks that no tree sees, to show whether a gain carries over. |
 
 The sealed tasks decide the verdicts, so keep \`tasks/\` and \`sealed/\` from whoever proposes changes, agents included.
+Git ignores both, and \`held-out/\`, so back them up in another way.
 
 Make a tree, and record the model's replies to its root. Recording needs \`ANTHROPIC_API_KEY\`. For another server,
 give \`init\` the option \`--model openai:ID\`, and set \`OPENAI_BASE_URL\` and \`OPENAI_API_KEY\`.
@@ -47,6 +48,9 @@ petri evals head --bench held-out --against root --mode live
 petri checkout head winner
 \`\`\`
 `;
+
+/** Any of the tasks may be sealed later, and a commit cannot be taken back. So only `public/` is for git. */
+const GITIGNORE = '.petri/\npetri-work/\n/tasks/\n/sealed/\n/held-out/\n';
 
 const TEXT_TYPES = 'text-imports.d.ts';
 
@@ -68,7 +72,7 @@ async function scaffold(session: Session, dir: string, { agent = false }: { agen
     { path: 'README.md', contents: readme(steps) },
     { path: 'tsconfig.json', contents: `${JSON.stringify(TSCONFIG, undefined, 2)}\n` },
     { path: TEXT_TYPES, contents: await readTextFile(packagePath(`examples/${TEXT_TYPES}`)) },
-    { path: '.gitignore', contents: '.petri/\npetri-work/\n/sealed/\n' },
+    { path: '.gitignore', contents: GITIGNORE },
   ];
   await writeFolder(dir, files);
 

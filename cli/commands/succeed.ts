@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { TreeName } from '../../schema/fields.ts';
-import { NEWEST_FORMAT } from '../../schema/formats.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { modelsOf } from '../../schema/settings.ts';
 import { plural } from '../../schema/words.ts';
@@ -10,12 +9,18 @@ import { admitSuccession, asPredecessor, lessonsOf, refuseSecond } from '../../t
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { auditServer, requireSound } from '../backup/server.ts';
 import { readBench, readHarness } from '../files/folders.ts';
-import { chooseFormat } from '../init/format.ts';
-import { carryTapes, inheritHarness, inheritKeys, inheritSettings, inheritSpareKeys } from '../init/inherit.ts';
-import { carrySealedTapes, inheritSealed } from '../init/inherit-sealed.ts';
-import { begunFormat, makeTree } from '../init/make.ts';
+import {
+  carrySealedTapes,
+  carryTapes,
+  inheritHarness,
+  inheritKeys,
+  inheritSealed,
+  inheritSettings,
+  inheritSpareKeys,
+} from '../init/inherit.ts';
+import { knownTrees, requirePublishable } from '../init/known-tasks.ts';
+import { begunTree, makeTree, nameTaken } from '../init/make.ts';
 import { type TreeOptions, treeOptions } from '../init/options.ts';
-import { readSealed, seal } from '../init/sealed.ts';
 import { requireWritable } from '../live/recording.ts';
 import { note } from '../print/output.ts';
 import { examples, withSession } from '../session/command.ts';
@@ -37,31 +42,31 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
       'bad-input',
       "A successor keeps its predecessor's replies. Name that tree with --tree, not --tape-from.",
     );
-  if (options.format === 1)
-    throw new PetriError('bad-input', 'A format 1 tree cannot name a predecessor. Leave out --format.');
-  // A run that was cut short has left a tree with no root, whose first entry must be signed again as it is.
-  const begun = session.hasLedger && (await begunFormat(session, tree)) ? await client.tree(tree) : undefined;
-  const old = await session.audit(await session.treeName(begun?.predecessor?.tree));
   const owner = await session.signer();
+  // A run that was cut short has left a tree whose first entry must be signed again as it is.
+  const begun = await begunTree(session, tree, owner);
+  const named = begun?.state.settings.predecessor;
+  const old = await session.audit(await session.treeName(named?.tree));
+  if (begun && named?.genesis !== old.state.origin) throw nameTaken(tree);
   const { successor } = await client.tree(old.name);
   if (successor && successor.tree !== tree) refuseSecond(old.name, successor.tree);
   if (!old.state.succeeded) admitSuccession(old.state, owner.pub);
   await requireWritable({ tree: old });
 
   const state = await soundState(session, old.name);
-  const predecessor = begun?.predecessor ?? asPredecessor(state);
+  const predecessor = named ?? asPredecessor(state);
   const tasks =
     options.bench === undefined ? await old.tasks() : (await readBench(options.bench)).map(({ task }) => task);
   const given = await (options.harness === undefined
     ? inheritHarness(old, predecessor.head)
     : readHarness(options.harness));
   const kept = inheritSettings(state, tasks, options);
-  const { toSeal, shares } = await inheritSealed(old, await readSealed(options, tasks), tasks, owner);
-  const host = await client.host();
-  const format = chooseFormat(tree, { asked: options.format ?? NEWEST_FORMAT, hosted: host.formats });
-  const keys = inheritKeys(state, host.key);
+  const trees = await knownTrees(session, owner, tree);
+  if (options.bench !== undefined) requirePublishable(trees, tasks);
+  const toSeal = await inheritSealed(old, tasks, options, { owner, trees });
+  const shares = trees.some(({ origin, hides }) => origin === state.origin && toSeal?.tasks.some(hides));
+  const keys = inheritKeys(state, options, toSeal !== undefined);
   if (kept.solo) inheritSpareKeys(old.name, tree);
-  const sealing = toSeal && (await seal(session, toSeal, tree, keys, kept.solo));
 
   async function beforeRoot(): Promise<void> {
     const made = (await AuditedTree.open(client, tree)).state;
@@ -71,20 +76,11 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
     }
     note(`Kept ${plural(await carryTapes(old, owner, made), 'reply', 'replies')} from ${old.name}.`);
     const keepsModel = modelsOf(made.settings).some((model) => modelsOf(state.settings).includes(model));
-    if (shares && keepsModel) await carrySealedTapes(client, owner, state, made);
+    if (shares && keepsModel) await carrySealedTapes(old, owner, made);
   }
-  const link = { predecessor, lessons: begun ? undefined : lessonsOf(state) };
-  const plan = {
-    ...kept,
-    tree,
-    format: format.number,
-    tasks,
-    keys: sealing?.keys ?? keys,
-    sealed: sealing?.upload,
-    ...link,
-  };
+  const plan = { ...kept, tree, tasks, keys, predecessor, lessons: begun ? undefined : lessonsOf(state) };
   const hypothesis = options.harness === undefined ? `This harness was the head of ${old.name}.` : undefined;
-  await makeTree(session, { plan, host, format, given, hypothesis, sealing, beforeRoot });
+  await makeTree(session, { plan, owner, begun, toSeal, dirs: [options.sealed], given, hypothesis, beforeRoot });
 }
 
 export function succeedCommand(program: Command): void {
@@ -95,7 +91,7 @@ export function succeedCommand(program: Command): void {
   treeOptions(command);
   for (const option of command.options) {
     option.description = option.description.replace(/ \(default: .*\)$/, '');
-    option.hideHelp(option.long === '--tape-from' || option.long === '--format');
+    option.hideHelp(option.long === '--tape-from');
   }
   command
     .addHelpText(

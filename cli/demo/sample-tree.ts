@@ -12,7 +12,6 @@ import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
-import { chooseFormat, requireFormatHolds } from '../init/format.ts';
 import { stateFolder } from '../local/state-folder.ts';
 import type { Session } from '../session/session.ts';
 import { lookAt } from './look.ts';
@@ -23,18 +22,14 @@ const throwawayKey = (session: Session, name: string): Promise<Signer> =>
   session.signer(name, join(stateFolder(), 'demo', `${name}.json`));
 
 /** A tree that an earlier release began is gone on with as it is. */
-async function openTree(session: Session, owner: Signer, plan: NewTree, hosted: number[]): Promise<AuditedTree> {
+async function openTree(session: Session, owner: Signer, plan: NewTree): Promise<AuditedTree> {
   const { tree } = plan;
-  const format = chooseFormat(tree, { hosted });
-  requireFormatHolds(format, plan);
-  await createTree(session.client, owner, { ...plan, format: format.number, solo: true }).catch(
-    async (error: unknown) => {
-      if (!(error instanceof PetriError && error.code === 'conflict')) throw error;
-      if ((await session.client.tree(tree)).owner === owner.pub) return;
-      const remedy = session.url ? 'Read it with `petri tree`.' : 'Set PETRI_STATE to a new folder for a fresh one.';
-      throw new PetriError('conflict', `A tree named ${tree} exists, and this demo did not make it. ${remedy}`);
-    },
-  );
+  await createTree(session.client, owner, { ...plan, solo: true }).catch(async (error: unknown) => {
+    if (!(error instanceof PetriError && error.code === 'conflict')) throw error;
+    if ((await session.client.tree(tree)).owner === owner.pub) return;
+    const remedy = session.url ? 'Read it with `petri tree`.' : 'Set PETRI_STATE to a new folder for a fresh one.';
+    throw new PetriError('conflict', `A tree named ${tree} exists, and this demo did not make it. ${remedy}`);
+  });
   return session.audit(tree);
 }
 
@@ -57,7 +52,7 @@ export async function buildSampleTree(
   const { client } = session;
   const name = sample.plan.tree;
   // The ledger makes the state folder, so it is opened before any key is put there.
-  const { formats } = await client.host();
+  await client.host();
   const [owner, author, spares] = await Promise.all([
     throwawayKey(session, 'owner'),
     throwawayKey(session, 'author'),
@@ -66,12 +61,7 @@ export async function buildSampleTree(
   const verifiers = spares.map(({ pub }) => pub);
   const sealed =
     sample.sealed && (await sealTasks(sample.sealed, { tree: name, owner: owner.pub }, [owner.pub, ...verifiers]));
-  const tree = await openTree(
-    session,
-    owner,
-    { ...sample.plan, ...(sealed && { sealed, keys: { verifiers } }) },
-    formats,
-  );
+  const tree = await openTree(session, owner, { ...sample.plan, ...(sealed && { sealed, keys: { verifiers } }) });
   const { settings } = tree.state;
   // The verifier syncs its own copy at the same time.
   const recorderTree = await AuditedTree.open(client, name);

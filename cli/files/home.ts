@@ -1,13 +1,14 @@
 // PETRI_HOME: the user's key, and what this user has seen of remote trees.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { Id, Key, TreeName } from '../../schema/fields.ts';
 import { randomSeed, type Signer, signerFromSeed } from '../../schema/keys.ts';
 import { type Memory, Seen } from '../../verifier/audited-tree.ts';
+import { ignore } from './gitignore.ts';
 import { createPrivate, readPrivate, writePrivate } from './private.ts';
 
 /** A folder named by a setting. A shell leaves `~` as it is when the value is quoted. */
@@ -54,6 +55,8 @@ export async function ensureIdentity(label: string, path = keyPath()): Promise<I
     createPrivate(path, { protocol: 'petri/key/1', label, key: (await signerFromSeed(seed)).pub, seed });
   const identity = await readIdentity(path);
   if (!identity) throw new PetriError('environment', `${path} cannot be read. Move it away, then run this again.`);
+  // A key opens the sealed tasks of each tree that lists it.
+  ignore(dirname(path), `/${basename(path)}`);
   return { ...identity, created };
 }
 

@@ -1,18 +1,28 @@
 // What a successor keeps of its predecessor, unless an option says otherwise.
 import { cpSync, existsSync } from 'node:fs';
 import type { NewTree } from '../../client/owner.ts';
+import { postSealedReplies, type SealedPlan, sealedKeyOf } from '../../client/sealing.ts';
+import { decryptParts } from '../../schema/encryption.ts';
+import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Signer } from '../../schema/keys.ts';
-import { readVersionFiles } from '../../schema/objects.ts';
+import { readObject, readVersionFiles } from '../../schema/objects.ts';
 import { CONTRACT_PATH } from '../../schema/patch.ts';
+import { SealedPart, SealedTape } from '../../schema/sealed.ts';
 import { defaultPolicy, modelsOf, type TreeKeys } from '../../schema/settings.ts';
 import { servedIn } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
+import { oneLine } from '../../schema/text.ts';
+import { plural } from '../../schema/words.ts';
 import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { SealedTasks } from '../../verifier/sealed-tasks.ts';
+import { note } from '../print/output.ts';
 import { sparePaths } from '../session/session.ts';
+import { type KnownTree, looksGone, requireUnseen } from './known-tasks.ts';
 import { chooseModels } from './models.ts';
 import { budgetOf, policyOf, type TreeOptions } from './options.ts';
+import { type KeptSet, planSealed, readSealed, requireNoSealedOptions } from './sealed.ts';
 
 export function inheritSettings(
   old: TreeState,
@@ -39,10 +49,61 @@ export function inheritSettings(
   };
 }
 
-/** A key that has been the host never votes and never holds the sealed key, and a new tree would not know that. */
-export function inheritKeys({ keys, hosts, sealed }: TreeState, host: string): TreeKeys {
-  const kept = (list: string[]): string[] => (sealed ? list.filter((key) => !hosts.has(key)) : list);
-  return { host, verifiers: kept(keys.verifiers), recorders: kept(keys.recorders), authors: keys.authors };
+/**
+ * A key that has been the host never votes and never holds the sealed key, and a new tree would not know that. An empty
+ * list admits any key, so one that must stay closed lists the owner.
+ */
+export function inheritKeys(
+  { keys, hosts, owner, sealed }: TreeState,
+  { open }: TreeOptions,
+  isSealed: boolean,
+): Omit<TreeKeys, 'host'> {
+  const kept = (list: string[]): string[] => list.filter((key) => !hosts.has(key));
+  const closed = (list: string[]): string[] => (list.length > 0 ? list : [owner]);
+  // It was the sealed tasks that let any key propose.
+  const authors = sealed && !isSealed ? closed(keys.authors) : keys.authors;
+  return {
+    verifiers: keys.verifiers.length > 0 ? closed(kept(keys.verifiers)) : [],
+    recorders: kept(keys.recorders),
+    authors: open ? [] : authors,
+  };
+}
+
+async function keptSet(old: AuditedTree, owner: Signer, trees: readonly KnownTree[]): Promise<KeptSet | undefined> {
+  const { state, objects, name } = old;
+  if (!state.sealed) return undefined;
+  const { set, identity } = state.sealed;
+  const ask = 'Name new tasks to seal with --sealed DIR.';
+  if (identity) throw new PetriError('refused', `The sealed tasks of ${name} are public now. ${ask}`);
+  const { tasks } = (await SealedTasks.open(state, objects, owner)).bench;
+  requireUnseen(trees, tasks);
+  const spent = looksGone(trees, tasks, set.looks);
+  if (spent >= set.looks) throw new PetriError('refused', `The looks of ${name} are all spent. ${ask}`);
+  note(`The sealed tasks carry over, with the ${plural(set.looks - spent, 'look')} left.`);
+  return { tasks, set: { ...set, ...(spent > 0 && { spent }) }, identity: await sealedKeyOf(state, owner) };
+}
+
+/** With no new tasks to seal, the old ones go on with the looks that they have left. `open` are the new public tasks. */
+export async function inheritSealed(
+  old: AuditedTree,
+  open: readonly Task[],
+  options: TreeOptions,
+  { owner, trees }: { owner: Signer; trees: readonly KnownTree[] },
+): Promise<SealedPlan | KeptSet | undefined> {
+  if (options.sealed !== undefined) {
+    const { runs, looks } = old.state.sealed?.set ?? {};
+    const sizes = { sealedRuns: options.sealedRuns ?? runs, looks: options.looks ?? looks };
+    return planSealed(await readSealed(options.sealed, open), sizes, trees);
+  }
+  requireNoSealedOptions(options);
+  const kept = options.public ? undefined : await keptSet(old, owner, trees);
+  const clash = open.find(({ id }) => kept?.tasks.some((task) => task.id === id));
+  if (clash)
+    throw new PetriError(
+      'bad-input',
+      `The id ${oneLine(clash.id)} is that of a sealed task in ${old.name}. Change it.`,
+    );
+  return kept;
 }
 
 export function inheritSpareKeys(from: string, to: string): void {
@@ -72,4 +133,22 @@ export async function carryTapes(old: AuditedTree, owner: Signer, to: TreeState)
     replies += count;
   }
   return replies;
+}
+
+/** Under the same key a tape is only named again. Under a new one it is opened on this machine and sealed afresh. */
+export async function carrySealedTapes(
+  { client, state: from }: AuditedTree,
+  owner: Signer,
+  to: TreeState,
+): Promise<void> {
+  const identity = await sealedKeyOf(from, owner);
+  for (const { parts, source } of from.sealed?.tapes ?? []) {
+    if (from.sealed?.set.recipient === to.sealed?.set.recipient) {
+      await client.append(owner, { type: 'SealedTapeRecorded', ...tiedTo(to), parts, source });
+      continue;
+    }
+    const read = await Promise.all(parts.map((id) => readObject(client.objects, id, SealedPart)));
+    const tape = await decryptParts(identity, read, SealedTape);
+    await postSealedReplies(client, owner, to, tape?.replies ?? [], source);
+  }
 }

@@ -1,103 +1,210 @@
-// What `init` and `succeed` share: trying the root, then creating the tree.
+// What `init` and `succeed` share: trying the root, then creating the tree. A command that was cut short can be run again.
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
 import { createTree, type NewTree, submitRoot, treeSettings } from '../../client/owner.ts';
+import type { SealedPlan, SealedUpload } from '../../client/sealing.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
+import { contentId, harnessId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
-import type { HostView } from '../../schema/views.ts';
+import { Grant, SealedPart, SealedSet } from '../../schema/sealed.ts';
+import type { TreeKeys } from '../../schema/settings.ts';
+import type { VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
+import { fewestSealedGains, type LookTerms } from '../../tree/rules/look-test.ts';
+import { keyHolders } from '../../tree/rules/sealed.ts';
 import { whyNoWin } from '../../tree/views/explain.ts';
 import { powerOf, powerText } from '../../tree/views/power.ts';
-import { noteMade } from '../files/home.ts';
+import { AuditedTree } from '../../verifier/audited-tree.ts';
+import { SealedTasks } from '../../verifier/sealed-tasks.ts';
+import { homeFolder, noteMade } from '../files/home.ts';
+import { readPrivate, writePrivate } from '../files/private.ts';
 import { banner, note, waitingFor, warn } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import type { Session } from '../session/session.ts';
 import { baselineHarness } from '../workspace/contract.ts';
-import { type FormatChoice, requireFormatHolds } from './format.ts';
-import { checkRoot } from './root.ts';
-import type { Sealing } from './sealed.ts';
+import { keepFromGit } from './git.ts';
+import { checkRoot, countRunnable } from './root.ts';
+import { type KeptSet, seal } from './sealed.ts';
 
-export function unlessAbsent(error: unknown): undefined {
-  if (!(error instanceof PetriError && error.code === 'not-found')) throw error;
+export const nameTaken = (tree: string): PetriError =>
+  new PetriError('conflict', `Tree ${tree} already exists. Choose another name.`);
+
+/** The tree of this name, which an earlier run of the same command may have begun. */
+export async function begunTree(session: Session, tree: string, owner: Signer): Promise<AuditedTree | undefined> {
+  if (!session.hasLedger) return undefined;
+  const view = await session.client.tree(tree).catch((error: unknown) => {
+    if (!(error instanceof PetriError && error.code === 'not-found')) throw error;
+  });
+  if (view && view.owner !== owner.pub) throw nameTaken(tree);
+  return view ? AuditedTree.open(session.client, tree) : undefined;
 }
 
-/** A tree whose root is absent or blocked may be given one by the same command that made it. Gives its format. */
-export async function begunFormat({ client }: Session, tree: string): Promise<number | undefined> {
-  const root = await client.version(tree, 'root').catch(unlessAbsent);
-  if (root && root.status !== 'blocked')
-    throw new PetriError('conflict', `Tree ${tree} already exists. Choose another name.`);
-  return (await client.tree(tree).catch(unlessAbsent))?.format;
-}
+/** The root comes last, so a tree that has one is whole. One that is blocked may be replaced. */
+export const isWhole = ({ state: { root } }: AuditedTree): boolean => root !== undefined && root.status !== 'blocked';
+
+/** A file that exists from a command's first write until its answer. */
+const progressPath = (host: string, tree: string): string =>
+  join(homeFolder(), 'making', `${contentId({ host, tree })}.json`);
+
+export const wasCutShort = ({ state, name }: AuditedTree): boolean => existsSync(progressPath(state.keys.host, name));
+
+/** Encryption is random, and a command that is run again must sign the same first entry. So the ciphertext is kept. */
+const Progress = z.object({
+  plan: z.string(),
+  upload: z.object({ set: SealedSet, grants: z.array(Grant), parts: z.array(SealedPart) }).optional(),
+});
 
 export interface Making {
-  plan: NewTree;
-  host: HostView;
-  format: FormatChoice;
+  plan: Omit<NewTree, 'sealed' | 'format'>;
+  owner: Signer;
+  begun?: AuditedTree;
+  toSeal?: SealedPlan | KeptSet;
+  /** The folders that the tasks were read from. */
+  dirs: (string | undefined)[];
   /** The root's files. Without them it is the built-in baseline. */
   given?: SourceFile[];
   hypothesis?: string;
-  sealing?: Sealing;
-  /** The root comes last, so a command that was cut short can be run again, and this with it. */
-  beforeRoot(settings: TreeCreated, owner: Signer): Promise<void>;
+  beforeRoot(settings: TreeCreated): Promise<void>;
+}
+
+/** Only listed keys may report on a look, so a sealed solo tree lists its spare ones. */
+async function keysOf(session: Session, { plan, toSeal }: Making, host: string): Promise<TreeKeys> {
+  const keys = { verifiers: [], recorders: [], authors: [], ...plan.keys, host };
+  const spares = toSeal && plan.solo ? await session.spareSigners(plan.tree) : [];
+  return { ...keys, verifiers: [...new Set([...keys.verifiers, ...spares.map(({ pub }) => pub)])] };
+}
+
+/** The sealed set of a tree that exists, if it is the one that is planned. */
+async function sameSet(
+  { state, objects }: AuditedTree,
+  plan: SealedPlan | KeptSet,
+  owner: Signer,
+): Promise<SealedUpload> {
+  const { sealed: set, grants = [], tree } = state.settings;
+  if (!set) throw nameTaken(tree);
+  const { runs = set.runs, looks = set.looks } = 'set' in plan ? plan.set : plan;
+  const { bench } = await SealedTasks.open(state, objects, owner);
+  if (contentId(bench.tasks) !== contentId(plan.tasks) || runs !== set.runs || looks !== set.looks)
+    throw nameTaken(tree);
+  return { set, grants, parts: [] };
+}
+
+function requireEnough(terms: LookTerms, runnable: number): void {
+  const fewest = fewestSealedGains(terms);
+  if (runnable >= fewest) return;
+  const which = runnable < terms.sealed.tasks ? ' that can run' : '';
+  throw new PetriError(
+    'refused',
+    `With ${plural(runnable, 'sealed task')}${which}, no version could ever be confirmed, so no tree was made. A look needs at least ${fewest}. Seal more tasks with --sealed DIR, allow fewer --looks, or seal none with --public.`,
+  );
+}
+
+function nextSteps({ keys, policy, sealed, solo }: TreeCreated, owner: string): string[] {
+  const lacking = policy.verifications - keys.verifiers.length;
+  const authors = keys.authors.every((key) => key === owner) ? 'you' : 'you and its listed authors';
+  return [
+    keys.authors.length > 0
+      ? `Only ${authors} may propose versions. List another author with \`petri keys add --author KEY\`.`
+      : !sealed && 'Any key may propose versions, and can fit them to the public tasks.',
+    sealed &&
+      lacking > 0 &&
+      `A look needs ${policy.verifications} listed verifiers. Ask each for \`petri id show\`, and list them with \`petri keys add --verifier KEY KEY\`. To work alone, make the tree with --solo.`,
+    sealed &&
+      `When a version gains on the public tasks, \`petri confirm ID${solo ? ' --solo' : ''}\` tries it on the sealed ones.`,
+  ].filter((step) => typeof step === 'string');
+}
+
+function report(session: Session, settings: TreeCreated, { plan, owner }: Making, root: VersionDetail): void {
+  const { tree, bench, model, models, prices, predecessor, format = 1, budget, policy, sealed, keys } = settings;
+  const { id, status, code, reason, next } = root;
+  const size = sealed
+    ? `${plural(plan.tasks.length, 'public task')}, ${plural(sealed.tasks, 'sealed task')}, model ${model}`
+    : `${plural(plan.tasks.length, 'task')}, model ${model}, margin ${policy.marginBp}bp`;
+  const steps = nextSteps(settings, owner.pub);
+  banner(root.trust);
+  session.print(
+    {
+      ...{
+        tree,
+        root: id,
+        bench,
+        tasks: plan.tasks.length,
+        model,
+        models,
+        prices,
+        predecessor,
+        format,
+        budget,
+        policy,
+      },
+      sealed: sealed && { tasks: sealed.tasks, runs: sealed.runs, looks: sealed.looks, ...powerOf({ policy, sealed }) },
+      looksLeft: sealed && sealed.looks - (sealed.spent ?? 0),
+      ...{ keys, status, code, reason, next, steps },
+    },
+    () => [`Made tree ${tree}: ${size}. Its root:`, versionText(root), steps.join('\n')].join('\n\n'),
+  );
 }
 
 export async function makeTree(session: Session, making: Making): Promise<void> {
   const { client, url } = session;
-  const { plan, host, format, given, hypothesis, sealing, beforeRoot } = making;
-  const { tree, tasks, solo, model, models, prices, predecessor } = plan;
-  requireFormatHolds(format, plan);
-  if (format.why)
-    note(`${format.why}, so this is a format ${format.number} tree, on engine ${format.engine}.`, 'yellow');
-  const planned = treeSettings(plan, host.key);
-  const { policy, budget } = planned;
+  const { owner, begun, toSeal, given } = making;
+  const { tree, tasks, solo } = making.plan;
+  const host = await client.host();
+  const whole = begun && isWhole(begun) ? begun : undefined;
 
-  const files = given ?? (await baselineHarness(format.engine));
-  const harness = await checkRoot({ sandbox: session.sandbox(), settings: planned }, files, tasks);
-  const terms = planned.sealed && { policy, sealed: planned.sealed };
-  const power = terms && powerOf(terms);
-  if (terms) (power?.smallestGainBp ? note : warn)(powerText(terms, budget.calls));
-  const noWin = !terms && whyNoWin(policy, tasks.length);
+  const keys = await keysOf(session, making, host.key);
+  const holders = keyHolders(owner.pub, keys);
+  const path = progressPath(host.key, tree);
+  const planId = contentId({ toSeal, holders });
+  const earlier = readPrivate(path, Progress);
+  const kept = earlier?.plan === planId ? earlier.upload : undefined;
+  const upload =
+    toSeal &&
+    (kept ?? (await (begun ? sameSet(begun, toSeal, owner) : seal(toSeal, { tree, owner: owner.pub }, holders))));
+  const plan: NewTree = { ...making.plan, format: begun?.state.format.number, keys, sealed: upload };
+  const settings = treeSettings(plan, host.key);
+  if (begun && contentId(settings) !== contentId(begun.state.settings)) {
+    if (whole) throw nameTaken(tree);
+    throw new PetriError(
+      'conflict',
+      `Tree ${tree} already exists, with other settings and no root. Give the options that began it, or choose another name.`,
+    );
+  }
+
+  const { policy, budget, sealed, engine } = settings;
+  const evaluator = { sandbox: session.sandbox(), settings };
+  if (sealed && toSeal) {
+    requireEnough({ policy, sealed }, await countRunnable(evaluator, toSeal.tasks));
+    note(powerText({ policy, sealed }, budget.calls));
+  }
+  const harness = await checkRoot(evaluator, given ?? (await baselineHarness(engine)), tasks);
+  const noWin = !sealed && whyNoWin(policy, tasks.length);
   if (noWin)
     warn(
       `A bench of ${plural(tasks.length, 'task')} is too small for any win: ${noWin}. Add tasks, or set --margin and --max-p.`,
     );
-  const unsealed = terms ? ' Only the sealed tasks and their replies are encrypted.' : '';
+  const unsealed = sealed ? ' Only the sealed tasks and their replies are encrypted.' : '';
   if (url && !host.private) note(`Everything on ${url} is public, tasks and tests included.${unsealed}`, 'yellow');
+  if (toSeal)
+    await keepFromGit(
+      toSeal.tasks,
+      making.dirs.filter((dir) => dir !== undefined),
+    );
 
-  const owner = await session.signer();
-  const settings = await createTree(client, owner, plan);
-  if (url) noteMade(url, tree);
-  if (solo) await session.spareSigners(tree);
-  await beforeRoot(settings, owner);
-  const id = await submitRoot(client, owner, settings, harness, hypothesis);
+  let id = whole?.state.root?.id;
+  if (id === undefined) {
+    writePrivate(path, { plan: planId, upload });
+    await createTree(client, owner, plan);
+    if (url) noteMade(url, tree);
+    if (solo) await session.spareSigners(tree);
+    await making.beforeRoot(settings);
+    id = await submitRoot(client, owner, settings, harness, making.hypothesis);
+  }
   const root = await waitingFor("the host's check", client.checked(tree, id));
-  if (root.status !== 'blocked') sealing?.forget();
-  if (terms && planned.keys.verifiers.length < policy.verifications)
-    note(`A look needs ${policy.verifications} listed verifiers. List them with \`petri keys add --verifier KEY\`.`);
-
-  banner(root.trust);
-  const { status, code, reason, next } = root;
-  session.print(
-    {
-      tree,
-      root: id,
-      bench: settings.bench,
-      tasks: tasks.length,
-      model,
-      models,
-      prices,
-      predecessor,
-      format: format.number,
-      budget,
-      policy,
-      sealed: terms && { tasks: terms.sealed.tasks, runs: terms.sealed.runs, looks: terms.sealed.looks, ...power },
-      looksLeft: terms && terms.sealed.looks - (terms.sealed.spent ?? 0),
-      status,
-      code,
-      reason,
-      next,
-    },
-    () =>
-      `Made tree ${tree}: ${plural(tasks.length, 'task')}, model ${model}, ${terms ? plural(terms.sealed.tasks, 'sealed task') : `margin ${policy.marginBp}bp`}. Its root:\n\n${versionText(root)}`,
-  );
+  if (root.harness !== harnessId(harness)) throw nameTaken(tree);
+  report(session, settings, making, root);
+  if (root.status !== 'blocked') rmSync(path, { force: true });
 }

@@ -1,10 +1,12 @@
-import type { Command } from 'commander';
-import { NEWEST_FORMAT } from '../../schema/formats.ts';
+import { type Command, Option } from 'commander';
 import { LIMITS } from '../../schema/limits.ts';
 import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS, MOST_LOOKS } from '../../schema/sealed.ts';
 import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS, type Policy } from '../../schema/settings.ts';
 import { integer } from '../session/command.ts';
 import { addModelFlag, addPriceFlag, type ModelFlag, type PriceFlag } from './models.ts';
+
+/** The smallest bench of which `init` seals a share by itself. */
+export const SEALS_FROM = 30;
 
 /** What a command that makes a tree is told. No option has a default here, so one that was left out can be told apart. */
 export interface TreeOptions {
@@ -23,7 +25,8 @@ export interface TreeOptions {
   margin?: number;
   maxP?: number;
   solo?: boolean;
-  format?: number;
+  public?: boolean;
+  open?: boolean;
   sealed?: string;
   sealedRuns?: number;
   looks?: number;
@@ -54,7 +57,12 @@ export function treeOptions(command: Command): Command {
   const { calls, tokens, sandboxRuns } = DEFAULT_BUDGET;
   return command
     .option('--bench <dir>', 'a folder of tasks (default: the built-in tasks)')
-    .option('--sealed <dir>', 'a folder of tasks that authors never see, and that decide the verdicts')
+    .option(
+      '--sealed <dir>',
+      `a folder of tasks that authors never see, and that decide the verdicts (default: two thirds of a bench of ${SEALS_FROM} or more)`,
+    )
+    .addOption(new Option('--public', 'seal no tasks').conflicts(['sealed', 'sealedRuns', 'looks']))
+    .option('--open', 'take versions from any key, even though no task is sealed')
     .option('--sealed-runs <n>', `runs of each sealed task (default: ${DEFAULT_SEALED_RUNS})`, integer(1, LIMITS.runs))
     .option(
       '--looks <n>',
@@ -98,10 +106,5 @@ export function treeOptions(command: Command): Command {
       "the sign test's largest p, or what all the looks share; 10000 turns the sign test off (default: 500)",
       integer(1, 10_000),
     )
-    .option('--solo', 'keep two spare keys here for `verify --solo`; every view then says self-verified')
-    .option(
-      '--format <n>',
-      `1 makes a tree as the first release did, on engine 1 (default: ${NEWEST_FORMAT})`,
-      integer(1),
-    );
+    .option('--solo', 'keep two spare keys here for `verify --solo`; every view then says self-verified');
 }

@@ -44,6 +44,16 @@ async function warnOfUnrunnable({ sandbox, settings }: Evaluator, tasks: readonl
   }
 }
 
+/** How many of the sealed tasks a harness could pass. The others are not named, since a log may be read by authors. */
+export async function countRunnable(
+  { sandbox, settings }: Omit<Evaluator, 'replies'>,
+  sealed: readonly Task[],
+): Promise<number> {
+  const { length } = await unrunnableTasks(sandbox, sealed, settings.engine);
+  if (length > 0) warn(`No harness can pass ${plural(length, 'sealed task')}. \`petri bench check\` says why.`);
+  return sealed.length - length;
+}
+
 /** Gives the root's files, with its contract. */
 export async function checkRoot(
   { sandbox, settings }: Omit<Evaluator, 'replies'>,

@@ -1,81 +1,90 @@
-// `init --sealed`.
-
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { z } from 'zod';
+// Which of a new tree's tasks are sealed, and their encryption.
 import { grantsOf, type SealedPlan, type SealedUpload, sealTasks } from '../../client/sealing.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
-import { Grant, SealedPart, SealedSet } from '../../schema/sealed.ts';
-import type { TreeKeys } from '../../schema/settings.ts';
+import type { Signer } from '../../schema/keys.ts';
+import { DEFAULT_LOOKS, type SealedSet } from '../../schema/sealed.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { plural } from '../../schema/words.ts';
-import { keyHolders } from '../../tree/rules/sealed.ts';
 import { readBench } from '../files/folders.ts';
-import { homeFolder } from '../files/home.ts';
-import { readPrivate, writePrivate } from '../files/private.ts';
-import type { Session } from '../session/session.ts';
-import type { TreeOptions } from './options.ts';
+import { note } from '../print/output.ts';
+import { isAmong, type KnownTree, looksGone, requireUnseen } from './known-tasks.ts';
+import { SEALS_FROM, type TreeOptions } from './options.ts';
 
-const contentOf = ({ prompt, test }: Task): string => contentId({ prompt, test });
+export const SEALED_SHARE: number = 2 / 3;
 
-/** Those of `tasks` that are among `others`, by id or by prompt and test. */
-export function sharedTasks(tasks: readonly Task[], others: readonly Task[]): Task[] {
-  const taken = new Set(others.flatMap((task) => [task.id, contentOf(task)]));
-  return tasks.filter((task) => taken.has(task.id) || taken.has(contentOf(task)));
+/** A predecessor's sealed set, which goes on under the same key. */
+export interface KeptSet {
+  tasks: readonly Task[];
+  set: SealedSet;
+  identity: string;
 }
 
-export async function readSealed(options: TreeOptions, open: readonly Task[]): Promise<SealedPlan | undefined> {
-  const { sealed: dir, sealedRuns: runs, looks } = options;
-  if (dir === undefined) {
-    if (runs === undefined && looks === undefined) return undefined;
-    throw new PetriError('bad-input', '--sealed-runs and --looks are for sealed tasks. Name those with --sealed DIR.');
-  }
+/** The tasks that --sealed names. `open` are the public ones. */
+export async function readSealed(dir: string, open: readonly Task[]): Promise<Task[]> {
   const tasks = (await readBench(dir)).map(({ task }) => task);
-  const both = sharedTasks(open, tasks);
-  if (!both[0]) return { tasks, runs, looks };
+  const [ids, isSealed] = [new Set(tasks.map(({ id }) => id)), isAmong(tasks)];
+  const both = open.filter((task) => ids.has(task.id) || isSealed(task));
+  if (!both[0]) return tasks;
   throw new PetriError(
     'bad-input',
     `${plural(both.length, 'public task is', 'public tasks are')} in ${dir} too, by id or by prompt and test, such as ${oneLine(both[0].id)}. \`petri bench split\` makes two sets that share none.`,
   );
 }
 
-const Saved = z.object({ set: SealedSet, grants: z.array(Grant), parts: z.array(SealedPart) });
-
-/** A predecessor's sealed set, which goes on under the same key. */
-export interface KeptSet {
-  set: SealedSet;
-  identity: string;
+/**
+ * The tasks that `init` seals by itself, if any. The draw follows from a secret of the owner's, so no author can work it
+ * out, and the same command draws the same tasks again. What other trees hide stays hidden, and what they show is not drawn.
+ */
+export async function drawSealed(
+  tasks: readonly Task[],
+  owner: Signer,
+  trees: readonly KnownTree[],
+): Promise<Task[] | undefined> {
+  if (tasks.length < SEALS_FROM) return undefined;
+  const unseen = tasks.filter((task) => !trees.some(({ shows }) => shows(task)));
+  if (unseen.length < SEALS_FROM * SEALED_SHARE) {
+    note(`Nothing is sealed, since other trees already show ${tasks.length - unseen.length} of these tasks.`);
+    return undefined;
+  }
+  const secret = await owner.sign('petri/draw/1');
+  const hidden = new Set(unseen.filter((task) => trees.some(({ hides }) => hides(task))));
+  const lots = unseen.map((task) => ({ task, lot: hidden.has(task) ? '' : contentId({ secret, id: task.id }) }));
+  const count = Math.max(hidden.size, Math.round(tasks.length * SEALED_SHARE));
+  const drawn = lots.sort((a, b) => a.lot.localeCompare(b.lot, 'en')).slice(0, count);
+  // A task that the bench holds twice is sealed both times.
+  const sealed = tasks.filter(isAmong(drawn.map(({ task }) => task)));
+  return sealed.length < tasks.length ? sealed : undefined;
 }
 
-export interface Sealing {
-  upload: SealedUpload;
-  /** Only listed keys may report on a look, so a solo tree lists its spare ones. */
-  keys: TreeKeys;
-  /** Call it once the tree has its root. */
-  forget(): void;
+/** The plan for a new sealed set, less the looks that other trees have spent on its tasks. */
+export function planSealed(
+  tasks: readonly Task[],
+  { sealedRuns: runs, looks = DEFAULT_LOOKS }: Pick<TreeOptions, 'sealedRuns' | 'looks'>,
+  trees: readonly KnownTree[],
+): SealedPlan {
+  requireUnseen(trees, tasks);
+  const spent = looksGone(trees, tasks, looks);
+  if (spent === 0) return { tasks, runs, looks };
+  const used = trees.filter(({ hides }) => tasks.some(hides)).map(({ name }) => name);
+  const cause = `Some of the tasks to seal have had looks in ${oneLine(used.join(', '), 200)}`;
+  if (spent >= looks) throw new PetriError('refused', `${cause}, and their looks are all spent. Seal only new tasks.`);
+  note(`${cause}, so ${looks - spent} of the ${looks} looks ${looks - spent === 1 ? 'is' : 'are'} left.`);
+  return { tasks, runs, looks, spent };
 }
 
-/** Encryption is random, and an `init` that is run again must sign the same first entry. So the ciphertext is kept. */
+export function requireNoSealedOptions({ sealedRuns, looks }: TreeOptions): void {
+  if (sealedRuns === undefined && looks === undefined) return;
+  throw new PetriError('bad-input', '--sealed-runs and --looks are for sealed tasks. Name those with --sealed DIR.');
+}
+
+/** Encrypts a new set, or passes on the key of a kept one. */
 export async function seal(
-  session: Session,
   plan: SealedPlan | KeptSet,
-  tree: string,
-  listed: Partial<TreeKeys> & { host: string },
-  solo = false,
-): Promise<Sealing> {
-  const owner = (await session.signer()).pub;
-  const spares = solo ? (await session.spareSigners(tree)).map(({ pub }) => pub) : [];
-  const verifiers = [...new Set([...(listed.verifiers ?? []), ...spares])];
-  const keys = { recorders: [], authors: [], ...listed, verifiers };
-  const holders = keyHolders(owner, keys);
-  const sealAnew = async (): Promise<SealedUpload> =>
-    'set' in plan
-      ? { set: plan.set, grants: await grantsOf({ tree, owner, identity: plan.identity }, holders), parts: [] }
-      : sealTasks(plan, { tree, owner }, holders);
-  const path = join(homeFolder(), 'sealing', `${contentId({ plan, tree, host: keys.host, holders })}.json`);
-  const upload = readPrivate(path, Saved) ?? (await sealAnew());
-  writePrivate(path, upload);
-  return { upload, keys, forget: () => rmSync(path, { force: true }) };
+  tree: { tree: string; owner: string },
+  holders: readonly string[],
+): Promise<SealedUpload> {
+  if (!('set' in plan)) return sealTasks(plan, tree, holders);
+  return { set: plan.set, grants: await grantsOf({ ...tree, identity: plan.identity }, holders), parts: [] };
 }

@@ -1,3 +1,4 @@
+import { changeKeys } from '../../client/owner.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
@@ -7,12 +8,30 @@ import { numberOf } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { type LookRun, verifyLook } from '../../verifier/looks.ts';
 import { isNews, type Rerun, requireVoter, rerun, signReport } from '../../verifier/verify.ts';
+import { readIdentity } from '../files/home.ts';
 import { note, progress, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
 
-export function soloSigners(session: Session, tree: AuditedTree): Promise<Signer[]> {
-  if (tree.state.settings.solo) return session.spareSigners(tree.name);
-  throw new PetriError('refused', `${tree.name} is not a solo tree. Two other keys must each run \`petri verify\`.`);
+/** A solo tree's spare keys. An export holds none, so after a restore they are new, and a sealed tree's owner lists them. */
+export async function soloSigners(session: Session, tree: AuditedTree): Promise<Signer[]> {
+  const { settings, sealed, keys, owner } = tree.state;
+  if (!settings.solo)
+    throw new PetriError('refused', `${tree.name} is not a solo tree. Two other keys must each run \`petri verify\`.`);
+  const spares = await session.spareSigners(tree.name);
+  // One that holds the sealed key and is not listed was removed on purpose.
+  const fresh = spares.map(({ pub }) => pub).filter((key) => !keys.verifiers.includes(key) && !sealed?.grants.has(key));
+  if (!sealed || fresh.length === 0) return spares;
+  const user = (await readIdentity())?.signer;
+  if (user?.pub !== owner) {
+    throw new PetriError(
+      'forbidden',
+      `The spare keys here are not verifiers of ${tree.name}, and only its owner, ${shortId(owner)}, can list them. Set PETRI_HOME to the folder of that key.`,
+    );
+  }
+  await changeKeys(tree.client, user, tree.state, { ...keys, verifiers: [...keys.verifiers, ...fresh] });
+  await tree.sync();
+  note(`Listed the new spare keys, ${fresh.map((key) => shortId(key)).join(' and ')}, as verifiers of ${tree.name}.`);
+  return spares;
 }
 
 /** Re-runs a version on this machine, and its look if it has one. Signs with each key that has something new to say. */

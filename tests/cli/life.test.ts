@@ -7,11 +7,12 @@ import { PetriClient } from '../../client/client.ts';
 import { postReplies } from '../../client/owner.ts';
 import { startMessagesApi } from '../../model/testing/messages-api.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { NEWEST_FORMAT } from '../../schema/formats.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { scratchCli } from '../kits/cli.ts';
-import { addReplies, BODIES, indexFile, keyNamed, plant } from '../kits/host.ts';
+import { addReplies, BODIES, indexFile, keyNamed, plant, seedNamed } from '../kits/host.ts';
 import { API_KEY, MODEL, wanted } from '../kits/live.ts';
-import { FIRST_SEALED, giveKeys, MARKER, numbers, proposeTo, reply, taskFolders } from '../kits/sealed.ts';
+import { FIRST_SEALED, MARKER, numbers, proposeTo, reply, taskFolders } from '../kits/sealed.ts';
 import { sharedHost } from '../kits/shared-host.ts';
 
 const host = await sharedHost();
@@ -20,8 +21,10 @@ const answer = ({ prompt }) => reply(wanted(prompt), prompt.startsWith('Please')
 const api = await startMessagesApi(answer);
 afterAll(() => api.stop());
 const cli = scratchCli({ PETRI_URL: url, ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY });
-await giveKeys(cli, ['me', 'stranger']);
-const me = await keyNamed('me');
+// A tree is checked against its owner's others, and this host has those of other test files.
+const file = { protocol: 'petri/key/1', label: 'me', key: (await keyNamed('heir')).pub, seed: seedNamed('heir') };
+cli.write({ 'home-me/key.json': JSON.stringify(file) });
+const me = await keyNamed('heir');
 const page = async (path) => (await fetch(url + path)).text();
 const refusal = async (args, options) => JSON.parse((await cli.run([...args, '--json'], options)).stdout).error.message;
 
@@ -93,7 +96,12 @@ describe("a format 1 tree's successor", async () => {
     const [before, after] = await Promise.all([client.tree(old.tree), client.tree('second-format')]);
     expect(await Array.fromAsync(client.log(old.tree))).toEqual(log);
     expect(before.successor).toEqual({ tree: 'second-format', genesis: after.genesis });
-    expect(after).toMatchObject({ format: 2, keys, predecessor: { head: win.id }, recordings: before.recordings });
+    expect(after).toMatchObject({
+      format: NEWEST_FORMAT,
+      keys,
+      predecessor: { head: win.id },
+      recordings: before.recordings,
+    });
     expect(after.root).toMatchObject({ scoreBp: 10_000, tokensPerTask: win.tokensPerTask });
     expect((await client.digest(after.tree)).text).toMatch(/recovery .*OPEN \(earlier trees: won 1 of 1\)/);
   });
@@ -113,11 +121,12 @@ describe("a format 1 tree's successor", async () => {
 });
 
 describe("a sealed tree's successor", () => {
+  const SEALED = 7;
   cli.write({
     ...taskFolders('tasks', numbers(1)),
-    ...taskFolders('sealed', numbers(6, FIRST_SEALED)),
-    ...taskFolders('more', numbers(7, FIRST_SEALED)),
-    ...taskFolders('new', numbers(6, 2 * FIRST_SEALED)),
+    ...taskFolders('sealed', numbers(SEALED, FIRST_SEALED)),
+    ...taskFolders('more', numbers(SEALED + 1, FIRST_SEALED)),
+    ...taskFolders('new', numbers(SEALED, 2 * FIRST_SEALED)),
     'harness/index.ts': indexFile(BODIES.root).contents,
   });
   /** Gives the verdict on a version that asks nicely, and the replies that its look had to buy. */
@@ -130,26 +139,28 @@ describe("a sealed tree's successor", () => {
   }
 
   test('keeps the sealed tasks with the looks that are left, and their replies sealed', async () => {
-    const sealed = ['--sealed', 'sealed', '--sealed-runs', '1', '--looks', '2', '--runs', '1', '--solo'];
+    const sealed = ['--sealed', 'sealed', '--sealed-runs', '1', '--looks', '3', '--runs', '1', '--solo'];
     await cli.ok(['init', 'kept-1', '--bench', 'tasks', '--harness', 'harness', '--model', MODEL, ...sealed]);
-    expect(await look('kept-1')).toEqual(['CONFIRMED', 12]);
-    expect(await refusal(['succeed', 'kept-2', '--bench', 'more'])).toContain('is sealed in kept-1');
+    expect(await look('kept-1')).toEqual(['CONFIRMED', 2 * SEALED]);
+    expect(await refusal(['succeed', 'kept-2', '--bench', 'more'])).toContain('are sealed in kept-1');
     // The connection is lost just after the new tree is made, and the same command then finishes the work.
     const lost = vi.spyOn(PetriClient.prototype, 'append').mockRejectedValueOnce(new PetriError('network', 'Lost.'));
     expect(await refusal(['succeed', 'kept-2', '--harness', 'harness'])).toBe('Lost.');
     lost.mockRestore();
-    expect((await cli.json(['succeed', 'kept-2', '--harness', 'harness'])).looksLeft).toBe(1);
+    expect((await cli.json(['succeed', 'kept-2', '--harness', 'harness'])).looksLeft).toBe(2);
     expect((await client.tree('kept-1')).looksLeft).toBe(0);
     expect(await refusal(['reveal', '--tree', 'kept-1'])).toContain('sealed in kept-2 too');
     expect(await look('kept-2')).toEqual(['CONFIRMED', 0]);
-    expect(await refusal(['succeed', 'kept-3'])).toContain('all spent');
+    expect(await refusal(['reveal', '--close', '--tree', 'kept-1'])).toContain('decide the verdicts of kept-2');
   });
 
   test('seals the replies afresh for a set that grew, and never seals a task that was public', async () => {
     expect(await refusal(['succeed', 'kept-3', '--bench', 'new', '--sealed', 'tasks'])).toContain('never public');
     const { stderr } = await cli.ok(['succeed', 'kept-3', '--sealed', 'more', '--harness', 'harness']);
-    expect(stderr).toContain('6 sealed tasks have had 2 looks');
+    expect(stderr).toContain('have had looks in kept-1, kept-2, so 1 of the 3 looks is left');
     expect(await look('kept-3')).toEqual(['CONFIRMED', 2]);
+    for (const flags of [[], ['--sealed', 'more']])
+      expect(await refusal(['succeed', 'kept-4', ...flags])).toContain('all spent');
     await cli.ok(['export', 'kept-3.jsonl']);
     expect(readFileSync(join(cli.dir, 'kept-3.jsonl'), 'utf8')).not.toContain(MARKER);
   });

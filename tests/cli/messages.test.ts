@@ -88,7 +88,7 @@ test('a stranger casts one vote on a solo tree, and each key is announced when i
 
   const solo = await cli.ok(['verify', 'root', '--solo']);
   expect(solo.stderr).toContain('two spare keys each cast a vote');
-  expect(madeBy(solo)).toBe(readdirSync(join(cli.dir, 'state/solo')).length);
+  expect(madeBy(solo)).toBe(2);
   expect(madeBy(await cli.ok(['verify', 'root', '--solo']))).toBe(0);
 });
 
