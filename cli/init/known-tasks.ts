@@ -134,7 +134,7 @@ export function looksGone(trees: readonly KnownTree[], tasks: readonly Task[], l
   const scaled = (count: number, { set }: SealedState): number => Math.ceil((count * looks) / set.looks);
   // A set also counts the looks of earlier trees, which may not be on this host.
   return Math.max(
-    sum(sets.map((sealed) => scaled(sealed.looks.length, sealed))),
+    sum(sets.map((sealed) => scaled(looksSpent(sealed) - (sealed.set.spent ?? 0), sealed))),
     ...sets.map((sealed) => scaled(looksSpent(sealed), sealed)),
   );
 }

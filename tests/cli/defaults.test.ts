@@ -152,6 +152,11 @@ test('spent looks carry over to any tree that seals some of the same tasks, as a
   expect((await cli.json(init('beside', 'open', '--sealed', 'looked', '--looks', 5))).looksLeft).toBe(4);
   newTasks('unlooked', 14);
   expect((await succeed('looked-4', 'looked-3', 'unlooked')).looksLeft).toBe(40);
+
+  newTasks('spent', 14);
+  await olderTree('spent', 'spent', { looks: 20, spent: 20 });
+  for (const flags of [[], ['--sealed', 'spent', '--looks', 30]])
+    expect(await refusal(['succeed', 'spent-2', '--tree', 'spent', ...flags])).toContain('all spent');
 });
 
 test('no public bench may hold a sealed task, on this host or another, until it is revealed', async () => {

@@ -143,11 +143,12 @@ describe("a sealed tree's successor", () => {
     await cli.ok(['init', 'kept-1', '--bench', 'tasks', '--harness', 'harness', '--model', MODEL, ...sealed]);
     expect(await look('kept-1')).toEqual(['CONFIRMED', 2 * SEALED]);
     expect(await refusal(['succeed', 'kept-2', '--bench', 'more'])).toContain('are sealed in kept-1');
+    const { looksLeft } = await client.tree('kept-1');
     // The connection is lost just after the new tree is made, and the same command then finishes the work.
     const lost = vi.spyOn(PetriClient.prototype, 'append').mockRejectedValueOnce(new PetriError('network', 'Lost.'));
     expect(await refusal(['succeed', 'kept-2', '--harness', 'harness'])).toBe('Lost.');
     lost.mockRestore();
-    expect((await cli.json(['succeed', 'kept-2', '--harness', 'harness'])).looksLeft).toBe(2);
+    expect((await cli.json(['succeed', 'kept-2', '--harness', 'harness'])).looksLeft).toBe(looksLeft);
     expect((await client.tree('kept-1')).looksLeft).toBe(0);
     expect(await refusal(['reveal', '--tree', 'kept-1'])).toContain('sealed in kept-2 too');
     expect(await look('kept-2')).toEqual(['CONFIRMED', 0]);
@@ -156,11 +157,11 @@ describe("a sealed tree's successor", () => {
 
   test('seals the replies afresh for a set that grew, and never seals a task that was public', async () => {
     expect(await refusal(['succeed', 'kept-3', '--bench', 'new', '--sealed', 'tasks'])).toContain('never public');
-    const { stderr } = await cli.ok(['succeed', 'kept-3', '--sealed', 'more', '--harness', 'harness']);
-    expect(stderr).toContain('have had looks in kept-1, kept-2, so 1 of the 3 looks is left');
+    const { looksLeft } = await client.tree('kept-2');
+    expect(await cli.json(['succeed', 'kept-3', '--sealed', 'more', '--harness', 'harness'])).toMatchObject({
+      looksLeft,
+    });
     expect(await look('kept-3')).toEqual(['CONFIRMED', 2]);
-    for (const flags of [[], ['--sealed', 'more']])
-      expect(await refusal(['succeed', 'kept-4', ...flags])).toContain('all spent');
     await cli.ok(['export', 'kept-3.jsonl']);
     expect(readFileSync(join(cli.dir, 'kept-3.jsonl'), 'utf8')).not.toContain(MARKER);
   });

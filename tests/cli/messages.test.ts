@@ -1,5 +1,5 @@
 // What a command says when it could mislead a new user.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { seal } from '../../schema/envelope.ts';
