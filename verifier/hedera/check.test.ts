@@ -236,6 +236,14 @@ describe('what is not tampering, and no pass either', () => {
     expect(await check(main.log, { env })).toMatchObject(tampering(/never reset/));
   });
 
+  test("a mainnet mirror that knows nothing of the topic does not show the host's guilt", async () => {
+    const { log, topic } = await honest({ network: 'mainnet' });
+    hedera.network.topics.delete(topic);
+    const options = { env: { ...hedera.settings, HEDERA_NETWORK: 'mainnet' }, claims: [claimOf(log[3], topic, 2, 1n)] };
+    const reason = expect.stringContaining('HEDERA_MIRROR_URL');
+    expect(await check(log, options)).toMatchObject({ ok: false, status: 'lagging', exit: 6, reason });
+  });
+
   test('network `local` is refused by a checker that does not run it', async () => {
     await expect(check((await honest()).log, { env: {} })).rejects.toMatchObject({ exitCode: 5 });
   });

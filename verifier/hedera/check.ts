@@ -11,11 +11,11 @@ import { memoFor, memoNames } from './topic-format.ts';
 import {
   type AnchorReport,
   type AnchorVerdict,
-  GRACE,
   gone,
   judgeClaims,
   lagging,
   tampered,
+  unknownToMirror,
   warningsOf,
 } from './verdict.ts';
 
@@ -63,8 +63,8 @@ async function verdictOf(tree: AuditedTree, { env, expected }: CheckOptions): Pr
   const source = { mirror: mirror.origin, mirrorTime: isoOf(timeOf(clock)) };
   const info = await mirror.topic(topic);
   if (!info) {
-    const due = BigInt(bound.nanos) + (network === 'mainnet' ? GRACE : 0n);
-    return { ...(clock < due ? lagging(`topic ${topic}`) : gone(network, topic)), ...source };
+    if (network === 'mainnet') return { ...unknownToMirror(topic), ...source };
+    return { ...(clock < BigInt(bound.nanos) ? lagging(`topic ${topic}`) : gone(network, topic)), ...source };
   }
   const reading = await readTopic(mirror, topic, tree.name);
   // Binding a new topic does not undo what the earlier ones hold.

@@ -43,7 +43,7 @@ export interface AnchorReport {
 export type AnchorVerdict = Pick<AnchorReport, 'status' | 'reason'> & Partial<AnchorReport>;
 
 /** How far a mirror must have got past an event before its absence is held against the host. */
-export const GRACE = 600n * SECOND;
+const GRACE = 600n * SECOND;
 const SHOWN_PROBLEMS = 20;
 const REPLACE = 'Its operator can bind a new one with `petri topic create --replace`.';
 
@@ -55,6 +55,12 @@ export function tampered(problems: string[]): AnchorVerdict {
 export const lagging = (what: string): AnchorVerdict => ({
   status: 'lagging',
   reason: `The mirror does not have ${what} yet. Run this again in a few seconds.`,
+});
+
+/** Mainnet loses no topic, but a mirror may keep only part of its history. So one mirror's 404 accuses nobody. */
+export const unknownToMirror = (topic: string): AnchorVerdict => ({
+  status: 'lagging',
+  reason: `The mirror does not have mainnet topic ${topic}, so nothing is shown to be anchored. Run this again, or set HEDERA_MIRROR_URL to a mirror with all of mainnet's history.`,
 });
 
 /** The topic is not there, or its id now belongs to somebody else's. */
