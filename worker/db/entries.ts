@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, lt, lte } from 'drizzle-orm';
+import { and, asc, count, eq, gt, lt, lte, max } from 'drizzle-orm';
 import type { Entry } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { entries, replies, trees } from '../../schema/tables.ts';
@@ -54,12 +54,23 @@ export async function* storedEntries(
     if (gap >= 0) {
       throw new PetriError(
         'integrity',
-        `This server's database has lost entry ${after + gap + 1} of ${tree}. Its operator must restore a backup.`,
+        `This server's database has lost entry ${after + gap + 1} of ${tree}. Its operator must restore a backup to an empty server.`,
       );
     }
     yield rows.map(({ line, facts, charge }) => ({ entry: JSON.parse(line), facts: JSON.parse(facts), charge }));
     if (rows.length < PAGE) return;
   }
+}
+
+/** The trees, of all or of the one named, that lack an entry before their last. It reads the index of every entry. */
+export async function treesWithGaps(db: Database, tree?: string): Promise<string[]> {
+  const rows = await db
+    .select({ tree: entries.tree })
+    .from(entries)
+    .where(tree === undefined ? undefined : eq(entries.tree, tree))
+    .groupBy(entries.tree)
+    .having(lt(count(), max(entries.seq)));
+  return rows.map((row) => row.tree);
 }
 
 /** Folds the stored log afresh, up to entry `last`. */

@@ -84,6 +84,13 @@ test('an unfinished restore gives way to another export, and to a new tree of it
   expect((await second.audit(tree)).lines).toHaveLength(4);
 });
 
+test('a restore does not call a tree whole that has lost an entry', async () => {
+  const rig = await startRig();
+  await restore(rig);
+  rig.rows('delete from entries where seq = 3');
+  await expect(restore(rig)).rejects.toThrow('has lost an entry');
+});
+
 test('a tree that is created while a part is being audited is left alone', async () => {
   const rig = await startRig();
   await interrupt(rig);

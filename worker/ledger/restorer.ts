@@ -15,6 +15,7 @@ import {
   type StoredEntry,
   storedState,
   treeExists,
+  treesWithGaps,
 } from '../db/entries.ts';
 import { fetchStored } from '../db/objects.ts';
 import type { Database, Statement } from '../platform/database.ts';
@@ -51,6 +52,11 @@ export class Restorer {
     const known = this.#staged;
     this.#staged = undefined;
     if (await treeExists(db, tree)) {
+      if ((await treesWithGaps(db, tree)).length > 0)
+        throw new PetriError(
+          'conflict',
+          `This server's ${tree} has lost an entry. A restore never changes a tree: use another server or PETRI_STATE.`,
+        );
       if ((await readEntry(db, tree, head.seq))?.chain === head.chain) return { ...head, done: true };
       throw new PetriError(
         'conflict',

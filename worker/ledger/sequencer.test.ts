@@ -123,6 +123,16 @@ test('a database that has lost an entry is never built on', async () => {
   expect(rig.rows('select seq from entries')).toHaveLength(3);
 });
 
+test('nor is it when a snapshot holds the state after that entry', async () => {
+  for (const write of await tapeWrites(40)) await append(write);
+  rig.rows('delete from entries where seq = 3');
+  const before = rig.rows('select seq from entries');
+  rig.crash();
+  await rig.client.tree('one');
+  await expect(append(await tapeWrite(40))).rejects.toThrow(/has lost entry 3 of one/);
+  expect(rig.rows('select seq from entries')).toEqual(before);
+});
+
 test('a database that is put back to an earlier entry outranks the snapshot', async () => {
   const writes = await tapeWrites(8);
   for (const write of writes.slice(0, 4)) await append(write);

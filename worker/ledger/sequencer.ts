@@ -17,6 +17,7 @@ import {
   type StoredEntry,
   storedEntries,
   treeExists,
+  treesWithGaps,
 } from '../db/entries.ts';
 import { insertObjects } from '../db/objects.ts';
 import type { Database, Statement } from '../platform/database.ts';
@@ -70,6 +71,8 @@ export class Sequencer {
   #state: TreeState | undefined;
   #usage: Usage = noUsage();
   #loaded = false;
+  /** Whether the state came from a snapshot, and the entries behind that have not been counted. */
+  #uncounted = false;
   #busy = false;
   #crowded = false;
   #crowdedAt = 0;
@@ -153,6 +156,7 @@ export class Sequencer {
     const saved = this.#snapshot.load();
     const { seq = 0, chain } = saved?.state.tip ?? {};
     const isCurrent = saved && (await readEntry(this.#db, this.#tree, seq))?.chain === chain;
+    this.#uncounted = Boolean(isCurrent);
     if (isCurrent) {
       this.#state = saved.state;
       this.#usage = saved.usage;
@@ -215,8 +219,21 @@ export class Sequencer {
     return { statements, answers };
   }
 
+  /**
+   * Keeps a write from building on a log that nobody could audit. Only a wake's first write pays for the count. Without
+   * the snapshot, the next load folds the log and names the entry that is lost.
+   */
+  async #countEntries(): Promise<void> {
+    if ((await treesWithGaps(this.#db, this.#tree)).length > 0) {
+      this.#snapshot.clear();
+      throw new Error('The database has lost an entry.');
+    }
+    this.#uncounted = false;
+  }
+
   async #commit(batch: Waiting[]): Promise<void> {
     try {
+      if (this.#uncounted) await this.#countEntries();
       const { statements, answers } = this.#place(batch);
       // A crash before this batch loses only entries that nobody was told of. A crash after it leaves them stored and
       // unacknowledged, and sending one again gets its first receipt.

@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { type Finding, fail, ok, warn } from '../../../schema/doctor.ts';
 import * as tables from '../../../schema/tables.ts';
+import { treesWithGaps } from '../../db/entries.ts';
 import { appliedNames } from '../../db/migrate.ts';
 import { writeNote } from '../../db/notes.ts';
 import type { Database } from '../../platform/database.ts';
@@ -35,6 +36,14 @@ async function checkMigrations(db: Database): Promise<Finding> {
   return ok('migrations', `Every table is as this release needs it, after ${(await appliedNames(db)).join(', ')}.`);
 }
 
+const RESTORE = 'Restore an export of each tree to a new database.';
+
+async function checkEntries(db: Database): Promise<Finding> {
+  const broken = await treesWithGaps(db);
+  if (broken.length === 0) return ok('entries', 'No log has a gap.');
+  return fail('entries', `An entry is lost from ${broken.join(', ')}.`, RESTORE);
+}
+
 async function checkWrite(db: Database): Promise<Finding> {
   await writeNote(db, 'doctor/last-run', String(Date.now()));
   return ok('database', 'It takes a write.');
@@ -45,6 +54,7 @@ export async function checkDatabase(db: Database): Promise<Finding[]> {
   return [
     await attempt('database', lookAtIt, () => checkWrite(db)),
     await attempt('migrations', 'Export each tree, and restore it to a new database.', () => checkMigrations(db)),
+    await attempt('entries', RESTORE, () => checkEntries(db)),
     await attempt('database-size', lookAtIt, () => checkSize(db)),
   ];
 }
