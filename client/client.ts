@@ -1,4 +1,3 @@
-import { unifiedDiff } from '../schema/diff.ts';
 import { type Envelope, seal, signingText } from '../schema/envelope.ts';
 import { PetriError } from '../schema/errors.ts';
 import type { SourceFile } from '../schema/fields.ts';
@@ -80,9 +79,7 @@ export class PetriClient {
 
   /** A version's change from its parent, or from the version `from`. */
   async diff(tree: string, ref: string, from?: string): Promise<string> {
-    if (from === undefined) return this.connection.text(`${versionPath(tree, ref)}/diff`);
-    // An older server would ignore `from`, and give the change from the parent.
-    return unifiedDiff(...(await Promise.all([this.files(tree, from), this.files(tree, ref)])));
+    return this.connection.text(`${versionPath(tree, ref)}/diff${query({ from })}`);
   }
 
   frontier(tree: string): Promise<views.FrontierView> {

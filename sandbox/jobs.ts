@@ -7,8 +7,7 @@ import { Task, TaskFormat } from '../schema/task.ts';
 
 const Files = z.array(z.object({ path: z.string(), contents: z.string() }));
 
-/** Programs that were written for the first release name none. */
-const engine = z.int().min(1).default(1);
+const engine = z.int().min(1);
 
 /** Paths look like `harness/prompt.ts`. */
 export const TypecheckJob = z.object({ engine, harness: Files });

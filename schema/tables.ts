@@ -49,13 +49,6 @@ export const work = sqliteTable(
   (table) => [primaryKey({ columns: [table.tree, table.node, table.tapes, table.position] })],
 );
 
-/** Only Petri 0.1 writes this. It stays, so that a deployment can be rolled back. */
-export const attempts = sqliteTable(
-  'attempts',
-  { tree: text().notNull(), node: text().notNull(), count: integer().notNull() },
-  (table) => [primaryKey({ columns: [table.tree, table.node] })],
-);
-
 /** A row is written before its checkpoint is sent, and gets `topicSequence` once the topic is known to hold it. */
 export const checkpoints = sqliteTable(
   'checkpoints',

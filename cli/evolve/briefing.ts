@@ -1,5 +1,4 @@
 // Chooses the next rounds, and gathers what the proposer is told in each.
-import { PetriError } from '../../schema/errors.ts';
 import type { Metric } from '../../schema/fields.ts';
 import { patchLimits, SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
@@ -17,13 +16,9 @@ export interface Aim {
 /** What a round knows that the tree does not. */
 export type Circumstances = Pick<Briefing, 'setbacks' | 'siblings'>;
 
-/** Being best on a task says nothing about cost. A host of the first release has no leads to give. */
+/** Being best on a task says nothing about cost. */
 async function leadsOf({ client, name }: AuditedTree, { metric, headOnly }: Aim): Promise<Leads> {
-  if (headOnly || metric === 'tokens') return NO_LEADS;
-  return client.frontier(name).catch((error: unknown) => {
-    if (error instanceof PetriError && error.code === 'not-found') return NO_LEADS;
-    throw error;
-  });
+  return headOnly || metric === 'tokens' ? NO_LEADS : client.frontier(name);
 }
 
 /** `unsubmitted` are this command's rounds that left no version, each with how many versions came before it. */

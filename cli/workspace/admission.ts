@@ -1,5 +1,4 @@
 import { PetriError } from '../../schema/errors.ts';
-import { requireFilledIn } from '../../tree/rules/placeholders.ts';
 import { readIdentity } from '../files/home.ts';
 import type { ProposalFile } from '../files/proposal.ts';
 import type { Session } from '../session/session.ts';
@@ -13,8 +12,6 @@ export async function askAdmission(
   tree: string,
   { tree: _, ...idea }: ProposalFile,
 ): Promise<void> {
-  // An older host would take a placeholder.
-  requireFilledIn(idea);
   const author = (await readIdentity())?.signer.pub ?? (await client.tree(tree)).owner;
   await client.prepare(tree, { ...idea, author, files: [] }).catch((error: unknown) => {
     if (!(error instanceof PetriError && error.code === 'empty-patch')) throw error;

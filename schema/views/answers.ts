@@ -19,8 +19,8 @@ export const Receipt = z.object({ seq: Count, chain: Id, id: Id.optional().descr
 export const HostView = z.object({
   key: Key,
   engine: Count.describe('The engine of a format 1 tree'),
-  engines: z.array(Count).default([1]),
-  formats: z.array(Count).default([1]),
+  engines: z.array(Count),
+  formats: z.array(Count),
   version: z.string(),
   readOnly: z.boolean(),
   private: z.boolean(),

@@ -26,9 +26,9 @@ const Landmark = z.object({
 });
 
 export const TreeView = TreeListing.extend({
-  format: Count.default(1),
+  format: Count,
   genesis: Id.optional().describe('What a message carries to be valid in this tree alone. Format 1 has none.'),
-  origin: Id.optional().describe('The chain hash of its first entry, in any format'),
+  origin: Id.describe('The chain hash of its first entry, in any format'),
   predecessor: Predecessor.strip().optional(),
   earlier: z.array(TreeName).optional().describe('The trees before it, the latest first. At most 8.'),
   successor: Successor.strip().optional(),

@@ -96,7 +96,7 @@ export const VersionView = z.object({
   tokenDeltaBp: z.int().optional().describe('The change in tokens, or in cost if the tree has prices'),
   refusedCalls: Count.optional().describe('Calls that the provider refused as too long'),
   confirmation: Confirmation.optional(),
-  replications: z.array(ReplicationView).default([]).describe('At most 50, with those of listed keys kept first'),
+  replications: z.array(ReplicationView).describe('At most 50, with those of listed keys kept first'),
   counted: Count,
   ignored: Count,
   mismatched: Count,

@@ -88,11 +88,6 @@ test("every field of a job reaches the engine on the CLI's path", async () => {
   expect(TestJob.parse(tested)).toEqual(tested);
 });
 
-test('a job that names no engine, as the first release sent it, runs on engine 1', async () => {
-  const { engine: _, ...job } = solveJob(harnessOf('return { files: [], notes: typeof ctx.workspace };'));
-  expect(await host.sandbox.solve(job)).toMatchObject([{ notes: 'undefined' }]);
-});
-
 test.each([1, 2])('a verifier re-runs 25 runs of 8 repeats of 64 KB, in format %i', async (format) => {
   const replies = addReplies({
     tasks: 1,

@@ -6,6 +6,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { scratchCli } from '../kits/cli.ts';
 import { ADMIN_TOKEN, BODIES, hostAt, indexFile, keyNamed, seedNamed } from '../kits/host.ts';
 import { END, EXPORT, FOLDER, RELEASED, TOTALS, tree, withoutProse } from './format-1/files.ts';
+import { tablesIn } from './tables.ts';
 
 test('the golden tree has every status code of format 1', () => {
   const decided = 'ROOT_BASELINE WIN CHEAPER REGRESSION WITHIN_NOISE CONTESTED WITHDRAWN';
@@ -46,14 +47,17 @@ describe('its export', () => {
 describe('its state folder', () => {
   const petri = scratchCli();
   let client;
+  let stored;
+  let stop;
   let url;
   beforeAll(async () => {
     execFileSync('tar', ['-xzf', join(FOLDER, 'state.tar.gz'), '-C', petri.dir]);
+    stored = tablesIn(petri);
     for (const label of ['first', 'second']) {
       const file = { protocol: 'petri/key/1', label, key: (await keyNamed(label)).pub, seed: seedNamed(label) };
       petri.write({ [`home-${label}/key.json`]: JSON.stringify(file) });
     }
-    ({ url } = await petri.open());
+    ({ url, stop } = await petri.open());
     ({ client } = hostAt(url));
   });
 
@@ -89,5 +93,11 @@ describe('its state folder', () => {
 
   test('passes fsck --rerun, with the new entries', async () => {
     expect(await petri.json(['fsck', '--rerun', '--url', url])).toMatchObject({ ok: true, checksRerun: 24 });
+  });
+
+  test('has lost the table that nothing uses, and no other', async () => {
+    await stop();
+    const kept = tablesIn(petri);
+    expect(stored.filter((table) => !kept.includes(table))).toEqual(['attempts']);
   });
 });

@@ -9,6 +9,7 @@ import { scratchCli } from '../kits/cli.ts';
 import { ADMIN_TOKEN, hostAt, seedNamed } from '../kits/host.ts';
 import { giveKeys } from '../kits/sealed.ts';
 import { withoutProse } from './format-1/files.ts';
+import { tablesIn } from './tables.ts';
 
 const pathOf = (name) => join(import.meta.dirname, 'format-2', name);
 const read = (name) => readFileSync(pathOf(name), 'utf8');
@@ -55,10 +56,15 @@ describe('their exports', () => {
 describe('their state folder', () => {
   const petri = scratchCli({ PETRI_HOST_KEY: seedNamed('host') });
   let client;
+  let stored;
+  let stop;
   beforeAll(async () => {
     execFileSync('tar', ['-xzf', pathOf('state.tar.gz'), '-C', petri.dir]);
+    stored = tablesIn(petri);
     await giveKeys(petri, ['first', 'second']);
-    ({ client } = hostAt((await petri.open()).url));
+    const server = await petri.open();
+    stop = server.stop;
+    ({ client } = hostAt(server.url));
   });
 
   test('opens with the same versions, and checks the one that was waiting', async () => {
@@ -76,5 +82,11 @@ describe('their state folder', () => {
   // Its checks are those of the exports, which are run again above.
   test.each(TREES)('%s passes fsck, with the link between the trees', async (tree) => {
     expect(await petri.json(['fsck', '--tree', tree])).toMatchObject({ ok: true, links: [{ checked: true }] });
+  });
+
+  test('has lost the table that nothing uses, and no other', async () => {
+    await stop();
+    const kept = tablesIn(petri);
+    expect(stored.filter((table) => !kept.includes(table))).toEqual(['attempts']);
   });
 });

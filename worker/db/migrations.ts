@@ -1,4 +1,8 @@
 import init from '../../schema/migrations/0000_init.sql';
+import dropAttempts from '../../schema/migrations/0001_drop_attempts.sql';
 import type { Migration } from './migrate.ts';
 
-export const MIGRATIONS: Migration[] = [{ name: '0000_init.sql', text: init }];
+export const MIGRATIONS: Migration[] = [
+  { name: '0000_init.sql', text: init },
+  { name: '0001_drop_attempts.sql', text: dropAttempts },
+];

@@ -8,7 +8,7 @@ import type { Database, Statement } from '../platform/database.ts';
 import { commit, selectRows } from './database.ts';
 import { readNote, writeNote } from './notes.ts';
 
-/** Release 0.1 saved no `peakFuel`, and needed none, because it ran every task in order. */
+/** A stored row may lack `peakFuel`. Its check then ran every task in order, and needs none. */
 const SavedSummary = TaskSummary.extend({ peakFuel: Count.default(0) });
 
 export interface SavedTask {

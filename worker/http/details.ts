@@ -21,7 +21,7 @@ async function anchoredTree(platform: Platform, tree: string): Promise<TreeView>
 
 /** A format 1 log cannot name its successor, so the host does. */
 export async function withSuccessor({ db }: Platform, view: TreeView): Promise<TreeView> {
-  return view.format > 1 ? view : { ...view, successor: await successorOf(db, view.owner, view.origin ?? '') };
+  return view.format > 1 ? view : { ...view, successor: await successorOf(db, view.owner, view.origin) };
 }
 
 export async function treeDetail(platform: Platform, tree: string): Promise<TreeView> {

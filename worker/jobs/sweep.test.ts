@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { createTree } from '../../client/owner.ts';
 import { CRON_MS } from '../../schema/limits.ts';
-import { addTasks, keyNamed, plant, seedNamed } from '../../tests/kits/host.ts';
+import { addTasks, keyNamed, seedNamed } from '../../tests/kits/host.ts';
 import { startRig, useRigClock } from '../ledger/testing/rig.ts';
 import { consume } from './consumer.ts';
 import { lastHeartbeat } from './heartbeat.ts';
@@ -96,15 +96,4 @@ test('a ledger that does not answer a retry holds up no other, and is left to th
   rig.platform.callLedger.mockRejectedValueOnce(new Error('It is restarting.'));
   await retry('?after=');
   expect([retried(), (await drain()).treesOf('retry')]).toEqual([NAMES.slice(0, 50), [NAMES[0]]]);
-});
-
-test("the first release's message still gets a version checked", async () => {
-  const old = await startRig();
-  old.client.checked = (tree, ref) => old.client.version(tree, ref);
-  const { tree, root } = await plant(old, { tasks: addTasks(1), runs: 1 });
-  await consume(old.platform, { tree, node: root.id, tapes: 1 });
-  expect([root.code, (await old.client.version(tree, root.id)).code]).toEqual([
-    'UNCHECKED',
-    'INSUFFICIENT_VERIFICATIONS',
-  ]);
 });

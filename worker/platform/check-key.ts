@@ -7,9 +7,9 @@ export interface CheckKey {
 
 /**
  * A queue message. It says only that a tree has work, and the ledger chooses the work when a consumer claims it. So the
- * queue's order decides nothing, and a message that is repeated or late does no harm. Release 0.1 sent no `id`.
+ * queue's order decides nothing, and a message that is repeated or late does no harm.
  */
 export interface CheckMessage {
   tree: string;
-  id?: number;
+  id: number;
 }

@@ -19,5 +19,4 @@ export interface Round {
   versions?: string[];
 }
 
-/** A check's message has no `job`, so one that an earlier release left on the queue is still understood. */
 export type QueueMessage = CheckMessage | JobMessage;

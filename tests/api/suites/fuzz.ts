@@ -114,7 +114,7 @@ export function fuzz(host) {
       constraints: [],
       format,
     };
-    const { budget, model } = planted.settings;
+    const { budget, model, engine } = planted.settings;
     const idea = { ...calls.newIdea(), author: author.pub, parent: planted.root.id };
     const attempts = [{ run: 0, seed: '' }];
     const bodies = {
@@ -134,8 +134,9 @@ export function fuzz(host) {
       },
       runVerifier: { tree: planted.tree, id: 'root' },
       createTopic: {},
-      sandboxCheck: { harness },
+      sandboxCheck: { engine, harness },
       sandboxSolve: {
+        engine,
         harness,
         task: view,
         model,
@@ -144,7 +145,9 @@ export function fuzz(host) {
         attempts,
         fuelLeft: 1e9,
       },
-      sandboxTest: [{ task: { format, entry, exports, starter, test, fuel }, solutions: [{ files: [], seed: '' }] }],
+      sandboxTest: [
+        { engine, task: { format, entry, exports, starter, test, fuel }, solutions: [{ files: [], seed: '' }] },
+      ],
     };
     return bodies[name] ?? calls.tapeRequest(planted, planted.owner);
   }

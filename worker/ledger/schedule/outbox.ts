@@ -59,7 +59,7 @@ export class Outbox {
   }
 
   /** A message that is late or repeated makes room for no other, so such messages do not multiply. */
-  arrived(id: number | undefined): void {
+  arrived(id: number): void {
     const { unclaimed } = this.#messages.value;
     const others = unclaimed.filter((sent) => sent.id !== id);
     if (others.length < unclaimed.length) this.#messages.update({ unclaimed: others, losses: 0 });
