@@ -5,7 +5,6 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol/server/stdio';
 import { createServer } from '../client/mcp/server.ts';
 import { type Ledgers, localTools, type McpTool, type ProposedChange, withChangedTasks } from '../client/mcp/tools.ts';
-import { PetriError } from '../schema/errors.ts';
 import { applyPatch } from '../schema/patch.ts';
 import { oneLine } from '../schema/text.ts';
 import { note, warn } from './print/output.ts';
@@ -13,14 +12,13 @@ import type { Session } from './session/session.ts';
 import { tryWorkspace } from './workspace/try.ts';
 
 function ledgersOf(session: Session): Ledgers {
-  const { client, namedTree } = session;
   return {
-    client,
-    trees: async () => (session.hasLedger ? client.trees() : []),
-    async treeName(given) {
-      if (!given || !namedTree || given === namedTree) return session.treeName(given);
-      throw new PetriError('refused', `This server was started for tree ${namedTree} alone. Leave \`tree\` out.`);
+    get client() {
+      session.requireLedger();
+      return session.client;
     },
+    trees: async () => (session.hasLedger ? session.client.trees() : []),
+    tree: session.namedTree,
   };
 }
 

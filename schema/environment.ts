@@ -16,3 +16,7 @@ export function parseSettings<T>(schema: z.ZodType<T>, env: object, whose = "The
   const faults = parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}`);
   throw new PetriError('environment', `${whose} settings are not valid: ${faults.join('; ')}.`);
 }
+
+/** Whether a URL names this machine, by a name that no DNS record can point elsewhere. */
+export const isLoopback = (url: string): boolean =>
+  /^(localhost|127(\.\d+){3}|\[::1\])$/.test(URL.parse(url)?.hostname ?? '');

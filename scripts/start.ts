@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
 import { tickCron } from '../cli/local/cron.ts';
-import type { Runtime, RuntimeOptions } from '../cli/local/runtime.ts';
+import { blankSecrets, type Runtime, type RuntimeOptions } from '../cli/local/runtime.ts';
 import { openStateFolder, stateFolder } from '../cli/local/state-folder.ts';
 import { tether } from '../cli/local/tether.ts';
 import { PetriError } from '../schema/errors.ts';
@@ -40,6 +40,8 @@ async function startWrangler({ folder = '', port = 8787, settings }: RuntimeOpti
   ];
   const wrangler = spawn(process.execPath, ['node_modules/wrangler/wrangler-dist/cli.js', ...args], {
     stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
+    // wrangler's explorer would let any program on this machine read and write the database, with no token.
+    env: { ...process.env, ...blankSecrets(), X_LOCAL_EXPLORER: 'false' },
   });
   tether(wrangler, 'TERM');
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => wrangler.kill(signal));

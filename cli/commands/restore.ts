@@ -6,7 +6,6 @@ import type { Packed } from '../../schema/objects.ts';
 import { plural, shellWord } from '../../schema/words.ts';
 import { TreeFile } from '../backup/read.ts';
 import { requireSound } from '../backup/server.ts';
-import { noteMade } from '../files/home.ts';
 import { note, progress } from '../print/output.ts';
 import { examples, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -37,7 +36,7 @@ async function restore(session: Session, file: TreeFile): Promise<void> {
   const show = progress('Restoring entries');
   const backup = { tree, lines, objects: objectsOf(file, objects) };
   const restored = await restoreTree(admin.connection, backup, (seq) => show(seq, entries));
-  if (session.url) noteMade(session.url, tree);
+  session.noteRestored(tree);
   const [{ key }, { keys }] = await Promise.all([admin.host(), admin.tree(tree)]);
   const hosted = key === keys.host;
   session.print({ tree, entries, head, objects: objects.length, restored, hosted }, () =>

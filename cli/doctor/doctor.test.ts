@@ -1,9 +1,9 @@
 // Servers that are not a sound Petri of this release, as stand-ins on loopback.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { sendAs } from '../../tests/api/socket.ts';
 import { ADMIN_TOKEN, keyNamed } from '../../tests/kits/host.ts';
 import { sharedHost } from '../../tests/kits/shared-host.ts';
 import { checkTransport, checkTrees } from './reader.ts';
@@ -11,7 +11,7 @@ import { doctorRunner } from './testing/run.ts';
 
 const doctor = doctorRunner();
 const { pub: key } = await keyNamed('host');
-const FIRST_RELEASE = { key, engine: 1, version: '0.1.0', readOnly: false, private: false };
+const HOST = { key, engine: 1, engines: [1, 2], formats: [1, 2], version: '', readOnly: false, private: false };
 
 /** `answer(request)` gives a status, a body and headers. */
 async function serve(answer) {
@@ -44,35 +44,29 @@ test('a server that is down exits 6', async () => {
   expect([code, output]).toEqual([6, expect.stringMatching(/^fail +server +Nothing answers at .*\n +Check the URL/)]);
 });
 
-test('a server of the first release has engine 1 run, and a slow start is noticed', async () => {
-  const { sandbox } = await sharedHost();
-  const routes = {
-    '/v1/host': () => FIRST_RELEASE,
-    '/v1/trees': () => ({ trees: [] }),
-    '/v1/admin/ping': () => ({ ok: true }),
-    '/v1/admin/sandbox/check': async (request) => sandbox.typecheck(await json(request)),
-    '/v1/admin/sandbox/solve': async (request) => sandbox.solve(await json(request)),
-    '/v1/admin/sandbox/test': async (request) => sandbox.test(await json(request)),
-  };
+test('a slow start is noticed', async () => {
   const { url, requests } = await serve(async (request) => {
     if (requests.length === 1) await sleep(1600);
-    const route = routes[request.url.split('?')[0]];
-    return route ? [200, await route(request)] : [404, { code: 'not-found', detail: 'There is no route.' }];
+    return [200, request.url === '/v1/host' ? HOST : { trees: [] }];
   });
-  const { code, checks, notOk } = await doctor(url);
-  expect(code).toBe(0);
-  expect(notOk).toMatchObject({
-    'start-up': 'warn',
-    release: 'warn',
-    deployment: 'skipped',
-    'engine2-jest': 'skipped',
+  expect(await doctor(url, {})).toMatchObject({ code: 0, notOk: { 'start-up': 'warn' } });
+});
+
+test('a deployment with no choice of readers fails, and is told what to set', async () => {
+  const host = await sharedHost();
+  const { url } = await serve(async (request) => {
+    const answer = await sendAs(host, { host: 'petri.example' }, 'GET', request.url);
+    return [answer.status, await answer.text()];
   });
-  for (const probe of ['typecheck', 'javascript', 'harness', 'javascript-memory'])
-    expect(checks[`engine1-${probe}`].status).toBe('ok');
+  const { code, checks } = await doctor(url, {});
+  expect([code, checks.readers]).toMatchObject([
+    5,
+    { status: 'fail', detail: expect.stringContaining('PETRI_PUBLIC=1') },
+  ]);
 });
 
 test('a token that no header can hold is refused, and not quoted', async () => {
-  const { url } = await serve(() => [200, FIRST_RELEASE]);
+  const { url } = await serve(() => [200, HOST]);
   const { code, output } = await doctor(url, { PETRI_ADMIN_TOKEN: `${ADMIN_TOKEN}\nmore` });
   expect([code, output.includes(ADMIN_TOKEN)]).toEqual([1, false]);
 });

@@ -1,8 +1,7 @@
 // The order of the checks, and what each of them needs.
 import { z } from 'zod';
 import { PetriClient } from '../../client/client.ts';
-import { CallResult, makeCalls } from '../../client/doctor.ts';
-import { workerSandbox } from '../../client/sandbox.ts';
+import { CallResult } from '../../client/doctor.ts';
 import { Diagnosis, fail, ok, skipped } from '../../schema/doctor.ts';
 import { type ErrorCode, messageOf, PetriError } from '../../schema/errors.ts';
 import { type CodedFinding, EngineChecks, type MakeCalls, unpinnedEngines } from './engines.ts';
@@ -18,8 +17,6 @@ export interface Tokens {
 type Findings = AsyncGenerator<CodedFinding>;
 
 const ANSWER_MS = 120_000;
-
-const NEEDS_DIAGNOSIS = 'the settings, the bindings, the database, the ledger, the queue and the cron';
 
 function clientOf(url: string, token: string | undefined): PetriClient {
   const send = (path: string, call: RequestInit): Promise<Response> =>
@@ -47,23 +44,17 @@ async function checkAdminToken(url: string, token: string | undefined): Promise<
 }
 
 async function* asAdmin({ connection }: PetriClient, engines: readonly number[]): Findings {
-  const diagnosis = await connection.json(Diagnosis, '/v1/admin/doctor', {}).catch((error: unknown) => {
-    if (!hasCode(error, 'not-found')) throw error;
-  });
-  const tooOld = `This server cannot check ${NEEDS_DIAGNOSIS}, or the limits on one request.`;
-  yield* diagnosis?.findings ?? [skipped('deployment', tooOld, 'Upgrade the server.')];
+  const diagnosis = await connection.json(Diagnosis, '/v1/admin/doctor', {});
+  yield* diagnosis.findings;
 
-  // The first release can only be asked for one call at a time. A sandbox may also take its whole request down.
+  // A sandbox may take its whole request down.
   const makeThere: MakeCalls = (request) =>
-    diagnosis
-      ? connection
-          .json(z.array(CallResult), '/v1/admin/doctor/sandbox', request)
-          .catch((error: unknown) => [{ error: messageOf(error) }])
-      : makeCalls(workerSandbox(connection), request);
+    connection
+      .json(z.array(CallResult), '/v1/admin/doctor/sandbox', request)
+      .catch((error: unknown) => [{ error: messageOf(error) }]);
   const checks = new EngineChecks(makeThere, engines);
   for (const pin of PINS) yield await checks.probe(pin);
   yield* unpinnedEngines(engines);
-  if (!diagnosis) return;
   if (diagnosis.hasLoader) yield checks.compiledModule();
   yield await checks.manyCalls();
   yield await checks.fourAtOnce();
@@ -90,7 +81,11 @@ async function* afterReach(url: string, tokens: Tokens): Findings {
 
   if (admin && host) return yield* asAdmin(admin, host.engines);
   const remedy = 'It needs the admin token.';
-  yield skipped('deployment', `Not checked: ${NEEDS_DIAGNOSIS}.`, remedy);
+  yield skipped(
+    'deployment',
+    'Not checked: the settings, the bindings, the database, the ledger, the queue and the cron.',
+    remedy,
+  );
   yield skipped('engines', "Not run: the typechecker, the engines and the platform's limits on them.", remedy);
 }
 
@@ -104,6 +99,7 @@ export async function* examine(url: string, tokens: Tokens): Findings {
     yield* afterReach(url, tokens);
   } catch (error) {
     if (!(error instanceof PetriError)) throw error;
+    if (error.code === 'forbidden') return yield fail('readers', error.message, 'Choose one, and run this again.');
     yield { ...fail('server', `The checks stopped: ${error.message}`, 'The logs give the cause.'), code: error.code };
   }
 }

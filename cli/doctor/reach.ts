@@ -53,7 +53,8 @@ function notPetri(url: string, { status, headers }: Response): CodedFinding {
 
 function judge(url: string, { response, body }: Timed): CodedFinding {
   const problem = Problem.safeParse(body).data;
-  if (HostView.safeParse(body).success || problem?.code === 'unauthorized') return ok('server', 'Petri answers.');
+  const isClosed = problem?.code === 'unauthorized' || problem?.code === 'forbidden';
+  if (HostView.safeParse(body).success || isClosed) return ok('server', 'Petri answers.');
   if (!problem || problem.code === 'not-found') return notPetri(url, response);
   const detail = `Petri answers, but serves nothing: ${oneLine(problem.detail, 1000)}`;
   if (problem.code === 'environment') return fail('server', detail, 'Mend that, and start the server again.');

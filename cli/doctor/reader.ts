@@ -2,6 +2,7 @@
 import type { PetriClient } from '../../client/client.ts';
 import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import { type Finding, fail, ok, warn } from '../../schema/doctor.ts';
+import { isLoopback } from '../../schema/environment.ts';
 import { messageOf } from '../../schema/errors.ts';
 import type { HostView } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
@@ -10,9 +11,8 @@ import { plural } from '../../schema/words.ts';
 const TREES_READ = 20;
 
 export function checkTransport(url: string): Finding {
-  const { protocol, hostname } = new URL(url);
-  if (protocol === 'https:') return ok('transport', 'HTTPS.');
-  if (/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)) return ok('transport', 'Plain HTTP, on loopback.');
+  if (url.startsWith('https:')) return ok('transport', 'HTTPS.');
+  if (isLoopback(url)) return ok('transport', 'Plain HTTP, on loopback.');
   return warn('transport', 'Plain HTTP shows the tokens to the network.', 'Serve it over HTTPS.');
 }
 

@@ -62,7 +62,11 @@ function hederaModules(settings: RuntimeOptions['settings']): { type: 'ESModule'
   return settings.HEDERA_OPERATOR_KEY ? [{ type: 'ESModule', path: packagePath('dist/hedera-sdk.js') }] : [];
 }
 
-const providerVariables = (): string[] => Object.keys(process.env).filter((name) => /^(ANTHROPIC|OPENAI)_/i.test(name));
+/** Blanks for this process's secrets. workerd inherits the environment, and it runs strangers' code. */
+export function blankSecrets(): Record<string, string> {
+  const names = Object.keys(process.env).filter((name) => /^(ANTHROPIC|OPENAI)_|KEY|TOKEN|SECRET|PASSWORD/i.test(name));
+  return Object.fromEntries(names.map((name) => [name, '']));
+}
 
 const owner = new AsyncLocalStorage<{ pid?: number }>();
 
@@ -108,8 +112,7 @@ export async function startRuntime({ folder, port = 0, settings, onLog, script }
     // The layout that `wrangler dev --persist-to` uses, so that either can open the folder.
     resourcePersistencePath: folder && join(folder, 'v3'),
     unsafeTriggerHandlers: true,
-    // workerd inherits this process's environment, and it runs strangers' code.
-    unsafeRuntimeEnv: Object.fromEntries(providerVariables().map((name) => [name, ''])),
+    unsafeRuntimeEnv: blankSecrets(),
     handleStructuredLogs: ({ message }) => onLog?.(message),
   });
   const workerd: { pid?: number } = {};

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { tryLock } from '../../model/lock.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { randomSeed } from '../../schema/keys.ts';
+import type { TreeListing } from '../../schema/views.ts';
 import { folderSetting } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
 import { requireWritableFolder } from '../files/writable.ts';
@@ -13,6 +14,22 @@ import { type Runtime, type RuntimeOptions, startRuntime } from './runtime.ts';
 
 export const stateFolder = (): string => folderSetting('PETRI_STATE', '.petri');
 export const hasLedger = (folder: string): boolean => existsSync(join(folder, 'v3'));
+
+const Arrival = z.object({ tree: z.string(), createdAt: z.string() });
+const arrivalPath = (folder: string): string => join(folder, 'restored.json');
+
+/** A restored tree keeps the date of its first entry, so the folder notes when it came. */
+export const noteArrival = (folder: string, tree: string): void =>
+  writePrivate(arrivalPath(folder), { tree, createdAt: new Date().toISOString() });
+
+/** Of a folder's trees, the one that was made or restored last. */
+export function lastArrival(folder: string, trees: readonly TreeListing[]): string | undefined {
+  const restored = readPrivate(arrivalPath(folder), Arrival) ?? [];
+  return [trees, restored]
+    .flat()
+    .toSorted((a, b) => a.createdAt.localeCompare(b.createdAt))
+    .at(-1)?.tree;
+}
 
 const ServerFile = z.object({
   url: z.string(),
@@ -35,12 +52,21 @@ export interface OpenOptions extends Pick<RuntimeOptions, 'port' | 'onLog'> {
 
 const WAIT_MS = 120_000;
 
-/** The environment's settings for a server. A model key is not among them. */
-function serverSettings(token: string): Record<string, string> {
+/**
+ * The environment's settings for a server. A model key is not among them. The worker behind a command is for commands
+ * alone, which send its admin token, so nobody is given its read token: not even this machine's other users.
+ */
+function serverSettings(token: string, serving: boolean): Record<string, string> {
   const given = Object.entries(process.env).flatMap(([name, value]) =>
     /^(PETRI|HEDERA)_/.test(name) && value ? [[name, value]] : [],
   );
-  return { PETRI_OWNERS: '*', ...Object.fromEntries(given), PETRI_ADMIN_TOKEN: token };
+  const isPublic = serving && z.stringbool().safeParse(process.env.PETRI_PUBLIC?.trim()).data;
+  return {
+    PETRI_OWNERS: isPublic ? '' : '*',
+    ...Object.fromEntries(given),
+    ...(serving ? {} : { PETRI_READ_TOKEN: randomSeed() }),
+    PETRI_ADMIN_TOKEN: token,
+  };
 }
 
 const serverPath = (folder: string): string => join(folder, 'server.json');
@@ -90,7 +116,7 @@ async function runServer(folder: string, unlock: () => void, options: OpenOption
   try {
     await endOrphan(readServer(folder));
     const token = process.env.PETRI_ADMIN_TOKEN?.trim() || randomSeed();
-    runtime = await start({ folder, port, onLog, settings: serverSettings(token) });
+    runtime = await start({ folder, port, onLog, settings: serverSettings(token, serving) });
     const server = { url: runtime.url, token, pid: runtime.pid, serving };
     // A check that the last command's exit cut short did not fail, so it must not count toward giving up.
     const retry = await fetch(`${server.url}/v1/admin/retry?wake=${serving}`, {

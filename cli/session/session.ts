@@ -1,16 +1,18 @@
 import { join } from 'node:path';
 import { PetriClient } from '../../client/client.ts';
+import { onlyTree } from '../../client/only-tree.ts';
 import { workerSandbox } from '../../client/sandbox.ts';
 import type { Sandbox } from '../../sandbox/api.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
-import { oneLine } from '../../schema/text.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
-import { ensureIdentity, keyPath, lastMade, rememberedTree } from '../files/home.ts';
+import { ensureIdentity, keyPath, lastMade, noteMade, rememberedTree } from '../files/home.ts';
 import { LocalConnection } from '../local/connection.ts';
 import {
   hasLedger,
+  lastArrival,
+  noteArrival,
   openStateFolder,
   requireWritableState,
   startScratchServer,
@@ -59,6 +61,7 @@ export class Session {
   readonly #scratch = new LocalConnection(startScratchServer);
   readonly #extra: LocalConnection[] = [];
   #ledgerInUse = false;
+  #announced: string | undefined;
 
   constructor({ url, tree, json = false }: GlobalOptions) {
     this.url = url ? parseUrl(url) : undefined;
@@ -95,23 +98,37 @@ export class Session {
     return this.url !== undefined || hasLedger(stateFolder());
   }
 
+  #noTrees(): PetriError {
+    const where = this.url ?? `The local ledger (${stateFolder()})`;
+    return new PetriError(
+      'not-found',
+      `${where} has no trees. Run \`petri demo\` for a sample, \`petri init NAME\` for your own, or pass --url.`,
+    );
+  }
+
+  requireLedger(): void {
+    if (!this.hasLedger) throw this.#noTrees();
+  }
+
   /** The tree that the user named, or else `preferred`, the only tree, or the last one made here. */
   async treeName(preferred?: string): Promise<string> {
+    this.requireLedger();
     const name = this.namedTree ?? preferred;
-    if (name && this.hasLedger) return name;
-    const trees = this.hasLedger ? await this.client.trees() : [];
-    const newest = trees.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)).at(-1)?.tree;
-    if (!newest) {
-      const where = this.url ?? `The local ledger (${stateFolder()})`;
-      throw new PetriError(
-        'not-found',
-        `${where} has no trees. Run \`petri demo\` for a sample, \`petri init NAME\` for your own, or pass --url.`,
-      );
-    }
-    const chosen = !this.url || trees.length === 1 ? newest : lastMade(this.url);
-    if (chosen) return chosen;
-    const names = oneLine(trees.map(({ tree }) => tree).join(', '), 300);
-    throw new PetriError('ambiguous', `${this.url} has ${trees.length} trees: ${names}. Choose one with --tree.`);
+    if (name) return name;
+    const trees = await this.client.trees();
+    if (trees.length === 0) throw this.#noTrees();
+    const last = this.url ? lastMade(this.url) : lastArrival(stateFolder(), trees);
+    if (trees.length === 1 || !last || !trees.some(({ tree }) => tree === last))
+      return onlyTree(trees, 'Choose one with --tree.');
+    if (this.#announced !== last) note(`Using ${last}, the last of ${trees.length} trees. --tree chooses another.`);
+    this.#announced = last;
+    return last;
+  }
+
+  /** Makes a tree that was just restored the one that later commands mean. */
+  noteRestored(tree: string): void {
+    if (this.url) noteMade(this.url, tree);
+    else noteArrival(stateFolder(), tree);
   }
 
   /** The tree's log, audited here. A remote tree must extend what this user saw of it before. */

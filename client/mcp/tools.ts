@@ -9,13 +9,14 @@ import { oneLine } from '../../schema/text.ts';
 import type { Trace } from '../../schema/trace.ts';
 import type { TreeListing, VersionDetail } from '../../schema/views.ts';
 import type { PetriClient } from '../client.ts';
+import { onlyTree } from '../only-tree.ts';
 
 /** The ledger that the tools work on. */
 export interface Ledgers {
   client: PetriClient;
   trees(): Promise<TreeListing[]>;
-  /** The tree that a call means, whether or not it names one. */
-  treeName(given: string | undefined): Promise<string>;
+  /** Set when the server was started for one tree alone. */
+  tree?: string;
 }
 
 export interface McpTool {
@@ -40,6 +41,14 @@ const CHANGE_HELP =
 const SUBMIT_HELP =
   "It stays in the tree for good. Waits for the host's check and gives the version as `show` does. If `checkDue` is still true, call `show` with `wait`.";
 
+/** The tree that a call means, whether or not it names one. */
+async function treeFor(ledgers: Ledgers, given: string | undefined): Promise<string> {
+  const { tree } = ledgers;
+  if (given && tree && given !== tree)
+    throw new PetriError('refused', `This server was started for tree ${tree} alone. Leave \`tree\` out.`);
+  return given ?? tree ?? onlyTree(await ledgers.trees());
+}
+
 function treeTool<Input extends z.infer<typeof InTree>>(
   about: { name: string; description: string; input: z.ZodType<Input>; writes?: boolean },
   run: (client: PetriClient, tree: string, input: Omit<Input, 'tree'>) => Promise<string | object>,
@@ -47,9 +56,9 @@ function treeTool<Input extends z.infer<typeof InTree>>(
   return {
     writes: false,
     ...about,
-    async call(input, { client, treeName }) {
+    async call(input, ledgers) {
       const { tree, ...rest } = about.input.parse(input);
-      return run(client, await treeName(tree), rest);
+      return run(ledgers.client, await treeFor(ledgers, tree), rest);
     },
   };
 }

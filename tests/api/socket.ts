@@ -6,11 +6,14 @@ import { Agent, request } from 'node:http';
  */
 export function keepAliveCaller({ url }) {
   const agent = new Agent({ keepAlive: true, maxSockets: 1 });
-  const send = (method, path, body) =>
+  const send = (method, path, body, headers) =>
     new Promise((resolve, reject) => {
-      const call = request(url + path, { method, agent }, (response) => {
+      const call = request(url + path, { method, agent, headers }, (response) => {
         const answer = (chunks) =>
-          new Response(Buffer.concat(chunks), { status: response.statusCode, headers: response.headers });
+          new Response(chunks.length > 0 ? Buffer.concat(chunks) : null, {
+            status: response.statusCode,
+            headers: response.headers,
+          });
         Array.fromAsync(response).then((chunks) => resolve(answer(chunks)), reject);
       });
       call.on('error', reject);
@@ -18,4 +21,10 @@ export function keepAliveCaller({ url }) {
       call.end(Array.isArray(body) ? undefined : body);
     });
   return { send, close: () => agent.destroy() };
+}
+
+/** One request with exactly these headers. `fetch` would put its own `Host` in place of the one given. */
+export function sendAs(server, headers, method = 'GET', path = '/v1/trees') {
+  const { send, close } = keepAliveCaller(server);
+  return send(method, path, method === 'POST' ? '{}' : undefined, headers).finally(close);
 }

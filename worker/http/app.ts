@@ -7,6 +7,7 @@ import { pages } from './pages/routes.tsx';
 import { requireReader } from './request/access.ts';
 import { discardBody } from './request/body.ts';
 import type { AppEnv } from './request/context.ts';
+import { admitOrigin } from './request/origins.ts';
 import { asPetriError } from './request/problem.ts';
 import { limitRate } from './request/rate-limit.ts';
 import { ROUTES } from './routes/index.ts';
@@ -20,16 +21,14 @@ const PREFLIGHT = {
 
 export const app = new Hono<AppEnv>();
 
-// Any origin may call: a write is authorised by its signature, and a browser sends no saved password to `*`.
 app.use(async (c, next) => {
   await next();
   if (c.res.status >= 400) await discardBody(c.req.raw);
   const { headers } = c.res;
-  headers.set('access-control-allow-origin', '*');
-  headers.set('access-control-expose-headers', '*');
   headers.set('x-content-type-options', 'nosniff');
   if (!headers.has('cache-control')) headers.set('cache-control', 'no-store');
 });
+app.use(admitOrigin);
 app.options('*', (c) => c.body(null, 204, PREFLIGHT));
 app.use(limitRate);
 app.get('/healthz', health);

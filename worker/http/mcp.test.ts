@@ -114,12 +114,9 @@ test("a browser's preflight allows MCP's headers, and a loopback server answers 
     expect.arrayContaining(['authorization', 'content-type', ...Object.keys(TREES_HEADERS)]),
   );
   const local = await postTrees({ ...TREES_HEADERS, origin: 'http://localhost:6274' });
-  expect([local.status, local.headers.get('access-control-allow-origin')]).toEqual([200, '*']);
+  expect([local.status, local.headers.get('access-control-allow-origin')]).toEqual([200, 'http://localhost:6274']);
   const foreign = await postTrees({ ...TREES_HEADERS, origin: 'https://page.example' });
-  expect([foreign.status, (await foreign.json()).error.message]).toEqual([
-    403,
-    expect.stringMatching(/PETRI_MCP_ORIGINS/),
-  ]);
+  expect([foreign.status, (await foreign.json()).detail]).toEqual([403, expect.stringMatching(/PETRI_MCP_ORIGINS/)]);
 });
 
 test('bad input is a tool error that says what to do', async () => {

@@ -9,11 +9,10 @@ import type { Hono } from 'hono';
 import { PetriClient } from '../../client/client.ts';
 import { createServer } from '../../client/mcp/server.ts';
 import { hostedTools } from '../../client/mcp/tools.ts';
-import { onlyTree } from '../../client/only-tree.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { allowsOrigin } from './mcp-origin.ts';
 import { readJsonBody } from './request/body.ts';
 import type { AppContext, AppEnv } from './request/context.ts';
+import { mayCallMcp } from './request/origins.ts';
 
 const TOOLS = hostedTools();
 
@@ -43,7 +42,7 @@ async function serveLegacy(server: McpServer, request: Request, parsedBody: unkn
 
 export async function serveMcp(c: AppContext, app: Hono<AppEnv>): Promise<Response> {
   const request = c.req.raw;
-  if (!allowsOrigin(request, c.env.platform.config.env))
+  if (!mayCallMcp(request, c.env.platform.config.env))
     return c.json(
       refusal('Pages of this origin may not call /mcp. The operator can list it in PETRI_MCP_ORIGINS.'),
       403,
@@ -56,12 +55,7 @@ export async function serveMcp(c: AppContext, app: Hono<AppEnv>): Promise<Respon
     throw new PetriError('bad-input', 'Send one JSON-RPC message in a request, not a batch.');
 
   const client = clientAs(c, app);
-  const newServer = () =>
-    createServer(TOOLS, {
-      client,
-      trees: () => client.trees(),
-      treeName: async (given) => given ?? onlyTree(client),
-    });
+  const newServer = () => createServer(TOOLS, { client, trees: () => client.trees() });
   if (await isLegacyRequest(request, parsedBody)) return serveLegacy(newServer(), request, parsedBody);
   // The tools never change, so a subscription would only hold a connection open.
   return createMcpHandler(newServer, { legacy: 'reject', maxSubscriptions: 0 }).fetch(request, { parsedBody });

@@ -15,6 +15,7 @@ const Settings = z.object({
   PETRI_OWNERS: setting(Owners),
   PETRI_ADMIN_TOKEN: setting(z.string()),
   PETRI_READ_TOKEN: setting(z.string()),
+  PETRI_PUBLIC: setting(z.stringbool('must be 1 or 0')),
   PETRI_READ_ONLY: setting(z.string()),
   PETRI_REQUESTS_PER_ADDRESS: setting(Limit),
   PETRI_BAD_REQUESTS_PER_ADDRESS: setting(Limit),
@@ -43,11 +44,16 @@ export interface Config {
   owners: string[];
   adminToken: string | undefined;
   readToken: string | undefined;
+  /** Who may read, as the operator chose. With no choice made, only this machine may. */
+  readers: 'anyone' | 'token' | 'local';
   readOnly: boolean;
   quotas: Quotas;
   /** Every setting as given. A part with settings of its own parses them when used, so a bad one stops only that part. */
   env: object;
 }
+
+export const CHOOSE_READERS =
+  'Set PETRI_PUBLIC=1 to let anyone read its trees, tasks and tapes, or set PETRI_READ_TOKEN to keep them private.';
 
 export function readConfig(env: object): Config {
   const given = parseSettings(Settings, env);
@@ -56,6 +62,7 @@ export function readConfig(env: object): Config {
     owners: given.PETRI_OWNERS ?? [],
     adminToken: given.PETRI_ADMIN_TOKEN,
     readToken: given.PETRI_READ_TOKEN,
+    readers: given.PETRI_READ_TOKEN ? 'token' : given.PETRI_PUBLIC ? 'anyone' : 'local',
     readOnly: !['0', 'false', 'no', 'off'].includes(given.PETRI_READ_ONLY?.toLowerCase() ?? '0'),
     quotas: {
       requestsPerAddress: given.PETRI_REQUESTS_PER_ADDRESS ?? 6000,

@@ -8,6 +8,8 @@ import { ROUTES } from '../../../worker/http/routes/index.ts';
 import { ADMIN_TOKEN, addTasks, keyNamed, plant } from '../../kits/host.ts';
 import * as calls from '../calls.ts';
 import { useHost } from '../runtimes.ts';
+import { sendAs } from '../socket.ts';
+import { expectStrangersRefused, FOREIGN_PAGES } from '../strangers.ts';
 
 const { accept, childRequest, expectProblem, expectRefused, get, tapeRequest } = calls;
 
@@ -73,6 +75,17 @@ export function deployment(start) {
       }
     });
 
+    test("takes its token from any site's page, but not a password that the browser adds for it", async () => {
+      const page = { host: 'petri.example', origin: 'https://page.example' };
+      const read = await sendAs(host, { ...page, ...bearer(READ_TOKEN) });
+      expect([read.status, read.headers.get('access-control-allow-origin')]).toEqual([200, '*']);
+      await expectProblem(sendAs(host, { ...page, ...password(READ_TOKEN) }, 'POST'), 401, 'unauthorized');
+      const own = { host: 'petri.example', origin: 'https://petri.example', ...password(READ_TOKEN) };
+      expect((await sendAs(host, own)).status).toBe(200);
+    });
+
+    test("answers no other site's page at localhost", () => expectStrangersRefused(host, undefined, FOREIGN_PAGES));
+
     test('takes no more waiting versions than it is set to, except from the owner', async () => {
       const request = await childRequest(planted, await keyNamed('author'));
       await expectRefused(host, request, 429, 'quota-exceeded', '0 versions waiting', bearer(READ_TOKEN));
@@ -83,6 +96,49 @@ export function deployment(start) {
     test('logs no token', () => {
       expect(host.logs.join('\n')).toContain('version-checked');
       expect(host.logs.join('\n')).not.toMatch(/token-for-tests/);
+    });
+  });
+
+  describe('a deployment whose operator has not chosen who may read it', () => {
+    const host = useHost(reopen, { PETRI_PUBLIC: '', PETRI_MCP_ORIGINS: 'https://tool.example' });
+
+    test('refuses every route, page and preflight to other sites and other names', async () => {
+      const others = [...OTHER_PATHS, '/healthz'].map((path) => ({ method: 'get', path }));
+      const all = [...ROUTES, ...others, { method: 'post', path: '/mcp' }, { method: 'options', path: '/mcp' }];
+      const asked = all.map(({ method, path }) => [method.toUpperCase(), calls.pathTo(path, planted.root)]);
+      await expectStrangersRefused(host, asked);
+    });
+
+    test('says what to set, to a program and to a browser, and names no tree', async () => {
+      const choice = /PETRI_PUBLIC=1.*PETRI_READ_TOKEN/;
+      await expectProblem(sendAs(host, { host: 'petri.example' }), 403, 'forbidden', choice);
+      const page = await (await sendAs(host, { host: 'petri.example', accept: 'text/html' }, 'GET', '/t/tree')).text();
+      expect(page).toMatch(choice);
+      expect(page).not.toContain(planted.tree);
+    });
+
+    test('still answers its admin, who can then check it or export its trees', async () => {
+      expect((await sendAs(host, { host: 'petri.example', ...bearer(ADMIN_TOKEN) })).status).toBe(200);
+    });
+
+    test.each([undefined, 'http://localhost:6274', 'http://[::1]:3000'])(
+      'answers its own machine, and lets no page read the answer but one of %s',
+      async (origin) => {
+        const { status, headers } = await get(host, `/v1/objects/${planted.root.id}`, origin && { origin });
+        expect([status, headers.get('access-control-allow-origin')]).toEqual([200, origin ?? null]);
+        expect(Object.fromEntries(headers)).toMatchObject({
+          'cache-control': expect.stringMatching(/^private/),
+          'cross-origin-resource-policy': 'same-origin',
+          vary: expect.stringContaining('origin'),
+        });
+      },
+    );
+
+    test('lets a page that is listed for MCP call /mcp, and nothing else', async () => {
+      const page = { origin: 'https://tool.example' };
+      const { status, headers } = await sendAs(host, page, 'OPTIONS', '/mcp');
+      expect([status, headers.get('access-control-allow-origin')]).toEqual([204, page.origin]);
+      await expectStrangersRefused(host, undefined, [page]);
     });
   });
 

@@ -6,6 +6,8 @@ import { sha256Hex } from '../../../schema/bytes.ts';
 import { ROUTES } from '../../../worker/http/routes/index.ts';
 import { ADMIN_TOKEN, addTasks, BODIES, CONTRACT, indexFile, plant } from '../../kits/host.ts';
 import { accept, expectProblem, get, getJson, logOf, pathTo, tapeRequest } from '../calls.ts';
+import { sendAs } from '../socket.ts';
+import { FOREIGN_HOSTS, FOREIGN_PAGES } from '../strangers.ts';
 
 export function reads(host) {
   let planted;
@@ -125,6 +127,13 @@ export function reads(host) {
     const refusal = await expectProblem(get(host, '/v1/trees/none'), 404, 'not-found');
     expect(refusal.headers.get('access-control-allow-origin')).toBe('*');
     expect(refusal.headers.has('access-control-allow-credentials')).toBe(false);
+  });
+
+  test('any origin may read, under any name and through a proxy', async () => {
+    for (const stranger of [...FOREIGN_PAGES, ...FOREIGN_HOSTS]) {
+      const { status, headers } = await sendAs(host, stranger);
+      expect([status, headers.get('access-control-allow-origin')]).toEqual([200, '*']);
+    }
   });
 
   test('HEAD gives the headers alone', async () => {

@@ -8,6 +8,7 @@ import { readConfig } from '../../platform/config.ts';
 import { diagnose } from './diagnose.ts';
 
 const SOUND = {
+  PETRI_PUBLIC: '1',
   PETRI_OWNERS: (await keyNamed('owner')).pub,
   PETRI_HOST_KEY: seedNamed('own host'),
   PETRI_ADMIN_TOKEN: seedNamed('admin'),
@@ -43,6 +44,9 @@ test.each([
   ['a sound host', {}, ''],
   ['a host that anchors', HEDERA, ''],
   ['a verifier with no owners and no host key', { ...VERIFIER, PETRI_OWNERS: '', PETRI_HOST_KEY: '' }, ''],
+  ['no choice of readers', { PETRI_PUBLIC: '' }, 'readers fail'],
+  ['a private host', { PETRI_PUBLIC: '', PETRI_READ_TOKEN: seedNamed('reader') }, ''],
+  ['a verifier with no readers', { ...VERIFIER, PETRI_OWNERS: '', PETRI_PUBLIC: '' }, ''],
   ['no owners', { PETRI_OWNERS: ' ' }, 'owners warn'],
   ['any owner', { PETRI_OWNERS: '*' }, 'owners warn'],
   ['a secret among the owners', { PETRI_OWNERS: SOUND.PETRI_HOST_KEY }, 'owners fail'],
@@ -67,7 +71,15 @@ test.each([
     if (/KEY$|TOKEN$/i.test(name) && value) expect(JSON.stringify(diagnosis)).not.toContain(value);
 });
 
+test('a local server needs no choice of readers, and may let any key create a tree', async () => {
+  expect(faultsIn(await diagnose(await soundPlatform({ PETRI_PUBLIC: '', PETRI_OWNERS: '*' }), true))).toBe('');
+});
+
 test.each([
+  [
+    "insert into trees values ('a'); insert into entries values ('a', 1, '', '', 0), ('a', 3, '', '', 0)",
+    'entries fail',
+  ],
   ['drop table replies', 'migrations fail'],
   ['alter table entries drop column charge', 'migrations fail'],
   ['pragma query_only = on', 'database fail'],

@@ -4,10 +4,11 @@ import { checkDatabase } from './database.ts';
 import { checkBindings, checkCron, checkLedger, checkQueue } from './services.ts';
 import { checkSettings } from './settings.ts';
 
-export async function diagnose(platform: Platform): Promise<Diagnosis> {
+/** `isLocal` says whether the doctor reached this server on its own machine. */
+export async function diagnose(platform: Platform, isLocal: boolean): Promise<Diagnosis> {
   const hasLoader = navigator.userAgent === 'Cloudflare-Workers';
   const findings = await Promise.all([
-    checkSettings(platform),
+    checkSettings(platform, isLocal),
     hasLoader ? checkBindings(platform) : [],
     checkDatabase(platform.db),
     checkLedger(platform),

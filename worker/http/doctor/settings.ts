@@ -5,17 +5,28 @@ import { plural } from '../../../schema/words.ts';
 import { networkSetting } from '../../../verifier/hedera/settings.ts';
 import { readOperator } from '../../jobs/hedera/settings.ts';
 import { type Verifier, verifierOf } from '../../jobs/verify/upstream.ts';
-import { type Config, readConfig } from '../../platform/config.ts';
+import { CHOOSE_READERS, type Config, readConfig } from '../../platform/config.ts';
 import type { Platform } from '../../platform/platform.ts';
-import { listedOrigins } from '../mcp-origin.ts';
+import { listedOrigins } from '../request/origins.ts';
 import { attempt } from './attempt.ts';
 
 const CORRECT_IT = 'Correct the setting, or unset it.';
 const MAKE_ONE = 'Make a new one with `openssl rand -hex 32`.';
 const SHORTEST_TOKEN = 20;
 
-function checkOwners({ owners, hostSeed, adminToken, readToken }: Config, isVerifier: boolean): Finding {
+function checkReaders({ readers, owners }: Config, isVerifier: boolean, isLocal: boolean): Finding {
+  if (readers === 'anyone') return ok('readers', 'PETRI_PUBLIC is set, so anyone may read everything.');
+  if (readers === 'token') return ok('readers', 'Reading needs PETRI_READ_TOKEN.');
+  if (isLocal) return ok('readers', 'It answers only its own machine.');
+  if (isVerifier && owners.length === 0) return ok('readers', 'A verifier needs none, and answers its admin alone.');
+  return fail('readers', 'Nobody has chosen who may read it, so it answers its admin alone.', CHOOSE_READERS);
+}
+
+function checkOwners(config: Config, isVerifier: boolean, isLocal: boolean): Finding {
+  const { owners, readers, hostSeed, adminToken, readToken } = config;
   const listKeys = 'Set it to the public keys that `petri id show` prints.';
+  if (owners.includes('*') && isLocal && readers === 'local')
+    return ok('owners', 'Any key on its own machine may create a tree.');
   if (owners.includes('*'))
     return warn('owners', 'PETRI_OWNERS is *, so anybody may create a tree, and its owner has no quota.', listKeys);
   if (owners.some((key) => !isSoundKey(key) || [hostSeed, adminToken, readToken].includes(key)))
@@ -44,10 +55,7 @@ function checkTokens({ adminToken, readToken, hostSeed }: Config): Finding {
       ([, token]) => token && token.length < SHORTEST_TOKEN,
     ) ?? [];
   if (short) return warn('tokens', `${short} is under ${SHORTEST_TOKEN} characters, and could be guessed.`, MAKE_ONE);
-  return ok(
-    'tokens',
-    readToken ? 'Reading needs PETRI_READ_TOKEN.' : 'With no PETRI_READ_TOKEN, everything is public.',
-  );
+  return ok('tokens', 'None is short, and no two are the same.');
 }
 
 function checkQuotas({ quotas }: Config): Finding {
@@ -93,7 +101,7 @@ function checkNames(env: object, read: ReadonlySet<unknown>): Finding {
   return warn('setting-names', `The server does not read ${unknown.join(', ')}.`, 'Check the spelling, or unset it.');
 }
 
-export async function checkSettings(platform: Platform): Promise<Finding[]> {
+export async function checkSettings(platform: Platform, isLocal: boolean): Promise<Finding[]> {
   // Each part parses its own settings, so the names that they read are the only list of them.
   const read = new Set<unknown>();
   const env = new Proxy(platform.config.env, { get: (given, name) => read.add(name) && Reflect.get(given, name) });
@@ -102,7 +110,8 @@ export async function checkSettings(platform: Platform): Promise<Finding[]> {
   const reachIt =
     'Check PETRI_VERIFIER_KEY, PETRI_UPSTREAM and PETRI_UPSTREAM_TOKEN. On Cloudflare, deploy with `--env verifier`.';
   return [
-    checkOwners(config, isVerifier),
+    checkReaders(config, isVerifier, isLocal),
+    checkOwners(config, isVerifier, isLocal),
     checkHostKey(config, isVerifier),
     checkTokens(config),
     checkQuotas(config),

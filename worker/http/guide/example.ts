@@ -8,14 +8,17 @@ api() {
   curl -sS --fail-with-body -H "Authorization: Bearer $PETRI_READ_TOKEN" -o answer "$@" "$url/v1/$path" ||
     { cat answer >&2; exit 1; }
 }
-# Prints the first field of this name in the answer. It suits ids, names and numbers.
-field() { tr '{},' '\n\n\n' < answer | sed -n "s/^\"$1\"://p" | tr -d '"' | sed -n 1p; }
+# Print each field of this name in the answer, or the first. They suit ids, names and numbers.
+fields() { tr '{},' '\n\n\n' < answer | sed -n "s/^\"$1\"://p" | tr -d '"'; }
+field() { fields "$1" | sed -n 1p; }
 quote() { sed -e 's/[\\"]/\\&/g' -e "s/$(printf '\t')/\\\\t/g" -e 's/$/\\n/' | tr -d '\r\n'; }
 hex() { od -An -v -tx1 | tr -d ' \n'; }
 
 # 1. Choose a tree, then read its digest and its head's files.
 tree=$PETRI_TREE
-[ -n "$tree" ] || { api trees; tree=$(field tree); }
+[ -n "$tree" ] || { api trees; tree=$(fields tree); }
+set -- $tree
+[ $# = 1 ] || { echo "Set PETRI_TREE to one of this server's trees: $*" >&2; exit 1; }
 api "trees/$tree/digest"; cat answer
 api "trees/$tree/versions/head/files"; parent=$(field id)
 api "trees/$tree/versions/$parent/files/harness/index.ts"; cp answer index.ts

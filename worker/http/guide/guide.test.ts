@@ -45,7 +45,7 @@ function runScript(script, settings) {
 
 describe('the shell example', () => {
   test('from /llms.txt, takes an agent from the base URL to a trace, with its file intact', async () => {
-    const { stdout } = await runScript(await servedScript());
+    const { stdout } = await runScript(await servedScript(), { PETRI_TREE: 'a-first' });
     const [version, trace] = stdout.trim().split('\n').slice(-2).map(JSON.parse);
     expect(stdout).toContain((await host.client.digest('a-first', { at: version.seq - 1 })).text);
     expect(version).toMatchObject({ tree: 'a-first', number: 'n001', code: 'INSUFFICIENT_VERIFICATIONS', deltaBp: 0 });
@@ -60,6 +60,11 @@ describe('the shell example', () => {
   test('posts to the tree that is named', async () => {
     await runScript(await servedScript(), { PETRI_TREE: 'b-second' });
     expect(await host.client.version('b-second', 'n001')).toMatchObject({ motif: 'first-contact', scoreBp: 1666 });
+  });
+
+  test('lists the trees when there are several and none is named', async () => {
+    const refusal = { code: 1, stdout: '', stderr: expect.stringMatching(/PETRI_TREE.* a-first b-second/) };
+    await expect(runScript(await servedScript())).rejects.toMatchObject(refusal);
   });
 
   test("stops at a refusal, and shows the server's reason", async () => {

@@ -96,7 +96,7 @@ A tree takes ${quotas.versionsPerDay} versions a day from keys other than its ow
 
 ## The whole round with curl and openssl
 
-Run it in an empty folder. It posts a real version. Set PETRI_TREE to choose a tree, and PETRI_READ_TOKEN for a private server.
+Run it in an empty folder. It posts a real version. Set PETRI_TREE if the server has several trees, and PETRI_READ_TOKEN for a private server.
 
 \`\`\`sh
 ${shellExample(`'${origin.replaceAll("'", '%27')}'`)}\`\`\`

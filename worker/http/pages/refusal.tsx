@@ -36,8 +36,9 @@ async function bearingsOf(db: Database, path: string, { message }: PetriError): 
 /** It has the status and the headers that a program would get. */
 export async function refusalPage(c: AppContext, error: PetriError): Promise<Response> {
   const headers = Object.fromEntries(problemResponse(error).headers);
-  // A page would ask for the password again for its style sheet, its script and its icon.
-  if (error.code === 'unauthorized') return c.text(error.message, 401, { ...headers, 'content-type': 'text/plain' });
+  // A page's style sheet, script and icon would be refused too, and each would ask for the password again.
+  if (error.code === 'unauthorized' || error.code === 'forbidden')
+    return new Response(error.message, { status: error.status, headers: { ...headers, 'content-type': 'text/plain' } });
   const lost: Bearings = { suggestions: [] };
   const misnamed = error.status === 400 || error.status === 404;
   const { tree, suggestions } = misnamed

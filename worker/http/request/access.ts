@@ -30,9 +30,15 @@ export function requireAdmin(c: AppContext): void {
   }
 }
 
+/** A browser adds a saved password to a post that another site's page makes, so there it proves nothing. */
+function isFromOtherSite({ req }: AppContext): boolean {
+  const origin = req.header('origin');
+  return origin !== undefined && URL.parse(origin)?.host !== new URL(req.url).host;
+}
+
 export function requireReader(c: AppContext): void {
   const { readToken } = c.env.platform.config;
-  if (!readToken || same(presentedToken(c, true), readToken) || isAdmin(c)) return;
+  if (!readToken || same(presentedToken(c, !isFromOtherSite(c)), readToken) || isAdmin(c)) return;
   throw new PetriError(
     'unauthorized',
     'This server is private. Send its PETRI_READ_TOKEN as a bearer token, or as the password in a browser.',

@@ -75,9 +75,9 @@ export const whole = (min: number, max: number): z.ZodCoercedNumber => z.coerce.
 
 export const After = whole(0, 1e15).default(0);
 
-/** What an answer may be cached as. Nothing from a private server goes in a shared cache. */
+/** What an answer may be cached as. Only a public server's goes in a shared cache. */
 export function cacheControl(platform: Platform, forever: boolean): string {
-  const scope = platform.config.readToken ? 'private' : 'public';
+  const scope = platform.config.readers === 'anyone' ? 'public' : 'private';
   return forever ? `${scope}, max-age=31536000, immutable` : `${scope}, no-cache`;
 }
 

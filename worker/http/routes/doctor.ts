@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { CallResult, makeCalls, SandboxCalls } from '../../../client/doctor.ts';
 import { Diagnosis } from '../../../schema/doctor.ts';
 import { diagnose } from '../doctor/diagnose.ts';
+import { isLocal } from '../request/origins.ts';
 import { type Route, route } from '../request/route.ts';
 
 export const doctorRoutes: Route[] = [
@@ -14,7 +15,7 @@ export const doctorRoutes: Route[] = [
       admin: true,
       response: Diagnosis,
     },
-    ({ platform }) => diagnose(platform),
+    ({ c, platform }) => diagnose(platform, isLocal(c.req.raw)),
   ),
   route(
     {

@@ -24,7 +24,7 @@ export const verifierRoutes: Route[] = [
       if (!verifier)
         throw new PetriError('not-found', 'This route is off. A verifier sets PETRI_VERIFIER_KEY and PETRI_UPSTREAM.');
       if (id === undefined) return verifyWaiting(verifier, tree);
-      return verifyNamed(verifier, tree ?? (await onlyTree(verifier.upstream)), id);
+      return verifyNamed(verifier, tree ?? onlyTree(await verifier.upstream.trees()), id);
     },
   ),
 ];

@@ -141,7 +141,7 @@ export async function startRig(settings = {}) {
 
   async function request(path, call) {
     const before = rig.queries;
-    const response = await app.fetch(new Request(`http://rig${path}`, call), {
+    const response = await app.fetch(new Request(`http://localhost${path}`, call), {
       platform: rig.platform,
       address: rig.address,
     });
@@ -158,7 +158,7 @@ export async function startRig(settings = {}) {
   }
 
   rig.request = request;
-  rig.client = new PetriClient({ url: 'http://rig', token: ADMIN_TOKEN, send });
+  rig.client = new PetriClient({ url: 'http://localhost', token: ADMIN_TOKEN, send });
   rig.client.checked = async (tree, ref) => {
     await rig.settle();
     return rig.client.version(tree, ref);

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { unstable_readConfig } from 'wrangler';
 import { packagePath } from '../../../cli/files/package.ts';
 import { BINDINGS, COMPATIBILITY_DATE } from '../../../cli/local/runtime.ts';
+import { expectStrangersRefused, FOREIGN_PAGES } from '../../../tests/api/strangers.ts';
 import { scratchCli } from '../../../tests/kits/cli.ts';
 import { ADMIN_TOKEN, BODIES, hostAt, plant, startHost } from '../../../tests/kits/host.ts';
 import { startVerifier, verifierAt } from '../../../tests/kits/verifier/verifier.ts';
@@ -104,6 +105,9 @@ test('a verifier under `wrangler dev` and a second worker get a version accepted
   expect(await host.client.version(tree, id)).toMatchObject({ ...accepted, verifications: [{}, { key }] });
   expect(await verifierAt(dev.url).run({ id })).toMatchObject({ key, verified: [{ ...accepted, signed: false }] });
   expect(await (await fetch(`${dev.url}/openapi.json`)).json()).toHaveProperty('components.schemas.VerifierRun');
+  await expectStrangersRefused(dev);
+  const wranglersOwn = ['scheduled', 'explorer/api/d1/database'].map((path) => ['GET', `/cdn-cgi/local/${path}`]);
+  await expectStrangersRefused(dev, wranglersOwn, [...FOREIGN_PAGES, { host: 'page.example' }]);
   expect((await dev.stop()).output).not.toMatch(new RegExp(`${secret}|${ADMIN_TOKEN}`));
 });
 

@@ -13,7 +13,7 @@ import { readConfig } from '../../platform/config.ts';
 import { log, logError } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { openDatabase } from './database.ts';
-import { hostAndPort, type Options, parseOptions } from './options.ts';
+import { hostAndPort, type Options, parseOptions, requireChoice } from './options.ts';
 import { startPlatform } from './platform.ts';
 import { throughProxy } from './proxy.ts';
 import { threadSandbox } from './threads.ts';
@@ -42,6 +42,7 @@ function listen(platform: Platform, { host, port, state, 'address-header': heade
 
 async function serve(options: Options): Promise<void> {
   const config = readConfig(Deno.env.toObject());
+  requireChoice(options, config);
   const sqlite = openDatabase(options.state);
   const db = sqliteDatabase(sqlite);
   await migrate(db, MIGRATIONS);

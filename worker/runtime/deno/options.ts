@@ -1,7 +1,9 @@
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
+import { isLoopback } from '../../../schema/environment.ts';
 import { messageOf, PetriError } from '../../../schema/errors.ts';
 import { parseShape } from '../../../schema/parse.ts';
+import { CHOOSE_READERS, type Config } from '../../platform/config.ts';
 
 export const USAGE = 'Usage: deno task serve [--port N] [--host ADDRESS] [--state DIR] [--address-header NAME]';
 
@@ -32,3 +34,10 @@ export const parseOptions = (args: string[]): Options => parseShape(Options, fla
 
 /** As a URL or a permission writes it. */
 export const hostAndPort = (host: string, port: number): string => `${host.includes(':') ? `[${host}]` : host}:${port}`;
+
+/** Stops a server that others could reach from starting with no choice made. Any of them could claim to be local. */
+export function requireChoice({ host, port, 'address-header': proxy }: Options, { readers }: Config): void {
+  if (readers !== 'local' || (isLoopback(`http://${hostAndPort(host, port)}`) && !proxy)) return;
+  const reach = proxy ? 'Behind a proxy' : `On ${host}`;
+  throw new PetriError('environment', `${reach}, other machines can reach this server. ${CHOOSE_READERS}`);
+}

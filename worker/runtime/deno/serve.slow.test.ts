@@ -6,7 +6,8 @@ import { packagePath } from '../../../cli/files/package.ts';
 import { permissions, RUN_BUNDLE, serveArguments } from '../../../scripts/deno/command.ts';
 import * as calls from '../../../tests/api/calls.ts';
 import { addTask, hostAt, keyNamed, plant, seedNamed } from '../../../tests/kits/host.ts';
-import { parseOptions } from './options.ts';
+import { readConfig } from '../../platform/config.ts';
+import { parseOptions, requireChoice } from './options.ts';
 import { throughProxy } from './proxy.ts';
 import { runDeno, startDeno } from './testing/server.ts';
 
@@ -31,12 +32,27 @@ test('`deno task serve` listens on loopback, keeps its folder to itself, and let
   const folder = join(scratch, '.petri-deno');
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
   expect([statSync(folder).mode & 0o777, existsSync(join(folder, 'petri.sqlite'))]).toEqual([0o700, true]);
+  expect(existsSync(join(folder, '.gitignore'))).toBe(true);
   await expect(plant(hostAt(url))).rejects.toThrow('PETRI_OWNERS');
 
   await expect(startDeno({}, { folder })).rejects.toThrow(/exited 5:\npetri: Another server has .* open/);
   await expect(startDeno({}, { args: ['--port', new URL(url).port] })).rejects.toThrow(/exited 5:\n.*another --port/);
   await server.stop();
   await expect(fetch(`${url}/healthz`)).rejects.toThrow();
+});
+
+test('it does not start behind a proxy until its operator has chosen who may read it', async () => {
+  const started = startDeno({}, { args: ['--address-header', 'x-forwarded-for'] });
+  await expect(started).rejects.toThrow(/exited 5:\n.*PETRI_PUBLIC=1.*PETRI_READ_TOKEN/);
+});
+
+test('nor on an address that other machines can reach', () => {
+  const start = (host, env) => () => requireChoice(parseOptions(['--host', host]), readConfig(env));
+  for (const host of ['0.0.0.0', '::', '192.0.2.1']) {
+    for (const env of [{}, { PETRI_PUBLIC: '0' }]) expect(start(host, env)).toThrow('PETRI_PUBLIC=1');
+    for (const env of [{ PETRI_PUBLIC: '1' }, { PETRI_READ_TOKEN: 'token' }]) expect(start(host, env)).not.toThrow();
+  }
+  for (const host of ['127.0.0.1', '::1']) expect(start(host, {})).not.toThrow();
 });
 
 test('a killed server keeps what it acknowledged, and checks what waits as soon as it is started again', async () => {
@@ -67,7 +83,7 @@ test("a verifier's first tick signs what waits, by way of its queue", async () =
 });
 
 test("it answers while a solution spins, and believes no header about a caller's address", async () => {
-  const host = stoppedAfterwards(await startDeno({ PETRI_WRITES_PER_ADDRESS: '1' }));
+  const host = stoppedAfterwards(await startDeno({ PETRI_PUBLIC: '1', PETRI_WRITES_PER_ADDRESS: '1' }));
   const { tree } = await plant(host);
   const solutions = [{ files: [{ path: 'solution.js', contents: 'for (;;);' }], seed: '' }];
   let outcome;

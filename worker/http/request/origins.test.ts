@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { allowsOrigin } from './mcp-origin.ts';
+import { mayCallMcp } from './origins.ts';
 
 const allows = (server, origin, PETRI_MCP_ORIGINS) =>
-  allowsOrigin(new Request(`${server}/mcp`, { headers: origin === undefined ? {} : { origin } }), {
+  mayCallMcp(new Request(`${server}/mcp`, { headers: origin === undefined ? {} : { origin } }), {
     PETRI_MCP_ORIGINS,
   });
 
