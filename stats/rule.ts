@@ -1,21 +1,9 @@
 // The one rule that says whether B is better than A: its rounds, when it stops, and its answer. docs/rule.md explains it.
-import { chanceOfClearing, chanceOfGain, gcd, normalReach, reachOf, spreadOf, total } from './chance.ts';
+import { chanceOfClearing, chanceOfGain, normalReach, reachOf, spreadOf, total } from './chance.ts';
+import { type Costs, costsOf, type Paired, type Result, type Scores, scoresOf, WHOLE } from './changes.ts';
 import { sum } from './statistics.ts';
 
-/** One trial. */
-export interface Result {
-  scoreBp: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** In billionths of a dollar. */
-  cost?: number | undefined;
-}
-
-/** One task's trials, in the order of their runs. `a` is the baseline. */
-export interface Paired {
-  a: readonly Result[];
-  b: readonly Result[];
-}
+export type { Paired, Result } from './changes.ts';
 
 export type Aim = 'score' | 'saving';
 
@@ -83,8 +71,6 @@ export interface Answer {
   tasksNeeded?: number;
 }
 
-const WHOLE = 10_000;
-
 export const DEFAULT_TERMS: Terms = { maxPBp: 500, marginBp: 500, savingBp: 1000, allowedLossBp: 500 };
 
 /** The share and the p for giving up of each round before the last, which spends what they leave. */
@@ -94,7 +80,7 @@ type Schedule = readonly (readonly [shareBp: number, giveUpPBp: number])[];
 const SCHEDULES: Record<'compare' | Aim, Schedule> = {
   compare: [[500, WHOLE], [1000, 3500], [1500, 1200], [1000, 1200]],
   score: [[500, 8500], [500, 6500], [1000, 3500], [2000, 1000]],
-  saving: [[100, 9500], [100, 9000], [200, 7000], [600, 4000]],
+  saving: [[50, 9500], [50, 9000], [150, 7000], [450, 4000]],
 };
 
 /** Rounds that double the runs up to `mostRuns`. Those that outrun the schedule divide its last share among them. */
@@ -103,7 +89,7 @@ function roundsOf(mostRuns: number, schedule: Schedule): Round[] {
     throw new RangeError(`The runs of a task must be a whole number from 1 up, not ${mostRuns}.`);
   }
   const early: number[] = [];
-  for (let runs = 1; runs < mostRuns; runs *= 2) early.push(runs);
+  for (let runs = 1; runs < mostRuns && schedule.length > 0; runs *= 2) early.push(runs);
   const last = schedule.length - 1;
   const rounds = early.map((runs, i): Round => {
     const [shareBp, giveUpPBp] = schedule[Math.min(i, last)] ?? [0, WHOLE];
@@ -127,8 +113,7 @@ export const compareRule = (mostRuns: number): Rule => ({
 /** The same two-sided test in a single round, for trials whose number was fixed beforehand. */
 export function fixedRule(runs: number, given: Partial<Terms> = {}): Rule {
   const terms = termsOf(given);
-  const rounds = [{ runs, shareBp: WHOLE, giveUpPBp: WHOLE }];
-  return { ...terms, rounds, level: terms.maxPBp / WHOLE, sides: 2, aim: 'score' };
+  return { ...terms, rounds: roundsOf(runs, []), level: terms.maxPBp / WHOLE, sides: 2, aim: 'score' };
 }
 
 /** The rule of a look at sealed tasks: one-sided, with an equal part of `maxPBp` for each look that may fail. */
@@ -197,90 +182,6 @@ export function followsRounds(rule: Rule, tasks: readonly Paired[]): boolean {
   return tasks.every(({ a, b }, i) => a.length === seen[i]?.a.length && b.length === seen[i]?.b.length);
 }
 
-// What was measured
-
-/** Each task's mean on each side, multiplied by `unit` so that it is whole. */
-interface Means {
-  unit: number;
-  a: number[];
-  b: number[];
-  /** `b - a`. */
-  changes: number[];
-}
-
-/** Every number of runs up to 16 divides this. */
-const LARGEST_UNIT = 720_720;
-
-type Measure = (result: Result) => number;
-
-const addUp = (results: readonly Result[], measure: Measure): number =>
-  results.reduce((all, result) => all + measure(result), 0);
-
-function meansOf(tasks: readonly Paired[], measure: Measure): Means {
-  let unit = 1;
-  const divide = (runs: number): void => {
-    if (unit < LARGEST_UNIT) unit = Math.min(LARGEST_UNIT, (unit * runs) / gcd(unit, runs));
-  };
-  for (const { a, b } of tasks) {
-    divide(a.length);
-    divide(b.length);
-  }
-  const mean = (results: readonly Result[]): number => Math.round(addUp(results, measure) * (unit / results.length));
-  const a = tasks.map((task) => mean(task.a));
-  const b = tasks.map((task) => mean(task.b));
-  return { unit, a, b, changes: b.map((value, i) => value - (a[i] ?? 0)) };
-}
-
-interface Scores {
-  aBp: number;
-  bBp: number;
-  /** Each task's change as a whole number, and from -1 to 1. */
-  changes: number[];
-  parts: number[];
-  /** 1 for a rise and -1 for a fall. 0 when the change rounds to nothing, or is not there in all the runs pooled. */
-  direction: number;
-}
-
-const scoreOf: Measure = ({ scoreBp }) => scoreBp;
-
-function scoresOf(tasks: readonly Paired[]): Scores {
-  const { unit, a, b, changes } = meansOf(tasks, scoreOf);
-  const meanBp = (means: number[]): number => Math.round(total(means) / (unit * Math.max(1, tasks.length)));
-  const pooled = (side: keyof Paired): number =>
-    sum(tasks.map((task) => addUp(task[side], scoreOf))) / sum(tasks.map((task) => task[side].length));
-  const [aBp, bBp] = [meanBp(a), meanBp(b)];
-  const direction = Math.sign(bBp - aBp) === Math.sign(pooled('b') - pooled('a')) ? Math.sign(bBp - aBp) : 0;
-  return { aBp, bBp, changes, parts: changes.map((change) => change / (unit * WHOLE)), direction };
-}
-
-interface Costs extends Means, Pick<CostAnswer, 'basis' | 'changeBp'> {
-  /** Each task's change, as a part of A's mean cost. */
-  parts: number[];
-  /** As for scores. Tokens of one kind may cost many of the other, so it is 0 when one kind rose and the other fell. */
-  direction: number;
-}
-
-/** A thousandfold rise, which also stands for a rise from nothing. */
-const LARGEST_RISE_BP = 10_000_000;
-
-function costsOf(tasks: readonly Paired[]): Costs {
-  const hasCost = ({ cost }: Result): boolean => cost !== undefined;
-  const isPriced = tasks.every(({ a, b }) => a.every(hasCost) && b.every(hasCost));
-  const means = meansOf(tasks, (result) => (isPriced ? (result.cost ?? 0) : result.inputTokens + result.outputTokens));
-  const [before, change] = [total(means.a), total(means.changes)];
-  const changeBp = Math.min(LARGEST_RISE_BP, Math.trunc((WHOLE * change) / before)) || 0;
-  const goesAgainst = (measure: Measure): boolean => total(meansOf(tasks, measure).changes) * change < 0;
-  const isMixed = !isPriced && (goesAgainst((one) => one.inputTokens) || goesAgainst((one) => one.outputTokens));
-  const parts = means.changes.map((one) => (one * tasks.length) / Math.max(1, before));
-  return {
-    ...means,
-    basis: isPriced ? 'money' : 'tokens',
-    changeBp,
-    parts,
-    direction: isMixed ? 0 : Math.sign(changeBp),
-  };
-}
-
 // The answer
 
 const roundedUpBp = (p: number): number => {
@@ -312,12 +213,16 @@ function judgeScore(
   const p = allowing(rule, round, tail);
   const isShown = direction !== 0 && p <= rule.level;
   const { mean, variance } = spreadOf(parts);
-  const z = zOf(rule, round);
+  // A comparison that gives up will not reach the last round, so its interval takes that round's share.
+  const givesUp = rule.sides === 2 && 2 * tail > round.giveUpPBp / WHOLE;
+  const z = zOf(rule, givesUp ? lastRound(rule) : round);
+  // A tenth of a point, so that an end which excludes zero is not printed as zero.
+  const clearBp = Math.min(10, Math.abs(bBp - aBp));
   // The interval's end on one side of the change, as a distance from zero. The test decides which side of zero it is on.
   const end = (side: number): number => {
     const reachBp = Math.ceil(WHOLE * reachOf(variance, parts.length, z, 1 - side * mean));
     const far = Math.min(WHOLE, side * (bBp - aBp) + reachBp);
-    return side * (isShown && side !== direction ? Math.min(far, -1) : Math.max(far, 0)) || 0;
+    return side * (isShown && side !== direction ? Math.min(far, -clearBp) : Math.max(far, 0)) || 0;
   };
   const intervalBp: [number, number] = parts.length === 0 ? [-WHOLE, WHOLE] : [end(-1), end(1)];
   if (isShown) return { verdict: direction > 0 ? 'better' : 'worse', intervalBp, p, tail };
@@ -349,7 +254,13 @@ const saves = (rule: Rule, round: Round, scores: Scores, cost: CostAnswer): bool
 
 const withBothSides = (tasks: readonly Paired[]): Paired[] => tasks.filter((task) => runsOf(task) > 0);
 
-/** What the trials say about B. A task that lacks trials on either side is left out. */
+/**
+ * What the trials say about B. A task that lacks trials on either side is left out.
+ * @example
+ * const rule = compareRule(8);
+ * for (let runs = nextRuns(rule, tasks); runs; runs = nextRuns(rule, tasks)) await runUpTo(tasks, runs);
+ * const { verdict, changeBp, intervalBp } = answerOf(rule, tasks);
+ */
 export function answerOf(rule: Rule, all: readonly Paired[]): Answer {
   const tasks = withBothSides(all);
   const round = roundOf(rule, tasks);
@@ -359,7 +270,7 @@ export function answerOf(rule: Rule, all: readonly Paired[]): Answer {
   const { verdict, intervalBp, p, tail } = judgeScore(rule, round, scores);
   const cost = judgeCost(rule, round, costs);
   const isClearLoss = bBp - aBp < -Math.max(rule.marginBp, rule.allowedLossBp) || intervalBp[1] < -rule.allowedLossBp;
-  const tasksNeeded = verdict === 'undecided' ? tasksToDecide(rule, round, tasks, scores) : Infinity;
+  const tasksNeeded = verdict === 'undecided' ? tasksToDecide(rule, tasks, scores) : Infinity;
   return {
     verdict,
     aBp,
@@ -405,7 +316,10 @@ function least(most: number, isEnough: (count: number) => boolean): number {
 const power = (base: number, times: number): number =>
   times === 0 ? 1 : (times % 2 === 1 ? base : 1) * power(base * base, Math.floor(times / 2));
 
-/** With fewer tasks than this the rule never gives a win. Infinity for a saving that may lose nothing. */
+/**
+ * With fewer tasks than this the rule never gives a win. A saving needs enough to show that a version with the same
+ * scores has not lost a rare kind of task, so it is Infinity when no loss is allowed.
+ */
 export function fewestTasks(rule: Rule, aim: Aim = rule.aim): number {
   const round = lastRound(rule);
   const kept = Math.max(0, 1 - rule.allowedLossBp / WHOLE);
@@ -453,15 +367,17 @@ export function tasksToShow(rule: Rule, all: readonly Paired[]): number {
   if (costs.direction >= 0 || costs.changeBp > -rule.savingBp) return Infinity;
   const cost = spreadOf(costs.parts);
   const z = normalReach(lossLevel(rule, lastRound(rule)));
+  // With this room the interval's reach is close to what the test of the loss needs.
+  const room = 1.15;
   const clearsLoss = (count: number): boolean =>
-    reachOf(variance, count, z, 1.15) + FOUR_IN_FIVE * Math.sqrt(variance / count) <= mean + rule.allowedLossBp / WHOLE;
+    reachOf(variance, count, z, room) + FOUR_IN_FIVE * Math.sqrt(variance / count) <= mean + rule.allowedLossBp / WHOLE;
   return Math.max(fewestTasks(rule), tasksForChange(rule, -cost.mean, cost.variance), least(MOST_TASKS, clearsLoss));
 }
 
 /** The fewer of the tasks that would show the change and the tasks that would show it to be within the margin. */
-function tasksToDecide(rule: Rule, round: Round, tasks: readonly Paired[], scores: Scores): number {
+function tasksToDecide(rule: Rule, tasks: readonly Paired[], scores: Scores): number {
   const { mean, variance } = spreadOf(scores.parts);
-  const z = zOf(rule, round);
+  const z = zOf(rule, lastRound(rule));
   const isSame = (count: number): boolean => Math.abs(mean) + reachOf(variance, count, z, 1) <= rule.marginBp / WHOLE;
   const toShow = tasksForChange(rule, Math.abs(mean), varianceAfter(rule, tasks, scores));
   return Math.max(tasks.length + 1, Math.min(toShow, least(MOST_TASKS, isSame)));
@@ -473,7 +389,9 @@ function tasksToDecide(rule: Rule, round: Round, tasks: readonly Paired[], score
  */
 export function likelyGainBp(rule: Rule, tasks: number): number | undefined {
   const { runs } = lastRound(rule);
+  const mayStopAsSame = rule.sides === 2 && rule.rounds.length > 1;
   const points = least(100, (count) => {
+    if (mayStopAsSame && count * 100 < rule.marginBp) return false;
     const gain = count / 100;
     // Fitted to pairs of agents on Terminal-Bench: they differ task by task, more so the further apart, and run by run.
     const variance = Math.min(0.11 + 0.25 * gain + 0.15 / runs, 1 - gain * gain);
