@@ -1,3 +1,4 @@
+import { toHex } from '../../schema/bytes.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { cleanText, oneLine } from '../../schema/text.ts';
 
@@ -7,7 +8,7 @@ const MAX_MB = 256;
 const startsWith = (bytes: Uint8Array, first: number, second: number): boolean =>
   bytes[0] === first && bytes[1] === second;
 
-function checkSize(size: number, name: string): void {
+export function checkSize(size: number, name: string): void {
   if (size > MAX_MB * 2 ** 20) {
     throw new PetriError('too-large', `${name} holds more than the limit of ${MAX_MB} MB. Split it.`);
   }
@@ -44,14 +45,22 @@ function decodeStrictly(bytes: Uint8Array, name: string): string {
   }
 }
 
-const isParquet = (bytes: Uint8Array): boolean => String.fromCharCode(...bytes.subarray(0, 4)) === 'PAR1';
+/** A text may begin with the same four letters. */
+const isParquet = (bytes: Uint8Array): boolean =>
+  /^PAR1([^\s -~]|$)/.test(String.fromCharCode(...bytes.subarray(0, 5)));
+
+/** The first bytes of a zip file, as .xlsx, .ods and .numbers are, and of an .xls. */
+const isWorkbook = (bytes: Uint8Array): boolean => ['504b0304', 'd0cf11e0'].includes(toHex(bytes.subarray(0, 4)));
 
 async function parquetAsJsonLines(bytes: Uint8Array, name: string): Promise<string> {
   // Loaded here, since the decompressors would slow the start of every command.
   const { parquetMetadata, parquetReadObjects } = await import('hyparquet');
   const { compressors } = await import('hyparquet-compressors');
   const file = new Uint8Array(bytes).buffer;
-  const asJson = (_: string, value: unknown): unknown => (typeof value === 'bigint' ? Number(value) : value);
+  const asJson = (_: string, value: unknown): unknown => {
+    if (typeof value !== 'bigint') return value;
+    return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  };
   try {
     const metadata = parquetMetadata(file);
     checkSize(
@@ -85,6 +94,12 @@ async function unpack(bytes: Uint8Array, name: string): Promise<Uint8Array> {
 
 function textOf(bytes: Uint8Array, name: string): string {
   if (isParquet(bytes)) throw new PetriError('bad-input', `${name} is a Parquet file, and text is needed here.`);
+  if (isWorkbook(bytes)) {
+    throw new PetriError(
+      'bad-input',
+      `${name} is a workbook such as an .xlsx, or another archive. Save its sheet as "CSV UTF-8", or unpack it.`,
+    );
+  }
   const text = decodeStrictly(bytes, name);
   if (text.includes('\0')) {
     throw new PetriError('bad-input', `${name} is binary, or UTF-16 with no BOM. Save the file as UTF-8 text.`);

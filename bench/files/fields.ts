@@ -38,7 +38,12 @@ export function oneOrMore<T>(element: z.ZodType<T>): z.ZodType<T[]> {
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-const folded = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
+/** A name without its letter case and its spacing. */
+export const folded = (key: string): string =>
+  key
+    .toLowerCase()
+    .normalize()
+    .replace(/[\s_-]/g, '');
 
 /** Renames keys such as `Fuel` and `taskId` to the fields that they spell. A field that is spelled exactly wins. */
 export function withFieldNames(value: unknown, fields: readonly string[]): unknown {

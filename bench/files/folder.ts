@@ -5,6 +5,13 @@ import { cleanText } from '../../schema/text.ts';
 /** A file that is not text is an error only for a task that needs it. */
 export type FoundFile = SourceFile | { path: string; error: PetriError };
 
+/** A task folder of any kind that is not written yet. */
+export interface AnyDraft {
+  manifest: { id: string };
+  /** All but `task.json`. */
+  files: SourceFile[];
+}
+
 /** One task's or one exercise's files, by their paths inside it. */
 export class Folder {
   /** For messages, with its last slash. */
@@ -47,10 +54,13 @@ export class Folder {
   }
 }
 
+/** The folders that a path is in, from the empty one inward, each with its last slash. */
+export const ancestorsOf = (path: string): string[] =>
+  path.split('/').map((_, i, parts) => parts.slice(0, i).concat('').join('/'));
+
 /** The outermost of `roots` that a path is in. A root ends with a slash, or is empty. */
 export function rootOf(path: string, roots: ReadonlySet<string>): string | undefined {
-  const ancestors = path.split('/').map((_, i, parts) => parts.slice(0, i).concat('').join('/'));
-  return ancestors.find((ancestor) => roots.has(ancestor));
+  return ancestorsOf(path).find((ancestor) => roots.has(ancestor));
 }
 
 /** Shares files out among `roots`. `name` is the folder that holds them all. */

@@ -32,7 +32,7 @@ function parseRecord(json: string, name: string, line: number): FileRecord {
 }
 
 /** Finds where each value of an array, or of a run of pretty-printed objects, begins and ends. */
-function scanValues(text: string, name: string, inArray: boolean): FileRecord[] {
+function scanValues(text: string, name: string, inArray: boolean, most: number): FileRecord[] {
   const records: FileRecord[] = [];
   const broken = (line: number, cause: string): PetriError =>
     new PetriError('bad-input', `${name} line ${line} is not valid JSON: ${cause}.`);
@@ -56,6 +56,7 @@ function scanValues(text: string, name: string, inArray: boolean): FileRecord[] 
       if (depth > 0) continue;
       const json = text.slice(start.at, index + token.length);
       records.push(parseRecord(json, name, start.line));
+      if (records.length === most) return records;
       if (inArray) expects = 'comma';
     }
   }
@@ -64,9 +65,11 @@ function scanValues(text: string, name: string, inArray: boolean): FileRecord[] 
   return records;
 }
 
-/** The values of a JSON Lines file or of a JSON array, each with its line. */
-export function readRecords(text: string, name: string): FileRecord[] {
-  if (/^version \S+git-lfs\S+\s+oid /.test(text)) {
+export const isLfsPointer = (text: string): boolean => /^version \S+git-lfs\S+\s+oid /.test(text);
+
+/** The values of a JSON Lines file or of a JSON array, each with its line. It stops at `most` of them. */
+export function readRecords(text: string, name: string, most = Number.POSITIVE_INFINITY): FileRecord[] {
+  if (isLfsPointer(text)) {
     throw new PetriError(
       'bad-input',
       `${name} is a Git LFS pointer, and not the data. Run \`git lfs pull\` in its clone.`,
@@ -74,7 +77,11 @@ export function readRecords(text: string, name: string): FileRecord[] {
   }
   // JSON escapes a carriage return inside a string, so a bare one can only end a line.
   const lines = text.replace(/\r\n?/g, '\n');
-  if (/^\s*\[/.test(lines)) return scanValues(lines, name, true);
-  if (/^\s*\{[ \t]*\n/.test(lines)) return scanValues(lines, name, false);
-  return lines.split('\n').flatMap((json, i) => (json.trim() ? [parseRecord(json.trim(), name, i + 1)] : []));
+  if (/^\s*\[/.test(lines)) return scanValues(lines, name, true, most);
+  if (/^\s*\{[ \t]*\n/.test(lines)) return scanValues(lines, name, false, most);
+  const records: FileRecord[] = [];
+  for (const [i, json] of lines.split('\n').entries()) {
+    if (json.trim() && records.push(parseRecord(json.trim(), name, i + 1)) === most) break;
+  }
+  return records;
 }

@@ -5,10 +5,13 @@ import type { SourceFile } from '../../schema/fields.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { Task } from '../../schema/task.ts';
-import { type Folder, type FoundFile, rootOf, splitFolder } from './folder.ts';
+import type { TextTask } from '../../schema/text-task.ts';
+import { shellWord } from '../../schema/words.ts';
+import { ancestorsOf, type Folder, type FoundFile, rootOf, splitFolder } from './folder.ts';
 import { layoutOf } from './layout.ts';
 import { FILE_NAMES, parseManifest } from './manifest.ts';
 import { compareNaturally, isStray } from './paths.ts';
+import { distinct, isTextTask, loadTextTask, type TextOptions } from './text-tasks.ts';
 
 export interface BenchTask {
   task: Task;
@@ -23,14 +26,11 @@ const MARKER = /(?<=^|\/)(task\.json|PROMPT\.md|test\.m?js)$/i;
 /** Each task folder's path, with its last slash. Task folders may be grouped in other folders. */
 export function taskRoots(paths: readonly string[]): Set<string> {
   const markers = paths.filter((path) => MARKER.test(path) && !isStray(path));
-  const manifests = markers.filter((path) => /(^|\/)task\.json$/.test(path));
+  const manifests = new Set(markers.filter((path) => /(^|\/)task\.json$/.test(path)));
   // A loose test or prompt above real task folders does not make their parent a task.
-  return new Set(
-    [...new Set(markers.map((path) => path.replace(MARKER, '')))].filter((folder) => {
-      const inside = manifests.filter((path) => path.startsWith(folder));
-      return inside.length === 0 || inside.includes(`${folder}task.json`);
-    }),
-  );
+  const parents = new Set([...manifests].flatMap(ancestorsOf));
+  const folders = markers.map((path) => path.replace(MARKER, ''));
+  return new Set(folders.filter((folder) => !parents.has(folder) || manifests.has(`${folder}task.json`)));
 }
 
 /** Those of a bench folder's files that could be part of a task. No other file needs to be read. */
@@ -70,31 +70,65 @@ export function checkTaskCount(count: number, name: string): void {
   }
 }
 
-/** The tasks in a bench folder's files, in the natural order of their ids. `name` is the folder, for errors. */
-export function loadTasks(files: readonly FoundFile[], name: string): BenchTask[] {
+function taskFolders(files: readonly FoundFile[], name: string): { code: Folder[]; text: Folder[] } {
   const kept = files.filter(({ path }) => !isStray(path)).sort((a, b) => compareUtf8(a.path, b.path));
   const folders = splitFolder(name, kept, taskRoots(kept.map(({ path }) => path)));
   if (folders.size === 0) {
     throw new PetriError(
       'bad-input',
-      `${name} holds no tasks. A task is a folder with task.json, PROMPT.md and a test. \`petri bench import\` makes them from a public benchmark.`,
+      `${name} holds no tasks. A task is a folder with task.json, PROMPT.md and a test. \`petri bench import\` makes them from a public benchmark or a table.`,
     );
   }
-  checkTaskCount(folders.size, name);
+  const { code = [], text = [] } = Object.groupBy(folders.values(), (folder) => (isTextTask(folder) ? 'text' : 'code'));
+  return { code, text };
+}
 
+export interface MixedTasks {
+  code: BenchTask[];
+  text: TextTask[];
+  warnings: string[];
+}
+
+function loadFolders(
+  { code, text }: { code: Folder[]; text: Folder[] },
+  name: string,
+  options?: TextOptions,
+): MixedTasks {
+  checkTaskCount(code.length, name);
   const folderOf = new Map<string, string>();
-  const tasks = [...folders.values()].map((folder) => {
-    const loaded = loadTask(folder);
-    const { id } = loaded.task;
-    const first = folderOf.get(id);
-    if (first) {
-      throw new PetriError(
-        'bad-input',
-        `${first}task.json and ${folder.name}task.json both have the id "${id}". Change one.`,
-      );
-    }
-    folderOf.set(id, folder.name);
-    return loaded;
-  });
-  return tasks.sort((a, b) => compareNaturally(a.task.id, b.task.id));
+  function load<T extends { task: { id: string } }>(folders: Folder[], one: (folder: Folder) => T): T[] {
+    const tasks = folders.map((folder) => {
+      const loaded = one(folder);
+      const { id } = loaded.task;
+      const first = folderOf.get(id);
+      if (first) {
+        throw new PetriError(
+          'bad-input',
+          `${first}task.json and ${folder.name}task.json both have the id "${id}". Change one.`,
+        );
+      }
+      folderOf.set(id, folder.name);
+      return loaded;
+    });
+    return tasks.sort((a, b) => compareNaturally(a.task.id, b.task.id));
+  }
+  const { tasks, warnings } = distinct(load(text, (folder) => loadTextTask(folder, options)));
+  return { code: load(code, loadTask), text: tasks, warnings };
+}
+
+/** The tasks in a bench folder's files, each kind in the natural order of their ids. `name` is the folder, for errors. */
+export function loadMixedTasks(files: readonly FoundFile[], name: string, options?: TextOptions): MixedTasks {
+  return loadFolders(taskFolders(files, name), name, options);
+}
+
+/** The same, where only code tasks will do, as in a tree. */
+export function loadTasks(files: readonly FoundFile[], name: string): BenchTask[] {
+  const folders = taskFolders(files, name);
+  if (folders.text.length > 0) {
+    throw new PetriError(
+      'bad-input',
+      `${name} holds text tasks. Trees, and the commands that serve them, take only code tasks. To compare two harnesses on these, run \`petri compare A B --tasks ${shellWord(name)}\`.`,
+    );
+  }
+  return loadFolders(folders, name).code;
 }

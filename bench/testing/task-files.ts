@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { PetriError } from '../../schema/errors.ts';
+import { slotKey } from '../../schema/slots.ts';
 
 export const toFiles = (byPath) =>
   Object.entries(byPath).flatMap(([path, contents]) => (contents === undefined ? [] : [{ path, contents }]));
@@ -61,4 +62,34 @@ export function exerciseFolder(folder, extension, files = {}, listed = {}) {
     ...files,
   };
   return toFiles(contents).map((file) => ({ ...file, path: `${folder}/${file.path}` }));
+}
+
+export const textTask = (fields = {}) => ({
+  ...{ protocol: 'petri/text-task/1', format: 'text', id: '1' },
+  ...{ prompt: 'What is the capital of France?', scorer: 'exact', expected: 'Paris' },
+  ...fields,
+});
+
+export const trialOf = (output, run = 0) => ({
+  ...{ run, output, files: [], transcript: [] },
+  usage: { inputTokens: 0, outputTokens: 0 },
+});
+
+/** A source that keeps its replies, as a recording does. `say` gives a new reply's text or fields, and `bought` lists them. */
+export function keptReplies(say) {
+  const kept = new Map();
+  const bought = [];
+  const buy = (missing) => {
+    const { request, run, repeat } = missing;
+    const said = say(missing);
+    const fields = typeof said === 'string' ? { text: said } : said;
+    bought.push(missing);
+    return { request, run, repeat, text: '', stopReason: 'end_turn', inputTokens: 10, outputTokens: 5, ...fields };
+  };
+  const replies = async (slots) => {
+    for (const slot of slots) if (!kept.has(slotKey(slot))) kept.set(slotKey(slot), buy(slot));
+    // A tape may give more than was asked for.
+    return [...kept.values()];
+  };
+  return { replies, bought, isKept: (slot) => kept.has(slotKey(slot)) };
 }

@@ -1,12 +1,55 @@
+import { type Command, InvalidArgumentError } from 'commander';
 import { type TriedDraft, tryDrafts } from '../../bench/evaluate/try-import.ts';
 import { benchFiles, type LeftOut } from '../../bench/files/import/draft.ts';
+import { textDraft } from '../../bench/files/text-tasks.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
+import { ScorerName } from '../../schema/text-task.ts';
 import { plural, shellWord } from '../../schema/words.ts';
-import { readBenchmark } from '../files/benchmark.ts';
+import { isTable, readBenchmark } from '../files/benchmark.ts';
 import { requireEmpty, writeFolder } from '../files/folders.ts';
+import { readMixedTasks, type TaskOptions } from '../files/task-folders.ts';
 import { progress, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
+
+interface Options extends TaskOptions {
+  out: string;
+  feedback?: number;
+}
+
+function scorerNamed(text: string): ScorerName {
+  const { data } = ScorerName.safeParse(text.trim().toLowerCase());
+  if (data) return data;
+  throw new InvalidArgumentError(`It must be one of ${ScorerName.options.join(', ')}.`);
+}
+
+/** Adds the options that say how a table becomes text tasks. */
+export function withTaskOptions(command: Command): Command {
+  return command
+    .option('--input <column>', "a table's column of inputs (default: input)")
+    .option('--expected <column>', 'its column of expected values (default: expected)')
+    .option(
+      '--scorer <name>',
+      `${ScorerName.options.join(', ')} (default: json if every expected value is a JSON object, or else exact)`,
+      scorerNamed,
+    )
+    .option('--rubric <file>', "the judge's instructions, with which no expected value is needed");
+}
+
+async function importTable(session: Session, path: string, options: Options): Promise<void> {
+  const { out, feedback } = options;
+  if (feedback) throw new PetriError('bad-input', `Text tasks have no tests to run. Leave out --feedback.`);
+  const { code, text: tasks, warnings } = await readMixedTasks(path, options);
+  if (code.length > 0) throw new PetriError('bad-input', `${path} holds task folders already. Use it as it is.`);
+  await writeFolder(out, benchFiles(tasks.map(textDraft)));
+  for (const warning of warnings) warn(warning);
+  const scorer = tasks[0]?.scorer;
+  session.print(
+    { dir: out, tasks: tasks.length, scorer, references: 0, leftOut: [], problems: [] },
+    () =>
+      `Wrote ${plural(tasks.length, 'text task')} to ${out}, with the ${scorer} scorer. Next:\n  petri compare A B --tasks ${shellWord(out)}`,
+  );
+}
 
 /** A line for each cause, since a whole benchmark may share one. */
 function byCause(tasks: readonly LeftOut[]): string[] {
@@ -20,11 +63,10 @@ function byCause(tasks: readonly LeftOut[]): string[] {
 const cannotPass = ({ problem }: TriedDraft): boolean =>
   problem?.code === 'unsupported-api' || problem?.code === 'reference-fails';
 
-export async function importBench(
-  session: Session,
-  path: string,
-  { out, feedback }: { out: string; feedback?: number },
-): Promise<void> {
+export async function importBench(session: Session, path: string, options: Options): Promise<void> {
+  const { out, feedback, input, expected, scorer, rubric } = options;
+  if ((input ?? expected ?? scorer ?? rubric) !== undefined || (await isTable(path)))
+    return importTable(session, path, options);
   const { kind, drafts, leftOut: unread } = await readBenchmark(path);
   // Trying the tasks takes a while, so a folder that is in use is refused first.
   await requireEmpty(out);

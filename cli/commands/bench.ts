@@ -4,16 +4,19 @@ import { FailureCounts, failureOf } from '../../bench/evaluate/failures.ts';
 import { passAtK, type SampleResult, scoreSamples } from '../../bench/evaluate/score.ts';
 import { validateTasks } from '../../bench/evaluate/validate.ts';
 import { nullWarning, type Sample } from '../../bench/files/samples.ts';
+import { validateTextTasks } from '../../bench/scorers/text.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { oneLine } from '../../schema/text.ts';
 import { plural } from '../../schema/words.ts';
 import { readBench } from '../files/folders.ts';
 import { openSamples } from '../files/samples.ts';
+import { readMixedTasks, type TaskOptions } from '../files/task-folders.ts';
+import { timeLimit } from '../local/time-limit.ts';
 import { paint, progress, table, warn } from '../print/output.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
-import { importBench } from './bench-import.ts';
+import { importBench, withTaskOptions } from './bench-import.ts';
 import { benchSplitCommand } from './bench-split.ts';
 
 const DIR_HELP = 'a folder of task folders';
@@ -22,27 +25,26 @@ const DIR_HELP = 'a folder of task folders';
 const SAMPLES_PER_WORKER = 800;
 const MAX_WORKERS = 4;
 
-async function check(session: Session, dir: string): Promise<void> {
-  const tasks = await readBench(dir);
-  const found = await validateTasks(session.sandbox(), tasks, progress('Checking'));
-  const problems = found.flatMap(({ problem }) => problem ?? []);
+async function check(session: Session, dir: string, options: TaskOptions): Promise<void> {
+  const { code: tasks, text, warnings: repeats } = await readMixedTasks(dir, options);
+  for (const repeat of repeats) warn(repeat);
+  const total = tasks.length + text.length;
+  const found = tasks.length > 0 ? await validateTasks(session.sandbox(), tasks, progress('Checking')) : [];
+  const problems = [...found.flatMap(({ problem }) => problem ?? []), ...validateTextTasks(text, timeLimit)];
   const warnings = found.flatMap((validation) => validation.warnings);
 
   const noReference = tasks.filter(({ reference }) => !reference).map(({ task }) => task.id);
   const unproven = `${plural(noReference.length, 'task has', 'tasks have')} no reference to show that the tests can pass`;
-  session.print({ ok: problems.length === 0, tasks: tasks.length, problems, warnings, noReference }, () =>
+  session.print({ ok: problems.length === 0, tasks: total, problems, warnings, noReference }, () =>
     [
       ...problems.map(({ taskId, code, why }) => `${paint('bold', taskId)}  ${paint('red', code)}  ${why}`),
       ...warnings.map(({ taskId, code, why }) => `${paint('bold', taskId)}  ${paint('yellow', code)}  ${why}`),
       ...(noReference.length > 0 ? [`${unproven}: ${oneLine(noReference.join(', '), 120)}`] : []),
-      `Checked ${plural(tasks.length, 'task')}: ${plural(problems.length, 'problem')}${warnings.length > 0 ? ` and ${plural(warnings.length, 'warning')}` : ''}.`,
+      `Checked ${plural(total, 'task')}: ${plural(problems.length, 'problem')}${warnings.length > 0 ? ` and ${plural(warnings.length, 'warning')}` : ''}.`,
     ].join('\n'),
   );
   if (problems.length > 0) {
-    throw new PetriError(
-      'bad-input',
-      `Fix or remove ${plural(problems.length, 'task')} in ${dir} before making a tree from it.`,
-    );
+    throw new PetriError('bad-input', `Fix or remove ${plural(problems.length, 'task')} in ${dir} before you use it.`);
   }
 }
 
@@ -104,10 +106,12 @@ async function score(session: Session, dir: string, path: string, options: { wor
 export function benchCommand(program: Command): void {
   const bench = program.command('bench').description('import, check, split and score a folder of tasks');
   benchSplitCommand(bench);
-  bench
-    .command('import')
-    .description('turn a public benchmark into task folders')
-    .argument('<path>', 'a folder with Exercism exercises under it, or a task file of HumanEval, MBPP or MultiPL-E')
+  withTaskOptions(bench.command('import'))
+    .description('turn a table or a public benchmark into task folders')
+    .argument(
+      '<path>',
+      'a CSV or JSON Lines table, a task file of HumanEval, MBPP or MultiPL-E, or a folder with Exercism exercises under it',
+    )
     .requiredOption('--out <dir>', 'a new or empty folder')
     .option(
       '--feedback <n>',
@@ -117,15 +121,15 @@ export function benchCommand(program: Command): void {
     .addHelpText(
       'after',
       examples(
+        'petri bench import questions.csv --out tasks --input question --expected answer --scorer number',
         'petri bench import HumanEval.jsonl.gz --out tasks',
         'petri bench import polyglot-benchmark --out tasks --feedback 1',
       ),
     )
     .action(withSession(importBench));
-  bench
-    .command('check')
+  withTaskOptions(bench.command('check'))
     .description('check that each reference passes and that an empty solution fails; exit 1 if not')
-    .argument('<dir>', DIR_HELP)
+    .argument('<path>', `${DIR_HELP}, or a table`)
     .action(withSession(check));
   bench
     .command('score')

@@ -4,12 +4,19 @@ import type { LeftOut, TaskDraft } from '../../bench/files/import/draft.ts';
 import { draftExercises, exercisePaths, isExerciseStray } from '../../bench/files/import/exercism.ts';
 import { draftRecords } from '../../bench/files/import/records.ts';
 import { checkTaskCount } from '../../bench/files/tasks.ts';
+import { holdsTextTasks } from '../../bench/files/text-tasks.ts';
 import { listFiles, readFound, readTextFile } from './folders.ts';
 
 export interface Benchmark {
   kind: 'records' | 'exercises';
   drafts: TaskDraft[];
   leftOut: LeftOut[];
+}
+
+/** Whether a path is a table of text tasks, as far as that shows with no column named. */
+export async function isTable(path: string): Promise<boolean> {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return false;
+  return holdsTextTasks(await readTextFile(path), path);
 }
 
 /** A public benchmark as it is published: a file of records, or a folder with Exercism exercises anywhere under it. */

@@ -1,9 +1,64 @@
+// Reads the tasks that a command is given, from a folder or a table, and copies task folders.
+import { statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { taskRoots } from '../../bench/files/tasks.ts';
+import { checkSize } from '../../bench/files/decode.ts';
+import { loadMixedTasks, type MixedTasks, taskPaths, taskRoots } from '../../bench/files/tasks.ts';
+import { tableTasks } from '../../bench/files/text-tasks.ts';
+import { PetriError } from '../../schema/errors.ts';
 import type { Task } from '../../schema/task.ts';
-import { listFiles, readBench } from './folders.ts';
+import type { ScorerName, TextTask } from '../../schema/text-task.ts';
+import { listFiles, readBench, readFound, readTextFile } from './folders.ts';
 import { isIgnored } from './gitignore.ts';
+
+export interface TaskOptions {
+  input?: string;
+  expected?: string;
+  scorer?: ScorerName;
+  /** The path of the judge's instructions. */
+  rubric?: string;
+  /** The judge's model. To name one makes `judge` a table's default scorer. */
+  judge?: string;
+}
+
+async function readRubric(path: string): Promise<string> {
+  const text = await readTextFile(path);
+  if (text.trim()) return text;
+  throw new PetriError('bad-input', `${path} is empty. Write in it what the judge should look for.`);
+}
+
+/** The tasks of a folder or a table, with their references and what there is to warn of. */
+export async function readMixedTasks(path: string, options: TaskOptions): Promise<MixedTasks> {
+  const { input, expected, scorer } = options;
+  const rubric = options.rubric === undefined ? undefined : await readRubric(options.rubric);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found?.isDirectory()) {
+    checkSize(found?.size ?? 0, path);
+    const asked = { input, expected, rubric, scorer: scorer ?? (options.judge === undefined ? undefined : 'judge') };
+    const { tasks, warnings } = tableTasks(await readTextFile(path), path, asked);
+    return { code: [], text: tasks, warnings };
+  }
+  if (input !== undefined || expected !== undefined)
+    throw new PetriError('bad-input', `${path} is a folder, which has no columns. Leave out --input and --expected.`);
+  const tasks = loadMixedTasks(await readFound(path, taskPaths(await listFiles(path))), path, { scorer, rubric });
+  if (tasks.text.length === 0 && (scorer ?? rubric) !== undefined)
+    throw new PetriError(
+      'bad-input',
+      `${path} holds code tasks, which their tests score. Leave out --scorer and --rubric.`,
+    );
+  return tasks;
+}
+
+/** What `--tasks` names: a folder of code or text tasks, or a CSV, TSV, JSON Lines, JSON or Parquet file. */
+export async function readTasks(
+  path: string,
+  options: TaskOptions,
+  warn: (message: string) => void,
+): Promise<(Task | TextTask)[]> {
+  const { code, text, warnings } = await readMixedTasks(path, options);
+  for (const warning of warnings) warn(warning);
+  return [...code.map(({ task }) => task), ...text];
+}
 
 export interface TaskFolder {
   /** Relative to the bench. */

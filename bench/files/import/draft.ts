@@ -1,15 +1,13 @@
 import type { SourceFile } from '../../../schema/fields.ts';
 import { sortFiles } from '../../../schema/ids.ts';
-import { Folder } from '../folder.ts';
+import { type AnyDraft, Folder } from '../folder.ts';
 import type { WrittenManifest } from '../manifest.ts';
 import { isStray } from '../paths.ts';
 import { type BenchTask, loadTask } from '../tasks.ts';
 
-/** A task folder that is not written yet. */
-export interface TaskDraft {
+/** A code task's folder that is not written yet. */
+export interface TaskDraft extends AnyDraft {
   manifest: WrittenManifest;
-  /** All but `task.json`. */
-  files: SourceFile[];
 }
 
 export interface LeftOut {
@@ -19,7 +17,7 @@ export interface LeftOut {
 
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
 
-const filesOf = ({ manifest, files }: TaskDraft): SourceFile[] => [
+const filesOf = ({ manifest, files }: AnyDraft): SourceFile[] => [
   { path: 'task.json', contents: `${JSON.stringify(manifest, null, 2)}\n` },
   ...files,
 ];
@@ -42,7 +40,7 @@ function claimFolder(id: string, taken: Set<string>): string {
 }
 
 /** A bench folder's files. */
-export function benchFiles(drafts: readonly TaskDraft[]): SourceFile[] {
+export function benchFiles(drafts: readonly AnyDraft[]): SourceFile[] {
   const taken = new Set<string>();
   return drafts.flatMap((draft) => {
     const folder = claimFolder(draft.manifest.id, taken);

@@ -52,7 +52,7 @@ function convert(value: unknown, where: string): TaskDraft {
   const lacks = (fields: string): PetriError =>
     new PetriError(
       'bad-input',
-      `${where} has no ${fields}. Give a task file of HumanEval, MBPP, MultiPL-E, HumanEval-X or HumanEvalPack.`,
+      `${where} has no ${fields}. Give a task file of HumanEval, MBPP, MultiPL-E, HumanEval-X or HumanEvalPack, or name a table's columns with --input and --expected.`,
     );
   const id = record.task_id ?? record.name;
   if (id === undefined) throw lacks('"name" or "task_id"');

@@ -1,0 +1,88 @@
+// Scores an answer to a text task, with the scorer that the task names.
+import { PetriError } from '../../schema/errors.ts';
+import { oneLine } from '../../schema/text.ts';
+import type { TextTask } from '../../schema/text-task.ts';
+import { expectedAmount, expectedJson, expectedPattern } from '../files/expected.ts';
+import type { Score, Scorer } from '../trial.ts';
+import { scoreJson } from './json.ts';
+import { askJudge, type Judge } from './judge.ts';
+import { scoreNumber } from './number.ts';
+import { allOrNothing, comparable, quoted } from './score.ts';
+
+/** Runs work, and gives undefined if it had to be stopped after that many milliseconds. */
+export type TimeLimit = (work: () => boolean, milliseconds: number) => boolean | undefined;
+
+const PATTERN_MS = 2000;
+const UNNEST = 'Rewrite it with no repeat inside a repeat, such as (a+)+.';
+
+function scorePattern(expected: string, answer: string, where: string, timeLimit: TimeLimit): Score {
+  const pattern = expectedPattern(expected, where);
+  const matches = timeLimit(() => pattern.test(answer.trim()), PATTERN_MS);
+  if (matches === undefined) {
+    throw new PetriError(
+      'bad-input',
+      `${where} has the pattern ${quoted(expected)}, which did not finish on an answer. ${UNNEST}`,
+    );
+  }
+  return allOrNothing(matches, () => `${quoted(answer)} does not match ${oneLine(String(pattern), 80)}.`);
+}
+
+/** `judge` is needed only for tasks that name that scorer. */
+export function textScorer(timeLimit: TimeLimit, judge?: Judge): Scorer<TextTask> {
+  return {
+    async score(task, { output: answer, fault, run }) {
+      if (fault) return { scoreBp: 0, why: fault.why };
+      const where = `Task ${task.id}`;
+      const { scorer, expected } = task;
+      if (scorer === 'judge') {
+        if (judge) return askJudge(judge, task, answer, run);
+        throw new PetriError('bad-input', `${where} is scored by a judge. Name the judge's model with --judge.`);
+      }
+      if (!expected) throw new PetriError('bad-input', `${where} has no expected value. Give it one.`);
+      switch (scorer) {
+        case 'exact':
+          return allOrNothing(
+            comparable(answer) === comparable(expected),
+            () => `Expected ${quoted(expected)}, and got ${quoted(answer)}.`,
+          );
+        case 'contains':
+          return allOrNothing(
+            comparable(answer).includes(comparable(expected)),
+            () => `${quoted(answer)} does not contain ${quoted(expected)}.`,
+          );
+        case 'regex':
+          return scorePattern(expected, answer, where, timeLimit);
+        case 'number':
+          return scoreNumber(expectedAmount(expected, where), answer, task.prompt);
+        case 'json':
+          return scoreJson(expectedJson(expected, where), answer);
+      }
+    },
+  };
+}
+
+export interface TextProblem {
+  taskId: string;
+  code: 'empty-passes' | 'slow-pattern';
+  why: string;
+}
+
+/** Answers on which a pattern that backtracks usually shows it: long runs that fail to match at their very end. */
+const NEAR_MISSES = ['a', 'A', '1', 'ab ', 'a,', 'a.'].map((unit) => `${unit.repeat(64)}\0!`);
+
+/** The tasks that cannot tell a right answer from a wrong one. Reading them has checked all but their patterns. */
+export function validateTextTasks(tasks: readonly TextTask[], timeLimit: TimeLimit): TextProblem[] {
+  const found = new Map<string, Omit<TextProblem, 'taskId'> | undefined>();
+  function problemOf(expected: string, where: string): Omit<TextProblem, 'taskId'> | undefined {
+    const pattern = expectedPattern(expected, where);
+    if (timeLimit(() => ['', ...NEAR_MISSES].filter((text) => pattern.test(text)).length > 0, PATTERN_MS) === undefined)
+      return { code: 'slow-pattern', why: `Its pattern does not finish on some answers. ${UNNEST}` };
+    return pattern.test('') ? { code: 'empty-passes', why: 'Its pattern matches an empty answer.' } : undefined;
+  }
+  return tasks.flatMap(({ id: taskId, scorer, expected = '' }) => {
+    if (scorer !== 'regex') return [];
+    if (!found.has(expected)) found.set(expected, problemOf(expected, `Task ${taskId}`));
+    const problem = found.get(expected);
+    return problem ? [{ taskId, ...problem }] : [];
+  });
+}
