@@ -1,5 +1,5 @@
 import { byteLength } from '../schema/bytes.ts';
-import type { Billed } from '../schema/derived.ts';
+import { type Billed, charge, type Tariff } from '../schema/derived.ts';
 import { PetriError } from '../schema/errors.ts';
 import type { ModelCall } from '../schema/tape.ts';
 import { sum } from '../stats/statistics.ts';
@@ -9,32 +9,22 @@ export interface Cost extends Billed {
   usd?: number;
 }
 
-/** Dollars for a million tokens. */
-export interface DollarPrice {
-  input: number;
-  output: number;
-}
-
 /** `usd` needs a price for every model that is called. */
 export interface Cap {
   tokens?: number;
   usd?: number;
-  prices?: ReadonlyMap<string, DollarPrice>;
+  /** In thousandths of a dollar for a million tokens. */
+  prices?: ReadonlyMap<string, Tariff>;
 }
 
 export const DEFAULT_CAP_TOKENS = 2_000_000;
 
-/** A write to the cache costs this much more than plain input. Discounts for a read vary, so a cap counts on none. */
-const CACHE_WRITE_EXTRA = 0.25;
-
 export const tokensOf = ({ inputTokens, outputTokens }: Billed): number => inputTokens + outputTokens;
 
 export function costOf(model: string, billed: Billed, { prices }: Cap): Cost {
-  const { inputTokens, outputTokens, cacheRead, cacheWritten = 0 } = billed;
-  const price = prices?.get(model);
-  const input = inputTokens + cacheWritten * CACHE_WRITE_EXTRA;
-  const usd = price && (input * price.input + outputTokens * price.output) / 1e6;
-  return { inputTokens, outputTokens, cacheRead, usd };
+  const { inputTokens, outputTokens, cacheRead, cacheWritten } = billed;
+  const tariff = prices?.get(model);
+  return { inputTokens, outputTokens, cacheRead, cacheWritten, usd: tariff && charge(billed, tariff) / 1e9 };
 }
 
 export function totalOf(costs: readonly Cost[], times = 1): Cost {
@@ -43,6 +33,7 @@ export function totalOf(costs: readonly Cost[], times = 1): Cost {
     inputTokens: Math.round(total('inputTokens')),
     outputTokens: Math.round(total('outputTokens')),
     cacheRead: Math.round(total('cacheRead')),
+    cacheWritten: Math.round(total('cacheWritten')),
     usd: costs.every(({ usd }) => usd !== undefined) ? total('usd') : undefined,
   };
 }
@@ -50,10 +41,32 @@ export function totalOf(costs: readonly Cost[], times = 1): Cost {
 /** OpenAI's Responses API refuses a smaller `maxTokens`, and is sent this. */
 const LEAST_ALLOWANCE = 16;
 
+/** A provider explains tools to its model in a prompt of its own, and bills that. Anthropic's is several hundred tokens. */
+const TOOL_PROMPT_TOKENS = 1000;
+
 /** The most that a call can use: no token is shorter than a byte, and the JSON around a message covers its framing. */
 export function worstCase(call: ModelCall): Billed {
-  const inputTokens = byteLength(JSON.stringify(call));
+  const inputTokens = byteLength(JSON.stringify(call)) + (call.tools ? TOOL_PROMPT_TOKENS : 0);
   return { inputTokens, outputTokens: Math.max(call.maxTokens, LEAST_ALLOWANCE), cacheWritten: inputTokens };
+}
+
+/** The most that a call can cost, in any tier that it can reach and whatever the cache does with its input. */
+export function mostCost(model: string, call: ModelCall, cap: Cap): Cost {
+  const { inputTokens: most, outputTokens } = worstCase(call);
+  const tariff = cap.prices?.get(model);
+  const sizes = [most, ...(tariff?.tiers ?? []).map(({ above }) => Math.min(above, most))];
+  const bills = sizes.flatMap((inputTokens) =>
+    [{}, { cacheRead: inputTokens }, { cacheWritten: inputTokens }].map((cached) => ({
+      inputTokens,
+      outputTokens,
+      ...cached,
+    })),
+  );
+  return {
+    inputTokens: most,
+    outputTokens,
+    usd: tariff && Math.max(...bills.map((bill) => charge(bill, tariff))) / 1e9,
+  };
 }
 
 export function fits(cost: Cost, { tokens, usd }: Cap): boolean {
@@ -80,5 +93,24 @@ export class CapReached extends PetriError {
       `Stopped at the cap of ${capText(cap)}: ${costText(spent)} are spent, and the next call could take ${costText(needed)}. Run this again to go on, with a higher ${flag} if need be.`,
     );
     this.needed = needed;
+  }
+}
+
+/** The part of a cap that one piece of work may spend, over however many tries. */
+export class Share {
+  readonly cap: Cap;
+  spent = totalOf([]);
+
+  constructor({ tokens, usd }: Cap, fraction: number) {
+    this.cap = { tokens: tokens && Math.ceil(tokens * fraction), usd: usd && usd * fraction };
+  }
+}
+
+export class ShareSpent extends PetriError {
+  constructor({ cap, spent }: Share, needed: Cost) {
+    super(
+      'cap-reached',
+      `Its share of the cap is ${capText(cap)}: ${costText(spent)} are spent, and the next call could take ${costText(needed)}.`,
+    );
   }
 }

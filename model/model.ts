@@ -1,7 +1,7 @@
 import type { Billed } from '../schema/derived.ts';
 import type { ModelCall } from '../schema/tape.ts';
 import { type Answer, tooLongAnswer } from './answer.ts';
-import { type Cap, CapReached, type Cost, costOf, fits, totalOf, worstCase } from './cap.ts';
+import { type Cap, CapReached, type Cost, costOf, fits, mostCost, type Share, ShareSpent, totalOf } from './cap.ts';
 import { ProviderError } from './failure.ts';
 import type { Send, Sent } from './send.ts';
 
@@ -55,6 +55,8 @@ export class LiveModel {
   readonly concurrency: number;
   spent = totalOf([]);
   replies = 0;
+  /** While it is set, calls must fit this too. */
+  share: Share | undefined;
   readonly #send: Send;
   readonly #onRetry: LiveOptions['onRetry'];
   readonly #underWay = new Set<Cost>();
@@ -81,7 +83,7 @@ export class LiveModel {
   async ask(model: string, call: ModelCall, asking: Asking = {}): Promise<Answer> {
     const { group = new AbortController(), keep } = asking;
     const signal = AbortSignal.any([this.#halt.signal, group.signal]);
-    const worst = costOf(model, worstCase(call), this.cap);
+    const worst = mostCost(model, call, this.cap);
     let replies = this.replies;
     for (let tries = 1; ; tries++) {
       let pauseMs: number;
@@ -124,6 +126,7 @@ export class LiveModel {
   #spend(model: string, billed: Billed): Cost {
     const cost = costOf(model, billed, this.cap);
     this.spent = totalOf([this.spent, cost]);
+    if (this.share) this.share.spent = totalOf([this.share.spent, cost]);
     return cost;
   }
 
@@ -131,12 +134,14 @@ export class LiveModel {
   #admit(worst: Cost, signal: AbortSignal): boolean {
     signal.throwIfAborted();
     if (this.#underWay.size >= this.concurrency) return false;
-    if (fits(totalOf([this.spent, worst, ...this.#underWay]), this.cap)) {
+    const over = ({ cap, spent }: Share): boolean => !fits(totalOf([spent, worst, ...this.#underWay]), cap);
+    const share = this.share && over(this.share) ? this.share : undefined;
+    if (!share && !over(this)) {
       this.#underWay.add(worst);
       return true;
     }
-    if (this.#underWay.size === 0) throw new CapReached(this.cap, this.spent, worst);
-    return false;
+    if (this.#underWay.size > 0) return false;
+    throw share ? new ShareSpent(share, worst) : new CapReached(this.cap, this.spent, worst);
   }
 
   #release(worst: Cost): void {

@@ -36,7 +36,7 @@ export type TreeKeys = z.infer<typeof TreeKeys>;
 
 export const DEFAULT_BUDGET: Budget = { calls: 8, tokens: 120_000, sandboxRuns: 32 };
 export const DEFAULT_RUNS = 5;
-export const DEFAULT_MODEL = 'claude-sonnet-5';
+export const DEFAULT_MODEL = 'claude-sonnet-5-5';
 export const SAMPLE_MODEL = 'sample';
 
 export function defaultPolicy(tasks: number, runs: number, budget = DEFAULT_BUDGET): Policy {

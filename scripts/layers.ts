@@ -66,6 +66,11 @@ const rules: IForbiddenRuleType[] = [
   })),
   { name: 'a-harness-imports-only-its-own-files', from: { path: '^harness/' }, to: { pathNot: '^(harness|\\.)/' } },
   { name: 'a-comparison-needs-no-tree', from: { path: '^(model|sandbox|bench)/' }, to: { path: '^tree/' } },
+  {
+    name: 'the-host-needs-no-prices-or-journals',
+    from: { path: '^worker/' },
+    to: { path: '^model/(prices|journal|lock)\\.ts$', reachable: true },
+  },
   { name: 'a-frozen-engine-imports-nothing', from: { path: '^sandbox/engine\\d+/evaluator' }, to: {} },
   {
     name: 'petri-runs-frozen-engines-and-never-their-sources',

@@ -58,6 +58,6 @@ export function confirmCommand(program: Command): void {
     .addOption(new Option('--abandon', 'end its open look as a failure; the look stays spent').conflicts('solo'))
     .addOption(allowServedOption());
   spendOptions(command)
-    .addHelpText('after', examples('petri confirm n003 --solo', 'petri confirm n003 --max-usd 20 --price 3,15'))
+    .addHelpText('after', examples('petri confirm n003 --solo', 'petri confirm n003 --max-usd 20'))
     .action(withSession(confirm));
 }

@@ -45,10 +45,14 @@ async function liveTrial(plan: TrialPlan, options: Options): Promise<Trial & { s
   );
 }
 
-function settingsFor(tree: EvaluatorSettings, options: Options, otherTasks: number | undefined): EvaluatorSettings {
+async function settingsFor(
+  tree: EvaluatorSettings,
+  options: Options,
+  otherTasks: number | undefined,
+): Promise<EvaluatorSettings> {
   // The margin and the fuel follow from a bench's size, so other tasks get their own.
   const { marginBp, fuel } = otherTasks ? defaultPolicy(otherTasks, tree.runs, tree.budget) : tree.policy;
-  const models = options.model && withModels(tree, options.model, options.price);
+  const models = options.model && (await withModels(tree, options.model, options.price));
   const sealed = otherTasks ? undefined : tree.sealed;
   return { ...tree, ...models, sealed, policy: { ...tree.policy, marginBp, fuel } };
 }
@@ -64,7 +68,7 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   const baseline = other ? await tree.files(other) : usual?.harness;
   const against = other ? numberOf(other) : usual?.number;
   const [replay, tasks] = await Promise.all([tree.evaluator(session.sandbox()), otherTasks ?? tree.tasks()]);
-  const settings = settingsFor(replay.settings, options, otherTasks?.length);
+  const settings = await settingsFor(replay.settings, options, otherTasks?.length);
 
   const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned result now, add --mode live.`;
   const plan = { evaluator: { ...replay, settings }, tasks, candidate, baseline, metric, whoRecords: advice };

@@ -111,6 +111,6 @@ export function evolveCommand(program: Command): void {
     .option('--wait <seconds>', 'how long a version may wait for verifiers or a recorder', integer(0), 120)
     .option('--dry-run', 'print the prompt; needs no key and spends nothing');
   spendOptions(command)
-    .addHelpText('after', examples('petri evolve --dry-run', 'petri evolve --steps 10 --max-usd 20 --price 3,15'))
+    .addHelpText('after', examples('petri evolve --dry-run', 'petri evolve --steps 10 --max-usd 20'))
     .action(withSession(start));
 }

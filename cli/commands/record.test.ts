@@ -68,6 +68,15 @@ test('the cap is never passed, and what was paid for is uploaded', async () => {
   expect(api.requests).toHaveLength(6);
 });
 
+test("--max-usd needs no price for a known model, and the bill is the provider's, with its tier and its cache", async () => {
+  const { args } = await bareTree({ model: 'claude-haiku-5-5', tasks: 1 });
+  const usage = { input_tokens: 10_000, cache_read_input_tokens: 100_000, output_tokens: 1000 };
+  api.reset((request) => ({ text: solves(request), usage }));
+  const { spent } = await cli.json(['record', 'root', ...args, '--max-usd', '1']);
+  expect(spent).toMatchObject({ inputTokens: 110_000, cacheRead: 100_000, cacheWritten: 0 });
+  expect(spent.usd).toBeCloseTo(0.01 * 0.5 + 0.1 * 0.05 + 0.001 * 2.5, 9);
+});
+
 test('200 with an error records nothing, 429 for ever exits 6 with no score, and 429, 429, 200 is scored', async () => {
   const { args, show, entries } = await bareTree({ tasks: 1 });
   const busy = failure(429, 'rate_limit_error', 'Slow down.');
@@ -112,7 +121,7 @@ test('nothing is spent for a non-recorder, a sample tree, a blocked version or b
     [sample.args, 4, /no provider serves it/],
     [blocked.args, 4, /is blocked/],
     [[...own.args, '--max-usd', '1'], 1, /needs --price/],
-    [[...own.args, '--price', '3'], 1, /such as 3,15/],
+    [[...own.args, '--price', '3'], 1, /such as 2,10/],
   ]) {
     expect(await cli.run(['record', 'root', ...args], options)).toMatchObject({
       code,

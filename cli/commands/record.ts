@@ -101,6 +101,6 @@ export function recordCommand(program: Command): void {
     .addOption(repeats.argParser(integer(1)).conflicts('watch'))
     .addOption(allowServedOption());
   spendOptions(command)
-    .addHelpText('after', examples('petri record root', 'petri record --watch --max-usd 5 --price 3,15'))
+    .addHelpText('after', examples('petri record root', 'petri record --watch --max-usd 5'))
     .action(withSession(record));
 }

@@ -6,7 +6,7 @@ const choose = (models, prices = [], kept = undefined) =>
   chooseModels({ model: parsed(models, addModelFlag), price: parsed(prices, addPriceFlag) }, kept);
 
 it('needs no price for one model, whatever roles it has', () => {
-  expect(choose([])).toEqual({ model: 'claude-sonnet-5' });
+  expect(choose([])).toEqual({ model: 'claude-sonnet-5-5' });
   expect(choose(['openai:qwen3:0.6b', 'judge=openai:qwen3:0.6b'])).toEqual({
     model: 'openai:qwen3:0.6b',
     models: [{ role: 'judge', model: 'openai:qwen3:0.6b' }],
@@ -38,7 +38,7 @@ it.each([
   [['a', 'x=a'], ['1,2', 'x=1,3'], 'two prices'],
   [['a'], ['3'], 'IN,OUT'],
   [['a'], ['0,5,1,5'], 'IN,OUT'],
-  [['a'], ['-1,2'], 'from 0 to 10000'],
+  [['a'], ['-1,2'], 'IN,OUT'],
   [['a'], ['1,10001'], 'from 0 to 10000'],
   [['a'], ['0.0375,1'], 'three decimals'],
 ])('refuses the models %j with the prices %j', (models, prices, message) => {

@@ -5,6 +5,7 @@ import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { DEFAULT_MODEL, type Models, modelFor, modelsOf, type Price, Role } from '../../schema/settings.ts';
+import { readPrice } from '../live/prices.ts';
 import { warn } from '../print/output.ts';
 
 /** What a flag says of one role, or with no role of the default model. */
@@ -30,19 +31,12 @@ export function addModelFlag(text: string, before: ModelFlag[] = []): ModelFlag[
   return [...before, { role, value: parseShape(ModelId, value, '--model') }];
 }
 
-/** In thousandths of a dollar, since a signed message holds no fractions. */
-function rateOf(text: string): number {
-  const dollars = /^\$?(\d+|\d*\.\d{1,3}0*)$/.exec(text.trim())?.[1];
-  if (dollars !== undefined && Number(dollars) <= MOST_DOLLARS) return Math.round(Number(dollars) * 1000);
-  throw new InvalidArgumentError(`A price must be from 0 to ${MOST_DOLLARS} dollars, with at most three decimals.`);
-}
-
 export function addPriceFlag(text: string, before: PriceFlag[] = []): PriceFlag[] {
-  const { role, value } = splitRole(text);
-  const [input, output, ...more] = value.split(',');
-  if (input === undefined || output === undefined || more.length > 0)
-    throw new InvalidArgumentError('It must be [ROLE=]IN,OUT in dollars for a million tokens, such as 3,15.');
-  return [...before, { role, value: { input: rateOf(input), output: rateOf(output) } }];
+  const { name, rates } = readPrice(text);
+  // A signed message holds no fractions.
+  if (!Object.values(rates).every((rate) => Number.isInteger(rate) && rate <= MOST_DOLLARS * 1000))
+    throw new InvalidArgumentError(`A price must be from 0 to ${MOST_DOLLARS} dollars, with at most three decimals.`);
+  return [...before, { role: name && parseShape(Role, name, 'A role'), value: rates }];
 }
 
 function rolesOf(flags: readonly ModelFlag[]): Map<string | undefined, string> {

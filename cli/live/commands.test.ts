@@ -128,7 +128,7 @@ test("the guide's program calls a checked-out harness from plain Node", async ()
   const env = { ANTHROPIC_BASE_URL: api.url };
   const { stdout } = await promisify(execFile)(process.execPath, ['solve.mjs'], { cwd, env });
   expect(stdout).toContain(code);
-  expect(api.requests).toMatchObject([{ body: { model: 'claude-sonnet-5' } }]);
+  expect(api.requests).toMatchObject([{ body: { model: 'claude-sonnet-5-5' } }]);
 });
 
 test('an exported harness can test its own drafts, and its failure is an error', async () => {

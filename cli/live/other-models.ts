@@ -1,7 +1,9 @@
 // A tree's settings with other models in place of its own, for a live run.
+
+import { priceOf } from '../../model/prices.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { type Models, modelsOf } from '../../schema/settings.ts';
-import { type GivenPrice, pricesOf } from './prices.ts';
+import type { Models } from '../../schema/settings.ts';
+import { type GivenPrice, pricingsOf } from './prices.ts';
 
 /** A model for one role, or with no role the default model. */
 export interface ChosenModel {
@@ -9,8 +11,12 @@ export interface ChosenModel {
   value: string;
 }
 
-/** What is not chosen stays. Cost is weighed in dollars only when every model has a price, from the tree or the user. */
-export function withModels(tree: Models, chosen: readonly ChosenModel[], given?: readonly GivenPrice[]): Models {
+/** What is not chosen stays. Cost is weighed in dollars only when every model has a price. */
+export async function withModels(
+  tree: Models,
+  chosen: readonly ChosenModel[],
+  given?: readonly GivenPrice[],
+): Promise<Models> {
   const roles = tree.models?.map(({ role }) => role) ?? [];
   const byRole = new Map<string | undefined, string>();
   for (const { role, value } of chosen) {
@@ -28,10 +34,7 @@ export function withModels(tree: Models, chosen: readonly ChosenModel[], given?:
     models: tree.models?.map(({ role, model }) => ({ role, model: byRole.get(role) ?? model })),
   };
 
-  const known = pricesOf({ ...models, prices: tree.prices }, given);
-  const prices = modelsOf(models).flatMap((model) => {
-    const price = known.get(model);
-    return price ? [{ model, input: Math.round(price.input * 1000), output: Math.round(price.output * 1000) }] : [];
-  });
-  return { ...models, prices: prices.length === modelsOf(models).length ? prices : undefined };
+  const pricings = [...pricingsOf({ ...models, prices: tree.prices }, given)];
+  const prices = await Promise.all(pricings.map(([model, pricing]) => priceOf(model, pricing)));
+  return { ...models, prices: prices.every((price) => price !== undefined) ? prices : undefined };
 }

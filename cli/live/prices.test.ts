@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { parsePrice, pricesOf } from './prices.ts';
+import { parsePrice } from './prices.ts';
+import { liveModel } from './spending.ts';
 
 const TREE = {
   model: 'big',
@@ -10,23 +11,33 @@ const TREE = {
   ],
 };
 
-function ratesWith(...flags) {
-  const given = flags.reduce((earlier, flag) => parsePrice(flag, earlier), []);
-  return [...pricesOf(TREE, given).values()].map(({ input, output }) => [input, output].join());
+async function pricesWith(...flags) {
+  const price = flags.reduce((earlier, flag) => parsePrice(flag, earlier), []);
+  return [...(await liveModel({ price }, TREE)).cap.prices.values()];
 }
+const ratesWith = async (...flags) => (await pricesWith(...flags)).map(({ input, output }) => [input, output].join());
 
-test("a price for one model comes before one for all, and that before the tree's", () => {
-  expect(ratesWith()).toEqual(['3,15', '0.075,0.3']);
-  expect(ratesWith('openai:small=0,0')).toEqual(['3,15', '0,0']);
-  expect(ratesWith(' fast = $1, $2', '5,6')).toEqual(['5,6', '1,2']);
+test("a price for one model comes before one for all, and that before the tree's", async () => {
+  expect(await ratesWith()).toEqual(['3000,15000', '75,300']);
+  expect(await ratesWith('openai:small=0,0')).toEqual(['3000,15000', '0,0']);
+  expect(await ratesWith(' fast = $1, $2', '5,6')).toEqual(['5000,6000', '1000,2000']);
+});
+
+test("--price can give the cache's rates, in either order", async () => {
+  expect(await pricesWith('2,10, write = 3,read=.022', 'fast=4,8')).toEqual([
+    { input: 2000, output: 10_000, cacheRead: 22, cacheWrite: 3000 },
+    { input: 4000, output: 8000, cacheWrite: 5000 },
+  ]);
 });
 
 test.each([
-  ['3', /such as 3,15/],
-  ['0,0', /such as 3,15/],
-  ['fast=1,2,3', /such as 3,15/],
-  ['=1,2', /such as 3,15/],
+  ['3', /such as 2,10/],
+  ['0,0', /Name the free one/],
+  ['fast=1,2,3', /such as 2,10/],
+  ['0,5,1,5', /such as 2,10/],
+  ['1,2,read=', /such as 2,10/],
+  ['=1,2', /such as 2,10/],
   ['slow=1,2', /names slow, and this command calls only big, openai:small/],
-])('--price %s is refused', (flag, message) => {
-  expect(() => ratesWith(flag)).toThrow(message);
+])('--price %s is refused', async (flag, message) => {
+  await expect(ratesWith(flag)).rejects.toThrow(message);
 });

@@ -1,12 +1,14 @@
-// The prices that a command's cap and bill are weighed by.
+// `--price`, and the prices that a command's cap and bill are weighed by.
 import { InvalidArgumentError } from 'commander';
-import type { DollarPrice } from '../../model/cap.ts';
+import { type Pricing, rateOf } from '../../model/prices.ts';
+import type { Rates } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { type Models, modelsOf } from '../../schema/settings.ts';
 
-export interface GivenPrice extends DollarPrice {
+export interface GivenPrice {
   /** A role or a model. Without one, the price is that of every model. */
   name?: string;
+  rates: Rates;
 }
 
 const amount = (text: string): number => Number(/^\s*\$?(\d+\.?\d*|\.\d+)\s*$/.exec(text)?.[1]);
@@ -16,31 +18,41 @@ export function parseDollars(text: string): number {
   throw new InvalidArgumentError('It must be an amount over 0, such as 2.50.');
 }
 
-export function parsePrice(text: string, earlier: GivenPrice[] = []): GivenPrice[] {
-  const [, name, rates = ''] = /^(?:\s*([^=\s]+)\s*=)?(.*)$/s.exec(text) ?? [];
-  const [input = Number.NaN, output = Number.NaN, ...rest] = rates.split(',').map(amount);
-  // One of several models may be a local one, which is free.
-  if (rest.length === 0 && (name ? input + output >= 0 : input + output > 0))
-    return [...earlier, { name, input, output }];
+const PRICE = /^(?:\s*([^=,\s]*)\s*=)?([^,]*),([^,]*)((?:,\s*(?:read|write)\s*=[^,]*)*)$/;
+
+/** The cache's rates are named, so that `0,5,1,5` with decimal commas is never taken for four rates. */
+export function readPrice(text: string): GivenPrice {
+  const [, name, input = '', output = '', more = ''] = PRICE.exec(text) ?? [];
+  const rates: Rates = { input: rateOf(amount(input)), output: rateOf(amount(output)) };
+  for (const [, kind, rate = ''] of more.matchAll(/(read|write)\s*=([^,]*)/g))
+    rates[kind === 'read' ? 'cacheRead' : 'cacheWrite'] = rateOf(amount(rate));
+  if (name !== '' && Object.values(rates).every((rate) => rate >= 0)) return { name, rates };
   throw new InvalidArgumentError(
-    'It must be the dollars for a million input tokens and output tokens, such as 3,15, or fast=1,5 for one role or model.',
+    'It must be IN,OUT in dollars for a million tokens, such as 2,10. For the cache add ,read=0.1,write=2.5, and for one role or model write fast=1,5.',
   );
 }
 
-/** A price for one model comes first, then one for all, and then the tree's. */
-export function pricesOf(settings: Models, given: readonly GivenPrice[] = []): Map<string, DollarPrice> {
-  const models = modelsOf(settings);
-  const prices = new Map<string, DollarPrice>(
-    settings.prices?.map(({ model, input, output }) => [model, { input: input / 1000, output: output / 1000 }]),
+export function parsePrice(text: string, earlier: GivenPrice[] = []): GivenPrice[] {
+  const { name, rates } = readPrice(text);
+  if (name || rates.input + rates.output > 0) return [...earlier, { name, rates }];
+  throw new InvalidArgumentError(
+    'A price of 0 for every model would leave --max-usd with no effect. Name the free one: MODEL=0,0.',
   );
-  const general = given.findLast(({ name }) => name === undefined);
-  if (general) for (const model of models) prices.set(model, general);
-  for (const { name, ...price } of given) {
-    if (name === undefined) continue;
-    const model = settings.models?.find(({ role }) => role === name)?.model ?? name;
-    if (!models.includes(model))
-      throw new PetriError('bad-input', `--price names ${name}, and this command calls only ${models.join(', ')}.`);
-    prices.set(model, price);
-  }
-  return prices;
+}
+
+/** What is known of each model's price, beside the table. A price for one model comes before one for all. */
+export function pricingsOf(settings: Models, given: readonly GivenPrice[] = []): Map<string, Pricing> {
+  const models = modelsOf(settings);
+  const modelNamed = (name: string): string => settings.models?.find(({ role }) => role === name)?.model ?? name;
+  const stray = given.find(({ name }) => name && !models.includes(modelNamed(name)));
+  if (stray)
+    throw new PetriError('bad-input', `--price names ${stray.name}, and this command calls only ${models.join(', ')}.`);
+  const pricingOf = (model: string): Pricing => ({
+    env: process.env,
+    role: model === settings.model ? undefined : settings.models?.find((named) => named.model === model)?.role,
+    given: (given.findLast(({ name }) => name && modelNamed(name) === model) ?? given.findLast(({ name }) => !name))
+      ?.rates,
+    fixed: settings.prices?.find((price) => price.model === model),
+  });
+  return new Map(models.map((model) => [model, pricingOf(model)]));
 }

@@ -2,13 +2,15 @@
 import { type Command, Option } from 'commander';
 import { costText, DEFAULT_CAP_TOKENS } from '../../model/cap.ts';
 import { DEFAULT_CONCURRENCY, LiveModel } from '../../model/model.ts';
+import { tariffOf } from '../../model/prices.ts';
 import { connect } from '../../model/send.ts';
+import type { Tariff } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { type Models, modelsOf, SAMPLE_MODEL } from '../../schema/settings.ts';
 import { plural } from '../../schema/words.ts';
 import { note } from '../print/output.ts';
 import { integer } from '../session/command.ts';
-import { type GivenPrice, parseDollars, parsePrice, pricesOf } from './prices.ts';
+import { type GivenPrice, parseDollars, parsePrice, pricingsOf } from './prices.ts';
 
 export interface SpendOptions {
   maxTokens?: number;
@@ -27,10 +29,10 @@ export function spendOptions(command: Command): Command {
   return command
     .optionsGroup('When it calls a model:')
     .option('--max-tokens <n>', `the cap over all its calls (default: ${DEFAULT_CAP_TOKENS})`, integer(1))
-    .option('--max-usd <usd>', 'a cap in dollars instead; needs prices', parseDollars)
+    .option('--max-usd <usd>', 'a cap in dollars instead', parseDollars)
     .option(
       '--price <[model=]in,out>',
-      "dollars for a million input and output tokens; repeatable (default: the tree's)",
+      "dollars for a million input and output tokens, then optionally ,read=R,write=W for the cache; repeatable (default: the provider's list price, or else the tree's)",
       parsePrice,
     )
     .option('--concurrency <n>', 'how many calls at a time', integer(1, 64), DEFAULT_CONCURRENCY);
@@ -47,14 +49,20 @@ export function modeOptions(command: Command, live: string): Command {
   return spendOptions(command.addOption(mode));
 }
 
-function liveModel({ maxTokens, maxUsd: usd, price, concurrency }: SpendOptions, settings: Models): LiveModel {
-  const prices = pricesOf(settings, price);
+/** A model under the command's cap. `settings` names all that it may call. */
+export async function liveModel(options: SpendOptions, settings: Models): Promise<LiveModel> {
+  const { maxTokens, maxUsd: usd, price, concurrency } = options;
+  const prices = new Map<string, Tariff>();
+  for (const [model, pricing] of pricingsOf(settings, price)) {
+    const tariff = await tariffOf(model, pricing);
+    if (tariff) prices.set(model, tariff);
+  }
   const unpriced = modelsOf(settings).find((model) => model !== SAMPLE_MODEL && !prices.has(model));
   if (usd && unpriced) {
     const form = prices.size > 0 ? `${unpriced}=IN,OUT` : 'IN,OUT';
     throw new PetriError(
       'bad-input',
-      `--max-usd needs --price ${form}: the dollars for a million tokens, such as 3,15.`,
+      `No price is known for ${unpriced} on its server, so --max-usd needs --price ${form}: the dollars for a million tokens, such as 2,10.`,
     );
   }
   let noted = 0;
@@ -69,19 +77,23 @@ function liveModel({ maxTokens, maxUsd: usd, price, concurrency }: SpendOptions,
   });
 }
 
-/** Runs a command's work under its cap, and says what was spent however the work ends. `settings` names all that it may call. */
+/** Runs a command's work under its cap, and says what was spent however the work ends. */
 export async function spending<T>(
   options: SpendOptions,
   settings: Models,
   work: (live: LiveModel) => Promise<T>,
 ): Promise<T> {
-  const live = liveModel(options, settings);
+  const live = await liveModel(options, settings);
   const bill = (): void => {
     const { spent, replies } = live;
     if (spent.inputTokens === 0) return;
     const count = (tokens: number): string => tokens.toLocaleString('en-US');
-    const cached = spent.cacheRead ? ` (${count(spent.cacheRead)} from the provider's cache, which may bill less)` : '';
-    const parts = `${count(spent.inputTokens)} in${cached}, ${count(spent.outputTokens)} out`;
+    const cached = [
+      spent.cacheRead && `${count(spent.cacheRead)} read from the cache`,
+      spent.cacheWritten && `${count(spent.cacheWritten)} written to the cache`,
+    ].filter(Boolean);
+    const input = `${count(spent.inputTokens)} in${cached.length > 0 ? ` (${cached.join(', ')})` : ''}`;
+    const parts = `${input}, ${count(spent.outputTokens)} out`;
     note(`Spent ${costText(spent)} on ${plural(replies, 'reply', 'replies')}: ${parts}.`);
   };
   process.once('exit', bill);
@@ -97,10 +109,13 @@ export interface Spent {
   replies: number;
   inputTokens: number;
   outputTokens: number;
+  /** These two are parts of the input. */
+  cacheRead: number;
+  cacheWritten: number;
   usd?: number;
 }
 
 export function spentView({ replies, spent, cap }: LiveModel): Spent {
-  const { inputTokens, outputTokens, usd } = spent;
-  return { replies, inputTokens, outputTokens, usd: cap.prices?.size ? usd : undefined };
+  const { inputTokens, outputTokens, cacheRead = 0, cacheWritten = 0, usd } = spent;
+  return { replies, inputTokens, outputTokens, cacheRead, cacheWritten, usd: cap.prices?.size ? usd : undefined };
 }

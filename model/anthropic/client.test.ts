@@ -28,7 +28,7 @@ test('every field of a call is sent, with a maxTokens that only a stream can car
 
 test('a chat that may go on is cached, and a write to the cache costs a quarter more', async () => {
   for (const call of [{ ...CALL, tools: TOOLS }, after(CALL, { text: 'Hi' })]) {
-    const live = liveModel({ cap: { prices: new Map([['a-model', { input: 4, output: 0 }]]) } });
+    const live = liveModel({ cap: { prices: new Map([['a-model', { input: 4000, output: 0, cacheWrite: 5000 }]]) } });
     await ask([{ text: 'Hi', usage: { cache_creation_input_tokens: 1e6, output_tokens: 1 } }], { call, live });
     expect([sent().cache_control, live.spent.usd]).toEqual([{ type: 'ephemeral' }, 5]);
   }

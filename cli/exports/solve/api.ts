@@ -10,7 +10,7 @@ export interface ModelOptions {
   baseUrl?: string;
 }
 
-/** A folder that `petri checkout` did not write has no tree, and gets `claude-sonnet-5` and the default budget. */
+/** A folder that `petri checkout` did not write has no tree, and gets `claude-sonnet-5-5` and the default budget. */
 export interface HarnessOptions extends ModelOptions {
   /** The same options for each of the tree's roles. */
   roles?: Readonly<Record<string, ModelOptions>>;
