@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { stateFolder } from '../cli/local/state-folder.ts';
+import { hasLedger, stateFolder } from '../cli/local/state-folder.ts';
 import { tryLock } from '../model/lock.ts';
 
 /** Plain `wrangler dev` has a state folder of its own. The first time, it gets a copy of the sample tree. */
@@ -15,9 +15,11 @@ function seedWrangler(): void {
 
 /** Runs `petri demo`, and exits if it fails. */
 export function buildSample(args: string[], stdout: 'inherit' | 'ignore'): void {
+  // A ledger that was there before may hold the user's own trees, which must not be copied.
+  const isFresh = !hasLedger(stateFolder());
   const { status } = spawnSync(process.execPath, ['bin/petri.js', 'demo', ...args], {
     stdio: ['ignore', stdout, 'inherit'],
   });
   if (status !== 0) process.exit(status ?? 130);
-  seedWrangler();
+  if (isFresh) seedWrangler();
 }

@@ -63,7 +63,7 @@ function hederaModules(settings: RuntimeOptions['settings']): { type: 'ESModule'
 }
 
 /** Blanks for this process's secrets. workerd inherits the environment, and it runs strangers' code. */
-export function blankSecrets(): Record<string, string> {
+function blankSecrets(): Record<string, string> {
   const names = Object.keys(process.env).filter((name) => /^(ANTHROPIC|OPENAI)_|KEY|TOKEN|SECRET|PASSWORD/i.test(name));
   return Object.fromEntries(names.map((name) => [name, '']));
 }
@@ -78,7 +78,7 @@ subscribe('child_process', (message) => {
   child.once('spawn', () => {
     if (!child.spawnfile.includes('workerd')) return;
     workerd.pid = child.pid;
-    tether(child, 'KILL');
+    tether(child);
   });
 });
 

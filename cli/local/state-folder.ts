@@ -47,7 +47,6 @@ export interface LocalServer extends ServerFile, Pick<Runtime, 'recover'> {
 export interface OpenOptions extends Pick<RuntimeOptions, 'port' | 'onLog'> {
   /** Runs the worker in this process for as long as it lives, and never borrows another's. */
   serving?: boolean;
-  start?(options: RuntimeOptions): Promise<Runtime>;
 }
 
 const WAIT_MS = 120_000;
@@ -105,7 +104,7 @@ async function endOrphan(server: ServerFile | undefined): Promise<void> {
 }
 
 async function runServer(folder: string, unlock: () => void, options: OpenOptions): Promise<LocalServer> {
-  const { serving = false, start = startRuntime, port, onLog } = options;
+  const { serving = false, port, onLog } = options;
   const path = serverPath(folder);
   let runtime: Runtime | undefined;
   const stop = async (): Promise<void> => {
@@ -116,7 +115,7 @@ async function runServer(folder: string, unlock: () => void, options: OpenOption
   try {
     await endOrphan(readServer(folder));
     const token = process.env.PETRI_ADMIN_TOKEN?.trim() || randomSeed();
-    runtime = await start({ folder, port, onLog, settings: serverSettings(token, serving) });
+    runtime = await startRuntime({ folder, port, onLog, settings: serverSettings(token, serving) });
     const server = { url: runtime.url, token, pid: runtime.pid, serving };
     // A check that the last command's exit cut short did not fail, so it must not count toward giving up.
     const retry = await fetch(`${server.url}/v1/admin/retry?wake=${serving}`, {

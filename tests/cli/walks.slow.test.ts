@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { packagePath } from '../../cli/files/package.ts';
+import { expectStrangersRefused } from '../api/strangers.ts';
 import { scratchCli } from '../kits/cli.ts';
 import { blocksOf } from '../kits/docs.ts';
 import { copySampleTree } from '../kits/sample.ts';
@@ -14,13 +15,14 @@ describe('from the README on', () => {
   const [setUp, walk] = blocksOf('README.md');
   let server;
 
-  test('npm run demo prints the sample tree, and npm start serves it under wrangler dev', async () => {
+  test('npm run demo prints the sample tree, and npm start serves it to this machine alone', async () => {
     await copySampleTree(petri);
     expect(setUp.match(/^npm[\w ]*\w/gm)).toEqual(['npm run demo', 'npm start', 'npm test']);
     expect((await shell('npm run demo', { cwd: packagePath('') })).stdout).toContain('# PETRI DIGEST petri-main');
     server = start(['scripts/start.ts', '--port', '0'], launcher);
     const [, url] = await server.sees(/The sample tree is at (\S+)/);
     expect(await (await fetch(url)).text()).toContain('model-written samples');
+    await expectStrangersRefused({ url: new URL(url).origin });
   });
 
   test('a newcomer writes a version that is accepted', async () => {

@@ -105,9 +105,9 @@ test('a verifier under `wrangler dev` and a second worker get a version accepted
   expect(await host.client.version(tree, id)).toMatchObject({ ...accepted, verifications: [{}, { key }] });
   expect(await verifierAt(dev.url).run({ id })).toMatchObject({ key, verified: [{ ...accepted, signed: false }] });
   expect(await (await fetch(`${dev.url}/openapi.json`)).json()).toHaveProperty('components.schemas.VerifierRun');
-  await expectStrangersRefused(dev);
-  const wranglersOwn = ['scheduled', 'explorer/api/d1/database'].map((path) => ['GET', `/cdn-cgi/local/${path}`]);
-  await expectStrangersRefused(dev, wranglersOwn, [...FOREIGN_PAGES, { host: 'page.example' }]);
+  const paths = ['/', '/v1/trees', '/cdn-cgi/local/scheduled', '/cdn-cgi/local/explorer/api/d1/database'];
+  const reads = paths.map((path) => ['GET', path]);
+  await expectStrangersRefused(dev, reads, [...FOREIGN_PAGES, { host: 'page.example' }]);
   expect((await dev.stop()).output).not.toMatch(new RegExp(`${secret}|${ADMIN_TOKEN}`));
 });
 
