@@ -54,14 +54,14 @@ export function inheritSettings(
  * list admits any key, so one that must stay closed lists the owner.
  */
 export function inheritKeys(
-  { keys, hosts, owner, sealed }: TreeState,
+  { keys, hosts, owner }: TreeState,
   { open }: TreeOptions,
   isSealed: boolean,
 ): Omit<TreeKeys, 'host'> {
   const kept = (list: string[]): string[] => list.filter((key) => !hosts.has(key));
   const closed = (list: string[]): string[] => (list.length > 0 ? list : [owner]);
-  // It was the sealed tasks that let any key propose.
-  const authors = sealed && !isSealed ? closed(keys.authors) : keys.authors;
+  // As in `init`, only sealed tasks or --open let any key propose. A log does not say whether its owner chose to be open.
+  const authors = isSealed ? keys.authors : closed(keys.authors);
   return {
     verifiers: keys.verifiers.length > 0 ? closed(kept(keys.verifiers)) : [],
     recorders: kept(keys.recorders),

@@ -88,6 +88,7 @@ describe("a stranger's harness that calls the model and returns a lookup table",
     for (const tree of ['small', 'small-2']) await expect(verdict(tree, tasks)).rejects.toThrow('listed authors');
     await cli.ok(['succeed', 'small-3', '--tree', 'small-2', '--open']);
     expect(await verdict('small-3', tasks)).toBe('accepted');
+    expect((await cli.json(['succeed', 'small-4', '--tree', 'small-3'])).keys.authors).toEqual([me.pub]);
   });
 
   test('does not become the head of a tree of 30 tasks, two thirds of which are sealed', async () => {
