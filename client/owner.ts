@@ -26,7 +26,7 @@ import type { Reply, Tape, TapeSource } from '../schema/tape.ts';
 import { servedIn } from '../schema/tape.ts';
 import { Bench, type Task } from '../schema/task.ts';
 import { keysLacking } from '../tree/rules/sealed.ts';
-import { type TreeState, tiedTo } from '../tree/rules/state.ts';
+import type { TreeState } from '../tree/rules/state.ts';
 import { draftVersion } from '../tree/rules/submission.ts';
 import type { PetriClient } from './client.ts';
 import { grantsOf, type SealedUpload, sealedKeyOf } from './sealing.ts';
@@ -130,7 +130,14 @@ export async function changeKeys(
   const lacking = owner.pub === state.owner ? keysLacking(state, keys) : [];
   const identity = lacking.length > 0 ? await sealedKeyOf(state, owner) : undefined;
   const grants = identity ? await grantsOf({ tree, owner: owner.pub, identity }, lacking) : undefined;
-  const body: KeysChanged = { type: 'KeysChanged', ...tiedTo(state), revision: state.revision + 1, keys, grants };
+  const body: KeysChanged = {
+    type: 'KeysChanged',
+    tree,
+    genesis: state.genesis,
+    revision: state.revision + 1,
+    keys,
+    grants,
+  };
   await client.append(owner, body);
   return body;
 }
