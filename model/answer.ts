@@ -7,6 +7,7 @@ import { LIMITS } from '../schema/limits.ts';
 import { estimateInputTokens, estimateTokens, type ModelCall, Reply } from '../schema/tape.ts';
 import { oneLine } from '../schema/text.ts';
 import { withoutKey } from './endpoint.ts';
+import { type Finished, writtenIn } from './finish.ts';
 import { isBlank, payloadOf, withUniqueIds } from './history.ts';
 import type { Received } from './protocol.ts';
 
@@ -16,11 +17,6 @@ export type Answer = z.infer<typeof Answer>;
 
 /** A tape must hold the reply and its slot. */
 const LONGEST_REPLY_BYTES = LIMITS.objectBytes - 4096;
-
-const writtenIn = ({ thinking, text, calls }: Received): string =>
-  thinking + text + calls.map((call) => call.name + call.arguments).join('');
-
-export const hasBegun = (received: Received): boolean => received.turn !== undefined || writtenIn(received) !== '';
 
 /** Some local servers count nothing, and their tokens are worked out from the text. */
 export function billedFor(call: ModelCall, received: Received): Billed {
@@ -34,10 +30,10 @@ export function billedFor(call: ModelCall, received: Received): Billed {
 }
 
 /** Nothing if no tape could hold it. */
-export function answerOf(model: string, call: ModelCall, received: Received, key: string): Answer | undefined {
-  const { text, calls, turn, stopReason = '', served = '', counts } = received;
+export function answerOf(model: string, call: ModelCall, received: Finished, key: string): Answer | undefined {
+  const { text, calls, turn, stopReason, served = '', counts } = received;
   const clean = (said: string): string => withoutKey(said, key).toWellFormed();
-  const { inputTokens, outputTokens } = billedFor(call, received);
+  const { inputTokens, outputTokens, cacheRead, cacheWritten } = billedFor(call, received);
   const earlier = call.messages.flatMap((message) => (message.role === 'assistant' && message.toolCalls) || []);
   const toolCalls = withUniqueIds(
     calls.map((made) => ({
@@ -49,10 +45,12 @@ export function answerOf(model: string, call: ModelCall, received: Received, key
   );
   const answer = Answer.parse({
     text: clean(text),
-    stopReason: stopReason === 'end_turn' && calls.length > 0 ? 'tool_use' : oneLine(clean(stopReason), 64),
+    stopReason,
     inputTokens,
     outputTokens,
     ...((inputTokens !== counts.input || outputTokens !== counts.output) && { estimated: true }),
+    ...(cacheRead && { cacheRead }),
+    ...(cacheWritten && { cacheWritten }),
     ...(calls.length > 0 && { toolCalls }),
     ...(!isBlank(served) && { served: oneLine(clean(served), 128) }),
   });
@@ -60,6 +58,16 @@ export function answerOf(model: string, call: ModelCall, received: Received, key
   const forms = turn ? [{ ...answer, payload: clean(payloadOf(model, turn)) }, answer] : [answer];
   return forms.find((form) => byteLength(JSON.stringify(form)) <= LONGEST_REPLY_BYTES);
 }
+
+const FILTERED = "The server's content filter refused this request.";
+
+/** The task fails as it would if the model itself had refused, and its trace shows why. */
+export function filteredAnswer(reason: string): Answer {
+  return { text: `${FILTERED} ${reason}`, stopReason: 'refusal', inputTokens: 0, outputTokens: 0 };
+}
+
+export const isFiltered = ({ text, stopReason }: Pick<Answer, 'text' | 'stopReason'>): boolean =>
+  stopReason === 'refusal' && text.startsWith(FILTERED);
 
 /** The harness sees this as a call that rejects. */
 export const tooLongAnswer = (reason: string): Answer => ({

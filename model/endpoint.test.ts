@@ -33,6 +33,18 @@ test("a role's own server is never shown the shared key, account or headers", as
   expect(own.api.requests.map(shown)).toEqual([['Bearer none', undefined, undefined, undefined]]);
 });
 
+test.each([
+  ['', 'responses', 'https://api.openai.com/v1'],
+  ['https://eu.api.openai.com/v1/chat/completions', 'responses', 'https://eu.api.openai.com/v1'],
+  ['https://mine.openai.azure.com/openai/v1/', 'responses', 'https://mine.openai.azure.com/openai/v1'],
+  ['https://gateway.example/v1/responses', 'responses', 'https://gateway.example/v1'],
+  ['https://api.groq.com/openai/v1', 'chat', 'https://api.groq.com/openai/v1'],
+  ['http://127.0.0.1:11434', 'chat', 'http://127.0.0.1:11434/v1'],
+])('the base URL %j leads to %s', (base, protocol, url) => {
+  const endpoint = endpointFor('openai:m', undefined, { OPENAI_BASE_URL: base, OPENAI_API_KEY: 'k' });
+  expect([endpoint.protocols[0], endpoint.url]).toEqual([protocol, url]);
+});
+
 test('a workspace id is sent with the key', async () => {
   await connect({ ...messages.env, ANTHROPIC_WORKSPACE_ID: 'wrkspc_1\n' })('m', CALL);
   expect(messages.api.requests[0].headers['anthropic-workspace-id']).toBe('wrkspc_1');

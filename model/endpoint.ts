@@ -2,54 +2,72 @@
 import { PetriError } from '../schema/errors.ts';
 import { type Models, SAMPLE_MODEL } from '../schema/settings.ts';
 
-export type Protocol = 'anthropic' | 'openai';
+/** Whose variables a model is reached with. */
+type Provider = 'anthropic' | 'openai';
+export type ProtocolName = 'messages' | 'chat' | 'responses';
 export type Environment = Readonly<Record<string, string | undefined>>;
+
+const OPENAI_HOST = /(^|\.)api\.openai\.com$/;
+const AZURE_HOST = /\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)$/;
+const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
+
+/** Azure also serves models that have only chat completions, and a port on loopback may lead to either. */
+function openAiProtocols({ hostname, pathname }: URL): Endpoint['protocols'] {
+  if (OPENAI_HOST.test(hostname) || /\/responses\/*$/.test(pathname)) return ['responses'];
+  const mayBeAzure = (AZURE_HOST.test(hostname) || LOOPBACK.test(hostname)) && /\/openai\/v1\/*$/.test(pathname);
+  return mayBeAzure ? ['responses', 'chat'] : ['chat', 'responses'];
+}
 
 const PROVIDERS = {
   anthropic: {
     url: 'https://api.anthropic.com',
     example: 'http://127.0.0.1:11434',
     base: (url: URL) => url.href.replace(/(\/v1(\/messages)?)?\/*$/, ''),
+    protocols: (): Endpoint['protocols'] => ['messages'],
+    keyHeaders: (key: string) => ({ 'x-api-key': key, 'anthropic-version': '2023-06-01' }),
     accountHeaders: { 'anthropic-workspace-id': 'WORKSPACE_ID' },
   },
   openai: {
     url: 'https://api.openai.com',
     example: 'http://127.0.0.1:11434/v1',
-    base: (url: URL) => (url.pathname === '/' ? `${url.href}v1` : url.href.replace(/(\/chat\/completions)?\/*$/, '')),
+    base: (url: URL) =>
+      url.pathname === '/' ? `${url.href}v1` : url.href.replace(/(\/chat\/completions|\/responses)?\/*$/, ''),
+    protocols: openAiProtocols,
+    keyHeaders: (key: string) => ({ authorization: `Bearer ${key}` }),
     accountHeaders: { 'openai-organization': 'ORG_ID', 'openai-project': 'PROJECT_ID' },
   },
 };
 
 export interface Endpoint {
-  protocol: Protocol;
+  /** The first is used, unless the server's refusal points to the second. */
+  protocols: [ProtocolName, ProtocolName?];
   url: string;
   key: string;
-  /** Null keeps the SDK from sending a header that it found in the environment. */
-  headers: Record<string, string | null>;
+  /** They hold the key and name the account. */
+  headers: Record<string, string>;
   /** Whether this is Anthropic's or OpenAI's own server. */
   official: boolean;
   /** The variables that set it, for an error to name. */
   variables: { url: string; key: string };
 }
 
-export const protocolOf = (model: string): Protocol => (model.startsWith('openai:') ? 'openai' : 'anthropic');
+const providerOf = (model: string): Provider => (model.startsWith('openai:') ? 'openai' : 'anthropic');
 
 /** The name that a server is asked for. */
 export const wireName = (model: string): string => model.replace(/^openai:/, '');
 
 /** Such as `OPENAI_API_KEY`, or `OPENAI_API_KEY_FAST` for the role `fast`. */
 export function variableOf(model: string, setting: string, role?: string): string {
-  return [protocolOf(model), setting, ...(role ? [role] : [])].join('_').replaceAll('-', '_').toUpperCase();
+  return [providerOf(model), setting, ...(role ? [role] : [])].join('_').replaceAll('-', '_').toUpperCase();
 }
 
 function refuse(message: string): never {
   throw new PetriError('environment', message);
 }
 
-/** A role takes what it does not set from its protocol's variables. An account is never shown to another's server. */
+/** A role takes what it does not set from its provider's variables. An account is never shown to another's server. */
 export function endpointFor(model: string, role: string | undefined, env: Environment): Endpoint {
-  const protocol = protocolOf(model);
-  const provider = PROVIDERS[protocol];
+  const provider = PROVIDERS[providerOf(model)];
   const read = (variable: string): string => env[variable]?.trim() ?? '';
   const variableFor = (setting: string, mayShare: boolean): string => {
     const own = variableOf(model, setting, role);
@@ -72,15 +90,19 @@ export function endpointFor(model: string, role: string | undefined, env: Enviro
     );
   if (/[^!-~]/.test(key)) refuse(`${variables.key} holds a space or a character that no key has. Copy it again.`);
 
-  const withheld = shared ? [] : [...read(variableOf(model, 'CUSTOM_HEADERS')).matchAll(/^\s*([\w-]+)\s*:/gm)];
-  const headers = Object.fromEntries([
-    ...withheld.map(([, name]) => [name, null]),
-    ...Object.entries(provider.accountHeaders)
-      .map(([name, setting]) => [name, read(variableFor(setting, shared)) || undefined])
-      .filter(([, value]) => value),
-  ]);
-  // Given no key at all, an SDK would look for other credentials and send those to this server.
-  return { protocol, url: provider.base(url), key: key || 'none', headers, official, variables };
+  const headers: Endpoint['headers'] = provider.keyHeaders(key || 'none');
+  const set = (name: string, value: string, variable: string): void => {
+    if (/[^ -~]/.test(value)) refuse(`${variable} holds a character that no header can have. Copy it again.`);
+    if (value) headers[name.toLowerCase()] = value;
+  };
+  const custom = variableFor('CUSTOM_HEADERS', shared);
+  for (const [, name = '', value = ''] of read(custom).matchAll(/^\s*([\w-]+)\s*:(.*)/gm))
+    set(name, value.trim(), custom);
+  for (const [name, setting] of Object.entries(provider.accountHeaders)) {
+    const variable = variableFor(setting, shared);
+    set(name, read(variable), variable);
+  }
+  return { protocols: provider.protocols(url), url: provider.base(url), key, headers, official, variables };
 }
 
 /** Throws when one of the models cannot be reached. A sample tree's own model is never called. */

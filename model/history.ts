@@ -20,6 +20,12 @@ export function jsonIn(text: string): unknown {
 
 export const JsonObject = z.record(z.string(), z.unknown());
 
+/** Whether a fragment is all of a call's arguments over again, as some gateways send them after the last piece. */
+export function repeats(sofar: string, fragment: string): boolean {
+  const whole = fragment.startsWith('{') ? jsonIn(fragment) : undefined;
+  return whole !== undefined && JSON.stringify(whole) === JSON.stringify(jsonIn(sofar));
+}
+
 /**
  * Gives a new id to each call whose own is not `valid` or is `taken`, and adds them all to `taken`. A new id depends
  * only on the call's place in the conversation. It is nine letters and digits, which the strictest servers ask for.

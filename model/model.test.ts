@@ -40,7 +40,7 @@ test('in whatever order calls end, they never pass the cap, and only a call that
 
 test('once a call fails for good, the rest of its group are not sent, and other calls are', async () => {
   const sent = [];
-  const send = async (_, { maxTokens }) => (sent.push(maxTokens) === 1 ? Promise.reject(failure(400)) : answerOf(1));
+  const send = async (_, { maxTokens }) => (sent.push(maxTokens) === 1 ? Promise.reject(failure(401)) : answerOf(1));
   const live = new LiveModel(send, { concurrency: 1 });
   const group = new AbortController();
   await Promise.allSettled([

@@ -114,8 +114,8 @@ export class LiveModel {
     }
   }
 
-  #try(model: string, call: ModelCall, { role, answersTooLong, confidential }: Asking): Promise<Sent> {
-    return this.#send(model, call, role).catch((error: unknown) => {
+  #try(model: string, call: ModelCall, { role, first, answersTooLong, confidential }: Asking): Promise<Sent> {
+    return this.#send(model, call, role, first).catch((error: unknown) => {
       if (!(error instanceof ProviderError)) throw error;
       if (!(answersTooLong && error.tooLong)) throw confidential ? new ProviderError(error.failure, true) : error;
       const answer = tooLongAnswer(error.failure.reason);

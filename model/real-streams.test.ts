@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { standInFor } from './testing/asking.ts';
+import { limitOf } from './taped.ts';
+import { CALL, standInFor } from './testing/asking.ts';
 import { rawStream } from './testing/stand-in.ts';
 
 const messages = await standInFor('smollm2-360m');
@@ -22,12 +23,18 @@ test.each([
   ],
   ['llama-cpp-messages-text', { text: 'Done.', stopReason: 'end_turn', inputTokens: 279, outputTokens: 3 }],
 ])('the stream %s is read', async (name, expected) => {
-  const answer = await (name.includes('-chat-') ? chat : messages).ask([rawStream(kept(`${name}.sse`))]);
+  const answer = await (name.includes('-chat-') ? chat : messages).ask([rawStream(kept(`${name}.sse`))], {
+    call: { ...CALL, maxTokens: 80 },
+  });
   expect(answer).toMatchObject({ ...expected, served: 'smollm2-360m' });
   expect([answer.estimated, answer.payload]).toEqual([undefined, undefined]);
 });
 
 test("llama.cpp's refusal of a prompt past its context is known as too long", async () => {
-  const answer = await chat.ask([{ status: 400, body: kept('llama-cpp-too-long.txt') }], { answersTooLong: true });
+  const answer = await chat.ask([{ status: 400, body: kept('llama-cpp-too-long.txt') }], {
+    answersTooLong: true,
+    first: false,
+  });
+  expect(limitOf(answer)).toEqual({ tokens: 2048, stated: true });
   expect(answer.tooLong).toContain('exceeds the available context size');
 });

@@ -2,16 +2,14 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { connect } from './send.ts';
-import { after, CALL, KEY, standInFor, TOOLS, user } from './testing/asking.ts';
+import { after, CALL, everyProtocol, KEY, TOOLS, user } from './testing/asking.ts';
+import { invalid } from './testing/stand-in.ts';
 
-const protocols = [
-  { ...(await standInFor('a-model')), usage: (input_tokens) => ({ input_tokens, output_tokens: 20 }) },
-  { ...(await standInFor('openai:a-model')), usage: (prompt_tokens) => ({ prompt_tokens, completion_tokens: 20 }) },
-];
+const protocols = await everyProtocol();
 const WITH_TOOLS = { ...CALL, tools: TOOLS };
 const read = (more = {}) => ({ name: 'read', input: { path: 'a' }, ...more });
 
-describe.each(protocols)('$model', ({ model, api, env, prefix, liveModel, ask, usage }) => {
+describe.each(protocols)('$protocol', ({ protocol, model, api, env, prefix, liveModel, ask, usage }) => {
   test('a reply keeps the name that the server gave', async () => {
     expect(await ask([{ text: 'Hello.', model: 'a-model-2026' }])).toEqual({
       text: 'Hello.',
@@ -27,12 +25,66 @@ describe.each(protocols)('$model', ({ model, api, env, prefix, liveModel, ask, u
     expect((await ask([{ thinking: 'Let me see.', text: ['a😀b', ' and \ud800'] }])).text).toBe('a😀b and \ufffd');
   });
 
-  test.each(['max_tokens', 'refusal', 'brand_new'])(
-    'a reply with no text that stops with %s is a reply',
+  test.each(['max_tokens', 'refusal'])('a reply with no text that stops with %s is a reply', async (stopReason) => {
+    expect(await ask([{ thinking: 'Hm.', stopReason }])).toMatchObject({ text: '', stopReason, outputTokens: 20 });
+  });
+
+  test.each(['network_error', 'abort', 'insufficient_system_resource', 'pause_turn', 'brand_new'])(
+    'a reply that ends with %s is tried again, and is paid for as it was counted',
     async (stopReason) => {
-      expect(await ask([{ thinking: 'Hm.', stopReason }])).toMatchObject({ text: '', stopReason, outputTokens: 20 });
+      api.reset(() => ({ text: 'Hel', stopReason }));
+      await expect(connect(env)(model, CALL)).rejects.toMatchObject({
+        exitCode: 6,
+        tries: 3,
+        message: expect.stringMatching(new RegExp(`^127.*"${stopReason}".*${prefix}_BASE_URL`)),
+        failure: { billed: { inputTokens: 10, outputTokens: 20 } },
+      });
     },
   );
+
+  test('no word but a known finish makes a reply', async () => {
+    const send = connect(env);
+    const words = fc.stringMatching(/^[a-z_]{1,20}$/).map((word) => `x${word}`);
+    const property = fc.asyncProperty(words, async (stopReason) => {
+      api.reset(() => ({ text: 'Hi', stopReason }));
+      await expect(send(model, CALL)).rejects.toMatchObject({ failure: { unusable: 'unfinished' } });
+    });
+    await fc.assert(property, { numRuns: 10 });
+  });
+
+  test('a reply with nothing in it and no count is no reply', async () => {
+    api.reset(() => ({ usage: null }));
+    await expect(connect(env)(model, CALL)).rejects.toThrow(/it is empty/);
+  });
+
+  test('a stop sequence ends the text, though the server refuses or ignores it', async () => {
+    const call = { ...CALL, stopSequences: ['1', '2', '3', '4', 'late', 'early'] };
+    const noStops = ({ body }) =>
+      body.stop || body.stop_sequences
+        ? invalid(`Unsupported parameter: '${body.stop ? 'stop' : 'stop_sequences'}' is not supported with this model.`)
+        : 'Up early and late.';
+    for (const answer of ['Up early and late.', noStops])
+      expect(await ask([answer], { call })).toMatchObject({ text: 'Up ', stopReason: 'stop_sequence' });
+  });
+
+  test("the cache's counts are on the answer and on the bill", async () => {
+    const details = { cached_tokens: 60, cache_write_tokens: 30 };
+    const counted = {
+      Messages: { ...usage(10), cache_read_input_tokens: 60, cache_creation_input_tokens: 30 },
+      'chat completions': { ...usage(100), prompt_tokens_details: details },
+      Responses: { ...usage(100), input_tokens_details: details },
+    };
+    api.reset(() => ({ text: 'Hi', usage: counted[protocol] }));
+    const counts = { inputTokens: 100, outputTokens: 20, cacheRead: 60, cacheWritten: 30 };
+    expect(await connect(env)(model, CALL)).toMatchObject({ answer: counts, billed: counts });
+  });
+
+  test('a redirect is not followed', async () => {
+    const { api: elsewhere } = protocols.find((other) => other.api !== api);
+    elsewhere.reset(() => 'Hello.');
+    const error = await ask([{ status: 307, headers: { location: `${elsewhere.url}/v1/messages` }, body: '' }]);
+    expect([error.exitCode, elsewhere.requests]).toEqual([5, []]);
+  });
 
   test('a server that counts no tokens gets estimates, marked as such', async () => {
     const answer = await ask([{ text: '12345678', usage: null }]);
@@ -124,25 +176,6 @@ describe.each(protocols)('$model', ({ model, api, env, prefix, liveModel, ask, u
     });
   });
 
-  test('4,096 input tokens for a request of about 20,000 stop the command, and count toward the cap', async () => {
-    const live = liveModel();
-    const call = { ...CALL, messages: [user('let total = 0; '.repeat(5334))] };
-    const error = await ask([{ text: 'Hi', usage: usage(4096) }], { call, live });
-    expect(error).toMatchObject({ exitCode: 5, message: expect.stringMatching(/seems to cut prompts.*4,096.*20,003/) });
-    expect([api.requests.length, live.spent.inputTokens]).toEqual([1, 4096]);
-  });
-
-  test('a chat whose count falls has been cut, and a prompt of indents has not', async () => {
-    const live = liveModel();
-    const call = { ...CALL, messages: [user('let total = 0; '.repeat(1000))] };
-    const first = await ask([{ text: 'Hi', usage: usage(4000) }], { call, live });
-    expect((await ask([{ text: 'Hi', usage: usage(40) }], { call: after(call, first), live })).message).toMatch(
-      /seems to cut prompts.*after 4,000/,
-    );
-    const indented = { ...CALL, messages: [user(`${' '.repeat(80)}a\n`.repeat(1000))] };
-    expect((await ask([{ text: 'Hi', usage: usage(3000) }], { call: indented })).text).toBe('Hi');
-  });
-
   test('a reply too long for a tape is refused, unless only its thinking is too long', async () => {
     const long = 'x'.repeat(1 << 20);
     expect(await ask([long])).toMatchObject({ exitCode: 4, message: expect.stringContaining('too long for a tape') });
@@ -153,11 +186,13 @@ describe.each(protocols)('$model', ({ model, api, env, prefix, liveModel, ask, u
   test('a key that the server echoes is in no part of a reply, and in no error', async () => {
     const echo = `Got ${KEY} and ${encodeURIComponent(KEY)}`;
     const toolCalls = [{ id: KEY, name: KEY, input: { echo } }];
-    const answer = await ask([{ text: echo, thinking: echo, toolCalls, model: KEY, stopReason: KEY }]);
+    const answer = await ask([{ text: echo, thinking: echo, toolCalls, model: KEY }]);
     expect(answer.text).toBe('Got [key] and [key]');
     expect(JSON.stringify(answer)).not.toContain('sk-ant');
     for (const failure of [
       { status: 400, body: { error: { message: echo, type: KEY } } },
+      { status: 400, body: { error: { message: echo, code: 'content_filter' } } },
+      { status: 401, body: { error: { message: 'No.', param: KEY } } },
       { status: 401, body: 'x'.repeat(480) + echo },
     ]) {
       const error = await ask([failure]);
@@ -167,7 +202,8 @@ describe.each(protocols)('$model', ({ model, api, env, prefix, liveModel, ask, u
 
   test.each(['', '/', '/v1', '/v1/'])('a local server needs no key, and its URL may end in %j', async (end) => {
     api.reset(() => 'none of them');
-    const { answer } = await connect({ [`${prefix}_BASE_URL`]: api.url + end })(model, CALL);
+    const url = protocol === 'Responses' ? `${api.url}/v1/responses${end.endsWith('/') ? '/' : ''}` : api.url + end;
+    const { answer } = await connect({ [`${prefix}_BASE_URL`]: url })(model, CALL);
     expect(answer.text).toBe('none of them');
   });
 });

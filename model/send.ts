@@ -5,113 +5,229 @@ import type { Billed } from '../schema/derived.ts';
 import { messageOf } from '../schema/errors.ts';
 import type { ModelCall } from '../schema/tape.ts';
 import { oneLine } from '../schema/text.ts';
-import { type Answer, answerOf, billedFor, hasBegun } from './answer.ts';
+import { type Answer, answerOf, billedFor, filteredAnswer } from './answer.ts';
+import { MESSAGES } from './anthropic/request.ts';
 import { worstCase } from './cap.ts';
-import { CutPrompts } from './cut-prompts.ts';
-import { type Endpoint, type Environment, endpointFor, requireProvider, withoutKey } from './endpoint.ts';
-import { type CallFailure, ProviderError } from './failure.ts';
-import { jsonIn } from './history.ts';
-import { type Client, type Opened, type Received, type ReplyReader, ServerError } from './protocol.ts';
-import { factsOf, holdsError } from './server-error.ts';
-import { fetchUntilSilent, isSilence, SILENCE_MS } from './silence.ts';
+import { CutPrompts, PADDING, padded } from './cut-prompts.ts';
+import {
+  type Endpoint,
+  type Environment,
+  endpointFor,
+  type ProtocolName,
+  requireProvider,
+  withoutKey,
+} from './endpoint.ts';
+import { type Exchanged, exchange, SILENCE_MS } from './exchange.ts';
+import { type CallFailure, choicesIn, faultIn, isInvalid, ProviderError } from './failure.ts';
+import { finishOf, writtenIn } from './finish.ts';
+import { CHAT } from './openai/chat-request.ts';
+import { RESPONSES } from './openai/responses-request.ts';
+import type { Protocol, Received } from './protocol.ts';
+import { type ErrorFacts, factsOf, ServerError } from './server-error.ts';
+import { lengthsIn, limitPassed, lowerAllowance, mostOutputIn, withLimit } from './too-long.ts';
 
 export interface Sent {
   answer: Answer;
+  /** It is more than the answer's counts when a second request was needed to trust them. */
   billed: Billed;
 }
 
-export type Send = (model: string, call: ModelCall, role?: string) => Promise<Sent>;
+/** `first` says that the harness has had no reply yet in this trial. Without it, a chat with no reply in it is first. */
+export type Send = (model: string, call: ModelCall, role?: string, first?: boolean) => Promise<Sent>;
 
-/** An SDK is loaded only by a command that calls a model with it. */
-const CLIENTS = {
-  anthropic: () => import('./anthropic/client.ts'),
-  openai: () => import('./openai/client.ts'),
-};
+const PROTOCOLS: Record<ProtocolName, Protocol> = { messages: MESSAGES, chat: CHAT, responses: RESPONSES };
 
-async function readStream(events: Opened['data'], reader: ReplyReader): Promise<void> {
-  for await (const event of events) {
-    reader.readEvent(event);
-    // What a gateway adds after the end need not be JSON.
-    if (reader.ended) break;
-  }
-  if (!reader.received.stopReason) throw new Error('the reply broke off before its end');
+/** The form of request that a server takes, as far as its refusals have shown. */
+interface Manner {
+  protocols: Endpoint['protocols'];
+  quirks: ReadonlySet<string>;
+  mostOutput: number;
 }
 
-/** Some servers and proxies ignore `stream`, and some of those report an error with status 200. */
-async function readWhole(response: Response, reader: ReplyReader): Promise<void> {
-  const text = await response.text();
-  const body = jsonIn(text);
-  const noReply = new ServerError({ error: body, message: text || 'an empty body', headers: response.headers });
-  if (holdsError(body)) throw noReply;
-  try {
-    reader.readWhole(body);
-  } catch (error) {
-    throw error instanceof ServerError ? error : noReply;
-  }
+/** A request as it is sent. */
+interface Attempt extends Manner {
+  allowance: number;
 }
 
-/** Thinking can be hidden, so a reply that had begun, or whose end nobody saw, counts for the most that it could. */
-function billedForBroken(call: ModelCall, received: Received, serverEndedIt: boolean): Billed {
-  const billed = billedFor(call, received);
-  if (serverEndedIt && !hasBegun(received)) return billed;
-  return { ...billed, inputTokens: received.counts.input || worstCase(call).inputTokens, outputTokens: call.maxTokens };
+/** How a request ended. It has `facts` when the server sent an error, and `lost` when its answer could not be read. */
+interface Outcome {
+  received: Received;
+  facts?: ErrorFacts;
+  lost?: Pick<CallFailure, 'reason' | 'status' | 'meaning'>;
+  billed?: Billed;
 }
 
-function causeOf(error: unknown): Pick<CallFailure, 'reason' | 'status' | 'meaning'> {
+function causeOf(error: unknown): Outcome['lost'] {
   if (error instanceof z.ZodError || error instanceof SyntaxError)
     return { status: 200, meaning: 200, reason: 'a malformed stream' };
   if (error instanceof Error && error.cause instanceof Error && error.cause.message) return causeOf(error.cause);
-  return { reason: messageOf(error).replace(/\.$/, '') };
+  return { reason: messageOf(error) };
 }
 
-function senderWith(client: Client, { url, key, official, variables }: Endpoint): Send {
-  const cutPrompts = new CutPrompts();
-  return async (model, call) => {
-    const reader = client.reader(call);
-    const failed = (known: Pick<CallFailure, 'reason'> & Partial<CallFailure>): ProviderError =>
-      new ProviderError({
-        ...{ server: new URL(url).host, variables, model, maxTokens: call.maxTokens, ...known },
-        codes: known.codes?.map((code) => withoutKey(code, key)),
-        reason: oneLine(withoutKey(known.reason, key).toWellFormed(), 500) || 'no reason',
-      });
+function outcomeOf(call: ModelCall, received: Received, { error, began, closed }: Exchanged): Outcome {
+  const counted = received.stopReason !== undefined && received.counts.output > 0;
+  const billed = billedFor(call, received);
+  // Thinking can be hidden, so a reply whose count never came is taken to have used the most that it could.
+  const inputTokens = received.counts.input || worstCase(call).inputTokens;
+  const most = counted ? billed : { ...billed, inputTokens, outputTokens: call.maxTokens };
+  if (error instanceof ServerError) {
+    const facts = factsOf(error);
+    if (counted || received.turn || writtenIn(received)) return { received, facts, billed: most };
+    return { received, facts, billed: began && !isInvalid(facts) ? billed : undefined };
+  }
+  // A connection that is lost after the finish reason and the count has lost nothing.
+  if (error && !counted) return { received, lost: causeOf(error), billed: began ? most : undefined };
+  if (received.stopReason) return { received, billed };
+  if (closed) return { received, billed: received.counts.output > 1 ? billed : most };
+  return { received, lost: { reason: 'the reply broke off before its end' }, billed: most };
+}
 
-    let answered = false;
-    let streaming = false;
-    try {
-      const { data, response } = await client.open(model, call);
-      answered = true;
-      streaming = /event-stream/i.test(response.headers.get('content-type') ?? '');
-      await (streaming ? readStream(data, reader) : readWhole(response, reader));
-    } catch (error) {
-      const sent = error instanceof ServerError ? error : client.serverError(error);
-      const billable = streaming || (answered && !sent) || isSilence(error);
-      const billed = billable ? billedForBroken(call, reader.received, sent !== undefined) : undefined;
-      // A connection that is lost after the finish reason has lost nothing of the reply.
-      if (sent || !reader.received.stopReason) throw failed({ ...(sent ? factsOf(sent) : causeOf(error)), billed });
-    }
+/** Whether a refusal says that the server wants its other protocol. */
+function wantsOther([protocol]: Manner['protocols'], facts: ErrorFacts): boolean {
+  if (protocol === 'chat') return /v1\/responses|responses api/i.test(facts.reason);
+  const noSuchThing = isInvalid(facts) && /model (is )?not supported|operation is unsupported/i.test(facts.reason);
+  return noSuchThing || [404, 405, 501].includes(facts.status);
+}
 
-    const { received } = reader;
-    const billed = billedFor(call, received);
-    const cut = official ? undefined : cutPrompts.evidence(call, received.counts.input);
-    if (cut) throw failed({ unusable: 'prompt-cut', reason: cut, billed });
-    const answer = answerOf(model, call, received, key);
-    if (!answer) throw failed({ unusable: 'reply-too-long', reason: 'The reply is too long for a tape', billed });
-    return { answer, billed };
+function sumOf(a: Billed, b: Billed | undefined): Billed {
+  const total = (field: keyof Billed): number => (a[field] ?? 0) + (b?.[field] ?? 0);
+  return {
+    inputTokens: total('inputTokens'),
+    outputTokens: total('outputTokens'),
+    cacheRead: total('cacheRead'),
+    cacheWritten: total('cacheWritten'),
   };
+}
+
+/** One model at one server. */
+class Sender {
+  readonly #model: string;
+  readonly #endpoint: Endpoint;
+  readonly #silenceMs: number;
+  readonly #cutPrompts = new CutPrompts();
+  #manner: Manner;
+
+  constructor(model: string, endpoint: Endpoint, silenceMs: number) {
+    this.#model = model;
+    this.#endpoint = endpoint;
+    this.#silenceMs = silenceMs;
+    this.#manner = { protocols: endpoint.protocols, quirks: new Set(), mostOutput: Number.POSITIVE_INFINITY };
+  }
+
+  async send(call: ModelCall, first: boolean): Promise<Sent> {
+    const { received, facts, lost, billed: paid, allowance } = await this.#untilTaken(call);
+    if (facts) return this.#refused(call, first, facts, paid);
+    if (lost) throw this.#failed({ ...lost, billed: paid });
+
+    let billed = billedFor(call, received);
+    if (!this.#endpoint.official && this.#cutPrompts.doubts(call, received.counts.input) && received.stopReason)
+      billed = await this.#requireUncut(call, billed);
+    const finished = finishOf(received, { ...call, allowance, first });
+    if ('unusable' in finished) throw this.#failed({ ...finished, billed: received.stopReason ? billed : paid });
+    const answer = answerOf(this.#model, call, finished, this.#endpoint.key);
+    if (!answer) throw this.#failed({ unusable: 'reply-too-long', reason: 'The reply is too long for a tape', billed });
+    return { answer, billed };
+  }
+
+  #request(call: ModelCall, { protocols: [name], quirks, allowance }: Attempt): ReturnType<Protocol['request']> {
+    return PROTOCOLS[name].request(this.#model, { ...call, maxTokens: allowance }, quirks);
+  }
+
+  /** Sends a call again for as long as each refusal shows a form that the server may take. Refusals cost nothing. */
+  async #untilTaken(call: ModelCall): Promise<Outcome & { allowance: number }> {
+    const { url, headers: own } = this.#endpoint;
+    let attempt: Attempt = { ...this.#manner, allowance: Math.min(call.maxTokens, this.#manner.mostOutput) };
+    for (;;) {
+      const { allowance, ...manner } = attempt;
+      const protocol = PROTOCOLS[manner.protocols[0]];
+      const reader = protocol.reader();
+      const { body, headers } = this.#request(call, attempt);
+      const posted = { url: url + protocol.path, headers: { ...headers, ...own }, body };
+      const exchanged = await exchange(posted, reader, this.#silenceMs);
+      const outcome = outcomeOf({ ...call, maxTokens: allowance }, reader.received, exchanged);
+      const next = outcome.facts && !outcome.billed && this.#mended(call, attempt, outcome.facts);
+      if (!exchanged.error) this.#manner = manner;
+      if (!next) return { ...outcome, allowance };
+      attempt = next;
+    }
+  }
+
+  #mended(call: ModelCall, attempt: Attempt, facts: ErrorFacts): Attempt | undefined {
+    const { protocols, quirks, allowance } = attempt;
+    if (protocols[1] && wantsOther(protocols, facts))
+      return { ...attempt, protocols: [protocols[1]], quirks: new Set() };
+    const fault = faultIn(facts, choicesIn(call));
+    if (fault === 'too-long') {
+      const lower = lowerAllowance(lengthsIn(facts.reason), allowance);
+      return lower ? { ...attempt, allowance: lower } : undefined;
+    }
+    if (fault || !isInvalid(facts)) return undefined;
+    const mostOutput = mostOutputIn(facts.reason);
+    if (mostOutput && mostOutput < allowance) return { ...attempt, mostOutput, allowance: mostOutput };
+    const sent = JSON.stringify(this.#request(call, attempt));
+    return Object.entries(PROTOCOLS[protocols[0]].quirks)
+      .filter(([, words]) => words.test(`${facts.param ?? ''} ${facts.reason}`))
+      .map(([quirk]) => ({ ...attempt, quirks: new Set([...quirks, quirk]) }))
+      .find((other) => JSON.stringify(this.#request(call, other)) !== sent);
+  }
+
+  /** Only a content filter's refusal is an answer. */
+  #refused(call: ModelCall, first: boolean, facts: ErrorFacts, billed?: Billed): Sent {
+    const fault = faultIn(facts);
+    if (fault === 'filter') {
+      const answer = filteredAnswer(this.#shown(facts.reason));
+      return { answer, billed: billed ?? answer };
+    }
+    const limit = fault === 'too-long' && !billed && limitPassed(lengthsIn(facts.reason), call);
+    if (!limit) throw this.#failed({ ...facts, choices: choicesIn(call), billed });
+    if (first) throw this.#failed({ ...facts, unusable: 'first-too-long' });
+    throw this.#failed({ ...facts, unusable: 'overflow', reason: withLimit(limit, facts.reason) });
+  }
+
+  /** Settles a doubt about a count with a second request, and gives what the two cost. */
+  async #requireUncut(call: ModelCall, paid: Billed): Promise<Billed> {
+    const counted = paid.inputTokens;
+    const longer = padded(call);
+    // The cap has set aside the call's worst case and no more. Output costs at least as much as input.
+    const spare = worstCase(call).inputTokens - counted + call.maxTokens - paid.outputTokens;
+    if (spare < counted + 2 * PADDING.length) {
+      const reason = `it counted ${counted} input tokens, which looks like its limit`;
+      throw this.#failed({ unusable: 'prompt-cut', reason, billed: paid });
+    }
+    const { received, facts, lost, billed: more } = await this.#untilTaken(longer);
+    const billed = sumOf(paid, more);
+    // A server that refuses what does not fit cuts nothing.
+    if (facts && faultIn(facts) === 'too-long') return billed;
+    const failure = facts ?? lost;
+    if (failure) throw this.#failed({ ...failure, billed });
+    const reason = this.#cutPrompts.evidence(call, counted, received.counts.input);
+    if (reason) throw this.#failed({ unusable: 'prompt-cut', reason, billed });
+    return billed;
+  }
+
+  #shown(words: string): string {
+    return oneLine(withoutKey(words, this.#endpoint.key).toWellFormed(), 500) || 'no reason';
+  }
+
+  #failed(known: Pick<CallFailure, 'reason'> & Partial<CallFailure>): ProviderError {
+    const { url, variables } = this.#endpoint;
+    return new ProviderError({
+      ...{ server: new URL(url).host, variables, model: this.#model, ...known },
+      codes: known.codes?.map((code) => this.#shown(code)),
+      param: known.param && this.#shown(known.param),
+      reason: this.#shown(known.reason),
+    });
+  }
 }
 
 /** Reaches each model at its role's endpoint. An endpoint is read at its first call, so one that is not used needs no key. */
 export function connect(env: Environment, silenceMs = SILENCE_MS): Send {
-  const senders = new Map<string, Promise<Send>>();
-  async function senderTo(endpoint: Endpoint): Promise<Send> {
-    const { clientAt } = await CLIENTS[endpoint.protocol]();
-    return senderWith(clientAt(endpoint, fetchUntilSilent(silenceMs)), endpoint);
-  }
-  return async (model, call, role) => {
+  const senders = new Map<string, Sender>();
+  return async (model, call, role, first = call.messages.every((turn) => turn.role === 'user')) => {
     requireProvider(model);
     const name = `${model} ${role ?? ''}`;
-    const sender = senders.get(name) ?? senderTo(endpointFor(model, role, env));
+    const sender = senders.get(name) ?? new Sender(model, endpointFor(model, role, env), silenceMs);
     senders.set(name, sender);
-    return (await sender)(model, call);
+    return sender.send(call, first);
   };
 }

@@ -1,7 +1,9 @@
 // What replies that are already on a tape say about their server, whichever release taped them.
 import type { Reply } from '../schema/tape.ts';
 import { CONTEXT_FULL, finishNamed } from './finish.ts';
-import { LEAST_ROOM, type Limit, lengthsIn, limitLeading } from './too-long.ts';
+import { isRoundCount, LEAST_ROOM, type Limit, lengthsIn, limitLeading } from './too-long.ts';
+
+export { isFiltered } from './answer.ts';
 
 type Taped = Omit<Reply, 'request' | 'run' | 'repeat'>;
 
@@ -38,11 +40,6 @@ export function faultOf(reply: Taped, first = false): string | undefined {
   if (!limit) return 'was refused as too long, with no limit named';
   return prompt + LEAST_ROOM > limit ? undefined : 'was refused as too long, though its prompt may have fitted';
 }
-
-/** Contexts are set in round numbers, and a server that cuts a prompt keeps within a few tokens of one. */
-export const isRoundCount = (tokens: number): boolean =>
-  tokens > 500 &&
-  ((tokens + 4) % 1024 <= 8 || Math.abs(tokens - 512) <= 4 || (tokens > 1000 && (tokens + 1) % 1000 < 2));
 
 /** The count at which one model's prompts were cut: its highest, where that is round and three requests share it. */
 export function cutAt(replies: readonly Reply[]): number | undefined {

@@ -92,3 +92,8 @@ export function limitLeading(words: string): Limit | undefined {
   const [, about, tokens] = /^The server's context is (less than about )?(\d+) tokens\./.exec(words) ?? [];
   return tokens ? { tokens: Number(tokens), stated: !about } : undefined;
 }
+
+/** Contexts are set in round numbers, and a server that cuts a prompt keeps within a few tokens of one. */
+export const isRoundCount = (tokens: number): boolean =>
+  tokens > 500 &&
+  ((tokens + 4) % 1024 <= 8 || Math.abs(tokens - 512) <= 4 || (tokens > 1000 && (tokens + 1) % 1000 < 2));

@@ -21,7 +21,7 @@ const proposing = () => api.requests.filter(({ body }) => body.system);
 function script(...replies) {
   api.reset(({ body, prompt }) => {
     if (body.system) return replies[proposing().length - 1];
-    if (prompt.startsWith('invalid')) return failure(400, 'invalid_request_error', 'That is not allowed.');
+    if (prompt.startsWith('invalid')) return failure(400, 'invalid_request_error', 'temperature: That is not allowed.');
     return program(prompt.split('please').length - 1 > wanted(prompt) ? wanted(prompt) : -1);
   });
 }
@@ -77,7 +77,9 @@ test('with no verifier it stops with instructions, and with two watching it goes
 
 test('a failed round does not end the loop', async () => {
   const { args } = await bareTree({ ...SMALL, solo: true });
-  const [refused, blocked] = [proposal(asking('invalid')), proposal(BODIES.typeError)];
+  const cold =
+    "return done((await ctx.model.complete({ messages: [{ role: 'user', content: 'invalid' }], temperature: 0 })).text);";
+  const [refused, blocked] = [proposal(cold), proposal(BODIES.typeError)];
   script('', proposal(BODIES.root), refused, refused, blocked, 'I give up.', proposal(asking('please')));
   const result = await cli.json(['evolve', ...args, '--steps', '4']);
   expect(outcomes(result)).toEqual([
@@ -190,8 +192,8 @@ test('the proposer reads earlier versions through tools, and its replies are not
     ],
   ]);
 
-  script({ toolCalls }, failure(400, 'invalid_request_error', 'That conversation is not allowed.'));
-  expect((await cli.run(['evolve', ...args, '--steps', '1'])).code).toBe(4);
+  script({ toolCalls }, ...Array(3).fill(failure(400, 'invalid_request_error', 'That conversation is not allowed.')));
+  expect((await cli.run(['evolve', ...args, '--steps', '1'])).code).toBe(6);
 
   // The round that was refused is not tried again, and a proposer that never stops reading is stopped.
   script(...Array(20).fill({ toolCalls: toolCalls.slice(0, 1) }));

@@ -61,12 +61,14 @@ test('two commands of one user pay once between them', async () => {
 
 test("--watch records strangers' versions, passes over a greedy one, and posts a refusal once without the key", async () => {
   const { tree, args, show, propose } = await bareTree({ tasks: 1 });
-  const refusal = failure(400, 'invalid_request_error', `Not allowed for ${API_KEY}.`);
+  const refusal = failure(400, 'invalid_request_error', `temperature: Not allowed for ${API_KEY}.`);
   api.reset((request) => (request.prompt.startsWith('Bad') ? refusal : solves(request)));
   const watch = () => cli.start(['record', '--watch', '--url', server.url, ...args]);
   const first = watch();
   await first.sees(/n000 \w+ {2}pending INSUFFICIENT/);
-  await propose("return done(await ask('Bad'));");
+  await propose(
+    "return done((await ctx.model.complete({ messages: [{ role: 'user', content: 'Bad' }], temperature: 0 })).text);",
+  );
   await propose(
     "return done((await ctx.model.complete({ messages: [{ role: 'user', content: 'Hi' }], maxTokens: 1e9 })).text);",
   );
@@ -78,10 +80,13 @@ test("--watch records strangers' versions, passes over a greedy one, and posts a
   await second.sees(/n003 \w+ {2}pending INSUFFICIENT/);
   await second.stop();
   expect(api.requests.map(({ prompt }) => prompt.slice(0, 3))).toEqual(['Wri', 'Bad', 'Ple']);
-  expect(await show('n001')).toMatchObject({ code: 'NOT_SCORED', providerRefusal: 'Not allowed for [key].' });
-  expect((await client.digest(tree)).text).toContain('Not allowed for [key].');
+  expect(await show('n001')).toMatchObject({
+    code: 'NOT_SCORED',
+    providerRefusal: 'temperature: Not allowed for [key].',
+  });
+  expect((await client.digest(tree)).text).toContain('temperature: Not allowed for [key].');
   const again = await cli.run(['record', 'n001', ...args]);
-  expect(again).toMatchObject({ code: 4, stderr: expect.stringContaining('Not allowed for [key].') });
+  expect(again).toMatchObject({ code: 4, stderr: expect.stringContaining('temperature: Not allowed for [key].') });
   expect(stderr + again.stderr + server.output.stderr).not.toContain(API_KEY);
 });
 

@@ -148,20 +148,21 @@ test('a server that cuts prompts stops the recording, and its reply is not taped
   const { args, entries } = await bareTree({ tasks: [{ ...addTask(0), prompt: 'Add x + 0 up. '.repeat(5700) }] });
   api.reset(() => ({ text: program(0), usage: { input_tokens: 4096, output_tokens: 9 } }));
   const result = await cli.run(['record', 'root', ...args]);
-  expect(result).toMatchObject({ code: 5, stderr: expect.stringContaining('seems to cut prompts') });
+  expect(result).toMatchObject({ code: 5, stderr: expect.stringContaining('cuts prompts') });
   expect(await entries('TapeRecorded')).toEqual([]);
 });
 
 test('a request that is too long rejects inside the harness, and in format 1 leaves the version not scored', async () => {
   const tooLong = failure(400, 'invalid_request_error', 'prompt is too long: 9 tokens > 8 maximum');
-  api.reset((request) => (wanted(request.prompt) === 1 ? tooLong : solves(request)));
-  const { args } = await bareTree();
+  api.reset((request) => (request.prompt === 'Again: x + 1' ? tooLong : solves(request)));
+  const root = "await ask();\n  return done(await ask('Again: ' + /x \\+ \\d/.exec(task.prompt)));";
+  const { args } = await bareTree({ root });
   const { stdout, stderr } = await cli.ok(['record', 'root', ...args, '--json']);
   expect(JSON.parse(stdout)).toMatchObject({ scoreBp: 5000, refusedCalls: 1 });
   expect(stderr).toContain('refused a request as too long');
   expect((await cli.json(['verify', 'root', ...args, '--no-sign'], NO_MODEL)).matches).toBe(true);
 
-  const old = await bareTree({ format: 1 });
+  const old = await bareTree({ root, format: 1 });
   expect((await cli.run(['record', 'root', ...old.args])).code).toBe(4);
   expect(await old.show('root')).toMatchObject({ code: 'NOT_SCORED', providerRefusal: expect.stringMatching(/long/) });
 });

@@ -1,5 +1,5 @@
 // Makes several rounds' proposals at once, under the command's one cap, and then submits them in turn.
-import { isRefusal } from '../../model/failure.ts';
+import { isTurnedDown } from '../../model/failure.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { numberOf } from '../../tree/rules/version.ts';
@@ -43,7 +43,7 @@ export class Rounds {
         const outcome = outcomes[i];
         if (outcome?.status === 'fulfilled') await onRound(await this.#submit(journal, outcome.value, i > 0));
         // The provider would refuse the same request in every later run.
-        else if (isRefusal(outcome?.reason)) journal.end();
+        else if (isTurnedDown(outcome?.reason)) journal.end();
       }
       for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
     } finally {

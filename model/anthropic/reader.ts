@@ -1,10 +1,9 @@
 // What a Messages API server sends back, whole or as a stream.
 import { z } from 'zod';
-import { Reply, type ToolCall } from '../../schema/tape.ts';
-import type { Counts, Received, ReplyReader } from '../protocol.ts';
+import type { ToolCall } from '../../schema/tape.ts';
+import { repeats } from '../history.ts';
+import { type Counts, type Received, type ReplyReader, Tokens, Words } from '../protocol.ts';
 
-const Words = z.string().nullish();
-const Tokens = Reply.shape.inputTokens.nullish();
 const Usage = z.object({
   input_tokens: Tokens,
   cache_creation_input_tokens: Tokens,
@@ -14,7 +13,14 @@ const Usage = z.object({
 
 const Block = z.looseObject({ type: Words, text: Words, thinking: Words, signature: Words, id: Words, name: Words });
 const Delta = z.object({ text: Words, thinking: Words, signature: Words, partial_json: Words, stop_reason: Words });
-const Message = z.object({ content: z.array(Block), model: Words, stop_reason: Words, usage: Usage.nullish() });
+const Changes = z.array(z.object({ type: Words, reason: Words })).nullish();
+const Message = z.object({
+  content: z.array(Block),
+  model: Words,
+  stop_reason: Words,
+  usage: Usage.nullish(),
+  input_transformations: Changes,
+});
 const Event = z.object({
   type: z.string(),
   index: z.int().nullish(),
@@ -22,6 +28,7 @@ const Event = z.object({
   content_block: Block.optional(),
   delta: Delta.optional(),
   usage: Usage.nullish(),
+  input_transformations: Changes,
 });
 
 type Usage = z.infer<typeof Usage>;
@@ -44,30 +51,35 @@ export class MessagesReader implements ReplyReader {
   #usage = { plain: 0, cacheRead: 0, cacheWritten: 0, output: 0 };
   #stopReason: string | undefined;
   #served: string | undefined;
+  #changes: z.infer<typeof Changes>;
 
   readWhole(value: unknown): void {
     const message = Message.parse(value);
     this.#begin(message);
-    this.#stopReason = message.stop_reason || 'end_turn';
+    this.#stopReason = message.stop_reason ?? undefined;
   }
 
   readEvent(value: unknown): void {
-    const { type, index, message, content_block, delta, usage } = Event.parse(value);
+    const { type, index, message, content_block, delta, usage, input_transformations } = Event.parse(value);
     if (message) this.#begin(message);
     if (content_block) this.#open(content_block, index ?? 0);
     if (delta && type === 'content_block_delta') this.#extend(delta, index ?? 0);
     if (usage) this.#count(usage);
     this.#stopReason = delta?.stop_reason || this.#stopReason;
+    this.#changes = input_transformations ?? this.#changes;
     this.ended = type === 'message_stop';
   }
 
-  #begin({ content = [], model, usage }: Partial<z.infer<typeof Message>>): void {
+  #begin({ content = [], model, usage, input_transformations }: Partial<z.infer<typeof Message>>): void {
     for (const [index, block] of content.entries()) this.#open(block, index);
     if (usage) this.#count(usage);
     this.#served = model ?? undefined;
+    this.#changes = input_transformations;
   }
 
   #open(block: Part['block'], index: number): Part {
+    const open = this.#byIndex.get(index);
+    if (block.id && open?.block.id === block.id) return open;
     const part = { block, json: '' };
     this.#parts.push(part);
     this.#byIndex.set(index, part);
@@ -83,7 +95,7 @@ export class MessagesReader implements ReplyReader {
     for (const field of ['text', 'thinking', 'signature'] as const) {
       if (delta[field]) part.block[field] = (part.block[field] ?? '') + delta[field];
     }
-    part.json += delta.partial_json ?? '';
+    if (delta.partial_json && !repeats(part.json, delta.partial_json)) part.json += delta.partial_json;
   }
 
   /** A stream's counts are running totals. A later one may move input to the cache, but all zeros say nothing. */
@@ -109,9 +121,6 @@ export class MessagesReader implements ReplyReader {
   /** The blocks in their order, unless they are the usual text and then calls. A call's own fields are kept apart. */
   get #turn(): object | undefined {
     const blocks = this.#parts.map(({ block }) => block);
-    const last = blocks.at(-1);
-    // Thinking that was cut before its signature would be refused.
-    if (this.#stopReason === 'max_tokens' && last?.type === 'thinking' && !last.signature) blocks.pop();
     if (blocks.every(({ type }, i) => type === 'tool_use' || (type === 'text' && i === 0))) return undefined;
     return blocks.map((block) =>
       block.type === 'tool_use' ? { ...block, id: undefined, name: undefined, input: undefined } : block,
@@ -124,6 +133,7 @@ export class MessagesReader implements ReplyReader {
       partsOf(type)
         .map(({ block }) => block[type] ?? '')
         .join('');
+    const dropped = this.#changes?.find(({ type }) => type === 'thinking_dropped');
     return {
       text: joined('text'),
       thinking: joined('thinking'),
@@ -132,6 +142,7 @@ export class MessagesReader implements ReplyReader {
       stopReason: this.#stopReason,
       served: this.#served,
       counts: this.#counts,
+      dropped: dropped && (dropped.reason ?? 'no reason'),
     };
   }
 }

@@ -1,7 +1,7 @@
 // Joins the fragments of a stream's tool calls.
 import { z } from 'zod';
 import type { ToolCall } from '../../schema/tape.ts';
-import { JsonObject, jsonIn } from '../history.ts';
+import { JsonObject, jsonIn, repeats } from '../history.ts';
 
 const Arguments = z.union([z.string(), JsonObject.transform((given) => JSON.stringify(given))]);
 
@@ -25,6 +25,12 @@ function startsAnother(open: Joined, { index, id, function: called }: Fragment):
   return Boolean(called.arguments) && jsonIn(open.arguments) !== undefined;
 }
 
+/** A second call with the same arguments has an id or an index of its own, or else neither. */
+function comesAgain(open: Joined, { index, id, function: called }: Fragment): boolean {
+  const same = (id ? id === open.id : typeof index === 'number') && (!called?.name || called.name === open.name);
+  return same && repeats(open.arguments, called?.arguments ?? '');
+}
+
 export class ToolCalls {
   readonly #calls: Joined[] = [];
 
@@ -32,6 +38,7 @@ export class ToolCalls {
     const { id, function: called, extra_content } = fragment;
     const index = fragment.index ?? undefined;
     let call = this.#calls.findLast((open) => (index === undefined ? !id || open.id === id : open.index === index));
+    if (call && comesAgain(call, fragment)) return;
     if (!call || startsAnother(call, fragment)) {
       call = { index, id: '', name: '', arguments: '' };
       this.#calls.push(call);

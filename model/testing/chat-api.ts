@@ -58,6 +58,9 @@ function refusal({ path, body }) {
   const calls = body.messages.flatMap((message) => message.tool_calls ?? []);
   if (calls.some((call) => !isJson(call.function.arguments)))
     return chatFailure(500, 500, 'Failed to parse tool call arguments as JSON', { type: 'server_error' });
+  const turns = body.messages.filter((message) => message.tool_calls);
+  if (body.model.startsWith('deepseek') && turns.some((turn) => typeof turn.reasoning_content !== 'string'))
+    return chatFailure(400, null, 'The `reasoning_content` in the thinking mode must be passed back to the API.');
   if (body.model.startsWith('gemini') && calls.some((call) => !call.extra_content?.google?.thought_signature))
     return { status: 400, body: [{ error: { code: 400, message: 'Function call is missing a thought_signature' } }] };
   const [fault] = faultsOf(body);
@@ -91,11 +94,11 @@ function* stream(body, reply) {
   yield 'data: [DONE]\n\n';
 }
 
-function lastTurn({ messages }) {
-  const last = messages.at(-1);
+function lastTurn({ messages = [] }) {
+  const last = messages.at(-1) ?? {};
   const results = messages.slice(messages.findLastIndex(({ role }) => role !== 'tool') + 1);
   return { prompt: last.role === 'tool' ? '' : last.content, results: results.map(({ content }) => content) };
 }
 
-/** A model named `o1` or the like refuses `max_tokens`, and one named `gemini…` signs its calls. */
+/** A model named `o1` or the like refuses `max_tokens`, `gemini…` signs its calls, and `deepseek…` wants its reasoning back. */
 export const startChatApi = (answer = () => 'Hello.') => startStandIn({ lastTurn, refusal, stream }, answer);

@@ -56,7 +56,7 @@ function* faultsOf(body) {
 }
 
 /** Each is a block as it starts, and its deltas. */
-function blocksToSend(body, { text = [], thinking = [], redacted, toolCalls }) {
+function blocksToSend(body, { text = [], thinking = [], unsigned, redacted, toolCalls }) {
   const pieces = (type, field, whole) => halves(whole).map((piece) => ({ type, [field]: piece }));
   return [
     ...[thinking]
@@ -64,7 +64,7 @@ function blocksToSend(body, { text = [], thinking = [], redacted, toolCalls }) {
       .map((thought) => [
         { type: 'thinking', thinking: '', signature: '' },
         ...pieces('thinking_delta', 'thinking', thought),
-        { type: 'signature_delta', signature: signatureOf(body, body.messages, thought) },
+        ...(unsigned ? [] : [{ type: 'signature_delta', signature: signatureOf(body, body.messages, thought) }]),
       ]),
     ...(redacted ? [[{ type: 'redacted_thinking', data: redacted }]] : []),
     ...[text].flat().map((part) => [{ type: 'text', text: '' }, ...pieces('text_delta', 'text', part)]),
@@ -75,11 +75,15 @@ function blocksToSend(body, { text = [], thinking = [], redacted, toolCalls }) {
   ];
 }
 
-function* eventsOf(body, reply) {
+function* eventsOf(body, reply, headers) {
   const { model, toolCalls, usage = { input_tokens: 10, output_tokens: 20 }, closingUsage, streamError, cut } = reply;
   const { stopReason = toolCalls.length > 0 ? 'tool_use' : 'end_turn' } = reply;
   const { output_tokens, ...input } = usage ?? {};
   const start = { id: 'msg_1', type: 'message', role: 'assistant', model, content: [], stop_reason: null };
+  if (headers['anthropic-beta']?.includes('thinking-binding-controls-2026-08-01')) {
+    const dropped = { type: 'thinking_dropped', path: 'messages.1.content.0', reason: 'organization_binding_mismatch' };
+    start.input_transformations = reply.otherAccount ? [dropped] : [];
+  }
   yield { type: 'message_start', message: { ...start, ...(usage && { usage: { ...input, output_tokens: 1 } }) } };
   yield { type: 'ping' };
   for (const [index, [content_block, ...deltas]] of blocksToSend(body, reply).entries()) {
@@ -106,11 +110,15 @@ const MESSAGES = {
     const [fault] = headers['anthropic-version'] ? faultsOf(body) : ['anthropic-version: header is required'];
     return fault && failure(400, 'invalid_request_error', fault);
   },
-  *stream(body, reply) {
-    for (const event of eventsOf(body, reply)) yield `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
+  *stream(body, reply, headers) {
+    for (const event of eventsOf(body, reply, headers))
+      yield `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
     if (reply.trailer) yield reply.trailer;
   },
 };
 
-/** A reply may also have `redacted` thinking, a `closingUsage`, and a `trailer` of text after its last event. */
+/**
+ * A reply may also have `redacted` or `unsigned` thinking, a `closingUsage`, and a `trailer` of text after its last
+ * event. With `otherAccount`, the chat's earlier thinking is dropped.
+ */
 export const startMessagesApi = (answer = () => 'Hello.') => startStandIn(MESSAGES, answer);

@@ -6,6 +6,9 @@ import { json } from 'node:stream/consumers';
 /** A streamed text comes in two pieces. */
 export const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 
+/** A 400, in the shape that most servers share. */
+export const invalid = (message, more = {}) => ({ status: 400, body: { error: { message, ...more } } });
+
 /** An answer that is a stream, given as its text. */
 export const rawStream = (body) => ({ status: 200, headers: { 'content-type': 'text/event-stream' }, body });
 
@@ -14,12 +17,15 @@ export const rawStream = (body) => ({ status: 200, headers: { 'content-type': 't
  * `answer(request)` gives a reply's text; or `{text, thinking, toolCalls, stopReason, usage, model}`, with `cut`, `stall`
  * or `streamError` to break its stream; or `{status, headers, body}` to be sent as it is. A tool call is
  * `{name, input}` or `{name, arguments}`, and may have an `id`. A request has `body`, `headers`, `prompt` (its last
- * turn's text) and `results` (the texts of the tool results that it ends with).
+ * turn's text), `results` (the texts of the tool results that it ends with), `allowance` (its limit on output) and
+ * `tokens` (a quarter of the length of its chat).
  */
 export async function startStandIn(protocol, answer) {
   const server = createServer(async (request, response) => {
     const body = await json(request);
-    const seen = { path: request.url, headers: request.headers, body, ...protocol.lastTurn(body) };
+    const allowance = body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens;
+    const tokens = JSON.stringify(body.messages ?? body.input).length >> 2;
+    const seen = { path: request.url, headers: request.headers, body, allowance, tokens, ...protocol.lastTurn(body) };
     const refusal = protocol.refusal(seen);
     api.requests.push(seen);
     if (refusal) api.refused.push(refusal.body);
@@ -37,7 +43,11 @@ export async function startStandIn(protocol, answer) {
     }));
     api.billed.push(seen);
     response.writeHead(200, { 'content-type': 'text/event-stream', 'retry-after': '0' });
-    for (const text of protocol.stream(body, { model: body.model, cut: reply.stall, ...reply, toolCalls }))
+    for (const text of protocol.stream(
+      body,
+      { model: body.model, cut: reply.stall, ...reply, toolCalls },
+      request.headers,
+    ))
       response.write(text);
     if (!reply.stall) response.end();
   });

@@ -92,8 +92,10 @@ test('two verifiers who were listed later confirm it, and it becomes the head', 
 });
 
 test('a candidate that has its requests refused on sealed tasks fails like any other, and gets no second look', async () => {
-  const number = await candidate("return done(await ask('Please, now: ' + task.prompt));");
-  api.reset(({ prompt }) => failure(400, 'invalid_request_error', `Not allowed: ${prompt}`));
+  const number = await candidate(
+    "return done((await ctx.model.complete({ messages: [{ role: 'user', content: task.prompt }], temperature: 0 })).text);",
+  );
+  api.reset(({ prompt }) => failure(400, 'invalid_request_error', `temperature is not supported: ${prompt}`));
   await ok(['confirm', number]);
   for (const name of ['first', 'second']) await ok(['verify', number], name);
   const { code, confirmation } = await ok(['confirm', number]);

@@ -151,7 +151,7 @@ test("the page's program runs, and the folder's types refuse a task with no prom
 
 test('a folder carries the licences of what it holds', () => {
   const notices = (path) => readFileSync(join(cli.dir, path), 'utf8');
-  for (const name of ['Petri', '@anthropic-ai/sdk', 'openai', 'zod', 'quickjs-wasi', 'sucrase'])
+  for (const name of ['Petri', 'eventsource-parser', 'zod', 'quickjs-wasi', 'sucrase'])
     expect(notices('winner/runtime/NOTICES.txt')).toContain(`# ${name} `);
   expect(notices('python/runtime/NOTICES-PYTHON.txt')).toContain('CPython');
 });

@@ -38,9 +38,34 @@ test('a model that refuses max_tokens gets the newer name, and is not asked twic
   }
 });
 
-test('stop sequences past the fourth still end the text', async () => {
-  const call = { ...CALL, stopSequences: ['1', '2', '3', '4', 'late', 'early'] };
-  expect(await ask(['Up early and late.'], { call })).toMatchObject({ text: 'Up ', stopReason: 'stop_sequence' });
+test('stream_options is left out for a server that refuses it, which is not asked twice again', async () => {
+  const detail = [{ type: 'extra_forbidden', loc: ['body', 'stream_options'], msg: 'Extra inputs are not permitted' }];
+  const strict = ({ body }) => (body.stream_options ? { status: 422, body: { message: { detail } } } : 'Hello.');
+  const live = liveModel();
+  for (const requests of [2, 1])
+    expect([(await ask([strict], { live })).text, api.requests.length]).toEqual(['Hello.', requests]);
+});
+
+test.each([
+  ['its id and name', { index: 0, id: 'a' }, 'read'],
+  ['its name', { index: 0 }, 'read'],
+  ['only its index', { index: 0 }, null],
+])('arguments that come again whole, with %s, are one call', async (_, fields, name) => {
+  const parts = [piece({ index: 0, id: 'a' }, 'read', '{"n"'), piece({ index: 0 }, null, ': 1}')];
+  const { toolCalls } = await ask([streamOf(...parts, piece(fields, name, '{"n":1}'))]);
+  expect(toolCalls).toEqual([{ id: 'a', name: 'read', arguments: '{"n": 1}' }]);
+});
+
+test('an empty reasoning_content goes back with its tool call, even where an older tape lost it', async () => {
+  const as = 'openai:deepseek';
+  const answer = await ask([streamOf({ reasoning_content: '' }, piece({ index: 0, id: 'a' }, 'read', '{}'))], { as });
+  expect([(await ask(['Done.'], { call: after(CALL, answer), as })).text, api.refused]).toEqual(['Done.', []]);
+  expect((await ask(['Done.'], { call: after(CALL, answer, { payload: undefined }), as })).text).toBe('Done.');
+});
+
+test("DeepSeek's count of cached tokens is read", async () => {
+  const usage = { prompt_tokens: 100, completion_tokens: 5, prompt_cache_hit_tokens: 64 };
+  expect((await ask([{ text: 'Hi', usage }])).cacheRead).toBe(64);
 });
 
 test.each([
@@ -101,12 +126,15 @@ test("reasoning_details go back whole, but not Claude's after a move", async () 
   expect(sent().messages[1]).toEqual({ role: 'assistant', content: 'Hi' });
 });
 
-test("a call's signature goes back with it, even after a move", async () => {
+test("a call's signature goes back with it, even after a move, and a call with none says so", async () => {
   const as = 'openai:gemini-pro';
   const answer = await ask([{ toolCalls: [{ name: 'read' }, { name: 'read' }] }], { as });
   expect((await ask(['Done.'], { call: after(CALL, answer, { moved: true }), as })).text).toBe('Done.');
   const unsigned = await ask(['Done.'], { call: after(CALL, answer, { payload: undefined }), as });
-  expect(unsigned.message).toContain('400: Function call is missing a thought_signature');
+  expect(unsigned.text).toBe('Done.');
+  expect(sent().messages[1].tool_calls[0].extra_content.google.thought_signature).toBe(
+    'skip_thought_signature_validator',
+  );
 });
 
 test('cached and reasoning tokens are parts of the totals, and are not added again', async () => {
@@ -121,15 +149,28 @@ test('a refusal is a reply that says so', async () => {
   expect(await ask([streamOf({ refusal: 'No.' })])).toMatchObject({ text: 'No.', stopReason: 'refusal' });
 });
 
+const whole = (choice) => ({ status: 200, body: { choices: [{ message: { content: 'Hel' }, ...choice }] } });
+const USAGE = { choices: [], usage: { prompt_tokens: 10, completion_tokens: 20 } };
+
 test.each([
-  ['ends with no finish reason', `${chunks({ content: 'Hel' })}data: [DONE]\n\n`],
-  ['finishes with "error"', chunks({ content: 'Hel' }, { finish_reason: 'error' })],
   [
-    'has an error in its choice',
-    chunks({ choices: [{ finish_reason: 'stop', error: { code: 502, message: 'Gone' } }] }),
+    'has text, usage and [DONE] alone',
+    rawStream(`${chunks({ content: 'Hel' }, USAGE)}data: [DONE]\n\n`),
+    /no finish reason/,
   ],
-  ['is not JSON', 'data: {"choices\n\n'],
-])('a stream that %s is never a reply', async (_, body) => {
-  api.reset(() => rawStream(body));
-  await expect(connect(env)(model, CALL)).rejects.toMatchObject({ exitCode: 6 });
+  ['comes whole with no finish reason', whole({}), /no finish reason/],
+  ['comes whole and was aborted', whole({ finish_reason: 'abort' }), /"abort"/],
+  ['says stop after an abort', streamOf({ content: 'Hel', finish_reason: 'abort' }), /"abort"/],
+  [
+    "hides the provider's word",
+    whole({ finish_reason: 'stop', native_finish_reason: 'network_error' }),
+    /"network_error"/,
+  ],
+  ['has lost its tool call', whole({ finish_reason: 'tool_calls' }), /holds no tool call/],
+  ['finishes with "error"', rawStream(chunks({ content: 'Hel' }, { finish_reason: 'error' })), /"error"/],
+  ['has an error in its choice', streamOf({ choices: [{ error: { code: 502, message: 'Gone' } }] }), /Gone/],
+  ['is not JSON', rawStream('data: {"choices\n\n'), /malformed/],
+])('an answer that %s is never a reply, and the cause is named', async (_, answer, cause) => {
+  api.reset(() => answer);
+  await expect(connect(env)(model, CALL)).rejects.toMatchObject({ exitCode: 6, message: expect.stringMatching(cause) });
 });

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import { tokensOf } from '../cap.ts';
+import { connect } from '../send.ts';
 import { after, CALL, standInFor, TOOLS, user } from '../testing/asking.ts';
+import { rawStream } from '../testing/stand-in.ts';
 
-const { api, ask, liveModel } = await standInFor('a-model');
+const { model, env, api, ask, liveModel } = await standInFor('a-model');
 const sent = () => api.requests[0].body;
 const typesSent = () => sent().messages[1].content.map(({ type }) => type);
 
@@ -84,4 +86,37 @@ test.each([
 test('`event: data` and `data: [DONE]` after the end do not spoil a reply', async () => {
   expect((await ask([{ text: 'Hi', trailer: 'event: data\ndata: [DONE]\n\n' }])).text).toBe('Hi');
   expect(api.requests).toHaveLength(1);
+});
+
+test.each(['max_tokens', 'refusal', 'model_context_window_exceeded'])(
+  'thinking that %s cut before its signature is not sent back',
+  async (stopReason) => {
+    const answer = await ask([{ thinking: 'Hm', unsigned: true, stopReason }], { first: false });
+    expect([answer.stopReason, (await ask(['Done.'], { call: after(CALL, answer) })).text]).toEqual([
+      stopReason,
+      'Done.',
+    ]);
+  },
+);
+
+test("a reply that was made without another account's thinking stops the command", async () => {
+  const call = after(CALL, await ask([{ thinking: 'Hm.', text: 'Hi' }]));
+  expect(await ask([{ text: 'Done.', otherAccount: true }], { call })).toMatchObject({
+    exitCode: 5,
+    message: expect.stringMatching(/organization_binding_mismatch.*ANTHROPIC_API_KEY/),
+  });
+});
+
+test.each([null, 'server_timeout'])('a whole reply whose stop reason is %s is no reply', async (stop_reason) => {
+  api.reset(() => ({ status: 200, body: { content: [{ type: 'text', text: 'Hel' }], stop_reason } }));
+  await expect(connect(env)(model, CALL)).rejects.toThrow(/not finished/);
+});
+
+test("a call's input that comes again whole is one call", async () => {
+  const start = { type: 'content_block_start', index: 0, content_block: { type: 'tool_use', id: 'a', name: 'read' } };
+  const piece = (partial_json) => ({ type: 'content_block_delta', index: 0, delta: { partial_json } });
+  const end = { type: 'message_delta', delta: { stop_reason: 'tool_use' } };
+  const events = [start, piece('{"n"'), piece(':1}'), start, piece('{"n":1}'), end];
+  const { toolCalls } = await ask([rawStream(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''))]);
+  expect(toolCalls).toEqual([{ id: 'a', name: 'read', arguments: '{"n":1}' }]);
 });
