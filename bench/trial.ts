@@ -1,6 +1,7 @@
 // A trial is one harness on one task, once. This file says all that happens to it: a runner runs it, a scorer scores
 // it, and `compare` asks for trials until the rule can answer.
 import type { ReplySource } from '../model/tape.ts';
+import type { Change } from '../schema/command-task.ts';
 import { mapConcurrently } from '../schema/concurrent.ts';
 import type { Outcome, SourceFile } from '../schema/fields.ts';
 import type { TraceEvent } from '../schema/trace.ts';
@@ -21,6 +22,8 @@ export interface Trial {
   output: string;
   /** The answer to a code task. */
   files: SourceFile[];
+  /** The answer to a command task: what the harness changed in its working folder. */
+  change?: Change;
   /** Set when the harness gave no answer through a fault of its own. Such a trial scores 0. */
   fault?: { outcome: Outcome; why: string };
   transcript: TraceEvent[];

@@ -45,6 +45,9 @@ const INSIDE: Record<string, string[]> = {
 
 const ENGINE_SOURCE = '^(sandbox|bench/evaluate)/source/';
 
+/** The sandbox for commands, but for its interface. */
+const NODE_ONLY = '^sandbox/command/(?!api\\.ts$)';
+
 const oneOf = (parent: string, names: string[]): string => `^${parent}(${names.join('|')})(/|$)`;
 
 function inOrder(parent: string, names: string[]): IForbiddenRuleType[] {
@@ -87,9 +90,14 @@ const rules: IForbiddenRuleType[] = [
     name: 'web-standard-apis-alone',
     from: {
       path: oneOf('', ['schema', 'stats', 'tree', 'model', 'sandbox', 'bench', 'client', 'verifier']),
-      pathNot: ['/build/', '^model/(journal|lock)\\.ts$'],
+      pathNot: ['/build/', NODE_ONLY, '^model/(journal|lock)\\.ts$'],
     },
     to: { dependencyTypes: ['core'] },
+  },
+  {
+    name: 'only-the-cli-starts-processes',
+    from: { pathNot: [NODE_ONLY, oneOf('', ['cli', 'tests', 'scripts', 'perf'])] },
+    to: { path: NODE_ONLY },
   },
 ];
 
