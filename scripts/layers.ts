@@ -33,6 +33,7 @@ const INSIDE: Record<string, string[]> = {
     'workspace',
     'live',
     'init',
+    'compare',
     'demo',
     'evolve',
     'mcp.ts',

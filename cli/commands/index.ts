@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { benchCommand } from './bench.ts';
 import { checkCommand } from './check.ts';
 import { checkoutCommand } from './checkout.ts';
+import { compareCommand } from './compare.ts';
 import { confirmCommand } from './confirm.ts';
 import { demoCommand } from './demo.ts';
 import { doctorCommand } from './doctor.ts';
@@ -33,7 +34,7 @@ import { withdrawCommand } from './withdraw.ts';
 
 /** Every command, under the heading that `--help` gives it. */
 export const COMMANDS: [string, ((program: Command) => void)[]][] = [
-  ['Start:', [demoCommand, newCommand, serveCommand, idCommand]],
+  ['Start:', [compareCommand, demoCommand, newCommand, serveCommand, idCommand]],
   ['Read a tree:', [readCommands, frontierCommand, checkoutCommand]],
   [
     'Propose a version:',

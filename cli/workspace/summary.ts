@@ -1,8 +1,7 @@
-// A trial as Markdown, for a pull request. Other people's text goes only into code spans and fences, where it cannot
-// become a link, a mention or HTML, and never into a table, where a `|` would end a span.
-import { cutText, oneLine, printable } from '../../schema/text.ts';
+// A trial as Markdown, for a pull request.
 import type { TaskRow } from '../../schema/views.ts';
 import { flippedRuns, mayHideLoss, runsText } from '../../tree/views/flips.ts';
+import { block, span } from '../print/markdown.ts';
 import { numberRows } from '../print/version.ts';
 import { type Gate, passesIn } from './gate.ts';
 import type { Trial } from './trial.ts';
@@ -16,27 +15,7 @@ export interface Summary extends Trial {
   notes: readonly string[];
 }
 
-/** These keep a summary within the 65,536 characters of a comment on GitHub. */
 const LISTED_TASKS = 25;
-const SPAN_LENGTH = 160;
-const BLOCK_BYTES = 4000;
-
-/** More backticks than any run of them in the text. */
-const ticksAround = (text: string, least: number): string =>
-  '`'.repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
-
-function span(text: string): string {
-  const line = oneLine(text, SPAN_LENGTH) || ' ';
-  const ticks = ticksAround(line, 1);
-  const padding = line.includes('`') ? ' ' : '';
-  return ticks + padding + line + padding + ticks;
-}
-
-function block(text: string): string {
-  const body = cutText(printable(text.trim()), BLOCK_BYTES);
-  const fence = ticksAround(body, 3);
-  return `${fence}text\n${body}\n${fence}`;
-}
 
 function taskList(title: string, rows: readonly TaskRow[], { failures }: Trial): string[] {
   if (rows.length === 0) return [];

@@ -90,7 +90,7 @@ export async function buildExports(): Promise<void> {
     format: 'esm',
     platform: 'node',
     mainFields: ['module', 'main'],
-    external: ['zod'],
+    external: ['zod', 'miniflare'],
     logLevel: 'warning',
   });
 }

@@ -1,0 +1,113 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
+import { ModelId } from '../../schema/fields.ts';
+import { parseShape } from '../../schema/parse.ts';
+import { answerMarkdown, answerText, resultOf } from '../compare/answer.ts';
+import { DEFAULT_MOST_RUNS, MOST_RUNS, planOf, type Request, type Shard } from '../compare/plan.ts';
+import { type Listener, runComparison, runShard } from '../compare/run.ts';
+import { counted } from '../compare/words.ts';
+import { addModelFlag } from '../init/models.ts';
+import { finishingCalls } from '../live/signals.ts';
+import { allowServedOption, type SpendOptions, spending, spendOptions } from '../live/spending.ts';
+import { stateFolder } from '../local/state-folder.ts';
+import { note, progress, warn } from '../print/output.ts';
+import { examples, integer, withSession } from '../session/command.ts';
+import type { Session } from '../session/session.ts';
+import { withTaskOptions } from './bench-import.ts';
+
+interface Options extends Request, SpendOptions {
+  gate?: boolean;
+  markdown?: boolean;
+}
+
+function parseShard(text: string): Shard {
+  const [index = 0, count = 0] = /^\s*(\d{1,6})\s*\/\s*(\d{1,6})\s*$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('It must be I/N, with I from 1 to N, such as 1/4.');
+}
+
+function onStderr(): Listener {
+  const bars: ReturnType<typeof progress>[] = [];
+  return {
+    note,
+    onProgress(done, total, round) {
+      bars[round] ??= progress(`Round ${round}: trial`);
+      bars[round](done, total);
+    },
+  };
+}
+
+async function run(session: Session, a: string, b: string, options: Options): Promise<void> {
+  const plan = await planOf(session, [a, b], options, warn);
+  const { shard, report } = options;
+  const paying = <T>(work: Parameters<typeof spending<T>>[2]): Promise<T> =>
+    spending(options, plan.models, (live) => finishingCalls(live, () => work(live)));
+
+  if (shard) {
+    const share = await paying((live) => runShard(plan, shard, live, onStderr()));
+    const name = `${shard.index}/${shard.count}`;
+    session.print({ shard: name, ...share }, () =>
+      [
+        `Shard ${name} ran ${counted(share.trials, 'trial')} of ${counted(share.tasks, 'task')}, and paid for ${counted(share.calls, 'call')}.`,
+        `Copy every shard's ${stateFolder()} into one folder, and run this there without --shard for the answer.`,
+      ].join('\n'),
+    );
+    return;
+  }
+
+  const finished = await paying((live) => runComparison(plan, live, onStderr()));
+  const diff = options.markdown && (await import('../../schema/diff.ts')).unifiedDiff(plan.a.files, plan.b.files);
+  const markdown = typeof diff === 'string' ? answerMarkdown(finished, diff) : undefined;
+  session.print({ ...resultOf(finished), markdown }, () => markdown ?? answerText(finished));
+  if (report !== undefined) {
+    await (await import('../compare/report.tsx')).writeReport(report, finished);
+    note(`Wrote ${report}.`);
+  }
+  if (options.gate && finished.verdict === 'worse')
+    throw new PetriError('refused', 'The gate failed: B is worse than A.');
+}
+
+const SIDE_HELP = 'a prompt file, a harness folder, REF:PATH in this git repository, or a version of a tree';
+
+export function compareCommand(program: Command): void {
+  const command = program
+    .command('compare')
+    .description('say whether B is better than A on your tasks; needs no tree and no server')
+    .argument('<a>', `what you have: ${SIDE_HELP}`)
+    .argument('<b>', 'what may be better, likewise')
+    .option(
+      '--tasks <path>',
+      "a CSV, TSV, JSON Lines, JSON or Parquet file, or a folder of tasks (default: the tree's)",
+    )
+    .option(
+      '--model <[role=]id>',
+      "the model, as openai:NAME for OpenAI's protocol (default: the tree's)",
+      addModelFlag,
+    )
+    .option('--model-b <[role=]id>', 'another model for B alone', addModelFlag)
+    .option('--runs <n>', `the most runs of a task (default: ${DEFAULT_MOST_RUNS})`, integer(1, MOST_RUNS))
+    .option('--fresh', 'use no kept reply, and share none between the sides')
+    .addOption(
+      new Option('--shard <i/n>', 'run and keep one share of the trials, and give no verdict')
+        .argParser(parseShard)
+        .conflicts(['gate', 'report', 'markdown']),
+    );
+  withTaskOptions(command.optionsGroup('Scoring text tasks:'))
+    .option('--judge <id>', "the judge's model", (text) => parseShape(ModelId, text.trim(), '--judge'))
+    .optionsGroup('Output:')
+    .option('--report <file>', "write one HTML file with both sides' answers, task by task")
+    .option('--markdown', 'print the answer as a comment for a pull request')
+    .option('--gate', 'exit 4 if B is worse');
+  spendOptions(command)
+    .addOption(allowServedOption())
+    .addHelpText(
+      'after',
+      examples(
+        'petri compare old.md new.md --tasks data.csv --model openai:NAME --report report.html',
+        'petri compare prompt.md prompt.md --tasks data.csv --model openai:SMALL --model-b openai:LARGE',
+        'petri compare main:prompt.md prompt.md --tasks data.csv --model openai:NAME --gate --markdown',
+        'petri compare root head',
+      ),
+    )
+    .action(withSession(run));
+}

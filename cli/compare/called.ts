@@ -1,0 +1,140 @@
+// `compare` for callers that are no command line: a program that imports the package, and an MCP client.
+import { InvalidArgumentError } from 'commander';
+import { z } from 'zod';
+import type { McpTool } from '../../client/mcp/tools.ts';
+import { DEFAULT_CAP_TOKENS, tokensOf } from '../../model/cap.ts';
+import { DEFAULT_CONCURRENCY } from '../../model/model.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { ModelId } from '../../schema/fields.ts';
+import { parseShape } from '../../schema/parse.ts';
+import { ScorerName } from '../../schema/text-task.ts';
+import { sum } from '../../stats/statistics.ts';
+import { addModelFlag } from '../init/models.ts';
+import { parsePrice } from '../live/prices.ts';
+import { finishingCalls } from '../live/signals.ts';
+import { liveModel, type SpendOptions, spending } from '../live/spending.ts';
+import { note, warn } from '../print/output.ts';
+import { Session } from '../session/session.ts';
+import { resultOf } from './answer.ts';
+import type { CompareOptions, CompareResult } from './api.ts';
+import { MOST_RUNS, planOf, type Request } from './plan.ts';
+import { runComparison } from './run.ts';
+
+const Side = z.string().min(1);
+const Repeatable = z.union([z.string(), z.array(z.string())]);
+
+const Asked = z.strictObject({
+  tasks: z
+    .string()
+    .optional()
+    .describe("A CSV, TSV, JSON Lines, JSON or Parquet file, or a folder. Default: the tree's"),
+  model: Repeatable.optional().describe("With the prefix openai: for OpenAI's protocol. Default: the tree's"),
+  modelB: Repeatable.optional().describe('Another model for B alone'),
+  runs: z.int().min(1).max(MOST_RUNS).optional().describe('The most runs of a task. Default 8'),
+  input: z.string().optional().describe("A table's column of inputs. Default: input"),
+  expected: z.string().optional().describe('Its column of expected values. Default: expected'),
+  scorer: ScorerName.optional(),
+  judge: ModelId.optional().describe("The judge's model"),
+  rubric: z.string().optional().describe("The path of the judge's instructions"),
+  fresh: z.boolean().optional().describe('Uses no kept reply, and shares none between the sides'),
+  maxTokens: z.int().min(1).optional().describe('A cap for this call'),
+});
+
+const Options = Asked.extend({
+  maxUsd: z.number().positive().optional(),
+  price: Repeatable.optional(),
+  concurrency: z.int().min(1).max(64).default(DEFAULT_CONCURRENCY),
+  allowServed: z.array(z.string()).optional(),
+  report: z.string().optional(),
+  tree: z.string().optional(),
+  url: z.string().optional(),
+});
+
+/** Reads an option's values with the parser that its flag has. */
+function asFlags<T>(name: string, given: string | string[] = [], add: (text: string, before: T[]) => T[]): T[] {
+  try {
+    return [given].flat().reduce((before: T[], text) => add(text, before), []);
+  } catch (error) {
+    throw error instanceof InvalidArgumentError ? new PetriError('bad-input', `${name}: ${error.message}`) : error;
+  }
+}
+
+const requestOf = ({ model, modelB, ...rest }: z.infer<typeof Asked>): Request => ({
+  ...rest,
+  model: asFlags('model', model, addModelFlag),
+  modelB: asFlags('modelB', modelB, addModelFlag),
+});
+
+export async function compareForProgram(a: string, b: string, given: CompareOptions): Promise<CompareResult> {
+  const { onNote: note = () => {}, onProgress, ...data } = given;
+  const options = parseShape(Options, data, "compare's options");
+  const sides: [string, string] = [parseShape(Side, a, 'Side A'), parseShape(Side, b, 'Side B')];
+  const price = asFlags('price', options.price, parsePrice);
+  const session = new Session(options);
+  try {
+    const plan = await planOf(session, sides, requestOf(options), note);
+    const live = await liveModel({ ...options, price }, plan.models);
+    const finished = await runComparison(plan, live, { note, onProgress });
+    if (options.report !== undefined) await (await import('./report.tsx')).writeReport(options.report, finished);
+    return resultOf(finished);
+  } finally {
+    await session.close();
+  }
+}
+
+/** A row for each of thousands of tasks would fill a model's context. */
+const MOST_RESULTS = 100;
+
+function shortened(result: CompareResult): CompareResult {
+  if (result.results.length <= MOST_RESULTS) return result;
+  const moved = ({ a, b }: CompareResult['results'][number]): number => Math.abs(sum(b) - sum(a)) / a.length;
+  return {
+    ...result,
+    results: result.results.toSorted((one, other) => moved(other) - moved(one)).slice(0, MOST_RESULTS),
+  };
+}
+
+const SIDE_HELP = 'A prompt file, a harness folder, REF:PATH in git, or a version of the tree';
+const ToolInput = z.strictObject({ a: Side.describe(SIDE_HELP), b: Side.describe(SIDE_HELP), ...Asked.shape });
+
+/** The server's cap holds over all of the tool's calls, and no call can raise it. So they run one at a time. */
+export function compareTool(session: Session, cap: SpendOptions): McpTool {
+  const left = { tokens: cap.maxTokens ?? (cap.maxUsd ? Infinity : DEFAULT_CAP_TOKENS), usd: cap.maxUsd ?? Infinity };
+  let last: Promise<unknown> = Promise.resolve();
+
+  async function run({ a, b, ...asked }: z.infer<typeof ToolInput>): Promise<CompareResult> {
+    const plan = await planOf(session, [a, b], requestOf(asked), warn);
+    const tokens = Math.min(left.tokens, asked.maxTokens ?? Infinity);
+    const isOwnCap = tokens < left.tokens;
+    const limits = {
+      maxTokens: tokens < Infinity ? Math.max(1, tokens) : undefined,
+      maxUsd: left.usd < Infinity ? Math.max(Number.MIN_VALUE, left.usd) : undefined,
+    };
+    return spending({ ...cap, ...limits }, plan.models, async (live) => {
+      try {
+        return shortened(resultOf(await finishingCalls(live, () => runComparison(plan, live, { note }))));
+      } catch (error) {
+        if (!(error instanceof PetriError && error.code === 'cap-reached') || isOwnCap) throw error;
+        throw new PetriError(
+          'cap-reached',
+          "This server's cap does not cover the rest. What was paid for is kept. Ask the user to start `petri mcp` again, with a higher --max-tokens or --max-usd if need be.",
+        );
+      } finally {
+        left.tokens -= tokensOf(live.spent);
+        left.usd -= live.spent.usd ?? 0;
+      }
+    });
+  }
+
+  return {
+    name: 'compare',
+    description: `Says whether B is better than A on the tasks, with the change in score, its interval and the cost. It calls a model, within this server's cap, and pays for no reply twice. \`results\` holds at most the ${MOST_RESULTS} tasks that moved most.`,
+    input: ToolInput,
+    writes: true,
+    call(input) {
+      const result = last.then(() => run(ToolInput.parse(input)));
+      last = result.catch(() => {});
+      return result;
+    },
+  };
+}

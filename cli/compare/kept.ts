@@ -1,0 +1,192 @@
+// The replies that comparisons have paid for. They lie under PETRI_STATE, filed by what was asked, of which server, and
+// for which task. Nothing of the scoring is kept, so a changed scorer or expected value costs nothing.
+
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { JUDGE_ROLE } from '../../bench/scorers/judge.ts';
+import { endpointFor } from '../../model/endpoint.ts';
+import { Journal } from '../../model/journal.ts';
+import { tryLock } from '../../model/lock.ts';
+import type { LiveModel } from '../../model/model.ts';
+import { Replies } from '../../model/replies.ts';
+import { SameServer } from '../../model/served.ts';
+import type { Bought, ReplySource } from '../../model/tape.ts';
+import { PetriError } from '../../schema/errors.ts';
+import type { Served } from '../../schema/messages.ts';
+import { type Models, modelFor } from '../../schema/settings.ts';
+import type { MissingReply, Slot } from '../../schema/tape.ts';
+import { unwritable } from '../files/writable.ts';
+import { stateFolder } from '../local/state-folder.ts';
+import type { Plan } from './plan.ts';
+import { type AnyTask, askedOf, type Contender } from './sides.ts';
+
+const hashOf = (...parts: unknown[]): string => createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+
+/** The newest reply to a slot stands, so that a command after `--fresh` shows what that one found. */
+class NewestFirst extends Journal {
+  override get(slot: Slot): Bought[] {
+    return super.get(slot).reverse();
+  }
+}
+
+/** A server has answered otherwise than the replies used so far say it does, so those no longer stand for it. */
+export class ServerChanged extends Error {
+  readonly served: Served;
+  readonly ofJudge: boolean;
+
+  constructor(served: Served, ofJudge: boolean) {
+    super(`The server now answers for ${served.model} as ${JSON.stringify(served.name)}`);
+    this.served = served;
+    this.ofJudge = ofJudge;
+  }
+}
+
+class WatchedServer extends SameServer {
+  readonly #ofJudge: boolean;
+
+  constructor(changes: readonly ServerChanged[], allowed: readonly string[] | undefined, ofJudge: boolean) {
+    super(
+      changes.flatMap((change) => (change.ofJudge === ofJudge ? change.served : [])),
+      allowed,
+    );
+    this.#ofJudge = ofJudge;
+  }
+
+  override require(bought: Bought): void {
+    const { model, reply } = bought;
+    if (!this.admits(bought)) throw new ServerChanged({ model, name: reply.served ?? model }, this.#ofJudge);
+    super.require(bought);
+  }
+}
+
+/** One task's replies from one party: a side's models, or the judge. */
+export interface TaskReplies {
+  /** Buys what is not kept. */
+  source: ReplySource;
+  held: ReplySource;
+  isKept(slot: Slot): boolean;
+}
+
+export interface SideReplies {
+  own(task: AnyTask): TaskReplies;
+  judge?(task: AnyTask): TaskReplies;
+}
+
+/**
+ * Names each task by its prompt, and by how many before it have the same. Rows that repeat an input so get replies of
+ * their own: the test takes tasks for independent, and one lucky reply must not count for them all.
+ */
+function namesOf(tasks: readonly AnyTask[]): Map<AnyTask, string> {
+  const seen = new Map<string, number>();
+  return new Map(
+    tasks.map((task) => {
+      const prompt = hashOf(task.prompt);
+      const before = seen.get(prompt) ?? 0;
+      seen.set(prompt, before + 1);
+      return [task, `${prompt}/${before}`];
+    }),
+  );
+}
+
+function openFolder(): string {
+  const state = stateFolder();
+  const folder = join(state, 'compare');
+  try {
+    // The state folder may be one that holds the user's own files, and then only Petri's part is hidden from git.
+    const hidden = existsSync(state) ? [folder] : [state, folder];
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const dir of hidden) writeFileSync(join(dir, '.gitignore'), '*\n');
+    return folder;
+  } catch (error) {
+    throw unwritable(folder, error, 'PETRI_STATE');
+  }
+}
+
+export class Kept {
+  /** How many replies this command has paid for. */
+  calls = 0;
+  /** The names that servers gave in the sides' replies. */
+  readonly served = new Set<string>();
+  readonly #plan: Plan;
+  readonly #live: LiveModel;
+  readonly #names: Map<AnyTask, string>;
+  readonly #journal: Journal;
+  /** With `--fresh` each side reads only a journal of its own, which lasts until the comparison has its answer. */
+  readonly #fresh: { folder: string; a: Journal; b: Journal; unlock?(): void } | undefined;
+
+  constructor(plan: Plan, live: LiveModel) {
+    const { a, b, fresh, shard, tasks } = plan;
+    const kept = openFolder();
+    this.#plan = plan;
+    this.#live = live;
+    this.#names = namesOf(tasks);
+    this.#journal = new NewestFirst(join(kept, 'replies'));
+    if (!fresh) return;
+
+    const name = hashOf([a, b].map((side) => [side.files, askedOf(side)]));
+    const folder = join(kept, `fresh-${name.slice(0, 32)}`);
+    // Shards share the folder, and none of them empties it.
+    const unlock = shard ? () => {} : tryLock(`${folder}.lock`);
+    if (!unlock)
+      throw new PetriError('conflict', 'Another command is making this comparison with --fresh. Let it finish first.');
+    this.#fresh = { folder, unlock, a: new NewestFirst(join(folder, 'a')), b: new NewestFirst(join(folder, 'b')) };
+  }
+
+  /** Each side's replies. `changes` says what the servers have turned out to be. */
+  sides(changes: readonly ServerChanged[]): [SideReplies, SideReplies] {
+    const { a, b, judge, allowServed } = this.#plan;
+    this.served.clear();
+    const server = new WatchedServer(changes, allowServed, false);
+    const judgeServer = new WatchedServer(changes, allowServed, true);
+    const sideOf = ({ settings }: Contender, journal: Journal): SideReplies => ({
+      // Engine 1 has no way to make a call reject.
+      own: this.#party(settings, journal, server, settings.engine > 1),
+      judge: judge && this.#party(judge, journal, judgeServer, false),
+    });
+    if (this.#fresh) return [sideOf(a, this.#fresh.a), sideOf(b, this.#fresh.b)];
+    const ofA = sideOf(a, this.#journal);
+    return [ofA, askedOf(a) === askedOf(b) ? ofA : { ...sideOf(b, this.#journal), judge: ofA.judge }];
+  }
+
+  #party(models: Models, journal: Journal, server: SameServer, answersTooLong: boolean): SideReplies['own'] {
+    const replies = new Replies(this.#live, { models, journal, server, answersTooLong });
+    replies.onBought = (bought) => {
+      if (bought.reply.tooLong !== undefined) return;
+      this.calls++;
+      if (journal !== this.#journal) this.#journal.save(bought);
+    };
+    const usualRole = models === this.#plan.judge ? JUDGE_ROLE : undefined;
+    const roles = [usualRole, ...(models.models ?? []).map(({ role }) => role)];
+    const urls = new Map(roles.map((role) => [role, endpointFor(modelFor(models, role), role, process.env).url]));
+
+    return (task) => {
+      const filed = <T extends Slot & Pick<MissingReply, 'role'>>(slot: T): T => ({
+        ...slot,
+        request: hashOf(urls.get(slot.role ?? usualRole), this.#names.get(task), slot.request),
+      });
+      const through =
+        (source: ReplySource): ReplySource =>
+        async (slots) => {
+          const wanted = slots.map(filed);
+          const requests = new Map(wanted.map(({ request }, i) => [request, slots[i]?.request]));
+          const found = await source(wanted);
+          for (const { served } of found) if (served && !usualRole) this.served.add(served);
+          return found.map((reply) => ({ ...reply, request: requests.get(reply.request) ?? '' }));
+        };
+      return {
+        source: through(replies.source),
+        held: through(replies.held),
+        isKept: (slot) => journal.get(filed(slot)).some((bought) => server.admits(bought)),
+      };
+    };
+  }
+
+  /** After an answer, the next `--fresh` starts from nothing. */
+  close(hasAnswered: boolean): void {
+    const fresh = this.#fresh;
+    for (const journal of [this.#journal, fresh?.a, fresh?.b]) journal?.close();
+    if (fresh && hasAnswered) rmSync(fresh.folder, { recursive: true, force: true });
+    fresh?.unlock?.();
+  }
+}

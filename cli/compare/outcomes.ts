@@ -1,0 +1,77 @@
+// Runs and scores one side's trials, and holds only what the answer needs of each. A transcript is dropped at once, so
+// that memory does not grow with the replies.
+import { createHash } from 'node:crypto';
+import type { Judge } from '../../bench/scorers/judge.ts';
+import { textScorer } from '../../bench/scorers/text.ts';
+import type { Score, ScoredTrial, Scorer, Side } from '../../bench/trial.ts';
+import type { ReplySource } from '../../model/tape.ts';
+import { cutText } from '../../schema/text.ts';
+import type { Result } from '../../stats/rule.ts';
+import { timeLimit } from '../local/time-limit.ts';
+import type { Plan } from './plan.ts';
+import type { AnyTask, Trials } from './sides.ts';
+
+export interface Outcome extends Result, Score {
+  /** Why it scored 0 with no whole answer to score. */
+  fault?: string;
+  /** A digest of the requests that it made. */
+  asked: string;
+  /** Held only for a report. */
+  answer?: string;
+}
+
+/** Where one side's trials of a task get their replies. */
+export type Sources = (task: AnyTask) => { own: ReplySource; judge?: Judge };
+
+const ANSWER_BYTES = 8000;
+const WHY_BYTES = 1000;
+
+export function scorerOf({ sandbox, testSettings: settings }: Plan, judge: Judge | undefined): Scorer<AnyTask> {
+  return {
+    async score(task, trial) {
+      if (task.format === 'text') return textScorer(timeLimit, judge).score(task, trial);
+      const { testScorer } = await import('../../bench/scorers/tests.ts');
+      return testScorer({ sandbox, settings }).score(task, trial);
+    },
+  };
+}
+
+function faultOf(task: AnyTask, { scoreBp, trial }: ScoredTrial): string | undefined {
+  if (trial.fault || scoreBp > 0) return trial.fault?.why;
+  const stops = trial.transcript.flatMap((event) => (event.type === 'call' ? event.stopReason : []));
+  if (stops.includes('request_too_long')) return 'The provider refused a request as too long.';
+  if (stops.includes('refusal')) return 'The model or its content filter refused to answer.';
+  if (stops.at(-1) === 'max_tokens') return 'The reply was cut off at its limit of tokens.';
+  if (task.format !== 'text' || trial.output.trim() !== '') return undefined;
+  return 'The answer was empty. A harness in code gives it as the file answer.txt.';
+}
+
+function answerIn({ trial: { output, files } }: ScoredTrial): string {
+  if (files.length <= 1) return files[0]?.contents ?? output;
+  return files.map(({ path, contents }) => `── ${path}\n${contents}`).join('\n');
+}
+
+export function outcomesOf(plan: Plan, trials: Trials, sources: Sources): Side<AnyTask, Outcome> {
+  return async (task, runs) => {
+    const { own, judge } = sources(task);
+    const asked = new Map<number, string[]>();
+    const watched: ReplySource = (slots) => {
+      const wanted = slots.map((slot) => ({ ...slot, first: !asked.has(slot.run) }));
+      for (const { run, request } of slots) asked.set(run, [...(asked.get(run) ?? []), request]);
+      return own(wanted);
+    };
+    const results = await trials(scorerOf(plan, judge), watched)(task, runs);
+    return results.map((result) => {
+      const { scoreBp, why, inputTokens, outputTokens, cost, trial } = result;
+      const requests = [...new Set(asked.get(trial.run))].sort().join();
+      const fault = faultOf(task, result);
+      return {
+        ...{ scoreBp, inputTokens, outputTokens, cost },
+        fault: fault && cutText(fault, WHY_BYTES),
+        why: why && cutText(why, WHY_BYTES),
+        asked: createHash('sha256').update(requests).digest().toString('base64', 0, 9),
+        answer: plan.holdsAnswers ? cutText(answerIn(result), ANSWER_BYTES) : undefined,
+      };
+    });
+  };
+}

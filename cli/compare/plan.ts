@@ -1,0 +1,204 @@
+// Reads and checks all that a comparison is given, so that a mistake costs nothing.
+import { appendFileSync, existsSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Evaluator, EvaluatorSettings } from '../../bench/evaluate/evaluator.ts';
+import { JUDGE_ROLE } from '../../bench/scorers/judge.ts';
+import { validateTextTasks } from '../../bench/scorers/text.ts';
+import type { ReplySource } from '../../model/tape.ts';
+import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { DEFAULT_BUDGET, defaultPolicy, type Models, modelsOf, SAMPLE_MODEL } from '../../schema/settings.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { readTasks, type TaskOptions } from '../files/task-folders.ts';
+import { unwritable } from '../files/writable.ts';
+import type { ModelFlag } from '../init/models.ts';
+import { timeLimit } from '../local/time-limit.ts';
+import type { Session } from '../session/session.ts';
+import { type AnyTask, type Contender, type Harness, readSide, screened } from './sides.ts';
+
+export const DEFAULT_MOST_RUNS = 8;
+export const MOST_RUNS = 100;
+
+export interface Shard {
+  /** From 1. */
+  index: number;
+  count: number;
+}
+
+export interface Request extends TaskOptions {
+  tasks?: string;
+  model?: ModelFlag[];
+  modelB?: ModelFlag[];
+  runs?: number;
+  fresh?: boolean;
+  shard?: Shard;
+  allowServed?: string[];
+  report?: string;
+}
+
+export interface Plan extends Pick<Request, 'fresh' | 'shard' | 'allowServed'> {
+  a: Contender;
+  b: Contender;
+  tasks: AnyTask[];
+  /** The most runs of a task. */
+  runs: number;
+  /** Only a report needs the answers themselves. */
+  holdsAnswers: boolean;
+  judge?: Models;
+  /** Every model that may be called, for the one cap. */
+  models: Models;
+  sandbox: Evaluator['sandbox'];
+  /** What a code task's tests run under. */
+  testSettings: EvaluatorSettings;
+  /** A tree's own replies. They serve only if they answer the whole comparison. */
+  tape?: { tree: string; replies: ReplySource; runs: number };
+}
+
+type Warn = (message: string) => void;
+
+function withFlags(base: Partial<Models>, flags: readonly ModelFlag[]): Models {
+  const roles = new Map(base.models?.map(({ role, model }) => [role, model]));
+  for (const { role, value } of flags) if (role) roles.set(role, value);
+  const model = flags.findLast(({ role }) => !role)?.value ?? base.model;
+  if (model === undefined) {
+    throw new PetriError(
+      'bad-input',
+      "Name the model with --model: one of Anthropic's as it is, or openai:NAME for OpenAI's and for any server that OPENAI_BASE_URL names, such as Ollama.",
+    );
+  }
+  return { model, models: roles.size > 0 ? [...roles].map(([role, id]) => ({ role, model: id })) : undefined };
+}
+
+function requireOneDefault(flag: string, flags: readonly ModelFlag[] = []): void {
+  const [first, second] = new Set(flags.flatMap(({ role, value }) => (role ? [] : value)));
+  if (second)
+    throw new PetriError(
+      'bad-input',
+      `${flag} names both ${first} and ${second}. To compare two models, write --model ${first} --model-b ${second}.`,
+    );
+}
+
+/** A tree's settings come first, then those of the side's checkout, and then those of the other side's. */
+function settingsOf(tree: AuditedTree | undefined, sides: Harness[], flags: ModelFlag[]): EvaluatorSettings {
+  // An engine passes over the replies of runs beyond its settings' last.
+  const runs = MOST_RUNS;
+  if (tree) return { ...tree.state.settings, runs, ...withFlags(tree.state.settings, flags) };
+  const base = sides.find(({ checkedOut }) => checkedOut)?.checkedOut;
+  const budget = base?.budget ?? DEFAULT_BUDGET;
+  const engine = sides[0]?.checkedOut?.engine ?? NEWEST_ENGINE;
+  return {
+    tree: 'compare',
+    engine,
+    runs,
+    budget,
+    policy: defaultPolicy(1, 1, budget),
+    ...withFlags(base ?? {}, flags),
+  };
+}
+
+async function tasksOf(request: Request, tree: AuditedTree | undefined, warn: Warn): Promise<AnyTask[]> {
+  if (request.tasks !== undefined) return readTasks(request.tasks, request, warn);
+  if (!tree) {
+    throw new PetriError(
+      'bad-input',
+      'Name the tasks with --tasks: a CSV file with the columns input and expected, another table, or a folder of tasks.',
+    );
+  }
+  const stray = (['input', 'expected', 'scorer', 'rubric'] as const).find((name) => request[name] !== undefined);
+  if (stray) throw new PetriError('bad-input', `--${stray} needs --tasks. A tree's own tasks are scored as they are.`);
+  return tree.tasks();
+}
+
+function requireSoundPatterns(tasks: readonly AnyTask[], warn: Warn): void {
+  const problems = validateTextTasks(
+    tasks.filter((task) => task.format === 'text'),
+    timeLimit,
+  );
+  const slow = problems.find(({ code }) => code === 'slow-pattern');
+  if (slow) throw new PetriError('bad-input', `Task ${slow.taskId} cannot be scored. ${slow.why}`);
+  if (problems[0]) warn(`Task ${problems[0].taskId} may pass whatever is answered. ${problems[0].why}`);
+}
+
+function judgeOf(tasks: readonly AnyTask[], model: string | undefined): Models | undefined {
+  const isNeeded = tasks.some((task) => task.format === 'text' && task.scorer === 'judge');
+  if (isNeeded && model === undefined)
+    throw new PetriError('bad-input', "These tasks are scored by a judge. Name the judge's model with --judge.");
+  if (!isNeeded && model !== undefined)
+    throw new PetriError('bad-input', 'No task is scored by a judge. Leave out --judge, or add --scorer judge.');
+  return model === undefined ? undefined : { model, models: [{ role: JUDGE_ROLE, model }] };
+}
+
+function warnOfPlaceholder({ kind, label, files }: Harness, warn: Warn): void {
+  const [placeholder] = (kind === 'prompt' && /\{\{ *\w+ *\}\}/.exec(files[0]?.contents ?? '')) || [];
+  if (placeholder)
+    warn(`${label} is sent as the system prompt, with ${placeholder} as it is. Each task's input is the user's turn.`);
+}
+
+function requireReportPath(path: string): void {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isDirectory() || /(^|[\\/])$/.test(path))
+    throw new PetriError('bad-input', `--report needs a file's name, such as ${join(path, 'report.html')}.`);
+  if (found?.isFile() && !/\.html?$/i.test(path))
+    throw new PetriError('conflict', `--report would overwrite ${path}, which is no HTML file. Name another.`);
+  if (!existsSync(dirname(path)))
+    throw new PetriError('not-found', `--report is to go in ${dirname(path)}, which does not exist. Make it first.`);
+  try {
+    // Only a real write shows every reason why it could fail.
+    appendFileSync(path, '');
+    if (!found) rmSync(path);
+  } catch (error) {
+    throw unwritable(path, error);
+  }
+}
+
+export async function planOf(session: Session, given: [string, string], request: Request, warn: Warn): Promise<Plan> {
+  const { model = [], modelB = [], fresh, shard, allowServed, report } = request;
+  if (report !== undefined) requireReportPath(report);
+  requireOneDefault('--model', model);
+  requireOneDefault('--model-b', modelB);
+  let tree: AuditedTree | undefined;
+  let versions = 0;
+  async function openTree(): Promise<AuditedTree | undefined> {
+    if (session.hasLedger || session.namedTree) tree ??= await session.audit(await session.treeName());
+    return tree;
+  }
+  const read = (side: string): Promise<Harness> =>
+    readSide(side, () => {
+      versions++;
+      return openTree();
+    });
+  const [first, second] = [await read(given[0]), await read(given[1])];
+  if (session.namedTree && request.tasks === undefined) await openTree();
+
+  const tasks = await tasksOf(request, tree, warn);
+  requireSoundPatterns(tasks, warn);
+  const judge = judgeOf(tasks, request.judge);
+  const sandbox = session.sandbox();
+  const ofA = settingsOf(tree, [first, second], model);
+  const ofB = settingsOf(tree, [second, first], [...model, ...modelB]);
+  const a = await screened({ ...first, settings: ofA }, sandbox);
+  const b = await screened({ ...second, settings: ofB }, sandbox);
+  for (const side of a.label === b.label ? [a] : [a, b]) warnOfPlaceholder(side, warn);
+
+  const named = [ofA, ofB, ...(judge ? [judge] : [])];
+  const models: Models = {
+    model: ofA.model,
+    models: [
+      ...named.flatMap((one) => one.models ?? []),
+      ...(modelsOf(ofA).includes(ofB.model) ? [] : [{ role: 'model-b', model: ofB.model }]),
+    ],
+    prices: ofA.prices,
+  };
+  const isAsInTree = model.length + modelB.length === 0 && !fresh && !shard;
+  const mayBeTaped = ofA.model === SAMPLE_MODEL || (versions === 2 && request.tasks === undefined);
+  const runs = request.runs ?? DEFAULT_MOST_RUNS;
+  return {
+    ...{ a, b, tasks, runs, judge, models, sandbox, fresh, shard, allowServed },
+    holdsAnswers: report !== undefined,
+    testSettings: request.tasks === undefined ? ofA : { ...ofA, engine: NEWEST_ENGINE },
+    tape:
+      tree && isAsInTree && mayBeTaped
+        ? { tree: tree.name, replies: tree.replies, runs: request.runs ?? Math.min(runs, tree.state.settings.runs) }
+        : undefined,
+  };
+}
