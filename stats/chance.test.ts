@@ -56,31 +56,17 @@ describe('the chance of a gain', () => {
 });
 
 describe('the chance of clearing a floor', () => {
-  const withLosses = (tasks, lost) => times(tasks, (i) => (i < lost ? -1 : 0));
-  const logBinomial = (tasks, lost) =>
-    sum(times(lost, (i) => Math.log(((tasks - i) / (i + 1)) * 0.05))) + (tasks - lost) * Math.log(0.95);
-  const binomialTail = (tasks, lost) => sum(times(lost + 1, (count) => Math.exp(logBinomial(tasks, count))));
-
-  test('is the exact binomial tail when tasks are either kept or wholly lost', async () => {
-    await fc.assert(
-      fc.property(fc.integer({ min: 8, max: 300 }), fc.nat(7), (tasks, lost) => {
-        expect(chanceOfClearing(withLosses(tasks, lost), -0.05)).toBeCloseTo(binomialTail(tasks, lost), 12);
-      }),
-      SEEDED,
-    );
+  test('is the chance of a gain over the floor', () => {
+    expect(chanceOfClearing([0, 0, 0, 0, 20, -20, 0], -5)).toBe(byBruteForce([5, 5, 5, 5, 25, -15, 5]));
   });
 
-  test('is how often a mean with random weights, over the tasks and one more that is lost, is below the floor', () => {
-    const random = seeded(4);
-    const changes = [0.5, 0.25, 0, 0, 0, 0.1, -0.3, -0.125];
-    const isBelow = () => sum([...changes, -1].map((change) => -Math.log(random()) * (change + 0.2))) <= 0;
-    expect(Math.abs(chanceOfClearing(changes, -0.2) - mean(times(20_000, () => +isBelow())))).toBeLessThan(0.01);
+  test('counts tasks on the floor as above it only when none is below', () => {
+    expect([chanceOfClearing([0, 0, 0, 7], 0), chanceOfClearing([0, 0, -1, 7], 0)]).toEqual([1 / 16, 1 / 2]);
   });
 
-  test('errs a little high on thousands of tasks', () => {
-    const ratio = chanceOfClearing(withLosses(5000, 225), -0.05) / binomialTail(5000, 225);
-    expect(ratio).toBeGreaterThanOrEqual(1);
-    expect(ratio).toBeLessThan(1.3);
+  test.each([200, 900])('is about a half when the mean of %i tasks is on the floor', (count) => {
+    const changes = times(count, (i) => [10_000, -10_000, -1332, 0][i % 4]);
+    expect(Math.abs(chanceOfClearing(changes, -333) - 0.5)).toBeLessThan(0.1);
   });
 });
 

@@ -36,7 +36,7 @@ export function normalReach(tail: number): number {
   return z;
 }
 
-/** Stands in for both exact tests where their tables would be too large. Setting the largest size aside errs high. */
+/** Stands in for the exact test where its table would be too large. Setting the largest size aside errs high. */
 function approximately(values: readonly number[]): number {
   const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   return normalTail((total(values) - largest) / Math.sqrt(squares(values)));
@@ -84,29 +84,24 @@ export function chanceOfGain(changes: readonly number[]): number {
   return losses < gains ? chanceUpTo(sizes, losses) : 1 - chanceUpTo(sizes, gains - 1);
 }
 
-const MOST_EXACT_CELLS = 1_000_000;
+/** Past this the table's step is coarse, and would round the many tasks that tie all the same way. */
+const MOST_EXACT_SHIFTED = 200;
 
 /**
- * The p of the claim that the mean change is above `floor`, for changes of at least -1 (Gaffke's test). It adds one
- * task that is wholly lost, since the tasks may have missed a rare kind, and gives the chance that a mean with uniformly
- * random weights is at or below the floor. Unlike a permutation test, it does not assume that changes are symmetric.
+ * The same test of the claim that the changes lie above `floor`. When none is below it, those that are on it count as
+ * above, so that equal scores clear a floor of zero.
  */
 export function chanceOfClearing(changes: readonly number[], floor: number): number {
-  const gaps = [...changes, -1].map((change) => change - floor);
-  const above = sorted(gaps.filter((gap) => gap > 0));
-  const below = sorted(gaps.filter((gap) => gap < 0).map(Math.abs));
-  if (above.length * below.length > MOST_EXACT_CELLS) return approximately(gaps);
-  // Varsi's recurrence: after each gap below the floor, chances[i] is the answer for the first i + 1 gaps above it.
-  const chances = new Float64Array(above.length);
-  for (const down of below) {
-    let chance = 1;
-    for (let i = 0; i < above.length; i++) {
-      const up = above[i] ?? 0;
-      chance = (down * chance + up * (chances[i] ?? 0)) / (down + up);
-      chances[i] = chance;
-    }
-  }
-  return chances.at(-1) ?? 1;
+  const gaps = changes.map((change) => change - floor);
+  if (gaps.every((gap) => gap >= 0)) return chanceOfSweep(gaps.length);
+  return gaps.length > MOST_EXACT_SHIFTED ? approximately(gaps) : chanceOfGain(gaps);
+}
+
+/** The least p that `count` tasks can give. It halves in a loop, since runtimes may round `**` differently. */
+export function chanceOfSweep(count: number): number {
+  let chance = 1;
+  for (let i = 0; i < Math.min(count, MOST_EXACT_TASKS); i++) chance /= 2;
+  return chance;
 }
 
 /** The mean of some changes, and their variance. */

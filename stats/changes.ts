@@ -55,7 +55,8 @@ function meansOf(tasks: readonly Paired[], measure: Measure): Means {
 export interface Scores {
   aBp: number;
   bBp: number;
-  /** Each task's change as a whole number, and from -1 to 1. */
+  /** Each task's change in basis points multiplied by `unit`, which makes it whole, and from -1 to 1. */
+  unit: number;
   changes: number[];
   parts: number[];
   /** 1 for a rise and -1 for a fall. 0 when the change rounds to nothing, or is not there in all the runs pooled. */
@@ -71,7 +72,7 @@ export function scoresOf(tasks: readonly Paired[]): Scores {
     sum(tasks.map((task) => addUp(task[side], scoreOf))) / sum(tasks.map((task) => task[side].length));
   const [aBp, bBp] = [meanBp(a), meanBp(b)];
   const direction = Math.sign(bBp - aBp) === Math.sign(pooled('b') - pooled('a')) ? Math.sign(bBp - aBp) : 0;
-  return { aBp, bBp, changes, parts: changes.map((change) => change / (unit * WHOLE)), direction };
+  return { aBp, bBp, unit, changes, parts: changes.map((change) => change / (unit * WHOLE)), direction };
 }
 
 export interface Costs extends Means {

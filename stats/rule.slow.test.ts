@@ -60,13 +60,16 @@ describeCorpus('the rule, in seeded simulations', () => {
     });
   });
 
-  test('a real saving with no loss is mostly confirmed on 80 tasks', () => {
-    expect(all.realSaving(80).saves).toBeGreaterThanOrEqual(0.7);
+  test('a real saving with no loss is mostly confirmed on 53 tasks', () => {
+    expect(all.realSaving(53).saves).toBeGreaterThanOrEqual(0.7);
   });
 
-  test('a saving that loses 5 points, on a few tasks or on all, passes at most 5% of the time', () => {
-    expect(all.rareLoss(80, 5).saves).toBeLessThanOrEqual(0.05);
+  test('a saving that loses 5 points on every task passes at most 5% of the time', () => {
     expect(all.evenLoss().saves).toBeLessThanOrEqual(0.05);
+  });
+
+  test('a saving that wholly loses one task in ten passes only about as often as the bench holds none of them', () => {
+    expect(all.rareLoss(20, 10).saves).toBeLessThanOrEqual(0.9 ** 20 + 0.05);
   });
 
   test.each([
@@ -79,9 +82,9 @@ describeCorpus('the rule, in seeded simulations', () => {
     expect(all.promisedGain(rule, least, most).better).toBeGreaterThanOrEqual(0.8);
   });
 
-  test('a look at as many tasks as the public results ask for succeeds about four times in five', () => {
+  test('a look at as many tasks as the public results ask for succeeds at least four times in five, and not always', () => {
     const { better } = all.askedTasks();
-    expect(better).toBeGreaterThan(0.7);
-    expect(better).toBeLessThan(0.92);
+    expect(better).toBeGreaterThanOrEqual(0.8);
+    expect(better).toBeLessThan(0.97);
   });
 });

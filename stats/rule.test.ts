@@ -166,35 +166,56 @@ describe('a saving', () => {
     expect([isCandidate(answer, 'saving'), isCandidate(answer, 'score'), answer.saves]).toEqual([true, false, false]);
   });
 
-  test('with the same results is confirmed on 60 tasks, in four runs', () => {
-    const { saves, asked } = play(savingRule(), tasksOf(60, '1', '1', HALF));
-    expect([saves, asked.at(-1)[0], fewestTasks(savingRule())]).toEqual([true, 4, 60]);
-    expect(play(savingRule(), tasksOf(59, '1', '1', HALF)).saves).toBe(false);
+  test.each([500, 1, 0])(
+    'with the same results needs only the tasks that a gain does, with %i bp to lose',
+    (allowedLossBp) => {
+      const rule = savingRule({ allowedLossBp });
+      const { saves, asked } = play(rule, tasksOf(9, '1', '1', HALF));
+      expect([saves, asked.at(-1)[0], fewestTasks(rule)]).toEqual([true, 4, 9]);
+      expect(play(rule, tasksOf(8, '1', '1', HALF)).saves).toBe(false);
+    },
+  );
+
+  test('must gain when less than nothing may be lost', () => {
+    const rule = savingRule({ allowedLossBp: -100 });
+    expect(play(rule, tasksOf(20, '1', '1', HALF)).saves).toBe(false);
+    expect(play(rule, [...tasksOf(10, '1', '1', HALF), ...tasksOf(10, '0', '1', HALF)]).saves).toBe(true);
+  });
+
+  test('does not win on a loss of 5 points that could well be more, or when gains and losses only cancel', () => {
+    const kept = tasksOf(19, '1', '1', HALF);
+    const lost = tasksOf(1, '1', '0', HALF);
+    expect(play(savingRule(), [...kept, ...lost]).saves).toBe(false);
+    expect(play(savingRule(), [...kept, ...lost, ...tasksOf(1, '0', '1', HALF)]).saves).toBe(false);
   });
 
   test('cannot add its loss to those of earlier heads', () => {
     const tasks = [...tasksOf(388, '1', '1', HALF), ...tasksOf(12, '1', '0', HALF)];
     expect(play(savingRule(), tasks)).toMatchObject({ saves: true, changeBp: -300 });
     expect(play(savingRule({ allowedLossBp: 200 }), tasks).saves).toBe(false);
-    expect(fewestTasks(savingRule({ allowedLossBp: 0 }))).toBe(Infinity);
   });
-
-  test.each([60, 75, 100, 150])(
-    'that wholly loses one task in twenty passes at most one look in twenty, on %i tasks',
-    (count) => {
-      let [passes, chance] = [0, 0.95 ** count];
-      for (let lost = 0; lost <= count / 20 + 1; chance *= (count - lost) / (19 * ++lost)) {
-        const tasks = [...tasksOf(lost, '1', '0', HALF), ...tasksOf(count - lost, '1', '1', HALF)];
-        if (play(savingRule(), tasks).saves) passes += chance;
-      }
-      expect(passes).toBeGreaterThan(0);
-      expect(passes).toBeLessThanOrEqual(0.05);
-    },
-  );
 
   test('is given up early when the fall in cost is too small', () => {
     const { asked } = play(savingRule(), tasksOf(80, '10', '01', { inputTokens: 970, outputTokens: 100 }));
     expect(asked).toHaveLength(1);
+  });
+});
+
+describe.each([
+  ['one round', fixedRule(1, { maxPBp: 10_000 })],
+  ['a look', lookRule(4, { maxPBp: 10_000 })],
+  ['a look at a saving', savingRule({ maxPBp: 10_000 })],
+])('with the test turned off, %s', (_, rule) => {
+  test('takes any gain, loss or saving as it is, and keeps a wide interval', () => {
+    expect(play(rule, tasksOf(1, '0', '1'))).toMatchObject({ verdict: 'better', intervalBp: [10, 10_000] });
+    expect(play(rule, [...tasksOf(2, '1', '0'), ...tasksOf(1, '0', '1')]).verdict).toBe('worse');
+    expect(play(rule, tasksOf(1, '1', '1', HALF))).toMatchObject({ verdict: 'undecided', saves: true });
+    expect(play(rule, tasksOf(1, '1', '0', HALF)).saves).toBe(false);
+  });
+
+  test('needs one task', () => {
+    expect([fewestTasks(rule), tasksToShow(rule, tasksOf(1, '0', '1', HALF))]).toEqual([1, 1]);
+    expect(likelyGainBp(rule, 1)).toBeGreaterThan(0);
   });
 });
 
@@ -278,7 +299,7 @@ describe('what a bench can show', () => {
     expect(tasksToShow(lookRule(), tasksOf(20, '1', '0'))).toBe(Infinity);
     expect(tasksToShow(savingRule(), tasksOf(20, '1', '1'))).toBe(Infinity);
     expect(tasksToShow(savingRule(), tasksOf(20, '1', '0', HALF))).toBe(Infinity);
-    expect(tasksToShow(savingRule(), tasksOf(20, '1', '1', HALF))).toBe(60);
+    expect(tasksToShow(savingRule(), tasksOf(20, '1', '1', HALF))).toBe(9);
   });
 });
 
@@ -325,6 +346,12 @@ describe('on any trials', () => {
       };
       if (answer.verdict === 'better') expect(pooled('b')).toBeGreaterThan(pooled('a'));
       if (answer.saves) expect(answer.changeBp).toBeGreaterThanOrEqual(-rule.allowedLossBp);
+    }));
+
+  test('with equal runs, a score is the mean of all its trials, rounded', () =>
+    always(({ rule, answer, tasks, isRagged }) => {
+      const scores = tasks.flatMap(({ b }) => b.map(({ scoreBp }) => scoreBp));
+      if (!isRagged && rule.rounds.length === 1) expect(answer.bBp).toBe(Math.round(sum(scores) / scores.length));
     }));
 
   test('swapping the sides mirrors the answer', () =>
@@ -374,8 +401,8 @@ test('answers that were signed do not change', () => {
   });
   expect(answers).toMatchInlineSnapshot(`
     [
-      "{"verdict":"better","aBp":4900,"bBp":5538,"changeBp":638,"intervalBp":[10,1715],"p":0.040316185976345356,"pBp":404,"gainPBp":142,"gained":29,"lost":11,"cost":{"verdict":"cheaper","basis":"money","changeBp":-1112,"pBp":1},"saves":false,"maySave":true}",
-      "{"verdict":"better","aBp":4976,"bBp":5366,"changeBp":390,"intervalBp":[35,737],"p":0.0003069054263879743,"pBp":4,"gainPBp":3,"gained":174,"lost":126,"cost":{"verdict":"cheaper","basis":"money","changeBp":-1106,"pBp":1},"saves":true,"maySave":true}",
+      "{"verdict":"better","aBp":4900,"bBp":5538,"changeBp":638,"intervalBp":[10,1715],"p":0.040316185976345356,"pBp":404,"gainPBp":142,"gained":29,"lost":11,"cost":{"verdict":"cheaper","basis":"money","changeBp":-1112,"pBp":1},"saves":true,"maySave":true}",
+      "{"verdict":"better","aBp":4976,"bBp":5366,"changeBp":390,"intervalBp":[10,762],"p":0.00047570341090136026,"pBp":5,"gainPBp":3,"gained":174,"lost":126,"cost":{"verdict":"cheaper","basis":"money","changeBp":-1106,"pBp":1},"saves":true,"maySave":true}",
       "{"verdict":"better","aBp":4996,"bBp":5407,"changeBp":411,"intervalBp":[288,534],"p":1.1096339905282356e-10,"pBp":1,"gainPBp":1,"gained":849,"lost":651,"cost":{"verdict":"cheaper","basis":"money","changeBp":-1105,"pBp":1},"saves":true,"maySave":true}",
     ]
   `);

@@ -1,5 +1,5 @@
 // The one rule that says whether B is better than A: its rounds, when it stops, and its answer. docs/rule.md explains it.
-import { chanceOfClearing, chanceOfGain, normalReach, reachOf, spreadOf, total } from './chance.ts';
+import { chanceOfClearing, chanceOfGain, chanceOfSweep, normalReach, reachOf, spreadOf, total } from './chance.ts';
 import { type Costs, costsOf, type Paired, type Result, type Scores, scoresOf, WHOLE } from './changes.ts';
 import { sum } from './statistics.ts';
 
@@ -17,13 +17,13 @@ export interface Round {
 }
 
 export interface Terms {
-  /** The most often that chance alone may give a verdict. */
+  /** The most often that chance alone may give a verdict. 10000 turns the test off. */
   maxPBp: number;
   /** `same` means that the interval lies within this of zero. */
   marginBp: number;
   /** The least fall in cost that is a saving. */
   savingBp: number;
-  /** The most score that a saving may lose. */
+  /** The most score that a saving may lose. Below zero, it must gain. */
   allowedLossBp: number;
 }
 
@@ -80,7 +80,7 @@ type Schedule = readonly (readonly [shareBp: number, giveUpPBp: number])[];
 const SCHEDULES: Record<'compare' | Aim, Schedule> = {
   compare: [[500, WHOLE], [1000, 3500], [1500, 1200], [1000, 1200]],
   score: [[500, 8500], [500, 6500], [1000, 3500], [2000, 1000]],
-  saving: [[50, 9500], [50, 9000], [150, 7000], [450, 4000]],
+  saving: [[500, 9500], [500, 9000], [1000, 7000], [2000, 4000]],
 };
 
 /** Rounds that double the runs up to `mostRuns`. Those that outrun the schedule divide its last share among them. */
@@ -120,7 +120,8 @@ export function fixedRule(runs: number, given: Partial<Terms> = {}): Rule {
 export function lookRule(runs = 16, given: Partial<Terms & { looks: number; aim: Aim }> = {}): Rule {
   const { looks = 10, aim = 'score' } = given;
   const terms = termsOf(given);
-  return { ...terms, rounds: roundsOf(runs, SCHEDULES[aim]), level: terms.maxPBp / (WHOLE * looks), sides: 1, aim };
+  const level = terms.maxPBp < WHOLE ? terms.maxPBp / (WHOLE * looks) : 1;
+  return { ...terms, rounds: roundsOf(runs, SCHEDULES[aim]), level, sides: 1, aim };
 }
 
 // The rounds
@@ -200,6 +201,10 @@ const allowing = ({ sides }: Rule, { shareBp }: Round, tail: number): number =>
 /** The normal deviate that a verdict needs in this round. */
 const zOf = ({ level, sides }: Rule, { shareBp }: Round): number => normalReach((level * shareBp) / (WHOLE * sides));
 
+/** The deviate for an interval, which stays at 95% or more when the rule asks less of a verdict. */
+const intervalZ = (rule: Rule, round: Round): number =>
+  zOf({ ...rule, level: Math.min(rule.level, 0.025 * rule.sides) }, round);
+
 const gainP = (scores: Scores, tail: number): number =>
   scores.direction > 0 ? tail : Math.max(0.5, chanceOfGain(scores.changes));
 
@@ -215,7 +220,7 @@ function judgeScore(
   const { mean, variance } = spreadOf(parts);
   // A comparison that gives up will not reach the last round, so its interval takes that round's share.
   const givesUp = rule.sides === 2 && 2 * tail > round.giveUpPBp / WHOLE;
-  const z = zOf(rule, givesUp ? lastRound(rule) : round);
+  const z = intervalZ(rule, givesUp ? lastRound(rule) : round);
   // A tenth of a point, so that an end which excludes zero is not printed as zero.
   const clearBp = Math.min(10, Math.abs(bBp - aBp));
   // The interval's end on one side of the change, as a distance from zero. The test decides which side of zero it is on.
@@ -235,22 +240,23 @@ function judgeCost(rule: Rule, round: Round, costs: Costs): CostAnswer {
   const p = allowing(rule, round, tailOf(costs));
   const numbers = { basis, changeBp, pBp: roundedUpBp(p) };
   if (direction !== 0 && p <= rule.level) return { verdict: direction > 0 ? 'dearer' : 'cheaper', ...numbers };
-  const reachBp = WHOLE * reachOf(spreadOf(parts).variance, parts.length, zOf(rule, round), 1);
+  const reachBp = WHOLE * reachOf(spreadOf(parts).variance, parts.length, intervalZ(rule, round), 1);
   const isSame = direction === Math.sign(changeBp) && Math.abs(changeBp) + reachBp <= rule.marginBp;
   return { verdict: isSame ? 'same' : 'undecided', ...numbers };
 }
 
-const lossP = ({ allowedLossBp }: Rule, { parts }: Scores): number => chanceOfClearing(parts, -allowedLossBp / WHOLE);
+const lossP = ({ allowedLossBp }: Rule, { changes, unit }: Scores): number =>
+  chanceOfClearing(changes, -allowedLossBp * unit);
 
-/** The level of the test of a saving's loss. It is not divided among looks: docs/rule.md says why. */
-const lossLevel = ({ maxPBp }: Rule, { shareBp }: Round): number => (maxPBp * shareBp) / (WHOLE * WHOLE);
+/** The rule for a saving's loss: one-sided at `maxPBp`, which is not divided among looks. */
+const lossRule = (rule: Rule): Rule => ({ ...rule, level: rule.maxPBp / WHOLE, sides: 1 });
 
-const saves = (rule: Rule, round: Round, scores: Scores, cost: CostAnswer): boolean =>
-  cost.verdict === 'cheaper' &&
-  cost.changeBp <= -rule.savingBp &&
-  scores.bBp - scores.aBp >= -rule.allowedLossBp &&
-  scores.changes.length >= fewestTasks(rule, 'saving') &&
-  lossP(rule, scores) <= lossLevel(rule, round);
+function saves(rule: Rule, round: Round, scores: Scores, cost: CostAnswer): boolean {
+  if (cost.verdict !== 'cheaper' || cost.changeBp > -rule.savingBp) return false;
+  if (scores.bBp - scores.aBp < -rule.allowedLossBp) return false;
+  const loss = lossRule(rule);
+  return allowing(loss, round, lossP(rule, scores)) <= loss.level;
+}
 
 const withBothSides = (tasks: readonly Paired[]): Paired[] => tasks.filter((task) => runsOf(task) > 0);
 
@@ -312,24 +318,9 @@ function least(most: number, isEnough: (count: number) => boolean): number {
   return high;
 }
 
-/** `base` to a whole power, by squaring, since runtimes may round `**` differently. */
-const power = (base: number, times: number): number =>
-  times === 0 ? 1 : (times % 2 === 1 ? base : 1) * power(base * base, Math.floor(times / 2));
-
-/**
- * With fewer tasks than this the rule never gives a win. A saving needs enough to show that a version with the same
- * scores has not lost a rare kind of task, so it is Infinity when no loss is allowed.
- */
-export function fewestTasks(rule: Rule, aim: Aim = rule.aim): number {
-  const round = lastRound(rule);
-  const kept = Math.max(0, 1 - rule.allowedLossBp / WHOLE);
-  return least(
-    MOST_TASKS,
-    (count) =>
-      allowing(rule, round, power(0.5, count)) <= rule.level &&
-      (aim === 'score' || power(kept, count) <= lossLevel(rule, round)),
-  );
-}
+/** With fewer tasks than this the rule never gives a win, whether a gain or a saving. */
+export const fewestTasks = (rule: Rule): number =>
+  least(MOST_TASKS, (count) => allowing(rule, lastRound(rule), chanceOfSweep(count)) <= rule.level);
 
 /** A normal deviate is below this four times in five. */
 const FOUR_IN_FIVE = 0.8416;
@@ -339,7 +330,7 @@ function tasksForChange(rule: Rule, mean: number, variance: number): number {
   if (mean <= 0) return Infinity;
   const root =
     (zOf(rule, lastRound(rule)) * Math.sqrt(variance + mean * mean) + FOUR_IN_FIVE * Math.sqrt(variance)) / mean;
-  return Math.max(fewestTasks(rule, 'score'), Math.ceil(root * root));
+  return Math.max(fewestTasks(rule), Math.ceil(root * root));
 }
 
 /** The variance that the tasks' changes in score would have after all the rule's runs, and not the runs that they had. */
@@ -366,18 +357,16 @@ export function tasksToShow(rule: Rule, all: readonly Paired[]): number {
   const costs = costsOf(tasks);
   if (costs.direction >= 0 || costs.changeBp > -rule.savingBp) return Infinity;
   const cost = spreadOf(costs.parts);
-  const z = normalReach(lossLevel(rule, lastRound(rule)));
-  // With this room the interval's reach is close to what the test of the loss needs.
-  const room = 1.15;
-  const clearsLoss = (count: number): boolean =>
-    reachOf(variance, count, z, room) + FOUR_IN_FIVE * Math.sqrt(variance / count) <= mean + rule.allowedLossBp / WHOLE;
-  return Math.max(fewestTasks(rule), tasksForChange(rule, -cost.mean, cost.variance), least(MOST_TASKS, clearsLoss));
+  const floor = -rule.allowedLossBp / WHOLE;
+  const isClear = scores.parts.every((part) => part >= floor);
+  const forLoss = isClear ? 0 : tasksForChange(lossRule(rule), mean - floor, variance);
+  return Math.max(tasksForChange(rule, -cost.mean, cost.variance), forLoss);
 }
 
 /** The fewer of the tasks that would show the change and the tasks that would show it to be within the margin. */
 function tasksToDecide(rule: Rule, tasks: readonly Paired[], scores: Scores): number {
   const { mean, variance } = spreadOf(scores.parts);
-  const z = zOf(rule, lastRound(rule));
+  const z = intervalZ(rule, lastRound(rule));
   const isSame = (count: number): boolean => Math.abs(mean) + reachOf(variance, count, z, 1) <= rule.marginBp / WHOLE;
   const toShow = tasksForChange(rule, Math.abs(mean), varianceAfter(rule, tasks, scores));
   return Math.max(tasks.length + 1, Math.min(toShow, least(MOST_TASKS, isSame)));

@@ -2,7 +2,7 @@
 import { compareRule, fewestTasks, fixedRule, likelyGainBp, lookRule } from '../rule.ts';
 import { studies } from './studies.ts';
 
-const [seed = 1, scale = 10] = process.argv.slice(2).map(Number);
+const [seed = 2, scale = 3] = process.argv.slice(2).map(Number);
 const all = studies(seed, scale);
 
 const shown = ([name, value]) =>
@@ -14,9 +14,9 @@ for (const group of ['noEffect', 'noEffectInALook', 'coverage', 'realGain', 'cam
 }
 for (const tasks of [5, 20]) print(`noEffectInOneRound, ${tasks} tasks`, all.noEffectInOneRound(tasks));
 for (const tasks of [10, 20, 80]) print(`lopsided, ${tasks} tasks`, all.lopsided(tasks));
-for (const tasks of [60, 70, 80, 100]) print(`realSaving, ${tasks} tasks`, all.realSaving(tasks));
+for (const tasks of [12, 20, 53, 80]) print(`realSaving, ${tasks} tasks`, all.realSaving(tasks));
 for (const lost of [5, 10]) {
-  for (const tasks of [60, 100]) print(`rareLoss, ${lost}% of ${tasks} tasks`, all.rareLoss(tasks, lost));
+  for (const tasks of [12, 20, 53, 100]) print(`rareLoss, ${lost}% of ${tasks} tasks`, all.rareLoss(tasks, lost));
 }
 print('evenLoss', all.evenLoss());
 print('askedTasks', all.askedTasks());

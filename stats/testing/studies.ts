@@ -144,10 +144,10 @@ export function studies(seed: number, scale = 1) {
     },
     /** Small gains on most tasks, which whole losses on a few cancel. The permutation test is not exact for this. */
     lopsided: (tasks) => run(COMPARE, 300, () => like(kinds([5, 0.4, 0.6], [1, 1, 0]), tasks)),
-    realSaving: (tasks) => run(SAVING, 80, () => like(withSaving(pick(harnesses, random)), tasks)),
+    realSaving: (tasks) => run(SAVING, 150, () => like(withSaving(pick(harnesses, random)), tasks)),
     /** Cheaper, but `lost` tasks in a hundred are wholly lost. */
-    rareLoss: (tasks, lost) => run(SAVING, 400, () => like(kinds([100 - lost, 1, 1], [lost, 1, 0]), tasks)),
-    evenLoss: () => run(SAVING, 100, () => like(kinds([1, 0.55, 0.5]), 100)),
+    rareLoss: (tasks, lost) => run(SAVING, 300, () => like(kinds([100 - lost, 1, 1], [lost, 1, 0]), tasks)),
+    evenLoss: () => run(SAVING, 600, () => like(kinds([1, 0.55, 0.5]), 20)),
     /** Each pair of agents with a gain in the range, on the fewest tasks for which `likelyGainBp` promises that gain. */
     promisedGain(rule: Rule, least: number, most: number) {
       const within = [...pairs, ...(least >= 0.5 ? widened : [])].filter(
@@ -185,8 +185,8 @@ export function studies(seed: number, scale = 1) {
           return () => ({ open: fitted(open), sealed: paired(head, version()) });
         }),
       'every author fakes a saving on the public tasks': () =>
-        campaigns(SAVING, 40, () => {
-          const [open, sealed] = [fitted(drawn(itself(), 40, random)), drawn(itself(), 80, random)];
+        campaigns(SAVING, 200, () => {
+          const [open, sealed] = [fitted(drawn(itself(), 10, random)), drawn(itself(), 20, random)];
           return () => ({ open, sealed });
         }),
     },
