@@ -102,7 +102,11 @@ function textOf(bytes: Uint8Array, name: string): string {
   }
   const text = decodeStrictly(bytes, name);
   if (text.includes('\0')) {
-    throw new PetriError('bad-input', `${name} is binary, or UTF-16 with no BOM. Save the file as UTF-8 text.`);
+    const line = text.slice(0, text.indexOf('\0')).split('\n').length;
+    throw new PetriError(
+      'bad-input',
+      `${name} is binary, or UTF-16 with no BOM: line ${line} holds a NUL. Save the file as UTF-8 text.`,
+    );
   }
   return cleanText(text);
 }

@@ -34,9 +34,9 @@ export function expectedJson(expected: string, where: string): object {
   throw unfit(where, expected, 'has no fields for the json scorer to compare. Correct it, or choose another --scorer.');
 }
 
-/** One number, with any unit or currency. Accountants write a negative one in brackets, and GSM8K ends with `#### 18`. */
+/** One number, with any unit or currency. Accountants write -5 as (5) or 5-, and GSM8K ends with `#### 18`. */
 export function expectedAmount(expected: string, where: string, mark?: DecimalMark): Amount {
-  const cell = expected.replace(/^.*\n#### /s, '').replace(/^(\p{Sc}? *)\((.*)\)$/u, '-$2');
+  const cell = expected.replace(/^.*\n#### /s, '').replace(/^\p{Sc}? *\((.*)\)$|^(.*\d)-$/u, '-$1$2');
   const [amount, other] = amountsIn(cell, mark);
   if (amount && !other && (amount.long || Number.isFinite(amount.value))) return amount;
   throw unfit(where, expected, 'is not one number. Correct it, or choose another --scorer.');

@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import { PetriError } from '../../schema/errors.ts';
 import { TaskId } from '../../schema/fields.ts';
+
+export const refuse = (message: string): PetriError => new PetriError('bad-input', message);
 
 /** Some benchmarks number their tasks. */
 export const WrittenId = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), TaskId);

@@ -15,6 +15,8 @@ export interface Amount {
 
 export const SCALES: Record<string, number> = { '%': 0.01, thousand: 1e3, million: 1e6, billion: 1e9, trillion: 1e12 };
 
+const SHORT_SCALES: Record<string, string> = { K: 'thousand', M: 'million', B: 'billion', BN: 'billion' };
+
 const GROUPED = String.raw`[1-9]\d{0,2}(?:(?:,\d\d){0,5}(?:,\d{3}){1,9}(?:\.\d+)?|(?:\.\d{3}){1,9},\d+|(?:\.\d{3}){2,9}|(?:[ '’_]\d{3}){1,9}(?:[.,]\d+)?)(?!\d)`;
 const PLAIN = String.raw`(?<!\d,)\d+,\d+(?![.,]?\d)|\d+(?:\.\d+)?|\.\d+`;
 
@@ -36,6 +38,7 @@ const plainly = (text: string): string =>
     .replace(/[−–]/g, '-')
     .replaceAll('⁄', '/')
     .replace(/\\[dt]?frac\{(-?\d+)\}\{(\d+)\}/g, '$1/$2')
+    .replace(/(?<=\d)(?:[kKMB]|bn)\b/g, (short) => ` ${SHORT_SCALES[short.toUpperCase()]}`)
     .replace(/\\times|\\cdot/g, '×')
     .replace(/\{(,|-?\d+)\}/g, (braced, inner, at, all) => (inner === ',' || all[at - 1] === '^' ? inner : braced))
     .replace(/\\[,!]|\\(?=[$%])/g, '')

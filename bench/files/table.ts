@@ -1,17 +1,21 @@
 // Reads the rows of a table, as spreadsheets, scripts and people save one: CSV in any dialect, or JSON records.
-import { CsvError, type Options, parse } from 'csv-parse/browser/esm/sync';
+// The CSV parser needs Node's Buffer, so only a command may import this. Its browser build is far slower to refuse.
+import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { PetriError } from '../../schema/errors.ts';
+import { LIMITS } from '../../schema/limits.ts';
 import { oneLine } from '../../schema/text.ts';
-import { folded, isRecord } from './fields.ts';
+import { folded, isRecord, refuse } from './fields.ts';
 import { isLfsPointer, readRecords } from './records.ts';
 
-export const MOST_ROWS = 100_000;
+const MOST_ROWS = 100_000;
 const MOST_MB = 64;
 
 /** How far down a header is looked for. */
 const HEAD = { rows: 50, characters: 2 ** 16 };
 
-export interface Row {
+const FORMULA_ERROR = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|ERROR!)$/;
+
+interface Row {
   /** Such as "row 3" or "line 3", for messages. */
   place: string;
   /** The cells of the columns that were asked for, in their order. A column that the row lacks gives undefined. */
@@ -26,15 +30,13 @@ export interface Table {
   delimiter?: string;
 }
 
-const refuse = (message: string): PetriError => new PetriError('bad-input', message);
-
 function checkRowCount(count: number, name: string): void {
   if (count > MOST_ROWS)
     throw new PetriError('too-large', `${name} holds more than the limit of 100,000 rows. Use a sample of them.`);
 }
 
 /** Which of the columns has a name, in any letter case and spacing, or -1. One that is spelled exactly wins. */
-export function columnNamed(columns: readonly string[], wanted: string, where: string): number {
+function columnNamed(columns: readonly string[], wanted: string, where: string): number {
   const exact = columns.filter((column) => column === wanted);
   const [first, second] = exact.length > 0 ? exact : columns.filter((column) => folded(column) === folded(wanted));
   if (second !== undefined)
@@ -42,19 +44,19 @@ export function columnNamed(columns: readonly string[], wanted: string, where: s
   return first === undefined ? -1 : columns.indexOf(first);
 }
 
-/** Each record as far as the text can be read, and whether that was to its end. */
-function split(text: string, delimiter: string, most: number): { records: string[][]; isWhole: boolean } {
+/** Each record as far as the text can be read, and what stopped that. */
+function split(text: string, delimiter: string, most: number): { records: string[][]; fault?: string } {
   const records: string[][] = [];
   const options: Options = {
-    ...{ delimiter, record_delimiter: '\n', to: most },
+    ...{ delimiter, record_delimiter: '\n', to: most, max_record_size: LIMITS.objectBytes },
     ...{ ltrim: true, relax_quotes: true, relax_column_count: true },
     on_record: (cells) => void records.push(cells),
   };
   try {
     parse(text, options);
-    return { records, isWhole: true };
+    return { records };
   } catch (error) {
-    if (error instanceof CsvError) return { records, isWhole: false };
+    if (error instanceof CsvError) return { records, fault: error.code };
     throw error;
   }
 }
@@ -97,7 +99,7 @@ function readDelimited(whole: string, name: string, wanted: readonly string[]): 
   let end = text.length;
   while (end > 0 && (text[end - 1] === '\n' || text[end - 1] === delimiter)) end--;
   const lastBreak = text.indexOf('\n', end);
-  const { records, isWhole } = split(lastBreak < 0 ? text : text.slice(0, lastBreak), delimiter, at + MOST_ROWS + 2);
+  const { records, fault } = split(lastBreak < 0 ? text : text.slice(0, lastBreak), delimiter, at + MOST_ROWS + 2);
   checkRowCount(records.length - at - 1, name);
 
   let line = 1;
@@ -127,11 +129,22 @@ function readDelimited(whole: string, name: string, wanted: readonly string[]): 
           `${name} ${place(i)} has ${cells.length} cells, and the header has ${columns.length}. Put quotes around a cell that holds ${JSON.stringify(delimiter)}.`,
         );
       }
-      rows.push({ place: place(i), cells: picked.map((k) => texts[k]) });
+      const taken = picked.map((k) => texts[k]);
+      const failed = taken.find((cell) => FORMULA_ERROR.test(cell ?? ''));
+      if (failed)
+        throw refuse(
+          `${name} ${place(i)} has ${failed}, from a formula that failed. Correct it. To mean that text, use JSON Lines.`,
+        );
+      rows.push({ place: place(i), cells: taken });
     }
     line += height;
   }
-  if (!isWhole) throw misquoted(records.length);
+  if (fault === 'CSV_MAX_RECORD_SIZE')
+    throw new PetriError(
+      'too-large',
+      `${name} ${place(records.length)} is over the limit of 1 MB, or has a quote that is never closed. Shorten or correct it.`,
+    );
+  if (fault) throw misquoted(records.length);
   return { columns: columns.filter(isFilled), rows, delimiter };
 }
 

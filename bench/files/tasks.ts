@@ -121,14 +121,15 @@ export function loadMixedTasks(files: readonly FoundFile[], name: string, option
   return loadFolders(taskFolders(files, name), name, options);
 }
 
-/** The same, where only code tasks will do, as in a tree. */
+export const notCodeTasks = (name: string, cause: string): PetriError =>
+  new PetriError(
+    'bad-input',
+    `${name} ${cause}. Trees, and the commands that serve them, take only a folder of code tasks. To compare two harnesses on text tasks, run \`petri compare A B --tasks ${shellWord(name)}\`.`,
+  );
+
+/** A bench folder's tasks, where only code tasks will do, as in a tree. */
 export function loadTasks(files: readonly FoundFile[], name: string): BenchTask[] {
   const folders = taskFolders(files, name);
-  if (folders.text.length > 0) {
-    throw new PetriError(
-      'bad-input',
-      `${name} holds text tasks. Trees, and the commands that serve them, take only code tasks. To compare two harnesses on these, run \`petri compare A B --tasks ${shellWord(name)}\`.`,
-    );
-  }
+  if (folders.text.length > 0) throw notCodeTasks(name, 'holds text tasks');
   return loadFolders(folders, name).code;
 }

@@ -5,8 +5,9 @@ import { TextTask } from '../../schema/text-task.ts';
 import { jsonLines, refusal, taskFolder, textTask, toFiles } from '../testing/task-files.ts';
 import { decodeRecords } from './decode.ts';
 import { benchFiles } from './import/draft.ts';
+import { tableTasks } from './table-tasks.ts';
 import { loadMixedTasks, loadTasks } from './tasks.ts';
-import { tableTasks, textDraft } from './text-tasks.ts';
+import { textDraft } from './text-tasks.ts';
 
 const read = (text, options, name = 't') => tableTasks(text, name, options).tasks;
 const rows = (...args) => read(...args).map(({ id, prompt, expected }) => [id, prompt, expected]);
@@ -89,6 +90,8 @@ describe('a table', () => {
     ['input,expected\na,x\na,y', {}, 'row 3 has the input of t row 2'],
     ['input,expected\na,"{""n"":1}"\nb,{n:2}', {}, 'row 3 expects "{n:2}", which is not valid JSON'],
     ['input,expected\na,x', { scorer: 'json' }, 't row 2 is not valid JSON'],
+    ["input,expected\na,{'n': 1}", {}, 'which is not valid JSON'],
+    ['input,expected\na,#DIV/0!', { scorer: 'number' }, 'row 2 has #DIV/0!, from a formula'],
     ['input,expected\na,{}', {}, 'row 2 expects "{}", which has no fields'],
     ['input,expected\na,*', { scorer: 'regex' }, 'row 2 expects "*", which is not a valid pattern'],
     ['input,expected\na,3 or 4', { scorer: 'number' }, 'row 2 expects "3 or 4", which is not one number'],
@@ -104,6 +107,7 @@ describe('a table', () => {
     ['{"input":{"0":"a"},"expected":{"0":"x"}}', {}, 'column by column'],
     ['{"name":"a","prompt":"p","tests":"t"}', {}, 'petri bench import t --out tasks'],
     [`input,expected\n${'é'.repeat(2 ** 19)},x`, {}, 'row 2 is over the limit of 1 MB'],
+    [jsonLines([{ input: 'é'.repeat(2 ** 19), expected: 'x' }]), {}, 'line 1 is over the limit of 1 MB'],
     [`input,expected\n${'a,x\n'.repeat(100_001)}`, {}, 'limit of 100,000 rows'],
   ])('names the cause of fault %#', async (text, options, cause) => {
     expect(await refusal(() => read(text, options))).toContain(cause);

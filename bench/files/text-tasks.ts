@@ -1,19 +1,16 @@
-// Makes text tasks from a table's rows and from task folders, and writes them as folders.
+// Makes text tasks from what people wrote, and reads and writes their folders.
 import { z } from 'zod';
 import { byteLength } from '../../schema/bytes.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { TaskId } from '../../schema/fields.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { parseJson, parseShape } from '../../schema/parse.ts';
 import { oneLine } from '../../schema/text.ts';
 import { ScorerName, type TextTask } from '../../schema/text-task.ts';
-import { plural, shellWord } from '../../schema/words.ts';
+import { plural } from '../../schema/words.ts';
 import { expectedAmount, expectedJson, expectedPattern } from './expected.ts';
-import { fieldsInAnyCase, folded, isRecord, optional, WrittenId, word } from './fields.ts';
+import { fieldsInAnyCase, isRecord, optional, refuse, WrittenId, word } from './fields.ts';
 import type { AnyDraft, Folder } from './folder.ts';
 import { amountText, type DecimalMark } from './numbers.ts';
-import { readRecords } from './records.ts';
-import { holdsJson, readTable, type Table } from './table.ts';
 
 export interface TextOptions {
   input?: string;
@@ -29,7 +26,7 @@ export interface TextTasks {
 }
 
 /** A task as it is written, before its scorer has read the expected value. */
-interface Written {
+export interface Written {
   /** Such as "data.csv row 3", for messages. */
   where: string;
   id: string;
@@ -44,8 +41,6 @@ export interface Placed {
   task: TextTask;
 }
 
-const refuse = (message: string): PetriError => new PetriError('bad-input', message);
-
 /** Without the space around it, but for the indent of a first line that has others after it. */
 function tidy(text: string): string {
   const lines = text.toWellFormed().replace(/\r\n?/g, '\n').trimEnd();
@@ -55,7 +50,7 @@ function tidy(text: string): string {
 }
 
 /** A cell's text. A number, a list or an object is written as JSON. */
-function textOf(cell: unknown, where: string): string {
+export function textOf(cell: unknown, where: string): string {
   if (typeof cell === 'string') {
     if (cell.includes('\0')) throw refuse(`${where} holds a NUL character, which is not text. Remove it.`);
     return tidy(cell);
@@ -72,14 +67,6 @@ function textOf(cell: unknown, where: string): string {
   });
 }
 
-function promptOf(cell: unknown, where: string): string {
-  const turns = Array.isArray(cell) ? cell.filter((turn) => isRecord(turn) && 'role' in turn && 'content' in turn) : [];
-  if (turns.length === 0) return textOf(cell, where);
-  const [{ role, content }] = turns;
-  if (turns.length === 1 && role === 'user' && typeof content === 'string') return textOf(content, where);
-  throw refuse(`${where} has a chat as its input, and a task is one turn of the user's. Give that turn's text.`);
-}
-
 function isJsonObject(text: string): boolean {
   try {
     return text.startsWith('{') && isRecord(JSON.parse(text));
@@ -88,31 +75,19 @@ function isJsonObject(text: string): boolean {
   }
 }
 
-/** One slip in a column of objects would otherwise turn every task's partial credit off, and say nothing. */
-function defaultScorer(written: readonly Written[]): ScorerName {
+/** One slip in a column of objects, or Python's quotes in all of them, would otherwise turn every task's partial credit off, and say nothing. */
+export function defaultScorer(written: readonly Written[]): ScorerName {
   const others = written.filter(({ expected }) => !isJsonObject(expected));
   if (others.length === 0) return 'json';
-  const slip = others.length <= written.length / 2 && others.find(({ expected }) => expected.startsWith('{'));
+  const looksLikeObject = ({ expected }: Written): boolean => /^\{[^:]*:/.test(expected);
+  const slip = written.filter(looksLikeObject).length >= written.length / 2 && others.find(looksLikeObject);
   if (!slip) return 'exact';
   throw refuse(
-    `${slip.where} expects "${oneLine(slip.expected, 60)}", which is not valid JSON as other rows' values are. Correct it, or pass --scorer exact.`,
+    `${slip.where} expects "${oneLine(slip.expected, 60)}", which is not valid JSON. Correct it, or pass --scorer exact.`,
   );
 }
 
-/** The decimal mark of a column of numbers. A spreadsheet that parts cells with semicolons may mean either by `1,234`. */
-function decimalMark(written: readonly Written[], delimiter: string | undefined): DecimalMark {
-  const marks = written.map(({ expected, where }) => expectedAmount(expected, where).mark);
-  const [hasPoint, hasComma] = [marks.includes('.'), marks.includes(',')];
-  if (hasPoint !== hasComma) return hasComma ? ',' : '.';
-  const open = written[marks.indexOf('either')];
-  if (!open || (!hasComma && delimiter !== ';')) return '.';
-  throw new PetriError(
-    'ambiguous',
-    `${open.where} expects "${oneLine(open.expected, 60)}", whose mark may part thousands or decimals. Write thousands with no mark, or add a 0 to the decimals.`,
-  );
-}
-
-function toTask(written: Written, scorer: ScorerName, rubric: string | undefined, mark?: DecimalMark): Placed {
+export function toTask(written: Written, scorer: ScorerName, rubric: string | undefined, mark?: DecimalMark): Placed {
   const { where, id, prompt, isList } = written;
   let { expected } = written;
   if (prompt === '') throw refuse(`${where} has no input. Fill it in, or remove the row.`);
@@ -165,65 +140,6 @@ export function distinct(placed: readonly Placed[]): TextTasks {
     tasks: [...byPrompt.values()].map(({ task }) => task),
     warnings: repeats.slice(0, 1).map((repeat) => `${repeat}${more}. A repeated task counts once.`),
   };
-}
-
-const has = ({ columns }: Pick<Table, 'columns'>, wanted: string): boolean =>
-  columns.some((name) => folded(name) === folded(wanted));
-
-/** Whether the columns are those of HumanEval, MBPP or MultiPL-E. */
-const holdsCode = (table: Pick<Table, 'columns'>): boolean =>
-  has(table, 'test_list') || (has(table, 'prompt') && (has(table, 'test') || has(table, 'tests')));
-
-/** Whether a file is a table of text tasks with the usual columns, and not a public benchmark's records. */
-export function holdsTextTasks(text: string, name: string): boolean {
-  if (!holdsJson(text, name)) return true;
-  const first = readRecords(text, name, 1)[0]?.value;
-  const table = { columns: Object.keys(isRecord(first) ? first : {}) };
-  return !holdsCode(table) && (has(table, 'input') || !(has(table, 'task_id') || has(table, 'name')));
-}
-
-function requireColumn(table: Table, name: string, column: string, option: string): void {
-  if (has(table, column)) return;
-  if (holdsCode(table) && column === 'input') {
-    throw refuse(
-      `${name} holds code tasks, which are tried as they are imported. Run \`petri bench import ${shellWord(name)} --out tasks\`, and use that folder.`,
-    );
-  }
-  const columns = oneLine(table.columns.map((known) => `"${oneLine(known, 40)}"`).join(', '), 300);
-  throw refuse(
-    `${name} has no column "${oneLine(column, 60)}". Its columns are ${columns}. Name one with ${option} COLUMN, or add a header row.`,
-  );
-}
-
-/** A task for each row of a table. With no `id` column, the tasks are numbered from 1. */
-export function tableTasks(text: string, name: string, options: TextOptions = {}): TextTasks {
-  const { input = 'input', expected = 'expected', rubric } = options;
-  if (folded(input) === folded(expected))
-    throw refuse(
-      `The column "${oneLine(input, 60)}" cannot be both the input and the expected value. Name two columns.`,
-    );
-  const table = readTable(text, name, [input, expected, 'id']);
-  const empty = refuse(`${name} holds no tasks. It needs a header, and a row for each task.`);
-  if (table.columns.length === 0) throw empty;
-  requireColumn(table, name, input, '--input');
-  if (rubric === undefined || options.expected !== undefined) requireColumn(table, name, expected, '--expected');
-
-  const hasIds = table.rows.some(({ cells: [, , id] }) => textOf(id, name) !== '');
-  const written: Written[] = [];
-  for (const { place, cells } of table.rows) {
-    const where = `${name} ${place}`;
-    const row = { prompt: promptOf(cells[0], where), expected: textOf(cells[1], where) };
-    if (row.prompt === '' && row.expected === '') continue;
-    const id = hasIds ? textOf(cells[2], where) : String(written.length + 1);
-    if (id === '') throw refuse(`${where} has no id, and other rows have one. Fill it in.`);
-    written.push({ where, id: parseShape(TaskId, id, `The id of ${where}`), ...row, isList: Array.isArray(cells[1]) });
-  }
-  if (written.length === 0) throw empty;
-
-  const scorer = options.scorer ?? (rubric === undefined ? defaultScorer(written) : 'judge');
-  const filled = written.filter((row) => row.expected !== '');
-  const mark = scorer === 'number' ? decimalMark(filled, table.delimiter) : undefined;
-  return distinct(written.map((row) => toTask(row, scorer, rubric, mark)));
 }
 
 const Manifest = fieldsInAnyCase(

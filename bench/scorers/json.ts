@@ -5,6 +5,8 @@ import { isRecord } from '../files/fields.ts';
 import type { Score } from '../trial.ts';
 import { comparable, FULL_BP, quoted } from './score.ts';
 
+const MAY_BE_JSON = /^(\[|\{\s*["}])/;
+
 /** The outermost JSON objects, or lists, in a text that may have fences and prose around them. */
 function valuesIn(text: string, [open, close]: string): object[] {
   const starts: number[] = [];
@@ -20,7 +22,7 @@ function valuesIn(text: string, [open, close]: string): object[] {
     else if (char === close && starts.length > 0) {
       const start = starts.pop() ?? 0;
       // Each level is parsed again with the one around it, so without a limit the time would grow with the square.
-      if (starts.length > LIMITS.jsonDepth) continue;
+      if (starts.length > LIMITS.jsonDepth || !MAY_BE_JSON.test(text.slice(start, at + 1))) continue;
       try {
         const value: object = JSON.parse(text.slice(start, at + 1));
         found.length = found.findLastIndex((before) => before.start < start) + 1;
@@ -48,6 +50,14 @@ function shown(value: unknown): string {
   return Array.isArray(value) ? `a list of ${value.length}` : 'an object';
 }
 
+/** For a value with no fields or items. Tables often save a number as text, so an expected "12" takes 12 too. */
+function isSameLeaf(expected: unknown, given: unknown): boolean {
+  if (Array.isArray(expected)) return Array.isArray(given) && given.length === 0;
+  if (isRecord(expected)) return isRecord(given);
+  if (typeof expected !== 'string') return expected === given;
+  return (typeof given === 'string' || typeof given === 'number') && comparable(expected) === comparable(String(given));
+}
+
 /** From 0 to 1. The fields of one level weigh alike, so a long list counts for no more than its neighbour. */
 function share(expected: unknown, given: unknown, path: string, misses: string[]): number {
   const mean = (shares: number[], count: number): number => shares.reduce((sum, one) => sum + one, 0) / count;
@@ -63,14 +73,7 @@ function share(expected: unknown, given: unknown, path: string, misses: string[]
     );
     return mean(shares, shares.length);
   }
-  if (
-    typeof expected === 'string' && typeof given === 'string'
-      ? comparable(expected) === comparable(given)
-      : expected === given
-  )
-    return 1;
-  if (Array.isArray(expected) ? Array.isArray(given) && given.length === 0 : isRecord(expected) && isRecord(given))
-    return 1;
+  if (isSameLeaf(expected, given)) return 1;
   misses.push(given === undefined ? `${path} is missing` : `${path} is ${shown(given)}, not ${shown(expected)}`);
   return 0;
 }

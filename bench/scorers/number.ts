@@ -58,7 +58,9 @@ function amountGiven(answer: string, question: string): Amount | undefined {
   const [lead = ''] = text.trim().split('\n', 1);
   const isAlone =
     /^[\s*$-]*\d[\d,.]*[%*]*$/.test(lead) && !/^\d\.$/.test(lead) && /\n.*\p{L}/u.test(text.slice(0, 1000));
-  const sentence = isAlone ? lead : text.split(/\n|(?<=[.!?])\s/).findLast((part) => amountsIn(part).length > 0);
+  const sentence = isAlone
+    ? lead
+    : text.split(/\n|(?<=[.!?])\s/).findLast((part) => /\p{N}/u.test(part) && amountsIn(part).length > 0);
   const found = resultIn(lastMarked(sentence ?? '', BOLD) ?? sentence ?? '');
   const amounts = found.length > 0 ? found : amountsIn(sentence ?? '');
   const asked = new Set(amounts.length > 1 ? amountsIn(question).map(({ value }) => value) : []);

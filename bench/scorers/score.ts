@@ -4,9 +4,17 @@ import type { Score } from '../trial.ts';
 
 export const FULL_BP = 10_000;
 
-/** Text without what no scorer counts: letter case, the space around it, and how its accents and line ends are encoded. */
+/** Text without what no scorer counts: letter case, the space around it, and how its accents, spaces and line ends are encoded. */
 export const comparable = (text: string): string =>
-  text.trim().replace(/\r\n?/g, '\n').toUpperCase().toLowerCase().replaceAll('ς', 'σ').normalize('NFC');
+  text
+    .replaceAll('\u200b', '')
+    .trim()
+    .replace(/\r\n?/g, '\n')
+    .replace(/\p{Zs}/gu, ' ')
+    .toUpperCase()
+    .toLowerCase()
+    .replaceAll('ς', 'σ')
+    .normalize('NFC');
 
 /** Someone else's text, short enough for a `why`. */
 export const quoted = (text: string): string => `"${oneLine(text.slice(0, 1000).toWellFormed(), 80)}"`;

@@ -13,7 +13,9 @@ it.each([
   ['exact', 'Paris', '  pARIS\n', 10000],
   ['exact', 'Café', 'CAFE\u0301', 10000],
   ['exact', 'Straße', 'STRASSE', 10000],
+  ['exact', 'New\u00a0York\u200b', 'New York', 10000],
   ['exact', 'Paris', 'Paris, France', 0],
+  ['json', '{"born": "1815", "zip": "0150"}', '{"born": 1815, "zip": 150}', 5000],
   ['contains', 'Paris', 'It is PARIS, I think.', 10000],
   ['contains', 'a.c', 'abc', 0],
   ['regex', '^\\d{4}$', '1999\n', 10000],
@@ -100,6 +102,9 @@ describe('number', () => {
     ['$1,200.00', '1200'],
     ['(1,200)', '-1200'],
     ['1.2E+03', '1200'],
+    ['1200-', '-1200'],
+    ['$1.2M', '1,200,000'],
+    ['300', '300K'],
     ['9 * 2 = 18\n#### 18', '18'],
   ])('finds %j in %j', async (expected, answer) => {
     expect(await score('number', expected, answer)).toEqual({ scoreBp: 10000 });

@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { exerciseFolder, jsonLines } from '../../bench/testing/task-files.ts';
 import { scratchCli } from '../../tests/kits/cli.ts';
 import { readBench } from '../files/folders.ts';
+import { readTasks } from '../files/task-folders.ts';
 
 const petri = scratchCli();
 const write = (...folders) =>
@@ -86,4 +87,34 @@ it('scores Python samples, warns of a null one, and says that chat replies are t
     ],
   });
   expect(stderr).toMatch(/null in place of 1 sample.*code fence.*chat replies/s);
+});
+
+it('writes a table as text tasks, which read back the same and pass a check', async () => {
+  petri.write({
+    'sheet.csv': '\ufeffQuiz\r\nQuestion;Answer\r\n"Half of\r\nseven?";3,5\r\nPAR1 minus 2?;-1\r\n',
+    'rubric.md': 'Be fair.\n',
+  });
+  const at = (path) => join(petri.dir, path);
+  for (const [out, flag, value, options] of [
+    ['numbers', '--scorer', 'Number', { scorer: 'number' }],
+    ['judged', '--rubric', 'rubric.md', { rubric: at('rubric.md') }],
+  ]) {
+    await petri.ok([
+      'bench',
+      'import',
+      'sheet.csv',
+      '--out',
+      out,
+      '--input',
+      'question',
+      '--expected',
+      'answer',
+      flag,
+      value,
+    ]);
+    const tasks = await readTasks(at('sheet.csv'), { input: 'question', expected: 'answer', ...options });
+    expect(tasks.map(({ prompt }) => prompt)).toEqual(['Half of\nseven?', 'PAR1 minus 2?']);
+    expect(await readTasks(at(out), {})).toEqual(tasks);
+  }
+  expect((await petri.ok(['bench', 'check', 'numbers'])).stdout).toContain('Checked 2 tasks: 0 problems.');
 });

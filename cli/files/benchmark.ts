@@ -3,8 +3,8 @@ import { basename, resolve } from 'node:path';
 import type { LeftOut, TaskDraft } from '../../bench/files/import/draft.ts';
 import { draftExercises, exercisePaths, isExerciseStray } from '../../bench/files/import/exercism.ts';
 import { draftRecords } from '../../bench/files/import/records.ts';
+import { holdsTextTasks } from '../../bench/files/table-tasks.ts';
 import { checkTaskCount } from '../../bench/files/tasks.ts';
-import { holdsTextTasks } from '../../bench/files/text-tasks.ts';
 import { listFiles, readFound, readTextFile } from './folders.ts';
 
 export interface Benchmark {
@@ -15,7 +15,8 @@ export interface Benchmark {
 
 /** Whether a path is a table of text tasks, as far as that shows with no column named. */
 export async function isTable(path: string): Promise<boolean> {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return false;
+  // A pipe can be read only once.
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
   return holdsTextTasks(await readTextFile(path), path);
 }
 
