@@ -7,9 +7,10 @@ import { packagePath } from '../../cli/files/package.ts';
 import { startMessagesApi } from '../../model/testing/messages-api.ts';
 import { scratchCli } from '../kits/cli.ts';
 import { blocksOf } from '../kits/docs.ts';
+import { FIRST_SEALED, numbers, taskFolders } from '../kits/sealed.ts';
 
 describe("the owner's guide", () => {
-  const { dir, shell, open, json } = scratchCli();
+  const { dir, shell, open, json, write } = scratchCli();
   const project = { cwd: join(dir, 'my-project'), env: {} };
   let api;
   afterAll(() => api?.stop());
@@ -40,6 +41,7 @@ export async function solve(task: TaskView, ctx: HarnessContext): Promise<Soluti
 
     const [first, ...rest] = blocksOf('docs/owner.md', ['sh', 'text']);
     await shell(first);
+    write(taskFolders('my-project/fresh', numbers(14, FIRST_SEALED)));
     let output = '';
     for (const block of rest) {
       output += (await shell(block, project)).stdout;
