@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { decodeRecords, decodeText } from '../../bench/files/decode.ts';
 import type { FoundFile } from '../../bench/files/folder.ts';
 import { isStray, staysInside } from '../../bench/files/paths.ts';
-import { type BenchTask, loadTasks, taskPaths } from '../../bench/files/tasks.ts';
+import { type BenchTask, loadTasks, notCodeTasks, taskPaths } from '../../bench/files/tasks.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { sortFiles } from '../../schema/ids.ts';
@@ -83,6 +83,7 @@ export function readFound(dir: string, paths: readonly string[]): Promise<FoundF
 }
 
 export async function readBench(dir: string): Promise<BenchTask[]> {
+  if ((await stat(dir).catch(failedAt(dir))).isFile()) throw notCodeTasks(dir, 'is a file, and not a folder of tasks');
   return loadTasks(await readFound(dir, taskPaths(await listFiles(dir))), dir);
 }
 
