@@ -1,4 +1,5 @@
 // Who can reach the servers that the CLI starts, and which tree a request means on them.
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createTree } from '../../client/owner.ts';
@@ -39,6 +40,16 @@ test('the worker behind a command answers only commands, whatever the environmen
   await expectStrangersRefused(server, undefined, FOREIGN_PAGES);
   for (const headers of [{}, { host: 'page.example' }]) expect((await sendAs(server, headers)).status).toBe(401);
   expect((await sendAs(server, { authorization: `Bearer ${server.token}` })).status).toBe(200);
+});
+
+test('git stages neither the ledger nor its token, even from a folder that Petri did not make', async () => {
+  petri.write({ 'by-hand/notes.txt': '' });
+  const cwd = join(petri.dir, 'by-hand');
+  await stoppedAfterwards(openStateFolder(cwd));
+  execFileSync('git', ['init', '-q'], { cwd });
+  const staged = execFileSync('git', ['add', '-An'], { cwd, encoding: 'utf8' });
+  expect(staged).toContain('notes.txt');
+  expect(staged).not.toMatch(/v3|server\.json/);
 });
 
 test('made public, `petri serve` answers a proxy, and no longer lets any key create a tree', async () => {

@@ -7,6 +7,7 @@ import { tryLock } from '../../model/lock.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { randomSeed } from '../../schema/keys.ts';
 import type { TreeListing } from '../../schema/views.ts';
+import { ignore } from '../files/gitignore.ts';
 import { folderSetting } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
 import { requireWritableFolder } from '../files/writable.ts';
@@ -134,6 +135,8 @@ async function runServer(folder: string, unlock: () => void, options: OpenOption
 
 async function runOrBorrow(folder: string, options: OpenOptions): Promise<LocalServer> {
   if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
+  // In a folder that was there before, git must still skip the ledger, with its host key, and the admin token.
+  else for (const name of ['/v3/', '/server.json']) ignore(folder, name);
   for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(50 + Math.random() * 50)) {
     const unlock = tryLock(join(folder, 'lock'));
     if (unlock) return runServer(folder, unlock, options);

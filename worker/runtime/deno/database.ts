@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { messageOf, PetriError } from '../../../schema/errors.ts';
@@ -10,7 +10,9 @@ import { messageOf, PetriError } from '../../../schema/errors.ts';
 export function openDatabase(folder: string): DatabaseSync {
   try {
     // Without PETRI_HOST_KEY, the database holds the host's secret key.
-    if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const ignored = join(folder, '.gitignore');
+    if (!existsSync(ignored)) writeFileSync(ignored, '/petri.sqlite*\n');
     const sqlite = new DatabaseSync(join(folder, 'petri.sqlite'));
     sqlite.exec(`pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = full;
       pragma fullfsync = on; pragma temp_store = memory; begin exclusive; commit`);
