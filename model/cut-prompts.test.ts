@@ -53,6 +53,23 @@ describe.each(await everyProtocol())('$protocol', ({ model, api, env, ask, liveM
     expect(await ask([cutTo(3800)], { call: after(call, first), live })).toMatchObject(CUTS);
   });
 
+  test('a server that forgets the prompt while it writes is found out, and an honest one is asked only once more', async () => {
+    const writing =
+      (context) =>
+      ({ tokens }) => ({ text: code(1200), usage: usage(Math.min(tokens, context), 1200) });
+    expect(await ask([writing(4096)], { call: asking(3200) })).toMatchObject(CUTS);
+    const live = liveModel();
+    for (const requests of [2, 1]) {
+      const answer = await ask([writing(8192)], { call: asking(3200), live });
+      expect([answer.stopReason, api.requests.length]).toEqual(['end_turn', requests]);
+    }
+  });
+
+  test('a server that gives every request one low count is not accused', async () => {
+    const call = after(asking(2200), { text: 'Hi' });
+    expect((await ask([counting(() => 100)], { call })).text).toBe('Hi');
+  });
+
   test('an honest count of exactly 4,096 is kept, and the second request is billed within the worst case', async () => {
     const call = asking(4000);
     api.reset(counting(({ tokens }) => 4096 + tokens - api.requests[0].tokens));

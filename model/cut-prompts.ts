@@ -2,21 +2,25 @@
 // A count that looks wrong is only a doubt. It is settled by a longer prompt, for which an honest server counts more.
 import type { ChatMessage, ModelCall } from '../schema/tape.ts';
 import { worstCase } from './cap.ts';
+import { writtenIn } from './finish.ts';
+import type { Counts, Received } from './protocol.ts';
 import { isRoundCount } from './too-long.ts';
 
-/** A lower count says more about the counting than about the prompt. */
-const SMALLEST_CONTEXT = 1024;
+const SMALLEST_CONTEXT = 500;
+
+/** Servers' own defaults are powers of two, from this one up. */
+const SMALLEST_DEFAULT = 2048;
 
 /** Prose takes four or five characters a token, and code about three. */
-const USUAL_CHARACTERS_A_TOKEN = 4.5;
-const MOST_CHARACTERS_A_TOKEN = 7;
+const CHARACTERS_A_TOKEN = { fewest: 2, usual: 4.5, most: 7 };
 
 /** A chat's template alone takes this many tokens. */
-const FEWEST_TOKENS = 20;
+const FEWEST_TOKENS = 10;
 
-/** Every tokenizer counts it as more than twice `LEAST_GROWTH`, and as no more than its length. */
-export const PADDING = `${Array.from({ length: 48 }, (_, i) => 10 + i).join(' ')}\n`;
-const LEAST_GROWTH = 16;
+/** Every tokenizer counts the padding as well over `LEAST_GROWTH`, and the nudge as well under it. */
+const PADDING = `${Array.from({ length: 48 }, (_, i) => 10 + i).join(' ')}\n`;
+const NUDGE = ' 1 2';
+const LEAST_GROWTH = 20;
 
 /** Indents and rules take few tokens however long they are, so a run of one mark counts once. */
 function sizeOf(messages: readonly ChatMessage[], system = ''): number {
@@ -28,14 +32,41 @@ function sizeOf(messages: readonly ChatMessage[], system = ''): number {
   return (system + texts.join('')).replace(/([^\p{L}\p{N}])\1+/gu, '$1').length;
 }
 
-/** The call with a longer prompt. The padding goes in the first turn, which servers drop first. */
-export function padded(call: ModelCall): ModelCall {
+function prefixed(turn: ChatMessage, text: string): ChatMessage {
+  if (turn.role === 'assistant' || !turn.toolResults) return { ...turn, content: text + turn.content };
+  const toolResults = turn.toolResults.map((result, i) =>
+    i > 0 ? result : { ...result, content: text + result.content },
+  );
+  return { ...turn, toolResults };
+}
+
+/**
+ * The call with a longer prompt. The padding goes in the first turn, which servers drop first. The last turn gets a
+ * nudge, which tells a server that has dropped the first from one that gives every request the same count.
+ */
+function padded(call: ModelCall, padding: string): ModelCall {
   const { messages } = call;
+  const last = messages.findLastIndex(({ role }) => role === 'user');
   // A signature covers all that came before it, and then only the last turn can change.
   const signed = messages.some((turn) => turn.role === 'assistant' && /"signature":"[^"]/.test(turn.payload ?? ''));
-  const at = signed ? messages.findLastIndex(({ role }) => role === 'user') : 0;
-  const longer = messages.map((turn, i) => (i === at ? { ...turn, content: PADDING + turn.content } : turn));
+  const longer = messages.map((turn, i) => {
+    if (i === (signed ? last : 0)) return prefixed(turn, padding);
+    return i === last ? prefixed(turn, NUDGE) : turn;
+  });
   return { ...call, messages: longer, maxTokens: 16 };
+}
+
+const powerOfTwoIn = (tokens: number): number => 2 ** Math.floor(Math.log2(tokens));
+
+/** A reason to ask again. */
+export interface Doubt {
+  longer: ModelCall;
+  /** The most that `longer` can use, with its few tokens of output weighed as input. */
+  mostTokens: number;
+  /** Whether `longer` holds the reply too, to show that the two fit together. */
+  ofReply: boolean;
+  /** Whether the prompt's own count looks wrong. */
+  ofPrompt: boolean;
 }
 
 /** What one server's counts have shown so far. */
@@ -44,36 +75,56 @@ export class CutPrompts {
   readonly #counts = new WeakMap<ChatMessage, number>();
   #highest = { counted: 0, size: 0 };
   /** The most characters a token in any prompt that was read whole. */
-  #thinnest = USUAL_CHARACTERS_A_TOKEN;
+  #thinnest = CHARACTERS_A_TOKEN.usual;
+  /** The most tokens that a prompt and its reply have been shown to fit in. */
+  #held = 0;
 
-  /** Whether a count could be that of a prompt that was cut. */
-  doubts(call: ModelCall, counted: number): boolean {
-    const { messages, system } = call;
+  doubt(call: ModelCall, received: Received): Doubt | undefined {
+    const { input, output } = received.counts;
+    // A count of nothing, or of more tokens than the request has bytes, is no count of this request.
+    if (input === 0 || input > worstCase(call).inputTokens) return undefined;
+    const ofPrompt = this.#looksCut(call, input);
+    // A server may also forget the start of a prompt while it writes. The reply itself is then the padding.
+    const written = writtenIn(received);
+    const passed = powerOfTwoIn(input + output - 1);
+    const ofReply =
+      passed >= SMALLEST_DEFAULT && passed > Math.max(this.#held, this.#highest.counted) && written.length >= output;
+    if (!ofPrompt && !ofReply) return undefined;
+    const longer = padded(call, (ofReply ? written : '') + PADDING);
+    return { longer, mostTokens: input + (ofReply ? output : 0) + 2 * PADDING.length, ofReply, ofPrompt };
+  }
+
+  #looksCut({ messages, system }: ModelCall, counted: number): boolean {
     const [previous, last] = [messages.at(-3), messages.at(-1)];
     const before = (previous && this.#counts.get(previous)) ?? 0;
     if (last) this.#counts.set(last, counted);
-    // A count of nothing, or of more tokens than the request has bytes, is no count of this request.
-    if (counted === 0 || counted > worstCase(call).inputTokens) return false;
-
     const size = sizeOf(messages, system);
     const highest = this.#highest;
     if (counted > highest.counted) this.#highest = { counted, size };
-    const stuck = counted === highest.counted && Math.abs(size - highest.size) > PADDING.length;
-    const fewest = (turns: number): number => sizeOf(messages.slice(-turns)) / MOST_CHARACTERS_A_TOKEN;
-    // A server that drops whole turns may count far less than its context.
-    const believable =
-      counted >= SMALLEST_CONTEXT || (messages.length > 1 && counted > Math.max(FEWEST_TOKENS, fewest(1)));
-    const thin = believable && size / this.#thinnest > Math.max(counted, SMALLEST_CONTEXT);
-    const shrunk = before >= SMALLEST_CONTEXT && counted < before + fewest(2);
-    return isRoundCount(counted) || (stuck && counted >= SMALLEST_CONTEXT) || thin || shrunk;
+    if (size < SMALLEST_CONTEXT * CHARACTERS_A_TOKEN.fewest && !isRoundCount(counted)) return false;
+
+    const fewest = (turns: number): number => sizeOf(messages.slice(-turns)) / CHARACTERS_A_TOKEN.most;
+    const high = counted >= 2 * SMALLEST_CONTEXT + LEAST_GROWTH;
+    const stuck = high && counted === highest.counted && Math.abs(size - highest.size) > PADDING.length;
+    // A server that drops whole turns may count far less than its context, but not less than the last turn.
+    const believable = high || (messages.length > 1 && counted > Math.max(FEWEST_TOKENS, fewest(1)));
+    const thin = believable && counted < size / this.#thinnest;
+    const shrunk = before >= SMALLEST_CONTEXT && (high || counted < before) && counted < before + fewest(2);
+    return isRoundCount(counted) || stuck || thin || shrunk;
   }
 
-  /** Says how the counts show a cut, if they do. `recounted` is the count for the padded call. */
-  evidence({ messages, system }: ModelCall, counted: number, recounted: number): string | undefined {
+  /** Says how the counts show a cut, if they do. `recounted` is the count for the longer call. */
+  evidence(call: ModelCall, { ofReply }: Doubt, { input, output }: Counts, recounted: number): string | undefined {
     const count = (tokens: number): string => tokens.toLocaleString('en-US');
-    if (recounted < counted + LEAST_GROWTH)
-      return `it counted ${count(counted)} input tokens for a request, and ${count(recounted)} when that was made longer`;
-    this.#thinnest = Math.max(this.#thinnest, (1.05 * sizeOf(messages, system)) / counted);
+    const sameForAll = recounted === input && input <= 2 * SMALLEST_CONTEXT && !isRoundCount(input);
+    if (recounted < input + LEAST_GROWTH && !sameForAll)
+      return `it counted ${count(input)} input tokens for a request, and ${count(recounted)} when that was made longer`;
+    if (ofReply) {
+      if (isRoundCount(recounted) && recounted < input + output)
+        return `it reads ${count(recounted)} tokens, and a prompt and its reply came to ${count(input + output)}`;
+      this.#held = Math.max(this.#held, input + output);
+    }
+    if (!sameForAll) this.#thinnest = Math.max(this.#thinnest, (1.05 * sizeOf(call.messages, call.system)) / input);
     return undefined;
   }
 }

@@ -56,7 +56,8 @@ export function finishOf(received: Received, asked: Asked): Finished | Flaw {
   const { text, calls, stopReason: word, counts, dropped } = received;
   const unfinished = (reason: string): Flaw => ({ unusable: 'unfinished', reason });
   if (!word) return unfinished('it has no finish reason');
-  const finish = finishNamed(word);
+  // Ollama's Responses API calls a reply completed when it has run out of tokens.
+  const finish = word === 'completed' && counts.output === asked.allowance ? 'max_tokens' : finishNamed(word);
   if (!finish) return unfinished(`it ended with "${word}", which is no known finish reason`);
   if (dropped) return { unusable: 'thinking-dropped', reason: dropped };
 

@@ -7,8 +7,8 @@ import type { ModelCall } from '../schema/tape.ts';
 import { oneLine } from '../schema/text.ts';
 import { type Answer, answerOf, billedFor, filteredAnswer } from './answer.ts';
 import { MESSAGES } from './anthropic/request.ts';
-import { worstCase } from './cap.ts';
-import { CutPrompts, PADDING, padded } from './cut-prompts.ts';
+import { tokensOf, worstCase } from './cap.ts';
+import { CutPrompts } from './cut-prompts.ts';
 import {
   type Endpoint,
   type Environment,
@@ -119,11 +119,9 @@ class Sender {
     if (facts) return this.#refused(call, first, facts, paid);
     if (lost) throw this.#failed({ ...lost, billed: paid });
 
-    let billed = billedFor(call, received);
-    if (!this.#endpoint.official && this.#cutPrompts.doubts(call, received.counts.input) && received.stopReason)
-      billed = await this.#requireUncut(call, billed);
     const finished = finishOf(received, { ...call, allowance, first });
-    if ('unusable' in finished) throw this.#failed({ ...finished, billed: received.stopReason ? billed : paid });
+    if ('unusable' in finished) throw this.#failed({ ...finished, billed: paid });
+    const billed = await this.#requireUncut(call, received);
     const answer = answerOf(this.#model, call, finished, this.#endpoint.key);
     if (!answer) throw this.#failed({ unusable: 'reply-too-long', reason: 'The reply is too long for a tape', billed });
     return { answer, billed };
@@ -184,23 +182,25 @@ class Sender {
     throw this.#failed({ ...facts, unusable: 'overflow', reason: withLimit(limit, facts.reason) });
   }
 
-  /** Settles a doubt about a count with a second request, and gives what the two cost. */
-  async #requireUncut(call: ModelCall, paid: Billed): Promise<Billed> {
-    const counted = paid.inputTokens;
-    const longer = padded(call);
+  /** Settles any doubt about a reply's counts with a second request, and gives what the two cost. */
+  async #requireUncut(call: ModelCall, reply: Received): Promise<Billed> {
+    const paid = billedFor(call, reply);
+    const doubt = !this.#endpoint.official && this.#cutPrompts.doubt(call, reply);
+    if (!doubt) return paid;
     // The cap has set aside the call's worst case and no more. Output costs at least as much as input.
-    const spare = worstCase(call).inputTokens - counted + call.maxTokens - paid.outputTokens;
-    if (spare < counted + 2 * PADDING.length) {
-      const reason = `it counted ${counted} input tokens, which looks like its limit`;
-      throw this.#failed({ unusable: 'prompt-cut', reason, billed: paid });
+    const spare = tokensOf(worstCase(call)) - tokensOf(paid);
+    if (spare < doubt.mostTokens) {
+      const reason = `it counted ${paid.inputTokens} input tokens, which looks like its limit`;
+      if (doubt.ofPrompt) throw this.#failed({ unusable: 'prompt-cut', reason, billed: paid });
+      return paid;
     }
-    const { received, facts, lost, billed: more } = await this.#untilTaken(longer);
+    const { received, facts, lost, billed: more } = await this.#untilTaken(doubt.longer);
     const billed = sumOf(paid, more);
     // A server that refuses what does not fit cuts nothing.
     if (facts && faultIn(facts) === 'too-long') return billed;
     const failure = facts ?? lost;
     if (failure) throw this.#failed({ ...failure, billed });
-    const reason = this.#cutPrompts.evidence(call, counted, received.counts.input);
+    const reason = this.#cutPrompts.evidence(call, doubt, reply.counts, received.counts.input);
     if (reason) throw this.#failed({ unusable: 'prompt-cut', reason, billed });
     return billed;
   }

@@ -42,6 +42,10 @@ test('a maxTokens under the least that the API takes is raised', async () => {
   expect((await ask(['Yes'], { call: { ...CALL, maxTokens: 1 } })).text).toBe('Yes');
 });
 
+test('a reply that is called completed at its last allowed token ran out of tokens', async () => {
+  expect((await ask(['It is the'], { call: { ...CALL, maxTokens: 20 } })).stopReason).toBe('max_tokens');
+});
+
 test('finished reasoning goes back in its place, with the phase of the text', async () => {
   const call = after(WITH_TOOLS, await ask([THOUGHT], { call: WITH_TOOLS }));
   expect([(await ask(['Done.'], { call })).text, api.refused]).toEqual(['Done.', []]);

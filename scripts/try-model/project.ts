@@ -7,20 +7,24 @@ const TASKS = [
   ['last', 'the last item of the array x', [1, 2, 3], 3],
 ] as const;
 
-export const TASK_FILES: SourceFile[] = TASKS.flatMap(([id, gives, input, output]) =>
-  Object.entries({
-    'task.json': JSON.stringify({
-      id,
-      title: id,
-      format: 'script',
-      exports: [id],
-      signatures: [`${id}(x)`],
-      feedback: 2,
-    }),
-    'PROMPT.md': `Write ${id}(x), which returns ${gives}.\n`,
-    'test.js': `require('node:assert').strictEqual(${id}(${JSON.stringify(input)}), ${output});\n`,
-  }).map(([name, contents]) => ({ path: `tasks/${id}/${name}`, contents })),
-);
+/** About 2,000 tokens. */
+export const LONG_PREFACE: string = Array.from({ length: 200 }, (_, n) => `Rule ${n} is not in force.\n`).join('');
+
+export const taskFiles = (preface: string): SourceFile[] =>
+  TASKS.flatMap(([id, gives, input, output]) =>
+    Object.entries({
+      'task.json': JSON.stringify({
+        id,
+        title: id,
+        format: 'script',
+        exports: [id],
+        signatures: [`${id}(x)`],
+        feedback: 2,
+      }),
+      'PROMPT.md': `${preface}Write ${id}(x), which returns ${gives}.\n`,
+      'test.js': `require('node:assert').strictEqual(${id}(${JSON.stringify(input)}), ${output});\n`,
+    }).map(([name, contents]) => ({ path: `tasks/${id}/${name}`, contents })),
+  );
 
 /** A tiny model calls a tool only after it has seen one called. `result` is the code that answers its call. */
 const harness = (result: string): string => `import type { Solve, ToolResult, Turn } from './contract.js';

@@ -5,7 +5,7 @@ import { invalid } from '../../model/testing/stand-in.ts';
 import { addTask } from '../kits/host.ts';
 import { liveDesk, MODEL, program, solves, wanted } from '../kits/live.ts';
 
-const { api: messagesApi, chatApi, cli, bareTree } = await liveDesk();
+const { api: messagesApi, chatApi, cli, client, bareTree } = await liveDesk();
 const responsesApi = await startResponsesApi();
 afterAll(() => responsesApi.stop());
 
@@ -81,7 +81,8 @@ describe.each(PROTOCOLS)('$name', ({ api, model, usage, env }) => {
       const cached = { ...usage(100, 9), cache_read_input_tokens: 50, prompt_cache_hit_tokens: 50 };
       const answer = ({ prompt }) => (wanted(prompt) === 1 ? filtered : { text: program(0), usage: cached });
       expect((await scoreWith(tree, answer)).scoreBp).toBe(5000);
-      expect((await cli.ok(['trace', 'root', 'add-1', ...tree.args])).stdout).toContain('Filtered for violence.');
+      const [{ trace }] = (await tree.show('root')).failures;
+      expect(JSON.stringify(await client.trace(trace))).toContain('Filtered for violence.');
     },
   );
 });
