@@ -1,16 +1,17 @@
 // One request over HTTP, and the reading of what comes back.
+// It uses `node:http`, because `fetch` takes several times the processor time for each call.
+import * as http from 'node:http';
+import * as https from 'node:https';
 import { createParser } from 'eventsource-parser';
 import { jsonIn } from './history.ts';
 import type { ReplyReader } from './protocol.ts';
-import { holdsError, ServerError } from './server-error.ts';
+import { type Head, holdsError, ServerError } from './server-error.ts';
 
-/** Just under the five minutes after which Node's own fetch gives up on a silent server. */
+/** A model may think for minutes before its first word. */
 export const SILENCE_MS = 290_000;
 
 /** A stream is read past its last event for this long, since a connection that is left early cannot be used again. */
 const CLOSING_MS = 200;
-
-export class Silence extends Error {}
 
 /** Takes an answer's text as it arrives. Both methods throw on an error that the answer holds. */
 export interface Intake {
@@ -20,7 +21,7 @@ export interface Intake {
   readonly ended: boolean;
 }
 
-function streamInto(reader: ReplyReader, headers: Headers): Intake {
+function streamInto(reader: ReplyReader, headers: Head['headers']): Intake {
   let ended = false;
   const parser = createParser({
     onEvent({ event, data }) {
@@ -44,7 +45,7 @@ function streamInto(reader: ReplyReader, headers: Headers): Intake {
 }
 
 /** Some servers and proxies ignore `stream`, and some of those report an error with status 200. */
-function wholeInto(reader: ReplyReader, { ok, status, headers }: Response): Intake {
+function wholeInto(reader: ReplyReader, { status, headers }: Head): Intake {
   let whole = '';
   return {
     feed(text) {
@@ -53,7 +54,7 @@ function wholeInto(reader: ReplyReader, { ok, status, headers }: Response): Inta
     close() {
       const body = jsonIn(whole);
       const noReply = new ServerError(body, whole || 'an empty body', { status, headers });
-      if (!ok || holdsError(body)) throw noReply;
+      if (status !== 200 || holdsError(body)) throw noReply;
       try {
         reader.readWhole(body);
       } catch (error) {
@@ -64,10 +65,11 @@ function wholeInto(reader: ReplyReader, { ok, status, headers }: Response): Inta
   };
 }
 
-const isStream = ({ ok, headers }: Response): boolean => ok && /event-stream/i.test(headers.get('content-type') ?? '');
+const isStream = ({ status, headers }: Head): boolean =>
+  status === 200 && /event-stream/i.test(String(headers['content-type']));
 
-export const intakeOf = (response: Response, reader: ReplyReader): Intake =>
-  isStream(response) ? streamInto(reader, response.headers) : wholeInto(reader, response);
+export const intakeOf = (head: Head, reader: ReplyReader): Intake =>
+  isStream(head) ? streamInto(reader, head.headers) : wholeInto(reader, head);
 
 export interface Exchanged {
   /** What was thrown, if the answer could not be read to its end. */
@@ -84,46 +86,55 @@ interface Posted {
   body: object;
 }
 
+/** It follows no redirect, which would carry the key and the prompt to a server that nobody chose. */
+function post({ url, headers, body }: Posted): http.ClientRequest {
+  const text = JSON.stringify(body);
+  const own = { 'user-agent': 'petri', 'content-type': 'application/json', 'accept-encoding': 'identity' };
+  const { request } = url.startsWith('https:') ? https : http;
+  return request(url, {
+    method: 'POST',
+    headers: { ...own, ...headers, 'content-length': Buffer.byteLength(text) },
+  }).end(text);
+}
+
 /** Gives up when no byte comes for `silenceMs`. Pings and comments count as bytes. */
-export async function exchange(
-  { url, headers, body }: Posted,
-  reader: ReplyReader,
-  silenceMs: number,
-): Promise<Exchanged> {
-  const waiting = new AbortController();
+export async function exchange(posted: Posted, reader: ReplyReader, silenceMs: number): Promise<Exchanged> {
+  const request = post(posted);
+  const failed = Promise.withResolvers<never>();
+  request.on('error', failed.reject);
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let silent = false;
   function allow(ms: number): void {
     clearTimeout(timer);
-    timer = setTimeout(() => waiting.abort(new Silence(`it was silent for ${ms / 1000} s`)), ms);
+    timer = setTimeout(() => {
+      silent = true;
+      failed.reject(new Error(`it was silent for ${ms / 1000} s`));
+    }, ms);
   }
 
-  let response: Response | undefined;
+  let head: Head | undefined;
   let intake: Intake | undefined;
-  try {
+  async function read(): Promise<Exchanged> {
+    const response = await new Promise<http.IncomingMessage>((resolve) => request.on('response', resolve));
     allow(silenceMs);
-    response = await fetch(url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...headers },
-      body: JSON.stringify(body),
-      // A redirect would carry the key and the prompt to a server that nobody chose.
-      redirect: 'manual',
-      signal: waiting.signal,
-    });
-    allow(silenceMs);
-    intake = intakeOf(response, reader);
-    const decoder = new TextDecoder();
-    for await (const bytes of response.body ?? []) {
+    head = { status: response.statusCode ?? 0, headers: response.headers };
+    intake = intakeOf(head, reader);
+    for await (const text of response.setEncoding('utf8')) {
       if (intake.ended) continue;
-      intake.feed(decoder.decode(bytes, { stream: true }));
+      intake.feed(text);
       allow(intake.ended ? CLOSING_MS : silenceMs);
     }
     intake.close();
-    return { began: true, closed: intake.ended || !isStream(response) };
+    return { began: true, closed: intake.ended || !isStream(head) };
+  }
+
+  try {
+    allow(silenceMs);
+    return await Promise.race([read(), failed.promise]);
   } catch (error) {
+    request.destroy();
     if (intake?.ended) return { began: true, closed: true };
-    const began = response
-      ? isStream(response) || (response.ok && !(error instanceof ServerError))
-      : error instanceof Silence;
+    const began = head ? isStream(head) || (head.status === 200 && !(error instanceof ServerError)) : silent;
     return { error, began, closed: false };
   } finally {
     clearTimeout(timer);

@@ -3,6 +3,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { connect } from './send.ts';
 import { after, CALL, everyProtocol, KEY, TOOLS, user } from './testing/asking.ts';
+import { startChatApi } from './testing/chat-api.ts';
 import { invalid } from './testing/stand-in.ts';
 
 const protocols = await everyProtocol();
@@ -77,6 +78,14 @@ describe.each(protocols)('$protocol', ({ protocol, model, api, env, prefix, live
     api.reset(() => ({ text: 'Hi', usage: counted[protocol] }));
     const counts = { inputTokens: 100, outputTokens: 20, cacheRead: 60, cacheWritten: 30 };
     expect(await connect(env)(model, CALL)).toMatchObject({ answer: counts, billed: counts });
+  });
+
+  test('a server that is not there is named, and bills nothing', async () => {
+    const gone = await startChatApi();
+    await gone.stop();
+    const error = await connect({ [`${prefix}_BASE_URL`]: gone.url })(model, CALL).catch((thrown) => thrown);
+    expect([error.exitCode, error.failure.billed]).toEqual([6, undefined]);
+    expect(error.message).toMatch(/^No reply from 127.*ECONNREFUSED/);
   });
 
   test('a redirect is not followed', async () => {

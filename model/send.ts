@@ -60,7 +60,8 @@ interface Outcome {
 function causeOf(error: unknown): Outcome['lost'] {
   if (error instanceof z.ZodError || error instanceof SyntaxError)
     return { status: 200, meaning: 200, reason: 'a malformed stream' };
-  if (error instanceof Error && error.cause instanceof Error && error.cause.message) return causeOf(error.cause);
+  // A name with several addresses fails once for each.
+  if (error instanceof AggregateError) return causeOf(error.errors[0]);
   return { reason: messageOf(error) };
 }
 

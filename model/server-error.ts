@@ -1,13 +1,19 @@
 // Reads an error's body. Each server has a shape of its own.
 import { z } from 'zod';
 
+/** What comes before an answer's body. */
+export interface Head {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+}
+
 /** An error that a server sent, with a status of its own or inside a 200. Its message is the whole of its text. */
 export class ServerError extends Error {
   readonly status: number;
   readonly body: unknown;
-  readonly headers: Headers | undefined;
+  readonly headers: Head['headers'];
 
-  constructor(body: unknown, text: string, { status = 200, headers }: { status?: number; headers?: Headers } = {}) {
+  constructor(body: unknown, text: string, { status = 200, headers = {} }: Partial<Head> = {}) {
     super(text);
     this.status = status;
     this.body = body;
@@ -68,12 +74,12 @@ function innermost(body: unknown): unknown {
 
 export const holdsError = (body: unknown): boolean => innermost(body) !== body;
 
-function retryAfterMs(headers: Headers | undefined, error: unknown): number | undefined {
-  const after = headers?.get('retry-after') ?? '';
+function retryAfterMs(headers: Head['headers'], error: unknown): number | undefined {
+  const after = String(headers['retry-after']);
   const inBody = Waits.safeParse(error).data?.details.find(({ retryDelay }) => retryDelay)?.retryDelay;
   const readings = [
     Number.parseFloat(inBody ?? '') * 1000,
-    Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
+    Number.parseFloat(String(headers['retry-after-ms'])),
     Number.parseFloat(after) * 1000,
     Date.parse(after) - Date.now(),
   ];
