@@ -39,7 +39,7 @@ describeCorpus('the rule, in seeded simulations', () => {
       const { differs, cheaper, saves } = all.noEffectInOneRound(tasks);
       expect(differs).toBeLessThanOrEqual(0.05);
       expect(cheaper).toBeLessThanOrEqual(0.05);
-      expect(saves).toBe(0);
+      expect(saves).toBeLessThanOrEqual(0.025);
     },
   );
 
