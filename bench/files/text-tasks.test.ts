@@ -161,9 +161,9 @@ describe('a text task folder', () => {
       ...files,
     });
 
-  it('reads back as the task that it was written from, which canonical JSON can hold', () => {
+  it('reads back as the task that it was written from, which canonical JSON can hold', async () => {
     const text = fc.string({ unit: fc.constantFrom(...'a1 \n\r\t\ufeff\ud800é"') }).map((start) => `${start}x${start}`);
-    fc.assert(
+    await fc.assert(
       fc.property(text, text, fc.option(text, { nil: undefined }), (input, expected, rubric) => {
         const tasks = read(jsonLines([{ id: 'a/b', input, expected }]), { rubric });
         expect(JSON.parse(canonical(TextTask.parse(tasks[0])))).toEqual(tasks[0]);

@@ -7,7 +7,7 @@ import { askJudge, judgeCall } from './judge.ts';
 
 const TASK = textTask({ scorer: 'judge' });
 const turnOf = (call) => call.messages[0].content;
-const labelOf = (call) => /(GRADE-\w+): N$/.exec(turnOf(call))[1];
+const labelOf = (call) => /"(GRADE-\w+):".*$/.exec(turnOf(call))[1];
 
 /** `say` is given the label that the request asks a grade to have. */
 const judgeWho = (say) => ({ model: 'judge-1', ...keptReplies((slot) => say(labelOf(slot.call), slot)) });

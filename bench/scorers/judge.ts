@@ -40,7 +40,7 @@ function pose({ prompt, expected, rubric }: TextTask, answer: string): { call: M
   const code = codeFor(parts.join('\n'));
   const content = [
     ...parts.flatMap(([tag, text]) => (text === undefined ? [] : `<${tag}-${code}>\n${text}\n</${tag}-${code}>`)),
-    `Grade the answer between the answer-${code} tags. Give your reason in one or two sentences. Then end with this line, with a number from 0 to ${TOP_GRADE} in place of N:\nGRADE-${code}: N`,
+    `Grade the answer between the answer-${code} tags. Give your reason in one or two sentences. Then, on the last line, write "GRADE-${code}:" followed by one number from 0 to ${TOP_GRADE}.`,
   ].join('\n\n');
   const system =
     rubric === undefined
