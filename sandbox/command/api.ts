@@ -104,7 +104,7 @@ export interface Finished {
   stderr: string;
   /** Empty unless it was asked for. */
   change: Change;
-  /** The first 64 KB of each of `readFiles` that is a plain file. */
+  /** The first megabyte of each of `readFiles` that is a plain file. */
   files: Record<string, string>;
 }
 

@@ -183,7 +183,7 @@ export function readSmallFile(root: string, path: string): string | undefined {
   if (!place || !stats?.isFile()) return undefined;
   allow(place, stats, 0o400);
   const file = openSync(place, 'r');
-  const buffer = Buffer.alloc(64 * 1024);
+  const buffer = Buffer.alloc(Math.min(Number(stats.size), MB));
   const length = readSync(file, buffer);
   closeSync(file);
   return buffer.toString('utf8', 0, length);

@@ -7,16 +7,16 @@ import {
   linkSync,
   lstatSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   readFileSync,
   readlinkSync,
   renameSync,
   rmSync,
+  writeFileSync,
 } from 'node:fs';
-import { readlink, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
+import { tryLock } from '../../model/lock.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { PetriError } from '../../schema/errors.ts';
 import {
@@ -47,31 +47,7 @@ export function checkSetup(setup: string, done: Finished): void {
   throw new SetupError(`The setup command \`${setup}\` ${how}.\n${lastOutput(done)}`.trim());
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
 const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
-
-/** Waits while another process builds the same layer. Two that both get through only do the work twice. */
-async function lock(path: string, signal: AbortSignal | undefined): Promise<void> {
-  for (;;) {
-    try {
-      return await symlink(String(process.pid), path);
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
-    }
-    const holder = Number(await readlink(path).catch(() => undefined));
-    const age = Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    if (isRunning(holder) && age < 2 * SETUP_SECONDS * 1000) await setTimeout(100);
-    else rmSync(path, { force: true });
-    signal?.throwIfAborted();
-  }
-}
 
 export class LayerCache {
   readonly #folder: string;
@@ -85,16 +61,7 @@ export class LayerCache {
     return join(this.#folder, 'layers', id);
   }
 
-  /** A new folder that only this user can enter. What a killed process left in such folders is removed first. */
-  scratch(): string {
-    const parent = join(this.#folder, 'scratch');
-    for (const name of ['scratch', 'layers', 'shared'])
-      mkdirSync(join(this.#folder, name), { recursive: true, mode: 0o700 });
-    for (const name of readdirSync(parent)) if (!isRunning(Number.parseInt(name, 10))) remove(join(parent, name));
-    return mkdtempSync(join(parent, `${process.pid}-`));
-  }
-
-  /** Calls `build` with an empty folder, unless the layer is there or somebody is building it. */
+  /** Calls `build` with an empty folder, unless the layer is there. While another builds it, this waits. */
   async ensure(id: string, build: (folder: string) => Promise<void>, signal?: AbortSignal): Promise<void> {
     if (existsSync(this.pathOf(id))) return;
     const building = this.#building.get(id) ?? this.#build(id, build, signal);
@@ -102,22 +69,42 @@ export class LayerCache {
     await building.finally(() => this.#building.delete(id));
   }
 
+  #lock(id: string): (() => void) | undefined {
+    return tryLock(join(this.#folder, 'locks', id));
+  }
+
+  /** Removes what killed processes left half built. */
+  #sweep(): void {
+    for (const id of readdirSync(join(this.#folder, 'building'))) {
+      const release = this.#lock(id);
+      if (release) remove(join(this.#folder, 'building', id));
+      release?.();
+    }
+  }
+
   async #build(id: string, build: (folder: string) => Promise<void>, signal: AbortSignal | undefined): Promise<void> {
-    const path = this.pathOf(id);
-    const folder = this.scratch();
+    for (const name of ['building', 'layers', 'locks', 'shared'])
+      mkdirSync(join(this.#folder, name), { recursive: true, mode: 0o700 });
+    // The cache often lies in the user's repository.
+    writeFileSync(join(this.#folder, '.gitignore'), '*\n');
+    this.#sweep();
+    let release = this.#lock(id);
+    for (; !release; release = this.#lock(id)) {
+      await setTimeout(100);
+      signal?.throwIfAborted();
+    }
+    const folder = join(this.#folder, 'building', id);
     try {
-      await lock(`${path}.lock`, signal);
-      try {
-        if (existsSync(path)) return;
-        await build(folder);
-        // File times move in ticks of up to 10 ms, and `changeBetween` needs a command's to differ from the layer's.
-        await setTimeout(11);
-        if (!existsSync(path)) renameSync(folder, path);
-      } finally {
-        rmSync(`${path}.lock`, { force: true });
-      }
+      if (existsSync(this.pathOf(id))) return;
+      remove(folder);
+      mkdirSync(folder);
+      await build(folder);
+      // File times move in ticks of up to 10 ms, and `changeBetween` needs a command's to differ from the layer's.
+      await setTimeout(11);
+      renameSync(folder, this.pathOf(id));
     } finally {
       remove(folder);
+      release();
     }
   }
 

@@ -1,0 +1,49 @@
+// Reads command tasks from their folders. Their files are whole repositories, so they are taken byte for byte.
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { isRecord, WrittenId, withFieldNames } from '../../bench/files/fields.ts';
+import { folderFiles } from '../../sandbox/command/files.ts';
+import { CommandManifest, type CommandTask, type Entry, type Files, filesOf } from '../../schema/command-task.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { contentId } from '../../schema/ids.ts';
+import { parseJson, parseShape } from '../../schema/parse.ts';
+import { readTextFile } from './folders.ts';
+
+/** As people write it: with a title as other tasks have, a number for an id, or null for what is not set. */
+const WrittenManifest = CommandManifest.extend({ id: WrittenId, title: z.string().optional() });
+
+async function readManifest(path: string): Promise<z.infer<typeof CommandManifest>> {
+  const written = withFieldNames(parseJson(await readTextFile(path), path), Object.keys(WrittenManifest.shape));
+  const given = Object.entries(isRecord(written) ? written : {}).filter(([, value]) => value !== null && value !== '');
+  const { title: _, ...manifest } = parseShape(
+    WrittenManifest,
+    { ...Object.fromEntries(given), format: 'command' },
+    path,
+  );
+  return manifest;
+}
+
+async function partOf(folder: string, name: string): Promise<Files | undefined> {
+  const path = join(folder, name);
+  if (!existsSync(path)) return undefined;
+  if (statSync(path).isDirectory()) return folderFiles(path);
+  throw new PetriError('bad-input', `${path} must be a folder, whose files are laid over /app.`);
+}
+
+export async function readCommandTask(folder: string): Promise<CommandTask> {
+  const { deletes = [], ...manifest } = await readManifest(join(folder, 'task.json'));
+  const prompt = await readTextFile(join(folder, 'PROMPT.md'));
+  if (!prompt.trim())
+    throw new PetriError('bad-input', `${join(folder, 'PROMPT.md')} is empty. Write in it what the harness is to do.`);
+  const none = filesOf([]);
+  const [starter = none, tests = none, solution] = await Promise.all(
+    ['starter', 'tests', 'solution'].map((name) => partOf(folder, name)),
+  );
+  if (!solution && deletes.length === 0) return { ...manifest, prompt, starter, tests };
+
+  const { id, read } = solution ?? none;
+  const deleted = deletes.map((path): Entry => ({ kind: 'deleted', path }));
+  const files = { id: contentId([id, deletes]), read: async () => [...deleted, ...(await read())] };
+  return { ...manifest, prompt, starter, tests, solution: { files } };
+}
