@@ -163,7 +163,8 @@ async function execute(
   const failure = async (): Promise<never> => {
     await Promise.all([exited, complained]);
     const why = child.signalCode ? `It was ended by ${child.signalCode}.` : complaint.trim();
-    throw new PetriError('environment', `bubblewrap could not run the command. ${why}`);
+    const remedy = /overlay/.test(why) ? ' Put PETRI_STATE on a local disk, and not on NFS or another overlay.' : '';
+    throw new PetriError('environment', `bubblewrap could not run the command. ${why}${remedy}`);
   };
 
   try {

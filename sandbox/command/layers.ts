@@ -1,6 +1,6 @@
 // The cache of layers. A layer is built in a folder of its own, and gets its name only once it is whole, so one that
 // failed or was interrupted is never taken for done.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import {
   createReadStream,
   existsSync,
@@ -64,7 +64,14 @@ export class LayerCache {
   /** Calls `build` with an empty folder, unless the layer is there. While another builds it, this waits. */
   async ensure(id: string, build: (folder: string) => Promise<void>, signal?: AbortSignal): Promise<void> {
     if (existsSync(this.pathOf(id))) return;
-    const building = this.#building.get(id) ?? this.#build(id, build, signal);
+    const buildOnce = async (folder: string): Promise<void> => {
+      if (existsSync(this.pathOf(id))) return;
+      await build(folder);
+      // File times move in ticks of up to 10 ms, and `changeBetween` needs a command's to differ from the layer's.
+      await setTimeout(11);
+      renameSync(folder, this.pathOf(id));
+    };
+    const building = this.#building.get(id) ?? this.withFolder(buildOnce, id, signal);
     this.#building.set(id, building);
     await building.finally(() => this.#building.delete(id));
   }
@@ -82,12 +89,14 @@ export class LayerCache {
     }
   }
 
-  async #build(id: string, build: (folder: string) => Promise<void>, signal: AbortSignal | undefined): Promise<void> {
-    for (const name of ['building', 'layers', 'locks', 'shared'])
-      mkdirSync(join(this.#folder, name), { recursive: true, mode: 0o700 });
+  /** Lends an empty folder that only this user can reach. Callers with the same `name` take turns. */
+  async withFolder<T>(use: (folder: string) => Promise<T>, name?: string, signal?: AbortSignal): Promise<T> {
+    for (const part of ['building', 'layers', 'locks', 'shared'])
+      mkdirSync(join(this.#folder, part), { recursive: true, mode: 0o700 });
     // The cache often lies in the user's repository.
     writeFileSync(join(this.#folder, '.gitignore'), '*\n');
     this.#sweep();
+    const id = name ?? randomUUID();
     let release = this.#lock(id);
     for (; !release; release = this.#lock(id)) {
       await setTimeout(100);
@@ -95,16 +104,13 @@ export class LayerCache {
     }
     const folder = join(this.#folder, 'building', id);
     try {
-      if (existsSync(this.pathOf(id))) return;
       remove(folder);
       mkdirSync(folder);
-      await build(folder);
-      // File times move in ticks of up to 10 ms, and `changeBetween` needs a command's to differ from the layer's.
-      await setTimeout(11);
-      renameSync(folder, this.pathOf(id));
+      return await use(folder);
     } finally {
       remove(folder);
       release();
+      if (!name) rmSync(join(this.#folder, 'locks', id));
     }
   }
 

@@ -25,8 +25,9 @@ const LANGUAGES: Record<string, string[]> = {
   go: ['env', 'GOROOT', 'GOVERSION'],
   rustc: ['--print', 'sysroot'],
 };
-/** Programs that lie in the `bin` of their installation. */
-const INSTALLED = ['java', 'mvn', 'gradle'];
+/** Programs that lie in the `bin` of their installation, each with what shows that the folder above is one. */
+const INSTALLED: Record<string, string> = { java: 'lib/modules', mvn: 'bin/m2.conf', gradle: 'lib/plugins' };
+const NODE_MARK = 'include/node';
 /** Programs that are one file. */
 const LONE = ['uv', 'uvx', 'bun', 'deno', 'rg', 'jq'];
 /** A package from one of these stores needs the others there. */
@@ -84,11 +85,14 @@ export async function findTools(env: NodeJS.ProcessEnv, hidden: readonly string[
   const languages = (await Promise.all(Object.keys(LANGUAGES).map((name) => askLanguage(name, env)))).flat();
   const node = real(process.execPath);
 
-  // A program in ~/bin would make the whole home its installation.
+  const above = (program: string): string => dirname(dirname(real(program)));
+  const marked = (folder: string, mark: string): string[] => (existsSync(join(folder, mark)) ? [folder] : []);
+  // A language can be installed straight into the home or ~/.local, which are still the user's own.
   const installations = [
-    ...languages.map(({ folder }) => folder),
-    ...[...programs(INSTALLED), node].map((program) => dirname(dirname(real(program)))),
-  ].filter((folder) => !own.some((path) => isWithin(path, folder)) && !/^\/(opt|srv|mnt|var|tmp|home)?$/.test(folder));
+    ...languages.flatMap(({ folder, version }) => marked(folder, version.startsWith('node') ? NODE_MARK : 'bin')),
+    ...Object.entries(INSTALLED).flatMap(([name, mark]) => programs([name]).flatMap((one) => marked(above(one), mark))),
+    ...marked(above(node), NODE_MARK),
+  ].filter((folder) => !own.includes(folder) && !isWithin(home, folder));
   const named = namedFolders(env);
   const system = SYSTEM.filter(existsSync);
   const linked = system.filter((path) => lstatSync(path).isSymbolicLink());

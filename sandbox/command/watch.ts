@@ -26,11 +26,13 @@ export const USER_PATH = `${HOME}/.local/bin:${HOME}/.cargo/bin:${HOME}/go/bin`;
 /** Sets `$shell` in a script for sh. */
 export const CHOOSE_SHELL = 'shell=/bin/sh; [ -x /bin/bash ] && shell=/bin/bash';
 
+export const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
 /** The files from which a command is started. As arguments they would be limited in size, and shown by `ps`. */
 export function startFiles({ run, stdin = '', env }: Command): Entry[] {
   const exports = Object.entries({ ...VARIABLES, ...env })
     .filter(([name]) => /^[a-z_]\w*$/i.test(name))
-    .map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'\n`);
+    .map(([name, value]) => `export ${name}=${quoted(value)}\n`);
   const files = { command: run, stdin, env: exports.join('') };
   return Object.entries(files).map(([name, text]) => ({ kind: 'text', path: `${SCRATCH}/${name}`, mode: 0o644, text }));
 }
