@@ -5,6 +5,7 @@ import type { ReplySource } from '../../model/tape.ts';
 import type { MissingReply } from '../../sandbox/api.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import type { SourceFile } from '../../schema/fields.ts';
+import type { Slot } from '../../schema/tape.ts';
 import type { Evaluator, PosedTask } from './evaluator.ts';
 import { type RunPlan, type RunResult, solveAll, type TaskRuns } from './solve.ts';
 
@@ -68,6 +69,17 @@ export async function gapsIn(evaluator: Evaluator, plan: Plan): Promise<Gaps> {
     tasks: tasks.filter((runs) => runs.length > 0).length,
     runs: tasks.flat().length,
   };
+}
+
+/** The requests that a replay sends, and the slots whose replies it reads. */
+export async function replayed(evaluator: Evaluator, plan: Plan): Promise<{ sent: MissingReply[]; used: Slot[] }> {
+  const sent: MissingReply[] = [];
+  const replies: ReplySource = (slots) => {
+    sent.push(...slots);
+    return evaluator.replies(slots);
+  };
+  const ran = await solveEach({ ...evaluator, replies }, plan, SOLVES_AT_ONCE);
+  return { sent, used: ran.flat().flatMap(({ solve }) => solve.used) };
 }
 
 /** The slots that hold `count` replies to each task's first request in each run. */

@@ -16,7 +16,6 @@ import { soloSigners, verifyWith } from '../workspace/verify.ts';
 interface Options extends SpendOptions {
   solo?: boolean;
   abandon?: boolean;
-  allowServed?: string[];
 }
 
 async function look(context: RecordingContext, version: Version, { solo, allowServed }: Options): Promise<void> {

@@ -12,7 +12,7 @@ import { readBench } from '../files/folders.ts';
 import { addModelFlag } from '../init/models.ts';
 import { LIVE_LABEL, MODE_BANNERS, runLive, withoutTape } from '../live/live-run.ts';
 import { type ChosenModel, withModels } from '../live/other-models.ts';
-import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
+import { allowServedOption, type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
 import { banner } from '../print/output.ts';
 import { taskGrid } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
@@ -117,7 +117,8 @@ export function evalsCommand(program: Command): void {
       '--model <[role=][openai:]id>',
       "with --mode live, a model in place of the tree's; repeatable",
       addModelFlag,
-    );
+    )
+    .addOption(allowServedOption());
   modeOptions(command, 'calls the model for every reply of both sides')
     .addHelpText(
       'after',

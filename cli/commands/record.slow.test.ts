@@ -59,11 +59,11 @@ test('two commands of one user pay once between them', async () => {
   expect(api.requests).toHaveLength(2);
 });
 
-test("--watch records strangers' versions, passes over a greedy one, and posts a refusal once without the key", async () => {
+test("--watch --anyone records strangers' versions, passes over a greedy one, and posts a refusal once without the key", async () => {
   const { tree, args, show, propose } = await bareTree({ tasks: 1 });
   const refusal = failure(400, 'invalid_request_error', `temperature: Not allowed for ${API_KEY}.`);
   api.reset((request) => (request.prompt.startsWith('Bad') ? refusal : solves(request)));
-  const watch = () => cli.start(['record', '--watch', '--url', server.url, ...args]);
+  const watch = () => cli.start(['record', '--watch', '--anyone', '--url', server.url, ...args]);
   const first = watch();
   await first.sees(/n000 \w+ {2}pending INSUFFICIENT/);
   await propose(

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { postReplies } from '../../client/owner.ts';
 import { failure } from '../../model/testing/messages-api.ts';
@@ -193,4 +195,32 @@ test('a name that changes during the first recording stops it too', async () => 
   api.reset((request) => ({ text: solves(request), model: 'model-1' }));
   const { stdout, stderr } = await cli.ok(['record', 'root', ...args, '--json']);
   expect([JSON.parse(stdout).spent.replies, stderr.includes('keeps')]).toEqual([1, false]);
+});
+
+test("--watch pays for no stranger's version, gives each other one a share of the cap, and goes on", async () => {
+  const { args, propose, show } = await bareTree({ tasks: 1 });
+  const usage = { input_tokens: 10, output_tokens: 16_000 };
+  api.reset((request) => ({ text: solves(request), usage }));
+  await propose("return done(await ask('Stranger: ' + task.prompt));");
+  await propose("for (let i = 0; i < 7; i++) await ask('Greedy: ' + task.prompt);\n  return done('');", 'me');
+  await propose(BODIES.notScored, 'me');
+  const watcher = cli.start(['record', '--watch', ...args, '--max-usd', '4', '--price', '2,20']);
+  await watcher.sees(/n003 \w+ {2}pending/);
+  const { stderr } = await watcher.stop();
+  expect(stderr).toMatch(
+    /n001 is by \w+, who is not a listed author.*n002 is not scored. Its share of the cap is \$1.00/s,
+  );
+  expect(api.requests.map(({ prompt }) => prompt.slice(0, 3))).toEqual(['Wri', 'Gre', 'Gre', 'Gre', 'Ple']);
+  expect([(await show('n001')).code, (await show('n002')).code]).toEqual(['NOT_SCORED', 'NOT_SCORED']);
+});
+
+test("an earlier release's journal is taken over, without what a server broke", async () => {
+  const { tree, args } = await bareTree();
+  const [paid, broken] = addReplies({ tasks: 2, runs: 1, repeats: 1, model: MODEL, text: () => program(0) });
+  const { chain } = JSON.parse((await Array.fromAsync(client.log(tree)))[0]);
+  const lines = [paid, { ...broken, stopReason: 'network_error', model: MODEL }].map((line) => JSON.stringify(line));
+  cli.write({ [`home-me/journals/${chain}.jsonl`]: `\n${lines.join('\n')}\n{"request":"ab` });
+  expect(await cli.json(['record', 'root', ...args])).toMatchObject({ scoreBp: 10_000, spent: { replies: 1 } });
+  expect(api.requests.map(({ prompt }) => wanted(prompt))).toEqual([1]);
+  expect(existsSync(join(cli.dir, `home-me/journals/${chain}.jsonl`))).toBe(false);
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { capText } from '../../model/cap.ts';
+import { capText, Share, ShareSpent } from '../../model/cap.ts';
 import { requireEndpoints } from '../../model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
@@ -9,7 +9,7 @@ import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import {
-  isVersionsFault,
+  failedAlone,
   type RecordingContext,
   type RecordOptions,
   recordVersion,
@@ -23,10 +23,13 @@ import type { Session } from '../session/session.ts';
 
 interface Options extends SpendOptions, RecordOptions {
   watch?: boolean;
+  share?: number;
+  anyone?: boolean;
 }
 
 const WATCH_MS = 1000;
 const RETRY_MS = 30_000;
+const DEFAULT_SHARE = 25;
 
 const isPassing = (error: unknown): error is PetriError =>
   error instanceof PetriError && (error.status === 429 || error.status >= 500);
@@ -43,7 +46,7 @@ async function recordOne(context: RecordingContext, ref: string, options: Record
   session.print({ ...view, spent: spentView(live) }, () => `${done}\n\n${versionText(view)}`);
 }
 
-/** Gives the time before which the version is not worth another look. */
+/** Gives the time before which the version is not worth another try. */
 async function attend(context: RecordingContext, version: Version, options: RecordOptions): Promise<number> {
   const { session, tree, live } = context;
   try {
@@ -52,22 +55,38 @@ async function attend(context: RecordingContext, version: Version, options: Reco
     if (session.json) printJson({ ...view, spent: spentView(live) }, 0);
     else printText(`${versionLabel(view)}  ${statusText(view)}`);
   } catch (error) {
-    // Its author may have withdrawn it since the last look.
+    // Its author may have withdrawn it meanwhile.
     const gone = version.code !== 'NOT_SCORED' && error instanceof PetriError && error.code === 'refused';
-    if (!(gone || isPassing(error) || isVersionsFault(context, error))) throw error;
+    if (error instanceof ShareSpent) {
+      warn(
+        `${numberOf(version)} is not scored. ${error.message} \`petri record ${numberOf(version)}\` pays for the rest.`,
+      );
+      return Number.POSITIVE_INFINITY;
+    }
+    if (!(gone || isPassing(error) || failedAlone(context, error))) throw error;
     warn(`${numberOf(version)} is not scored. ${error.message}`);
     if (!isPassing(error)) return Number.POSITIVE_INFINITY;
   }
   return Date.now() + RETRY_MS;
 }
 
-async function watch(context: RecordingContext, options: RecordOptions): Promise<never> {
+/** Whose versions a watcher pays for. An empty list of authors lets anyone propose, and names nobody to pay for. */
+function isPaidFor({ tree: { state }, signer }: RecordingContext, { author }: Version): boolean {
+  return [state.owner, signer.pub, ...state.keys.authors].includes(author);
+}
+
+async function watch(context: RecordingContext, options: Options): Promise<never> {
   const { tree, signer, live } = context;
+  const fraction = (options.share ?? DEFAULT_SHARE) / 100;
   await requireRecorder(context);
   requireEndpoints(tree.state.settings, process.env);
   banner(trustOf(tree.state));
-  note(`Watching ${tree.name} as ${shortId(signer.pub)}, with a cap of ${capText(live.cap)}. Press Ctrl-C to stop.`);
-  const notBefore = new Map<Version, number>();
+  const whose = options.anyone ? "anyone's versions" : 'the versions of the owner and the listed authors';
+  note(
+    `Watching ${tree.name} as ${shortId(signer.pub)}, with a cap of ${capText(live.cap)}. It pays for ${whose}, up to ${capText(new Share(live.cap, fraction).cap)} each. Press Ctrl-C to stop.`,
+  );
+  const attended = new Map<Version, { share: Share; notBefore: number }>();
+  const passedOver = new Set<Version>();
   for (; ; await sleep(WATCH_MS)) {
     await tree.sync().catch(async (error: unknown) => {
       if (!isPassing(error)) throw error;
@@ -75,8 +94,18 @@ async function watch(context: RecordingContext, options: RecordOptions): Promise
       await sleep(WATCH_MS * 5);
     });
     for (const version of [...tree.state.unscored]) {
-      if (version.code === 'NOT_SCORED' && Date.now() >= (notBefore.get(version) ?? 0))
-        notBefore.set(version, await attend(context, version, options));
+      if (version.code !== 'NOT_SCORED') continue;
+      if (options.anyone || isPaidFor(context, version)) {
+        const { share, notBefore } = attended.get(version) ?? { share: new Share(live.cap, fraction), notBefore: 0 };
+        live.share = share;
+        if (Date.now() >= notBefore)
+          attended.set(version, { share, notBefore: await attend(context, version, options) });
+      } else if (!passedOver.has(version) && passedOver.add(version)) {
+        const number = numberOf(version);
+        note(
+          `${number} is by ${shortId(version.author)}, who is not a listed author. \`petri record ${number}\` pays for it.`,
+        );
+      }
     }
   }
 }
@@ -84,6 +113,8 @@ async function watch(context: RecordingContext, options: RecordOptions): Promise
 async function record(session: Session, ref: string | undefined, options: Options): Promise<void> {
   if ((ref === undefined) !== Boolean(options.watch))
     throw new PetriError('bad-input', 'Name one version to record, or pass --watch.');
+  if (!options.watch && (options.share || options.anyone))
+    throw new PetriError('bad-input', '--share and --anyone go with --watch.');
   const tree = await session.audit(await session.treeName());
   await spending(options, tree.state.settings, async (live) => {
     const context = { session, tree, live, signer: await session.signer() };
@@ -97,7 +128,13 @@ export function recordCommand(program: Command): void {
     .command('record')
     .description("call the model for a version's missing replies, and add them to the tape")
     .argument('[id]', ID_HELP)
-    .option('--watch', 'keep recording for every version that waits')
+    .option('--watch', 'keep recording for the versions of the owner and the listed authors')
+    .option(
+      '--share <percent>',
+      `with --watch, the most of the cap that one version may take (default: ${DEFAULT_SHARE})`,
+      integer(1, 100),
+    )
+    .option('--anyone', "with --watch, pay for strangers' versions too")
     .addOption(repeats.argParser(integer(1)).conflicts('watch'))
     .addOption(allowServedOption());
   spendOptions(command)

@@ -5,7 +5,7 @@ import { parseShape } from '../../schema/parse.ts';
 import { replicationSettings } from '../../tree/rules/replication.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { replicateVersion } from '../live/replicate.ts';
-import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
+import { allowServedOption, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { banner, waitingFor } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
@@ -30,7 +30,12 @@ async function replicate(session: Session, ref: string, options: SpendOptions & 
   const model = parseShape(ModelId, options.model?.trim() ?? settings.model, '--model');
   const version = await tree.resolve(ref);
   await spending(options, replicationSettings(settings, model), async (live) => {
-    const id = await replicateVersion({ session, tree, live, signer: await session.signer() }, version, model);
+    const id = await replicateVersion(
+      { session, tree, live, signer: await session.signer() },
+      version,
+      model,
+      options.allowServed,
+    );
     await waitingFor("the host's score", scored(tree, id));
     const view = await tree.client.version(tree.name, version.id);
     const replication = view.replications.find((one) => one.id === id);
@@ -46,7 +51,8 @@ export function replicateCommand(program: Command): void {
       'buy fresh replies for a version and its baseline on the public tasks, and post them beside its verdict',
     )
     .argument('<id>', ID_HELP)
-    .option('--model <[openai:]id>', "answer with this in place of the tree's default model");
+    .option('--model <[openai:]id>', "answer with this in place of the tree's default model")
+    .addOption(allowServedOption());
   spendOptions(command)
     .addHelpText('after', examples('petri replicate head', 'petri replicate head --model openai:qwen3'))
     .action(withSession(replicate));

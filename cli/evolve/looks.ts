@@ -4,16 +4,16 @@ import { recordersOf, type TreeState } from '../../tree/rules/state.ts';
 import { headOf } from '../../tree/rules/survey.ts';
 import { numberOf, scoreOf, type Version } from '../../tree/rules/version.ts';
 import { powerOf } from '../../tree/views/power.ts';
-import { confirmVersion, whyLookIsKnown } from '../live/confirm.ts';
+import { confirmVersion, whyLookIsWasted, whyTooFewSealed } from '../live/confirm.ts';
 import type { RecordingContext } from '../live/recording.ts';
 import { note } from '../print/output.ts';
 
 /** Why no version can be confirmed any more, if none can. */
-export function whyNoLook({ sealed, settings }: TreeState): string | undefined {
+export function whyNoLook(state: TreeState): string | undefined {
+  const { sealed } = state;
   if (!sealed) return undefined;
   if (looksLeft(sealed) === 0) return 'The tree has no looks left, so no new version can be confirmed in it.';
-  const { smallestGainBp, fewestTasks } = powerOf({ policy: settings.policy, sealed: sealed.set });
-  return smallestGainBp ? undefined : `The tree has too few sealed tasks for any win: a look needs ${fewestTasks}.`;
+  return whyTooFewSealed(state);
 }
 
 /** Why a candidate is left waiting, if it is. Its owner can still give it a look with `petri confirm`. */
@@ -23,6 +23,7 @@ async function whyToSaveLook({ tree, signer }: RecordingContext, version: Versio
   if (!recordersOf(state).includes(signer.pub)) return 'only the owner and the recorders can give it one';
   if (!sealed || version.look) return undefined;
   if (looksLeft(sealed) === 0) return 'none is left';
+  if (whyTooFewSealed(state)) return 'the sealed tasks are too few for any win';
   const open = openLook(sealed);
   if (open) return `the look at ${numberOf(open.version)} is still open`;
   if (version.baseline !== headOf(state)) return 'it was not measured against the head';
@@ -34,7 +35,7 @@ async function whyToSaveLook({ tree, signer }: RecordingContext, version: Versio
     return `its gain of ${gainBp}bp is under half of the ${smallestGainBp}bp that a look is likely to confirm`;
   if (version.metric === 'tokens' && -2 * gainBp >= settings.policy.marginBp)
     return `its loss of ${-gainBp}bp is half of the margin or more`;
-  return whyLookIsKnown(tree, version);
+  return whyLookIsWasted(tree, version);
 }
 
 /** Says whether the candidate now has a look that waits for its verifiers. */

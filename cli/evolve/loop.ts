@@ -7,6 +7,7 @@ import { recordersOf } from '../../tree/rules/state.ts';
 import { whyNoWin } from '../../tree/views/explain.ts';
 import { whyNoCandidate } from '../../tree/views/sealed.ts';
 import { type RecordingContext, requireWritable } from '../live/recording.ts';
+import { publicTapes, requireSoundTapes } from '../live/tape-faults.ts';
 import { note } from '../print/output.ts';
 import type { Aim } from './briefing.ts';
 import { proposerRole } from './conversation.ts';
@@ -68,6 +69,7 @@ export async function evolve(
   endpointFor(proposer, proposerRole(tree.state.settings, proposer), process.env);
   if (recordersOf(tree.state).includes(signer.pub)) requireEndpoints(tree.state.settings, process.env);
   await requireWritable(context);
+  await requireSoundTapes(context.live, await publicTapes(tree, context.session.sandbox()));
   await scoreRoot(context, plan);
   admitChild(tree.state, signer.pub, await tree.resolve('root'));
 

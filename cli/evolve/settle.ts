@@ -4,7 +4,7 @@ import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { shellWord } from '../../schema/words.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
-import { isVersionsFault, type RecordingContext, recordVersion } from '../live/recording.ts';
+import { failedAlone, type RecordingContext, recordVersion } from '../live/recording.ts';
 import { waitingFor, warn } from '../print/output.ts';
 import { verifyWith } from '../workspace/verify.ts';
 import { spendLook } from './looks.ts';
@@ -13,7 +13,7 @@ export class NobodyCame extends PetriError {
   constructor({ session, tree }: RecordingContext, view: VersionDetail, seconds: number) {
     const where = `${session.url ? ` --url ${shellWord(session.url)}` : ''} --tree ${tree.name}`;
     const watchers = {
-      recorder: ` \`petri record --watch${where}\` does that for every version.`,
+      recorder: ` \`petri record --watch${where}\` does that for the listed authors' versions.`,
       verifier: ` \`petri verify --watch${where}\`, left running under other keys, does that for every version.`,
     };
     const watcher = view.actor === 'recorder' || view.actor === 'verifier' ? watchers[view.actor] : '';
@@ -54,7 +54,8 @@ export async function score(context: RecordingContext, id: string, seconds: numb
   if (!waiting(view) || view.code === 'UNCHECKED' || !recordersOf(tree.state).includes(signer.pub))
     return waitingFor(`a recorder for ${view.number}`, waitWhile(context, view, seconds, waiting));
   return recordVersion(context, id).catch((error: unknown) => {
-    if (!isVersionsFault(context, error)) throw error;
+    // Nothing can be built on a root with no score.
+    if (!view.parentNumber || !failedAlone(context, error)) throw error;
     warn(`${view.number} is not scored. ${error.message}`);
     return tree.client.checked(tree.name, id);
   });

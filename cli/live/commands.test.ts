@@ -55,6 +55,14 @@ test('the sides of a live evaluation share no reply, so a harness against itself
   expect(api.requests).toHaveLength(2 * 3 * 2);
 });
 
+test('a live evaluation stops when another model answers for the second side', async () => {
+  api.reset((request) => ({ text: solves(request), model: api.requests.length <= 2 * 3 ? 'small' : 'large' }));
+  const evals = ['evals', 'root', ...args, '--against', 'root', '--mode', 'live'];
+  expect(await cli.run(evals)).toMatchObject({ code: 5, stderr: expect.stringMatching(/"large".*"small"/) });
+  await cli.ok([...evals, '--allow-served', 'large']);
+  expect(api.requests).toHaveLength(2 * 3 * 2);
+});
+
 test('held-out tasks need live mode, which shows whether a gain carries and can gate on it', async () => {
   api.reset((request) =>
     request.prompt.startsWith('Please') && request.prompt.includes('+ 8') ? solves(request) : '',

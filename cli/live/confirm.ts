@@ -5,6 +5,7 @@ import { everyRun } from '../../bench/evaluate/solve.ts';
 import { postSealedReplies } from '../../client/sealing.ts';
 import { isRefusal } from '../../model/failure.ts';
 import type { Journal } from '../../model/journal.ts';
+import type { SameServer } from '../../model/served.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { readObject } from '../../schema/objects.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
@@ -12,20 +13,45 @@ import { Manifest } from '../../schema/version.ts';
 import { plural } from '../../schema/words.ts';
 import { admitLook, lookOpening, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
 import { looksLeft } from '../../tree/rules/sealed.ts';
-import { tiedTo } from '../../tree/rules/state.ts';
+import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
 import { headOf } from '../../tree/rules/survey.ts';
 import { type Look, numberOf, type Version } from '../../tree/rules/version.ts';
+import { powerOf } from '../../tree/views/power.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { mismatchError } from '../../verifier/verify.ts';
 import { note, warn } from '../print/output.ts';
 import { verifyWith } from '../workspace/verify.ts';
 import { buyReplies, type Side } from './buy.ts';
-import { encryptOldLooks, notOnTape, sealedJournal, serverOf, withJournal } from './journals.ts';
+import { encryptOldLooks, notOnTape, sealedJournal, withJournal } from './journals.ts';
 import { type RecordingContext, requireWritable } from './recording.ts';
+import { publicTapes, requireSoundTapes, sealedTapes, serverOf } from './tape-faults.ts';
+
+/** Why no version can pass a look in this tree, if none can. */
+export function whyTooFewSealed(state: TreeState): string | undefined {
+  const { set } = requireSealed(state);
+  const { smallestGainBp, fewestTasks } = powerOf({ policy: state.settings.policy, sealed: set });
+  if (smallestGainBp) return undefined;
+  return `The tree has ${plural(set.tasks, 'sealed task')}, and even a perfect version needs ${fewestTasks} to pass a look. \`petri succeed NEW --sealed DIR\` goes on with more.`;
+}
+
+const FAR_BELOW_BP = 500;
+
+/** A candidate has beaten its baseline, and the head may have moved on since. */
+async function whyFarBelowHead({ client, name, state }: AuditedTree, version: Version): Promise<string | undefined> {
+  const head = headOf(state);
+  if (!head || version.baseline === head) return undefined;
+  const [{ scoreBp: ours = 0 }, { scoreBp: heads = 0, tasks }] = await Promise.all([
+    client.version(name, version.id),
+    client.version(name, head.id),
+  ]);
+  const allowed = version.metric === 'tokens' ? state.settings.policy.marginBp : 0;
+  if (heads - ours - allowed < Math.max(FAR_BELOW_BP, Math.floor(10_000 / tasks.length))) return undefined;
+  return `${numberOf(version)} scores ${ours / 100}% on the public tasks, far below the ${heads / 100}% of the head, ${numberOf(head)}, which a look compares it with`;
+}
 
 /** Replies stand once they are recorded, so the same two harnesses would only give the same result again. */
-export async function whyLookIsKnown(tree: AuditedTree, version: Version): Promise<string | undefined> {
+async function whyLookIsKnown(tree: AuditedTree, version: Version): Promise<string | undefined> {
   const head = headOf(tree.state);
   const harnessOf = async ({ id }: Version): Promise<string> => (await readObject(tree.objects, id, Manifest)).harness;
   const tried = requireSealed(tree.state).looks.filter(({ against, end }) => against === head && end !== 'abandoned');
@@ -37,11 +63,13 @@ export async function whyLookIsKnown(tree: AuditedTree, version: Version): Promi
   return undefined;
 }
 
+/** Why a look at this candidate would be thrown away, if it would. */
+export const whyLookIsWasted = async (tree: AuditedTree, version: Version): Promise<string | undefined> =>
+  (await whyLookIsKnown(tree, version)) ?? whyFarBelowHead(tree, version);
+
 async function open({ session, tree, signer }: RecordingContext, version: Version): Promise<Look> {
   const { state } = tree;
   const sealed = requireSealed(state);
-  const known = await whyLookIsKnown(tree, version);
-  if (known) throw new PetriError('refused', `${known}, so no look was spent on it.`);
   // So far only the host says that it is a candidate.
   if (version.counted.size < state.settings.policy.verifications) {
     const run = await verifyWith(session, tree, version, []);
@@ -89,14 +117,13 @@ async function record(
   tasks: SealedTasks,
   look: Look,
   journal: Journal,
-  allowServed?: string[],
+  server: SameServer | undefined,
 ): Promise<void> {
   const { session, tree, signer } = context;
   const { state } = tree;
   const { tapes } = requireSealed(state);
   const known = tapes.length;
   const evaluator = await tasks.evaluator(session.sandbox());
-  const server = serverOf(tree, allowServed);
   const replies = repliesFor(evaluator, context.live, { journal, server });
   const sideOf = async (version: Version): Promise<Side> => ({
     harness: await tree.files(version),
@@ -120,17 +147,24 @@ export async function confirmVersion(
   version: Version,
   allowServed?: string[],
 ): Promise<void> {
-  const { tree, signer } = context;
+  const { session, tree, signer, live } = context;
   const { state } = tree;
   encryptOldLooks(signer);
   if (version.look && isRecorded(version.look)) return;
   if (version.look) requireLookRecorder(state, signer.pub);
   else admitLook(state, signer.pub, version);
+  const tooFew = whyTooFewSealed(state);
+  if (tooFew) throw new PetriError('refused', `${tooFew} Nothing was spent.`);
+  const wasted = !version.look && (await whyLookIsWasted(tree, version));
+  if (wasted) throw new PetriError('refused', `${wasted}, so no look was spent on it. Build on the head instead.`);
   await requireWritable(context);
+  const taped = await sealedTapes(tree, session.sandbox(), signer);
+  for (const tapes of [await publicTapes(tree, session.sandbox()), taped])
+    await requireSoundTapes(live, tapes, version);
+  const server = await serverOf(tree, allowServed, taped.replies);
   const tasks = await SealedTasks.open(state, tree.objects, signer);
   const look = version.look ?? (await open(context, version));
   await withJournal(sealedJournal(state.origin, signer), async (journal) => {
-    for (await tree.sync(); !isRecorded(look); await tree.sync())
-      await record(context, tasks, look, journal, allowServed);
+    for (await tree.sync(); !isRecorded(look); await tree.sync()) await record(context, tasks, look, journal, server);
   });
 }

@@ -6,15 +6,15 @@ import { jsonIn } from '../../model/history.ts';
 import { Journal } from '../../model/journal.ts';
 import { tryLock } from '../../model/lock.ts';
 import { unanswered } from '../../model/replies.ts';
-import { SameServer } from '../../model/served.ts';
+import type { SameServer } from '../../model/served.ts';
 import type { Bought } from '../../model/tape.ts';
+import { faultOf } from '../../model/taped.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { Reply, type Slot } from '../../schema/tape.ts';
 import { plural } from '../../schema/words.ts';
-import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { homeFolder } from '../files/home.ts';
 import { note, waitingFor } from '../print/output.ts';
 
@@ -40,7 +40,7 @@ const pathTo = (name: string): string => join(journalsFolder(), name);
 
 const OldLine = Reply.extend({ model: ModelId.optional() });
 
-/** Moves in the replies from an earlier release's file. A torn line is left out, and so is a refusal, which was free. */
+/** Moves in the replies from an earlier release's file. A torn line is left out, and so is what may be a server's fault. */
 function takeOver(journal: Journal, name: string, defaultModel?: string): void {
   const path = pathTo(`${name}.jsonl`);
   if (!existsSync(path)) return;
@@ -48,7 +48,7 @@ function takeOver(journal: Journal, name: string, defaultModel?: string): void {
     const { data } = OldLine.safeParse(jsonIn(line));
     if (!data) continue;
     const { model = defaultModel, ...reply } = data;
-    if (model && reply.tooLong === undefined) journal.save({ model, reply });
+    if (model && !faultOf(reply, true)) journal.save({ model, reply });
   }
   for (const old of [path, `${path}.new`]) rmSync(old, { force: true });
 }
@@ -102,11 +102,6 @@ export function encryptOldLooks(signer: Signer): void {
       unlock();
     }
   }
-}
-
-/** A format 1 tape has no place for the names, so there is nothing to hold a server to. */
-export function serverOf({ state }: AuditedTree, allowed?: readonly string[]): SameServer | undefined {
-  return state.format.number > 1 ? new SameServer(state.served, allowed) : undefined;
 }
 
 export interface Unposted {

@@ -3,6 +3,7 @@ import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import { type Plan, repliesFor } from '../../bench/evaluate/recorder.ts';
 import { requireProvider } from '../../model/endpoint.ts';
 import type { Journal } from '../../model/journal.ts';
+import { SameServer } from '../../model/served.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { buyReplies } from './buy.ts';
 import { withJournal } from './journals.ts';
@@ -37,9 +38,10 @@ export function runLive<Result extends object>(
   return spending(options, evaluator.settings, (live) => {
     requireProvider(model);
     async function run(...journals: Journal[]): Promise<Result & { spent: Spent }> {
+      const server = other && new SameServer([], options.allowServed);
       const sides = plans.map((side, i) => ({
         ...side,
-        replies: repliesFor(withoutTape(evaluator), live, { journal: journals[i] }),
+        replies: repliesFor(withoutTape(evaluator), live, { journal: journals[i], server }),
       }));
       await buyReplies(live, { evaluator, sides, label: 'Calling the model' });
       const [ours = evaluator, theirs] = sides.map(({ replies }) => ({ ...evaluator, replies: replies.held }));

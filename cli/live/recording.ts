@@ -5,7 +5,7 @@ import { everyRun } from '../../bench/evaluate/solve.ts';
 import { postReplies, postTape } from '../../client/owner.ts';
 import { CapReached, type Cost, costOf, tokensOf } from '../../model/cap.ts';
 import { requireProvider } from '../../model/endpoint.ts';
-import { isRefusal } from '../../model/failure.ts';
+import { isRefusal, ProviderError } from '../../model/failure.ts';
 import type { Journal } from '../../model/journal.ts';
 import type { LiveModel } from '../../model/model.ts';
 import type { Bought } from '../../model/tape.ts';
@@ -21,7 +21,8 @@ import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note, waitingFor, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
 import { buyReplies } from './buy.ts';
-import { encryptOldLooks, notOnTape, serverOf, withJournal } from './journals.ts';
+import { encryptOldLooks, notOnTape, withJournal } from './journals.ts';
+import { publicTapes, requireSoundTapes, serverOf } from './tape-faults.ts';
 
 /** A user at work on one tree, with a model to call. */
 export interface RecordingContext {
@@ -53,11 +54,10 @@ export async function requireRecorder({ tree, signer }: Pick<RecordingContext, '
   await requireWritable({ tree });
 }
 
-/** Whether a recording failed through the version's own requests, so that other versions can still be recorded. */
-export function isVersionsFault({ tree }: RecordingContext, error: unknown): error is PetriError {
-  return (
-    isRefusal(error) || (error instanceof CapReached && tokensOf(error.needed) > 2 * tree.state.settings.budget.tokens)
-  );
+/** Whether a recording failed over this version's own requests, so that other versions can still be recorded. */
+export function failedAlone({ tree }: RecordingContext, error: unknown): error is PetriError {
+  if (error instanceof ProviderError) return isRefusal(error) || error.ofRequest;
+  return error instanceof CapReached && tokensOf(error.needed) > 2 * tree.state.settings.budget.tokens;
 }
 
 export interface RecordOptions {
@@ -84,7 +84,7 @@ async function upload(
 ): Promise<void> {
   if (bought.length === 0) return;
   await tree.sync();
-  const { fresh, late, strange } = await notOnTape(bought, tree.replies, serverOf(tree, allowServed));
+  const { fresh, late, strange } = await notOnTape(bought, tree.replies, await serverOf(tree, allowServed));
   for (const [model, replies] of fresh)
     await postReplies(tree.client, signer, { ...tree.state.settings, model }, replies, 'provider');
   journal.keepOnly(strange);
@@ -106,7 +106,7 @@ async function recordOnce(
     tree.tasks(),
     tree.files(version),
   ]);
-  const replies = repliesFor(evaluator, live, { journal, server: serverOf(tree, allowServed) });
+  const replies = repliesFor(evaluator, live, { journal, server: await serverOf(tree, allowServed) });
   const sides = [{ harness, tasks, attempts: everyRun(evaluator), replies }];
   const label = `Recording ${numberOf(version)}`;
   try {
@@ -147,6 +147,9 @@ export async function recordVersion(
       'refused',
       `${view.number} is ${view.status} (${view.code}), so it gets no replies. ${view.next}`,
     );
+
+  if (view.code === 'NOT_SCORED' || options.repeats)
+    await requireSoundTapes(context.live, await publicTapes(tree, context.session.sandbox()), version);
 
   // Replies from another recorder, which stand in place of ours, can lead the harness to new requests.
   for (let lacked = true; lacked; lacked &&= view.code === 'NOT_SCORED') {

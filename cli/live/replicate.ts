@@ -2,6 +2,7 @@
 import { repliesFor } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
 import { requireProvider } from '../../model/endpoint.ts';
+import { SameServer } from '../../model/served.ts';
 import { splitTape } from '../../model/tape.ts';
 import { contentId } from '../../schema/ids.ts';
 import { admitReplication, replicationId, replicationSettings } from '../../tree/rules/replication.ts';
@@ -13,7 +14,12 @@ import { notOnTape, withJournal } from './journals.ts';
 import { type RecordingContext, requireWritable } from './recording.ts';
 
 /** Gives the replication's id. Run again after an interruption, it pays for no reply twice. */
-export async function replicateVersion(context: RecordingContext, version: Version, model: string): Promise<string> {
+export async function replicateVersion(
+  context: RecordingContext,
+  version: Version,
+  model: string,
+  allowServed?: string[],
+): Promise<string> {
   const { session, tree, signer, live } = context;
   const { state } = tree;
   const baseline = admitReplication(state, signer.pub, version, model);
@@ -28,11 +34,12 @@ export async function replicateVersion(context: RecordingContext, version: Versi
     const evaluator = { sandbox: session.sandbox(), settings, replies: posted };
     const tasks = await tree.tasks();
     const harnesses = await Promise.all([tree.files(baseline), tree.files(version)]);
-    const replies = repliesFor(evaluator, live, { journal });
+    const server = new SameServer([], allowServed);
+    const replies = repliesFor(evaluator, live, { journal, server });
     const sides = harnesses.map((harness) => ({ harness, tasks, attempts: everyRun(evaluator), replies }));
     await buyReplies(live, { evaluator, sides, label: `Replicating ${numberOf(version)}` });
 
-    const { fresh } = await notOnTape(replies.bought(), posted);
+    const { fresh } = await notOnTape(replies.bought(), posted, server);
     const tapes = [...fresh].flatMap(([ofModel, bought]) =>
       splitTape(
         ofModel,

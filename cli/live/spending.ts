@@ -17,6 +17,8 @@ export interface SpendOptions {
   maxUsd?: number;
   price?: GivenPrice[];
   concurrency: number;
+  /** Served names that the user takes for the command's models. */
+  allowServed?: string[];
 }
 
 export interface ModeOptions extends SpendOptions {
@@ -41,7 +43,7 @@ export function spendOptions(command: Command): Command {
 export const allowServedOption = (): Option =>
   new Option(
     '--allow-served <name>',
-    "take replies that give this as the model's name, though the tape has another",
+    "take replies that give this as the model's name, though earlier replies gave another",
   ).argParser((name: string, names: string[] = []) => [...names, name]);
 
 export function modeOptions(command: Command, live: string): Command {
