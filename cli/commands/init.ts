@@ -58,7 +58,9 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
   };
   async function beforeRoot(settings: TreeCreated): Promise<void> {
     if (source)
-      note(`Kept ${plural(await copyTape(source, owner, settings), 'reply', 'replies')} from ${source.name}.`);
+      note(
+        `Kept ${plural(await copyTape(source, owner, settings, session.sandbox()), 'reply', 'replies')} from ${source.name}.`,
+      );
   }
   await makeTree(session, { plan, owner, begun, toSeal, dirs: [options.bench, options.sealed], given, beforeRoot });
 }

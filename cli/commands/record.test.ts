@@ -199,6 +199,7 @@ test('a name that changes during the first recording stops it too', async () => 
 
 test("--watch pays for no stranger's version, gives each other one a share of the cap, and goes on", async () => {
   const { args, propose, show } = await bareTree({ tasks: 1 });
+  await cli.ok(['record', 'root', ...args]);
   const usage = { input_tokens: 10, output_tokens: 16_000 };
   api.reset((request) => ({ text: solves(request), usage }));
   await propose("return done(await ask('Stranger: ' + task.prompt));");
@@ -210,7 +211,7 @@ test("--watch pays for no stranger's version, gives each other one a share of th
   expect(stderr).toMatch(
     /n001 is by \w+, who is not a listed author.*n002 is not scored. Its share of the cap is \$1.00/s,
   );
-  expect(api.requests.map(({ prompt }) => prompt.slice(0, 3))).toEqual(['Wri', 'Gre', 'Gre', 'Gre', 'Ple']);
+  expect(api.requests.map(({ prompt }) => prompt.slice(0, 3))).toEqual(['Gre', 'Gre', 'Gre', 'Ple']);
   expect([(await show('n001')).code, (await show('n002')).code]).toEqual(['NOT_SCORED', 'NOT_SCORED']);
 });
 

@@ -9,18 +9,11 @@ import { admitSuccession, asPredecessor, lessonsOf, refuseSecond } from '../../t
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { auditServer, requireSound } from '../backup/server.ts';
 import { readBench, readHarness } from '../files/folders.ts';
-import {
-  carrySealedTapes,
-  carryTapes,
-  inheritHarness,
-  inheritKeys,
-  inheritSealed,
-  inheritSettings,
-  inheritSpareKeys,
-} from '../init/inherit.ts';
+import { inheritHarness, inheritKeys, inheritSealed, inheritSettings, inheritSpareKeys } from '../init/inherit.ts';
 import { knownTrees, requirePublishable } from '../init/known-tasks.ts';
 import { begunTree, makeTree, nameTaken } from '../init/make.ts';
 import { type TreeOptions, treeOptions } from '../init/options.ts';
+import { carrySealedTapes, carryTapes } from '../live/copy-tape.ts';
 import { requireWritable } from '../live/recording.ts';
 import { note } from '../print/output.ts';
 import { examples, withSession } from '../session/command.ts';
@@ -74,9 +67,9 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
       const link = { successor: { tree, genesis: made.origin }, sharesSealed: shares || undefined };
       await client.append(owner, { type: 'TreeSucceeded', ...tiedTo(state), ...link });
     }
-    note(`Kept ${plural(await carryTapes(old, owner, made), 'reply', 'replies')} from ${old.name}.`);
+    note(`Kept ${plural(await carryTapes(old, owner, made, session.sandbox()), 'reply', 'replies')} from ${old.name}.`);
     const keepsModel = modelsOf(made.settings).some((model) => modelsOf(state.settings).includes(model));
-    if (shares && keepsModel) await carrySealedTapes(old, owner, made);
+    if (shares && keepsModel) await carrySealedTapes(old, owner, made, session.sandbox());
   }
   const plan = { ...kept, tree, tasks, keys, predecessor, lessons: begun ? undefined : lessonsOf(state) };
   const hypothesis = options.harness === undefined ? `This harness was the head of ${old.name}.` : undefined;

@@ -1,20 +1,17 @@
 // What a successor keeps of its predecessor, unless an option says otherwise.
 import { cpSync, existsSync } from 'node:fs';
 import type { NewTree } from '../../client/owner.ts';
-import { postSealedReplies, type SealedPlan, sealedKeyOf } from '../../client/sealing.ts';
-import { decryptParts } from '../../schema/encryption.ts';
+import { type SealedPlan, sealedKeyOf } from '../../client/sealing.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Signer } from '../../schema/keys.ts';
-import { readObject, readVersionFiles } from '../../schema/objects.ts';
+import { readVersionFiles } from '../../schema/objects.ts';
 import { CONTRACT_PATH } from '../../schema/patch.ts';
-import { SealedPart, SealedTape } from '../../schema/sealed.ts';
-import { defaultPolicy, modelsOf, type TreeKeys } from '../../schema/settings.ts';
-import { servedIn } from '../../schema/tape.ts';
+import { defaultPolicy, type TreeKeys } from '../../schema/settings.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { plural } from '../../schema/words.ts';
-import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
+import type { TreeState } from '../../tree/rules/state.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { note } from '../print/output.ts';
@@ -116,39 +113,4 @@ export function inheritSpareKeys(from: string, to: string): void {
 export async function inheritHarness(old: AuditedTree, head: string): Promise<SourceFile[]> {
   const files = await readVersionFiles(old.objects, head);
   return old.state.format.number === 1 ? files.filter(({ path }) => path !== CONTRACT_PATH) : files;
-}
-
-/** Names each tape of a model that is kept, in its order and with its recorder. Gives the number of replies. */
-export async function carryTapes(old: AuditedTree, owner: Signer, to: TreeState): Promise<number> {
-  const models = modelsOf(to.settings);
-  const carried = new Set<string>();
-  let replies = 0;
-  for (const [i, { id, key, source, count }] of old.state.tapes.entries()) {
-    if (count === 0 || carried.has(id)) continue;
-    const [tape] = await old.tapes(i, i + 1);
-    if (!tape || !models.includes(tape.model)) continue;
-    const about = { tape: id, count, source, served: servedIn(tape), recorder: key };
-    await old.client.append(owner, { type: 'TapeRecorded', ...tiedTo(to), ...about });
-    carried.add(id);
-    replies += count;
-  }
-  return replies;
-}
-
-/** Under the same key a tape is only named again. Under a new one it is opened on this machine and sealed afresh. */
-export async function carrySealedTapes(
-  { client, state: from }: AuditedTree,
-  owner: Signer,
-  to: TreeState,
-): Promise<void> {
-  const identity = await sealedKeyOf(from, owner);
-  for (const { parts, source } of from.sealed?.tapes ?? []) {
-    if (from.sealed?.set.recipient === to.sealed?.set.recipient) {
-      await client.append(owner, { type: 'SealedTapeRecorded', ...tiedTo(to), parts, source });
-      continue;
-    }
-    const read = await Promise.all(parts.map((id) => readObject(client.objects, id, SealedPart)));
-    const tape = await decryptParts(identity, read, SealedTape);
-    await postSealedReplies(client, owner, to, tape?.replies ?? [], source);
-  }
 }

@@ -3,11 +3,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { createTree, submitRoot } from '../../client/owner.ts';
-import { sealTasks } from '../../client/sealing.ts';
+import { postSealedReplies, sealTasks } from '../../client/sealing.ts';
 import { failure } from '../../model/testing/messages-api.ts';
 import { addTask, addTasks, BODIES, CONTRACT, indexFile, keyNamed, requestFor } from '../../tests/kits/host.ts';
 import { liveDesk, MODEL, wanted } from '../../tests/kits/live.ts';
 import { FIRST_SEALED, giveKeys, MARKER, numbers, proposeTo, reply } from '../../tests/kits/sealed.ts';
+import { AuditedTree } from '../../verifier/audited-tree.ts';
 
 const { api, cli, client, me } = await liveDesk();
 await giveKeys(cli, ['first', 'second']);
@@ -19,9 +20,12 @@ const answer = ({ prompt }) =>
 const asking = (words) => `return done(await ask('${words} ' + task.prompt));`;
 beforeEach(() => api.reset(answer));
 
+/** Each tree has tasks of its own, since looks at the same ones would count in all. */
+let trees = 0;
+
 /** Six sealed tasks are the fewest that can confirm anything in three looks. */
 async function sealedTree(tree, count = 6) {
-  const tasks = numbers(count, FIRST_SEALED).map(addTask);
+  const tasks = numbers(count, FIRST_SEALED * ++trees).map(addTask);
   const sealed = await sealTasks({ tasks, runs: 1, looks: 3 }, { tree, owner: me.pub }, [me.pub, ...verifiers]);
   const plan = { tree, model: MODEL, runs: 1, tasks: addTasks(2), sealed, keys: { verifiers } };
   await submitRoot(client, me, await createTree(client, me, plan), [CONTRACT, indexFile(BODIES.root)]);
@@ -99,4 +103,26 @@ test("sealed replies are never in the clear on disk, and an abandoned look's are
   expect((await run('confirm', second)).code).toBe(0);
   expect(api.requests.map(({ prompt }) => prompt.slice(0, 12))).toEqual(Array(6).fill('Please, now:'));
   expect([await verify(second), onDisk().includes('.reply')]).toEqual(['CONFIRMED', false]);
+});
+
+test("a sealed tape that holds a server's fault gets no look, and a successor buys only that reply again", async () => {
+  const { run, tasks, candidate, looksLeft } = await sealedTree('broken');
+  const number = await candidate('Please');
+  const taped = tasks.map(({ prompt }, i) => ({
+    ...{ request: requestFor(MODEL, prompt), run: 0, repeat: 0, inputTokens: 1, outputTokens: 1 },
+    ...{ text: 'No.', stopReason: i === 0 ? 'abort' : 'end_turn' },
+  }));
+  await postSealedReplies(client, me, (await AuditedTree.open(client, 'broken')).state, taped, 'provider');
+  expect(await run('confirm', number)).toMatchObject({
+    code: 4,
+    stderr: expect.stringContaining("The sealed tape of broken holds a server's fault in place of 1 reply"),
+  });
+  expect([api.requests, await looksLeft()]).toEqual([[], 3]);
+
+  expect((await cli.ok(['succeed', 'mended', '--tree', 'broken'])).stderr).toContain('Left 1 sealed reply behind');
+  await proposeTo(client, 'mended', asking('Please'));
+  await cli.ok(['confirm', 'n001', '--tree', 'mended']);
+  expect(api.requests.map(({ prompt }) => prompt).filter((prompt) => !prompt.startsWith('Please'))).toEqual([
+    tasks[0].prompt,
+  ]);
 });

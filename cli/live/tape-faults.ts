@@ -25,6 +25,7 @@ import { headOf } from '../../tree/rules/survey.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
+import { note } from '../print/output.ts';
 
 /** A tree's public tapes or its sealed ones, with what it takes to replay them. */
 export interface Taped {
@@ -176,17 +177,11 @@ export async function requireSoundTapes(live: LiveModel, taped: Taped, version?:
   }
 }
 
-export interface LeftBehind {
-  keeps(reply: Reply): boolean;
-  /** Says how many replies are left behind and why, if any is. */
-  note?: string;
-}
-
 /**
- * What a new tree does not take over: the faults, and what was asked only because of them. Nor does it take the other
- * replies that met the server's limit, so that the new tree may have a larger context.
+ * Gives the test of what a new tree keeps, and says how much that leaves out: the faults, and what was asked only because
+ * of them. It leaves out the other replies that met the server's limit too, so that it may have a larger context.
  */
-export async function leftBehind(taped: Taped, versions: readonly Version[]): Promise<LeftBehind> {
+export async function soundReplies(taped: Taped, versions: readonly Version[]): Promise<(reply: Reply) => boolean> {
   const { evaluator, replies } = taped;
   const { faults, plans } = await examine(taped, versions);
   const sound: Evaluator = {
@@ -211,8 +206,6 @@ export async function leftBehind(taped: Taped, versions: readonly Version[]): Pr
   ].filter(Boolean);
   const kind = evaluator.confidential ? 'sealed ' : '';
   const count = plural(left.size, `${kind}reply`, `${kind}replies`);
-  return {
-    keeps: (reply) => !left.has(slotKey(reply)),
-    note: left.size > 0 ? `Left ${count} behind, to be recorded again: ${parts.join(', ')}.` : undefined,
-  };
+  if (left.size > 0) note(`Left ${count} behind, to be recorded again: ${parts.join(', ')}.`);
+  return (reply) => !left.has(slotKey(reply));
 }
