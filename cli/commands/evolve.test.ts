@@ -21,7 +21,8 @@ const proposing = () => api.requests.filter(({ body }) => body.system);
 function script(...replies) {
   api.reset(({ body, prompt }) => {
     if (body.system) return replies[proposing().length - 1];
-    if (prompt.startsWith('invalid')) return failure(400, 'invalid_request_error', 'temperature: That is not allowed.');
+    if (prompt.startsWith('invalid'))
+      return failure(400, 'invalid_request_error', 'temperature is not supported. That is not allowed.');
     return program(prompt.split('please').length - 1 > wanted(prompt) ? wanted(prompt) : -1);
   });
 }

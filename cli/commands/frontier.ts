@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { VersionView } from '../../schema/views.ts';
-import { dollars } from '../../tree/views/costs.ts';
+import { dollars, refusedText } from '../../tree/views/costs.ts';
 import { pairText } from '../../tree/views/frontier.ts';
 import { banner, indent, paint, table } from '../print/output.ts';
 import { statusText, versionLabel } from '../print/version.ts';
@@ -8,11 +8,11 @@ import { withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
 function row(version: VersionView, head: string | undefined): string[] {
-  const { id, scoreBp, tokensPerTask, costPerTask, area, motif } = version;
+  const { id, scoreBp, tokensPerTask, costPerTask, refusedCalls, area, motif } = version;
   return [
     versionLabel(version),
     statusText(version),
-    `${scoreBp}bp`,
+    `${scoreBp}bp${refusedCalls ? ` (${refusedText(refusedCalls)})` : ''}`,
     `${costPerTask === undefined ? `${tokensPerTask} tokens` : dollars(costPerTask)} a task`,
     `${area ? `${area}/${motif}` : 'root'}${id === head ? paint('cyan', ' ← head') : ''}`,
   ];

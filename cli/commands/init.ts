@@ -75,7 +75,7 @@ export function initCommand(program: Command): void {
       'after',
       examples(
         'petri init my-tree --bench tasks --sealed sealed --harness harness --solo',
-        'petri init my-agent --harness harness --calls 30 --price 3,15 --model cheap=openai:qwen3 --price cheap=0.1,0.4',
+        'petri init my-agent --harness harness --calls 30 --price 2,10 --model cheap=openai:qwen3 --price cheap=0.1,0.4',
       ),
     )
     .action(withSession(init));

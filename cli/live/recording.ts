@@ -56,7 +56,7 @@ export async function requireRecorder({ tree, signer }: Pick<RecordingContext, '
 
 /** Whether a recording failed over this version's own requests, so that other versions can still be recorded. */
 export function failedAlone({ tree }: RecordingContext, error: unknown): error is PetriError {
-  if (error instanceof ProviderError) return error.ofRequest || isRefusal(error);
+  if (error instanceof ProviderError) return (error.ofRequest && error.tries === 1) || isRefusal(error);
   return error instanceof CapReached && tokensOf(error.needed) > 2 * tree.state.settings.budget.tokens;
 }
 

@@ -93,7 +93,7 @@ test('two verifiers who were listed later confirm it, and it becomes the head', 
 
 test('a candidate that has its requests refused on sealed tasks fails like any other, and gets no second look', async () => {
   const number = await candidate(
-    "return done((await ctx.model.complete({ messages: [{ role: 'user', content: task.prompt }], temperature: 0 })).text);",
+    "return done((await ctx.model.complete({ messages: [{ role: 'user', content: 'Please: ' + task.prompt }], temperature: 0 })).text);",
   );
   api.reset(({ prompt }) => failure(400, 'invalid_request_error', `temperature is not supported: ${prompt}`));
   await ok(['confirm', number]);

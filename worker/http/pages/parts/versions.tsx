@@ -2,6 +2,7 @@ import type { FC } from 'hono/jsx';
 import { oneLine, printable } from '../../../../schema/text.ts';
 import type { TreeView, VersionView } from '../../../../schema/views.ts';
 import { changeCaveat } from '../../../../tree/views/change.ts';
+import { refusedText } from '../../../../tree/views/costs.ts';
 import { change, type Effect, effectOf, percent, spending } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Badge } from './status.tsx';
@@ -41,7 +42,7 @@ const Numbers: FC<{ version: VersionView; effect: Effect | undefined; reach: num
   effect,
   reach,
 }) => {
-  const { scoreBp, parentScoreBp = 0 } = version;
+  const { scoreBp, parentScoreBp = 0, refusedCalls } = version;
   if (scoreBp === undefined) return null;
   const cost = spending(version);
   const caveat = effect && changeCaveat(version);
@@ -53,6 +54,7 @@ const Numbers: FC<{ version: VersionView; effect: Effect | undefined; reach: num
         <span class="whole">
           {cost.value} {cost.unit}
         </span>
+        {refusedCalls ? ` · ${refusedText(refusedCalls)}` : ''}
       </p>
       {effect && (
         <>
