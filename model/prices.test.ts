@@ -97,14 +97,14 @@ test("a dated price is today's, and one that changes by the hour counts at its h
 
 const callOf = (bytes) => ({ messages: [{ role: 'user', content: 'x'.repeat(bytes) }], maxTokens: 50 });
 
-test('no way of billing a call costs more than was reserved for it, under any tariff', () => {
+test('no way of billing a call costs more than was reserved for it, under any tariff', async () => {
   const rate = fc.nat(1000);
   const rates = { input: rate, output: rate, cacheRead: rate, cacheWrite: rate };
   const tariffs = fc.record({
     ...rates,
     tiers: fc.array(fc.record({ ...rates, above: fc.nat(400) }), { maxLength: 3 }),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(tariffs, fc.nat(300), fc.array(fc.nat(400), { minLength: 4 }), (tariff, bytes, [a, b, c, d]) => {
       const cap = { prices: new Map([['m', tariff]]) };
       const inputTokens = Math.min(a, worstCase(callOf(bytes)).inputTokens);

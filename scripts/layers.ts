@@ -71,9 +71,9 @@ const rules: IForbiddenRuleType[] = [
   { name: 'a-harness-imports-only-its-own-files', from: { path: '^harness/' }, to: { pathNot: '^(harness|\\.)/' } },
   { name: 'a-comparison-needs-no-tree', from: { path: '^(model|sandbox|bench)/' }, to: { path: '^tree/' } },
   {
-    name: 'the-host-needs-no-prices-or-journals',
+    name: 'the-host-buys-no-replies',
     from: { path: '^worker/' },
-    to: { path: '^model/(prices|journal|lock)\\.ts$', reachable: true },
+    to: { path: '^model/(prices|journal|lock|exchange)\\.ts$', reachable: true },
   },
   { name: 'a-frozen-engine-imports-nothing', from: { path: '^sandbox/engine\\d+/evaluator' }, to: {} },
   {
@@ -91,7 +91,7 @@ const rules: IForbiddenRuleType[] = [
     name: 'web-standard-apis-alone',
     from: {
       path: oneOf('', ['schema', 'stats', 'tree', 'model', 'sandbox', 'bench', 'client', 'verifier']),
-      pathNot: ['/build/', NODE_ONLY, '^model/(journal|lock)\\.ts$'],
+      pathNot: ['/build/', NODE_ONLY, '^model/(journal|lock|exchange)\\.ts$'],
     },
     to: { dependencyTypes: ['core'] },
   },
