@@ -70,6 +70,11 @@ describe.each(await everyProtocol())('$protocol', ({ model, api, env, ask, liveM
     expect((await ask([counting(() => 100)], { call })).text).toBe('Hi');
   });
 
+  test('a second request that is not counted settles nothing, so the call is worth another try', async () => {
+    api.reset(() => ({ text: 'Hi', usage: api.requests.length === 1 ? usage(4096) : null }));
+    await expect(connect(env)(model, asking(6000))).rejects.toMatchObject({ exitCode: 6, tries: 3 });
+  });
+
   test('an honest count of exactly 4,096 is kept, and the second request is billed within the worst case', async () => {
     const call = asking(4000);
     api.reset(counting(({ tokens }) => 4096 + tokens - api.requests[0].tokens));

@@ -71,7 +71,8 @@ export function finishOf(received: Received, asked: Asked): Finished | Flaw {
     return unfinished('it is empty, and no output was counted');
   if (finish === CONTEXT_FULL && asked.first)
     return { unusable: 'first-too-long', reason: `its context was full at ${counts.input + counts.output} tokens` };
-  const short = finish === 'max_tokens' && cutShort(received, asked);
+  // Some servers say `tool_calls` of a call that they cut off.
+  const short = (finish === 'max_tokens' || counts.output === asked.allowance) && cutShort(received, asked);
   if (short) return { unusable: 'cut-short', reason: short };
   return { ...received, stopReason: finish === 'end_turn' && calls.length > 0 ? 'tool_use' : finish };
 }

@@ -201,6 +201,8 @@ class Sender {
     if (facts && faultIn(facts) === 'too-long') return billed;
     const failure = facts ?? lost;
     if (failure) throw this.#failed({ ...failure, billed });
+    if (received.counts.input === 0)
+      throw this.#failed({ unusable: 'unfinished', reason: 'it has no count of tokens', billed });
     const reason = this.#cutPrompts.evidence(call, doubt, reply.counts, received.counts.input);
     if (reason) throw this.#failed({ unusable: 'prompt-cut', reason, billed });
     return billed;

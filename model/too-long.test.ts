@@ -91,7 +91,8 @@ describe.each(await everyProtocol())('$protocol', ({ api, ask, liveModel, usage 
   test("a reply that runs out of tokens is kept only if it had all of the harness's allowance", async () => {
     expect((await ask([allUsed], LATER)).stopReason).toBe('max_tokens');
     const silently = (request) => allUsed({ ...request, allowance: 2048 });
-    for (const server of [context(SUMS[0], allUsed), silently])
+    const inCall = (request) => ({ ...allUsed(request), stopReason: 'tool_use', toolCalls: [{ name: 'read' }] });
+    for (const server of [context(SUMS[0], allUsed), context(SUMS[0], inCall), silently])
       expect(await ask([server], LATER)).toMatchObject({
         exitCode: 5,
         message: expect.stringMatching(/too little room/),
