@@ -85,6 +85,7 @@ describe.each([
 
   test.each([
     ["Unsupported parameter: 'temperature' is not supported with this model.", { temperatureMilli: 0 }],
+    ["output_config.effort: Input is not 'low' or 'high'.", { effort: 'max' }],
     ['This model does not support the effort parameter.', { effort: 'max' }],
     ["Invalid schema for function 'read'.", { tools: TOOLS }],
     [

@@ -43,7 +43,7 @@ const FILTER_WORDS = /content (management|filtering) policy|content exists risk|
 
 const objectsTo = (name: string): RegExp =>
   anyOf(
-    `^[\\w.]*${name}: `,
+    `^(: )?[\\w.]*${name}: `,
     `${name}\\b.{0,60}(not support|unsupported|deprecated|must be|should be|may only|only the default|range)`,
     `(not support|unsupported|invalid).{0,40}${name}\\b`,
   );

@@ -1,11 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { limitOf } from './taped.ts';
-import { CALL, standInFor } from './testing/asking.ts';
+import { CALL, everyProtocol } from './testing/asking.ts';
 import { rawStream } from './testing/stand-in.ts';
 
-const messages = await standInFor('smollm2-360m');
-const chat = await standInFor('openai:smollm2-360m');
+const [messages, chat, responses] = await everyProtocol();
 const kept = (name) => readFileSync(new URL(`./testing/streams/${name}`, import.meta.url), 'utf8');
 
 const wrote = (written) => ({ text: '', toolCalls: [{ name: 'write', arguments: written }] });
@@ -15,6 +14,7 @@ test.each([
   ['ollama-chat-call', { ...DOUBLE, inputTokens: 216, outputTokens: 43 }],
   // It opens with a guess of 104 input tokens.
   ['ollama-messages-call', { ...DOUBLE, inputTokens: 216, outputTokens: 43 }],
+  ['ollama-responses-call', { ...DOUBLE, inputTokens: 216, outputTokens: 43 }],
   ['llama-cpp-chat-call', wrote('{"code": "function double(x)  { return x * 2;  }}}</tool_call>user"\n\n}')],
   ['llama-cpp-chat-text', { text: 'Done.', stopReason: 'end_turn', inputTokens: 302, outputTokens: 3 }],
   [
@@ -23,9 +23,12 @@ test.each([
   ],
   ['llama-cpp-messages-text', { text: 'Done.', stopReason: 'end_turn', inputTokens: 279, outputTokens: 3 }],
 ])('the stream %s is read', async (name, expected) => {
-  const answer = await (name.includes('-chat-') ? chat : messages).ask([rawStream(kept(`${name}.sse`))], {
-    call: { ...CALL, maxTokens: 80 },
-  });
+  const answer = await { messages, chat, responses }[/messages|chat|responses/.exec(name)[0]].ask(
+    [rawStream(kept(`${name}.sse`))],
+    {
+      call: { ...CALL, maxTokens: 80 },
+    },
+  );
   expect(answer).toMatchObject({ ...expected, served: 'smollm2-360m' });
   expect([answer.estimated, answer.payload]).toEqual([undefined, undefined]);
 });
