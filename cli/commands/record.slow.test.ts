@@ -61,7 +61,7 @@ test('two commands of one user pay once between them', async () => {
 
 test("--watch --anyone records strangers' versions, passes over a greedy one, and posts a refusal once without the key", async () => {
   const { tree, args, show, propose } = await bareTree({ tasks: 1 });
-  const refusal = failure(400, 'invalid_request_error', `temperature: Not allowed for ${API_KEY}.`);
+  const refusal = failure(400, 'invalid_request_error', `temperature is not supported for ${API_KEY}.`);
   api.reset((request) => (request.prompt.startsWith('Bad') ? refusal : solves(request)));
   const watch = () => cli.start(['record', '--watch', '--anyone', '--url', server.url, ...args]);
   const first = watch();
@@ -82,11 +82,11 @@ test("--watch --anyone records strangers' versions, passes over a greedy one, an
   expect(api.requests.map(({ prompt }) => prompt.slice(0, 3))).toEqual(['Wri', 'Bad', 'Ple']);
   expect(await show('n001')).toMatchObject({
     code: 'NOT_SCORED',
-    providerRefusal: 'temperature: Not allowed for [key].',
+    providerRefusal: 'temperature is not supported for [key].',
   });
-  expect((await client.digest(tree)).text).toContain('temperature: Not allowed for [key].');
+  expect((await client.digest(tree)).text).toContain('temperature is not supported for [key].');
   const again = await cli.run(['record', 'n001', ...args]);
-  expect(again).toMatchObject({ code: 4, stderr: expect.stringContaining('temperature: Not allowed for [key].') });
+  expect(again).toMatchObject({ code: 4, stderr: expect.stringContaining('temperature is not supported for [key].') });
   expect(stderr + again.stderr + server.output.stderr).not.toContain(API_KEY);
 });
 
