@@ -1,13 +1,12 @@
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { messageOf, PetriError } from '../schema/errors.ts';
-import { COMMANDS } from './commands/index.ts';
 import { errnoOf } from './files/writable.ts';
 import { note, printJson, resultsPrinted } from './print/output.ts';
 
 function createProgram(): Command {
-  const program = new Command('petri')
-    .description('A public, signed version tree for AI agent harnesses. Start with `petri demo`.')
+  return new Command('petri')
+    .description('A public, signed version tree for AI agent harnesses. Start with `petri compare` or `petri demo`.')
     .version(manifest.version)
     .addOption(new Option('--url <url>', 'a Petri server (default: the local ledger in PETRI_STATE)').env('PETRI_URL'))
     .addOption(
@@ -21,11 +20,15 @@ function createProgram(): Command {
       '\nExit codes: 0 done, 1 bad input, 2 not found, 3 integrity, 4 refused, 5 environment, 6 network, 130 interrupted.',
     )
     .exitOverride();
-  for (const [group, registers] of COMMANDS) {
+}
+
+/** `compare` is most people's first command and is run again and again, so it does not wait for the others to load. */
+async function addCommands(program: Command, [first]: string[]): Promise<void> {
+  if (first === 'compare') return (await import('./commands/compare.ts')).compareCommand(program);
+  for (const [group, registers] of (await import('./commands/index.ts')).COMMANDS) {
     program.commandsGroup(group);
     for (const register of registers) register(program);
   }
-  return program;
 }
 
 function asFailure(error: unknown): PetriError {
@@ -43,6 +46,7 @@ export class Invocation {
 
   async run(args: string[]): Promise<number> {
     try {
+      await addCommands(this.#program, args);
       await this.#program.parseAsync(args, { from: 'user' });
       return 0;
     } catch (error) {
