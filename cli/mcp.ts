@@ -7,6 +7,8 @@ import { createServer } from '../client/mcp/server.ts';
 import { type Ledgers, localTools, type McpTool, type ProposedChange, withChangedTasks } from '../client/mcp/tools.ts';
 import { applyPatch } from '../schema/patch.ts';
 import { oneLine } from '../schema/text.ts';
+import { compareTool } from './compare/called.ts';
+import type { SpendOptions } from './live/spending.ts';
 import { note, warn } from './print/output.ts';
 import type { Session } from './session/session.ts';
 import { tryWorkspace } from './workspace/try.ts';
@@ -29,7 +31,7 @@ async function check(session: Session, tree: string, { files, remove, ...idea }:
 }
 
 /** Serves until stdin ends and every call that came before has its answer. */
-export async function serveStdio(session: Session): Promise<void> {
+export async function serveStdio(session: Session, cap: SpendOptions): Promise<void> {
   const calls = new Set<Promise<unknown>>();
   const tracked = (tool: McpTool): McpTool => ({
     ...tool,
@@ -39,7 +41,10 @@ export async function serveStdio(session: Session): Promise<void> {
       return call.finally(() => calls.delete(call));
     },
   });
-  const tools = localTools({ signer: () => session.signer(), check: (tree, change) => check(session, tree, change) });
+  const tools = [
+    compareTool(session, cap),
+    ...localTools({ signer: () => session.signer(), check: (tree, change) => check(session, tree, change) }),
+  ];
   // The SDK would drop the calls under way if it saw stdin end.
   const transport = new StdioServerTransport(process.stdin.pipe(new PassThrough(), { end: false }));
   const server = serve(() => createServer(tools.map(tracked), ledgersOf(session)), {

@@ -25,6 +25,14 @@ const hashOf = (...parts: unknown[]): string => createHash('sha256').update(JSON
 
 /** The newest reply to a slot stands, so that a command after `--fresh` shows what that one found. */
 class NewestFirst extends Journal {
+  /** Hears of every reply that was paid for, even one that is then not used. */
+  onSave: ((bought: Bought) => void) | undefined;
+
+  override save(bought: Bought): void {
+    super.save(bought);
+    this.onSave?.(bought);
+  }
+
   override get(slot: Slot): Bought[] {
     return super.get(slot).reverse();
   }
@@ -111,9 +119,9 @@ export class Kept {
   readonly #plan: Plan;
   readonly #live: LiveModel;
   readonly #names: Map<AnyTask, string>;
-  readonly #journal: Journal;
+  readonly #journal: NewestFirst;
   /** With `--fresh` each side reads only a journal of its own, which lasts until the comparison has its answer. */
-  readonly #fresh: { folder: string; a: Journal; b: Journal; unlock?(): void } | undefined;
+  readonly #fresh: { folder: string; a: Journal; b: Journal; unlock(): void } | undefined;
 
   constructor(plan: Plan, live: LiveModel) {
     const { a, b, fresh, shard, tasks } = plan;
@@ -122,6 +130,7 @@ export class Kept {
     this.#live = live;
     this.#names = namesOf(tasks);
     this.#journal = new NewestFirst(join(kept, 'replies'));
+    this.#journal.onSave = () => this.calls++;
     if (!fresh) return;
 
     const name = hashOf([a, b].map((side) => [side.files, askedOf(side)]));
@@ -130,7 +139,12 @@ export class Kept {
     const unlock = shard ? () => {} : tryLock(`${folder}.lock`);
     if (!unlock)
       throw new PetriError('conflict', 'Another command is making this comparison with --fresh. Let it finish first.');
-    this.#fresh = { folder, unlock, a: new NewestFirst(join(folder, 'a')), b: new NewestFirst(join(folder, 'b')) };
+    const ownJournal = (side: string): Journal => {
+      const journal = new NewestFirst(join(folder, side));
+      journal.onSave = (bought) => this.#journal.save(bought);
+      return journal;
+    };
+    this.#fresh = { folder, unlock, a: ownJournal('a'), b: ownJournal('b') };
   }
 
   /** Each side's replies. `changes` says what the servers have turned out to be. */
@@ -151,11 +165,6 @@ export class Kept {
 
   #party(models: Models, journal: Journal, server: SameServer, answersTooLong: boolean): SideReplies['own'] {
     const replies = new Replies(this.#live, { models, journal, server, answersTooLong });
-    replies.onBought = (bought) => {
-      if (bought.reply.tooLong !== undefined) return;
-      this.calls++;
-      if (journal !== this.#journal) this.#journal.save(bought);
-    };
     const usualRole = models === this.#plan.judge ? JUDGE_ROLE : undefined;
     const roles = [usualRole, ...(models.models ?? []).map(({ role }) => role)];
     const urls = new Map(roles.map((role) => [role, endpointFor(modelFor(models, role), role, process.env).url]));
@@ -187,6 +196,6 @@ export class Kept {
     const fresh = this.#fresh;
     for (const journal of [this.#journal, fresh?.a, fresh?.b]) journal?.close();
     if (fresh && hasAnswered) rmSync(fresh.folder, { recursive: true, force: true });
-    fresh?.unlock?.();
+    fresh?.unlock();
   }
 }

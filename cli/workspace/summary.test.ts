@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { outsideCode } from '../print/testing/markdown.ts';
 import { summaryMarkdown } from './summary.ts';
 
 const scored = (text, count = 1) => ({
@@ -13,10 +14,6 @@ const scored = (text, count = 1) => ({
   })),
   failures: [{ task: text, why: text }],
 });
-
-/** What CommonMark leaves outside fences and code spans. */
-const outsideCode = (markdown) =>
-  markdown.replace(/^(`{3,})text\n.*?^ {0,3}\1`* *$/gms, '').replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '');
 
 test("an author's text stays inside code, whatever it holds", async () => {
   const piece = fc.constantFrom('`', '```', '\n', '\r', '\n```\n', ' ', '|', '\\', '@zq', '<zq>', '[zq](zq)', '# zq');

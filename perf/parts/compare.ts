@@ -46,7 +46,12 @@ export async function compare(run: Run): Promise<Figure[]> {
       target: { least: 3 },
       from: `${duration(few.ms)} against ${duration(theirs)} for ${PROMPTFOO}; the aim is 5×`,
     },
-    { name: `Time, ${growth}`, value: many.ms / few.ms, target: { most: 11 }, from: `${duration(few.ms)} to ${duration(many.ms)}` },
+    {
+      name: `Time, ${growth}`,
+      value: many.ms / few.ms,
+      target: { most: 11 },
+      from: `${duration(few.ms)} to ${duration(many.ms)}`,
+    },
     {
       name: `Peak memory, ${growth}`,
       value: many.megabytes / few.megabytes,

@@ -70,7 +70,12 @@ const PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",pr
 async function petriOn(tasks: number): Promise<Taken> {
   const files = { 'a.md': PROMPTS.a, 'b.md': PROMPTS.b, 'data.csv': table('input,expected', tasks) };
   const command = 'compare a.md b.md --tasks data.csv --model openai:instant --runs 1 --concurrency 8'.split(' ');
-  const { ms, stdout, stderr } = await take(tasks, files, ['--import', PEAK, packagePath('bin/petri.js'), ...command], {});
+  const { ms, stdout, stderr } = await take(
+    tasks,
+    files,
+    ['--import', PEAK, packagePath('bin/petri.js'), ...command],
+    {},
+  );
   assert.match(stdout, /scores 80% against 60%/);
   return { ms, megabytes: Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024 };
 }
@@ -81,7 +86,11 @@ async function promptfooOn(tasks: number): Promise<number> {
       { role: 'system', content },
       { role: 'user', content: '{{input}}' },
     ]);
-  const config = { prompts: ['file://a.json', 'file://b.json'], providers: ['openai:chat:instant'], tests: 'file://data.csv' };
+  const config = {
+    prompts: ['file://a.json', 'file://b.json'],
+    providers: ['openai:chat:instant'],
+    tests: 'file://data.csv',
+  };
   const files = {
     'a.json': chat(PROMPTS.a),
     'b.json': chat(PROMPTS.b),

@@ -41,7 +41,7 @@ afterAll(() => mcp.close());
 
 test('it offers check, and a submit that takes no key and no signature', async () => {
   const { tools } = await mcp.listTools();
-  expect(tools.map(({ name }) => name).join(' ')).toBe('trees digest show files diff merge trace check submit');
+  expect(tools.map(({ name }) => name).join(' ')).toBe('compare trees digest show files diff merge trace check submit');
   expect(tools.at(-1).inputSchema.required.sort()).toEqual(['area', 'files', 'hypothesis', 'motif', 'parent']);
   expect((await call('digest')).content[0].text).toBe((await host.client.digest(tree)).text);
 });
