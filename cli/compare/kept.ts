@@ -82,8 +82,8 @@ export interface SideReplies {
 }
 
 /**
- * Names each task by its prompt, and by how many before it have the same. Rows that repeat an input so get replies of
- * their own: the test takes tasks for independent, and one lucky reply must not count for them all.
+ * Names each task by its prompt, and by how many before it have the same. Each task has replies of its own, even to a
+ * request that another makes too: the rule takes tasks for independent, so one lucky reply must not count for many.
  */
 function namesOf(tasks: readonly AnyTask[]): Map<AnyTask, string> {
   const seen = new Map<string, number>();

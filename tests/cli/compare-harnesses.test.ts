@@ -29,6 +29,12 @@ test('a harness that crashes scores 0, and the answer counts that', async () => 
   expect(summary).toMatch(/1 of B's 4 trials scored 0.*No threes/);
 });
 
+test('one lucky reply does not count for every task that asks the same', async () => {
+  cli.write({ 'data.csv': sums(4) });
+  harness('planner', "return done(await ask('Make 1 plan.'));");
+  expect((await json('planner planner --runs 1')).calls).toBe(4);
+});
+
 test('a harness that does not typecheck is refused with the error, before A is paid for', async () => {
   harness('broken', BODIES.typeError);
   const { code, stderr } = await run('a.md broken');

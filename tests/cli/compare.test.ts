@@ -111,11 +111,6 @@ describe('kept replies', () => {
     });
   });
 
-  test('do not let one reply count for every row that repeats an input', async () => {
-    cli.write({ 'data.csv': `id,input,expected\n${[...'abcdefgh'].map((id) => `${id},Double 1,${id}`).join('\n')}` });
-    expect(await json('a.md b.md --runs 1')).toMatchObject({ tasks: 8, calls: 16 });
-  });
-
   test('are shared by sides that send the same requests, which the answer says', async () => {
     api.answer = noisy;
     const { summary, calls, trials, change } = await json('b.md b.md');
