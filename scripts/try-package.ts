@@ -10,11 +10,12 @@ import { pathToFileURL } from 'node:url';
 import manifest from '../package.json' with { type: 'json' };
 import { ROOT } from './build/stale.ts';
 
-const PROGRAM = `import { PetriClient, type VersionDetail } from 'petri';
+const PROGRAM = `import { compare, type CompareResult, PetriClient, type VersionDetail } from 'petri';
 import * as harness from 'petri/harness';
 
 export const head: VersionDetail = await new PetriClient({ url: URL_HERE }).version('petri-main', 'head');
-console.log(head.status, Object.keys(harness).length > 0);
+const same: CompareResult = await compare('head', 'head', { url: URL_HERE, tree: 'petri-main', runs: 1 });
+console.log(head.status, Object.keys(harness).length > 0, same.change);
 `;
 
 const PYTHON_TASK = {
@@ -73,7 +74,7 @@ async function tryInstall(name: string, spec: string): Promise<void> {
     const { status, counted } = JSON.parse(run(petri, 'verify', 'head', ...served, '--json'));
     assert.deepEqual([status, counted], ['accepted', 3]);
 
-    writeFileSync(join(cwd, 'program.ts'), PROGRAM.replace('URL_HERE', JSON.stringify(url)));
+    writeFileSync(join(cwd, 'program.ts'), PROGRAM.replaceAll('URL_HERE', JSON.stringify(url)));
     run(
       process.execPath,
       join(ROOT, 'node_modules/typescript/bin/tsc'),
@@ -83,7 +84,7 @@ async function tryInstall(name: string, spec: string): Promise<void> {
       'nodenext',
       'program.ts',
     );
-    assert.equal(run(process.execPath, 'program.ts'), 'accepted true\n');
+    assert.equal(run(process.execPath, 'program.ts'), 'accepted true 0\n');
 
     // It is written where no node_modules lies above it.
     const folder = join(scratch, `${name}-standalone`);

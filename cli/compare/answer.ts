@@ -94,7 +94,7 @@ function whatWouldDecide({ verdict, tasksNeeded, plan }: Finished): string[] {
     needed
       ? `About ${grouped(needed)} tasks like these would decide it, and there ${length === 1 ? 'is' : 'are'} ${grouped(length)}.`
       : 'No likely number of tasks would decide it.',
-    ...(length < fewest ? [`With fewer than ${fewest}, no result can be better or worse, so --gate cannot fail.`] : []),
+    ...(length < fewest ? [`With fewer than ${fewest}, no result can be better or worse, and no gate can fail.`] : []),
   ];
 }
 

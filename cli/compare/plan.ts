@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Evaluator, EvaluatorSettings } from '../../bench/evaluate/evaluator.ts';
 import { JUDGE_ROLE } from '../../bench/scorers/judge.ts';
 import { validateTextTasks } from '../../bench/scorers/text.ts';
+import { variableOf } from '../../model/endpoint.ts';
 import type { ReplySource } from '../../model/tape.ts';
 import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import { PetriError } from '../../schema/errors.ts';
@@ -63,7 +64,7 @@ function withFlags(base: Partial<Models>, flags: readonly ModelFlag[]): Models {
   if (model === undefined) {
     throw new PetriError(
       'bad-input',
-      "Name the model with --model: one of Anthropic's as it is, or openai:NAME for OpenAI's and for any server that OPENAI_BASE_URL names, such as Ollama.",
+      'Name the model with --model: claude-NAME for Anthropic, or openai:NAME for OpenAI and for any server in OPENAI_BASE_URL, such as Ollama.',
     );
   }
   return { model, models: roles.size > 0 ? [...roles].map(([role, id]) => ({ role, model: id })) : undefined };
@@ -128,6 +129,18 @@ function judgeOf(tasks: readonly AnyTask[], model: string | undefined): Models |
   return model === undefined ? undefined : { model, models: [{ role: JUDGE_ROLE, model }] };
 }
 
+/** A model with no prefix goes to Anthropic, whose own API has only Claude. */
+function requirePrefixes({ model, models = [] }: Models): void {
+  for (const named of [{ model, role: undefined }, ...models]) {
+    const hasServer = [undefined, named.role].some((role) => process.env[variableOf(named.model, 'BASE_URL', role)]);
+    if (hasServer || named.model === SAMPLE_MODEL || /^(claude|openai:)/.test(named.model)) continue;
+    throw new PetriError(
+      'bad-input',
+      `${named.model} would be asked of Anthropic. Write openai:${named.model} for OpenAI, or for the server in OPENAI_BASE_URL.`,
+    );
+  }
+}
+
 function warnOfPlaceholder({ kind, label, files }: Harness, warn: Warn): void {
   const [placeholder] = (kind === 'prompt' && /\{\{ *\w+ *\}\}/.exec(files[0]?.contents ?? '')) || [];
   if (placeholder)
@@ -189,6 +202,7 @@ export async function planOf(session: Session, given: [string, string], request:
     ],
     prices: ofA.prices,
   };
+  if (!tree) requirePrefixes(models);
   const isAsInTree = model.length + modelB.length === 0 && !fresh && !shard;
   const mayBeTaped = ofA.model === SAMPLE_MODEL || (versions === 2 && request.tasks === undefined);
   const runs = request.runs ?? DEFAULT_MOST_RUNS;

@@ -14,6 +14,7 @@ import { parseShape } from '../../schema/parse.ts';
 import type { Task } from '../../schema/task.ts';
 import type { TextTask } from '../../schema/text-task.ts';
 import { HarnessFiles } from '../../schema/version.ts';
+import { numberOf } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { type HarnessSettings, readHarnessSettings } from '../files/checkout.ts';
 import { listFiles, readHarness, readTextFile } from '../files/folders.ts';
@@ -70,15 +71,16 @@ async function fromFolder(label: string, dir: string): Promise<Harness> {
 }
 
 async function fromVersion(given: string, openTree: () => Promise<AuditedTree | undefined>): Promise<Harness> {
-  const tree = /^\s*(head|root|n\d+|[0-9a-f]+)\s*$/i.test(given) ? await openTree() : undefined;
+  const mayBeVersion = /^\s*(head|root|n\d+|[0-9a-f]+)\s*$/i.test(given);
+  const tree = mayBeVersion ? await openTree() : undefined;
   if (!tree) {
+    const version = mayBeVersion ? 'There is no tree here to have it as a version, so for that pass --url.' : '';
     throw new PetriError(
       'not-found',
-      `${given} does not exist. Name a prompt file, a harness folder, REF:PATH in git, or a version of a tree.`,
+      `${given} does not exist. Name a prompt file, a harness folder, or REF:PATH in git. ${version}`.trim(),
     );
   }
   const version = await tree.resolve(given);
-  const { numberOf } = await import('../../tree/rules/version.ts');
   return { label: `${numberOf(version)} ${shortId(version.id)}`, kind: 'wasm', files: await tree.files(version) };
 }
 

@@ -247,6 +247,8 @@ test.each([
   ['a.md b.md --scorer judge', 1, /--judge/],
   ['a.md b.md --scorer exact --judge openai:judge', 1, /Leave out --judge/],
   ['a.md b.md --model openai:one --model openai:two', 1, /--model-b openai:two/],
+  ['a.md b.md --model llama3', 1, /Write openai:llama3/],
+  ['root head', 2, /no tree here/],
   ['a.md b.md --max-usd 1', 1, /--price/],
   ['a.md b.md --shard 5/4', 1, /from 1 to N/],
   ['a.md b.md --shard 1/4 --gate', 1, /cannot be used with/],
