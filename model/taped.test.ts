@@ -7,10 +7,10 @@ import { withLimit } from './too-long.ts';
 const reply = (fields) => ({ text: '', stopReason: 'end_turn', inputTokens: 10, outputTokens: 5, ...fields });
 const refusedAt = (tokens, stated = true) => tooLongAnswer(withLimit({ tokens, stated }, 'Too long.'));
 
-test('a taped limit is read back, whatever numbers the words after it hold', () => {
+test('a taped limit is read back, whatever numbers the words after it hold', async () => {
   const limits = fc.record({ tokens: fc.integer({ min: 1, max: 1e7 }), stated: fc.boolean() });
   const words = fc.oneof(fc.string(), fc.constant('maximum context length is 7 tokens'));
-  fc.assert(
+  await fc.assert(
     fc.property(limits, words, (limit, reason) => {
       const taped = tooLongAnswer(withLimit(limit, reason));
       expect([limitOf(taped), faultOf(taped)]).toEqual([limit, undefined]);
