@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdtempSync, openSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { HOME, PORT } from './api.ts';
 import { openSandbox } from './open.ts';
 import { contract } from './testing/contract.ts';
-import { scratch } from './testing/scratch.ts';
+import { files, scratch } from './testing/scratch.ts';
 import { findProgram } from './tools.ts';
 
 const bwrap = findProgram('bwrap', process.env);
@@ -59,6 +61,15 @@ describe("the machine's tools", () => {
       'node -p process.version; find /opt /srv /mnt /var -type f -not -path "$(dirname $(dirname $(command -v node)))/*"';
     expect(await outputOf({ env: { PATH: pathWith() } }, run)).toBe(`${process.version}\n`);
   });
+});
+
+it('opens the port on a machine without Perl', async () => {
+  const socket = join(scratch(), 'proxy');
+  const server = createServer((_, response) => response.end('hello')).listen(socket);
+  onTestFinished(() => void server.close());
+  const sandbox = openSandbox({ cache: scratch(), env: { PATH: pathWith() } });
+  const layer = await sandbox.prepare({ files: files({ [`${HOME}/.local/bin/perl`]: '#!/bin/sh\nexit 127' }) });
+  expect((await sandbox.run({ run: `curl -s 127.0.0.1:${PORT}`, layers: [layer], socket })).stdout).toBe('hello');
 });
 
 describe('a Petri in a process of its own', () => {

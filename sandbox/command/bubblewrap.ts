@@ -45,8 +45,20 @@ const SKELETON: Entry[] = [
   ...[HOME, '/tmp', '/var/tmp', '/run'].map((path): Entry => ({ kind: 'folder', path })),
 ];
 
-/** Opens the port inside, hands it to Petri and exits. So no process of Petri's stays where a command could end it. */
-const OPEN_PORT = `const s = net.createServer().listen(${PORT}, "127.0.0.1", () => process.send(0, s, process.exit))`;
+const SENDMSG: Record<string, number> = { x64: 46, arm64: 211 };
+
+/**
+ * Opens the port inside, hands it to Petri over Node's IPC channel and exits, so no process of Petri's stays where a
+ * command could end it. Perl does that in a fiftieth of the time that Node takes to start. Without Perl, Node does it.
+ */
+const OPEN_PORT = `perl -e '
+  socket(S, 2, 1, 0) && bind(S, pack "SnC4x8", 2, ${PORT}, 127, 0, 0, 1) && listen(S, 511) or exit 1;
+  $text = qq({"cmd":"NODE_HANDLE","type":"net.Server","msg":0}\\n);
+  ($data, $rights) = (pack("PQ", $text, length $text), pack("Qiiix4", 20, 1, 1, fileno S));
+  $message = pack "x16PQPQx8", $data, 1, $rights, 24;
+  exit(syscall(${SENDMSG[process.arch] ?? -1}, 5, $message, 0) < 0)' 2>/dev/null ||
+env -i NODE_CHANNEL_FD=5 "$2" -e '
+  const server = net.createServer().listen(${PORT}, "127.0.0.1", () => process.send(0, server, process.exit))'`;
 
 /**
  * The first process. The kernel ends all others when it ends. It waits until Petri has laid the files and holds the
@@ -54,7 +66,7 @@ const OPEN_PORT = `const s = net.createServer().listen(${PORT}, "127.0.0.1", () 
  */
 const INIT = `
 mkfifo ${SCRATCH}/stdout ${SCRATCH}/stderr && exec 6<>${SCRATCH}/stdout 7<>${SCRATCH}/stderr || exit
-if [ -n "$2" ]; then env -i NODE_CHANNEL_FD=5 "$2" -e '${OPEN_PORT}' </dev/null || exit; fi
+if [ -n "$2" ]; then { ${OPEN_PORT}; } </dev/null || exit; fi
 exec 5>&-
 echo && read -r go || exit
 ulimit -c 0; ulimit -u "$1" || ulimit -p "$1"
