@@ -124,7 +124,7 @@ export function loadMixedTasks(files: readonly FoundFile[], name: string, option
 export const notCodeTasks = (name: string, cause: string): PetriError =>
   new PetriError(
     'bad-input',
-    `${name} ${cause}. Trees, and the commands that serve them, take only a folder of code tasks. To compare two harnesses on text tasks, run \`petri compare A B --tasks ${shellWord(name)}\`.`,
+    `${name} ${cause}. Trees, and the commands that serve them, take only a folder of code tasks. To compare two harnesses on other tasks, run \`petri compare A B --tasks ${shellWord(name)}\`.`,
   );
 
 /** A bench folder's tasks, where only code tasks will do, as in a tree. */

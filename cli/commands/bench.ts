@@ -5,13 +5,16 @@ import { passAtK, type SampleResult, scoreSamples } from '../../bench/evaluate/s
 import { validateTasks } from '../../bench/evaluate/validate.ts';
 import { nullWarning, type Sample } from '../../bench/files/samples.ts';
 import { validateTextTasks } from '../../bench/scorers/text.ts';
+import type { CommandTask } from '../../schema/command-task.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
-import { oneLine } from '../../schema/text.ts';
+import { oneLine, printable } from '../../schema/text.ts';
 import { plural } from '../../schema/words.ts';
 import { readBench } from '../files/folders.ts';
 import { openSamples } from '../files/samples.ts';
 import { readMixedTasks, type TaskOptions } from '../files/task-folders.ts';
+import { localSandbox } from '../local/sandbox.ts';
 import { timeLimit } from '../local/time-limit.ts';
 import { paint, progress, table, warn } from '../print/output.ts';
 import { examples, integer, withSession } from '../session/command.ts';
@@ -25,19 +28,47 @@ const DIR_HELP = 'a folder of task folders';
 const SAMPLES_PER_WORKER = 800;
 const MAX_WORKERS = 4;
 
-async function check(session: Session, dir: string, options: TaskOptions): Promise<void> {
-  const { code: tasks, text, warnings: repeats } = await readMixedTasks(dir, options);
+/** A test that fails one time in two is caught in three runs of four. */
+const CHECK_RUNS = 3;
+
+async function commandProblems(
+  tasks: CommandTask[],
+  dir: string,
+  runs: number,
+): Promise<{ taskId: string; code: string; why: string }[]> {
+  const { scorer } = localSandbox([dir]);
+  const show = progress('Checking');
+  let done = 0;
+  const checked = await mapConcurrently(tasks, Math.min(availableParallelism(), MAX_WORKERS), async (task) => {
+    const { problem } = await scorer.check(task, runs);
+    show(++done, tasks.length);
+    return problem ? [{ taskId: task.id, code: problem.kind, why: printable(problem.why) }] : [];
+  });
+  return checked.flat();
+}
+
+async function check(session: Session, dir: string, options: TaskOptions & { runs?: number }): Promise<void> {
+  const { code: tasks, text, command, warnings: repeats } = await readMixedTasks(dir, options);
   for (const repeat of repeats) warn(repeat);
-  const total = tasks.length + text.length;
+  const total = tasks.length + text.length + command.length;
   const found = tasks.length > 0 ? await validateTasks(session.sandbox(), tasks, progress('Checking')) : [];
-  const problems = [...found.flatMap(({ problem }) => problem ?? []), ...validateTextTasks(text, timeLimit)];
+  const problems = [
+    ...found.flatMap(({ problem }) => problem ?? []),
+    ...validateTextTasks(text, timeLimit),
+    ...(await commandProblems(command, dir, options.runs ?? CHECK_RUNS)),
+  ];
   const warnings = found.flatMap((validation) => validation.warnings);
 
-  const noReference = tasks.filter(({ reference }) => !reference).map(({ task }) => task.id);
+  const noReference = [
+    ...tasks.filter(({ reference }) => !reference).map(({ task }) => task.id),
+    ...command.filter(({ solution }) => !solution).map(({ id }) => id),
+  ];
   const unproven = `${plural(noReference.length, 'task has', 'tasks have')} no reference to show that the tests can pass`;
   session.print({ ok: problems.length === 0, tasks: total, problems, warnings, noReference }, () =>
     [
-      ...problems.map(({ taskId, code, why }) => `${paint('bold', taskId)}  ${paint('red', code)}  ${why}`),
+      ...problems.map(
+        ({ taskId, code, why }) => `${paint('bold', taskId)}  ${paint('red', code)}  ${why.replaceAll('\n', '\n    ')}`,
+      ),
       ...warnings.map(({ taskId, code, why }) => `${paint('bold', taskId)}  ${paint('yellow', code)}  ${why}`),
       ...(noReference.length > 0 ? [`${unproven}: ${oneLine(noReference.join(', '), 120)}`] : []),
       `Checked ${plural(total, 'task')}: ${plural(problems.length, 'problem')}${warnings.length > 0 ? ` and ${plural(warnings.length, 'warning')}` : ''}.`,
@@ -130,6 +161,11 @@ export function benchCommand(program: Command): void {
   withTaskOptions(bench.command('check'))
     .description('check that each reference passes and that an empty solution fails; exit 1 if not')
     .argument('<path>', `${DIR_HELP}, or a table`)
+    .option(
+      '--runs <n>',
+      `how often to run a command task's starter and reference (default: ${CHECK_RUNS})`,
+      integer(2, 100),
+    )
     .action(withSession(check));
   bench
     .command('score')

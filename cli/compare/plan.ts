@@ -98,7 +98,12 @@ function settingsOf(tree: AuditedTree | undefined, sides: Harness[], flags: Mode
 }
 
 async function tasksOf(request: Request, tree: AuditedTree | undefined, warn: Warn): Promise<AnyTask[]> {
-  if (request.tasks !== undefined) return readTasks(request.tasks, request, warn);
+  if (request.tasks !== undefined) {
+    return (await readTasks(request.tasks, request, warn)).map((task) => {
+      if (task.format !== 'command') return task;
+      throw new PetriError('bad-input', `${task.id} is a command task, which only a command harness can do.`);
+    });
+  }
   if (!tree) {
     throw new PetriError(
       'bad-input',

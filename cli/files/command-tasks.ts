@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { isRecord, WrittenId, withFieldNames } from '../../bench/files/fields.ts';
+import { compareNaturally } from '../../bench/files/paths.ts';
 import { folderFiles } from '../../sandbox/command/files.ts';
 import { CommandManifest, type CommandTask, type Entry, type Files, filesOf } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
@@ -14,8 +15,12 @@ import { readTextFile } from './folders.ts';
 const WrittenManifest = CommandManifest.extend({ id: WrittenId, title: z.string().optional() });
 
 async function readManifest(path: string): Promise<z.infer<typeof CommandManifest>> {
-  const written = withFieldNames(parseJson(await readTextFile(path), path), Object.keys(WrittenManifest.shape));
-  const given = Object.entries(isRecord(written) ? written : {}).filter(([, value]) => value !== null && value !== '');
+  const names = Object.keys(WrittenManifest.shape);
+  const written = parseJson(await readTextFile(path), path);
+  // A field keeps only its proper spelling, so that any other key is named as a mistake.
+  const given = Object.entries(isRecord(written) ? written : {})
+    .filter(([, value]) => value !== null && value !== '')
+    .flatMap(([key, value]) => Object.entries(withFieldNames({ [key]: value }, names) ?? {}).slice(-1));
   const { title: _, ...manifest } = parseShape(
     WrittenManifest,
     { ...Object.fromEntries(given), format: 'command' },
@@ -46,4 +51,21 @@ export async function readCommandTask(folder: string): Promise<CommandTask> {
   const deleted = deletes.map((path): Entry => ({ kind: 'deleted', path }));
   const files = { id: contentId([id, deletes]), read: async () => [...deleted, ...(await read())] };
   return { ...manifest, prompt, starter, tests, solution: { files } };
+}
+
+/** The tasks of these folders, in the natural order of their ids, none of which may be among `taken`. */
+export async function readCommandTasks(folders: readonly string[], taken: readonly string[]): Promise<CommandTask[]> {
+  const ids = new Set(taken);
+  const tasks: CommandTask[] = [];
+  for (const folder of folders) {
+    const task = await readCommandTask(folder);
+    if (ids.has(task.id))
+      throw new PetriError(
+        'bad-input',
+        `${join(folder, 'task.json')} has the id "${task.id}", as another task does. Change one.`,
+      );
+    ids.add(task.id);
+    tasks.push(task);
+  }
+  return tasks.sort((a, b) => compareNaturally(a.id, b.id));
 }

@@ -34,10 +34,19 @@ export async function readTextFile(path: string): Promise<string> {
   return decodeRecords(await readBytes(path), path);
 }
 
-/** The relative paths of a folder's files, without strays. Links are followed, but never in a circle. */
-export async function listFiles(dir: string, skips = isStray, above: string[] = []): Promise<string[]> {
+/**
+ * The relative paths of a folder's files, without strays. Links are followed, but never in a circle. A folder that
+ * `isWhole` picks is not entered, and is listed with a last slash, or as '' if it is `dir` itself.
+ */
+export async function listFiles(
+  dir: string,
+  skips = isStray,
+  isWhole?: (dir: string) => Promise<boolean>,
+  above: string[] = [],
+): Promise<string[]> {
   const real = await realpath(dir).catch(failedAt(dir));
   if (above.includes(real)) return [];
+  if (await isWhole?.(dir)) return [''];
   const paths: string[] = [];
   for (const entry of await readdir(dir, { withFileTypes: true }).catch(failedAt(dir))) {
     if (skips(entry.name)) continue;
@@ -46,7 +55,7 @@ export async function listFiles(dir: string, skips = isStray, above: string[] = 
     const kind = entry.isSymbolicLink() ? await stat(path).catch(() => undefined) : entry;
     if (!kind || kind.isFile()) paths.push(entry.name);
     if (!kind?.isDirectory()) continue;
-    for (const inner of await listFiles(path, skips, [...above, real])) paths.push(`${entry.name}/${inner}`);
+    for (const inner of await listFiles(path, skips, isWhole, [...above, real])) paths.push(`${entry.name}/${inner}`);
   }
   return paths;
 }
@@ -82,9 +91,24 @@ export function readFound(dir: string, paths: readonly string[]): Promise<FoundF
   });
 }
 
+/** A task.json that cannot be read is left to the reader of the other kinds, which says what is wrong with it. */
+async function isCommandTask(dir: string): Promise<boolean> {
+  const manifest = await readTextFile(join(dir, 'task.json')).catch(() => '');
+  return /"format"\s*:\s*"\s*command\s*"/i.test(manifest);
+}
+
+/** A bench's command tasks, whose repositories may hold what looks like a task, and the files of its other tasks. */
+export async function listBench(dir: string): Promise<{ commands: string[]; paths: string[] }> {
+  const listed = await listFiles(dir, isStray, isCommandTask);
+  const { commands = [], files = [] } = Object.groupBy(listed, (path) => (/(^|\/)$/.test(path) ? 'commands' : 'files'));
+  return { commands: commands.map((folder) => join(dir, folder)), paths: taskPaths(files) };
+}
+
 export async function readBench(dir: string): Promise<BenchTask[]> {
   if ((await stat(dir).catch(failedAt(dir))).isFile()) throw notCodeTasks(dir, 'is a file, and not a folder of tasks');
-  return loadTasks(await readFound(dir, taskPaths(await listFiles(dir))), dir);
+  const { commands, paths } = await listBench(dir);
+  if (commands.length > 0) throw notCodeTasks(dir, 'holds command tasks');
+  return loadTasks(await readFound(dir, paths), dir);
 }
 
 /** `dir` is the harness folder or its parent. Files that a harness may not have are kept, for the guards to name. */

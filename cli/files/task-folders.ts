@@ -4,11 +4,13 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { checkSize } from '../../bench/files/decode.ts';
 import { tableTasks } from '../../bench/files/table-tasks.ts';
-import { loadMixedTasks, type MixedTasks, taskPaths, taskRoots } from '../../bench/files/tasks.ts';
+import { loadMixedTasks, type MixedTasks, taskRoots } from '../../bench/files/tasks.ts';
+import type { CommandTask } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Task } from '../../schema/task.ts';
 import type { ScorerName, TextTask } from '../../schema/text-task.ts';
-import { listFiles, readBench, readFound, readTextFile } from './folders.ts';
+import { readCommandTasks } from './command-tasks.ts';
+import { listBench, listFiles, readBench, readFound, readTextFile } from './folders.ts';
 import { isIgnored } from './gitignore.ts';
 
 export interface TaskOptions {
@@ -28,7 +30,10 @@ async function readRubric(path: string): Promise<string> {
 }
 
 /** The tasks of a folder or a table, with their references and what there is to warn of. */
-export async function readMixedTasks(path: string, options: TaskOptions): Promise<MixedTasks> {
+export async function readMixedTasks(
+  path: string,
+  options: TaskOptions,
+): Promise<MixedTasks & { command: CommandTask[] }> {
   const { input, expected, scorer } = options;
   const rubric = options.rubric === undefined ? undefined : await readRubric(options.rubric);
   const found = statSync(path, { throwIfNoEntry: false });
@@ -36,28 +41,33 @@ export async function readMixedTasks(path: string, options: TaskOptions): Promis
     checkSize(found?.size ?? 0, path);
     const asked = { input, expected, rubric, scorer: scorer ?? (options.judge === undefined ? undefined : 'judge') };
     const { tasks, warnings } = tableTasks(await readTextFile(path), path, asked);
-    return { code: [], text: tasks, warnings };
+    return { code: [], text: tasks, command: [], warnings };
   }
   if (input !== undefined || expected !== undefined)
     throw new PetriError('bad-input', `${path} is a folder, which has no columns. Leave out --input and --expected.`);
-  const tasks = loadMixedTasks(await readFound(path, taskPaths(await listFiles(path))), path, { scorer, rubric });
+  const { commands, paths } = await listBench(path);
+  const tasks: MixedTasks =
+    commands.length > 0 && paths.length === 0
+      ? { code: [], text: [], warnings: [] }
+      : loadMixedTasks(await readFound(path, paths), path, { scorer, rubric });
   if (tasks.text.length === 0 && (scorer ?? rubric) !== undefined)
     throw new PetriError(
       'bad-input',
-      `${path} holds code tasks, which their tests score. Leave out --scorer and --rubric.`,
+      `${path} holds ${tasks.code.length > 0 ? 'code' : 'command'} tasks, which their tests score. Leave out --scorer and --rubric.`,
     );
-  return tasks;
+  const taken = [...tasks.code.map(({ task }) => task.id), ...tasks.text.map(({ id }) => id)];
+  return { ...tasks, command: await readCommandTasks(commands, taken) };
 }
 
-/** What `--tasks` names: a folder of code or text tasks, or a CSV, TSV, JSON Lines, JSON or Parquet file. */
+/** What `--tasks` names: a folder of code, text or command tasks, or a CSV, TSV, JSON Lines, JSON or Parquet file. */
 export async function readTasks(
   path: string,
   options: TaskOptions,
   warn: (message: string) => void,
-): Promise<(Task | TextTask)[]> {
-  const { code, text, warnings } = await readMixedTasks(path, options);
+): Promise<(Task | TextTask | CommandTask)[]> {
+  const { code, text, command, warnings } = await readMixedTasks(path, options);
   for (const warning of warnings) warn(warning);
-  return [...code.map(({ task }) => task), ...text];
+  return [...code.map(({ task }) => task), ...text, ...command];
 }
 
 export interface TaskFolder {
