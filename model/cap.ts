@@ -50,9 +50,8 @@ export function worstCase(call: ModelCall): Billed {
   return { inputTokens, outputTokens: Math.max(call.maxTokens, LEAST_ALLOWANCE), cacheWritten: inputTokens };
 }
 
-/** The most that a call can cost, in any tier that it can reach and whatever the cache does with its input. */
-export function mostCost(model: string, call: ModelCall, cap: Cap): Cost {
-  const { inputTokens: most, outputTokens } = worstCase(call);
+/** The most that a call of at most these tokens can cost, in any tier and whatever the cache does with its input. */
+export function mostCost(model: string, { inputTokens: most, outputTokens }: Billed, cap: Cap): Cost {
   const tariff = cap.prices?.get(model);
   const sizes = [most, ...(tariff?.tiers ?? []).map(({ above }) => Math.min(above, most))];
   const bills = sizes.flatMap((inputTokens) =>

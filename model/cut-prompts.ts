@@ -19,7 +19,7 @@ const FEWEST_TOKENS = 10;
 
 /** Every tokenizer counts the padding as well over `LEAST_GROWTH`, and the nudge as well under it. */
 const PADDING = `${Array.from({ length: 48 }, (_, i) => 10 + i).join(' ')}\n`;
-const NUDGE = ' 1 2';
+export const NUDGE = ' 1 2';
 const LEAST_GROWTH = 20;
 
 /** Indents and rules take few tokens however long they are, so a run of one mark counts once. */
@@ -61,6 +61,8 @@ const powerOfTwoIn = (tokens: number): number => 2 ** Math.floor(Math.log2(token
 /** A reason to ask again. */
 export interface Doubt {
   longer: ModelCall;
+  /** What makes it longer. */
+  padding: string;
   /** The most that `longer` can use, with its few tokens of output weighed as input. */
   mostTokens: number;
   /** Whether `longer` holds the reply too, to show that the two fit together. */
@@ -90,8 +92,14 @@ export class CutPrompts {
     const ofReply =
       passed >= SMALLEST_DEFAULT && passed > Math.max(this.#held, this.#highest.counted) && written.length >= output;
     if (!ofPrompt && !ofReply) return undefined;
-    const longer = padded(call, (ofReply ? written : '') + PADDING);
-    return { longer, mostTokens: input + (ofReply ? output : 0) + 2 * PADDING.length, ofReply, ofPrompt };
+    const padding = (ofReply ? written : '') + PADDING;
+    return {
+      longer: padded(call, padding),
+      padding,
+      mostTokens: input + (ofReply ? output : 0) + 2 * PADDING.length,
+      ofReply,
+      ofPrompt,
+    };
   }
 
   #looksCut({ messages, system }: ModelCall, counted: number): boolean {

@@ -61,6 +61,9 @@ export function variableOf(model: string, setting: string, role?: string): strin
   return [providerOf(model), setting, ...(role ? [role] : [])].join('_').replaceAll('-', '_').toUpperCase();
 }
 
+/** A model's provider has neither a key nor a server of the user's own. */
+export class NoEndpoint extends PetriError {}
+
 function refuse(message: string): never {
   throw new PetriError('environment', message);
 }
@@ -85,7 +88,8 @@ export function endpointFor(model: string, role: string | undefined, env: Enviro
     );
   const official = url.origin === provider.url;
   if (!key && official)
-    refuse(
+    throw new NoEndpoint(
+      'environment',
       `This calls ${model}, and there is no key. Set ${variables.key}, or ${variables.url} for a local model server.`,
     );
   if (/[^!-~]/.test(key)) refuse(`${variables.key} holds a space or a character that no key has. Copy it again.`);
@@ -115,7 +119,7 @@ export function requireEndpoints({ model, models = [] }: Models, env: Environmen
 /** A server can echo the key back. A plain word is a local server's placeholder, and hiding it would damage replies. */
 export function withoutKey(text: string, key: string): string {
   if (/^(.{0,7}|[a-z]{0,12})$/i.test(key)) return text;
-  const forms = [key, encodeURIComponent(key), JSON.stringify(key).slice(1, -1)];
+  const forms = [key, encodeURIComponent(key), JSON.stringify(key).slice(1, -1), key.replaceAll('/', '\\/')];
   return forms.reduce((rest, form) => rest.replaceAll(form, '[key]'), text);
 }
 

@@ -2,7 +2,7 @@
 // It uses `node:http`, because `fetch` takes several times the processor time for each call.
 import * as http from 'node:http';
 import * as https from 'node:https';
-import { createParser } from 'eventsource-parser';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { jsonIn } from './history.ts';
 import type { ReplyReader } from './protocol.ts';
 import { type Head, holdsError, ServerError } from './server-error.ts';
@@ -21,17 +21,40 @@ export interface Intake {
   readonly ended: boolean;
 }
 
-function streamInto(reader: ReplyReader, headers: Head['headers']): Intake {
+/** Hears an answer as it is read, to pass it on. */
+export interface Tap {
+  /** Whether it has passed anything on. */
+  readonly begun: boolean;
+  onHead(head: Head, isStream: boolean): void;
+  /** `last` says that the event ends the stream, well or badly. */
+  onEvent(message: EventSourceMessage, value: unknown, last: boolean): void;
+  onComment(comment: string): void;
+  onWhole(text: string, value: unknown): void;
+}
+
+function streamInto(reader: ReplyReader, headers: Head['headers'], tap?: Tap): Intake {
   let ended = false;
+  function read({ event, data }: EventSourceMessage): unknown {
+    ended = data.trim() === '[DONE]';
+    if (ended || !data || event === 'ping') return undefined;
+    const value = event === 'error' ? jsonIn(data) : JSON.parse(data);
+    if (event === 'error' || holdsError(value)) throw new ServerError(value, data, { headers });
+    reader.readEvent(value);
+    ended = reader.ended;
+    return value;
+  }
   const parser = createParser({
-    onEvent({ event, data }) {
+    onComment: (comment) => tap?.onComment(comment),
+    onEvent(message) {
       // What a gateway adds after the end need not be JSON.
-      ended ||= data.trim() === '[DONE]';
-      if (ended || !data || event === 'ping') return;
-      const value = event === 'error' ? jsonIn(data) : JSON.parse(data);
-      if (event === 'error' || holdsError(value)) throw new ServerError(value, data, { headers });
-      reader.readEvent(value);
-      ended = reader.ended;
+      if (ended) return;
+      try {
+        const value = read(message);
+        tap?.onEvent(message, value, ended);
+      } catch (error) {
+        tap?.onEvent(message, undefined, true);
+        throw error;
+      }
     },
   });
   return {
@@ -45,7 +68,7 @@ function streamInto(reader: ReplyReader, headers: Head['headers']): Intake {
 }
 
 /** Some servers and proxies ignore `stream`, and some of those report an error with status 200. */
-function wholeInto(reader: ReplyReader, { status, headers }: Head): Intake {
+function wholeInto(reader: ReplyReader, { status, headers }: Head, tap?: Tap): Intake {
   let whole = '';
   return {
     feed(text) {
@@ -53,6 +76,7 @@ function wholeInto(reader: ReplyReader, { status, headers }: Head): Intake {
     },
     close() {
       const body = jsonIn(whole);
+      tap?.onWhole(whole, body);
       const noReply = new ServerError(body, whole || 'an empty body', { status, headers });
       if (status !== 200 || holdsError(body)) throw noReply;
       try {
@@ -68,8 +92,10 @@ function wholeInto(reader: ReplyReader, { status, headers }: Head): Intake {
 const isStream = ({ status, headers }: Head): boolean =>
   status === 200 && /event-stream/i.test(String(headers['content-type']));
 
-export const intakeOf = (head: Head, reader: ReplyReader): Intake =>
-  isStream(head) ? streamInto(reader, head.headers) : wholeInto(reader, head);
+export function intakeOf(head: Head, reader: ReplyReader, tap?: Tap): Intake {
+  tap?.onHead(head, isStream(head));
+  return isStream(head) ? streamInto(reader, head.headers, tap) : wholeInto(reader, head, tap);
+}
 
 export interface Exchanged {
   /** What was thrown, if the answer could not be read to its end. */
@@ -98,7 +124,7 @@ function post({ url, headers, body }: Posted): http.ClientRequest {
 }
 
 /** Gives up when no byte comes for `silenceMs`. Pings and comments count as bytes. */
-export async function exchange(posted: Posted, reader: ReplyReader, silenceMs: number): Promise<Exchanged> {
+export async function exchange(posted: Posted, reader: ReplyReader, silenceMs: number, tap?: Tap): Promise<Exchanged> {
   const request = post(posted);
   const failed = Promise.withResolvers<never>();
   request.on('error', failed.reject);
@@ -118,7 +144,7 @@ export async function exchange(posted: Posted, reader: ReplyReader, silenceMs: n
     const response = await new Promise<http.IncomingMessage>((resolve) => request.on('response', resolve));
     allow(silenceMs);
     head = { status: response.statusCode ?? 0, headers: response.headers };
-    intake = intakeOf(head, reader);
+    intake = intakeOf(head, reader, tap);
     for await (const text of response.setEncoding('utf8')) {
       if (intake.ended) continue;
       intake.feed(text);

@@ -48,6 +48,19 @@ const objectsTo = (name: string): RegExp =>
     `(not support|unsupported|invalid).{0,40}${name}\\b`,
   );
 
+/** The words for a request that is badly formed. Petri itself sets its limit, and what is counted and stored. */
+const BAD_FORM = new RegExp(
+  `^(?!(?!.*budget_tokens).*(max_\\w*tokens|stream_options|\\b(store|include)\\b[:'"\`])).*(${[
+    '^[\\w.[\\]]+: ',
+    '^: (messages|input|system|tools?|tool_choice|thinking|output_\\w+|context_management|metadata|stop\\w*)\\b\\S*: ',
+    '(unknown|unrecognized|unsupported|missing required|invalid) (request )?(parameter|argument|value|type|schema)',
+    "invalid '|extra inputs are not permitted|anthropic-beta|budget_tokens|roles must alternate",
+    'no tool (call|output) found|duplicate item|without its required|role .tool. must|followed by tool messages',
+    'reasoning_content|thought_signature|(invalid|unsupported|could not process) image|\\bstop\\b.{0,40}(not |un)support',
+  ].join('|')})`,
+  'is',
+);
+
 /** What a harness may choose that a model may not take, and the words in which servers object to each. */
 const OBJECTIONS = {
   temperature: objectsTo('temperature'),
@@ -55,6 +68,8 @@ const OBJECTIONS = {
   prefill: /prefill|must end with a user message|final assistant content|expected last role/i,
   tools:
     /invalid schema for function|tool names must be unique|\btools\b[\w.[\]]*\.(name|description|input_schema|parameters)/i,
+  /** A command writes its whole request. */
+  form: BAD_FORM,
 };
 export type Choice = keyof typeof OBJECTIONS;
 
@@ -101,6 +116,16 @@ export function faultIn(facts: ErrorFacts, choices: readonly Choice[] = []): Fau
   if (saysTooLong(reason, codes)) return 'too-long';
   return choices.some((choice) => OBJECTIONS[choice].test(`${param}: ${reason}`)) ? 'harness' : undefined;
 }
+
+/** The same, for a call that has failed. */
+export function faultBehind(failure: CallFailure): Fault | undefined {
+  const { status = 200, meaning, codes = [], choices } = failure;
+  return meaning === undefined ? undefined : faultIn({ ...failure, status, meaning, codes }, choices);
+}
+
+/** Whether the server has no such model, or none for this account. */
+export const lacksModel = (failure: CallFailure): boolean =>
+  faultBehind(failure) === 'model' || (failure.codes ?? []).includes('model_not_found');
 
 const LARGER_CONTEXT =
   'Give it a larger context: OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama.cpp, --max-model-len for vLLM';
@@ -180,7 +205,7 @@ function diagnose(failure: CallFailure, reason: string): Diagnosis {
     return retry(3, `No reply from ${server}: ${reason}. Check the network and ${variables.url}.`);
 
   const said = `${server} answered ${status}: ${reason}.`;
-  const fault = faultIn({ ...failure, status, meaning, codes }, failure.choices);
+  const fault = faultBehind(failure);
   if (fault === 'harness' || fault === 'filter') return blame(`The provider refused a request as invalid. ${said}`);
   if (fault)
     return { ...stop(`${said} ${remedyFor(fault, failure)}`), ofRequest: fault === 'too-long' || fault === 'thinking' };

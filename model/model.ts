@@ -1,7 +1,19 @@
-import type { Billed } from '../schema/derived.ts';
+import type { Billed, Tariff } from '../schema/derived.ts';
+import { PetriError } from '../schema/errors.ts';
 import type { ModelCall } from '../schema/tape.ts';
 import { type Answer, tooLongAnswer } from './answer.ts';
-import { type Cap, CapReached, type Cost, costOf, fits, mostCost, type Share, ShareSpent, totalOf } from './cap.ts';
+import {
+  type Cap,
+  CapReached,
+  type Cost,
+  costOf,
+  fits,
+  mostCost,
+  type Share,
+  ShareSpent,
+  totalOf,
+  worstCase,
+} from './cap.ts';
 import { ProviderError } from './failure.ts';
 import type { Send, Sent } from './send.ts';
 
@@ -13,10 +25,23 @@ const LONGEST_PAUSE_MS = 60_000;
 export interface LiveOptions {
   cap?: Cap;
   concurrency?: number;
+  /** Finds the price of a model that `cap.prices` lacks. */
+  tariffOf?(model: string): Promise<Tariff | undefined>;
   onRetry?(error: ProviderError, pauseMs: number): void;
 }
 
-export interface Asking {
+/** One call, whoever wrote its request. */
+export interface Order<T> {
+  model: string;
+  /** The most that the next try can cost. It is asked again just before that try is sent. */
+  worst(): Cost;
+  /** Makes one try. */
+  send(): Promise<{ answer: T; billed: Billed }>;
+  /** Whether a try that failed may be followed by another. */
+  mayRetry?(): boolean;
+}
+
+export interface Asking<T = Answer> {
   /** Chooses the endpoint. */
   role?: string;
   /** The run has had no reply yet. */
@@ -31,7 +56,7 @@ export interface Asking {
    */
   group?: AbortController;
   /** Gets the answer before anything else can see that the call is over. If it throws, the call has failed. */
-  keep?(answer: Answer, cost: Cost): void;
+  keep?(answer: T, cost: Cost): void;
 }
 
 function pause(ms: number, signal: AbortSignal): Promise<void> {
@@ -59,13 +84,18 @@ export class LiveModel {
   share: Share | undefined;
   readonly #send: Send;
   readonly #onRetry: LiveOptions['onRetry'];
+  readonly #prices: Map<string, Tariff>;
+  readonly #tariffOf: LiveOptions['tariffOf'];
+  readonly #unpriced = new Set<string>();
   readonly #underWay = new Set<Cost>();
   readonly #halt = new AbortController();
   #ended = Promise.withResolvers<void>();
 
-  constructor(send: Send, { cap = {}, concurrency = DEFAULT_CONCURRENCY, onRetry }: LiveOptions = {}) {
+  constructor(send: Send, { cap = {}, concurrency = DEFAULT_CONCURRENCY, tariffOf, onRetry }: LiveOptions = {}) {
     this.#send = send;
-    this.cap = cap;
+    this.#prices = new Map(cap.prices);
+    this.#tariffOf = tariffOf;
+    this.cap = { ...cap, prices: this.#prices };
     this.concurrency = concurrency;
     this.#onRetry = onRetry;
   }
@@ -74,22 +104,51 @@ export class LiveModel {
     return this.#underWay.size;
   }
 
+  /** It aborts at `halt`. */
+  get halted(): AbortSignal {
+    return this.#halt.signal;
+  }
+
+  /** Looks up the prices of those models that are new. Throws if one has none and the cap is in dollars. */
+  async requirePrices(models: readonly string[]): Promise<void> {
+    for (const model of models) {
+      if (this.#prices.has(model) || this.#unpriced.has(model)) continue;
+      const tariff = await this.#tariffOf?.(model);
+      if (tariff) this.#prices.set(model, tariff);
+      else this.#unpriced.add(model);
+    }
+    const model = models.find((named) => !this.#prices.has(named));
+    if (!this.cap.usd || !model) return;
+    const form = this.#prices.size > 0 ? `${model}=IN,OUT` : 'IN,OUT';
+    throw new PetriError(
+      'bad-input',
+      `No price is known for ${model} on its server, so --max-usd needs --price ${form}: the dollars for a million tokens, such as 2,10.`,
+    );
+  }
+
   /** Sends nothing more, and waits for the calls under way. Later calls reject with `reason`. */
   async halt(reason: Error): Promise<void> {
     this.#halt.abort(reason);
     while (this.#underWay.size > 0) await this.#ended.promise;
   }
 
-  async ask(model: string, call: ModelCall, asking: Asking = {}): Promise<Answer> {
+  ask(model: string, call: ModelCall, asking: Asking = {}): Promise<Answer> {
+    const worst = mostCost(model, worstCase(call), this.cap);
+    return this.buy({ model, worst: () => worst, send: () => this.#try(model, call, asking) }, asking);
+  }
+
+  /** Sends an order under the cap, and again for as long as its failure may pass. */
+  async buy<T>(order: Order<T>, asking: Pick<Asking<T>, 'group' | 'keep'> = {}): Promise<T> {
+    const { model } = order;
     const { group = new AbortController(), keep } = asking;
     const signal = AbortSignal.any([this.#halt.signal, group.signal]);
-    const worst = mostCost(model, call, this.cap);
     let replies = this.replies;
     for (let tries = 1; ; tries++) {
       let pauseMs: number;
+      let worst = order.worst();
       try {
-        while (!this.#admit(worst, signal)) await this.#ended.promise;
-        const { answer, billed } = await this.#try(model, call, asking);
+        for (; !this.#admit(worst, signal); worst = order.worst()) await this.#turn(signal);
+        const { answer, billed } = await order.send();
         const cost = this.#spend(model, billed);
         this.replies++;
         keep?.(answer, cost);
@@ -100,7 +159,7 @@ export class LiveModel {
         // Under a rate limit that lets other calls through, this one has only to wait its turn.
         if (own && error.failure.meaning === 429 && this.replies > replies) tries = 1;
         replies = this.replies;
-        if (!own || tries >= error.tries || signal.aborted) {
+        if (!own || tries >= error.tries || signal.aborted || order.mayRetry?.() === false) {
           group.abort(error);
           throw error;
         }
@@ -144,8 +203,19 @@ export class LiveModel {
     throw share ? new ShareSpent(share, worst) : new CapReached(this.cap, this.spent, worst);
   }
 
+  /** Waits until a call ends, or the wait is called off. */
+  async #turn(signal: AbortSignal): Promise<void> {
+    const wake = (): void => this.#wake();
+    signal.addEventListener('abort', wake);
+    await this.#ended.promise;
+    signal.removeEventListener('abort', wake);
+  }
+
   #release(worst: Cost): void {
-    if (!this.#underWay.delete(worst)) return;
+    if (this.#underWay.delete(worst)) this.#wake();
+  }
+
+  #wake(): void {
     this.#ended.resolve();
     this.#ended = Promise.withResolvers();
   }

@@ -109,7 +109,7 @@ test('no way of billing a call costs more than was reserved for it, under any ta
       const cap = { prices: new Map([['m', tariff]]) };
       const inputTokens = Math.min(a, worstCase(callOf(bytes)).inputTokens);
       const billed = { inputTokens, outputTokens: d % 51, cacheRead: b, cacheWritten: c };
-      expect(costOf('m', billed, cap).usd).toBeLessThanOrEqual(mostCost('m', callOf(bytes), cap).usd);
+      expect(costOf('m', billed, cap).usd).toBeLessThanOrEqual(mostCost('m', worstCase(callOf(bytes)), cap).usd);
     }),
     { numRuns: 500, seed: 1 },
   );

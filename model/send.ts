@@ -8,7 +8,7 @@ import { oneLine } from '../schema/text.ts';
 import { type Answer, answerOf, billedFor, filteredAnswer } from './answer.ts';
 import { MESSAGES } from './anthropic/request.ts';
 import { tokensOf, worstCase } from './cap.ts';
-import { CutPrompts } from './cut-prompts.ts';
+import { CutPrompts, type Doubt } from './cut-prompts.ts';
 import {
   type Endpoint,
   type Environment,
@@ -17,8 +17,8 @@ import {
   requireProvider,
   withoutKey,
 } from './endpoint.ts';
-import { type Exchanged, exchange, SILENCE_MS } from './exchange.ts';
-import { type CallFailure, choicesIn, faultIn, isInvalid, ProviderError } from './failure.ts';
+import { type Exchanged, exchange, SILENCE_MS, type Tap } from './exchange.ts';
+import { type CallFailure, type Choice, choicesIn, faultIn, isInvalid, ProviderError } from './failure.ts';
 import { finishOf, writtenIn } from './finish.ts';
 import { CHAT } from './openai/chat-request.ts';
 import { RESPONSES } from './openai/responses-request.ts';
@@ -36,6 +36,27 @@ export interface Sent {
 export type Send = (model: string, call: ModelCall, role?: string, first?: boolean) => Promise<Sent>;
 
 const PROTOCOLS: Record<ProtocolName, Protocol> = { messages: MESSAGES, chat: CHAT, responses: RESPONSES };
+
+/** Whoever writes a call's request: Petri, or a command behind the proxy. */
+export interface Author {
+  protocol(name: ProtocolName): Protocol;
+  /** What in the request is the harness's own choice. */
+  choices: Choice[];
+  /** The most input tokens that the request can have. */
+  mostInput: number;
+  /** It asks for no stream, so the server is silent until the whole reply is written. */
+  whole?: boolean;
+  tap?: Tap | undefined;
+}
+
+const writtenByPetri = (call: ModelCall): Author => ({
+  protocol: (name) => PROTOCOLS[name],
+  choices: choicesIn(call),
+  mostInput: worstCase(call).inputTokens,
+});
+
+/** A whole reply may take this many times as long as a stream may be silent. */
+const PATIENCE_FOR_WHOLE = 3;
 
 /** The form of request that a server takes, as far as its refusals have shown. */
 interface Manner {
@@ -65,11 +86,12 @@ function causeOf(error: unknown): Outcome['lost'] {
   return { reason: messageOf(error) };
 }
 
-function outcomeOf(call: ModelCall, received: Received, { error, began, closed }: Exchanged): Outcome {
+function outcomeOf(call: ModelCall, mostInput: number, received: Received, exchanged: Exchanged): Outcome {
+  const { error, began, closed } = exchanged;
   const counted = received.stopReason !== undefined && received.counts.output > 0;
   const billed = billedFor(call, received);
   // Thinking can be hidden, so a reply whose count never came is taken to have used the most that it could.
-  const inputTokens = received.counts.input || worstCase(call).inputTokens;
+  const inputTokens = received.counts.input || mostInput;
   const most = counted ? billed : { ...billed, inputTokens, outputTokens: call.maxTokens };
   if (error instanceof ServerError) {
     const facts = factsOf(error);
@@ -101,61 +123,68 @@ function sumOf(a: Billed, b: Billed | undefined): Billed {
 }
 
 /** One model at one server. */
-class Sender {
+export class Sender {
+  readonly endpoint: Endpoint;
   readonly #model: string;
-  readonly #endpoint: Endpoint;
   readonly #silenceMs: number;
   readonly #cutPrompts = new CutPrompts();
   #manner: Manner;
 
   constructor(model: string, endpoint: Endpoint, silenceMs: number) {
     this.#model = model;
-    this.#endpoint = endpoint;
+    this.endpoint = endpoint;
     this.#silenceMs = silenceMs;
     this.#manner = { protocols: endpoint.protocols, quirks: new Set(), mostOutput: Number.POSITIVE_INFINITY };
   }
 
   async send(call: ModelCall, first: boolean): Promise<Sent> {
-    const { received, facts, lost, billed: paid, allowance } = await this.#untilTaken(call);
-    if (facts) return this.#refused(call, first, facts, paid);
-    if (lost) throw this.#failed({ ...lost, billed: paid });
+    const { received, facts, lost, billed: paid, allowance } = await this.untilTaken(call);
+    if (facts && faultIn(facts) === 'filter') {
+      const answer = filteredAnswer(this.#shown(facts.reason));
+      return { answer, billed: paid ?? answer };
+    }
+    if (facts) throw this.refusal(call, first, facts, choicesIn(call), paid);
+    if (lost) throw this.failed({ ...lost, billed: paid });
 
     const finished = finishOf(received, { ...call, allowance, first });
-    if ('unusable' in finished) throw this.#failed({ ...finished, billed: paid });
+    if ('unusable' in finished) throw this.failed({ ...finished, billed: paid });
     const billed = await this.#requireUncut(call, received);
-    const answer = answerOf(this.#model, call, finished, this.#endpoint.key);
-    if (!answer) throw this.#failed({ unusable: 'reply-too-long', reason: 'The reply is too long for a tape', billed });
+    const answer = answerOf(this.#model, call, finished, this.endpoint.key);
+    if (!answer) throw this.failed({ unusable: 'reply-too-long', reason: 'The reply is too long for a tape', billed });
     return { answer, billed };
   }
 
-  #request(call: ModelCall, { protocols: [name], quirks, allowance }: Attempt): ReturnType<Protocol['request']> {
-    return PROTOCOLS[name].request(this.#model, { ...call, maxTokens: allowance }, quirks);
+  #request(call: ModelCall, author: Author, attempt: Attempt): ReturnType<Protocol['request']> {
+    const { protocols, quirks, allowance } = attempt;
+    return author.protocol(protocols[0]).request(this.#model, { ...call, maxTokens: allowance }, quirks);
   }
 
   /** Sends a call again for as long as each refusal shows a form that the server may take. Refusals cost nothing. */
-  async #untilTaken(call: ModelCall): Promise<Outcome & { allowance: number }> {
-    const { url, headers: own } = this.#endpoint;
+  async untilTaken(call: ModelCall, author = writtenByPetri(call)): Promise<Outcome & Attempt> {
+    const silenceMs = this.#silenceMs * (author.whole ? PATIENCE_FOR_WHOLE : 1);
+    const { url, headers: own } = this.endpoint;
     let attempt: Attempt = { ...this.#manner, allowance: Math.min(call.maxTokens, this.#manner.mostOutput) };
     for (;;) {
       const { allowance, ...manner } = attempt;
-      const protocol = PROTOCOLS[manner.protocols[0]];
+      const protocol = author.protocol(manner.protocols[0]);
       const reader = protocol.reader();
-      const { body, headers } = this.#request(call, attempt);
+      const { body, headers } = this.#request(call, author, attempt);
       const posted = { url: url + protocol.path, headers: { ...headers, ...own }, body };
-      const exchanged = await exchange(posted, reader, this.#silenceMs);
-      const outcome = outcomeOf({ ...call, maxTokens: allowance }, reader.received, exchanged);
-      const next = outcome.facts && !outcome.billed && this.#mended(call, attempt, outcome.facts);
+      const exchanged = await exchange(posted, reader, silenceMs, author.tap);
+      const outcome = outcomeOf({ ...call, maxTokens: allowance }, author.mostInput, reader.received, exchanged);
+      const free = !outcome.billed && !author.tap?.begun;
+      const next = outcome.facts && free && this.#mended(call, author, attempt, outcome.facts);
       if (!exchanged.error) this.#manner = manner;
-      if (!next) return { ...outcome, allowance };
+      if (!next) return { ...outcome, ...attempt };
       attempt = next;
     }
   }
 
-  #mended(call: ModelCall, attempt: Attempt, facts: ErrorFacts): Attempt | undefined {
+  #mended(call: ModelCall, author: Author, attempt: Attempt, facts: ErrorFacts): Attempt | undefined {
     const { protocols, quirks, allowance } = attempt;
     if (protocols[1] && wantsOther(protocols, facts))
       return { ...attempt, protocols: [protocols[1]], quirks: new Set() };
-    const fault = faultIn(facts, choicesIn(call));
+    const fault = faultIn(facts, author.choices);
     if (fault === 'too-long') {
       const lower = lowerAllowance(lengthsIn(facts.reason), allowance);
       return lower ? { ...attempt, allowance: lower } : undefined;
@@ -163,57 +192,62 @@ class Sender {
     if (fault || !isInvalid(facts)) return undefined;
     const mostOutput = mostOutputIn(facts.reason);
     if (mostOutput && mostOutput < allowance) return { ...attempt, mostOutput, allowance: mostOutput };
-    const sent = JSON.stringify(this.#request(call, attempt));
-    return Object.entries(PROTOCOLS[protocols[0]].quirks)
+    const sent = JSON.stringify(this.#request(call, author, attempt));
+    return Object.entries(author.protocol(protocols[0]).quirks)
       .filter(([, words]) => words.test(`${facts.param ?? ''} ${facts.reason}`))
       .map(([quirk]) => ({ ...attempt, quirks: new Set([...quirks, quirk]) }))
-      .find((other) => JSON.stringify(this.#request(call, other)) !== sent);
+      .find((other) => JSON.stringify(this.#request(call, author, other)) !== sent);
   }
 
-  /** Only a content filter's refusal is an answer. */
-  #refused(call: ModelCall, first: boolean, facts: ErrorFacts, billed?: Billed): Sent {
-    const fault = faultIn(facts);
-    if (fault === 'filter') {
-      const answer = filteredAnswer(this.#shown(facts.reason));
-      return { answer, billed: billed ?? answer };
-    }
-    const limit = fault === 'too-long' && !billed && limitPassed(lengthsIn(facts.reason), call);
-    if (!limit) throw this.#failed({ ...facts, choices: choicesIn(call), billed });
-    if (first) throw this.#failed({ ...facts, unusable: 'first-too-long' });
-    throw this.#failed({ ...facts, unusable: 'overflow', reason: withLimit(limit, facts.reason) });
+  /** The error for what a server refused. It tells a harness's overflow from a context that is too small. */
+  refusal(call: ModelCall, first: boolean, facts: ErrorFacts, choices: Choice[], billed?: Billed): ProviderError {
+    const limit = faultIn(facts) === 'too-long' && !billed && limitPassed(lengthsIn(facts.reason), call);
+    if (!limit) return this.failed({ ...facts, choices, billed });
+    if (first) return this.failed({ ...facts, unusable: 'first-too-long' });
+    return this.failed({ ...facts, unusable: 'overflow', reason: withLimit(limit, facts.reason) });
+  }
+
+  /** Whether a reply's counts suggest that its prompt was cut. */
+  doubt(call: ModelCall, reply: Received): Doubt | undefined {
+    return this.endpoint.official ? undefined : this.#cutPrompts.doubt(call, reply);
   }
 
   /** Settles any doubt about a reply's counts with a second request, and gives what the two cost. */
   async #requireUncut(call: ModelCall, reply: Received): Promise<Billed> {
     const paid = billedFor(call, reply);
-    const doubt = !this.#endpoint.official && this.#cutPrompts.doubt(call, reply);
+    const doubt = this.doubt(call, reply);
     if (!doubt) return paid;
     // The cap has set aside the call's worst case and no more. Output costs at least as much as input.
     const spare = tokensOf(worstCase(call)) - tokensOf(paid);
     if (spare < doubt.mostTokens) {
       const reason = `it counted ${paid.inputTokens} input tokens, which looks like its limit`;
-      if (doubt.ofPrompt) throw this.#failed({ unusable: 'prompt-cut', reason, billed: paid });
+      if (doubt.ofPrompt) throw this.failed({ unusable: 'prompt-cut', reason, billed: paid });
       return paid;
     }
-    const { received, facts, lost, billed: more } = await this.#untilTaken(doubt.longer);
-    const billed = sumOf(paid, more);
-    // A server that refuses what does not fit cuts nothing.
-    if (facts && faultIn(facts) === 'too-long') return billed;
-    const failure = facts ?? lost;
-    if (failure) throw this.#failed({ ...failure, billed });
-    if (received.counts.input === 0)
-      throw this.#failed({ unusable: 'unfinished', reason: 'it has no count of tokens', billed });
-    const reason = this.#cutPrompts.evidence(call, doubt, reply.counts, received.counts.input);
-    if (reason) throw this.#failed({ unusable: 'prompt-cut', reason, billed });
+    const again = await this.untilTaken(doubt.longer);
+    const billed = sumOf(paid, again.billed);
+    this.settle(call, doubt, reply, again, billed);
     return billed;
   }
 
-  #shown(words: string): string {
-    return oneLine(withoutKey(words, this.#endpoint.key).toWellFormed(), 500) || 'no reason';
+  /** Throws unless the answer to the longer request shows that the prompt was read whole. */
+  settle(call: ModelCall, doubt: Doubt, reply: Received, { received, facts, lost }: Outcome, billed: Billed): void {
+    // A server that refuses what does not fit cuts nothing.
+    if (facts && faultIn(facts) === 'too-long') return;
+    const failure = facts ?? lost;
+    if (failure) throw this.failed({ ...failure, billed });
+    if (received.counts.input === 0)
+      throw this.failed({ unusable: 'unfinished', reason: 'it has no count of tokens', billed });
+    const reason = this.#cutPrompts.evidence(call, doubt, reply.counts, received.counts.input);
+    if (reason) throw this.failed({ unusable: 'prompt-cut', reason, billed });
   }
 
-  #failed(known: Pick<CallFailure, 'reason'> & Partial<CallFailure>): ProviderError {
-    const { url, variables } = this.#endpoint;
+  #shown(words: string): string {
+    return oneLine(withoutKey(words, this.endpoint.key).toWellFormed(), 500) || 'no reason';
+  }
+
+  failed(known: Pick<CallFailure, 'reason'> & Partial<CallFailure>): ProviderError {
+    const { url, variables } = this.endpoint;
     return new ProviderError({
       ...{ server: new URL(url).host, variables, model: this.#model, ...known },
       codes: known.codes?.map((code) => this.#shown(code)),

@@ -2,10 +2,15 @@
 // would look the same.
 import { PetriError } from '../schema/errors.ts';
 import type { Served } from '../schema/messages.ts';
-import type { Reply } from '../schema/tape.ts';
-import type { Bought } from './tape.ts';
+import type { Answer } from './answer.ts';
 import { contradicts, limitOf } from './taped.ts';
 import type { Limit } from './too-long.ts';
+
+/** A reply, and the model that was asked. */
+export interface Heard {
+  model: string;
+  reply: Answer;
+}
 
 /** No server's context is smaller, so a shorter prompt says nothing about one. */
 const SMALLEST_CONTEXT = 1024;
@@ -23,10 +28,10 @@ export class SameServer {
   readonly #allowed: readonly string[];
   readonly #limits = new Map<string, Map<number, Limit>>();
   /** Each model's reply to the longest prompt. */
-  readonly #longest = new Map<string, Reply>();
+  readonly #longest = new Map<string, Answer>();
 
   /** `allowed` holds names that the user takes for any model. `taped` shows what context each model had. */
-  constructor(names: readonly Served[], allowed: readonly string[] = [], taped: readonly Bought[] = []) {
+  constructor(names: readonly Served[], allowed: readonly string[] = [], taped: readonly Heard[] = []) {
     for (const { model, name } of names) this.#names.set(model, (this.#names.get(model) ?? new Set()).add(name));
     this.#allowed = allowed;
     for (const { model, reply } of taped) {
@@ -38,20 +43,20 @@ export class SameServer {
   }
 
   /** The first name for a model is taken. */
-  admits(bought: Bought): boolean {
-    return this.#objection(bought) === undefined;
+  admits(heard: Heard): boolean {
+    return this.#objection(heard) === undefined;
   }
 
-  require(bought: Bought): void {
-    const objection = this.#objection(bought);
+  require(heard: Heard): void {
+    const objection = this.#objection(heard);
     if (objection) throw objection;
   }
 
-  #objection(bought: Bought): PetriError | undefined {
-    return this.#otherName(bought) ?? this.#otherContext(bought);
+  #objection(heard: Heard): PetriError | undefined {
+    return this.#otherName(heard) ?? this.#otherContext(heard);
   }
 
-  #otherName({ model, reply: { served } }: Bought): PetriError | undefined {
+  #otherName({ model, reply: { served } }: Heard): PetriError | undefined {
     if (served === undefined || this.#allowed.includes(served)) return undefined;
     const names = this.#names.get(model) ?? new Set([served]);
     this.#names.set(model, names);
@@ -63,7 +68,7 @@ export class SameServer {
     );
   }
 
-  #otherContext({ model, reply }: Bought): PetriError | undefined {
+  #otherContext({ model, reply }: Heard): PetriError | undefined {
     const passed = [...(this.#limits.get(model)?.values() ?? [])].find((limit) => contradicts(reply, limit));
     if (passed) return contextChanged(model, passed);
     const now = limitOf(reply);

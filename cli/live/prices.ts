@@ -40,18 +40,27 @@ export function parsePrice(text: string, earlier: GivenPrice[] = []): GivenPrice
   );
 }
 
-/** What is known of each model's price, beside the table. A price for one model comes before one for all. */
-export function pricingsOf(settings: Models, given: readonly GivenPrice[] = []): Map<string, Pricing> {
+/** A price for one model comes before one for all. */
+export function givenFor(model: string, given: readonly GivenPrice[] = []): Rates | undefined {
+  return (given.findLast(({ name }) => name === model) ?? given.findLast(({ name }) => !name))?.rates;
+}
+
+/** What is known of each model's price, beside the table. With `anyModel`, a price may name one that `settings` do not. */
+export function pricingsOf(
+  settings: Models,
+  given: readonly GivenPrice[] = [],
+  anyModel = false,
+): Map<string, Pricing> {
   const models = modelsOf(settings);
   const modelNamed = (name: string): string => settings.models?.find(({ role }) => role === name)?.model ?? name;
   const stray = given.find(({ name }) => name && !models.includes(modelNamed(name)));
-  if (stray)
+  if (stray && !anyModel)
     throw new PetriError('bad-input', `--price names ${stray.name}, and this command calls only ${models.join(', ')}.`);
+  const byModel = given.map(({ name, rates }) => ({ name: name && modelNamed(name), rates }));
   const pricingOf = (model: string): Pricing => ({
     env: process.env,
     role: model === settings.model ? undefined : settings.models?.find((named) => named.model === model)?.role,
-    given: (given.findLast(({ name }) => name && modelNamed(name) === model) ?? given.findLast(({ name }) => !name))
-      ?.rates,
+    given: givenFor(model, byModel),
     fixed: settings.prices?.find((price) => price.model === model),
   });
   return new Map(models.map((model) => [model, pricingOf(model)]));

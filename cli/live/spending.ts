@@ -4,13 +4,11 @@ import { costText, DEFAULT_CAP_TOKENS } from '../../model/cap.ts';
 import { DEFAULT_CONCURRENCY, LiveModel } from '../../model/model.ts';
 import { tariffOf } from '../../model/prices.ts';
 import { connect } from '../../model/send.ts';
-import type { Tariff } from '../../schema/derived.ts';
-import { PetriError } from '../../schema/errors.ts';
 import { type Models, modelsOf, SAMPLE_MODEL } from '../../schema/settings.ts';
 import { plural } from '../../schema/words.ts';
 import { note } from '../print/output.ts';
 import { integer } from '../session/command.ts';
-import { type GivenPrice, parseDollars, parsePrice, pricingsOf } from './prices.ts';
+import { type GivenPrice, givenFor, parseDollars, parsePrice, pricingsOf } from './prices.ts';
 
 export interface SpendOptions {
   maxTokens?: number;
@@ -19,6 +17,8 @@ export interface SpendOptions {
   concurrency: number;
   /** Served names that the user takes for the command's models. */
   allowServed?: string[];
+  /** A command harness may call any model, so `--price` may name any. */
+  anyModel?: boolean;
 }
 
 export interface ModeOptions extends SpendOptions {
@@ -54,22 +54,11 @@ export function modeOptions(command: Command, live: string): Command {
 /** A model under the command's cap. `settings` names all that it may call. */
 export async function liveModel(options: SpendOptions, settings: Models): Promise<LiveModel> {
   const { maxTokens, maxUsd: usd, price, concurrency } = options;
-  const prices = new Map<string, Tariff>();
-  for (const [model, pricing] of pricingsOf(settings, price)) {
-    const tariff = await tariffOf(model, pricing);
-    if (tariff) prices.set(model, tariff);
-  }
-  const unpriced = modelsOf(settings).find((model) => model !== SAMPLE_MODEL && !prices.has(model));
-  if (usd && unpriced) {
-    const form = prices.size > 0 ? `${unpriced}=IN,OUT` : 'IN,OUT';
-    throw new PetriError(
-      'bad-input',
-      `No price is known for ${unpriced} on its server, so --max-usd needs --price ${form}: the dollars for a million tokens, such as 2,10.`,
-    );
-  }
+  const pricings = pricingsOf(settings, price, options.anyModel);
   let noted = 0;
-  return new LiveModel(connect(process.env), {
-    cap: { tokens: maxTokens ?? (usd ? undefined : DEFAULT_CAP_TOKENS), usd, prices },
+  const live = new LiveModel(connect(process.env), {
+    cap: { tokens: maxTokens ?? (usd ? undefined : DEFAULT_CAP_TOKENS), usd },
+    tariffOf: (model) => tariffOf(model, pricings.get(model) ?? { env: process.env, given: givenFor(model, price) }),
     concurrency,
     onRetry({ failure }, pauseMs) {
       if (Date.now() - noted < RETRY_NOTE_MS) return;
@@ -77,6 +66,8 @@ export async function liveModel(options: SpendOptions, settings: Models): Promis
       note(`A call failed (${failure.reason}). Trying again in ${Math.ceil(pauseMs / 1000)} s.`);
     },
   });
+  await live.requirePrices(modelsOf(settings).filter((model) => model !== SAMPLE_MODEL));
+  return live;
 }
 
 /** Runs a command's work under its cap, and says what was spent however the work ends. */

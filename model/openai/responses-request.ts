@@ -7,7 +7,7 @@ import type { Protocol } from '../protocol.ts';
 import { ResponsesReader } from './responses-reader.ts';
 
 /** The API refuses a lower allowance. */
-const LEAST_OUTPUT = 16;
+export const LEAST_OUTPUT = 16;
 
 /** A payload from chat completions is no list, so such a turn goes back as its text and calls. */
 const Items = z.array(z.looseObject({ type: z.string() }));

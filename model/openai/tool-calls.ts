@@ -34,11 +34,12 @@ function comesAgain(open: Joined, { index, id, function: called }: Fragment): bo
 export class ToolCalls {
   readonly #calls: Joined[] = [];
 
-  add(fragment: Fragment): void {
+  /** Says whether the fragment was new. */
+  add(fragment: Fragment): boolean {
     const { id, function: called, extra_content } = fragment;
     const index = fragment.index ?? undefined;
     let call = this.#calls.findLast((open) => (index === undefined ? !id || open.id === id : open.index === index));
-    if (call && comesAgain(call, fragment)) return;
+    if (call && comesAgain(call, fragment)) return false;
     if (!call || startsAnother(call, fragment)) {
       call = { index, id: '', name: '', arguments: '' };
       this.#calls.push(call);
@@ -47,6 +48,7 @@ export class ToolCalls {
     call.name ||= called?.name ?? '';
     call.arguments += called?.arguments ?? '';
     if (extra_content) call.extra = { extra_content };
+    return true;
   }
 
   get calls(): ToolCall[] {

@@ -14,7 +14,7 @@ export function chunks(...parts) {
 }
 
 const FIELDS =
-  /^(model|messages|tools|max_tokens|max_completion_tokens|stop|temperature|reasoning_effort|stream|stream_options)$/;
+  /^(model|messages|tools|max_tokens|max_completion_tokens|stop|temperature|reasoning_effort|stream|stream_options|tool_choice|response_format|n)$/;
 
 function isJson(text) {
   try {
@@ -27,6 +27,9 @@ function isJson(text) {
 function* faultsOf(body) {
   for (const field of Object.keys(body)) if (!FIELDS.test(field)) yield `Unrecognized request argument: ${field}`;
   if (body.model.startsWith('openai:')) yield 'invalid model ID';
+  if (body.stream_options && !body.stream) yield "The 'stream_options' parameter is only allowed with 'stream'";
+  if (body.tools?.length === 0) yield "Invalid 'tools': empty array";
+  if (body.tool_choice && !body.tools) yield "'tool_choice' is only allowed when 'tools' are specified";
   if ('max_tokens' in body && 'max_completion_tokens' in body) yield 'Only one limit on tokens may be set';
   if (body.stop?.length > 4 || body.stop?.length === 0) yield "Invalid 'stop': expected 1 to 4 sequences";
   if (body.tools?.some((tool) => tool.function?.parameters?.type !== 'object')) yield 'Invalid schema for function';
@@ -94,6 +97,17 @@ function* stream(body, reply) {
   yield 'data: [DONE]\n\n';
 }
 
+function whole(_, { model, text = [], toolCalls, usage = { prompt_tokens: 10, completion_tokens: 20 }, stopReason }) {
+  const calls = toolCalls.map(({ id, ...called }) => ({ id, type: 'function', function: called }));
+  const message = {
+    role: 'assistant',
+    content: [text].flat().join('') || null,
+    ...(calls[0] && { tool_calls: calls }),
+  };
+  const finish_reason = FINISH[stopReason] ?? stopReason ?? (calls[0] ? 'tool_calls' : 'stop');
+  return { object: 'chat.completion', model, choices: [{ index: 0, message, finish_reason }], usage };
+}
+
 function lastTurn({ messages = [] }) {
   const last = messages.at(-1) ?? {};
   const results = messages.slice(messages.findLastIndex(({ role }) => role !== 'tool') + 1);
@@ -101,4 +115,4 @@ function lastTurn({ messages = [] }) {
 }
 
 /** A model named `o1` or the like refuses `max_tokens`, `gemini…` signs its calls, and `deepseek…` wants its reasoning back. */
-export const startChatApi = (answer = () => 'Hello.') => startStandIn({ lastTurn, refusal, stream }, answer);
+export const startChatApi = (answer = () => 'Hello.') => startStandIn({ lastTurn, refusal, stream, whole }, answer);

@@ -11,7 +11,7 @@ const errorBody = (type, message, code) => ({
 export const failure = (status, type, message, code) => ({ status, body: errorBody(type, message, code) });
 
 const FIELDS =
-  /^(model|messages|system|tools|max_tokens|stop_sequences|temperature|output_config|cache_control|stream)$/;
+  /^(model|messages|system|tools|max_tokens|stop_sequences|temperature|output_config|cache_control|stream|tool_choice|thinking|metadata|context_management)$/;
 
 const blocksOf = ({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
 const ofType = (message, type) => (message ? blocksOf(message).filter((block) => block.type === type) : []);
@@ -49,6 +49,8 @@ function* faultsOfTurn(body, i, ids) {
 function* faultsOf(body) {
   for (const field of Object.keys(body)) if (!FIELDS.test(field)) yield `${field}: Extra inputs are not permitted`;
   if (!(body.max_tokens >= 1)) yield 'max_tokens: Field required';
+  if (body.thinking?.budget_tokens >= body.max_tokens)
+    yield '`max_tokens` must be greater than `thinking.budget_tokens`';
   if (body.model === 'claude-sonnet-5' && (body.temperature ?? 1) !== 1) yield 'temperature is not supported';
   if (body.tools?.some((tool) => tool.input_schema?.type !== 'object')) yield 'tools: input_schema.type must be object';
   const ids = new Set();
@@ -109,6 +111,14 @@ const MESSAGES = {
     if (path !== '/v1/messages') return failure(404, 'not_found_error', 'No such route.');
     const [fault] = headers['anthropic-version'] ? faultsOf(body) : ['anthropic-version: header is required'];
     return fault && failure(400, 'invalid_request_error', fault);
+  },
+  whole(_, { model, text = [], toolCalls, usage = { input_tokens: 10, output_tokens: 20 }, stopReason }) {
+    const content = [
+      ...[text].flat().map((part) => ({ type: 'text', text: part })),
+      ...toolCalls.map(({ id, name, arguments: input }) => ({ type: 'tool_use', id, name, input: JSON.parse(input) })),
+    ];
+    const stop_reason = stopReason ?? (toolCalls.length > 0 ? 'tool_use' : 'end_turn');
+    return { id: 'msg_1', type: 'message', role: 'assistant', model, content, stop_reason, usage };
   },
   *stream(body, reply, headers) {
     for (const event of eventsOf(body, reply, headers))

@@ -8,7 +8,7 @@ const refuse = (message, param = null, code = null, status = 400) => ({
 });
 
 const FIELDS =
-  /^(model|instructions|input|tools|max_output_tokens|temperature|reasoning|include|prompt_cache_options|store|stream)$/;
+  /^(model|instructions|input|tools|max_output_tokens|temperature|reasoning|include|prompt_cache_options|store|stream|tool_choice|text)$/;
 
 /** Only the account that paid for reasoning can read it again. */
 const encrypted = ({ authorization }, thought) =>
@@ -37,6 +37,7 @@ function* faultsOfInput(input, headers) {
   for (const [i, item] of input.entries()) {
     const { type = 'message', role, call_id: id } = item;
     const stray = Object.keys(item).find((field) => /^(tool_call|reasoning_|extra_)/.test(field));
+    if (type === 'item_reference') yield refuse(`Item with id '${item.id}' not found.`, 'input', null, 404);
     if (stray) yield refuse(`Unknown parameter: 'input[${i}].${stray}'.`);
     if (type === 'reasoning') yield* faultsOfReasoning(item, input[i + 1], headers);
     if (type === 'message' && (role === 'tool' || !item.content)) yield refuse(`Invalid value: 'input[${i}]'.`);
@@ -64,7 +65,7 @@ function* faultsOf({ path, body, headers }) {
   const older = body.model.startsWith('gpt-4');
   if (older && body.include) yield refuse('Encrypted content is not supported with this model.', 'include');
   if (older && body.prompt_cache_options) yield refuse('It is not supported on this model.', 'prompt_cache_options');
-  for (const { name, parameters, strict = true } of body.tools ?? []) {
+  for (const { name, parameters, strict = true } of body.tools?.filter(({ type }) => type !== 'custom') ?? []) {
     if (!name) yield refuse("Missing required parameter: 'tools[0].name'.");
     if (parameters?.type !== 'object' || (strict && parameters.additionalProperties !== false))
       yield refuse(`Invalid schema for function '${name}'.`, 'tools[0].parameters');
@@ -93,7 +94,11 @@ function outputOf({ text = [], thinking = [], phase, toolCalls }, headers) {
 function* eventsOf(reply, headers) {
   const { model, stopReason = 'end_turn', usage = { input_tokens: 10, output_tokens: 20 }, streamError, cut } = reply;
   const output = outputOf(reply, headers);
-  yield { type: 'response.created', response: { model, status: 'in_progress', output: [], error: null, usage: null } };
+  const named = { id: `resp_${++made}`, object: 'response', model };
+  yield {
+    type: 'response.created',
+    response: { ...named, status: 'in_progress', output: [], error: null, usage: null },
+  };
   for (const [output_index, item] of output.entries()) {
     const begun = { ...item, encrypted_content: item.encrypted_content?.slice(0, 9), content: [], arguments: '' };
     yield { type: 'response.output_item.added', output_index, item: begun };
@@ -107,7 +112,7 @@ function* eventsOf(reply, headers) {
   const status = reply.error ? 'failed' : complete ? 'completed' : 'incomplete';
   const incomplete_details = complete ? null : { reason: INCOMPLETE[stopReason] ?? stopReason };
   const ending = reply.error ? { error: reply.error, usage: null } : { error: null, usage };
-  yield { type: `response.${status}`, response: { model, status, incomplete_details, output, ...ending } };
+  yield { type: `response.${status}`, response: { ...named, status, incomplete_details, output, ...ending } };
 }
 
 const RESPONSES = {
@@ -116,6 +121,7 @@ const RESPONSES = {
     return { prompt: input.at(-1)?.content ?? '', results: results.map(({ output }) => output) };
   },
   refusal: (request) => faultsOf(request).next().value,
+  whole: (_, reply, headers) => [...eventsOf(reply, headers)].at(-1).response,
   *stream(_, reply, headers) {
     for (const event of eventsOf(reply, headers)) yield `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
   },

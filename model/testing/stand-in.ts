@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** A streamed text comes in two pieces. */
 export const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
@@ -18,7 +19,8 @@ export const rawStream = (body) => ({ status: 200, headers: { 'content-type': 't
  * or `streamError` to break its stream; or `{status, headers, body}` to be sent as it is. A tool call is
  * `{name, input}` or `{name, arguments}`, and may have an `id`. A request has `body`, `headers`, `prompt` (its last
  * turn's text), `results` (the texts of the tool results that it ends with), `allowance` (its limit on output) and
- * `tokens` (a quarter of the length of its chat).
+ * `tokens` (a quarter of the length of its chat). A stream waits for a reply's `pause`, a promise, after its second
+ * piece. In place of a `body`, `pieces` are sent one at a time. A request that asks for no stream gets a whole reply.
  */
 export async function startStandIn(protocol, answer) {
   const server = createServer(async (request, response) => {
@@ -32,6 +34,7 @@ export async function startStandIn(protocol, answer) {
     const given = refusal ?? (await api.answer(seen));
     if (given.status) {
       response.writeHead(given.status, { 'content-type': 'application/json', 'retry-after': '0', ...given.headers });
+      for (const piece of given.pieces ?? []) await sleep(2, response.write(piece));
       response.end(typeof given.body === 'string' ? given.body : JSON.stringify(given.body));
       return;
     }
@@ -42,13 +45,16 @@ export async function startStandIn(protocol, answer) {
       ...call,
     }));
     api.billed.push(seen);
-    response.writeHead(200, { 'content-type': 'text/event-stream', 'retry-after': '0' });
-    for (const text of protocol.stream(
-      body,
-      { model: body.model, cut: reply.stall, ...reply, toolCalls },
-      request.headers,
-    ))
-      response.write(text);
+    const made = [body, { model: body.model, cut: reply.stall, ...reply, toolCalls }, request.headers];
+    response.writeHead(200, {
+      'content-type': body.stream ? 'text/event-stream' : 'application/json',
+      'retry-after': '0',
+    });
+    const pieces = body.stream ? [...protocol.stream(...made)] : [JSON.stringify(protocol.whole(...made))];
+    for (const [i, piece] of pieces.entries()) {
+      if (i === 2 && reply.pause) await reply.pause;
+      response.write(piece);
+    }
     if (!reply.stall) response.end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
