@@ -9,6 +9,7 @@ import { packagePath } from '../cli/files/package.ts';
 import { checks } from './parts/checks.ts';
 import { compare } from './parts/compare.ts';
 import { growth } from './parts/growth.ts';
+import { proxy } from './parts/proxy.ts';
 import { python } from './parts/python.ts';
 import { requests } from './parts/requests.ts';
 import { engines, scale, score, verify } from './parts/sandbox.ts';
@@ -17,7 +18,7 @@ import { turns } from './parts/turns.ts';
 import { duration, type Figure, figureText, isMet, round } from './tools/figures.ts';
 import type { Run } from './tools/run.ts';
 
-const PARTS = { compare, score, engines, verify, scale, turns, python, requests, growth, checks, search };
+const PARTS = { compare, proxy, score, engines, verify, scale, turns, python, requests, growth, checks, search };
 const NEED_CORPUS = ['score', 'engines', 'verify', 'scale', 'python'];
 
 const { values, positionals } = parseArgs({

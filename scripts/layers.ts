@@ -73,7 +73,7 @@ const rules: IForbiddenRuleType[] = [
   {
     name: 'the-host-buys-no-replies',
     from: { path: '^worker/' },
-    to: { path: '^model/(prices|journal|lock|exchange)\\.ts$', reachable: true },
+    to: { path: '^model/(proxy/|(prices|journal|lock|exchange)\\.ts$)', reachable: true },
   },
   { name: 'a-frozen-engine-imports-nothing', from: { path: '^sandbox/engine\\d+/evaluator' }, to: {} },
   {
@@ -91,7 +91,7 @@ const rules: IForbiddenRuleType[] = [
     name: 'web-standard-apis-alone',
     from: {
       path: oneOf('', ['schema', 'stats', 'tree', 'model', 'sandbox', 'bench', 'client', 'verifier']),
-      pathNot: ['/build/', NODE_ONLY, '^model/(journal|lock|exchange)\\.ts$'],
+      pathNot: ['/build/', NODE_ONLY, '^model/(journal|lock|exchange)\\.ts$', '^model/proxy/'],
     },
     to: { dependencyTypes: ['core'] },
   },

@@ -1,0 +1,125 @@
+// A command's only way to a model. The proxy holds the real key, applies the cap and records. docs/proxy.md has its rules.
+import type { PetriError } from '../../schema/errors.ts';
+import { type Cost, fits, totalOf } from '../cap.ts';
+import { type Environment, endpointFor, type ProtocolName } from '../endpoint.ts';
+import { SILENCE_MS } from '../exchange.ts';
+import type { LiveModel } from '../model.ts';
+import { Sender } from '../send.ts';
+import type { SameServer } from '../served.ts';
+import { Cramped } from './call.ts';
+import { type Seen, Session, type TrialOptions, voids } from './session.ts';
+
+/** How many times in all a trial is run while a provider's fault voids it. */
+const TRIES = 3;
+
+const DUMMY_KEY = 'petri-proxy-holds-the-key';
+
+/** The variables that lead a command to the proxy at `url`. */
+export const proxyVariables = (url: string): Record<string, string> => ({
+  OPENAI_BASE_URL: `${url}/v1`,
+  OPENAI_API_BASE: `${url}/v1`,
+  OPENAI_API_KEY: DUMMY_KEY,
+  ANTHROPIC_BASE_URL: url,
+  ANTHROPIC_API_KEY: DUMMY_KEY,
+});
+
+export interface ProxyOptions {
+  /** It names the real servers and keys. */
+  env: Environment;
+  /** Holds every reply to the server that gave the earlier ones. */
+  server?: SameServer;
+  silenceMs?: number;
+}
+
+export interface ProxiedOptions extends TrialOptions {
+  /** Gives the trial up. */
+  signal?: AbortSignal | undefined;
+  /** Hears why a trial starts again. */
+  onVoid?: ((error: PetriError) => void) | undefined;
+}
+
+/** Runs a command from the start, with `socket` as its way out, and ends it when `signal` aborts. */
+export type Work<T> = (way: { socket: string; signal: AbortSignal }) => Promise<T>;
+
+/** `done` is what the work gave. It is absent only when there is a `fault`. */
+export type Proxied<T> = Seen & { done?: T };
+
+/** All the trials of one command, under its one cap. */
+export class ModelProxy {
+  readonly #live: LiveModel;
+  readonly #options: ProxyOptions;
+  readonly #senders = new Map<string, Sender>();
+  readonly #running = new Set<Promise<unknown>>();
+  #finished = { trials: 0, cost: totalOf([]) };
+
+  constructor(live: LiveModel, options: ProxyOptions) {
+    this.#live = live;
+    this.#options = options;
+  }
+
+  /** Runs one trial, again if a provider's fault voids it. It rejects whenever the trial must not be scored. */
+  async trial<T>(options: ProxiedOptions, work: Work<T>): Promise<Proxied<T>> {
+    const givenUp = AbortSignal.any([this.#live.halted, ...(options.signal ? [options.signal] : [])]);
+    while (!givenUp.aborted && !this.#hasRoom()) await Promise.race(this.#running);
+    const trial = this.#untilValid(options, work, givenUp);
+    const ended: Promise<unknown> = trial
+      .then(({ usage }) => this.#learn({ ...usage, usd: (usage.cost ?? 0) / 1e9 }))
+      .catch(() => {})
+      .finally(() => this.#running.delete(ended));
+    this.#running.add(ended);
+    return trial;
+  }
+
+  /** A trial that the cap interrupts is lost, so near the cap no more run at once than it is likely to pay for. */
+  #hasRoom(): boolean {
+    const { trials, cost } = this.#finished;
+    if (this.#running.size === 0 || trials === 0) return true;
+    return fits(totalOf([this.#live.spent, totalOf([cost], (this.#running.size + 1) / trials)]), this.#live.cap);
+  }
+
+  #learn(cost: Cost): void {
+    this.#finished = { trials: this.#finished.trials + 1, cost: totalOf([this.#finished.cost, cost]) };
+  }
+
+  async #untilValid<T>(options: ProxiedOptions, work: Work<T>, givenUp: AbortSignal): Promise<Proxied<T>> {
+    let roomy = false;
+    for (let tries = 1; ; ) {
+      try {
+        return await this.#once(options, work, givenUp, roomy);
+      } catch (error) {
+        if (!voids(error) || givenUp.aborted || !(error instanceof Cramped || tries++ < TRIES)) throw error;
+        roomy ||= error instanceof Cramped;
+        options.onVoid?.(error);
+      }
+    }
+  }
+
+  async #once<T>(options: TrialOptions, work: Work<T>, givenUp: AbortSignal, roomy: boolean): Promise<Proxied<T>> {
+    givenUp.throwIfAborted();
+    const session = new Session({ live: this.#live, senderFor: this.#senderFor, roomy }, options, this.#options.server);
+    const { socket, signal } = session;
+    const giveUp = (): void => session.fail(givenUp.reason);
+    givenUp.addEventListener('abort', giveUp);
+    let ended: { done?: T } = {};
+    try {
+      await session.listen();
+      ended = { done: await work({ socket, signal }) };
+    } catch (error) {
+      if (!signal.aborted) session.fail(error);
+    } finally {
+      givenUp.removeEventListener('abort', giveUp);
+    }
+    return { ...(await session.close()), ...ended };
+  }
+
+  /** A sender learns what form of request its server takes, so all trials share one for each model. */
+  readonly #senderFor = (model: string, protocol: ProtocolName): Sender => {
+    const { env, silenceMs = SILENCE_MS } = this.#options;
+    const name = `${protocol} ${model}`;
+    const known = this.#senders.get(name);
+    if (known) return known;
+    const sender = new Sender(model, { ...endpointFor(model, undefined, env), protocols: [protocol] }, silenceMs);
+    this.#senders.set(name, sender);
+    return sender;
+  };
+}
