@@ -11,7 +11,8 @@ const isPlain = (path: string): boolean =>
     .every((name) => !['', '.', '..'].includes(name));
 
 /** From the working folder. A task's own files may also start at the sandbox's root, with a slash. */
-const path = Text.refine(isPlain, 'must be a path with no empty part, "." or ".."');
+export const EntryPath = Text.refine(isPlain, 'must be a path with no empty part, "." or ".."');
+const path = EntryPath;
 const mode = z.int().min(0).max(0o777);
 
 /** What is at one path, or that nothing is. */

@@ -28,7 +28,7 @@ const DIR_HELP = 'a folder of task folders';
 const SAMPLES_PER_WORKER = 800;
 const MAX_WORKERS = 4;
 
-/** A test that fails one time in two is caught in three runs of four. */
+/** Enough to catch, three times in four, a test that fails on every other run. */
 const CHECK_RUNS = 3;
 
 async function commandProblems(

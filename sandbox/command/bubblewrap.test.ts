@@ -82,7 +82,7 @@ describe('a Petri in a process of its own', () => {
      console.log(JSON.stringify(done));`,
   ];
 
-  it('works as a plain user, and passes on no file that it was started with', async () => {
+  it('works as a plain user, and passes on no file that it was started with', async ({ skip }) => {
     // The run's own folder, and perhaps the checkout, are closed to other users.
     const dir = mkdtempSync('/tmp/petri-plain-');
     onTestFinished(() => spawnSync('sh', ['-c', 'chmod -R u+w "$0"; rm -r "$0"', dir]));
@@ -92,14 +92,15 @@ describe('a Petri in a process of its own', () => {
     await build({ entryPoints, bundle: true, platform: 'node', format: 'esm', outfile: `${dir}/open.mjs` });
     const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
     const open = openSync(join(scratch({ key: 'dummy-key' }), 'key'), 'r');
-    const run = 'cat ~/ro/in/a; cat <&40; mkdir d; echo x > d/x; chmod 0 d/x d';
-    const { stdout, stderr } = spawnSync(process.execPath, program(dir, `${dir}/cache`, run), {
+    const run = 'cat ~/ro/in/a; cat <&40; mkdir d; echo x > d/x; chmod 0 d/x d /app /petri /';
+    const { stdout, stderr, error } = spawnSync(process.execPath, program(dir, `${dir}/cache`, run), {
       ...user,
       cwd: dir,
       env: { HOME: dir, PATH: dirname(bwrap), PETRI_SANDBOX: 'bubblewrap' },
       stdio: ['ignore', 'pipe', 'pipe', ...Array(37).fill('ignore'), open],
       encoding: 'utf8',
     });
+    skip(error?.code === 'EACCES', 'No other user may run this Node.');
     expect(stderr).toBe('');
     expect(JSON.parse(stdout)).toMatchObject({ stdout: 'made\n', change: [{ path: 'd/x', mode: 0, text: 'x\n' }] });
   });

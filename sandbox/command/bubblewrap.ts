@@ -3,6 +3,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
+  chmodSync,
   closeSync,
   constants,
   existsSync,
@@ -164,7 +165,7 @@ async function execute(
   const hold = (place: string): string => {
     const fd = openSync(place, constants.O_RDONLY | constants.O_DIRECTORY);
     undo.push(() => closeSync(fd));
-    return `/proc/self/fd/${fd}/.`;
+    return `/proc/self/fd/${fd}`;
   };
   let complaint = '';
   const complained = once(
@@ -203,7 +204,11 @@ async function execute(
     const [stdout, stderr] = [openFifo(`${scratch}/stdout`), openFifo(`${scratch}/stderr`)];
 
     const watcher = new Watcher(command, () => {
-      if (child.exitCode === null && child.signalCode === null && existsSync(live)) process.kill(pid, 'SIGKILL');
+      try {
+        if (child.exitCode === null && child.signalCode === null) process.kill(pid, 'SIGKILL');
+      } catch {
+        // It has just ended by itself.
+      }
     });
     const measure = (): void => watcher.pass(limitPassed(proc, disks, limits));
     const measuring = setInterval(measure, 50);
@@ -217,6 +222,8 @@ async function execute(
     if (child.exitCode === null) await failure();
     measure();
 
+    // The command may have closed these to its own user.
+    for (const folder of [root, work, scratch]) chmodSync(folder, 0o755);
     const change = command.readChange && base ? changeBetween(base, work, limits.changeMb) : [];
     const mounted = Object.entries({ [SCRATCH]: scratch, [workdir]: work, '/': root });
     return watcher.finish(child.exitCode ?? 0, change, (file) => {

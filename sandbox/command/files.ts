@@ -20,7 +20,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { type Change, Entry, type Files } from '../../schema/command-task.ts';
+import { type Change, type Entry, EntryPath, type Files } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 
 const MB = 2 ** 20;
@@ -129,7 +129,7 @@ export function reach(root: string, path: string): string | undefined {
     place += `/${name}`;
     const stats = look(place);
     if (!stats?.isDirectory()) return undefined;
-    allow(place, stats, 0o500);
+    allow(place, stats, 0o700);
   }
   return `${root}/${names.join('/')}`;
 }
@@ -144,16 +144,19 @@ function makeFolder(root: string, names: string[]): void {
   let place = root;
   for (const name of names) {
     place += `/${name}`;
-    if (look(place)?.isDirectory()) continue;
-    remove(place);
-    mkdirSync(place, 0o755);
+    const stats = look(place);
+    if (stats?.isDirectory()) allow(place, stats, 0o700);
+    else {
+      remove(place);
+      mkdirSync(place, 0o755);
+    }
   }
 }
 
 /** Lays entries over a folder, in order. An absolute path starts at that folder too. */
 export function writeEntries(root: string, entries: readonly Entry[], modified?: Date): void {
   for (const entry of entries) {
-    const names = Entry.options[3].shape.path.parse(entry.path).split('/').filter(Boolean);
+    const names = EntryPath.parse(entry.path).split('/').filter(Boolean);
     const place = `${root}/${names.join('/')}`;
     if (entry.kind === 'left-out') continue;
     if (entry.kind === 'folder') makeFolder(root, names);
@@ -245,7 +248,6 @@ export function changeBetween(before: string, after: string, mostMb: number): Ch
     }
   };
 
-  chmodSync(after, 0o755);
   compareFolder('', existsSync(before));
   return room < 0 ? undefined : change;
 }
