@@ -69,6 +69,8 @@ export interface CommandTask extends Omit<z.infer<typeof CommandManifest>, 'dele
   solution?: { files: Files; run?: string };
   /** The working folder, when it is not /app. */
   workdir?: string;
+  /** How long a harness, or the reference, may work on it. */
+  harnessSeconds?: number;
   /** Variables for every command of the task. */
   env?: Record<string, string>;
   /** Where `test` must write its reward, in place of `$PETRI_REWARD`. The first that it writes counts. */

@@ -21,7 +21,7 @@ import type { Score, Scorer } from '../trial.ts';
 import { isPackageJson, LIST_MODULES, moduleAt, SPOILED, setAside, spoiledTests } from './runner-files.ts';
 
 const FULL = 10_000;
-const TEST_SECONDS = 600;
+export const TEST_SECONDS = 600;
 const REWARD = `${SCRATCH}/reward`;
 
 export const recipeOf = ({ image, workdir, starter, setup, env }: CommandTask): Recipe => ({
@@ -82,6 +82,12 @@ function parseReward(text: string): number | undefined {
   }
 }
 
+/** Where a task never speaks of a reward, only the code under test could have written one. */
+export const speaksOfReward = (test: string, files: readonly Entry[]): boolean =>
+  [test, ...files.map((entry) => (entry.kind === 'text' ? entry.text : ''))].some((text) =>
+    text.includes('PETRI_REWARD'),
+  );
+
 /** One task in its sandbox, with its files read. */
 async function openTask(sandbox: Sandbox, task: CommandTask) {
   const [layer, starter, tests] = await Promise.all([
@@ -91,15 +97,11 @@ async function openTask(sandbox: Sandbox, task: CommandTask) {
   ]);
   const workdir = task.workdir ?? APP;
   const limits = { ...limitsOf(task), seconds: task.timeoutSeconds ?? TEST_SECONDS };
+  const workLimits = { ...limits, seconds: task.harnessSeconds ?? limits.seconds };
   const run = (command: Omit<Command, 'layers'>): Promise<Finished> =>
-    sandbox.run({ ...command, layers: [layer], limits, env: { ...task.env, ...command.env } });
+    sandbox.run({ limits, ...command, layers: [layer], env: { ...task.env, ...command.env } });
 
-  // Where the task never speaks of a reward, only the code under test could have written one.
-  const isRewarded = [
-    task.test,
-    ...[...tests, ...starter].map((entry) => (entry.kind === 'text' ? entry.text : '')),
-  ].some((text) => text.includes('PETRI_REWARD'));
-  const rewardFiles = task.rewardFiles ?? (isRewarded ? [REWARD] : []);
+  const rewardFiles = task.rewardFiles ?? (speaksOfReward(task.test, [...tests, ...starter]) ? [REWARD] : []);
   const emptyRewards = (task.rewardFiles ?? []).flatMap((path): Entry[] => [
     { kind: 'folder', path: path.replace(/\/[^/]*$/, '') },
     { kind: 'deleted', path },
@@ -147,7 +149,12 @@ async function openTask(sandbox: Sandbox, task: CommandTask) {
   /** The reference is read back as a trial is, so that it proves no more than a harness can do. */
   async function runReference(): Promise<Finished | undefined> {
     if (!task.solution) return undefined;
-    return run({ run: task.solution.run ?? '', files: await task.solution.files.read(), readChange: true });
+    return run({
+      run: task.solution.run ?? '',
+      files: await task.solution.files.read(),
+      readChange: true,
+      limits: workLimits,
+    });
   }
 
   /** Whether a change that passes would pass any tests at all. That catches the tricks that no list of files names. */
@@ -160,7 +167,7 @@ async function openTask(sandbox: Sandbox, task: CommandTask) {
     return scoreBp < FULL && (reference !== undefined || (done.stdout + done.stderr).includes(SPOILED));
   }
 
-  return { test, admit, runReference, defeatsTests, limits };
+  return { test, admit, runReference, defeatsTests, workLimits };
 }
 
 const NO_NETWORK =
@@ -222,7 +229,7 @@ async function checkTask(sandbox: Sandbox, task: CommandTask, runs: number): Pro
     return problem ? found(problem) : { open: [] };
   }
   if (reference.passed)
-    return found({ kind: 'reference-fails', why: `The reference ${pastLimit(reference.passed, opened.limits)}.` });
+    return found({ kind: 'reference-fails', why: `The reference ${pastLimit(reference.passed, opened.workLimits)}.` });
 
   let { kept, aside } = await opened.admit(reference.change, []);
   let solved = await opened.test(kept);
@@ -240,7 +247,11 @@ async function checkTask(sandbox: Sandbox, task: CommandTask, runs: number): Pro
   if (solved.scoreBp > untouched.scoreBp) return { open };
   const ran =
     reference.exitCode === 0 ? '' : ` Its own command exited with ${reference.exitCode}.\n${lastOutput(reference)}\n`;
-  return found({ kind: 'reference-fails', why: `The reference fails here.${ran} ${noteOn(aside)}${solved.why}` });
+  const reach = task.solution?.run ? ` Only its changes to ${task.workdir ?? APP} reach the tests.` : '';
+  return found({
+    kind: 'reference-fails',
+    why: `The reference fails here.${reach}${ran} ${noteOn(aside)}${solved.why}`,
+  });
 }
 
 function noteOn(aside: string[]): string {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { decodeRecords, decodeText } from '../../bench/files/decode.ts';
@@ -91,8 +92,15 @@ export function readFound(dir: string, paths: readonly string[]): Promise<FoundF
   });
 }
 
+/** One that lacks only its task.toml counts too, so that it is not passed over. */
+export function isHarborTask(dir: string): boolean {
+  const has = (name: string): boolean => existsSync(join(dir, name));
+  return !has('task.json') && (has('task.toml') || (has('instruction.md') && has('tests/test.sh')));
+}
+
 /** A task.json that cannot be read is left to the reader of the other kinds, which says what is wrong with it. */
 async function isCommandTask(dir: string): Promise<boolean> {
+  if (isHarborTask(dir)) return true;
   const manifest = await readTextFile(join(dir, 'task.json')).catch(() => '');
   return /"format"\s*:\s*"\s*command\s*"/i.test(manifest);
 }

@@ -10,8 +10,9 @@ import { PetriError } from '../../schema/errors.ts';
 import type { Task } from '../../schema/task.ts';
 import type { ScorerName, TextTask } from '../../schema/text-task.ts';
 import { readCommandTasks } from './command-tasks.ts';
-import { listBench, listFiles, readBench, readFound, readTextFile } from './folders.ts';
+import { isHarborTask, listBench, listFiles, readBench, readFound, readTextFile } from './folders.ts';
 import { isIgnored } from './gitignore.ts';
+import { readHarborTasks } from './harbor-tasks.ts';
 
 export interface TaskOptions {
   input?: string;
@@ -56,7 +57,12 @@ export async function readMixedTasks(
       `${path} holds ${tasks.code.length > 0 ? 'code' : 'command'} tasks, which their tests score. Leave out --scorer and --rubric.`,
     );
   const taken = [...tasks.code.map(({ task }) => task.id), ...tasks.text.map(({ id }) => id)];
-  return { ...tasks, command: await readCommandTasks(commands, taken) };
+  const own = await readCommandTasks(
+    commands.filter((folder) => !isHarborTask(folder)),
+    taken,
+  );
+  const harbor = await readHarborTasks(commands.filter(isHarborTask), [...taken, ...own.map(({ id }) => id)]);
+  return { ...tasks, command: [...own, ...harbor.tasks], warnings: [...tasks.warnings, ...harbor.warnings] };
 }
 
 /** What `--tasks` names: a folder of code, text or command tasks, or a CSV, TSV, JSON Lines, JSON or Parquet file. */

@@ -28,11 +28,17 @@ export const CHOOSE_SHELL = 'shell=/bin/sh; [ -x /bin/bash ] && shell=/bin/bash'
 
 export const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
+/** In a variable's own value this stands for the value that it had, so that PATH can be added to. */
+export const inherited = (name: string): string => `\${${name}}`;
+
+export const exportLine = (name: string, value: string): string =>
+  `export ${name}=${value.split(inherited(name)).map(quoted).join(`"$${name}"`)}`;
+
 /** The files from which a command is started. As arguments they would be limited in size, and shown by `ps`. */
 export function startFiles({ run, stdin = '', env }: Command): Entry[] {
   const exports = Object.entries({ ...VARIABLES, ...env })
     .filter(([name]) => /^[a-z_]\w*$/i.test(name))
-    .map(([name, value]) => `export ${name}=${quoted(value)}\n`);
+    .map(([name, value]) => `${exportLine(name, value)}\n`);
   const files = { command: run, stdin, env: exports.join('') };
   return Object.entries(files).map(([name, text]) => ({ kind: 'text', path: `${SCRATCH}/${name}`, mode: 0o644, text }));
 }
