@@ -48,6 +48,7 @@ await whenStale(
     'bench',
     'cli/exports',
     'cli/files',
+    'cli/local/time-limit.ts',
     'scripts/standalone.ts',
     'scripts/notices.ts',
   ],

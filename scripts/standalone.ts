@@ -1,7 +1,8 @@
-// Builds what `checkout --standalone` copies, since an installed package has no bundler.
+// Builds what `checkout --standalone` and `bench export` copy, since an installed package has no bundler.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { englishZod } from './build/app.ts';
 import { DIST, ROOT } from './build/stale.ts';
 import { engineNotices, noticesOf } from './notices.ts';
 
@@ -22,29 +23,46 @@ function declarations(): string {
   return [read('harness/contract.ts'), api, SOLVE].join('\n');
 }
 
-export async function buildStandalone(): Promise<void> {
-  const folder = join(DIST, 'standalone');
+const FOLDER = join(DIST, 'standalone');
+
+/** Gives the licences of what went into the bundle. */
+async function bundle(entry: string, path: string): Promise<string[]> {
   const { metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: ['cli/exports/solve/standalone.ts'],
-    outfile: join(folder, 'runtime/solve.js'),
+    entryPoints: [entry],
+    outfile: join(FOLDER, path),
     bundle: true,
     format: 'esm',
     platform: 'node',
     mainFields: ['module', 'main'],
     minifyWhitespace: true,
+    plugins: [englishZod],
     metafile: true,
     logLevel: 'warning',
   });
   const bundled = Object.keys(metafile.inputs).flatMap(
     (path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [],
   );
-  const notices = [`# Petri (MIT)\n\n${read('LICENSE')}`, ...noticesOf(bundled), engineNotices('NOTICES.txt')];
+  return [`# Petri (MIT)\n\n${read('LICENSE')}`, ...noticesOf(bundled)];
+}
+
+const noticesText = (notices: string[]): string =>
+  `The files in this folder may hold code from these packages.\n\n${notices.join('\n\n')}`;
+
+export async function buildStandalone(): Promise<void> {
+  const [solve, text, code] = await Promise.all([
+    bundle('cli/exports/solve/standalone.ts', 'runtime/solve.js'),
+    bundle('cli/exports/harbor/score-text.ts', 'harbor/score-text.js'),
+    bundle('cli/exports/harbor/score-code.ts', 'harbor/score-code.js'),
+  ]);
+  const engine = engineNotices('NOTICES.txt');
   const files = {
     'index.js': INDEX,
     'index.d.ts': declarations(),
-    'runtime/NOTICES.txt': `The files in this folder may hold code from these packages.\n\n${notices.join('\n\n')}`,
+    'runtime/NOTICES.txt': noticesText([...solve, engine]),
+    'harbor/NOTICES-text.txt': noticesText(text),
+    'harbor/NOTICES-code.txt': noticesText([...code, engine]),
     'runtime/NOTICES-PYTHON.txt': engineNotices('NOTICES-PYTHON.txt'),
   };
-  for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, path), text);
+  for (const [path, contents] of Object.entries(files)) writeFileSync(join(FOLDER, path), contents);
 }

@@ -19,6 +19,7 @@ import { timeLimit } from '../local/time-limit.ts';
 import { paint, progress, table, warn } from '../print/output.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { benchExportCommand } from './bench-export.ts';
 import { importBench, withTaskOptions } from './bench-import.ts';
 import { benchSplitCommand } from './bench-split.ts';
 
@@ -137,6 +138,7 @@ async function score(session: Session, dir: string, path: string, options: { wor
 export function benchCommand(program: Command): void {
   const bench = program.command('bench').description('import, check, split and score a folder of tasks');
   benchSplitCommand(bench);
+  benchExportCommand(bench);
   withTaskOptions(bench.command('import'))
     .description('turn a table or a public benchmark into task folders')
     .argument(

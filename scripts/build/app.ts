@@ -25,7 +25,7 @@ const hederaSdk: Plugin = {
 };
 
 /** zod's messages in other languages are most of its size, and every start would parse them. */
-const englishZod: Plugin = {
+export const englishZod: Plugin = {
   name: 'english-zod',
   setup(plugins) {
     plugins.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
