@@ -41,7 +41,7 @@ export interface Files {
 
 export const filesOf = (entries: Entry[]): Files => ({ id: contentId(entries), read: async () => entries });
 
-const Script = Text.refine((text) => text.trim() !== '' && !text.includes('\0'), 'must be a shell command');
+export const Script = Text.refine((text) => text.trim() !== '' && !text.includes('\0'), 'must be a shell command');
 export const Image = z
   .string()
   .regex(/^[a-z0-9][\w.:/@-]*$/i, 'must be the name of an image, such as python:3.13-slim');

@@ -17,7 +17,7 @@ export interface PromptHarness {
 }
 
 /** A code task, posed for one of its files. Those written so far stand in place of their stubs. */
-function viewOf(task: Task, entryFile: string, written: readonly SourceFile[]): TaskView {
+export function viewOf(task: Task, entryFile: string, written: readonly SourceFile[]): TaskView {
   const { id: taskId, prompt, constraints, format } = task;
   const stubs = task.starter.filter(({ path }) => !written.some((file) => file.path === path));
   return {

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { recipeOf } from '../../sandbox/command/api.ts';
 import { openSandbox } from '../../sandbox/command/open.ts';
 import { files, scratch } from '../../sandbox/command/testing/scratch.ts';
-import { commandScorer, recipeOf } from './command.ts';
+import { commandScorer } from './command.ts';
 
 const sandbox = openSandbox({ cache: scratch() });
 const scorer = commandScorer(sandbox);

@@ -5,10 +5,10 @@ import {
   APP,
   type Command,
   type Finished,
-  type Limits,
   lastOutput,
+  limitsOf,
   pastLimit,
-  type Recipe,
+  recipeOf,
   type Sandbox,
   SCRATCH,
   SetupError,
@@ -23,20 +23,6 @@ import { isPackageJson, LIST_MODULES, moduleAt, SPOILED, setAside, spoiledTests 
 const FULL = 10_000;
 export const TEST_SECONDS = 600;
 const REWARD = `${SCRATCH}/reward`;
-
-export const recipeOf = ({ image, workdir, starter, setup, env }: CommandTask): Recipe => ({
-  image,
-  workdir,
-  files: starter,
-  setup,
-  env,
-});
-
-/** The limits that a task sets for a harness and for its own tests alike. */
-export const limitsOf = ({ memoryMb, diskMb }: CommandTask): Partial<Limits> => ({
-  ...(memoryMb && { memoryMb }),
-  ...(diskMb && { diskMb }),
-});
 
 export interface TaskProblem {
   kind: 'setup-fails' | 'test-missing' | 'needs-network' | 'reference-fails' | 'passes-untouched' | 'flaky';

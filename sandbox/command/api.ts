@@ -1,6 +1,6 @@
 // The sandbox in which commands run: a harness, a task's tests, and the `setup` of each. bubblewrap and containers
 // both implement it. This file needs nothing of Node, so a runner or a scorer can import it.
-import type { Change, Entry, Files } from '../../schema/command-task.ts';
+import type { Change, CommandTask, Entry, Files } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 
 export const APP = '/app';
@@ -61,6 +61,20 @@ export interface Recipe {
   setup?: string | undefined;
   env?: Record<string, string> | undefined;
 }
+
+export const recipeOf = ({ image, workdir, starter, setup, env }: CommandTask): Recipe => ({
+  image,
+  workdir,
+  files: starter,
+  setup,
+  env,
+});
+
+/** The limits that a task sets for a harness and for its own tests alike. */
+export const limitsOf = ({ memoryMb, diskMb }: CommandTask): Partial<Limits> => ({
+  ...(memoryMb && { memoryMb }),
+  ...(diskMb && { diskMb }),
+});
 
 /** Files, and all that `setup` did to them and to the tools. Each command gets a copy of its own. */
 export interface Layer {

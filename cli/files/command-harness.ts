@@ -1,0 +1,138 @@
+// Reads a command harness from its folder. A working copy gives what a commit of it would, and never a key or a task.
+import { spawnSync } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, join, posix, relative, resolve } from 'node:path';
+import { folded, isRecord, refuse } from '../../bench/files/fields.ts';
+import { AGENT_FILE } from '../../bench/runners/presets.ts';
+import { folderFiles } from '../../sandbox/command/files.ts';
+import {
+  AgentName,
+  type CommandHarness,
+  type HarnessManifest,
+  MANIFEST,
+  PresetManifest,
+  RunManifest,
+} from '../../schema/command-harness.ts';
+import type { Entry } from '../../schema/command-task.ts';
+import { contentId } from '../../schema/ids.ts';
+import { parseJson, parseShape } from '../../schema/parse.ts';
+import { oneLine } from '../../schema/text.ts';
+import { readTextFile } from './folders.ts';
+
+export const isCommandHarness = (dir: string): boolean => existsSync(join(dir, MANIFEST));
+
+const EXAMPLES = '{"run": "python $PETRI_HARNESS/agent.py"} or {"agent": "codex"}';
+
+/** Takes it as people write it: in any letter case, and with null for what is not set. */
+export function parseManifest(text: string, what: string): HarnessManifest {
+  const written = text.trim() ? parseJson(text, what) : undefined;
+  if (!isRecord(written)) throw refuse(`${what} must hold an object, such as ${EXAMPLES}.`);
+  const names = [...new Set(['run', ...Object.keys(PresetManifest.shape)])];
+  const fields: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(written)) {
+    const name = names.find((field) => folded(field) === folded(key));
+    if (!name) throw refuse(`${what} has no field "${oneLine(key, 40)}". Its fields are ${names.join(', ')}.`);
+    if (value !== null && value !== '') fields[name] = value;
+  }
+  if ('run' in fields === 'agent' in fields)
+    throw refuse(
+      `${what} needs either "run" or "agent", as in ${EXAMPLES}, and has ${fields.run ? 'both' : 'neither'}.`,
+    );
+  if ('run' in fields) {
+    const stray = ['version', 'args'].find((name) => name in fields);
+    if (stray) throw refuse(`${what} has "${stray}", which goes only with "agent". Leave it out.`);
+    return parseShape(RunManifest, fields, what);
+  }
+  const agent = AgentName.options.find((name) => folded(name) === folded(String(fields.agent)));
+  if (agent) return parseShape(PresetManifest, { ...fields, agent }, what);
+  throw refuse(
+    `${what} names the agent ${oneLine(JSON.stringify(fields.agent), 40)}, and the presets are ${AgentName.options.join(', ')}. For any other, give its command as "run".`,
+  );
+}
+
+/** What git ignores in a folder. A folder that is outside a repository, or ignored whole, has nothing left out. */
+function ignoredIn(cwd: string): Set<string> {
+  if (spawnSync('git', ['check-ignore', '--quiet', realpathSync(cwd)], { cwd }).status !== 1) return new Set();
+  const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const { stdout } = spawnSync('git', list, { cwd, encoding: 'utf8', maxBuffer: 2 ** 28 });
+  return new Set(stdout.split('\0').map((path) => path.replace(/\/$/, '')));
+}
+
+/** What belongs to one machine, whether or not git is told so. */
+const LOCAL = /^(node_modules|settings\.local\.json|\.env(\.(?!example$|sample$).*)?)$/;
+
+/** The files that make a folder a task, of Petri's or of Harbor's. */
+const TASK_MARKS = [
+  ['task.json', 'PROMPT.md'],
+  ['task.toml', 'instruction.md'],
+];
+
+/** A report of `petri compare` holds the expected answers. */
+export const REPORT_MARK = 'petri compare';
+const isReport = (entry: Entry): boolean =>
+  entry.kind === 'text' && entry.text.slice(0, 500).includes(`<meta name="generator" content="${REPORT_MARK}"`);
+
+function requireWhole(entries: readonly Entry[], label: string): void {
+  const keys = Object.entries(process.env).filter(
+    ([name, key = '']) => /^(OPENAI|ANTHROPIC)_API_KEY/.test(name) && key.trim().length >= 20,
+  );
+  for (const entry of entries) {
+    if (entry.kind === 'link' && !entry.target.startsWith('/')) {
+      if (/^\.\.(\/|$)/.test(posix.join(posix.dirname(entry.path), entry.target)))
+        throw refuse(
+          `${label}/${entry.path} is a link to ${entry.target}, and a harness has only its own folder. Copy the file there, or move ${MANIFEST} up to a folder that holds both.`,
+        );
+    } else if (entry.kind === 'link')
+      throw refuse(
+        `${label}/${entry.path} is a link to a path of this machine, which no trial has. Copy the file there.`,
+      );
+    const [name] = keys.find(([, key = '']) => entry.kind === 'text' && entry.text.includes(key.trim())) ?? [];
+    if (name)
+      throw refuse(
+        `${label}/${entry.path} holds your ${name}, where a model could read it. Take it out: Petri adds the key outside the sandbox.`,
+      );
+  }
+}
+
+export interface Reading {
+  /** Paths that no harness may hold, such as the tasks'. */
+  hidden: readonly string[];
+  /** When the folder is a copy from git: where the working copy has it. */
+  origin?: string | undefined;
+}
+
+export interface ReadHarness extends CommandHarness {
+  /** What its author may have counted on, and the harness does not have. */
+  leftOut: string[];
+}
+
+export async function readCommandHarness(
+  dir: string,
+  given: string,
+  { hidden, origin }: Reading,
+): Promise<ReadHarness> {
+  const label = given.replace(/(?<=.)\/+$/, '');
+  const text = await readTextFile(join(dir, MANIFEST));
+  const manifest = parseManifest(text, `${label}/${MANIFEST}`);
+  const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
+  const unseen = new Set(hidden.map((path) => relative(real(origin ?? dir), real(path))));
+  const ignored = origin === undefined ? ignoredIn(dir) : new Set();
+  const leftOut: string[] = [];
+
+  const skip = (path: string): boolean => {
+    const name = basename(path);
+    const holds = (file: string): boolean => existsSync(join(dir, path, file));
+    if (path === MANIFEST || unseen.has(path) || ['.git', '.petri'].includes(name)) return true;
+    if (TASK_MARKS.some((marks) => marks.every(holds))) return true;
+    // Many people have git ignore an agent's files everywhere, and a preset is there to test them.
+    const isUnderTest = 'agent' in manifest && AGENT_FILE.test(path);
+    const isLocal = LOCAL.test(name) || holds('pyvenv.cfg');
+    if (isLocal || (ignored.has(path) && !isUnderTest)) return leftOut.push(path) > 0;
+    return false;
+  };
+  const all = await (await folderFiles(dir, { skip })).read();
+  // git keeps no empty folder.
+  const entries = all.filter((entry) => entry.kind !== 'folder' && !isReport(entry));
+  requireWhole([...entries, { kind: 'text', path: MANIFEST, mode: 0o644, text }], label);
+  return { label, manifest, entries, filesId: contentId(entries), leftOut };
+}
