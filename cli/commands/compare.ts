@@ -56,13 +56,13 @@ async function run(session: Session, a: string, b: string, options: Options): Pr
   }
 
   const finished = await paying((live) => runComparison(plan, live, onStderr()));
-  const diff = options.markdown && (await import('../../schema/diff.ts')).unifiedDiff(plan.a.files, plan.b.files);
-  const markdown = typeof diff === 'string' ? answerMarkdown(finished, diff) : undefined;
-  session.print({ ...resultOf(finished), markdown }, () => markdown ?? answerText(finished));
   if (report !== undefined) {
     await (await import('../compare/report.tsx')).writeReport(report, finished);
     note(`Wrote ${report}.`);
   }
+  const diff = options.markdown && (await import('../../schema/diff.ts')).unifiedDiff(plan.a.files, plan.b.files);
+  const markdown = typeof diff === 'string' ? answerMarkdown(finished, diff) : undefined;
+  session.print({ ...resultOf(finished), markdown }, () => markdown ?? answerText(finished));
   if (options.gate && finished.verdict === 'worse')
     throw new PetriError('refused', 'The gate failed: B is worse than A.');
 }
