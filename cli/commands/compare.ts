@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { LiveModel } from '../../model/model.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { answerMarkdown, answerText, resultOf } from '../compare/answer.ts';
-import { DEFAULT_MOST_RUNS, MOST_RUNS, planOf, type Request, type Shard } from '../compare/plan.ts';
+import { DEFAULT_MOST_RUNS, MOST_RUNS, type Plan, planOf, type Request, type Shard } from '../compare/plan.ts';
 import { type Listener, runComparison, runShard } from '../compare/run.ts';
 import { counted } from '../compare/words.ts';
 import { addModelFlag } from '../init/models.ts';
@@ -26,25 +27,34 @@ function parseShard(text: string): Shard {
   throw new InvalidArgumentError('It must be I/N, with I from 1 to N, such as 1/4.');
 }
 
-function onStderr(): Listener {
-  const bars: ReturnType<typeof progress>[] = [];
-  return {
-    note,
-    onProgress(done, total, round) {
+/** A small model can run on for many minutes, and with no word that looks like a hang. */
+const QUIET_MS = 60_000;
+
+/** Does the work under the command's cap, with its progress on stderr. */
+function paying<T>(
+  options: Options,
+  { models }: Plan,
+  work: (live: LiveModel, listener: Listener) => Promise<T>,
+): Promise<T> {
+  return spending(options, models, (live) => {
+    const bars: ReturnType<typeof progress>[] = [];
+    const quiet = setInterval(() => {
+      if (live.callsUnderWay > 0) note(`Still waiting for ${counted(live.callsUnderWay, 'reply', 'replies')}.`);
+    }, QUIET_MS);
+    const onProgress: Listener['onProgress'] = (done, total, round) => {
+      quiet.refresh();
       bars[round] ??= progress(`Round ${round}: trial`);
       bars[round](done, total);
-    },
-  };
+    };
+    return finishingCalls(live, () => work(live, { note, onProgress })).finally(() => clearInterval(quiet));
+  });
 }
 
 async function run(session: Session, a: string, b: string, options: Options): Promise<void> {
   const plan = await planOf(session, [a, b], options, warn);
   const { shard, report } = options;
-  const paying = <T>(work: Parameters<typeof spending<T>>[2]): Promise<T> =>
-    spending(options, plan.models, (live) => finishingCalls(live, () => work(live)));
-
   if (shard) {
-    const share = await paying((live) => runShard(plan, shard, live, onStderr()));
+    const share = await paying(options, plan, (live, listener) => runShard(plan, shard, live, listener));
     const name = `${shard.index}/${shard.count}`;
     session.print({ shard: name, ...share }, () =>
       [
@@ -55,7 +65,7 @@ async function run(session: Session, a: string, b: string, options: Options): Pr
     return;
   }
 
-  const finished = await paying((live) => runComparison(plan, live, onStderr()));
+  const finished = await paying(options, plan, (live, listener) => runComparison(plan, live, listener));
   if (report !== undefined) {
     await (await import('../compare/report.tsx')).writeReport(report, finished);
     note(`Wrote ${report}.`);
