@@ -34,6 +34,7 @@ const INSIDE: Record<string, string[]> = {
     'live',
     'init',
     'compare',
+    'mine',
     'demo',
     'evolve',
     'mcp.ts',
