@@ -293,7 +293,7 @@ describe('a history of five steps', () => {
   });
 
   test('goes on after a kill, and keeps what its user edited or removed', async () => {
-    // The third commit's tests wait, unless the commit is passed over.
+    // The third commit's tests never end, so the kill comes while they run.
     const args = mine('steps', 'resumed', `grep -q '= 3' tests/* && sleep 500; ${RUN}`, '--concurrency', '1');
     const started = cli.start(args);
     const made = () =>
@@ -314,18 +314,23 @@ describe('a history of five steps', () => {
   });
 });
 
-test('leaves out a flaky commit, and one that repeats another', async () => {
+test('leaves out commits whose tests only sometimes fail', async () => {
   const commit = repository('shaky');
+  // On its parent, each passes one time in four. If that is its first run, it is taken to pass there.
+  const roll = 'test $(od -An -N1 -tu1 /dev/urandom) -lt 64';
+  for (let n = 0; n <= 10; n++)
+    commit(`Roll ${n}`, { value: `${n}\n`, 'tests/value_test.sh': `test $(cat value) = ${n} || ${roll}\n` });
+  const { code, stdout } = await cli.run([...mine('shaky', 'shaky-tasks', RUN, '--runs', '60'), '--json']);
+  const fates = new Set(Object.values(fatesOf(JSON.parse(stdout))));
+  expect([code, [...fates].filter((fate) => fate !== 'passes-before')]).toEqual([1, ['flaky', 'no-parent']]);
+});
+
+test('makes one task of a change that was made twice', async () => {
+  const commit = repository('twice');
   commit('Start', step(0));
-  // It fails on its parent, and half of the time on itself. Twenty tries give it no real chance to pass throughout.
-  commit('Toss a coin', {
-    value: '9\n',
-    'tests/value_test.sh': 'test $(cat value) = 9 && test $(od -An -N1 -tu1 /dev/urandom) -lt 128\n',
-  });
   commit('First time', step(1));
   commit('Away', { value: '0\n', 'tests/value_test.sh': null });
   commit('Second time', step(1));
-  const fates = fatesOf(await cli.json(mine('shaky', 'shaky-tasks', RUN, '--runs', '20')));
+  const fates = fatesOf(await cli.json(mine('twice', 'twice-tasks', RUN)));
   expect(fates).toMatchObject({ 'Second time': 'task', 'First time': 'duplicate' });
-  expect(['flaky', 'fails-after']).toContain(fates['Toss a coin']);
 });

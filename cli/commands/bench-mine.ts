@@ -6,9 +6,11 @@ import { plural, shellWord } from '../../schema/words.ts';
 import { localSandbox } from '../local/sandbox.ts';
 import type { LeftOut } from '../mine/candidate.ts';
 import { LOG, type MineOptions, mine } from '../mine/mine.ts';
-import { indent, progress, table } from '../print/output.ts';
+import { indent, note, progress, table } from '../print/output.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+
+const HINT_AFTER_MS = 30_000;
 
 const REASONS: Record<LeftOut['reason'], string> = {
   merge: 'a merge',
@@ -34,7 +36,9 @@ const REASONS: Record<LeftOut['reason'], string> = {
 async function mineBench(session: Session, repository: string, options: MineOptions): Promise<void> {
   const { out } = options;
   const workshop = { ...localSandbox([out, repository]), onProgress: progress('Testing commits') };
-  const outcomes = await mine(repository, options, workshop);
+  const hint = `Each commit runs all of --test ${2 * options.runs} times. Put {tests} in it to run only the commit's own tests.`;
+  const slow = /\{(tests|files)\}/.test(options.test) ? undefined : setTimeout(note, HINT_AFTER_MS, hint);
+  const outcomes = await mine(repository, options, workshop).finally(() => clearTimeout(slow));
   const mined = outcomes.filter((one) => 'task' in one);
   const leftOut = outcomes.filter((one) => 'reason' in one);
   const { merge: merges = [], other: others = [] } = Object.groupBy(leftOut, ({ reason }) =>

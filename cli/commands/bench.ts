@@ -21,6 +21,7 @@ import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { benchExportCommand } from './bench-export.ts';
 import { importBench, withTaskOptions } from './bench-import.ts';
+import { benchMineCommand } from './bench-mine.ts';
 import { benchSplitCommand } from './bench-split.ts';
 
 const DIR_HELP = 'a folder of task folders';
@@ -136,8 +137,9 @@ async function score(session: Session, dir: string, path: string, options: { wor
 }
 
 export function benchCommand(program: Command): void {
-  const bench = program.command('bench').description('import, check, split and score a folder of tasks');
+  const bench = program.command('bench').description('import, mine, check, split and score a folder of tasks');
   benchSplitCommand(bench);
+  benchMineCommand(bench);
   benchExportCommand(bench);
   withTaskOptions(bench.command('import'))
     .description('turn a table or a public benchmark into task folders')

@@ -260,7 +260,7 @@ async function mineHistory(miner: Miner, earlier: readonly Outcome[], options: M
       set(found);
       continue;
     }
-    const change = contentId([found.testEdits, found.sourceEdits].map(addedLines));
+    const change = contentId([found.testEdits, found.sourceEdits].map((edits) => addedLines(edits).filter(Boolean)));
     const twin = seen.get(change);
     if (!twin && addedLines(found.testEdits).length > 0) seen.set(change, task);
     const known = outcomes.get(commit.id);

@@ -14,6 +14,9 @@ const LINE_LENGTH = 240;
 
 const STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`\n]*`/g;
 const COMMENT = /(?:^|\s)(?:#(?!\[)|\/\/|\/\*|(?<=^\s*)\*(?=\s)).*/gm;
+/** Where code gives a name to something, or reads an option by its name. */
+const DEFINITION =
+  /(?<=\b(?:def|class|function|const|let|var|fn|func|type|interface|enum|struct|as) |\.)[\w$]+|(?<![\w$])[\w$]+(?= ?=[^=]|: |\([^()\n]*\) \{)/g;
 
 const wordsOf = (text: string): Set<string> => new Set(text.match(/[A-Za-z_$][\w$]*/g));
 const codeOf = (text: string): string => text.replace(STRING, '""').replace(COMMENT, '');
@@ -77,12 +80,10 @@ function excerptOf({ lines, added, cuts }: Edit): string[] {
 /** What is new in the repository, and is in both the tests and the fix. No harness could guess it. */
 function neededBy({ testEdits, sourceEdits }: Candidate, known: readonly string[]): string[] {
   const [tests = '', fix = ''] = [testEdits, sourceEdits].map((edits) => addedLines(edits).join('\n'));
-  const [code, defined] = [codeOf(tests), wordsOf(codeOf(fix))];
+  const code = codeOf(tests);
+  const defined = wordsOf((codeOf(fix).match(DEFINITION) ?? []).join(' '));
   const locals = wordsOf((code.match(/^\s*\w+ = |\b(const|let|var|for|as) \w+/gm) ?? []).join(' '));
-  const names = [...wordsOf(code)].filter(
-    (name) =>
-      defined.has(name) && !locals.has(name) && new RegExp(`[.(, {]${name.replaceAll('$', '\\$')}\\b`).test(code),
-  );
+  const names = [...wordsOf(code)].filter((name) => defined.has(name) && !locals.has(name));
   const texts = (tests.replace(COMMENT, '').match(STRING) ?? [])
     .map((literal) => literal.slice(1, -1).replace(/^\^|\$$/g, ''))
     .filter((text) => /^[^\n]*[a-z]{3}[^\n]*$/i.test(text) && fix.replace(COMMENT, '').includes(text));
