@@ -3,10 +3,10 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { type CommandScorer, recipeOf, type TaskProblem } from '../../bench/scorers/command.ts';
+import type { CommandScorer, TaskProblem } from '../../bench/scorers/command.ts';
 import { spoiledTests } from '../../bench/scorers/runner-files.ts';
 import { tryLock } from '../../model/lock.ts';
-import { type Finished, lastOutput, pastLimit, type Sandbox, SetupError } from '../../sandbox/command/api.ts';
+import { type Finished, lastOutput, pastLimit, recipeOf, type Sandbox, SetupError } from '../../sandbox/command/api.ts';
 import { remove, writeEntries } from '../../sandbox/command/files.ts';
 import { isWithin } from '../../sandbox/command/tools.ts';
 import { CommandManifest, type Entry } from '../../schema/command-task.ts';

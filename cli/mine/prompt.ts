@@ -115,7 +115,8 @@ function failureOf({ stdout, stderr }: Finished): string[] {
   const first = distinct.findIndex((line) => /\b(FAIL(URES)?|ERRORS?|not ok|failing)\b|[✖●]/.test(line));
   const rest = distinct.slice(Math.max(0, Math.min(first, distinct.length - MOST_OUTPUT_LINES)));
   const cut = rest.length - MOST_OUTPUT_LINES;
-  return cut > 0 ? rest.toSpliced(MOST_OUTPUT_LINES - 10, cut, `[${plural(cut, 'line')} cut]`) : rest;
+  if (cut > 0) rest.splice(MOST_OUTPUT_LINES - 10, cut, `[${plural(cut, 'line')} cut]`);
+  return ['[shortened, and with no line repeated]', ...rest];
 }
 
 /** Takes out each comment that quotes code which only the fix has. */
