@@ -19,6 +19,8 @@ export interface Intake {
   close(): void;
   /** Whether the stream has said that it is over. */
   readonly ended: boolean;
+  /** An error that `close` will throw. A stream that is passed on is read past it, since clients act on what follows. */
+  readonly failure?: ServerError | undefined;
 }
 
 /** Hears an answer as it is read, to pass it on. */
@@ -26,7 +28,7 @@ export interface Tap {
   /** Whether it has passed anything on. */
   readonly begun: boolean;
   onHead(head: Head, isStream: boolean): void;
-  /** `last` says that the event ends the stream, well or badly. */
+  /** `last` says that the event ends the stream, well or badly. Only a bad end is followed by more. */
   onEvent(message: EventSourceMessage, value: unknown, last: boolean): void;
   onComment(comment: string): void;
   onWhole(text: string, value: unknown): void;
@@ -34,6 +36,7 @@ export interface Tap {
 
 function streamInto(reader: ReplyReader, headers: Head['headers'], tap?: Tap): Intake {
   let ended = false;
+  let failure: ServerError | undefined;
   function read({ event, data }: EventSourceMessage): unknown {
     ended = data.trim() === '[DONE]';
     if (ended || !data || event === 'ping') return undefined;
@@ -49,18 +52,25 @@ function streamInto(reader: ReplyReader, headers: Head['headers'], tap?: Tap): I
       // What a gateway adds after the end need not be JSON.
       if (ended) return;
       try {
-        const value = read(message);
+        const value = failure ? undefined : read(message);
         tap?.onEvent(message, value, ended);
       } catch (error) {
-        tap?.onEvent(message, undefined, true);
-        throw error;
+        if (!(tap && error instanceof ServerError)) throw error;
+        failure = error;
+        tap.onEvent(message, undefined, true);
       }
     },
   });
   return {
     feed: (text) => parser.feed(text),
-    // Some servers leave out the blank line after their last event.
-    close: () => parser.feed('\n\n'),
+    close() {
+      // Some servers leave out the blank line after their last event.
+      parser.feed('\n\n');
+      if (failure) throw failure;
+    },
+    get failure() {
+      return failure;
+    },
     get ended() {
       return ended;
     },
@@ -148,7 +158,7 @@ export async function exchange(posted: Posted, reader: ReplyReader, silenceMs: n
     for await (const text of response.setEncoding('utf8')) {
       if (intake.ended) continue;
       intake.feed(text);
-      allow(intake.ended ? CLOSING_MS : silenceMs);
+      allow(intake.ended || intake.failure ? CLOSING_MS : silenceMs);
     }
     intake.close();
     return { began: true, closed: intake.ended || !isStream(head) };
@@ -161,7 +171,7 @@ export async function exchange(posted: Posted, reader: ReplyReader, silenceMs: n
     request.destroy();
     if (intake?.ended) return { began: true, closed: true };
     const began = head ? isStream(head) || (head.status === 200 && !(error instanceof ServerError)) : silent;
-    return { error, began, closed: false };
+    return { error: intake?.failure ?? error, began, closed: false };
   } finally {
     clearTimeout(timer);
   }

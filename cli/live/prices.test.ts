@@ -41,3 +41,10 @@ test.each([
 ])('--price %s is refused', async (flag, message) => {
   await expect(ratesWith(flag)).rejects.toThrow(message);
 });
+
+test('a command harness may call a model that only --price names, and one with no price stops a cap in dollars', async () => {
+  const live = await liveModel({ price: parsePrice('openai:mine=1,2'), maxUsd: 1, anyModel: true }, TREE);
+  await live.requirePrices(['openai:mine']);
+  expect(live.cap.prices.get('openai:mine')).toMatchObject({ input: 1000, output: 2000 });
+  await expect(live.requirePrices(['openai:other'])).rejects.toThrow('--price openai:other=IN,OUT');
+});

@@ -4,7 +4,7 @@ import { type Cost, fits, mostCost, totalOf } from '../cap.ts';
 import type { LiveModel } from '../model.ts';
 
 /** No request gets more. */
-const MOST_OUTPUT = 128_000;
+export const MOST_OUTPUT = 128_000;
 /** For a request that names no limit. */
 const USUAL_OUTPUT = 32_000;
 /** A call gets no less than this merely to let others run beside it. */

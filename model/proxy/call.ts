@@ -9,21 +9,20 @@ import { oneLine } from '../../schema/text.ts';
 import { type Answer, billedFor, tooLongAnswer } from '../answer.ts';
 import { CapReached, tokensOf } from '../cap.ts';
 import { NUDGE } from '../cut-prompts.ts';
-import type { ProtocolName } from '../endpoint.ts';
+import { type ProtocolName, wireName } from '../endpoint.ts';
 import { faultBehind, isRefusal, type ProviderError } from '../failure.ts';
 import { type Finished, finishOf } from '../finish.ts';
-import { jsonIn } from '../history.ts';
 import type { LiveModel } from '../model.ts';
 import { LEAST_OUTPUT } from '../openai/responses-request.ts';
 import type { Received } from '../protocol.ts';
 import type { Author, Sender } from '../send.ts';
-import { allowanceFor, costAt, fullAllowance, type Wants } from './allowance.ts';
+import { allowanceFor, costAt, fullAllowance, MOST_OUTPUT, type Wants } from './allowance.ts';
 import { type CallEvent, type Chats, callIn, conversationIn, type Turn } from './chats.ts';
 import type { Clock } from './clock.ts';
 import type { Dialect } from './dialects.ts';
 import { Guard } from './guard.ts';
 import { Refusal, type Told } from './http.ts';
-import { isJson, type Json, objectIn, objectsIn, stringIn } from './json.ts';
+import { type Json, objectIn, objectsIn, stringIn } from './json.ts';
 import { Relay, secretsOf } from './relay.ts';
 import type { StoredResponses } from './stored.ts';
 
@@ -56,12 +55,17 @@ export class Cramped extends PetriError {
   }
 }
 
-const Whole = z.int().min(0).nullish();
+/** Local servers take -1 for no limit. */
+const Limit = z
+  .number()
+  .nullish()
+  .transform((limit) => (typeof limit === 'number' && limit >= 0 ? Math.floor(limit) : undefined));
 const Asked = z.object({
   model: z.string().min(1).max(200),
-  max_tokens: Whole,
-  max_completion_tokens: Whole,
-  max_output_tokens: Whole,
+  max_tokens: Limit,
+  max_completion_tokens: Limit,
+  max_output_tokens: Limit,
+  stream: z.boolean().nullish(),
   n: z.int().min(1).max(128).nullish(),
 });
 
@@ -76,16 +80,10 @@ const PATIENCE_MS = 5000;
 
 const LEFT = new Error('The command has left.');
 
-export function parseBody(text: string): Json {
-  const body = jsonIn(text);
-  if (!isJson(body)) throw new Refusal("The request's body must be a JSON object.");
-  return body;
-}
-
 /** The body with a longer prompt, to see whether the server then counts more. A signature covers all turns but the last. */
 function padded(body: Json, { turns }: Dialect, padding: string): Json {
   const items = objectsIn(body[turns]);
-  const last = items.findLastIndex(({ role, type }) => /user|tool/.test(stringIn(role)) || /_output$/.test(`${type}`));
+  const last = items.findLastIndex((item) => item.role === 'user' || item.role === 'tool' || 'output' in item);
   const signed = /"signature":"[^"]/.test(JSON.stringify(items));
   const first = signed ? last : items.findIndex(({ role }) => role === 'user');
   const longer = items.map((item, i) => {
@@ -120,8 +118,11 @@ export class Call {
     for (const note of guard.notes) around.note(note);
     const { data, error } = Asked.safeParse(body);
     if (!data) throw new Refusal(`The request is not valid: ${oneLine(z.prettifyError(error), 200)}`);
-    const limit = data.max_completion_tokens ?? data.max_tokens ?? data.max_output_tokens ?? undefined;
-    const model = dialect.name === 'messages' ? data.model : `openai:${data.model}`;
+    const limit = data.max_completion_tokens ?? data.max_tokens ?? data.max_output_tokens;
+    const thinking = Limit.safeParse(objectIn(body.thinking).budget_tokens ?? objectIn(body.reasoning).max_tokens).data;
+    // A command may pass on Petri's id, which no server knows.
+    body.model = wireName(data.model);
+    const model = dialect.name === 'messages' ? wireName(data.model) : `openai:${body.model}`;
     // No token is shorter than a byte.
     const size = Buffer.byteLength(JSON.stringify(body)) - guard.imageBytes + guard.media * imageTokens(model);
 
@@ -136,7 +137,7 @@ export class Call {
       model,
       mostInput: this.#turn.mostInput,
       limit: limit !== undefined && dialect.name === 'responses' ? Math.max(limit, LEAST_OUTPUT) : limit,
-      thinking: Number(objectIn(body.thinking).budget_tokens ?? objectIn(body.reasoning).max_tokens) || 0,
+      thinking: Math.min(thinking ?? 0, limit ?? MOST_OUTPUT, MOST_OUTPUT),
       choices: data.n ?? 1,
     };
   }
@@ -266,6 +267,9 @@ export class Call {
     if (relay.leaked) throw sender.failed({ unusable: 'unfinished', reason: 'it spelled out the key', billed: paid });
     if (facts) throw sender.refusal(call, first, facts, author.choices, paid);
     if (lost) throw sender.failed({ ...lost, billed: paid });
+    // The reply is all there, but Anthropic's clients take a stream with no last event for a broken one.
+    if (relay.open && this.#dialect.name === 'messages')
+      throw sender.failed({ unusable: 'unfinished', reason: 'it has no message_stop event', billed: paid });
 
     // The older form of tool call has a finish of its own. Only the harness can have changed what thinking is bound to.
     const stopReason = received.stopReason === 'function_call' ? 'stop' : received.stopReason;

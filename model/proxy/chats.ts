@@ -68,7 +68,7 @@ function turnsIn(items: Json[]): ChatMessage[] {
   });
 }
 
-/** The text of a request, without its images and reasoning. */
+/** The text of a request, without its images and reasoning. Its tools are only measured, and so stand as one. */
 export function conversationIn(body: Json): Conversation {
   const given = body.messages ?? body.input;
   const items = typeof given === 'string' ? [{ content: given }] : objectsIn(given);
@@ -124,7 +124,9 @@ function wholeText({ system, messages }: Conversation): string {
 
 /** A request that only adds to one that was counted has at most that count, and a token for each new byte. */
 function mostAfter(latest: Latest, { system = '', messages, tools }: Conversation, size: number): number {
-  if (tools?.[0]?.inputSchema !== latest.tools?.[0]?.inputSchema) return size;
+  const offered = tools?.[0]?.inputSchema;
+  // A deferred tool is counted only from the turn that loads it.
+  if (offered !== latest.tools?.[0]?.inputSchema || offered?.includes('"defer_loading":true')) return size;
   const fresh = Buffer.byteLength(JSON.stringify(messages.slice(latest.messages.length)));
   const changed = system === latest.system ? 0 : Buffer.byteLength(system);
   return Math.min(size, latest.tokens + changed + Math.max(fresh, size - latest.size));

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { PetriError } from '../../schema/errors.ts';
 import { SameServer } from '../served.ts';
 import { chatFailure, chunks } from '../testing/chat-api.ts';
@@ -68,11 +68,6 @@ describe.each(agents)('on $protocol', (agent) => {
     const { trial, voids } = command([failure, 'Hello.']);
     const { done, record } = await trial();
     expect([done.text, voids, readRecord(record).length]).toEqual(['Hello.', [], 1]);
-  });
-
-  it('a whole reply with an unknown finish is tried again, since the agent has had no byte', async () => {
-    const { trial, voids } = command([{ text: 'Hel', stopReason: 'abort' }, 'Hello.']);
-    expect([(await trial(({ ask }) => ask(undefined, { stream: false }))).done.text, voids]).toEqual(['Hello.', []]);
   });
 
   it('an outage that lasts is never a score', async () => {
@@ -324,4 +319,60 @@ it('Ctrl-C ends a trial under way, and starts no other', async () => {
   const reason = new PetriError('interrupted', 'Interrupted.');
   expect(await trial(({ signal }) => Promise.all([aborted(signal), live.halt(reason)]))).toBe(reason);
   expect([await trial(), chat.api.requests]).toEqual([reason, []]);
+});
+
+it('a whole reply with an unknown finish is tried again, since the agent has had no byte', async () => {
+  const { trial, voids } = chat.command([{ text: 'Hel', stopReason: 'abort' }, 'Hello.']);
+  expect([(await trial(({ ask }) => ask(undefined, { stream: false }))).done.text, voids]).toEqual(['Hello.', []]);
+});
+
+const sse = (...events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+
+it('an overflow goes back with the event after its error, which is the one that Codex acts on', async () => {
+  const error = { code: 'context_length_exceeded', message: 'Your input exceeds the context window of this model.' };
+  const failed = { type: 'response.failed', response: { status: 'failed', error } };
+  const pieces = sse({ type: 'response.created', response: {} }, { type: 'error', error }, failed);
+  const { record } = await responses.run(['Hello.', { ...rawStream(''), pieces }], growing);
+  expect(readRecord(record)[1].reply).toBe(pieces.join(''));
+});
+
+it('a Messages stream that lacks only its last event voids the trial, since a client would fail on it', async () => {
+  const pieces = sse(
+    { type: 'message_start', message: { role: 'assistant', content: [{ type: 'text', text: 'Hi' }], usage: {} } },
+    { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 9 } },
+  );
+  const { trial, voids } = messages.command([rawStream(pieces.join('')), 'Hello.']);
+  expect([(await trial(swallowing)).done, voids.length]).toEqual(['Hello.', 1]);
+});
+
+it('a chat that breaks off after its finish and its usage has lost nothing', async () => {
+  const whole = chunks(
+    { role: 'assistant', content: 'Hi', finish_reason: 'stop' },
+    { choices: [], usage: chat.usage(9) },
+  );
+  expect((await chat.run([rawStream(`${whole}data: [DO`)])).done.text).toBe('Hi');
+});
+
+it.each([
+  [0, 0],
+  [6000, 1],
+])('an agent that leaves a call which has waited %i ms for its turn voids %i trials', async (waitedMs, voided) => {
+  const [slowEnds, arrived] = [Promise.withResolvers(), Promise.withResolvers()];
+  const tariffOf = async (model) => void (model === 'openai:other' && setImmediate(arrived.resolve));
+  const { trial, live, voids } = chat.command([{ text: 'Slow.', pause: slowEnds.promise }], {
+    concurrency: 1,
+    tariffOf,
+  });
+  const slow = trial();
+  await vi.waitUntil(() => live.callsUnderWay === 1);
+  vi.useFakeTimers({ toFake: ['performance'] });
+  await trial(async ({ post }) => {
+    if (voids.length > 0) return;
+    post({ model: 'other' }).catch(() => {});
+    await arrived.promise;
+    vi.advanceTimersByTime(waitedMs);
+  }).finally(() => vi.useRealTimers());
+  slowEnds.resolve();
+  await slow;
+  expect([voids.length, chat.api.requests.length]).toEqual([voided, 1]);
 });

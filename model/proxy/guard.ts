@@ -25,7 +25,7 @@ const ADDRESS = /(ur[li]|^images)$/i;
 const OWN_CHOICES = /^(required|any|tool|function|custom|allowed_tools)$/;
 const STANDARD_TIERS = /^(auto|default|flex|standard_only)$/;
 
-const named = (name: unknown): string => JSON.stringify(oneLine(String(name), 60));
+const named = (name: unknown): string => JSON.stringify(oneLine(stringIn(name), 60));
 
 function refuse(what: string, remedy = ''): never {
   throw new Refusal(`The proxy refuses ${what}, because a trial must not reach beyond its model.${remedy}`);

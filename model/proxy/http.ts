@@ -2,6 +2,8 @@
 import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate, zstdDecompress } from 'node:zlib';
+import { jsonIn } from '../history.ts';
+import { isJson, type Json } from './json.ts';
 
 /** Anthropic's own limit. It holds both before and after decompression. */
 export const REQUEST_BYTES = 32 * 2 ** 20;
@@ -64,4 +66,15 @@ export async function bodyOf(request: IncomingMessage, count: (bytes: number) =>
   });
   count(Math.max(0, plain.length - size));
   return plain.toString();
+}
+
+/** Gives a body's JSON to `read`. */
+export function reading<T>(text: string, read: (body: Json) => T): T {
+  const body = jsonIn(text);
+  if (!isJson(body)) throw new Refusal("The request's body must be a JSON object.");
+  try {
+    return read(body);
+  } catch (error) {
+    throw error instanceof RangeError ? new Refusal("The request's JSON is nested too deeply.") : error;
+  }
 }

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { brotliCompressSync, deflateSync, gzipSync, zstdCompressSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
 import * as fc from 'fast-check';
@@ -7,6 +9,7 @@ import { describe, expect, it } from 'vitest';
 import { KEY } from '../testing/asking.ts';
 import { chunks } from '../testing/chat-api.ts';
 import { invalid, rawStream } from '../testing/stand-in.ts';
+import { DIALECTS } from './dialects.ts';
 import { REQUEST_BYTES } from './http.ts';
 import { readRecord } from './record.ts';
 import { everyAgent, PIXEL, swallowing, user } from './testing/agents.ts';
@@ -71,6 +74,13 @@ describe.each(agents)('on $protocol', (agent) => {
         Responses: { authorization: `Bearer ${KEY}`, 'openai-beta': 'c' },
       }[agent.protocol],
     });
+  });
+
+  it("a command may name its model by Petri's id", async () => {
+    const model = agent.idOf('a-model');
+    expect((await run(['Hello.'], ({ ask }) => ask(undefined, { model }))).served).toEqual([
+      { model, name: 'a-model' },
+    ]);
   });
 
   it('it answers with and without /v1, and with a query', async () => {
@@ -190,6 +200,52 @@ describe('the socket', () => {
     expect(messages.api.requests).toEqual([]);
   });
 
+  it('answers whatever JSON a command sends, and none of it stops the command', async () => {
+    const key = fc.constantFrom(
+      ...'type role content tools id name source output budget_tokens edits toString'.split(' '),
+    );
+    const { value } = fc.letrec((tie) => ({
+      value: fc.oneof(
+        { maxDepth: 3 },
+        fc.constantFrom(
+          null,
+          true,
+          -1,
+          0.5,
+          1e30,
+          '',
+          'user',
+          'assistant',
+          'function',
+          'tool_use',
+          'x_call',
+          'x_output',
+        ),
+        fc.array(tie('value'), { maxLength: 3 }),
+        fc.dictionary(key, tie('value'), { maxKeys: 4 }),
+      ),
+    }));
+    const field = fc.constantFrom(
+      ...'messages input system tools tool_choice thinking max_tokens stream context_management'.split(' '),
+    );
+    const paths = fc.constantFrom(...DIALECTS.keys(), '/messages/count_tokens');
+    const requests = await fc.sample(fc.tuple(paths, fc.dictionary(field, value, { maxKeys: 3 })), {
+      seed: 1,
+      numRuns: 150,
+    });
+    // A stand-in for one protocol would crash on these, so this server refuses them all unread.
+    const server = createServer((_, answer) => answer.writeHead(400).end('{"error":{"message":"Invalid value."}}'));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const url = `http://127.0.0.1:${server.address().port}`;
+    const { trial } = chat.command([], { env: { OPENAI_BASE_URL: url, ANTHROPIC_BASE_URL: url } });
+    const { record, stack } = await trial(async ({ fetch }) => {
+      for (const [path, fields] of requests)
+        await (await fetch(path, { method: 'POST', body: JSON.stringify({ model: 'm', ...fields }) })).text();
+    }).finally(() => server.close().closeAllConnections());
+    expect(stack).toBeUndefined();
+    expect(readRecord(record).filter(({ status }) => status > 0)).toHaveLength(150);
+  });
+
   it('is gone when the trial is over, however it ends', async () => {
     let path;
     const error = await chat.run([], async ({ socket }) => {
@@ -245,6 +301,11 @@ describe('nothing is stored at the provider', () => {
     await chat.run(['Hi.'], ({ ask }) => ask(undefined, { store: true, metadata: { a: 'b' } }));
     expect([chat.api.billed.length, chat.api.billed[0].body.store]).toEqual([1, undefined]);
   });
+});
+
+it("a chat tells OpenAI's own server to store nothing, with its limit under the name that every model there takes", () => {
+  const sent = DIALECTS.get('/chat/completions').finish({ model: 'm', store: true }, 9, new Set(), true);
+  expect(sent).toEqual({ model: 'm', store: false, max_completion_tokens: 9 });
 });
 
 describe('the way out through the provider is shut', () => {

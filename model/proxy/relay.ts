@@ -58,6 +58,11 @@ export class Relay implements Tap {
     this.#mend = mend;
   }
 
+  /** Whether a stream has begun and has not said that it is over. */
+  get open(): boolean {
+    return this.begun && !this.#holding;
+  }
+
   hide(text: string): string {
     return this.#secrets.reduce(withoutKey, text);
   }

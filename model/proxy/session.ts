@@ -16,11 +16,11 @@ import { NoEndpoint, wireName } from '../endpoint.ts';
 import { lacksModel, ProviderError } from '../failure.ts';
 import type { Heard, SameServer } from '../served.ts';
 import { limitOf } from '../taped.ts';
-import { Call, Cramped, type Ending, parseBody, type Surroundings } from './call.ts';
+import { Call, Cramped, type Ending, type Surroundings } from './call.ts';
 import { Chats, conversationIn } from './chats.ts';
 import { Clock } from './clock.ts';
 import { DIALECTS, type Dialect } from './dialects.ts';
-import { bodyOf, Refusal, type Told, told } from './http.ts';
+import { bodyOf, Refusal, reading, type Told, told } from './http.ts';
 import { type RecordedCall, RecordWriter, TRAFFIC_BYTES, transcriptOf } from './record.ts';
 import { StoredResponses } from './stored.ts';
 
@@ -227,7 +227,7 @@ export class Session {
     const dialect = DIALECTS.get(path);
     if (method === 'POST' && dialect) return this.#forward(dialect, request, text, response);
     if (method === 'POST' && (path === '/messages/count_tokens' || path === '/responses/input_tokens'))
-      return told(200, { input_tokens: estimateInputTokens({ ...conversationIn(parseBody(text)), maxTokens: 1 }) });
+      return told(200, { input_tokens: estimateInputTokens({ ...reading(text, conversationIn), maxTokens: 1 }) });
     if (method === 'GET' && /^\/models(\/|$)/.test(path)) return told(200, this.#models(path.slice('/models/'.length)));
     throw new Refusal(`The proxy serves only calls to a model, and not ${oneLine(`${method} ${path}`, 80)}.`, 404);
   }
@@ -252,7 +252,7 @@ export class Session {
     const headers = Object.fromEntries(
       dialect.headers.flatMap((name) => (request.headers[name] ? [[name, String(request.headers[name])]] : [])),
     );
-    const call = this.#prepare(dialect, text, headers);
+    const call = reading(text, (body) => new Call(this.#around, dialect, body, headers));
     const { model, offersTools } = call;
     // A title may be written before the task is first sent.
     const first = !this.#replied.has(model) || (offersTools && !this.#replied.get(model));
@@ -263,14 +263,6 @@ export class Session {
     call.release();
     const { event, billed, answer } = ending;
     return { ...call.told, headers, model, served: answer?.served, billed, event, ...(hungUp && { hungUp }) };
-  }
-
-  #prepare(dialect: Dialect, text: string, headers: Record<string, string>): Call {
-    try {
-      return new Call(this.#around, dialect, parseBody(text), headers);
-    } catch (error) {
-      throw error instanceof RangeError ? new Refusal("The request's JSON is nested too deeply.") : error;
-    }
   }
 
   /** Agents ask a small model for a title or a summary, and go on without one. Any other failure is thrown again. */

@@ -17,13 +17,13 @@ describe.each(agents)('on $protocol', (agent) => {
   const usesAll = (seen) => ({ text: 'On and', stopReason: 'max_tokens', usage: usage(seen.tokens, seen.allowance) });
 
   it('the cap holds over trials at once, whatever limit they name and though each reply uses all of it', async () => {
-    const limits = fc.array(fc.constantFrom(undefined, 100, 5000, 64_000, 10 ** 9), { minLength: 8, maxLength: 8 });
-    const property = fc.asyncProperty(limits, fc.constantFrom(0.05, 0.5, 4), async (asked, usd) => {
+    const limits = fc.array(fc.constantFrom(undefined, 5000, 20_000, 64_000, 10 ** 9), { minLength: 8, maxLength: 8 });
+    const property = fc.asyncProperty(limits, fc.constantFrom(0.05, 0.5, 2.5), async (asked, usd) => {
       const { trial, live } = command([usesAll], dollars(usd));
       const greedy =
         (limit) =>
         async ({ ask }) => {
-          for (;;) await ask(undefined, { [limitField]: limit === 100 ? 2000 : limit });
+          for (;;) await ask(undefined, { [limitField]: limit });
         };
       const ends = await Promise.all(asked.map((limit) => trial(greedy(limit))));
       const bill = api.billed.reduce((sum, { tokens, allowance }) => sum + (3 * tokens + 15 * allowance) / 1e6, 0);
@@ -116,7 +116,7 @@ it("each model is charged at its own list price, with the cache's rates", async 
   const { trial } = messages.command([{ text: 'Hello.', usage }], { cap: { usd: 5 }, tariffOf });
   const costOf = async (model) => (await trial(({ ask }) => ask(undefined, { model }))).usage.cost;
   expect(await costOf('claude-haiku-4-5')).toBe(10 * 1000 + 100 * 100 + 20 * 1250 + 5 * 5000);
-  expect(await costOf('claude-opus-4-5')).toBe(10 * 5000 + 100 * 500 + 20 * 6250 + 5 * 25_000);
+  expect(await costOf('claude-opus-4-6')).toBe(10 * 5000 + 100 * 500 + 20 * 6250 + 5 * 25_000);
 });
 
 it('a chat that did not ask for its usage is counted, and gets no chunk without a choice', async () => {
