@@ -23,14 +23,21 @@ export const NUDGE = ' 1 2';
 const LEAST_GROWTH = 20;
 
 /** Indents and rules take few tokens however long they are, so a run of one mark counts once. */
-function sizeOf(messages: readonly ChatMessage[], system = ''): number {
-  const texts = messages.flatMap((message) => [
-    message.content,
-    ...((message.role === 'user' && message.toolResults?.map(({ content }) => content)) || []),
-    ...((message.role === 'assistant' && message.toolCalls?.map((call) => call.arguments)) || []),
-  ]);
-  return (system + texts.join('')).replace(/([^\p{L}\p{N}])\1+/gu, '$1').length;
+const lengthOf = (text: string): number => text.replace(/([^\p{L}\p{N}])\1+/gu, '$1').length;
+
+/** A chat's requests share their earlier turns, so each is measured once. */
+const turnSizes = new WeakMap<ChatMessage, number>();
+
+function turnSize(turn: ChatMessage): number {
+  const parts =
+    turn.role === 'user' ? turn.toolResults?.map(({ content }) => content) : turn.toolCalls?.map((call) => call.arguments);
+  const size = turnSizes.get(turn) ?? lengthOf(turn.content + (parts?.join('') ?? ''));
+  turnSizes.set(turn, size);
+  return size;
 }
+
+const sizeOf = (messages: readonly ChatMessage[], system = ''): number =>
+  messages.reduce((size, turn) => size + turnSize(turn), lengthOf(system));
 
 function prefixed(turn: ChatMessage, text: string): ChatMessage {
   if (turn.role === 'assistant' || !turn.toolResults) return { ...turn, content: text + turn.content };

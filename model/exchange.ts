@@ -124,13 +124,13 @@ interface Posted {
 
 /** It follows no redirect, which would carry the key and the prompt to a server that nobody chose. */
 function post({ url, headers, body }: Posted): http.ClientRequest {
-  const text = JSON.stringify(body);
+  const bytes = Buffer.from(JSON.stringify(body));
   const own = { 'user-agent': 'petri', 'content-type': 'application/json', 'accept-encoding': 'identity' };
   const { request } = url.startsWith('https:') ? https : http;
   return request(url, {
     method: 'POST',
-    headers: { ...own, ...headers, 'content-length': Buffer.byteLength(text) },
-  }).end(text);
+    headers: { ...own, ...headers, 'content-length': bytes.length },
+  }).end(bytes);
 }
 
 /** Gives up when no byte comes for `silenceMs`. Pings and comments count as bytes. */
