@@ -30,7 +30,9 @@ const turnSizes = new WeakMap<ChatMessage, number>();
 
 function turnSize(turn: ChatMessage): number {
   const parts =
-    turn.role === 'user' ? turn.toolResults?.map(({ content }) => content) : turn.toolCalls?.map((call) => call.arguments);
+    turn.role === 'user'
+      ? turn.toolResults?.map(({ content }) => content)
+      : turn.toolCalls?.map((call) => call.arguments);
   const size = turnSizes.get(turn) ?? lengthOf(turn.content + (parts?.join('') ?? ''));
   turnSizes.set(turn, size);
   return size;
