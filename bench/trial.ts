@@ -108,6 +108,12 @@ export async function runRounds<Task, Kept>(
   }
 }
 
+/** The plan of a tree's public tasks, which each get all their runs at once. */
+export const oneRound =
+  (tasks: number, runs: number) =>
+  (_: unknown, round: number): number[] | undefined =>
+    round === 1 ? new Array<number>(tasks).fill(runs) : undefined;
+
 const between = (from: number, to: number): number[] => Array.from({ length: to - from }, (_, i) => from + i);
 
 export interface Comparison<Kept> extends Answer {

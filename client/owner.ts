@@ -58,10 +58,10 @@ export function benchOf(tasks: readonly Task[]): Bench {
 export function treeSettings(options: NewTree, host: string): TreeCreated {
   const { tree, tasks, model = DEFAULT_MODEL, runs = DEFAULT_RUNS, solo = false, budget = DEFAULT_BUDGET } = options;
   const chosen = Object.fromEntries(Object.entries(options.policy ?? {}).filter(([, value]) => value !== undefined));
-  const policy = { ...defaultPolicy(tasks.length, runs, budget), ...chosen };
+  const format = formatOf({ tree, format: options.format ?? NEWEST_FORMAT });
+  const policy = { ...defaultPolicy(tasks.length, runs, budget, format.rule), ...chosen };
   const keys = { verifiers: [], recorders: [], authors: [], ...options.keys, host };
   const bench = contentId(benchOf(tasks));
-  const format = formatOf({ tree, format: options.format ?? NEWEST_FORMAT });
   const settings = {
     ...(format.number > 1 && { format: format.number }),
     ...(options.models && { models: options.models }),

@@ -64,3 +64,13 @@ export function splitTape(model: string, replies: readonly Reply[]): Tape[] {
   }
   return tapes;
 }
+
+/** For one task: tells the source which requests a run makes before it has had any reply. */
+export function markingFirsts(source: ReplySource): ReplySource {
+  const answered = new Set<number>();
+  return async (slots) => {
+    const replies = await source(slots.map((slot) => ({ ...slot, first: !answered.has(slot.run) })));
+    for (const { run } of replies) answered.add(run);
+    return replies;
+  };
+}

@@ -7,10 +7,10 @@ import { Message as Message1 } from './format1/messages.ts';
 import { PetriObject as Object1, Reply as Reply1 } from './format1/objects.ts';
 import { Message as Message2 } from './format2/messages.ts';
 import { PetriObject as Object2, Reply as Reply2 } from './format2/objects.ts';
-import type { Message } from './messages.ts';
-import { type ObjectSource, type PetriObject, readObject } from './objects.ts';
+import { Message } from './messages.ts';
+import { type ObjectSource, PetriObject, readObject } from './objects.ts';
 import { parseShape } from './parse.ts';
-import type { Reply } from './tape.ts';
+import { Reply } from './tape.ts';
 
 /** What a format's schemas give is always of the newest format's types, so one reducer reads them all. */
 export interface Format {
@@ -25,6 +25,10 @@ export interface Format {
   comparesWith: 'parent' | 'baseline';
   /** Whether its messages may carry `genesis`. */
   hasGenesis: boolean;
+  /** Whether it has a place for sealed tasks, merges, replications, successors, tools and served names. */
+  extended: boolean;
+  /** `rounds` is the rule of `petri compare`, on means and on cost as it is billed. `signs` is on medians. */
+  rule: 'signs' | 'rounds';
 }
 
 export const FORMATS: readonly Format[] = [
@@ -36,6 +40,8 @@ export const FORMATS: readonly Format[] = [
     engine: 1,
     comparesWith: 'parent',
     hasGenesis: false,
+    extended: false,
+    rule: 'signs',
   },
   {
     number: 2,
@@ -45,6 +51,19 @@ export const FORMATS: readonly Format[] = [
     engine: 2,
     comparesWith: 'baseline',
     hasGenesis: true,
+    extended: true,
+    rule: 'signs',
+  },
+  {
+    number: 3,
+    Message,
+    Object: PetriObject,
+    Reply,
+    engine: 2,
+    comparesWith: 'baseline',
+    hasGenesis: true,
+    extended: true,
+    rule: 'rounds',
   },
 ];
 

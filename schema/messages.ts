@@ -1,18 +1,48 @@
 // Format 3's messages. It is a superset of the formats before it, so these are also the types that the rules and the
 // views read.
 import { z } from 'zod';
+import { Bp, Count, DeltaBp } from './fields.ts';
 import * as v1 from './format1/messages.ts';
 import * as v2 from './format2/messages.ts';
+import { LIMITS } from './limits.ts';
 import { LookResult } from './sealed.ts';
 import { Price } from './settings.ts';
 
-export const { Measurement, Network, Runs, TopicId } = v1;
+export const { Network, TopicId } = v1;
 export const { Checkpoint, KeysChanged, NodeSubmitted, Served, StatusChanged, TapeRecorded, TopicBound } = v2;
 export const { LookAbandoned, LookOpened, LookRecorded, SealedKeyRevealed, SealedTapeRecorded } = v2;
 export const { ReplicationRecorded, TreeSucceeded } = v2;
-export const { NodeChecked, ReplicationChecked, ScoredCheck, VerificationSigned } = v2;
+
+export const Runs = z.int().min(1).max(LIMITS.runs);
+
+/** What the rule makes of a version's results beside its baseline's. */
+export const Finding = z.strictObject({
+  verdict: z.enum(['better', 'worse', 'same', 'undecided']),
+  intervalBp: z.tuple([DeltaBp, DeltaBp]),
+  pBp: Bp,
+  cost: z.enum(['cheaper', 'dearer', 'same', 'undecided']),
+  saves: z.boolean().describe('Whether it is cheaper by the margin, and loses no more than it may'),
+  tasksNeeded: Count.optional().describe('About how many tasks would decide it, if these did not'),
+  lookTasks: Count.optional().describe('Only on a candidate: about how many sealed tasks would confirm such results'),
+});
+
+const measured = {
+  runs: Runs,
+  finding: Finding.optional().describe('From format 3 on, for every version but a root'),
+};
+
+/** From format 3 on, the three fields that are named for medians hold means. */
+export const Measurement = v1.Measurement.extend(measured);
+
+export const ScoredCheck = v2.ScoredCheck.extend(measured);
+export const NodeChecked = z.discriminatedUnion('outcome', [ScoredCheck, v2.NodeChecked.options[1]]);
+export const VerificationSigned = v2.VerificationSigned.extend(measured);
+export const ReplicationChecked = v2.ReplicationChecked.extend({
+  score: v2.ReplicationChecked.shape.score.unwrap().extend(measured).optional(),
+});
 
 export const TreeCreated = v2.TreeCreated.extend({
+  runs: Runs,
   prices: z
     .array(Price)
     .min(1)
@@ -49,6 +79,7 @@ export const Message = z.discriminatedUnion('type', [
 
 export type Served = z.infer<typeof Served>;
 export type Network = z.infer<typeof Network>;
+export type Finding = z.infer<typeof Finding>;
 export type Measurement = z.infer<typeof Measurement>;
 export type TreeCreated = z.infer<typeof TreeCreated>;
 export type KeysChanged = z.infer<typeof KeysChanged>;

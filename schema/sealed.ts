@@ -6,8 +6,8 @@ import * as objects from './format2/objects.ts';
 import { Reply } from './tape.ts';
 import { Task } from './task.ts';
 
-export const DEFAULT_SEALED_RUNS = 15;
-export const DEFAULT_LOOKS = 20;
+export const DEFAULT_SEALED_RUNS = 16;
+export const DEFAULT_LOOKS = 10;
 
 export { MOST_LOOKS, PART_BYTES, SET_PARTS, TAPE_PARTS } from './format2/messages.ts';
 
@@ -18,7 +18,13 @@ export const LookTotals = v2.LookTotals.extend({
   intervalBp: z.tuple([DeltaBp, DeltaBp]).optional().describe('From format 3 on: the interval of the change'),
 });
 
-export const LookResult = v2.LookResult.extend({ totals: LookTotals.optional() });
+export const LookResult = v2.LookResult.extend({
+  totals: LookTotals.optional(),
+  undecided: z
+    .literal(true)
+    .optional()
+    .describe('From format 3 on: it did not pass, but the tasks were too few to tell'),
+});
 
 // The plaintexts. None of them is ever an object.
 

@@ -39,12 +39,17 @@ export const DEFAULT_RUNS = 5;
 export const DEFAULT_MODEL = 'claude-sonnet-5-5';
 export const SAMPLE_MODEL = 'sample';
 
-export function defaultPolicy(tasks: number, runs: number, budget = DEFAULT_BUDGET): Policy {
+export function defaultPolicy(
+  tasks: number,
+  runs: number,
+  budget = DEFAULT_BUDGET,
+  rule: 'signs' | 'rounds' = 'rounds',
+): Policy {
   // A larger budget gets fuel in proportion, so that a loop which fits the budget is not too costly.
   const scale = Math.max(1, ...Budget.keyof().options.map((limit) => budget[limit] / DEFAULT_BUDGET[limit]));
   return {
     verifications: 2,
-    marginBp: Math.floor(20_000 / tasks),
+    marginBp: rule === 'rounds' ? 500 : Math.floor(20_000 / tasks),
     maxPBp: 500,
     tokenMarginBp: 1000,
     fuel: Math.ceil(scale) * Math.max(2e9, 2e7 * tasks * runs),

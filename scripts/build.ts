@@ -4,10 +4,8 @@ import { ROOT, whenStale } from './build/stale.ts';
 /** The first step checks the engines' files against their manifests, which stand for them in the later steps. */
 const SANDBOX = globSync('sandbox/{*.ts,command/*.ts,*/manifest.json}', { cwd: ROOT });
 
-await whenStale('engines', ['sandbox', 'bench/evaluate/source', 'harness'], async () => {
-  const { copyEngines, warnOfChangedSources } = await import('./build/engines.ts');
-  copyEngines();
-  warnOfChangedSources();
+await whenStale('engines', ['sandbox'], async () => {
+  (await import('./build/engines.ts')).copyEngines();
 });
 
 await whenStale('pages', ['schema', 'stats', 'tree', 'worker'], async (hash) => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { defaultPolicy } from '../schema/settings.ts';
-import { fewestSealedGains, judgeLook } from '../tree/rules/look-test.ts';
+import { judgeLook } from '../tree/rules/sign-rule.ts';
 import { chanceBp, permutationTest } from './permutation.ts';
 import { signTestBp, sum } from './statistics.ts';
 
@@ -60,7 +60,6 @@ describe('a look', () => {
   const first = (count) => (task) => (task < count ? 15 : 0);
 
   test("is tested at its share of the tree's p", () => {
-    expect(fewestSealedGains(terms)).toBe(9);
     expect(judge(first(28))).toBeUndefined();
     expect(judge(first(29))).toEqual({
       scoreBp: 7250,

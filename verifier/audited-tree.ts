@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { TaskSource } from '../bench/evaluate/evaluate.ts';
 import { type Evaluator, requireEngine } from '../bench/evaluate/evaluator.ts';
 import type { PetriClient } from '../client/client.ts';
 import type { Sandbox } from '../sandbox/api.ts';
@@ -20,7 +21,6 @@ import { resolveVersion } from '../tree/rules/survey.ts';
 import type { Version } from '../tree/rules/version.ts';
 import { weighBest } from './head.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
-import type { TaskSource } from './sides.ts';
 import { KEPT_CHARS, TapeReader } from './tape-reader.ts';
 import { readTasks } from './task-reader.ts';
 
@@ -181,8 +181,9 @@ export class AuditedTree {
   }
 
   async tasks(): Promise<Task[]> {
+    const source = await this.taskSource();
     const tasks: Task[] = [];
-    for await (const task of (await this.taskSource()).from(0)) tasks.push(task);
+    for (let task = await source.at(0); task; task = await source.at(tasks.length)) tasks.push(task);
     return tasks;
   }
 

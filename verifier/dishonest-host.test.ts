@@ -10,6 +10,7 @@ import { sharedHost } from '../tests/kits/shared-host.ts';
 import { alteringObjects, chained, servingLog, startProxy } from '../tests/kits/verifier/proxy.ts';
 import { startVerifier } from '../tests/kits/verifier/verifier.ts';
 import { readSide } from '../tree/rules/measure.ts';
+import { termsOf } from '../tree/rules/terms.ts';
 import { checkEntry } from './check-entry.ts';
 
 const petri = scratchCli();
@@ -107,7 +108,7 @@ describe('a host that signs a score which the harness did not earn', () => {
     );
     const side = parent.map(({ task, runs }) => ({ task, runs: runs.map((run) => ({ ...run, outcome: 'pass' })) }));
     const key = { tree: planted.tree, node: id, tapes: 1 };
-    const { body, objects } = checkEntry(key, { end: 'scored', side, failures: [] }, parent);
+    const { body, objects } = checkEntry(key, { end: 'scored', side, failures: [] }, parent, termsOf(planted.settings));
     await client.append(await keyNamed('host'), body, objects);
     expect((await client.version(planted.tree, id)).scoreBp).toBe(10_000);
   });
@@ -122,7 +123,7 @@ describe('a host that signs a score which the harness did not earn', () => {
     expect((await host.client.version(planted.tree, id)).verifications).toEqual([]);
 
     for (const verify of Object.values(VERIFIERS)) expect((await verify(planted.tree, id)).exit).toBe(3);
-    const report = { mismatch: true, counted: false, scoreBp: 1666 };
+    const report = { mismatch: true, counted: false, scoreBp: 1667 };
     expect(await host.client.version(planted.tree, id)).toMatchObject({
       status: 'pending',
       verifications: [report, report],

@@ -17,7 +17,10 @@ export async function weighBest(state: TreeState, objects: ObjectSource): Promis
   if (tied.length < 2) return;
   await mapConcurrently(tied, FETCHES, async (version) => {
     if (version.found) return;
-    const { tokensPerTask, costPerTask } = scoreSide(await reportedSide(objects, scoreOf(version)?.report));
+    const { tokensPerTask, costPerTask } = scoreSide(
+      await reportedSide(objects, scoreOf(version)?.report),
+      state.settings,
+    );
     tally.set(version, false);
     version.found = { tokensPerTask, costPerTask };
     tally.set(version, true);

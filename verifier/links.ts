@@ -48,7 +48,7 @@ export async function auditLinks(
   { state, lines, source }: { state: TreeState; lines: string[]; source: ObjectSource },
 ): Promise<LinkAudit[]> {
   // Only the host can say that a format 1 tree has a successor. The successor's own log then bears that out, or not.
-  const claimed = state.format.number === 1 ? (await client.tree(state.settings.tree)).successor?.tree : undefined;
+  const claimed = state.format.extended ? undefined : (await client.tree(state.settings.tree)).successor?.tree;
   return Promise.all(
     linksOf(state, claimed).map(async (link) => {
       const other = await logOf(client, link.tree);

@@ -3,17 +3,16 @@
 import type { Sandbox } from '../sandbox/api.ts';
 import { shortId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
-import { type ObjectSource, readVersionFiles } from '../schema/objects.ts';
+import type { ObjectSource } from '../schema/objects.ts';
 import type { LookResult } from '../schema/sealed.ts';
 import { barredFromLook, requireSealed } from '../tree/rules/admit-sealed.ts';
 import { isSameResult, openLook } from '../tree/rules/sealed.ts';
 import { type TreeState, tiedTo } from '../tree/rules/state.ts';
 import { type Look, numberOf, type Version } from '../tree/rules/version.ts';
 import type { AuditedTree } from './audited-tree.ts';
-import { concludeLook } from './look-result.ts';
-import { resultsOf, type SavedWork, UNSAVED } from './saved-work.ts';
+import { runLook } from './look-result.ts';
+import type { Progress, SavedWork } from './saved-work.ts';
 import { SealedTasks } from './sealed-tasks.ts';
-import { type Progress, runSides } from './sides.ts';
 
 interface TreeRecord {
   state: TreeState;
@@ -21,24 +20,16 @@ interface TreeRecord {
   saved?: SavedWork;
 }
 
-async function runLook(
-  { state, objects, saved = UNSAVED }: TreeRecord,
+/** Runs a look from its sealed tapes. */
+async function replayLook(
+  { state, objects, saved }: TreeRecord,
   tasks: SealedTasks,
   sandbox: Sandbox,
-  { number, version, against, tapes }: Look,
-  progress?: Progress,
+  look: Look,
+  onProgress?: Progress,
 ): Promise<LookResult> {
-  const { set } = requireSealed(state);
-  const { bench } = tasks;
-  const sideOf = async (name: string, { id }: Version) => ({
-    list: `${resultsOf(version.id)}look-${number}-${tapes}-${name}`,
-    candidate: { harness: await readVersionFiles(objects, id) },
-  });
-  const sides = await Promise.all([sideOf('candidate', version), sideOf('head', against)]);
-  const evaluator = await tasks.evaluator(sandbox, tapes);
-  const source = { count: set.tasks, from: (first: number) => bench.tasks.slice(first) };
-  const evaluations = await runSides({ evaluator, tasks: source, saved, progress }, sides);
-  return concludeLook(evaluator, { set, bench, look: number, metric: version.metric }, evaluations);
+  const evaluator = await tasks.evaluator(sandbox, look.tapes);
+  return runLook({ state, objects, saved, evaluator, bench: tasks.bench, look }, { onProgress });
 }
 
 /** Whether the open look waits for this key's first report. */
@@ -68,7 +59,7 @@ export async function verifyLook(
   const able = (): Signer[] => signers.filter(({ pub }) => look && !barredFromLook(tree.state, look, pub));
   if (!look || able().length === 0) return undefined;
   const tasks = await SealedTasks.open(tree.state, tree.objects, able()[0], tree.saved);
-  const result = await runLook(tree, tasks, sandbox, look, progress);
+  const result = await replayLook(tree, tasks, sandbox, look, progress);
   await tree.sync();
   let signed = false;
   for (const signer of able()) {
@@ -95,7 +86,7 @@ export async function rerunLooks(
   );
   const problems: string[] = [];
   for (const [i, { look, end }] of ended.entries()) {
-    const found = await runLook(record, tasks, sandbox, look);
+    const found = await replayLook(record, tasks, sandbox, look);
     const why = found.passed === end.passed ? 'its results differ' : `it ${found.passed ? 'passes' : 'fails'}`;
     if (!isSameResult(found, end))
       problems.push(

@@ -2,11 +2,13 @@
 
 import { evaluate } from '../bench/evaluate/evaluate.ts';
 import type { Sandbox } from '../sandbox/api.ts';
+import { canonical } from '../schema/canonical.ts';
 import { shortId } from '../schema/ids.ts';
 import type { NodeChecked } from '../schema/messages.ts';
 import { type ObjectSource, readObject } from '../schema/objects.ts';
 import { Bench, Task } from '../schema/task.ts';
 import type { TreeState } from '../tree/rules/state.ts';
+import { termsOf } from '../tree/rules/terms.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
 import { candidateIds, readCandidate } from './candidate.ts';
 import { checkEntry, reportedSide } from './check-entry.ts';
@@ -16,7 +18,9 @@ import { TapeReader } from './tape-reader.ts';
 function difference(claimed: NodeChecked, found: NodeChecked): string | undefined {
   if (claimed.outcome !== found.outcome) return `the host says ${claimed.outcome}, and here it is ${found.outcome}`;
   const theirs = new Map(Object.entries(claimed));
-  const fields = Object.entries(found).flatMap(([field, value]) => (theirs.get(field) === value ? [] : [field]));
+  const fields = Object.entries(found).flatMap(([field, value]) =>
+    canonical(theirs.get(field) ?? '') === canonical(value ?? '') ? [] : [field],
+  );
   return fields.length > 0 ? `here it differs in ${fields.join(', ')}` : undefined;
 }
 
@@ -38,11 +42,11 @@ export async function rerunChecks(
     const candidate = await readCandidate(source, candidateIds(version));
     const evaluation = await evaluate(
       { sandbox, settings, replies: (slots) => tapes.find(slots, check.tapes) },
-      candidate,
+      { candidate, screens: true },
       tasks,
     );
     const baseline = await reportedSide(source, scoreOf(version.baseline)?.report);
-    const { body } = checkEntry(check, evaluation, baseline, settings.sealed !== undefined);
+    const { body } = checkEntry(check, evaluation, baseline, termsOf(settings, version));
     const why = difference(check, body);
     if (why)
       problems.push(`The host's check of ${numberOf(version)} (${shortId(version.id)}) does not reproduce: ${why}.`);

@@ -1,5 +1,5 @@
 // Scores each replication again, from its own tapes.
-import { scoreTasks } from '../bench/evaluate/evaluate.ts';
+import { evaluateSides } from '../bench/evaluate/evaluate.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { canonical } from '../schema/canonical.ts';
 import { shortId } from '../schema/ids.ts';
@@ -8,8 +8,9 @@ import type { Reply, Slot } from '../schema/tape.ts';
 import type { Task } from '../schema/task.ts';
 import { replicationSettings } from '../tree/rules/replication.ts';
 import type { TreeState } from '../tree/rules/state.ts';
+import { termsOf } from '../tree/rules/terms.ts';
 import { numberOf, type Replication } from '../tree/rules/version.ts';
-import { replicationEntry } from './replication-entry.ts';
+import { replicationEntry } from './check-entry.ts';
 import { TapeReader } from './tape-reader.ts';
 
 export async function replicatedReplies(
@@ -34,12 +35,14 @@ export async function rerunReplications(
     if (!check || !version.baseline) continue;
     const replies = await replicatedReplies(source, replication);
     const evaluator = { sandbox, replies, settings: replicationSettings(state.settings, model) };
-    const sides = await Promise.all(
-      [version, version.baseline].map(async ({ id }) =>
-        scoreTasks(evaluator, { harness: await readVersionFiles(source, id) }, tasks),
-      ),
+    const plans = await Promise.all(
+      [version, version.baseline].map(async ({ id }) => ({
+        candidate: { harness: await readVersionFiles(source, id) },
+      })),
     );
-    if (canonical(replicationEntry(check, version.id, sides).body) !== canonical(check))
+    const sides = await evaluateSides(evaluator, plans, tasks);
+    const { body } = replicationEntry(check, version.id, sides, termsOf(state.settings, version));
+    if (canonical(body) !== canonical(check))
       problems.push(`The host's score of ${shortId(key)}'s replication of ${numberOf(version)} does not reproduce.`);
     replications++;
   }

@@ -1,16 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { scoreTasks } from '../bench/evaluate/evaluate.ts';
 import { sandbox, scripted, TASK } from '../bench/evaluate/testing/scripted.ts';
 import { grantsOf, postSealedReplies, sealedKeyOf, sealTasks } from '../client/sealing.ts';
 import { harnessOf } from '../sandbox/testing/jobs.ts';
 import { sha256Hex } from '../schema/bytes.ts';
 import { contentId } from '../schema/ids.ts';
 import { signerFromSeed } from '../schema/keys.ts';
+import { pack } from '../schema/objects.ts';
+import { defaultPolicy } from '../schema/settings.ts';
+import { draftVersion } from '../tree/rules/submission.ts';
 import { memoryTree, pubs, signer } from '../tree/testing/memory-tree.ts';
 import { PASS } from '../tree/testing/sealed-tree.ts';
-import { concludeLook } from './look-result.ts';
+import { runLook } from './look-result.ts';
 import { rerunLooks } from './looks.ts';
 import { SealedTasks } from './sealed-tasks.ts';
 
@@ -95,29 +97,44 @@ test("a sandbox's error on a sealed task does not quote it", async () => {
   for (const run of [discreet.solve, discreet.test]) await expect(run(TASK)).rejects.toThrow(/^(?!.*secret).*withheld/);
 });
 
-test('a look fails in one way whether a side is worse, lacks a reply or runs out of fuel', async () => {
-  const solving = (value) =>
-    `return { files: [{ path: 'solution.js', contents: 'function f() { return ${value}; }' }] };`;
-  const asking = "await ctx.model.complete({ messages: [{ role: 'user', content: 'x' }] }); return { files: [] };";
-  const evaluator = scripted(() => undefined, { policy: { maxPBp: 5000, fuel: 2e7 } });
-  const score = (body) => scoreTasks(evaluator, { harness: harnessOf(body) }, [TASK]);
-  const look = async (candidate, head, salt = 'a') =>
-    concludeLook(
-      evaluator,
-      { set: { tasks: 1, runs: 1, looks: 1 }, bench: { salt, tasks: [TASK] }, look: 1, metric: 'score' },
-      [await score(candidate), await score(head)],
-    );
-  const passed = await look(solving(1), solving(0));
-  expect(passed).toMatchObject({ passed: true, totals: { gained: 1 } });
-  expect((await look(solving(1), solving(0), 'b')).results).not.toBe(passed.results);
-  for (const sides of [
-    [solving(0), solving(1)],
-    [asking, solving(0)],
-    [solving(1), asking],
-    ['for (;;);', solving(0)],
-  ])
-    expect(await look(...sides)).toEqual({ passed: false, results: expect.any(String) });
-});
+test.each([2, 3])(
+  'a format %i look fails in one way whether a side is worse, lacks a reply or never ends',
+  async (format) => {
+    const solving = (value) =>
+      `return { files: [{ path: 'solution.js', contents: 'function f() { return ${value}; }' }] };`;
+    const asking = "await ctx.model.complete({ messages: [{ role: 'user', content: 'x' }] }); return { files: [] };";
+    const policy = { ...defaultPolicy(1, 1), maxPBp: 5000, fuel: 2e7 };
+    const evaluator = scripted(() => undefined, { format, runs: 1, policy });
+    const stored = new Map();
+    function versionOf(body) {
+      const [place, idea] = [
+        { tree: 't', parent: 'root' },
+        { area: 'other', motif: 'm', hypothesis: 'It is a test of looks.' },
+      ];
+      const draft = draftVersion({ ...place, bench: owner.pub, author: owner.pub }, idea, harnessOf(body));
+      for (const { id, body: text } of draft.objects.map(pack)) stored.set(id, text);
+      return { id: draft.body.node, metric: 'score' };
+    }
+    const look = (candidate, head, salt = 'a') =>
+      runLook({
+        state: { settings: evaluator.settings, sealed: { set: { tasks: 1, runs: 1, looks: 1 }, looks: [] } },
+        objects: async (id) => stored.get(id),
+        evaluator,
+        bench: { salt, tasks: [TASK] },
+        look: { number: 1, version: versionOf(candidate), against: versionOf(head) },
+      });
+    const passed = await look(solving(1), solving(0));
+    expect(passed).toMatchObject({ passed: true, totals: { gained: 1 } });
+    expect((await look(solving(1), solving(0), 'b')).results).not.toBe(passed.results);
+    for (const sides of [
+      [solving(0), solving(1)],
+      [asking, solving(0)],
+      [solving(1), asking],
+      ['for (;;);', solving(0)],
+    ])
+      expect(await look(...sides)).toEqual({ passed: false, results: expect.any(String) });
+  },
+);
 
 test('once the key is revealed, a look that two verifiers passed falsely does not reproduce', async () => {
   const tree = await planted(await seal());

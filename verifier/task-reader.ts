@@ -1,8 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { mapConcurrently } from '../schema/concurrent.ts';
+import type { TaskSource } from '../bench/evaluate/evaluate.ts';
 import { type ObjectSource, readListedTask, readObject } from '../schema/objects.ts';
 import { Bench, type Task } from '../schema/task.ts';
-import type { TaskSource } from './sides.ts';
 
 const FETCHES = 6;
 const KEPT_CHARS = 4_000_000;
@@ -17,10 +16,10 @@ export async function readTasks(source: ObjectSource, bench: string): Promise<Ta
     fetchMethod: (listed) => readListedTask(source, listed),
   });
   return {
-    count: tasks.length,
-    async *from(first) {
-      for (let i = first; i < tasks.length; i += FETCHES)
-        yield* await mapConcurrently(tasks.slice(i, i + FETCHES), FETCHES, (listed) => kept.forceFetch(listed));
+    length: tasks.length,
+    async at(index) {
+      const wanted = tasks.slice(index, index + (index % FETCHES === 0 ? FETCHES : 1));
+      return (await Promise.all(wanted.map((listed) => kept.forceFetch(listed))))[0];
     },
   };
 }

@@ -1,5 +1,6 @@
 // A verifier's work, the same in the CLI and in a verifier's own worker.
 
+import { evaluateSides } from '../bench/evaluate/evaluate.ts';
 import { requireEngine } from '../bench/evaluate/evaluator.ts';
 import type { Evaluation } from '../bench/evaluate/scoring.ts';
 import type { Sandbox } from '../sandbox/api.ts';
@@ -14,14 +15,14 @@ import { requireScored } from '../tree/rules/admit.ts';
 import { inspect } from '../tree/rules/inspect.ts';
 import { buildReport, differences, type Measured } from '../tree/rules/measure.ts';
 import type { TreeState } from '../tree/rules/state.ts';
+import { termsOf } from '../tree/rules/terms.ts';
 import type { Version } from '../tree/rules/version.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
 import { STANDINGS } from '../tree/views/explain.ts';
 import type { AuditedTree } from './audited-tree.ts';
 import { candidateIds, readCandidate } from './candidate.ts';
 import { lookAwaits } from './looks.ts';
-import { resultsOf } from './saved-work.ts';
-import { type Progress, runSides, type SidePlan } from './sides.ts';
+import { type Progress, resultsOf, savedSide } from './saved-work.ts';
 
 export interface Rerun extends Measured {
   version: Version;
@@ -84,13 +85,14 @@ export async function rerun(
     inspectEntries(tree, version),
   ]);
   const lists = resultsOf(version.id);
-  const sides: SidePlan[] = [{ list: `${lists}candidate`, candidate: evaluated, screens: true }];
-  if (baselineHarness) sides.push({ list: `${lists}baseline`, candidate: { harness: baselineHarness } });
-  const evaluator = await tree.evaluator(sandbox);
-  const [ours, theirs] = await runSides({ evaluator, tasks, saved: tree.saved, progress }, sides);
+  const { saved } = tree;
+  const sides = [await savedSide(saved, `${lists}candidate`, evaluated, true)];
+  if (baselineHarness) sides.push(await savedSide(saved, `${lists}baseline`, { harness: baselineHarness }));
+  const pace = { sidesAtOnce: saved.sidesAtOnce, onProgress: progress };
+  const [ours, theirs] = await evaluateSides(await tree.evaluator(sandbox), sides, tasks, pace);
   const candidate = ours ? sideOf(ours, version) : [];
   const parent = theirs && baseline ? sideOf(theirs, baseline) : [];
-  const measured = buildReport(tree.name, version.id, candidate, parent);
+  const measured = buildReport(termsOf(tree.state.settings, version), version.id, candidate, parent);
   const check = scoreOf(version);
   return {
     ...measured,

@@ -4,8 +4,9 @@ import { harnessOf } from '../../sandbox/testing/jobs.ts';
 import { formatOf } from '../../schema/formats.ts';
 import { pack } from '../../schema/objects.ts';
 import { defaultPolicy } from '../../schema/settings.ts';
+import { BY_SIGNS } from '../../tree/testing/memory-tree.ts';
 import { checkEntry } from '../../verifier/check-entry.ts';
-import { evaluate, scoreTasks, screen } from './evaluate.ts';
+import { evaluate, screen } from './evaluate.ts';
 import { scripted, TASK } from './testing/scripted.ts';
 
 describe.each([1, 2])('on engine %i', (engine) => {
@@ -13,10 +14,13 @@ describe.each([1, 2])('on engine %i', (engine) => {
   async function stored(body) {
     const objects = [];
     const evaluator = scripted(undefined, { engine });
-    const evaluation = await scoreTasks(evaluator, { harness: harnessOf(body) }, [TASK], ({ trace }) =>
-      objects.push(trace),
-    );
-    objects.push(...checkEntry({ tree: 't', node: '0'.repeat(64), tapes: 0 }, evaluation, []).objects);
+    const take = async ({ run }) => {
+      const { summary, trace } = await run();
+      objects.push(trace);
+      return summary;
+    };
+    const evaluation = await evaluate(evaluator, { candidate: { harness: harnessOf(body) }, take }, [TASK]);
+    objects.push(...checkEntry({ tree: 't', node: '0'.repeat(64), tapes: 0 }, evaluation, [], BY_SIGNS).objects);
     const format = formatOf({ tree: 't', format: engine });
     for (const object of objects) if (object) format.Object.parse(JSON.parse(pack(object).body));
     return evaluation.end;
@@ -99,7 +103,9 @@ describe('a harness with subfolders, text and JSON', () => {
 
   test('is typechecked and runs on engine 2', async () => {
     const model = scripted();
-    expect(await evaluate(model, { harness: harness() }, [TASK])).toMatchObject({ end: 'scored' });
+    expect(await evaluate(model, { candidate: { harness: harness() }, screens: true }, [TASK])).toMatchObject({
+      end: 'scored',
+    });
     expect(model.asked[0].call).toMatchObject({ system: 'Be "brief", `or` \\ not.\n', maxTokens: 7 });
   });
 
@@ -156,5 +162,5 @@ test("a patch is measured against the tree's own limits", async () => {
 test('calls that the provider refused as too long are counted, and the version is scored', async () => {
   const model = scripted((_, { run }) => (run > 0 ? { tooLong: 'Too long.' } : {}), { runs: 3 });
   const harness = harnessOf("await ctx.model.chat().send('a'); return { files: [] };");
-  expect(await scoreTasks(model, { harness }, [TASK])).toMatchObject({ end: 'scored', refusedCalls: 2 });
+  expect(await evaluate(model, { candidate: { harness } }, [TASK])).toMatchObject({ end: 'scored', refusedCalls: 2 });
 });

@@ -1,11 +1,11 @@
 // Runs harnesses to find the replies that they lack.
 import type { LiveModel } from '../../model/model.ts';
 import { Replies, type RepliesOptions, unanswered } from '../../model/replies.ts';
-import type { ReplySource } from '../../model/tape.ts';
+import { markingFirsts, type ReplySource } from '../../model/tape.ts';
 import type { MissingReply } from '../../sandbox/api.ts';
-import { mapConcurrently } from '../../schema/concurrent.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Slot } from '../../schema/tape.ts';
+import { oneRound, runRounds, type Side } from '../trial.ts';
 import type { Evaluator, PosedTask } from './evaluator.ts';
 import { type RunPlan, type RunResult, solveAll, type TaskRuns } from './solve.ts';
 
@@ -18,38 +18,46 @@ export interface Plan {
 /** Enough to keep a local worker's one thread busy. */
 const SOLVES_AT_ONCE = 4;
 
-/** For one task: tells the source which requests a run makes before it has had any reply. */
-function markingFirsts(source: ReplySource): ReplySource {
-  const answered = new Set<number>();
-  return async (slots) => {
-    const replies = await source(slots.map((slot) => ({ ...slot, first: !answered.has(slot.run) })));
-    for (const { run } of replies) answered.add(run);
-    return replies;
-  };
+/** A harness with the source of its replies. */
+export interface Recording extends Plan {
+  replies: ReplySource;
 }
 
-/** Stops early once the harness has used the fuel that would block it. */
-export async function solveEach(
+/**
+ * Takes each side's runs as far as its replies allow, and scores none. The sides have the same tasks, and take turns.
+ * A side stops early once it has used the fuel that would block it, and then gives nothing.
+ */
+export async function solveSides(
   evaluator: Evaluator,
-  { harness, tasks, attempts }: Plan,
-  limit: number,
+  recordings: readonly Recording[],
+  tasksAtOnce: number,
   onTask?: (taskRuns: TaskRuns) => void,
-): Promise<RunResult[][]> {
-  let fuelLeft = evaluator.settings.policy.fuel;
-  const results = await mapConcurrently(tasks, limit, async (task) => {
-    if (fuelLeft < 0) return [];
-    const taskRuns = await solveAll(
-      { ...evaluator, replies: markingFirsts(evaluator.replies) },
-      harness,
-      task,
-      attempts,
-      fuelLeft,
-    );
-    fuelLeft -= taskRuns.fuel;
-    onTask?.(taskRuns);
-    return taskRuns.attempts;
-  });
-  return fuelLeft < 0 ? [] : results;
+): Promise<RunResult[][][]> {
+  const fuelLeft = recordings.map(() => evaluator.settings.policy.fuel);
+  const sides = recordings.map(
+    ({ harness, attempts, replies }, s): Side<PosedTask, RunResult> =>
+      async (task) => {
+        const left = fuelLeft[s] ?? 0;
+        if (left < 0) return [];
+        const taskRuns = await solveAll(
+          { ...evaluator, replies: markingFirsts(replies) },
+          harness,
+          task,
+          attempts,
+          left,
+        );
+        fuelLeft[s] = (fuelLeft[s] ?? 0) - taskRuns.fuel;
+        onTask?.(taskRuns);
+        return taskRuns.attempts;
+      },
+  );
+  const { tasks = [], attempts = [] } = recordings[0] ?? {};
+  const results = await runRounds(sides, tasks, oneRound(tasks.length, attempts.length), { tasksAtOnce });
+  return results.map((side, s) => ((fuelLeft[s] ?? 0) < 0 ? [] : side));
+}
+
+async function solveEach(evaluator: Evaluator, plan: Plan): Promise<RunResult[][]> {
+  return (await solveSides(evaluator, [{ ...plan, replies: evaluator.replies }], SOLVES_AT_ONCE)).flat();
 }
 
 /** Where a replay stops. */
@@ -62,7 +70,7 @@ export interface Gaps {
 }
 
 export async function gapsIn(evaluator: Evaluator, plan: Plan): Promise<Gaps> {
-  const ran = await solveEach(evaluator, plan, SOLVES_AT_ONCE);
+  const ran = await solveEach(evaluator, plan);
   const tasks = ran.map((runs) => runs.flatMap(({ solve }) => (solve.end === 'missing' ? [solve.missing] : [])));
   return {
     slots: unanswered(tasks.flat(2)),
@@ -78,13 +86,13 @@ export async function replayed(evaluator: Evaluator, plan: Plan): Promise<{ sent
     sent.push(...slots);
     return evaluator.replies(slots);
   };
-  const ran = await solveEach({ ...evaluator, replies }, plan, SOLVES_AT_ONCE);
+  const ran = await solveEach({ ...evaluator, replies }, plan);
   return { sent, used: ran.flat().flatMap(({ solve }) => solve.used) };
 }
 
 /** The slots that hold `count` replies to each task's first request in each run. */
 export async function repeatSlots(evaluator: Evaluator, plan: Plan, count: number): Promise<MissingReply[]> {
-  const ran = await solveEach({ ...evaluator, replies: async () => [] }, plan, SOLVES_AT_ONCE);
+  const ran = await solveEach({ ...evaluator, replies: async () => [] }, plan);
   const firsts = ran.flat().flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing.slice(0, 1) : []));
   return unanswered(
     firsts.flatMap((slot) => Array.from({ length: count }, (_, repeat) => ({ ...slot, repeat, first: true }))),

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { harnessOf } from '../../sandbox/testing/jobs.ts';
 import { workerdSandbox } from '../../sandbox/testing/workerd.ts';
 import { canonical } from '../../schema/canonical.ts';
-import { evaluate, scoreTasks } from './evaluate.ts';
+import { runStep } from './evaluate.ts';
 import { everyRun, runTask } from './solve.ts';
 import { callTo, sandbox, scripted, TASK, TOOLS } from './testing/scripted.ts';
 
@@ -76,16 +76,15 @@ test('what crosses the wall, and the work done behind it, grow in line with the 
   expect(long.fuel / short.fuel).toBeLessThan(10);
 });
 
+const traceOf = (evaluator, harness) => runStep(evaluator, { harness }, [TASK], { index: 0, before: [] });
+
 test('a loop that uses the largest budget is scored, and its trace keeps its first turn and its last ones', async () => {
-  const traces = [];
-  const evaluation = await scoreTasks(loopOf(199, sandbox, { runs: 1 }), { harness: LOOP }, [TASK], ({ trace }) =>
-    traces.push(trace),
-  );
-  expect(evaluation.end).toBe('scored');
-  const calls = traces[0].failures[0].events.filter(({ type }) => type === 'call');
+  const { summary, trace } = await traceOf(loopOf(199, sandbox, { runs: 1 }), LOOP);
+  expect(summary.runs).toHaveLength(1);
+  const calls = trace.failures[0].events.filter(({ type }) => type === 'call');
   expect(calls[0].request).toContain(TASK.prompt);
   expect(calls.slice(-3).map(({ reply }) => reply)).toEqual(['Turn 395 of run 0.', 'The end.', 'The end.']);
-  expect(canonical(traces[0]).length).toBeLessThan(1024 * 1024);
+  expect(canonical(trace).length).toBeLessThan(1024 * 1024);
 });
 
 test('the trace of a harness that resends its transcript shows what is new in each call, and the last call', async () => {
@@ -95,12 +94,9 @@ test('the trace of a harness that resends its transcript shows what is new in ea
       messages.push({ role: 'assistant', content: (await ctx.model.complete({ messages })).text });
     }
     return { files: [] };`);
-  let trace;
-  await evaluate(
+  const { trace } = await traceOf(
     scripted(() => ({ text: 'On.' }), { budget: { calls: 20 } }),
-    { harness },
-    [TASK],
-    (task) => ({ trace } = task),
+    harness,
   );
   const steps = trace.failures[0].events.map(({ request }) => request.match(/Step \d+/g));
   expect(steps).toEqual(Array.from({ length: 20 }, (_, n) => [`Step ${n}`]));

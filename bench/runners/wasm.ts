@@ -1,4 +1,5 @@
 // Runs a harness folder with an `index.ts`, in an engine's sandbox.
+import { markingFirsts } from '../../model/tape.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { TextTask } from '../../schema/text-task.ts';
@@ -33,7 +34,7 @@ export function wasmRunner({
 }: Omit<Evaluator, 'replies'>): Runner<SourceFile[], PosedTask | TextTask> {
   return {
     async run(harness, task, run, replies) {
-      const { evaluator, usageOf } = metered({ sandbox, settings, replies });
+      const { evaluator, usageOf } = metered({ sandbox, settings, replies: markingFirsts(replies) });
       const { attempts, fuel } = await solveAll(evaluator, harness, posed(task), [{ run }], RUN_FUEL);
       const solve = attempts[0]?.solve;
       const empty = { run, output: '', files: [], transcript: solve?.events ?? [], usage: usageOf(run) };

@@ -14,11 +14,11 @@ test('seals two thirds at random, changes no task, and says what they can show',
   expect(await cli.json(split('a', 'b'))).toMatchObject({
     tasks: 10,
     sealed: 20,
-    smallestGainBp: 1500,
-    callsPerLook: 300,
+    smallestGainBp: 5700,
+    callsPerLook: 320,
   });
   expect(new Set([...(await tasksIn('a')), ...(await tasksIn('b'))])).toEqual(new Set(await tasksIn('all')));
-  expect((await cli.ok(split('c', 'd'))).stdout).toMatch(/roughly 1500bp.*A look costs 300 calls/s);
+  expect((await cli.ok(split('c', 'd'))).stdout).toMatch(/about 57 points.*at most 320/s);
   expect(await tasksIn('c')).not.toEqual(await tasksIn('a'));
 });
 

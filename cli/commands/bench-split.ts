@@ -2,10 +2,10 @@ import { randomInt } from 'node:crypto';
 import { relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
+import { NEWEST_FORMAT } from '../../schema/formats.ts';
 import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS } from '../../schema/sealed.ts';
 import { DEFAULT_BUDGET, DEFAULT_RUNS, defaultPolicy } from '../../schema/settings.ts';
 import { plural, shellWord } from '../../schema/words.ts';
-import { fewestSealedGains } from '../../tree/rules/look-test.ts';
 import { powerOf, powerText } from '../../tree/views/power.ts';
 import { requireEmpty } from '../files/folders.ts';
 import { copyTaskFolders, taskFolders } from '../files/task-folders.ts';
@@ -59,6 +59,8 @@ async function split(session: Session, dir: string, { out, sealed, share }: Opti
   await copyTaskFolders(dir, rest, out);
 
   const terms = {
+    tree: '',
+    format: NEWEST_FORMAT,
     policy: defaultPolicy(rest.length, DEFAULT_RUNS),
     sealed: { tasks: chosen.length, runs: DEFAULT_SEALED_RUNS, looks: DEFAULT_LOOKS },
   };
@@ -66,7 +68,7 @@ async function split(session: Session, dir: string, { out, sealed, share }: Opti
     [
       `Wrote ${plural(rest.length, 'public task')} to ${out}, and ${plural(chosen.length, 'task')} to seal to ${sealed}. Git ignores the sealed ones, there and in ${dir}. Keep both folders from authors.`,
       powerText(terms, DEFAULT_BUDGET.calls),
-      `${chosen.length < fewestSealedGains(terms) ? 'With enough tasks to seal' : 'Next'}:\n  petri init NAME --bench ${shellWord(out)} --sealed ${shellWord(sealed)}`,
+      `${chosen.length < powerOf(terms).fewestTasks ? 'With enough tasks to seal' : 'Next'}:\n  petri init NAME --bench ${shellWord(out)} --sealed ${shellWord(sealed)}`,
     ].join('\n'),
   );
 }

@@ -32,10 +32,10 @@ async function gated(...args) {
   return { exit: code, ...JSON.parse(stdout) };
 }
 
-test('a regression that the tree would call noise fails the gate, and only the gate', async () => {
+test('a regression that the tree would call undecided fails the gate, and only the gate', async () => {
   const worse = folder('root');
   const result = await gated(worse);
-  expect(result).toMatchObject({ exit: 4, code: 'WITHIN_NOISE', against: 'n000', gate: { code: 'REGRESSED' } });
+  expect(result).toMatchObject({ exit: 4, code: 'UNDECIDED', against: 'n000', gate: { code: 'REGRESSED' } });
   expect(result.markdown).toMatch(/\*\*Failed\.\*\*.*\*\*Lost \(2\)\*\*\n\n- Task `add-1` passes 0 of 1, from 1: `/s);
   expect((await evals(worse, '--against', 'root')).code).toBe(0);
   expect((await evals(worse, '--max-drop', '6667')).stdout).toContain('The gate passes.');

@@ -5,6 +5,7 @@ import type { Plan } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
+import { formatOf } from '../../schema/formats.ts';
 import { defaultPolicy, modelsOf } from '../../schema/settings.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { trustOf } from '../../tree/views/views.ts';
@@ -35,7 +36,8 @@ async function liveTrial(plan: TrialPlan, options: Options): Promise<Trial & { s
   const { candidate, baseline, tasks } = plan;
   const unpaid = withoutTape(plan.evaluator);
   // The guards need no reply, so nothing is spent on a side that they block.
-  if ((await evaluate(unpaid, candidate, tasks)).end === 'blocked') return runTrial({ ...plan, evaluator: unpaid });
+  if ((await evaluate(unpaid, { candidate, screens: true }, tasks)).end === 'blocked')
+    return runTrial({ ...plan, evaluator: unpaid });
   const fault = baseline && (await screen(unpaid, { harness: baseline }));
   if (fault)
     throw new PetriError('refused', `The other side is blocked (${fault.blocked}). Choose another with --against.`);
@@ -51,7 +53,9 @@ async function settingsFor(
   otherTasks: number | undefined,
 ): Promise<EvaluatorSettings> {
   // The margin and the fuel follow from a bench's size, so other tasks get their own.
-  const { marginBp, fuel } = otherTasks ? defaultPolicy(otherTasks, tree.runs, tree.budget) : tree.policy;
+  const { marginBp, fuel } = otherTasks
+    ? defaultPolicy(otherTasks, tree.runs, tree.budget, formatOf(tree).rule)
+    : tree.policy;
   const models = options.model && (await withModels(tree, options.model, options.price));
   const sealed = otherTasks ? undefined : tree.sealed;
   return { ...tree, ...models, sealed, policy: { ...tree.policy, marginBp, fuel } };
@@ -62,7 +66,7 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   if (options.model && mode !== 'live')
     throw new PetriError('bad-input', "The tape holds only the tree's own models, so --model needs --mode live.");
   const otherTasks = bench === undefined ? undefined : (await readBench(bench)).map(({ task }) => task);
-  const { tree, label, candidate, metric, baseline: usual } = await readTarget(session, ref);
+  const { tree, label, candidate, metric, baseline: usual, ...target } = await readTarget(session, ref);
   const chosen = options.against ?? (options.gate && !usual ? 'head' : undefined);
   const other = chosen === undefined ? undefined : await tree.resolve(chosen);
   const baseline = other ? await tree.files(other) : usual?.harness;
@@ -71,7 +75,15 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   const settings = await settingsFor(replay.settings, options, otherTasks?.length);
 
   const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned result now, add --mode live.`;
-  const plan = { evaluator: { ...replay, settings }, tasks, candidate, baseline, metric, whoRecords: advice };
+  const plan = {
+    evaluator: { ...replay, settings },
+    tasks,
+    candidate,
+    baseline,
+    metric,
+    allowedLossBp: other ? undefined : target.allowedLossBp,
+    whoRecords: advice,
+  };
   const trial = await (mode === 'live' ? liveTrial(plan, options) : runTrial(plan));
   const judged = judgeGate(trial, settings.policy, options);
   const gate = options.gate || options.minScore !== undefined || !judged.passed ? judged : undefined;
@@ -101,7 +113,7 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
 export function evalsCommand(program: Command): void {
   const command = program
     .command('evals')
-    .description('run every task in every run, and show the median and what flipped; signs nothing')
+    .description('run every task in every run, and show the score and what flipped; signs nothing')
     .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
     .option('--against <id>', 'the version to compare with (default: its baseline, or for --gate the head)')
     .option('--bench <dir>', "other tasks than the tree's, such as held-out ones")

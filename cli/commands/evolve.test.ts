@@ -224,6 +224,6 @@ test.each([
     'WIN',
     'WIN',
   ]);
-  expect(await show('head')).toMatchObject({ parentNumber: 'n001', mergesNumber: 'n002', scoreBp: 6666 });
+  expect(await show('head')).toMatchObject({ parentNumber: 'n001', mergesNumber: 'n002', scoreBp: 6667 });
   expect(proposing()).toHaveLength(asked);
 });

@@ -63,7 +63,7 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
 
   async function beforeRoot(): Promise<void> {
     const made = (await AuditedTree.open(client, tree)).state;
-    if (state.format.number > 1) {
+    if (state.format.extended) {
       const link = { successor: { tree, genesis: made.origin }, sharesSealed: shares || undefined };
       await client.append(owner, { type: 'TreeSucceeded', ...tiedTo(state), ...link });
     }

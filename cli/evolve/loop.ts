@@ -4,8 +4,7 @@ import type { VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
-import { whyNoWin } from '../../tree/views/explain.ts';
-import { whyNoCandidate } from '../../tree/views/sealed.ts';
+import { whyNoWin } from '../../tree/views/power.ts';
 import { type RecordingContext, requireWritable } from '../live/recording.ts';
 import { publicTapes, requireSoundTapes } from '../live/tape-faults.ts';
 import { note } from '../print/output.ts';
@@ -31,9 +30,7 @@ export interface Stop {
 export function noWin({ state }: RecordingContext['tree'], head: VersionDetail): string | undefined {
   if (head.scoreBp === undefined) return undefined;
   const improvable = head.tasks.filter(({ outcomes }) => outcomes.some((outcome) => outcome !== 'pass')).length;
-  const why = state.sealed
-    ? whyNoCandidate(improvable)
-    : whyNoWin(state.settings.policy, head.tasks.length, head.scoreBp, improvable);
+  const why = whyNoWin(state.settings, improvable, head.scoreBp);
   return (
     why &&
     `No win on score is possible from ${head.number}: ${why}. Add harder tasks with \`petri succeed\`, or aim at cost with --metric tokens.`

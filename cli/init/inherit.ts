@@ -1,4 +1,5 @@
 // What a successor keeps of its predecessor, unless an option says otherwise.
+
 import { cpSync, existsSync } from 'node:fs';
 import type { NewTree } from '../../client/owner.ts';
 import { type SealedPlan, sealedKeyOf } from '../../client/sealing.ts';
@@ -12,6 +13,7 @@ import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { plural } from '../../schema/words.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
+import { inRounds } from '../../tree/rules/terms.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { note } from '../print/output.ts';
@@ -30,10 +32,11 @@ export function inheritSettings(
   const { marginBp, fuel, ...policy } = settings.policy;
   const runs = options.runs ?? settings.runs;
   const budget = budgetOf(options, settings.budget);
-  // The margin and the fuel follow the number of tasks, unless the owner had chosen them.
+  // The fuel follows the number of tasks, unless the owner had chosen it. Before format 3 a margin was the gain that a
+  // win needed, and to keep that would let a cheaper version lose as much.
   const usual = defaultPolicy(old.tasks, settings.runs, settings.budget);
   const chosen = {
-    ...(marginBp !== usual.marginBp && { marginBp }),
+    ...(inRounds(settings) && { marginBp }),
     ...(fuel > usual.fuel && { fuel: Math.max(fuel, defaultPolicy(tasks.length, runs, budget).fuel) }),
   };
   return {
@@ -112,5 +115,5 @@ export function inheritSpareKeys(from: string, to: string): void {
 /** A harness from format 1 leaves its contract behind, and so gets the newest one that fits it. */
 export async function inheritHarness(old: AuditedTree, head: string): Promise<SourceFile[]> {
   const files = await readVersionFiles(old.objects, head);
-  return old.state.format.number === 1 ? files.filter(({ path }) => path !== CONTRACT_PATH) : files;
+  return old.state.format.extended ? files : files.filter(({ path }) => path !== CONTRACT_PATH);
 }

@@ -10,13 +10,12 @@ import { contentId, harnessId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import { Grant, SealedPart, SealedSet } from '../../schema/sealed.ts';
-import type { TreeKeys } from '../../schema/settings.ts';
+import { DEFAULT_MODEL, type TreeKeys } from '../../schema/settings.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
-import { fewestSealedGains, type LookTerms } from '../../tree/rules/look-test.ts';
 import { keyHolders } from '../../tree/rules/sealed.ts';
-import { whyNoWin } from '../../tree/views/explain.ts';
-import { powerOf, powerText } from '../../tree/views/power.ts';
+import { inRounds } from '../../tree/rules/terms.ts';
+import { powerOf, powerText, publicPowerText, type SealedTerms, whyNoWin } from '../../tree/views/power.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { homeFolder, noteMade } from '../files/home.ts';
@@ -26,6 +25,7 @@ import { versionText } from '../print/version.ts';
 import type { Session } from '../session/session.ts';
 import { baselineHarness } from '../workspace/contract.ts';
 import { keepFromGit } from './git.ts';
+import { fixPrices } from './models.ts';
 import { checkRoot, countRunnable } from './root.ts';
 import { type KeptSet, seal } from './sealed.ts';
 
@@ -92,8 +92,8 @@ async function sameSet(
   return { set, grants, parts: [] };
 }
 
-function requireEnough(terms: LookTerms, runnable: number): void {
-  const fewest = fewestSealedGains(terms);
+function requireEnough(terms: SealedTerms, runnable: number): void {
+  const fewest = powerOf(terms).fewestTasks;
   if (runnable >= fewest) return;
   const which = runnable < terms.sealed.tasks ? ' that can run' : '';
   throw new PetriError(
@@ -122,7 +122,7 @@ function report(session: Session, settings: TreeCreated, { plan, owner }: Making
   const { id, status, code, reason, next } = root;
   const size = sealed
     ? `${plural(plan.tasks.length, 'public task')}, ${plural(sealed.tasks, 'sealed task')}, model ${model}`
-    : `${plural(plan.tasks.length, 'task')}, model ${model}, margin ${policy.marginBp}bp`;
+    : `${plural(plan.tasks.length, 'task')}, model ${model}`;
   const steps = nextSteps(settings, owner.pub);
   banner(root.trust);
   session.print(
@@ -140,7 +140,12 @@ function report(session: Session, settings: TreeCreated, { plan, owner }: Making
         budget,
         policy,
       },
-      sealed: sealed && { tasks: sealed.tasks, runs: sealed.runs, looks: sealed.looks, ...powerOf({ policy, sealed }) },
+      sealed: sealed && {
+        tasks: sealed.tasks,
+        runs: sealed.runs,
+        looks: sealed.looks,
+        ...powerOf({ ...settings, sealed }),
+      },
       looksLeft: sealed && sealed.looks - (sealed.spent ?? 0),
       ...{ keys, status, code, reason, next, steps },
     },
@@ -164,7 +169,11 @@ export async function makeTree(session: Session, making: Making): Promise<void> 
   const upload =
     toSeal &&
     (kept ?? (await (begun ? sameSet(begun, toSeal, owner) : seal(toSeal, { tree, owner: owner.pub }, holders))));
-  const plan: NewTree = { ...making.plan, format: begun?.state.format.number, keys, sealed: upload };
+  // An earlier release may have begun the tree, in a format with no place for cache rates.
+  const { model = DEFAULT_MODEL, models, prices: stated } = making.plan;
+  const prices =
+    begun && !inRounds(begun.state.settings) ? stated : await fixPrices({ model, models, prices: stated }, process.env);
+  const plan: NewTree = { ...making.plan, format: begun?.state.format.number, prices, keys, sealed: upload };
   const settings = treeSettings(plan, host.key);
   if (begun && contentId(settings) !== contentId(begun.state.settings)) {
     if (whole) throw nameTaken(tree);
@@ -174,18 +183,19 @@ export async function makeTree(session: Session, making: Making): Promise<void> 
     );
   }
 
-  const { policy, budget, sealed, engine } = settings;
+  const { budget, sealed, engine } = settings;
   const evaluator = { sandbox: session.sandbox(), settings };
   if (sealed && toSeal) {
-    requireEnough({ policy, sealed }, await countRunnable(evaluator, toSeal.tasks));
-    note(powerText({ policy, sealed }, budget.calls));
+    requireEnough({ ...settings, sealed }, await countRunnable(evaluator, toSeal.tasks));
+    note(powerText({ ...settings, sealed }, budget.calls));
   }
   const harness = await checkRoot(evaluator, given ?? (await baselineHarness(engine)), tasks);
-  const noWin = !sealed && whyNoWin(policy, tasks.length);
+  const noWin = whyNoWin(settings, tasks.length);
   if (noWin)
     warn(
-      `A bench of ${plural(tasks.length, 'task')} is too small for any win: ${noWin}. Add tasks, or set --margin and --max-p.`,
+      `A bench of ${plural(tasks.length, 'task')} is too small for any win: ${noWin}. Add tasks${sealed ? '' : ', or raise --max-p'}.`,
     );
+  else if (!sealed) note(publicPowerText(settings, tasks.length, settings.runs));
   const unsealed = sealed ? ' Only the sealed tasks and their replies are encrypted.' : '';
   if (url && !host.private) note(`Everything on ${url} is public, tasks and tests included.${unsealed}`, 'yellow');
   if (toSeal)

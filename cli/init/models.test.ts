@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { addModelFlag, addPriceFlag, chooseModels } from './models.ts';
+import { addModelFlag, addPriceFlag, chooseModels, fixPrices } from './models.ts';
 
 const parsed = (texts, add) => texts.reduce((before, text) => add(text, before), []);
 const choose = (models, prices = [], kept = undefined) =>
@@ -20,10 +20,10 @@ it('keeps prices exactly, in thousandths of a dollar, however they are typed', (
   ]);
 });
 
-it('takes what is not given from the other tree, and never a price for another model', () => {
+it('takes what is not given from the other tree, and never a price for another model', async () => {
   const kept = choose(['big', 'cheap=small'], ['3,15', 'cheap=1,2']);
   expect(choose([], [], kept)).toEqual(kept);
-  expect(() => choose(['cheap=tiny'], [], kept)).toThrow('Add --price cheap=IN,OUT for tiny.');
+  await expect(fixPrices(choose(['cheap=tiny'], [], kept), {})).rejects.toThrow('Add --price cheap=IN,OUT for tiny.');
 });
 
 it.each([
@@ -41,10 +41,17 @@ it.each([
   [['a'], ['-1,2'], 'IN,OUT'],
   [['a'], ['1,10001'], 'from 0 to 10000'],
   [['a'], ['0.0375,1'], 'three decimals'],
-])('refuses the models %j with the prices %j', (models, prices, message) => {
-  expect(() => choose(models, prices)).toThrow(message);
+])('refuses the models %j with the prices %j', async (models, prices, message) => {
+  await expect(async () => fixPrices(choose(models, prices), {})).rejects.toThrow(message);
 });
 
-it('of two default models the last one stands, as in the first release', () => {
+it("fixes the table's cache rates for a known model, and leaves a stated price of an unknown one as it is", async () => {
+  const [listed] = await fixPrices(choose([]), {});
+  expect(listed.cacheRead).toBeLessThan(listed.input);
+  expect(await fixPrices(choose(['big']), {})).toBeUndefined();
+  expect(await fixPrices(choose(['big'], ['3,15']), {})).toEqual([{ model: 'big', input: 3000, output: 15_000 }]);
+});
+
+it('of two default models the last one stands', () => {
   expect(chooseModels({ model: addModelFlag('b', addModelFlag('a')) }).model).toBe('b');
 });

@@ -1,6 +1,8 @@
 // `--model` and `--price`.
 
 import { InvalidArgumentError } from 'commander';
+import type { Environment } from '../../model/endpoint.ts';
+import { priceOf } from '../../model/prices.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
@@ -46,7 +48,6 @@ function rolesOf(flags: readonly ModelFlag[]): Map<string | undefined, string> {
     if (other !== value) {
       if (role)
         throw new PetriError('bad-input', `--model names both ${other} and ${value} as the role ${role}. Keep one.`);
-      // The first release took the last one, and scripts may count on that.
       warn(
         `The default model is ${value}, and ${other} is left out. To keep both, give one a role: --model ROLE=${other}.`,
       );
@@ -68,16 +69,28 @@ function pricesOf(models: Models, flags: readonly PriceFlag[], kept: readonly Pr
     given.set(model, { model, ...value });
   }
 
-  const all = modelsOf(models);
-  const prices = all.flatMap((model) => given.get(model) ?? kept.find((price) => price.model === model) ?? []);
-  if (prices.length === all.length) return prices;
-  if (all.length === 1) return undefined;
-  const missing = all
-    .filter((model) => !prices.some((price) => price.model === model))
-    .map((model) => {
-      const role = model === models.model ? undefined : models.models?.find((named) => named.model === model)?.role;
-      return `--price ${role ? `${role}=` : ''}IN,OUT for ${model}`;
-    });
+  const prices = modelsOf(models).flatMap(
+    (model) => given.get(model) ?? kept.find((price) => price.model === model) ?? [],
+  );
+  return prices.length > 0 ? prices : undefined;
+}
+
+/**
+ * The prices that a new tree fixes for good. The table gives those that are not stated, and the cache rates and tiers
+ * of those that are. One model needs no price, and its cost is then weighed in tokens.
+ */
+export async function fixPrices(models: Models, env: Environment): Promise<Price[] | undefined> {
+  const missing: string[] = [];
+  const prices: Price[] = [];
+  for (const model of modelsOf(models)) {
+    const role = model === models.model ? undefined : models.models?.find((named) => named.model === model)?.role;
+    const given = models.prices?.find((price) => price.model === model);
+    const price = (await priceOf(model, { env, role })) ? await priceOf(model, { env, role, given }) : given;
+    if (price) prices.push(price);
+    else missing.push(`--price ${role ? `${role}=` : ''}IN,OUT for ${model}`);
+  }
+  if (missing.length === 0) return prices;
+  if (modelsOf(models).length === 1) return undefined;
   throw new PetriError(
     'bad-input',
     `A tree with several models weighs cost by price, in dollars for a million tokens. Add ${missing.join(', and ')}.`,

@@ -63,10 +63,14 @@ export function treeOptions(command: Command): Command {
     )
     .addOption(new Option('--public', 'seal no tasks').conflicts(['sealed', 'sealedRuns', 'looks']))
     .option('--open', 'take versions from any key, even though no task is sealed')
-    .option('--sealed-runs <n>', `runs of each sealed task (default: ${DEFAULT_SEALED_RUNS})`, integer(1, LIMITS.runs))
+    .option(
+      '--sealed-runs <n>',
+      `the most runs of a sealed task (default: ${DEFAULT_SEALED_RUNS})`,
+      integer(1, LIMITS.runs),
+    )
     .option(
       '--looks <n>',
-      `versions that may be tried on the sealed tasks (default: ${DEFAULT_LOOKS})`,
+      `versions that may fail on the sealed tasks (default: ${DEFAULT_LOOKS})`,
       integer(1, MOST_LOOKS),
     )
     .option('--harness <dir>', 'the root harness (default: the built-in baseline)')
@@ -78,11 +82,11 @@ export function treeOptions(command: Command): Command {
     )
     .option(
       '--price <[role=]in,out>',
-      'dollars for a million input and output tokens; needed for each of several models',
+      'dollars for a million input and output tokens; needed for each of several models that Petri has no price for',
       addPriceFlag,
     )
     .option('--tape-from <tree>', 'keep the replies that another tree in this ledger paid for')
-    .option('--runs <n>', `runs of each task; odd (default: ${DEFAULT_RUNS})`, integer(1, LIMITS.runs))
+    .option('--runs <n>', `runs of each public task (default: ${DEFAULT_RUNS})`, integer(1, LIMITS.runs))
     .option('--calls <n>', `model calls for a task (default: ${calls})`, integer(1, LIMITS.calls))
     .option('--task-tokens <n>', `tokens for a task (default: ${tokens})`, integer(1, LIMITS.taskTokens))
     .option(
@@ -100,10 +104,14 @@ export function treeOptions(command: Command): Command {
       `lines that a version may add and remove (default: ${LIMITS.patchLines})`,
       integer(1, LIMITS.mostPatchLines),
     )
-    .option('--margin <bp>', 'the gain that a win needs (default: two tasks)', integer(1, 10_000))
+    .option(
+      '--margin <bp>',
+      'the most score that a cheaper version may lose, and the least that counts as a difference (default: 500)',
+      integer(1, 10_000),
+    )
     .option(
       '--max-p <bp>',
-      "the sign test's largest p, or what all the looks share; 10000 turns the sign test off (default: 500)",
+      'the largest p for a verdict, or what all the looks share; 10000 turns the test off (default: 500)',
       integer(1, 10_000),
     )
     .option('--solo', 'keep two spare keys here for `verify --solo`; every view then says self-verified');

@@ -1,9 +1,11 @@
 // Buys the replies that harnesses lack, with an estimate and progress. The caller decides what becomes of them.
+
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { gapsIn, type Plan, repeatSlots, solveEach } from '../../bench/evaluate/recorder.ts';
+import { gapsIn, type Plan, repeatSlots, solveSides } from '../../bench/evaluate/recorder.ts';
 import { type Cost, totalOf } from '../../model/cap.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { type Replies, unanswered } from '../../model/replies.ts';
+import type { ReplySource } from '../../model/tape.ts';
 import { slotKey } from '../../schema/slots.ts';
 import { sum } from '../../stats/statistics.ts';
 import { progress, waitingFor, warn } from '../print/output.ts';
@@ -13,6 +15,8 @@ import { finishingCalls } from './signals.ts';
 /** Sides with the same `replies` share the reply to a request that both send in the same run. */
 export interface Side extends Plan {
   replies: Replies;
+  /** What it runs on, if not on `replies.source` as it is. */
+  source?: ReplySource;
 }
 
 export interface Purchase {
@@ -24,11 +28,13 @@ export interface Purchase {
   repeats?: number;
   /** What one run of one task took for the harness's parent. */
   parentsRun?: Cost;
+  /** For a comparison in rounds, which `run` makes. The sides' plans are then its first round. */
+  rounds?: { typicalRuns: number; run(): Promise<unknown> };
 }
 
 /** Afterwards each side can run to its end on the replies that it holds. */
 export async function buyReplies(live: LiveModel, purchase: Purchase): Promise<void> {
-  const { evaluator, sides, label, repeats = 0, parentsRun } = purchase;
+  const { evaluator, sides, label, repeats = 0, parentsRun, rounds } = purchase;
   const surveying = sides.map(async (side) => ({
     side,
     spares: repeats > 0 ? await side.replies.lacking(await repeatSlots(evaluator, side, repeats)) : [],
@@ -37,7 +43,7 @@ export async function buyReplies(live: LiveModel, purchase: Purchase): Promise<v
   const gaps = await waitingFor('a replay to find what is missing', Promise.all(surveying));
   const sources = Map.groupBy(gaps, ({ side }) => side.replies);
   const wanted = [...sources.values()].flatMap((of) => unanswered(of.flatMap((one) => [...one.slots, ...one.spares])));
-  if (wanted.length === 0) return;
+  if (wanted.length === 0 && !rounds) return;
 
   const show = progress(`${label}: replies`);
   const costs = new Map<string, Cost>();
@@ -53,16 +59,19 @@ export async function buyReplies(live: LiveModel, purchase: Purchase): Promise<v
   }
 
   const estimate = new Estimate(live);
-  estimate.ofCalls(evaluator.settings, wanted);
+  const known = wanted.length > 0 && estimate.ofCalls(evaluator.settings, wanted);
+  if (known && rounds)
+    estimate.revise(totalOf([known], rounds.typicalRuns), 'the rounds that a change with no effect takes');
   if (parentsRun) estimate.revise(totalOf([parentsRun], sum(gaps.map(({ runs }) => runs))), "its parent's use");
   const unfinished = sum(gaps.map(({ tasks }) => tasks));
   await finishingCalls(live, async () => {
-    for (const { side, runs, spares } of gaps) {
-      if (runs > 0)
-        await solveEach({ ...evaluator, replies: side.replies.source }, side, live.concurrency, ({ replies }) =>
-          estimate.afterTask(totalOf(replies.flatMap((reply) => costs.get(slotKey(reply)) ?? [])), unfinished),
-        );
-      await side.replies.source(spares);
-    }
+    if (rounds) return rounds.run();
+    const lacking = gaps.flatMap(({ side, runs }) =>
+      runs > 0 ? { ...side, replies: side.source ?? side.replies.source } : [],
+    );
+    await solveSides(evaluator, lacking, live.concurrency, ({ replies }) =>
+      estimate.afterTask(totalOf(replies.flatMap((reply) => costs.get(slotKey(reply)) ?? [])), unfinished),
+    );
+    for (const { side, spares } of gaps) await side.replies.source(spares);
   });
 }

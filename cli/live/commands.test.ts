@@ -49,9 +49,11 @@ test('a live run calls the model even for a request on tape, says so, and record
 });
 
 test('the sides of a live evaluation share no reply, so a harness against itself shows the noise', async () => {
-  api.reset((request) => (api.requests.length <= 2 * 3 ? solves(request) : program(-1)));
+  // Only the first reply to each task is right, so only one side can have it.
+  const seen = (prompt) => api.requests.filter((request) => request.prompt === prompt).length;
+  api.reset((request) => (seen(request.prompt) === 1 ? solves(request) : program(-1)));
   const result = await cli.json(['evals', 'root', ...args, '--against', 'root', '--mode', 'live']);
-  expect(result).toMatchObject({ mode: 'live', signed: false, scoreBp: 10_000, parentScoreBp: 0 });
+  expect([result.mode, result.signed, result.gained + result.lost]).toEqual(['live', false, 2]);
   expect(api.requests).toHaveLength(2 * 3 * 2);
 });
 

@@ -14,9 +14,9 @@ const { api, cli, client, me } = await liveDesk();
 await giveKeys(cli, ['first', 'second']);
 const verifiers = await Promise.all(['first', 'second'].map(async (name) => (await keyNamed(name)).pub));
 
-/** "Please" makes the model right, and "Kindly" right on the first task alone. */
+/** "Please" makes the model right, and "Kindly" right on the first two tasks alone. */
 const answer = ({ prompt }) =>
-  reply(wanted(prompt), prompt.startsWith('Please') || (prompt.startsWith('Kindly') && wanted(prompt) === 0));
+  reply(wanted(prompt), prompt.startsWith('Please') || (prompt.startsWith('Kindly') && wanted(prompt) < 2));
 const asking = (words) => `return done(await ask('${words} ' + task.prompt));`;
 beforeEach(() => api.reset(answer));
 
@@ -27,7 +27,7 @@ let trees = 0;
 async function sealedTree(tree, count = 6) {
   const tasks = numbers(count, FIRST_SEALED * ++trees).map(addTask);
   const sealed = await sealTasks({ tasks, runs: 1, looks: 3 }, { tree, owner: me.pub }, [me.pub, ...verifiers]);
-  const plan = { tree, model: MODEL, runs: 1, tasks: addTasks(2), sealed, keys: { verifiers } };
+  const plan = { tree, model: MODEL, runs: 1, tasks: addTasks(4), sealed, keys: { verifiers } };
   await submitRoot(client, me, await createTree(client, me, plan), [CONTRACT, indexFile(BODIES.root)]);
   const run = (...args) => cli.run([...args, '--tree', tree, '--concurrency', '1']);
   await run('record', 'root');
@@ -63,14 +63,14 @@ test("a provider's fault is tried again and leaves the look open, and a candidat
   expect(await run('confirm', good)).toMatchObject({ code: 6, stderr: expect.stringContaining('The look stays open') });
   api.reset((request) => (api.requests.length === 1 ? PASSING : answer(request)));
   expect((await run('confirm', good)).code).toBe(0);
-  expect([await verify(good), api.billed.length, await looksLeft()]).toEqual(['CONFIRMED', 6, 2]);
+  expect([await verify(good), api.billed.length, await looksLeft()]).toEqual(['CONFIRMED', 11, 3]);
 
   api.reset(answer);
   expect(await run('confirm', poor)).toMatchObject({
     code: 4,
-    stderr: expect.stringContaining('scores 50% on the public tasks, far below the 100% of the head'),
+    stderr: expect.stringContaining('scores 50% on the public tasks, and is no candidate beside the 100% of the head'),
   });
-  expect([api.requests, await looksLeft()]).toEqual([[], 2]);
+  expect([api.requests, await looksLeft()]).toEqual([[], 3]);
 });
 
 test('a sealed set that is too small to confirm anything gets no look and no call, from confirm or evolve', async () => {
@@ -101,7 +101,9 @@ test("sealed replies are never in the clear on disk, and an abandoned look's are
 
   api.reset(answer);
   expect((await run('confirm', second)).code).toBe(0);
-  expect(api.requests.map(({ prompt }) => prompt.slice(0, 12))).toEqual(Array(6).fill('Please, now:'));
+  // The sides take turns, so the abandoned look had paid for the head on four of the six tasks.
+  const bought = api.requests.map(({ prompt }) => prompt.startsWith('Please, now:'));
+  expect([bought.length, bought.filter(Boolean).length]).toEqual([8, 6]);
   expect([await verify(second), onDisk().includes('.reply')]).toEqual(['CONFIRMED', false]);
 });
 

@@ -1,23 +1,31 @@
 // Spends a look on a candidate, and puts the replies that it lacks on a sealed tape.
-import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
-import { gapsIn, repliesFor } from '../../bench/evaluate/recorder.ts';
+
+import { repliesFor } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
 import { postSealedReplies } from '../../client/sealing.ts';
 import { isRefusal } from '../../model/failure.ts';
 import type { Journal } from '../../model/journal.ts';
 import type { SameServer } from '../../model/served.ts';
+import type { ReplySource } from '../../model/tape.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { readObject } from '../../schema/objects.ts';
+import type { Side as ReportedSide } from '../../schema/report.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { Manifest } from '../../schema/version.ts';
 import { plural } from '../../schema/words.ts';
+import { expectedRuns } from '../../stats/rule.ts';
+import { judgePublic } from '../../tree/rules/acceptance.ts';
 import { admitLook, lookOpening, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
+import { measure, netPasses } from '../../tree/rules/measure.ts';
 import { looksLeft } from '../../tree/rules/sealed.ts';
 import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
 import { headOf } from '../../tree/rules/survey.ts';
-import { type Look, numberOf, type Version } from '../../tree/rules/version.ts';
+import { inRounds, ruleOfLook, termsOf } from '../../tree/rules/terms.ts';
+import { type Look, numberOf, scoreOf, type Version } from '../../tree/rules/version.ts';
 import { powerOf } from '../../tree/views/power.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { reportedSide } from '../../verifier/check-entry.ts';
+import { type LookPlan, runLook } from '../../verifier/look-result.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { mismatchError } from '../../verifier/verify.ts';
 import { note, warn } from '../print/output.ts';
@@ -30,24 +38,21 @@ import { publicTapes, requireSoundTapes, sealedTapes, serverOf } from './tape-fa
 /** Why no version can pass a look in this tree, if none can. */
 export function whyTooFewSealed(state: TreeState): string | undefined {
   const { set } = requireSealed(state);
-  const { smallestGainBp, fewestTasks } = powerOf({ policy: state.settings.policy, sealed: set });
-  if (smallestGainBp) return undefined;
+  const { fewestTasks } = powerOf({ ...state.settings, sealed: set });
+  if (set.tasks >= fewestTasks) return undefined;
   return `The tree has ${plural(set.tasks, 'sealed task')}, and even a perfect version needs ${fewestTasks} to pass a look. \`petri succeed NEW --sealed DIR\` goes on with more.`;
 }
 
-const FAR_BELOW_BP = 500;
-
-/** A candidate has beaten its baseline, and the head may have moved on since. */
-async function whyFarBelowHead({ client, name, state }: AuditedTree, version: Version): Promise<string | undefined> {
+/** A candidate has beaten its baseline, and the head may have moved on since. So it is weighed against the head too. */
+async function whyBelowHead({ objects, state }: AuditedTree, version: Version): Promise<string | undefined> {
   const head = headOf(state);
   if (!head || version.baseline === head) return undefined;
-  const [{ scoreBp: ours = 0 }, { scoreBp: heads = 0, tasks }] = await Promise.all([
-    client.version(name, version.id),
-    client.version(name, head.id),
-  ]);
-  const allowed = version.metric === 'tokens' ? state.settings.policy.marginBp : 0;
-  if (heads - ours - allowed < Math.max(FAR_BELOW_BP, Math.floor(10_000 / tasks.length))) return undefined;
-  return `${numberOf(version)} scores ${ours / 100}% on the public tasks, far below the ${heads / 100}% of the head, ${numberOf(head)}, which a look compares it with`;
+  const sideOf = (of: Version): Promise<ReportedSide> => reportedSide(objects, scoreOf(of)?.report);
+  const [ours, heads] = await Promise.all([sideOf(version), sideOf(head)]);
+  const terms = termsOf(state.settings, version);
+  const numbers = { ...measure(ours, heads, terms), netPasses: netPasses(ours, heads) };
+  if (judgePublic(numbers, version.metric, terms).code === 'UNCONFIRMED') return undefined;
+  return `${numberOf(version)} scores ${numbers.candMedianBp / 100}% on the public tasks, and is no candidate beside the ${numbers.parentMedianBp / 100}% of the head, ${numberOf(head)}, which a look compares it with`;
 }
 
 /** Replies stand once they are recorded, so the same two harnesses would only give the same result again. */
@@ -65,7 +70,7 @@ async function whyLookIsKnown(tree: AuditedTree, version: Version): Promise<stri
 
 /** Why a look at this candidate would be thrown away, if it would. */
 export const whyLookIsWasted = async (tree: AuditedTree, version: Version): Promise<string | undefined> =>
-  (await whyLookIsKnown(tree, version)) ?? whyFarBelowHead(tree, version);
+  (await whyLookIsKnown(tree, version)) ?? whyBelowHead(tree, version);
 
 async function open({ session, tree, signer }: RecordingContext, version: Version): Promise<Look> {
   const { state } = tree;
@@ -85,28 +90,44 @@ async function open({ session, tree, signer }: RecordingContext, version: Versio
   return version.look;
 }
 
-/** Buys what the two sides lack. When this throws, the look stays open. */
-async function buy({ live }: RecordingContext, evaluator: Evaluator, [head, candidate]: [Side, Side]): Promise<void> {
-  const lacks = async (side: Side): Promise<boolean> =>
-    (await gapsIn({ ...evaluator, replies: side.replies.held }, side)).runs > 0;
-  const stays = 'The look stays open: run this again to go on with it.';
-  if (evaluator.settings.model === SAMPLE_MODEL) {
-    if (!(await lacks(head)) && !(await lacks(candidate))) return;
-    throw new PetriError(
-      'refused',
-      `The sample model has no provider, so the look needs \`petri tape import\`. ${stays}`,
-    );
-  }
-  try {
-    await buyReplies(live, { evaluator, sides: [head, candidate], label: 'Recording the look' });
-  } catch (error) {
-    // A candidate that could keep its look open by being refused would have found a way to send a signal.
-    if (isRefusal(error) && !(await lacks(head))) warn(`The candidate will fail its look. ${error.message}`);
-    else {
-      note(stays, 'yellow');
-      throw error;
-    }
-  }
+/** Lets a request that the provider refuses go unanswered, which fails the look. */
+function failingAtRefusal(source: ReplySource): ReplySource {
+  let warned = false;
+  return (slots) =>
+    source(slots).catch((error: unknown) => {
+      // A candidate that could keep its look open by being refused would have found a way to send a signal.
+      if (!isRefusal(error)) throw error;
+      if (!warned) warn(`The candidate will fail its look. ${error.message}`);
+      warned = true;
+      return [];
+    });
+}
+
+/** Buys what the two sides lack. In rounds that means running the look, since each round follows from the last. */
+async function buy({ live }: RecordingContext, plan: LookPlan, head: Side, candidate: Side): Promise<void> {
+  const { evaluator, state } = plan;
+  const isSample = evaluator.settings.model === SAMPLE_MODEL;
+  const noProvider = new PetriError(
+    'refused',
+    'The sample model has no provider, so the look needs `petri tape import`.',
+  );
+  const sourceOf = ({ replies }: Side): ReplySource =>
+    isSample
+      ? async (slots) => ((await replies.lacking(slots)).length > 0 ? Promise.reject(noProvider) : replies.held(slots))
+      : replies.source;
+  const sides = [
+    { ...head, source: sourceOf(head) },
+    { ...candidate, source: failingAtRefusal(sourceOf(candidate)) },
+  ] as const;
+  const purchase = { evaluator, sides, label: 'Recording the look' };
+  if (!inRounds(state.settings)) return buyReplies(live, purchase);
+  const { typical } = expectedRuns(ruleOfLook(termsOf(state.settings), requireSealed(state).set));
+  const replies = { head: sides[0].source, candidate: sides[1].source };
+  await buyReplies(live, {
+    ...purchase,
+    sides: sides.map((side) => ({ ...side, attempts: side.attempts.slice(0, 1) })),
+    rounds: { typicalRuns: typical, run: () => runLook({ ...plan, replies }, { tasksAtOnce: live.concurrency }) },
+  });
 }
 
 const isRecorded = ({ tapes, end }: Look): boolean => tapes !== undefined || end !== undefined;
@@ -124,18 +145,28 @@ async function record(
   const { tapes } = requireSealed(state);
   const known = tapes.length;
   const evaluator = await tasks.evaluator(session.sandbox());
-  const replies = repliesFor(evaluator, context.live, { journal, server });
+  // The sides share the journal, and each stops at a failure of its own.
   const sideOf = async (version: Version): Promise<Side> => ({
     harness: await tree.files(version),
     tasks: tasks.bench.tasks,
     attempts: everyRun(evaluator),
-    replies,
+    replies: repliesFor(evaluator, context.live, { journal, server }),
   });
-  await buy(context, evaluator, await Promise.all([sideOf(look.against), sideOf(look.version)]));
+  const sides = await Promise.all([sideOf(look.against), sideOf(look.version)]);
+  await buy(context, { state, objects: tree.objects, evaluator, bench: tasks.bench, look }, ...sides).catch(
+    (error: unknown) => {
+      note('The look stays open: run this again to go on with it.', 'yellow');
+      throw error;
+    },
+  );
   await tree.sync();
   // Another recorder's replies stand in place of ours, and can lead the harness to new requests.
   if (isRecorded(look) || tapes.length > known) return;
-  const { fresh, strange } = await notOnTape(replies.bought(), (slots) => tasks.replies(slots), server);
+  const { fresh, strange } = await notOnTape(
+    sides.flatMap(({ replies }) => replies.bought()),
+    (slots) => tasks.replies(slots),
+    server,
+  );
   await postSealedReplies(tree.client, signer, state, [...fresh.values()].flat(), 'provider');
   journal.keepOnly(strange);
   await tree.client.append(signer, { type: 'LookRecorded', ...tiedTo(state), node: look.version.id });

@@ -23,7 +23,7 @@ export class Estimate {
   }
 
   /** From the calls that are known so far. */
-  ofCalls(models: Models, calls: readonly Pick<MissingReply, 'call' | 'role'>[]): void {
+  ofCalls(models: Models, calls: readonly Pick<MissingReply, 'call' | 'role'>[]): Cost {
     const { replies, spent, cap } = this.#live;
     const usual = replies > 0 ? Math.ceil(spent.outputTokens / replies) : USUAL_OUTPUT_TOKENS;
     const cost = totalOf(
@@ -38,6 +38,7 @@ export class Estimate {
     note(
       `Estimate: at least ${plural(calls.length, 'call')} to ${called}, about ${costText(cost)} if a reply takes ${usual}. The cap is ${capText(cap)}${soFar}.`,
     );
+    return cost;
   }
 
   /** A loop's later turns are most of its cost, and only a run to its end shows them. */

@@ -95,7 +95,7 @@ export async function serverOf(
   allowed?: readonly string[],
   sealed: readonly Bought[] = [],
 ): Promise<SameServer | undefined> {
-  if (tree.state.format.number === 1) return undefined;
+  if (!tree.state.format.extended) return undefined;
   return new SameServer(tree.state.served, allowed, [...(await publicReplies(tree)), ...sealed]);
 }
 

@@ -1,7 +1,7 @@
 import { oneLine } from '../../schema/text.ts';
 import { Status, type Totals, type TreeView, type VersionView } from '../../schema/views.ts';
 import { plural, signedBp } from '../../schema/words.ts';
-import { CHANGE_RULE, changeCaveat } from '../../tree/views/change.ts';
+import { CHANGE_RULE, changeCaveat, sealedScoreText } from '../../tree/views/change.ts';
 import { budgetText, dollars, modelLines, refusedText } from '../../tree/views/costs.ts';
 import { paint, table } from './output.ts';
 import { statusText, versionLabel } from './version.ts';
@@ -56,5 +56,5 @@ export function treeText(tree: TreeView, versions: readonly VersionView[]): stri
     ...(tree.successor ? [`The work goes on in its successor, ${tree.successor.tree}.`] : []),
   ].join('\n');
   const caveat = versions.some(changeCaveat) ? `\n${paint('dim', CHANGE_RULE)}` : '';
-  return `${title}\n${paint('dim', settings)}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${lift}${caveat}`;
+  return `${title}\n${paint('dim', settings)}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${[lift, ...sealedScoreText(tree)].join(' ')}${caveat}`;
 }

@@ -52,6 +52,7 @@ export type Numbers = Pick<
   | 'pBp'
   | 'intervalBp'
   | 'tokensPerTask'
+  | 'average'
   | 'costPerTask'
   | 'tokenDeltaBp'
   | 'refusedCalls'
@@ -60,10 +61,10 @@ export type Numbers = Pick<
 
 /** In a tree with prices, the change is in dollars. */
 function costRows(
-  { tokensPerTask, costPerTask, tokenDeltaBp = 0, refusedCalls }: Numbers,
+  { tokensPerTask, costPerTask, tokenDeltaBp = 0, refusedCalls, average }: Numbers,
   compared: boolean,
 ): string[][] {
-  const change = compared ? ` (${costChange(tokenDeltaBp)} over all runs)` : '';
+  const change = compared ? ` (${costChange(tokenDeltaBp)}${average === 'mean' ? '' : ' over all runs'})` : '';
   const cost =
     costPerTask === undefined
       ? `${tokensPerTask} tokens a task${change}`
@@ -77,18 +78,21 @@ export function numberRows(numbers: Numbers, compared: boolean): string[][] {
   if (scoreBp === undefined) return [];
   const score = [
     'Score',
-    `${scoreBp}bp, the median of runs that pass ${passed?.join(', ')} of ${plural(tasks.length, 'task')}`,
+    `${scoreBp}bp, the ${numbers.average} of runs that pass ${passed?.join(', ')} of ${plural(tasks.length, 'task')}`,
   ];
   if (!compared) return [score, ...costRows(numbers, false)];
   const flipped = (change: TaskRow['change']): string => {
     const names = tasks.filter((row) => row.change === change).map((row) => row.task);
     return names.length === 0 ? '0' : `${names.length}: ${oneLine(names.join(', '), 200)}`;
   };
+  const interval = `95% interval over tasks ${intervalBp?.map(signedBp).join(' to ')}`;
   return [
     score,
     [
       'Change',
-      `${signedBp(deltaBp)}; sign test ${formatP(pBp)}; 95% interval over tasks ${intervalBp?.map(signedBp).join(' to ')}, for the mean change`,
+      numbers.average === 'mean'
+        ? `${signedBp(deltaBp)}; ${interval}; ${formatP(pBp)}`
+        : `${signedBp(deltaBp)}; sign test ${formatP(pBp)}; ${interval}, for the mean change`,
     ],
     ...optional('Note', changeCaveat(numbers)),
     ['Gained', flipped('gained')],

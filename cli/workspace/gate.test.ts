@@ -14,10 +14,10 @@ const sideOf = (marks) =>
 
 function gateFor(before, after, rules = {}) {
   const [other, ours] = [before, after].map(sideOf);
-  const numbers = measure(ours, other);
-  const { candMedianBp: scoreBp, deltaMedianBp: deltaBp, gained, lost } = numbers;
   const policy = defaultPolicy(ours.length, ours[0].runs.length);
-  const trial = { outcome: 'scored', scoreBp, deltaBp, gained, lost, tasks: taskRows(ours, other) };
+  const numbers = measure(ours, other, { tree: 't', format: 3, policy, metric: 'score' });
+  const { candMedianBp: scoreBp, deltaMedianBp: deltaBp, gained, lost } = numbers;
+  const trial = { outcome: 'scored', average: 'mean', scoreBp, deltaBp, gained, lost, tasks: taskRows(ours, other) };
   return { ...judgeGate(trial, policy, { gate: true, ...rules }), verdict: judge(numbers, 'score', policy).code };
 }
 
@@ -27,10 +27,10 @@ test.each([
   ['the same results', '+++ ---', '+++ ---', 'PASSED'],
   ['one run lost to sampling', '+++ +++ +++', '++- +++ +++', 'PASSED'],
   ['one task traded for another', '+++ --- +++', '--- +++ +++', 'PASSED'],
-  ['a fall by the margin that no sign test can prove', '++- ++- +++', '--- --- +++', 'REGRESSED'],
+  ['a fall of two tasks that no test can prove', '++- ++- ++-', '--- --- ---', 'REGRESSED'],
   ['one task broken outright', times(20, '+++'), `--- ${times(19, '+++')}`, 'REGRESSED'],
   ['the only task broken', '+++', '---', 'REGRESSED'],
-  ['many tasks that each lose a run, under the median', times(6, '+++'), times(6, '++-'), 'REGRESSED'],
+  ['a small loss that is beyond chance', times(6, '+++++'), times(6, '++++-'), 'REGRESSED'],
 ])('%s: %s to %s is %s', (_, before, after, code) => {
   expect(gateFor(before, after).code).toBe(code);
 });
@@ -42,13 +42,13 @@ test('--max-drop replaces the rules, and --min-score adds to them', () => {
   expect(dropping({ gate: false, minScore: 5000 })).toBe('PASSED');
 });
 
-test('whatever the tree calls a regression fails the gate, and a side passes against itself', async () => {
+test('whatever the tree calls a regression fails the gate, whatever it calls a win passes, and a side passes against itself', async () => {
   const side = fc.array(fc.stringMatching(/^[+-]{3}$/), { minLength: 8, maxLength: 8 }).map((runs) => runs.join(' '));
   let regressions = 0;
   const holds = (before, after) => {
     const { verdict, passed } = gateFor(before, after);
     regressions += Number(verdict === 'REGRESSION');
-    return !(verdict === 'REGRESSION' && passed) && gateFor(after, after).passed;
+    return verdict !== (passed ? 'REGRESSION' : 'WIN') && gateFor(after, after).passed;
   };
   await fc.assert(fc.property(side, side, holds), { seed: 14, numRuns: 300 });
   expect(regressions).toBeGreaterThan(0);

@@ -1,9 +1,10 @@
-// Whether a trial may pass a team's CI. A tree rejects a version only on proof, and a gate cannot wait for proof: with
-// four tasks, losing all of them is not significant.
+// Whether a harness may pass a team's CI. It fails when the rule calls it worse. A gate cannot always wait for that
+// proof, since on four tasks even losing them all may be chance, so it also has two plain limits.
 import type { Outcome } from '../../schema/fields.ts';
 import type { Policy } from '../../schema/settings.ts';
 import { plural, signedBp } from '../../schema/words.ts';
-import { signTestBp, sum } from '../../stats/statistics.ts';
+import { answerOf, fixedRule, type Result } from '../../stats/rule.ts';
+import { sum } from '../../stats/statistics.ts';
 import type { Trial } from './trial.ts';
 
 export interface GateRules {
@@ -23,11 +24,17 @@ export interface Gate {
 
 export const passesIn = (outcomes: readonly Outcome[]): number => outcomes.filter((one) => one === 'pass').length;
 
+const resultsOf = (outcomes: readonly Outcome[]): Result[] =>
+  outcomes.map((outcome) => ({ scoreBp: outcome === 'pass' ? 10_000 : 0, inputTokens: 0, outputTokens: 0 }));
+
 function regression(trial: Trial, { marginBp, maxPBp }: Policy, maxDrop: number | undefined): string | undefined {
-  const { tasks, deltaBp = 0, gained = 0, lost = 0 } = trial;
-  const fell = `Run by run, its score falls by ${-deltaBp}bp`;
+  const { tasks, code, average, deltaBp = 0, gained = 0, lost = 0 } = trial;
+  const fell = `Its score falls by ${-deltaBp}bp`;
   if (maxDrop !== undefined) return -deltaBp > maxDrop ? `${fell}, and --max-drop allows ${maxDrop}bp.` : undefined;
-  if (deltaBp < 0 && -deltaBp >= marginBp) return `${fell}, and the tree's margin is ${marginBp}bp.`;
+  // What the tree's rule accepts is no regression, though a saving may have lost a little.
+  if (code === 'CHEAPER' && average === 'mean') return undefined;
+  const limit = average === 'mean' ? Math.max(marginBp, Math.floor(20_000 / tasks.length)) : marginBp;
+  if (deltaBp < 0 && -deltaBp >= limit) return `${fell}, and the gate's limit is ${limit}bp.`;
 
   const net = sum(tasks.map(({ outcomes, parentOutcomes }) => passesIn(outcomes) - passesIn(parentOutcomes)));
   if (net >= 0) return undefined;
@@ -36,7 +43,8 @@ function regression(trial: Trial, { marginBp, maxPBp }: Policy, maxDrop: number 
     (row) => passesIn(row.outcomes) === 0 && passesIn(row.parentOutcomes) === row.outcomes.length,
   );
   if (broken.length > 0) return `${fewer}, and always fails ${plural(broken.length, 'task')} that always passed.`;
-  if (signTestBp(lost, gained) > maxPBp) return undefined;
+  const pairs = tasks.map((row) => ({ a: resultsOf(row.parentOutcomes), b: resultsOf(row.outcomes) }));
+  if (answerOf(fixedRule(pairs[0]?.b.length ?? 1, { maxPBp }), pairs).verdict !== 'worse') return undefined;
   return `${fewer}, and to lose ${plural(lost, 'task')} while gaining ${gained} is unlikely to be chance.`;
 }
 

@@ -4,7 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import type { Candidate } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
-import { baselineUnder } from '../../tree/rules/acceptance.ts';
+import { allowedLossUnder, baselineUnder } from '../../tree/rules/acceptance.ts';
 import { admitMerge, mergeIds } from '../../tree/rules/ancestry.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
@@ -24,6 +24,7 @@ export interface Target {
   /** What the tree would measure it against. */
   baseline?: { number: string; harness: SourceFile[] };
   metric: Metric;
+  allowedLossBp?: number;
   /** The host's check found replies missing from the tape. */
   lacksReplies?: boolean;
 }
@@ -40,11 +41,13 @@ export async function workspaceTarget(session: Session, { dir, proposal, harness
   if (other) admitMerge(version, other);
   const ids = mergeIds(version, other);
   const merge = ids && (await readMergeSides(tree.objects, ids));
+  const baseline = baselineUnder(tree.state, version, other);
   return {
     tree,
     label: dir,
     candidate: { harness: withContract(harness, parent), parent, merge },
-    baseline: await baselineOf(tree, baselineUnder(tree.state, version, other)),
+    baseline: await baselineOf(tree, baseline),
+    allowedLossBp: allowedLossUnder(tree.state, baseline),
     metric: proposal.metric ?? 'score',
   };
 }
@@ -81,6 +84,7 @@ export async function readTarget(session: Session, ref: string): Promise<Target>
     candidate,
     baseline: await baselineOf(tree, version.baseline),
     metric: version.metric,
+    allowedLossBp: version.allowedLossBp,
     lacksReplies: version.code === 'NOT_SCORED',
   };
 }

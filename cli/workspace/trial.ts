@@ -1,14 +1,15 @@
 // An unsigned evaluation on this machine, as `check` and `evals` make it.
-import { evaluate, scoreTasks } from '../../bench/evaluate/evaluate.ts';
+import { evaluateSides, type SidePlan } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Candidate, Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import type { StatusCode, VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
-import { signTestBp } from '../../stats/statistics.ts';
 import { judgePublic } from '../../tree/rules/acceptance.ts';
 import { intervalBp, measure, netPasses, scoreSide, taskRows } from '../../tree/rules/measure.ts';
+import { termsOf } from '../../tree/rules/terms.ts';
+import { averageOf, changeView } from '../../tree/views/change.ts';
 import { explainNumbers } from '../../tree/views/explain.ts';
 import { indent, paint, progress, table } from '../print/output.ts';
 import { failureList, type Numbers, numberRows } from '../print/version.ts';
@@ -22,6 +23,7 @@ export interface Trial
       | 'lost'
       | 'parentScoreBp'
       | 'results'
+      | 'tasksNeeded'
       | 'missingReplies'
       | 'missingTasks'
       | 'failures'
@@ -42,6 +44,7 @@ export interface TrialPlan {
   /** Runs the baseline, when the sides share no reply. */
   baselineEvaluator?: Evaluator;
   metric: Metric;
+  allowedLossBp?: number;
   /** Who can add missing replies, and how. */
   whoRecords: string;
 }
@@ -55,15 +58,19 @@ export async function runTrial({
   baseline,
   baselineEvaluator = evaluator,
   metric,
+  allowedLossBp,
   whoRecords,
 }: TrialPlan): Promise<Trial> {
-  const show = progress('Evaluating');
-  const total = tasks.length * (baseline ? 2 : 1);
   const missingTasks: string[] = [];
-  const ours = await evaluate(evaluator, candidate, tasks, ({ summary }, done) => {
+  const take: SidePlan['take'] = async ({ run }) => {
+    const { summary } = await run();
     if (summary.missing.length > 0) missingTasks.push(summary.task);
-    show(done, total);
-  });
+    return summary;
+  };
+  const sides: SidePlan[] = [{ candidate, screens: true, take }];
+  if (baseline) sides.push({ candidate: { harness: baseline }, replies: baselineEvaluator.replies });
+  const [ours, theirs] = await evaluateSides(evaluator, sides, tasks, { onProgress: progress('Evaluating') });
+  if (!ours) throw new Error('The harness has no evaluation.');
   const empty = { signed: false as const, outcome: ours.end, tasks: [], failures: [] };
   if (ours.end === 'blocked') return { ...empty, code: ours.blocked, reason: ours.evidence };
   if (ours.end === 'not-scored') {
@@ -74,13 +81,12 @@ export async function runTrial({
     return { ...empty, code: 'NOT_SCORED', reason, missingReplies: ours.missing.count, missingTasks };
   }
 
-  const theirs =
-    baseline &&
-    (await scoreTasks(baselineEvaluator, { harness: baseline }, tasks, (_, done) => show(tasks.length + done, total)));
+  const terms = termsOf(evaluator.settings, { metric, allowedLossBp });
   const other = theirs?.end === 'scored' ? theirs.side : [];
   const scored = {
     ...empty,
-    ...scoreSide(ours.side),
+    ...scoreSide(ours.side, terms),
+    average: averageOf(terms),
     tasks: taskRows(ours.side, other),
     failures: ours.failures,
     refusedCalls: ours.refusedCalls,
@@ -93,20 +99,13 @@ export async function runTrial({
         : 'There is nothing to compare it with.',
     };
 
-  const numbers = { ...measure(ours.side, other), netPasses: netPasses(ours.side, other) };
-  const { gained, lost, tokenDeltaBp, results, deltaMedianBp: deltaBp } = numbers;
+  const numbers = { ...measure(ours.side, other, terms), netPasses: netPasses(ours.side, other) };
   return {
     ...scored,
-    code: judgePublic(numbers, metric, evaluator.settings).code,
-    reason: explainNumbers(numbers, metric, evaluator.settings),
-    parentScoreBp: numbers.parentMedianBp,
-    deltaBp,
-    gained,
-    lost,
-    pBp: deltaBp < 0 ? signTestBp(lost, gained) : signTestBp(gained, lost),
-    intervalBp: intervalBp(ours.side, other),
-    tokenDeltaBp,
-    results,
+    code: judgePublic(numbers, metric, terms).code,
+    reason: explainNumbers(numbers, terms),
+    ...changeView(numbers),
+    intervalBp: intervalBp(ours.side, other, numbers),
   };
 }
 

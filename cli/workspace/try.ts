@@ -11,7 +11,7 @@ import type { Workspace } from './workspace.ts';
 
 /** All that the host would do with a proposal, done on this machine. */
 export async function tryWorkspace(session: Session, workspace: Workspace): Promise<Trial & { trust: string[] }> {
-  const { tree, candidate, baseline, metric } = await workspaceTarget(session, workspace);
+  const { tree, candidate, baseline, metric, allowedLossBp } = await workspaceTarget(session, workspace);
   parseShape(HarnessFiles, candidate.harness, 'The harness');
   const { files, remove } = patchBetween(candidate.parent ?? [], candidate.harness);
   if (files.length === 0 && !remove) throw emptyPatch();
@@ -24,6 +24,7 @@ export async function tryWorkspace(session: Session, workspace: Workspace): Prom
     candidate,
     baseline: baseline?.harness,
     metric,
+    allowedLossBp,
     whoRecords: whoRecords(tree),
   });
   return { ...trial, baselineNumber: baseline?.number, trust: trustOf(tree.state) };

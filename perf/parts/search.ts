@@ -1,5 +1,6 @@
 // How many rounds `evolve`'s search needs, against building only on the head. The proposer is a script that flips
 // settings at random, and scores come from a formula. The reducer, the acceptance rule and the search are the real ones.
+
 import { chooseMove, type Move, NO_LEADS } from '../../cli/evolve/search.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import type { Message } from '../../schema/messages.ts';
@@ -13,6 +14,7 @@ import { named } from '../../tree/rules/refuse.ts';
 import { packPasses } from '../../tree/rules/standouts.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { headOf } from '../../tree/rules/survey.ts';
+import { termsOf } from '../../tree/rules/terms.ts';
 import type { Facts } from '../../tree/rules/version.ts';
 import { frontierView } from '../../tree/views/frontier.ts';
 import type { Figure } from '../tools/figures.ts';
@@ -55,7 +57,7 @@ class ScriptedTree {
   constructor(landscape: Landscape) {
     this.#landscape = landscape;
     const keys = { host: 'host', verifiers: [], recorders: [], authors: [] };
-    const policy = defaultPolicy(sideOf(landscape, 0).length, 1);
+    const policy = defaultPolicy(sideOf(landscape, 0).length, 1, DEFAULT_BUDGET, 'signs');
     const about = { tree: 'search', title: '', bench: '', model: 'scripted', solo: false, keys };
     this.#append('owner', {
       type: 'TreeCreated',
@@ -89,9 +91,9 @@ class ScriptedTree {
     const numbers = {
       ...about,
       report: '',
-      ...measure(side, baseline === undefined ? [] : sideOf(this.#landscape, baseline)),
+      ...measure(side, baseline === undefined ? [] : sideOf(this.#landscape, baseline), termsOf(this.state.settings)),
     };
-    const found = { ...scoreSide(side), passesByTask: packPasses(side.map(passes)) };
+    const found = { ...scoreSide(side, this.state.settings), passesByTask: packPasses(side.map(passes)) };
     this.#append('host', { type: 'NodeChecked', outcome: 'ok', evidence: '', tapes: 0, ...numbers }, { found });
     const report = { ...numbers, parent: move.parent, envHash: '', mode: 'replay', clean: true } as const;
     for (const key of ['first', 'second']) this.#append(key, { type: 'VerificationSigned', ...report });

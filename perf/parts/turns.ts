@@ -1,8 +1,9 @@
 // What a long loop costs, and what engine 2 costs a harness that makes one call.
 
 import { readFileSync } from 'node:fs';
-import { scoreTasks } from '../../bench/evaluate/evaluate.ts';
+import { evaluate, type Step } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
+import type { TaskSummary } from '../../bench/evaluate/scoring.ts';
 import { readBench, readHarness } from '../../cli/files/folders.ts';
 import { packagePath } from '../../cli/files/package.ts';
 import { startScratchServer } from '../../cli/local/state-folder.ts';
@@ -69,11 +70,14 @@ async function recorded(
     tape.add(made);
     return made;
   };
-  await scoreTasks({ sandbox, settings, replies }, { harness }, tasks, ({ trace }) => {
+  const take = async ({ run }: Step): Promise<TaskSummary> => {
+    const { summary, trace } = await run();
     sizes.traceBytes += trace ? pack(trace).body.length : 0;
-  });
+    return summary;
+  };
+  await evaluate({ sandbox, settings, replies }, { candidate: { harness }, take }, tasks);
   async function again(): Promise<void> {
-    const { end } = await scoreTasks({ sandbox, settings, replies: tape.source }, { harness }, tasks);
+    const { end } = await evaluate({ sandbox, settings, replies: tape.source }, { candidate: { harness } }, tasks);
     if (end !== 'scored') throw new Error(`A replay ended as ${end}.`);
   }
   return { ...sizes, again };

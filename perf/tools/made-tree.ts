@@ -15,6 +15,7 @@ import type { Task } from '../../schema/task.ts';
 import { judge } from '../../tree/rules/acceptance.ts';
 import { emptyTip, nextLine, type Tip } from '../../tree/rules/chain.ts';
 import { draftVersion } from '../../tree/rules/submission.ts';
+import { termsOf } from '../../tree/rules/terms.ts';
 import { checkEntry } from '../../verifier/check-entry.ts';
 
 export const TREE = 'made';
@@ -113,7 +114,12 @@ export class MadeTree {
       await this.#append(owner, body, objects);
 
       const evaluation = evaluationOf(n);
-      const checked = checkEntry({ tree: TREE, node: body.node, tapes: 0 }, evaluation, parent?.side ?? []);
+      const checked = checkEntry(
+        { tree: TREE, node: body.node, tapes: 0 },
+        evaluation,
+        parent?.side ?? [],
+        termsOf(settings),
+      );
       await this.#append(host, checked.body, checked.objects);
       if (checked.body.outcome !== 'ok' || evaluation.end !== 'scored') continue;
       const side =

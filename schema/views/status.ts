@@ -18,6 +18,7 @@ export const StatusCode = z.enum([
   'CHEAPER',
   'REGRESSION',
   'WITHIN_NOISE',
+  'UNDECIDED',
   'UNCONFIRMED',
   'CONFIRMED',
   'NOT_CONFIRMED',

@@ -39,6 +39,8 @@ export const TreeView = TreeListing.extend({
     .extend({
       open: Id.optional().describe('The version whose look is open'),
       revealed: z.boolean(),
+      scoreBp: z.int().optional().describe("The head's score on the sealed tasks, once a look has passed"),
+      liftBp: z.int().optional().describe('The changes of the looks that passed, added up'),
     })
     .strip()
     .optional(),

@@ -46,6 +46,7 @@ export const ReplicationView = z.object({
   lost: Count.optional(),
   tokenDeltaBp: z.int().optional(),
   held: z.boolean().optional().describe("Whether its numbers meet the tree's rule for the public tasks"),
+  undecided: z.boolean().optional().describe('It moved the right way, but the tasks were too few to tell'),
 });
 
 export const VersionView = z.object({
@@ -83,13 +84,17 @@ export const VersionView = z.object({
   providerRefusal: z.string().optional(),
   report: Id.optional(),
   results: Id.optional(),
+  average: z.enum(['mean', 'median']).optional().describe('How its score and cost are taken over the runs'),
   scoreBp: z.int().optional(),
   parentScoreBp: z.int().optional(),
   deltaBp: z.int().optional(),
   passed: z.array(Count).optional().describe('Tasks passed in each run'),
   gained: Count.optional(),
   lost: Count.optional(),
-  pBp: Count.optional().describe("The sign test's one-sided p, rounded up"),
+  pBp: Count.optional().describe(
+    "The test's two-sided p, rounded up. In formats 1 and 2, the sign test's one-sided p.",
+  ),
+  tasksNeeded: Count.optional().describe('About how many tasks would decide it, if these could not'),
   intervalBp: z.array(z.int()).length(2).optional().describe('A 95% interval for the mean change over tasks'),
   tokensPerTask: Count.optional(),
   costPerTask: Count.optional().describe("In billionths of a dollar, at the tree's prices"),

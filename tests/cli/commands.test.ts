@@ -106,22 +106,22 @@ describe('on a tree', () => {
       code: 'WIN',
       gained: 5,
       lost: 0,
-      deltaBp: 8334,
+      deltaBp: 8333,
     });
     expect((await ok(['tree'])).stdout).toMatch(
-      /└ n002 \w{8} +accepted WIN +10000bp +\+8334bp +loop\/second-reply ← head/,
+      /└ n002 \w{8} +accepted WIN +10000bp +\+8333bp +loop\/second-reply ← head/,
     );
   });
 
   test('the head can be shown, compared, run, gated and taken home', async () => {
     const shown = await ok(['show', 'head']);
-    expect(shown.stdout).toMatch(/sign test p = 0\.0313; 95% interval over tasks \+4049bp to \+10000bp/);
+    expect(shown.stdout).toMatch(/\+8333bp; 95% interval over tasks \+\d+bp to \+10000bp; p = 0\.0625/);
     expect(shown.stderr).toMatch(/model-written samples.*Not anchored/s);
     expect((await ok(['diff', 'head'])).stdout).toContain('\n+  await ask();\n');
     expect((await ok(['run', 'root', '--tasks', 'add-2'])).stdout).toMatch(
       /Request.*x \+ 2.*Reply.*Code: solution\.js.*Tests: fail/s,
     );
-    expect((await run(['evals', 'root', '--min-score', '1667'])).code).toBe(4);
+    expect((await run(['evals', 'root', '--min-score', '1668'])).code).toBe(4);
     await ok(['checkout', 'head', 'my winner']);
     expect(readFileSync(join(dir, 'my winner/harness/index.ts'), 'utf8')).toBe(indexFile(BODIES.win).contents);
     expect(await json(['evals', 'my winner', '--against', 'root', '--min-score', '10000'])).toMatchObject({

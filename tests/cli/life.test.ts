@@ -69,7 +69,7 @@ describe('a merge', async () => {
       files: [indexFile(body('124', 'y'))],
     });
     await client.submit(tree, { ...prepared.body, sig: await me.sign(prepared.sign) });
-    expect(await client.checked(tree, prepared.id)).toMatchObject({ merges, scoreBp: 6666 });
+    expect(await client.checked(tree, prepared.id)).toMatchObject({ merges, scoreBp: 6667 });
     expect(await refusal(['merge', 'root', 'n001', ...hypothesis])).toContain('n001 descends from n000');
     expect(await cli.json(['fsck', '--rerun', ...args])).toMatchObject({ ok: true, checksRerun: 6 });
   });
@@ -123,7 +123,7 @@ describe("a format 1 tree's successor", async () => {
 describe("a sealed tree's successor", () => {
   const SEALED = 7;
   cli.write({
-    ...taskFolders('tasks', numbers(1)),
+    ...taskFolders('tasks', numbers(2)),
     ...taskFolders('sealed', numbers(SEALED, FIRST_SEALED)),
     ...taskFolders('more', numbers(SEALED + 1, FIRST_SEALED)),
     ...taskFolders('new', numbers(SEALED, 2 * FIRST_SEALED)),

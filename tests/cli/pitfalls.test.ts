@@ -54,7 +54,7 @@ test('a harness saved with CRLF and a BOM has the same id, from disk and over HT
   await expect(propose('', { files })).rejects.toMatchObject({ code: 'empty-patch' });
 });
 
-test('a child identical to its parent is refused, and one that edits only a comment is within noise', async () => {
+test('a child identical to its parent is refused, and one that edits only a comment wins nothing', async () => {
   await expect(propose(BODIES.root)).rejects.toMatchObject({ code: 'empty-patch' });
-  expect((await verify((await propose(BODIES.tie)).id)).code).toBe('WITHIN_NOISE');
+  expect((await verify((await propose(BODIES.tie)).id)).code).toBe('UNDECIDED');
 });

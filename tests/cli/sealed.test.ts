@@ -11,15 +11,16 @@ import { BODIES, hostAt, indexFile, keyNamed, requestFor } from '../kits/host.ts
 import { API_KEY, MODEL, wanted } from '../kits/live.ts';
 import { FIRST_SEALED, giveKeys, MARKER, numbers, proposeTo, reply, taskFolders } from '../kits/sealed.ts';
 
-/** The model is right when it is asked nicely. */
-const answer = ({ prompt }) => reply(wanted(prompt), prompt.startsWith('Please'));
+/** The model is right when it is asked nicely, and on two public tasks only when it is begged. */
+const isRight = (prompt) => prompt.startsWith([2, 3].includes(wanted(prompt)) ? 'Please, please' : 'Please');
+const answer = ({ prompt }) => reply(wanted(prompt), isRight(prompt));
 
 const api = await startMessagesApi(answer);
 afterAll(() => api.stop());
 const cli = scratchCli({ ANTHROPIC_BASE_URL: api.url, ANTHROPIC_API_KEY: API_KEY });
 await giveKeys(cli, ['me', 'first', 'second', 'recorder', 'stranger']);
 cli.write({
-  ...taskFolders('tasks', numbers(2)),
+  ...taskFolders('tasks', numbers(4)),
   ...taskFolders('sealed', numbers(7, FIRST_SEALED)),
   'harness/index.ts': indexFile(BODIES.root).contents,
 });
@@ -50,11 +51,11 @@ async function candidate(body) {
 
 test('init refuses a task that is in both sets, and says what the sealed ones can show', async () => {
   const init = ['init', TREE, '--bench', 'tasks', '--harness', 'harness', '--model', MODEL, '--runs', '1'];
-  expect((await run([...init, '--sealed', 'tasks'])).json.error.message).toContain('2 public tasks are in tasks too');
+  expect((await run([...init, '--sealed', 'tasks'])).json.error.message).toContain('4 public tasks are in tasks too');
   expect((await run([...init, '--looks', '3'])).code).toBe(1);
   const { json, stderr } = await run([...init, '--sealed', 'sealed', '--sealed-runs', '1', '--looks', '3']);
   expect(json).toMatchObject({ looksLeft: 3, sealed: { tasks: 7, fewestTasks: 6, callsPerLook: 7 } });
-  expect(stderr).toMatch(/smallest gain that is likely to be confirmed.*A look costs 7 calls/s);
+  expect(stderr).toMatch(/points is shown four times in five.*A look runs each side about 7 times/s);
   await ok(['record', 'root']);
 });
 
@@ -93,7 +94,7 @@ test('two verifiers who were listed later confirm it, and it becomes the head', 
 
 test('a candidate that has its requests refused on sealed tasks fails like any other, and gets no second look', async () => {
   const number = await candidate(
-    "return done((await ctx.model.complete({ messages: [{ role: 'user', content: 'Please: ' + task.prompt }], temperature: 0 })).text);",
+    "return done((await ctx.model.complete({ messages: [{ role: 'user', content: 'Please, please: ' + task.prompt }], temperature: 0 })).text);",
   );
   api.reset(({ prompt }) => failure(400, 'invalid_request_error', `temperature is not supported: ${prompt}`));
   await ok(['confirm', number]);
@@ -102,26 +103,26 @@ test('a candidate that has its requests refused on sealed tasks fails like any o
   expect([code, confirmation.state, confirmation.scoreBp]).toEqual(['NOT_CONFIRMED', 'failed', undefined]);
   const copy = await proposeTo(client, TREE, BODIES.notScored, { nonce: 'again' });
   expect((await run(['confirm', copy.number])).json.error.message).toContain('same harness as n001');
-  expect(await looksLeft()).toBe(1);
+  expect(await looksLeft()).toBe(2);
 });
 
 test("any key replicates a version with another model, and the tree's tape and verdict stay as they were", async () => {
   const before = await client.tree(TREE);
-  api.reset(({ body, prompt }) => reply(wanted(prompt), body.model === MODEL && prompt.startsWith('Please')));
+  api.reset(({ body, prompt }) => reply(wanted(prompt), body.model === MODEL && isRight(prompt)));
   await ok(['replicate', 'n001'], 'stranger');
   const version = await ok(['replicate', 'n001', '--model', 'other-model'], 'stranger');
   const key = await pub('stranger');
   expect(version).toMatchObject({
     code: 'CONFIRMED',
-    scoreBp: 10_000,
+    scoreBp: 5000,
     replications: [
-      { key, model: MODEL, deltaBp: 10_000, gained: 2, lost: 0, held: true },
+      { key, model: MODEL, deltaBp: 5000, gained: 2, lost: 0, held: true },
       { key, model: 'other-model', deltaBp: 0, gained: 0, lost: 0, held: false },
     ],
   });
   expect((await run(['replicate', 'n001'], 'stranger')).json.error.code).toBe('conflict');
   expect((await run(['replicate', 'root'], 'stranger')).code).toBe(4);
-  expect(api.billed.length).toBe(8);
+  expect(api.billed.length).toBe(16);
   expect((await client.tree(TREE)).recordings).toEqual(before.recordings);
   expect(await (await fetch(`${url}/t/${TREE}/v/n001`)).text()).toMatch(
     /beat the head on the sealed tasks.*Its look at the sealed tasks.*With other-model, the gain did not hold/s,

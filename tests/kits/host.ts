@@ -115,6 +115,8 @@ export async function plant({ client, sandbox }, { replies, root = BODIES.root, 
     runs: 3,
     model: 'sample',
     ...options,
+    // A winner gains five tasks, which is one too few at the default.
+    policy: { ...((options.format ?? 3) > 2 && { maxPBp: 1000 }), ...options.policy },
   });
   const { tree, model, runs } = settings;
   await postReplies(

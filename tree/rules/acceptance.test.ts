@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { BLOCKED_CLASSES } from '../../schema/fields.ts';
 import { defaultPolicy } from '../../schema/settings.ts';
-import { memoryTree, pubs, sideOf } from '../testing/memory-tree.ts';
+import { BY_SIGNS, memoryTree, pubs, sideOf } from '../testing/memory-tree.ts';
 import { judge } from './acceptance.ts';
 import { measure } from './measure.ts';
 
@@ -139,7 +139,7 @@ describe('a status', () => {
   });
 
   test('needs only the margin when p is 10000bp', async () => {
-    const tree = await memoryTree({ root: 10, policy: { ...defaultPolicy(20, 5), maxPBp: 10_000 } });
+    const tree = await memoryTree({ root: 10, policy: { ...BY_SIGNS.policy, maxPBp: 10_000 } });
     expect([await tree.settle(12), await tree.settle(11), await tree.settle(8)].map(({ code }) => code)).toEqual([
       'WIN',
       'WITHIN_NOISE',
@@ -215,9 +215,9 @@ test.each([
       const replies = chances.map((chance) => Array.from({ length: distinct }, () => random() < chance));
       return sideOf((task, run) => replies[task][run % distinct]);
     };
-    return measure(draw(), draw());
+    return measure(draw(), draw(), BY_SIGNS);
   });
   const wins = (policy) => trials.filter((numbers) => judge(numbers, 'score', policy).code === 'WIN').length;
   expect(wins(defaultPolicy(20, 5))).toBeLessThanOrEqual(50);
-  expect(wins({ ...defaultPolicy(20, 5), maxPBp: 10_000 })).toBeGreaterThan(100);
+  expect(wins({ ...BY_SIGNS.policy, maxPBp: 10_000 })).toBeGreaterThan(100);
 });

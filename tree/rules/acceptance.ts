@@ -1,13 +1,14 @@
 import type { Metric } from '../../schema/fields.ts';
-import type { Measurement, TreeCreated } from '../../schema/messages.ts';
+import type { Finding, Measurement, TreeCreated } from '../../schema/messages.ts';
 import type { Policy } from '../../schema/settings.ts';
 import type { Status, StatusCode } from '../../schema/views.ts';
-import { signTestBp } from '../../stats/statistics.ts';
-import { isCandidate } from './look-test.ts';
 import { differences } from './measure.ts';
 import { hasPassed } from './sealed.ts';
+import { isCandidate, judgeBySigns } from './sign-rule.ts';
 import type { TreeState } from './state.ts';
+import { headOf } from './survey.ts';
 import { scoreBpOf } from './tally.ts';
+import type { Terms } from './terms.ts';
 import type { Look, Standing, Version, Vote } from './version.ts';
 import { scoreOf } from './version.ts';
 
@@ -43,28 +44,41 @@ export function weigh(version: Version, { key, listed, claim }: Omit<Vote, 'stan
   return 'counted';
 }
 
-/** What a child's numbers earn once enough keys agree on them. */
+function codeOf({ verdict, cost, saves }: Finding, metric: Metric): StatusCode {
+  if (verdict === 'better') return 'WIN';
+  if (metric === 'tokens' && saves) return 'CHEAPER';
+  if (verdict === 'worse') return 'REGRESSION';
+  const isOpen = metric === 'tokens' ? cost === 'cheaper' || cost === 'undecided' : verdict === 'undecided';
+  return isOpen ? 'UNDECIDED' : 'WITHIN_NOISE';
+}
+
+/** What a child's numbers earn, with no sealed tasks, once enough keys agree on them. */
 export function judge(numbers: Measurement, metric: Metric, policy: Policy): Verdict {
-  const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
-  if (delta >= policy.marginBp && signTestBp(gained, lost) <= policy.maxPBp) return { status: 'accepted', code: 'WIN' };
-  if (metric === 'tokens' && delta >= 0 && lost <= gained && tokenDeltaBp <= -policy.tokenMarginBp) {
-    return { status: 'accepted', code: 'CHEAPER' };
-  }
-  if (delta <= -policy.marginBp && signTestBp(lost, gained) <= policy.maxPBp) {
-    return { status: 'rejected', code: 'REGRESSION' };
-  }
-  return { status: 'rejected', code: 'WITHIN_NOISE' };
+  const code = numbers.finding ? codeOf(numbers.finding, metric) : judgeBySigns(numbers, metric, policy);
+  return { status: code === 'WIN' || code === 'CHEAPER' ? 'accepted' : 'rejected', code };
 }
 
 /** The same on any tree. On a sealed one, the most that the public tasks can earn is a look. */
 export function judgePublic(
   numbers: Measurement & { netPasses?: number },
   metric: Metric,
-  { policy, sealed }: Pick<TreeCreated, 'policy' | 'sealed'>,
+  { policy, sealed }: Pick<Terms, 'policy' | 'sealed'>,
 ): Verdict {
-  if (sealed && isCandidate(numbers, metric, policy)) return { status: 'pending', code: 'UNCONFIRMED' };
+  const { finding } = numbers;
+  if (sealed && (finding ? finding.lookTasks !== undefined : isCandidate(numbers, metric, policy)))
+    return { status: 'pending', code: 'UNCONFIRMED' };
   const verdict = judge(numbers, metric, policy);
   return sealed && verdict.status === 'accepted' ? { status: 'rejected', code: 'WITHIN_NOISE' } : verdict;
+}
+
+/** A loss counts from the best score that any head has had, so that the losses of cheaper versions cannot add up. */
+export function allowedLossUnder(state: TreeState, baseline: Version): number | undefined {
+  if (state.format.rule !== 'rounds' || state.sealed) return undefined;
+  let best = scoreBpOf(headOf(state) ?? baseline);
+  // A baseline can be a win that its verifiers have not yet made the head.
+  for (let earlier: Version | undefined = baseline; earlier; earlier = earlier.baseline)
+    best = Math.max(best, scoreBpOf(earlier));
+  return state.settings.policy.marginBp - (best - scoreBpOf(baseline));
 }
 
 /** `from` or its nearest ancestor that has passed its look, or on a tree with no sealed tasks whose numbers win. */
@@ -112,9 +126,8 @@ export function onlyUndoes(state: TreeState, version: Version): boolean {
 function decideLook({ end, contested }: Look): Verdict {
   if (contested) return { status: 'contested', code: 'CONTESTED' };
   if (!end) return { status: 'pending', code: 'UNCONFIRMED' };
-  return end !== 'abandoned' && end.passed
-    ? { status: 'accepted', code: 'CONFIRMED' }
-    : { status: 'rejected', code: 'NOT_CONFIRMED' };
+  if (end !== 'abandoned' && end.passed) return { status: 'accepted', code: 'CONFIRMED' };
+  return { status: 'rejected', code: end !== 'abandoned' && end.undecided ? 'UNDECIDED' : 'NOT_CONFIRMED' };
 }
 
 export function decide(version: Version, settings: TreeCreated): Verdict {

@@ -88,6 +88,7 @@ function admitReport(state: TreeState, look: Look, key: string, body: LookSigned
   if (bar) refuse('forbidden', bar);
   if (body.passed !== (body.totals !== undefined))
     refuse('refused', 'A report gives the totals of a look that passed, and never those of one that failed.');
+  if (body.passed && body.undecided) refuse('refused', 'A look that passed is not undecided.');
   if (body.earlier !== look.reports.filter((report) => report.key === key).length)
     refuse('conflict', "`earlier` must count this key's reports on the look so far.");
 }

@@ -79,8 +79,12 @@ function admitCheck(state: TreeState, body: NodeChecked): void {
   if (body.outcome === 'ok' && body.runs !== state.settings.runs) {
     refuse('refused', `This tree takes ${state.settings.runs} runs, not ${body.runs}.`);
   }
-  if (body.outcome === 'ok' && (body.netPasses === undefined) !== (state.sealed === undefined))
-    refuse('refused', 'A check gives `netPasses` on a sealed tree, and on no other.');
+  if (body.outcome !== 'ok') return;
+  const inRounds = state.format.rule === 'rounds';
+  if ((body.netPasses !== undefined) !== (state.sealed !== undefined && !inRounds))
+    refuse('refused', 'A check gives `netPasses` on a sealed tree of format 2, and on no other.');
+  if ((body.finding !== undefined) !== (inRounds && version.parent !== undefined))
+    refuse('refused', 'From format 3 on, a check gives a `finding` for every version but a root.');
 }
 
 function admitWithdrawal(state: TreeState, signer: string, body: StatusChanged): void {

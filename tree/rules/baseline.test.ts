@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { auditLog } from '../audit/audit.ts';
-import { memoryTree, sideOf } from '../testing/memory-tree.ts';
+import { BY_SIGNS, memoryTree, sideOf } from '../testing/memory-tree.ts';
 import { buildReport } from './measure.ts';
 
 async function undoing(format) {
@@ -43,7 +43,7 @@ test('a parent whose numbers will win is the baseline before anyone has verified
 test("a host's check against the parent, where that is not the baseline, is refused", async () => {
   const { tree, worse } = await undoing(2);
   const version = await tree.submit({ parent: worse });
-  const { measurement, report, objects } = buildReport('test', version.id, sideOf(10), sideOf(2));
+  const { measurement, report, objects } = buildReport(BY_SIGNS, version.id, sideOf(10), sideOf(2));
   objects.forEach(tree.store);
   await expect(tree.check(version, 'ok', {}, { report, ...measurement })).rejects.toThrow(
     "not the baseline's own result",

@@ -7,6 +7,9 @@ export const latest = (a: Version, b: Version): number => a.index - b.index;
 /** A repeat of an earlier harness is no win, and neither is undoing a failure. */
 export const isNew = ({ repeatOf, onlyUndoes }: Version): boolean => !repeatOf && !onlyUndoes;
 
+/** A version that the tasks were too few to decide is rejected, but its idea has not failed. */
+export const hasFailed = ({ status, code }: Version): boolean => status === 'rejected' && code !== 'UNDECIDED';
+
 /** Versions that belong together, the latest first. */
 export class Group {
   readonly versions = new Ranking(latest);
@@ -17,7 +20,7 @@ export class Group {
     const step = present ? 1 : -1;
     this.versions.set(version, present);
     if (version.status === 'accepted' && isNew(version)) this.wins += step;
-    if (version.status === 'rejected') this.rejected += step;
+    if (hasFailed(version)) this.rejected += step;
   }
 
   /** Only rejections count. A version that never ran says nothing about its idea. */

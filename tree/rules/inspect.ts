@@ -31,6 +31,7 @@ import { replicationSettings } from './replication.ts';
 import { packPasses } from './standouts.ts';
 import type { TreeState } from './state.ts';
 import { draftVersion, emptyPatch } from './submission.ts';
+import { termsOf } from './terms.ts';
 import type { Facts } from './version.ts';
 import { scoreOf } from './version.ts';
 
@@ -87,8 +88,10 @@ async function inspectReport(
     whole(candidate) && (state.byId.get(body.node)?.parent ? whole(parent) : parent.length === 0),
     `The report must hold each of the bench's ${bench.tasks.length} tasks once, in order, with ${body.runs} runs.`,
   );
-  const measured = measure(candidate, parent);
-  const wrong = differences(measured, body).map((field) => `${field} is ${measured[field]}, not ${body[field]}`);
+  const measured = measure(candidate, parent, termsOf(state.settings, state.byId.get(body.node)));
+  const wrong = differences(measured, body).map(
+    (field) => `${field} is ${JSON.stringify(measured[field])}, not ${JSON.stringify(body[field])}`,
+  );
   const net = netPasses(candidate, parent);
   if ((body.netPasses ?? net) !== net) wrong.push(`netPasses is ${net}, not ${body.netPasses}`);
   need(wrong.length === 0, `The numbers do not follow from the report: ${wrong.join('; ')}.`);
@@ -110,9 +113,9 @@ async function inspectCheck(state: TreeState, body: NodeChecked, source: ObjectS
       `The report's parent side is not the ${state.format.comparesWith}'s own result.`,
     );
   }
-  const { scoreBp: _, ...score } = scoreSide(candidate);
+  const { scoreBp: _, ...score } = scoreSide(candidate, state.settings);
   const passesByTask = packPasses(candidate.map(passes));
-  return { found: { ...score, passesByTask, refusedCalls, intervalBp: intervalBp(candidate, parent) } };
+  return { found: { ...score, passesByTask, refusedCalls, intervalBp: intervalBp(candidate, parent, body) } };
 }
 
 async function inspectReplication(

@@ -1,13 +1,13 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fewestGains, meanIntervalBp, signTestBp } from '../../stats/statistics.ts';
-import { sideOf } from '../testing/memory-tree.ts';
+import { BY_SIGNS, sideOf } from '../testing/memory-tree.ts';
 import { intervalBp, measure, scoreSide } from './measure.ts';
 
 const byRun = (counts, options) => sideOf((task, run) => task < counts[run], { runs: counts.length, ...options });
 
 test('a score is the median of the runs, each rounded down', () => {
-  expect(scoreSide(byRun([1, 2, 0], { tasks: 3, tokens: 7 }))).toEqual({
+  expect(scoreSide(byRun([1, 2, 0], { tasks: 3, tokens: 7 }), BY_SIGNS)).toEqual({
     passed: [1, 2, 0],
     scoreBp: 3333,
     tokensPerTask: 7,
@@ -15,12 +15,12 @@ test('a score is the median of the runs, each rounded down', () => {
 });
 
 test('the delta is the median of the paired differences, and not the difference of the medians', () => {
-  const numbers = measure(byRun([10, 2, 6], { tasks: 10 }), byRun([1, 3, 7], { tasks: 10 }));
+  const numbers = measure(byRun([10, 2, 6], { tasks: 10 }), byRun([1, 3, 7], { tasks: 10 }), BY_SIGNS);
   expect(numbers).toMatchObject({ candMedianBp: 6000, parentMedianBp: 3000, deltaMedianBp: -1000, spreadBp: 10_000 });
 });
 
 test("a root's parent side passes nothing and uses no tokens", () => {
-  expect(measure(sideOf(7), [])).toMatchObject({
+  expect(measure(sideOf(7), [], BY_SIGNS)).toMatchObject({
     parentMedianBp: 0,
     deltaMedianBp: 3500,
     gained: 7,
@@ -30,7 +30,8 @@ test("a root's parent side passes nothing and uses no tokens", () => {
 });
 
 test('the change in tokens is truncated toward zero', () => {
-  const delta = (ours, theirs) => measure(sideOf(0, { tokens: ours }), sideOf(0, { tokens: theirs })).tokenDeltaBp;
+  const delta = (ours, theirs) =>
+    measure(sideOf(0, { tokens: ours }), sideOf(0, { tokens: theirs }), BY_SIGNS).tokenDeltaBp;
   expect([delta(2, 3), delta(4, 3), delta(5, 0)]).toEqual([-3333, 3333, 0]);
 });
 
@@ -39,7 +40,7 @@ test('the results hash changes with any outcome, solution or token count of eith
     [0, 1].map((changed) => {
       const sides = [sideOf(3, { tasks: 150 }), sideOf(3, { tasks: 150 })];
       Object.assign(sides[changed][149].runs[4], change);
-      return measure(...sides).results;
+      return measure(...sides, BY_SIGNS).results;
     }),
   );
   expect(new Set(hashes).size).toBe(7);
@@ -51,7 +52,7 @@ test('swapping the sides swaps gains and losses, and negates the delta', async (
     .map((grid) => sideOf((task, run) => grid[task * 3 + run], { tasks: 7, runs: 3 }));
   await fc.assert(
     fc.property(side, side, (a, b) => {
-      const [there, back] = [measure(a, b), measure(b, a)];
+      const [there, back] = [measure(a, b, BY_SIGNS), measure(b, a, BY_SIGNS)];
       expect([there.gained, there.lost, there.deltaMedianBp + back.deltaMedianBp]).toEqual([back.lost, back.gained, 0]);
     }),
   );

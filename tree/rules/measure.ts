@@ -1,3 +1,4 @@
+import { canonical } from '../../schema/canonical.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import { Measurement } from '../../schema/messages.ts';
@@ -5,6 +6,7 @@ import { type ObjectSource, readObject } from '../../schema/objects.ts';
 import { CHUNK_TASKS, Chunk, type Report, type Side, type TaskResults } from '../../schema/report.ts';
 import type { TaskRow } from '../../schema/views.ts';
 import { meanIntervalBp, median, sum } from '../../stats/statistics.ts';
+import { findingOf, inRounds, type Terms } from './terms.ts';
 
 export interface Score {
   /** Tasks passed in each run. */
@@ -32,14 +34,22 @@ export function tokenDeltaBp(candidate: Side, parent: Side): number {
 export const netPasses = (candidate: Side, parent: Side): number =>
   sum(candidate.map(passes)) - sum(parent.map(passes));
 
-export function scoreSide(side: Side): Score {
+/** Of a side's runs, formats 1 and 2 take the median one. Later formats take the mean of them all. */
+export function scoreSide(side: Side, terms: Pick<Terms, 'tree' | 'format'>): Score {
   const runs = (side[0]?.runs ?? []).map((_, run) => side.flatMap((task) => task.runs[run] ?? []));
   const passed = runs.map((run) => run.filter((result) => result.outcome === 'pass').length);
+  const typical = (totals: number[], round = Math.floor): number =>
+    inRounds(terms)
+      ? round(sum(totals) / (totals.length * side.length || 1))
+      : median(totals.map((total) => Math.floor(total / side.length)));
   const perTask = (field: 'tokens' | 'cost'): number =>
-    median(runs.map((run) => Math.floor(sum(run.map((result) => result[field] ?? 0)) / side.length)));
+    typical(runs.map((run) => sum(run.map((result) => result[field] ?? 0))));
   return {
     passed,
-    scoreBp: median(passed.map((count) => toBp(count, side.length))),
+    scoreBp: typical(
+      passed.map((count) => 10_000 * count),
+      Math.round,
+    ),
     tokensPerTask: perTask('tokens'),
     ...(runs[0]?.[0]?.cost !== undefined && { costPerTask: perTask('cost') }),
   };
@@ -57,7 +67,13 @@ export function taskRows(candidate: Side, parent: Side): TaskRow[] {
   });
 }
 
-export function intervalBp(candidate: Side, parent: Side): [number, number] {
+/** Formats 1 and 2 sign no interval, so their views show a t interval for the mean change. */
+export function intervalBp(
+  candidate: Side,
+  parent: Side,
+  { finding }: Pick<Measurement, 'finding'> = {},
+): [number, number] {
+  if (finding) return finding.intervalBp;
   return meanIntervalBp(candidate.map((task, i) => (10_000 * (passes(task) - passes(parent[i]))) / task.runs.length));
 }
 
@@ -70,9 +86,9 @@ export function chunksOf(side: Side): Chunk[] {
 
 const chunkIds = (side: Side): string[] => chunksOf(side).map(contentId);
 
-export function measure(candidate: Side, parent: Side): Measurement {
-  const ours = scoreSide(candidate);
-  const theirs = scoreSide(parent);
+export function measure(candidate: Side, parent: Side, terms: Terms): Measurement {
+  const ours = scoreSide(candidate, terms);
+  const theirs = scoreSide(parent, terms);
   const tasks = candidate.length;
   const deltas = ours.passed.map((passed, run) => toBp(passed, tasks) - toBp(theirs.passed[run] ?? 0, tasks));
   const changes = taskRows(candidate, parent).map((row) => row.change);
@@ -80,12 +96,13 @@ export function measure(candidate: Side, parent: Side): Measurement {
     runs: deltas.length,
     candMedianBp: ours.scoreBp,
     parentMedianBp: theirs.scoreBp,
-    deltaMedianBp: median(deltas),
+    deltaMedianBp: inRounds(terms) ? ours.scoreBp - theirs.scoreBp : median(deltas),
     spreadBp: Math.max(...deltas) - Math.min(...deltas),
     gained: changes.filter((change) => change === 'gained').length,
     lost: changes.filter((change) => change === 'lost').length,
     tokenDeltaBp: tokenDeltaBp(candidate, parent),
     results: contentId({ protocol: 'petri/results/1', candidate: chunkIds(candidate), parent: chunkIds(parent) }),
+    ...(inRounds(terms) && parent.length > 0 && { finding: findingOf(candidate, parent, terms) }),
   };
 }
 
@@ -93,7 +110,7 @@ const FIELDS = Measurement.keyof().options;
 
 /** The fields in which two measurements differ. */
 export function differences(a: Measurement, b: Measurement): (keyof Measurement)[] {
-  return FIELDS.filter((field) => a[field] !== b[field]);
+  return FIELDS.filter((field) => canonical(a[field] ?? '') !== canonical(b[field] ?? ''));
 }
 
 export interface Measured {
@@ -102,16 +119,16 @@ export interface Measured {
   objects: (Report | Chunk)[];
 }
 
-export function buildReport(tree: string, node: string, candidate: Side, parent: Side): Measured {
+export function buildReport(terms: Terms, node: string, candidate: Side, parent: Side): Measured {
   const report: Report = {
     protocol: 'petri/report/1',
-    tree,
+    tree: terms.tree,
     node,
     candidate: chunkIds(candidate),
     parent: chunkIds(parent),
   };
   return {
-    measurement: measure(candidate, parent),
+    measurement: measure(candidate, parent, terms),
     report: contentId(report),
     objects: [report, ...chunksOf(candidate), ...chunksOf(parent)],
   };

@@ -1,7 +1,7 @@
 import type { Entry } from '../../schema/envelope.ts';
 import { formatOf } from '../../schema/formats.ts';
 import type { KeysChanged, NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
-import { barred, baselineUnder, decide, matchesHost, onlyUndoes, weigh } from './acceptance.ts';
+import { allowedLossUnder, barred, baselineUnder, decide, matchesHost, onlyUndoes, weigh } from './acceptance.ts';
 import { pairKey } from './ancestry.ts';
 import { Lookup } from './lookup.ts';
 import { addTape } from './recordings.ts';
@@ -56,6 +56,7 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
   const parent = state.byId.get(body.parent);
   const merges = state.byId.get(body.merges ?? '');
   const twins = (about && state.byHarness.get(about.harness)) ?? [];
+  const baseline = parent && baselineUnder(state, parent, merges);
   const version: Version = {
     id: body.node,
     index: state.versions.length,
@@ -63,10 +64,11 @@ function submit(state: TreeState, body: NodeSubmitted, entry: Entry, { about }: 
     consensusNanos: entry.consensusNanos,
     parent,
     merges,
-    baseline: parent && baselineUnder(state, parent, merges),
+    baseline,
     author: entry.envelope.pub,
     hypothesis: body.hyp,
     metric: body.metric ?? 'score',
+    allowedLossBp: baseline && allowedLossUnder(state, baseline),
     about,
     repeatOf: twins.find(hasResult),
     onlyUndoes: false,

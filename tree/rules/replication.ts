@@ -19,7 +19,7 @@ export const replicationSettings = (settings: TreeCreated, model: string): TreeC
 /** Throws unless `key` may add a tape to its replication. Gives the baseline. */
 export function admitReplication(state: TreeState, key: string, version: Version, model: string): Version {
   const number = numberOf(version);
-  if (state.format.number < 2) refuse('refused', 'A format 1 tree has no place for replications.');
+  if (!state.format.extended) refuse('refused', 'A format 1 tree has no place for replications.');
   if (!version.baseline) refuse('refused', `${number} is the root, so it has no gain to replicate.`);
   if (!scoreOf(version))
     refuse('refused', `${number} is ${version.status} (${version.code}), and only a scored version can be replicated.`);

@@ -2,7 +2,7 @@
 import type { Entry } from '../../schema/envelope.ts';
 import { contentId } from '../../schema/ids.ts';
 import type { LookSigned, SealedMessage } from '../../schema/messages.ts';
-import type { Grant, LookResult, SealedSet } from '../../schema/sealed.ts';
+import type { Grant, LookResult, LookTotals, SealedSet } from '../../schema/sealed.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
 import type { SealedState, TreeState } from './state.ts';
 import type { Look, LookReport, Version } from './version.ts';
@@ -24,7 +24,8 @@ export function keysLacking({ sealed, owner, hosts }: TreeState, keys: TreeKeys)
 }
 
 /** In this tree, and in the earlier ones that had the same set. */
-export const looksSpent = ({ set, looks }: SealedState): number => (set.spent ?? 0) + looks.length;
+export const looksSpent = ({ set, looks }: SealedState): number =>
+  (set.spent ?? 0) + looks.filter(({ givenBack }) => !givenBack).length;
 
 export const looksLeft = (sealed: SealedState): number =>
   sealed.closed ? 0 : Math.max(0, sealed.set.looks - looksSpent(sealed));
@@ -37,6 +38,14 @@ export function openLook(sealed: SealedState | undefined): Look | undefined {
 
 export const hasPassed = ({ look }: Version): boolean => typeof look?.end === 'object' && look.end.passed;
 
+/** The totals of the looks that passed, in order. Each is of the head after it against the head before. */
+export const confirmedTotals = (looks: readonly Look[]): LookTotals[] =>
+  looks.flatMap(({ end }) => (typeof end === 'object' && end.totals) || []);
+
+/** How far the head's sealed score has fallen from the best that any head has had. */
+export const fallOf = (looks: readonly Look[]): number =>
+  confirmedTotals(looks).reduce((fall, { scoreBp, headScoreBp }) => Math.max(0, fall + headScoreBp - scoreBp), 0);
+
 /** The latest report of each key that is still listed. */
 export function standingReports({ reports }: Look, verifiers: readonly string[]): LookReport[] {
   return [...new Map(reports.map((report) => [report.key, report])).values()].filter(({ key }) =>
@@ -47,12 +56,15 @@ export function standingReports({ reports }: Look, verifiers: readonly string[])
 export const isSameResult = (a: LookResult, b: LookResult): boolean => contentId(a) === contentId(b);
 
 /** The first result that enough listed keys stand by ends the look for good. Until then, any two results contest it. */
-export function countReports({ keys, settings }: TreeState, sealed: SealedState, look: Look): void {
+export function countReports({ keys, settings, format }: TreeState, sealed: SealedState, look: Look): void {
   if (look.end) return;
   const byResult = [...Map.groupBy(standingReports(look, keys.verifiers), ({ result }) => contentId(result)).values()];
   look.end = byResult.find((same) => same.length >= settings.policy.verifications)?.[0]?.result;
   look.contested = !look.end && byResult.length > 1;
-  if (hasPassed(look.version)) sealed.head = look.version;
+  if (!hasPassed(look.version)) return;
+  sealed.head = look.version;
+  // This keeps the bound on false wins, since the first of them is still one of the set's looks that could have failed.
+  if (format.rule === 'rounds') look.givenBack = true;
 }
 
 function addReport(
@@ -62,8 +74,8 @@ function addReport(
   body: LookSigned,
   { envelope, seq }: Entry,
 ): void {
-  const { passed, results, totals } = body;
-  look.reports.push({ key: envelope.pub, seq, result: { passed, results, totals } });
+  const { passed, results, totals, undecided } = body;
+  look.reports.push({ key: envelope.pub, seq, result: { passed, results, totals, undecided } });
   countReports(state, sealed, look);
 }
 

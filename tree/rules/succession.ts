@@ -27,7 +27,7 @@ function lessonOf(version: Version): Lesson[] {
 export function lessonsOf({ settings, tally, versions, earlier }: TreeState): Lessons {
   const latest = (status: Version['status']): Lesson[] =>
     versions
-      .filter((version) => version.status === status)
+      .filter((version) => version.status === status && version.code !== 'UNDECIDED')
       .flatMap(lessonOf)
       .slice(-MOST_LESSONS)
       .reverse();
@@ -100,7 +100,7 @@ export function linkFaults({ before, now, successor }: Link): string[] {
   return [
     successor.owner !== now.owner && `${tree} has another owner than its predecessor, ${name}.`,
     wrong.length > 0 && `What ${tree} says of ${name} does not follow from that tree's log: ${wrong.join(', ')}.`,
-    now.format.number > 1 && !isNamed && `${name} does not record ${tree} as its successor.`,
+    now.format.extended && !isNamed && `${name} does not record ${tree} as its successor.`,
     strays[0] &&
       `${tree} credits tape ${shortId(strays[0].id)} to key ${shortId(strays[0].key)}, and ${name} does not.`,
     hasRenewedLooks && `${tree} has the sealed tasks of ${name}, with more looks than that tree left.`,

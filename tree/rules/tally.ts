@@ -2,7 +2,7 @@
 // cost no more in a large tree than in a small one.
 import { AREAS, type Area } from '../../schema/fields.ts';
 import type { Status, Totals } from '../../schema/views.ts';
-import { Group, Groups, isNew, latest, RankedGroups } from './groups.ts';
+import { Group, Groups, hasFailed, isNew, latest, RankedGroups } from './groups.ts';
 import { Ranking } from './ranking.ts';
 import type { Version } from './version.ts';
 import { scoreOf } from './version.ts';
@@ -59,6 +59,7 @@ export class Tally {
   readonly exhausted = new RankedGroups(this.motifs.byKey);
   /** Failures, by the index of the first version with a result for their harness. */
   readonly rejected = new Groups();
+  readonly undecided = new Groups();
   readonly unscorable = new Groups();
 
   /** Counts a version in, or out. It must be counted out before it changes, and in again after. */
@@ -66,7 +67,8 @@ export class Tally {
     const { status, code, about, parent, repeatOf = version } = version;
     countIn(this.totals, version, present);
     if (status === 'accepted') this.accepted.set(version, present);
-    if (status === 'rejected') this.rejected.set(String(repeatOf.index), version, present);
+    if (status === 'rejected')
+      (hasFailed(version) ? this.rejected : this.undecided).set(String(repeatOf.index), version, present);
     if (status === 'blocked' || code === 'NOT_SCORED') this.unscorable.set(String(repeatOf.index), version, present);
     // A root is no experiment, and belongs to no area.
     if (!parent || !about) return;

@@ -11,12 +11,12 @@ import { signerFromSeed } from '../../schema/keys.ts';
 import { GrantedKey, SealedBench } from '../../schema/sealed.ts';
 import { requestId, turnId } from '../../schema/slots.ts';
 import { chanceBp, permutationTest } from '../../stats/permutation.ts';
-import { concludeLook } from '../../verifier/look-result.ts';
+import { lookHash } from '../../verifier/look-result.ts';
 import { auditLog } from '../audit/audit.ts';
 import { emptyTip, nextLine } from './chain.ts';
-import { judgeLook } from './look-test.ts';
 import { netPasses, tokenDeltaBp } from './measure.ts';
 import { replicationId } from './replication.ts';
+import { judgeLook } from './sign-rule.ts';
 import { draftVersion } from './submission.ts';
 
 const vectors = JSON.parse(readFileSync('docs/vectors-2.json', 'utf8'));
@@ -77,10 +77,7 @@ test.each(looks.cases)('look %# gives its totals, or none', ({ metric, totals, .
 
 test("a look's hash, the numbers of its sides and a replication's id are reproduced", () => {
   const { salt, look, candidate, head } = lookResults.value;
-  const plan = { set: looks.terms.sealed, bench: { salt }, look, metric: 'score' };
-  const scored = (side) => ({ end: 'scored', side });
-  const evaluator = { settings: looks.terms };
-  expect(concludeLook(evaluator, plan, [candidate, head].map(scored)).results).toBe(lookResults.id);
+  expect(lookHash({ salt, look, candidate, head })).toBe(lookResults.id);
   expect([netPasses(candidate, head), tokenDeltaBp(candidate, head)]).toEqual([
     lookResults.netPasses,
     lookResults.tokenDeltaBp,

@@ -1,4 +1,5 @@
 // The published vectors are frozen. A change that breaks one breaks every stored ledger.
+
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
@@ -7,6 +8,7 @@ import { seal, signingText } from '../../schema/envelope.ts';
 import { contentId, harnessId } from '../../schema/ids.ts';
 import { signerFromSeed } from '../../schema/keys.ts';
 import { requestId } from '../../schema/slots.ts';
+import { BY_SIGNS } from '../testing/memory-tree.ts';
 import { emptyTip, nextEntry } from './chain.ts';
 import { measure } from './measure.ts';
 import { draftVersion } from './submission.ts';
@@ -39,7 +41,7 @@ test('the version, its signature and its entry are reproduced', async () => {
 test('the measurement is reproduced, and its results hash is built as the protocol says', () => {
   const { candidate, parent, numbers } = vectors.measurement;
   const chunk = (tasks) => sha256(canonical({ protocol: 'petri/chunk/1', tasks }));
-  expect(measure(candidate, parent)).toEqual(numbers);
+  expect(measure(candidate, parent, BY_SIGNS)).toEqual(numbers);
   expect(
     sha256(canonical({ protocol: 'petri/results/1', candidate: [chunk(candidate)], parent: [chunk(parent)] })),
   ).toBe(numbers.results);

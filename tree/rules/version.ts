@@ -61,6 +61,8 @@ export interface Look {
   tapes: number | undefined;
   reports: LookReport[];
   contested: boolean;
+  /** From format 3 on, a look that confirms is not spent. */
+  givenBack?: true;
   /** Absent while it is open. */
   end: LookResult | 'abandoned' | undefined;
 }
@@ -89,6 +91,8 @@ export interface Version {
   author: string;
   hypothesis: string;
   metric: Metric;
+  /** From format 3 on, with no sealed tasks: what it may lose for a saving. It is fixed when it is submitted. */
+  allowedLossBp?: number;
   about: Facts['about'];
   /** The first earlier version with the same harness that is scored or blocked. */
   repeatOf: Version | undefined;

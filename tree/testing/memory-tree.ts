@@ -1,7 +1,9 @@
 // A tree in memory. Its entries go through the real rules, but its results are given and not run.
+
 import { sha256Hex } from '../../schema/bytes.ts';
 import { canonical } from '../../schema/canonical.ts';
 import { seal } from '../../schema/envelope.ts';
+import { formatOf } from '../../schema/formats.ts';
 import { contentId } from '../../schema/ids.ts';
 import { signerFromSeed } from '../../schema/keys.ts';
 import { pack } from '../../schema/objects.ts';
@@ -13,6 +15,7 @@ import { buildReport, netPasses } from '../rules/measure.ts';
 import { reduce } from '../rules/reducer.ts';
 import { draftVersion } from '../rules/submission.ts';
 import { headOf } from '../rules/survey.ts';
+import { termsOf } from '../rules/terms.ts';
 import { buildDigest } from '../views/digest/digest.ts';
 import { versionView } from '../views/views.ts';
 
@@ -37,6 +40,9 @@ export function sideOf(passes, { tasks = 20, runs = 5, tokens = 100 } = {}) {
     })),
   }));
 }
+
+/** The terms of a tree of format 1, for a test that measures sides with no tree. */
+export const BY_SIGNS = termsOf({ tree: 'test', policy: defaultPolicy(20, 5, DEFAULT_BUDGET, 'signs') });
 
 /** Starts with a scored root that passes `root` tasks, unless `root` is false. */
 export async function memoryTree({
@@ -98,9 +104,9 @@ export async function memoryTree({
     bench,
     model: 'a-model',
     ...(format > 1 && { format }),
-    engine: format,
+    engine: formatOf({ tree, format }).engine,
     runs,
-    policy: defaultPolicy(tasks, runs),
+    policy: defaultPolicy(tasks, runs, DEFAULT_BUDGET, formatOf({ tree, format }).rule),
     budget: DEFAULT_BUDGET,
     solo: false,
     keys,
@@ -141,14 +147,15 @@ export async function memoryTree({
     return self.append('host', message, [evidence], options);
   };
 
+  /** `passes` is as for `sideOf`, or a whole side. */
   self.score = async (version, passes, { tokens, repeats, why = 'it failed', forged } = {}) => {
-    const side = sideOf(passes, { tasks, tokens });
+    const side = Array.isArray(passes) ? passes : sideOf(passes, { tasks, tokens });
     sides.set(version, side);
     const {
       measurement,
       report,
       objects: parts,
-    } = buildReport(tree, version.id, side, sides.get(version.baseline) ?? []);
+    } = buildReport(termsOf(self.state.settings, version), version.id, side, sides.get(version.baseline) ?? []);
     parts.forEach(self.store);
     const failures = side.flatMap(({ task, runs: results }) => {
       const failedRuns = results.filter((result) => result.outcome !== 'pass').length;
@@ -171,7 +178,7 @@ export async function memoryTree({
       {
         report,
         ...measurement,
-        ...(given.sealed && { netPasses: netPasses(side, sides.get(version.baseline) ?? []) }),
+        ...(given.sealed && format === 2 && { netPasses: netPasses(side, sides.get(version.baseline) ?? []) }),
         ...forged,
       },
       { unchecked: Boolean(forged) },
@@ -185,7 +192,7 @@ export async function memoryTree({
       measurement,
       report,
       objects: parts,
-    } = buildReport(tree, version.id, side, sides.get(version.baseline) ?? []);
+    } = buildReport(termsOf(self.state.settings, version), version.id, side, sides.get(version.baseline) ?? []);
     const about = {
       node: version.id,
       parent: version.parent?.id ?? 'root',

@@ -1,6 +1,14 @@
-// How every view words a change, which is measured run against run and not from the two scores.
-import type { VersionView } from '../../schema/views.ts';
+// How every view words a change. Formats 1 and 2 measure it run against run, and not from the two scores.
+
+import type { Measurement } from '../../schema/messages.ts';
+import type { TreeView, VersionView } from '../../schema/views.ts';
 import { signedBp } from '../../schema/words.ts';
+import { signTestBp } from '../../stats/statistics.ts';
+import { inRounds, type Terms } from '../rules/terms.ts';
+
+/** How a tree's scores and costs are taken over its runs. */
+export const averageOf = (settings: Pick<Terms, 'tree' | 'format'>): 'mean' | 'median' =>
+  inRounds(settings) ? 'mean' : 'median';
 
 export const CHANGE_RULE =
   'A change is the median of the differences run by run, so it need not equal the gap between two scores.';
@@ -17,3 +25,29 @@ export function changeCaveat({ scoreBp, parentScoreBp, deltaBp }: Compared): str
 
 /** A cost has no unit in common with a score, so it is never given in bp. */
 export const costChange = (bp: number): string => `${bp < 0 ? '' : '+'}${bp / 100}%`;
+
+/** The other scores that a view gives are on the public tasks, and it is this one that decides. */
+export function sealedScoreText({ sealed }: Pick<TreeView, 'sealed'>): string[] {
+  if (sealed?.scoreBp === undefined) return [];
+  return [`On the sealed tasks the head scores ${sealed.scoreBp}bp, a lift of ${signedBp(sealed.liftBp ?? 0)}.`];
+}
+
+/** How a version compares with its baseline, in the fields of a view. */
+export function changeView(
+  numbers: Measurement,
+): Pick<
+  VersionView,
+  'results' | 'parentScoreBp' | 'deltaBp' | 'gained' | 'lost' | 'pBp' | 'tasksNeeded' | 'tokenDeltaBp'
+> {
+  const {
+    parentMedianBp: parentScoreBp,
+    deltaMedianBp: deltaBp,
+    gained,
+    lost,
+    tokenDeltaBp,
+    results,
+    finding,
+  } = numbers;
+  const pBp = finding?.pBp ?? (deltaBp < 0 ? signTestBp(lost, gained) : signTestBp(gained, lost));
+  return { results, parentScoreBp, deltaBp, gained, lost, pBp, tasksNeeded: finding?.tasksNeeded, tokenDeltaBp };
+}

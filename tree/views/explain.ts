@@ -1,17 +1,18 @@
 // The words for a status: why a version has it, and who must act next.
 
-import type { Metric } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
-import type { Measurement, TreeCreated } from '../../schema/messages.ts';
-import { type Policy, SAMPLE_MODEL } from '../../schema/settings.ts';
+import type { Measurement } from '../../schema/messages.ts';
+import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { StatusCode, VersionView } from '../../schema/views.ts';
 import { formatP, plural, signedBp } from '../../schema/words.ts';
-import { fewestGains, signTestBp } from '../../stats/statistics.ts';
+import { signTestBp } from '../../stats/statistics.ts';
 import { judge, judgePublic } from '../rules/acceptance.ts';
 import { recordersOf, type TreeState } from '../rules/state.ts';
+import { type Terms, termsOf } from '../rules/terms.ts';
 import type { Standing, Version } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
 import { costChange } from './change.ts';
+import { explainFinding } from './finding.ts';
 import { explainCandidacy, explainLook, nextForCandidate, soloHint } from './sealed.ts';
 
 export const STANDINGS: Record<Standing, string> = {
@@ -25,9 +26,7 @@ export const STANDINGS: Record<Standing, string> = {
 
 export { formatP };
 
-type Terms = Pick<TreeCreated, 'policy' | 'prices' | 'sealed'>;
-
-function shortfalls(numbers: Measurement, metric: Metric, { policy, prices }: Terms): string[] {
+function shortfalls(numbers: Measurement, { policy, prices, metric }: Terms): string[] {
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
   const [more, fewer] = delta < 0 ? [lost, gained] : [gained, lost];
   const p = signTestBp(more, fewer);
@@ -53,8 +52,9 @@ function shortfalls(numbers: Measurement, metric: Metric, { policy, prices }: Te
 }
 
 /** Why a child's numbers earn the verdict that they do. */
-export function explainNumbers(numbers: Measurement & { netPasses?: number }, metric: Metric, terms: Terms): string {
-  const { policy, prices } = terms;
+export function explainNumbers(numbers: Measurement & { netPasses?: number }, terms: Terms): string {
+  if (numbers.finding) return explainFinding(numbers, numbers.finding, terms);
+  const { policy, prices, metric } = terms;
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
   const tasks = `${plural(gained, 'task')} gained and ${lost} lost`;
   const { code } = judge(numbers, metric, policy);
@@ -68,17 +68,8 @@ export function explainNumbers(numbers: Measurement & { netPasses?: number }, me
     case 'REGRESSION':
       return `Worse: its loss of ${-delta}bp ${-delta === policy.marginBp ? 'equals' : 'is more than'} the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(lost, gained))}).`;
     default:
-      return `No clear difference: ${shortfalls(numbers, metric, terms).join(', and ')}.`;
+      return `No clear difference: ${shortfalls(numbers, terms).join(', and ')}.`;
   }
-}
-
-/** Why no child of a parent with this score can win on score, if none can. */
-export function whyNoWin(policy: Policy, tasks: number, scoreBp = 0, improvable = tasks): string | undefined {
-  const gains = fewestGains(policy.maxPBp);
-  if (10_000 - scoreBp < policy.marginBp)
-    return `${10_000 - scoreBp}bp are left to gain, and the margin is ${policy.marginBp}bp`;
-  if (improvable < gains) return `the sign test needs ${gains} tasks gained, and only ${improvable} can improve`;
-  return undefined;
 }
 
 export function recorderNames(state: TreeState): string {
@@ -99,11 +90,13 @@ const OUTLOOKS: Partial<Record<StatusCode, string>> = {
   CHEAPER: 'accepted, for a lower cost',
   REGRESSION: 'rejected, for a lower score',
   WITHIN_NOISE: 'rejected, for no clear gain',
+  UNDECIDED: 'rejected, as undecided on these tasks',
 };
 
 export function reasonOf(state: TreeState, version: Version): string {
   const { policy } = state.settings;
   const score = scoreOf(version);
+  const terms = termsOf(state.settings, version);
   const agreed = `${plural(version.counted.size, 'key')} re-ran it and agreed.`;
   if (version.withdrawn) {
     const { reason } = version.withdrawn;
@@ -122,12 +115,12 @@ export function reasonOf(state: TreeState, version: Version): string {
     return `Listed verifier ${version.contesting.map(shortId).join(', ')} reported other results than the host's.`;
   }
   if (version.look) return explainLook(state, version.look);
-  if (version.code === 'UNCONFIRMED') return `${explainCandidacy(score, version.metric, policy)}${against(version)}`;
+  if (version.code === 'UNCONFIRMED') return `${explainNumbers(score, terms)}${against(version)}`;
   if (version.status === 'pending') {
     const outlook = version.parent ? judgePublic(score, version.metric, state.settings).code : 'ROOT_BASELINE';
     return `It needs ${plural(policy.verifications, 'key')} to re-run it and agree, and has ${version.counted.size || 'none'}. On the host's numbers it will be ${OUTLOOKS[outlook]}.${against(version)}`;
   }
-  return `${version.parent ? explainNumbers(score, version.metric, state.settings) : 'It is the baseline.'}${against(version)} ${agreed}`;
+  return `${version.parent ? explainNumbers(score, terms) : 'It is the baseline.'}${against(version)} ${agreed}`;
 }
 
 export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'actor' | 'next'> {

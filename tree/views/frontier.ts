@@ -32,7 +32,7 @@ function pairOf(first: Specialist, second: Specialist, runs: number): Pair {
 
 /** The pair that passes the most tasks between them comes first. Format 1 cannot record a merge, so it has none. */
 export function mergesWorthTrying({ standouts: { specialists }, settings, merged, format }: TreeState): Pair[] {
-  if (format.number === 1) return [];
+  if (!format.extended) return [];
   const pairs = specialists
     .flatMap((first, i) => specialists.slice(i + 1).map((second) => pairOf(first, second, settings.runs)))
     .filter((pair) => pair.onlyParent > 0 && pair.onlyMerges > 0 && !merged.has(pairKey(pair.parent, pair.merges)))

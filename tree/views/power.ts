@@ -1,49 +1,70 @@
-// What a sealed set can show, for an owner who has not paid for it yet.
-
+// What a tree's tasks can show, for an owner who has not paid for them yet and an author who has not proposed yet.
 import { plural } from '../../schema/words.ts';
-import { fewestSealedGains, type LookTerms } from '../rules/look-test.ts';
+import { expectedRuns, fewestTasks, likelyGainBp, type Rule } from '../../stats/rule.ts';
+import { fewestGains } from '../../stats/statistics.ts';
+import { inRounds, ruleOfCheck, ruleOfLook, type Terms, termsOf } from '../rules/terms.ts';
 
-/** The variance of one run of a task, on average. It is about that of a model that passes 40% of HumanEval. */
-const RUN_VARIANCE = 0.14;
-
-/** A gain is uneven over tasks, which adds variance in proportion to it. */
-const GAIN_VARIANCE = 0.1;
-
-/** The normal quantile for an upper tail of `p`, to within 0.003 (Abramowitz and Stegun, 26.2.22). */
-function upperQuantile(p: number): number {
-  const t = Math.sqrt(-2 * Math.log(Math.min(p, 0.5)));
-  return t - (2.30753 + 0.27061 * t) / (1 + 0.99229 * t + 0.04481 * t * t);
-}
+export type TreeTerms = Omit<Terms, 'metric'>;
+export type SealedTerms = TreeTerms & Required<Pick<Terms, 'sealed'>>;
 
 export interface Power {
-  /** Roughly the smallest gain that four looks in five confirm. Absent when no gain can be. */
+  /** Roughly the smallest gain that is confirmed four times in five, on tasks that vary as real agents' do. */
   smallestGainBp?: number;
-  /** The fewest sealed tasks with which any version can pass. */
+  /** The fewest tasks with which any version can win on score. */
   fewestTasks: number;
-  /** For one side, if a harness makes one call a task. */
+  /** The most for one side, if a harness makes one call a task. */
   callsPerLook: number;
 }
 
-export function powerOf(terms: LookTerms): Power {
-  const { tasks, runs, looks } = terms.sealed;
-  const fewestTasks = fewestSealedGains(terms);
-  const callsPerLook = tasks * runs;
-  if (tasks < fewestTasks) return { fewestTasks, callsPerLook };
-  // The gain g solves g² = z² × (2 × RUN_VARIANCE / runs + GAIN_VARIANCE × g) / tasks.
-  const scale = (upperQuantile(terms.policy.maxPBp / 10_000 / looks) + upperQuantile(0.2)) ** 2 / tasks;
-  const half = (scale * GAIN_VARIANCE) / 2;
-  const gain = Math.max(half + Math.sqrt(half ** 2 + (scale * 2 * RUN_VARIANCE) / runs), fewestTasks / tasks / runs);
-  return { smallestGainBp: Math.min(10_000, Math.ceil(gain * 200) * 50), fewestTasks, callsPerLook };
+/** A look of format 2 is the same test in one round. */
+function lookOf(terms: SealedTerms): Rule {
+  const rule = ruleOfLook(termsOf(terms), terms.sealed);
+  return inRounds(terms) ? rule : { ...rule, rounds: ruleOfCheck(termsOf(terms), terms.sealed.runs).rounds };
 }
 
-export function powerText(terms: LookTerms, calls: number): string {
-  const { tasks, runs, looks } = terms.sealed;
-  const { smallestGainBp, fewestTasks, callsPerLook } = powerOf(terms);
-  const set = `${plural(tasks, 'sealed task')}, ${plural(runs, 'run')} and ${plural(looks, 'look')}`;
+export function powerOf(terms: SealedTerms): Power {
+  const { tasks, runs } = terms.sealed;
+  const rule = lookOf(terms);
+  return { smallestGainBp: likelyGainBp(rule, tasks), fewestTasks: fewestTasks(rule), callsPerLook: tasks * runs };
+}
+
+function canShow(rule: Rule, tasks: number): string {
+  const gainBp = likelyGainBp(rule, tasks);
+  if (tasks < fewestTasks(rule)) return `there are too few tasks for any win, which needs ${fewestTasks(rule)}.`;
+  if (gainBp === undefined)
+    return `a version must gain on ${fewestTasks(rule)} of them or more, so nearly every change is undecided.`;
+  return `a gain of about ${gainBp / 100} points is shown four times in five, and a smaller one is often undecided.`;
+}
+
+export function powerText(terms: SealedTerms, calls: number): string {
+  const { tasks, looks } = terms.sealed;
+  const rule = lookOf(terms);
+  const { typical, most } = expectedRuns(rule);
   return [
-    smallestGainBp === undefined
-      ? `With ${set}, there are too few tasks for any win: a look needs at least ${fewestTasks} to improve. Add tasks, or lower --looks.`
-      : `With ${set}, the smallest gain that is likely to be confirmed is roughly ${smallestGainBp}bp, over at least ${plural(fewestTasks, 'task')}.`,
-    `A look costs ${plural(callsPerLook, 'call')} for each call that a harness makes on a task, so at most ${callsPerLook * calls}. The first pays for the root too.`,
+    `With ${plural(tasks, 'sealed task')} and ${plural(looks, 'look')}, ${canShow(rule, tasks)}`,
+    `A look runs each side about ${Math.round(typical * tasks)} times, and at most ${most * tasks}. A run makes at most ${plural(calls, 'call')}.`,
   ].join('\n');
+}
+
+/** The same for a tree with no sealed tasks. */
+export const publicPowerText = (terms: TreeTerms, tasks: number, runs: number): string =>
+  `With ${plural(tasks, 'task')}, ${canShow(ruleOfCheck(termsOf(terms), runs), tasks)}`;
+
+/** The fewest public tasks that a version must gain to win, with no sealed tasks. */
+export const fewestPublicGains = (terms: TreeTerms): number =>
+  inRounds(terms) ? fewestTasks(ruleOfCheck(termsOf(terms), 1)) : fewestGains(terms.policy.maxPBp);
+
+/** Why no child of a parent with this score can win on score, if none can. `improvable` counts the tasks that it fails. */
+export function whyNoWin(terms: TreeTerms, improvable: number | undefined, scoreBp = 0): string | undefined {
+  const { marginBp } = terms.policy;
+  if (terms.sealed && improvable === 0) return 'it passes every public task, so no version can gain one';
+  // One task gained has a p of a half.
+  if (terms.sealed && improvable === 1 && inRounds(terms))
+    return 'a candidate needs two public tasks gained, and only one can improve';
+  if (terms.sealed) return undefined;
+  if (!inRounds(terms) && 10_000 - scoreBp < marginBp)
+    return `${10_000 - scoreBp}bp are left to gain, and the margin is ${marginBp}bp`;
+  const gains = fewestPublicGains(terms);
+  if (improvable === undefined || improvable >= gains) return undefined;
+  return `the ${inRounds(terms) ? '' : 'sign '}test needs ${gains} tasks gained, and only ${improvable} can improve`;
 }

@@ -12,8 +12,11 @@ function replicationView(state: TreeState, { id, key, model, version, complete, 
   const score = check?.score;
   if (!score) return about;
   const { report, candMedianBp: scoreBp, deltaMedianBp: deltaBp, gained, lost, tokenDeltaBp } = score;
-  const held = judgePublic(score, version.metric, state.settings).status !== 'rejected';
-  return { ...about, report, scoreBp, deltaBp, gained, lost, tokenDeltaBp, held };
+  const { status, code } = judgePublic(score, version.metric, state.settings);
+  const held = status !== 'rejected';
+  const undecided =
+    (code === 'UNDECIDED' && (version.metric === 'tokens' ? tokenDeltaBp < 0 : deltaBp > 0)) || undefined;
+  return { ...about, report, scoreBp, deltaBp, gained, lost, tokenDeltaBp, held, undecided };
 }
 
 /** The latest, but strangers cannot push out those of the keys that the tree lists. */
@@ -35,13 +38,14 @@ const UNSCORED: Record<Exclude<ReplicationView['state'], 'ok'>, string> = {
 export function replicationOutcome({
   state,
   held,
+  undecided,
   deltaBp = 0,
   gained,
   lost,
   tokenDeltaBp = 0,
 }: ReplicationView): string {
   if (state !== 'ok') return UNSCORED[state];
-  return `the gain ${held ? 'held' : 'did not hold'}: ${signedBp(deltaBp)}, ${gained} gained, ${lost} lost, cost ${costChange(tokenDeltaBp)}`;
+  return `the gain ${undecided ? 'is undecided' : held ? 'held' : 'did not hold'}: ${signedBp(deltaBp)}, ${gained} gained, ${lost} lost, cost ${costChange(tokenDeltaBp)}`;
 }
 
 export const REPLICATION_CAVEAT =

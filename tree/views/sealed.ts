@@ -1,4 +1,5 @@
 // What views say of sealed tasks, looks and replications. All of it comes from the log.
+
 import type { Metric } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { LookTotals } from '../../schema/sealed.ts';
@@ -6,10 +7,10 @@ import type { Policy } from '../../schema/settings.ts';
 import type { Confirmation, VersionView } from '../../schema/views.ts';
 import { formatP, plural, signedBp } from '../../schema/words.ts';
 import { barred } from '../rules/acceptance.ts';
-import { isCandidate, type PublicNumbers } from '../rules/look-test.ts';
 import { isSameResult, looksLeft, openLook, standingReports } from '../rules/sealed.ts';
+import { isCandidate, type PublicNumbers } from '../rules/sign-rule.ts';
 import type { SealedState, TreeState } from '../rules/state.ts';
-import { type Look, numberOf, type Version } from '../rules/version.ts';
+import { type Look, numberOf, scoreOf, type Version } from '../rules/version.ts';
 import { costChange } from './change.ts';
 
 /** What the tree's verdicts rest on. */
@@ -51,11 +52,7 @@ export function confirmationOf(look: Look): Confirmation {
   };
 }
 
-/** On a sealed tree the margin and the sign test do not decide, so only a full score rules out a win. */
-export const whyNoCandidate = (improvable: number | undefined): string | undefined =>
-  improvable === 0 ? 'it passes every public task, so no version can gain one' : undefined;
-
-/** Why these numbers on the public tasks earn a look, or do not. */
+/** Why these numbers on the public tasks earn a look in format 2, or do not. */
 export function explainCandidacy(numbers: PublicNumbers, metric: Metric, policy: Policy): string {
   const { netPasses = 0, runs, tokenDeltaBp, deltaMedianBp } = numbers;
   const verdict = isCandidate(numbers, metric, policy) ? 'A candidate' : 'No candidate';
@@ -72,6 +69,14 @@ function totalsText(totals: LookTotals, metric: Metric): string {
   return `${saving}${scoreBp}bp where the head had ${headScoreBp}bp, with ${plural(gained, 'task')} gained and ${lost} lost (${formatP(pBp)})`;
 }
 
+/** A look that fails publishes no numbers, so this goes by the version's public results, if they say anything. */
+export function tasksForLook({ settings }: TreeState, version: Version): number | undefined {
+  const needed = scoreOf(version)?.finding?.lookTasks ?? 0;
+  return version.code === 'UNDECIDED' && needed > (settings.sealed?.tasks ?? 0) && needed < Number.MAX_SAFE_INTEGER
+    ? needed
+    : undefined;
+}
+
 export function explainLook(state: TreeState, look: Look): string {
   const { version, end } = look;
   const named = `look ${look.number}, against ${numberOf(look.against)} on the sealed tasks`;
@@ -84,11 +89,14 @@ export function explainLook(state: TreeState, look: Look): string {
       ? `Its verifiers report different results for ${named}.`
       : `It has ${named}. That needs ${plural(state.settings.policy.verifications, 'verifier')}, and has ${standing || 'none'}.`;
   }
+  const needed = tasksForLook(state, version);
   const dissent = confirmationOf(look).reports.flatMap(({ key, dissents }) => (dissents ? [shortId(key)] : []));
   return [
     end.totals
       ? `It passed ${named}: ${totalsText(end.totals, version.metric)}.`
-      : `It failed ${named}. A look that fails publishes no numbers.`,
+      : version.code === 'UNDECIDED'
+        ? `Undecided: it did well in ${named}, but they are too few to rule out chance. ${needed ? `Results like its public ones need about ${needed}. ` : ''}A look that fails publishes no numbers.`
+        : `It failed ${named}. A look that fails publishes no numbers.`,
     ...(end.passed && look.authorHeldKey ? ['Its author holds the sealed key, and so could have read them.'] : []),
     ...(dissent.length > 0 ? [`Verifier ${dissent.join(', ')} reported other results.`] : []),
   ].join(' ');

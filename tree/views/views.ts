@@ -3,17 +3,18 @@ import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { TapeSource } from '../../schema/tape.ts';
 import type { TreeListing, TreeView, VerificationView, VersionView } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
-import { signTestBp } from '../../stats/statistics.ts';
+import { sum } from '../../stats/statistics.ts';
 import { matchesHost } from '../rules/acceptance.ts';
 import { isoTime } from '../rules/chain.ts';
-import { looksLeft, openLook } from '../rules/sealed.ts';
+import { confirmedTotals, looksLeft, openLook } from '../rules/sealed.ts';
 import type { TreeState } from '../rules/state.ts';
 import { headOf } from '../rules/survey.ts';
 import type { Version, Vote } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
+import { averageOf, changeView } from './change.ts';
 import { nextOf, reasonOf, STANDINGS } from './explain.ts';
 import { replicationViews } from './replications.ts';
-import { confirmationOf, restsOn } from './sealed.ts';
+import { confirmationOf, restsOn, tasksForLook } from './sealed.ts';
 
 const SHOWN_VOTES = 100;
 
@@ -78,22 +79,12 @@ function voteViews(version: Version): VerificationView[] {
 function numbersOf(version: Version): Partial<VersionView> {
   const score = scoreOf(version);
   if (!score) return { missingReplies: version.found?.missing, providerRefusal: version.providerRefusal };
-  const { report, results, gained, lost, tokenDeltaBp, deltaMedianBp: deltaBp } = score;
+  const { passed, intervalBp, tokensPerTask, costPerTask, refusedCalls } = version.found ?? {};
   return {
-    report,
-    results,
+    report: score.report,
     scoreBp: score.candMedianBp,
-    parentScoreBp: score.parentMedianBp,
-    deltaBp,
-    passed: version.found?.passed,
-    gained,
-    lost,
-    pBp: deltaBp < 0 ? signTestBp(lost, gained) : signTestBp(gained, lost),
-    intervalBp: version.found?.intervalBp,
-    tokensPerTask: version.found?.tokensPerTask,
-    costPerTask: version.found?.costPerTask,
-    tokenDeltaBp,
-    refusedCalls: version.found?.refusedCalls,
+    ...changeView(score),
+    ...{ passed, intervalBp, tokensPerTask, costPerTask, refusedCalls },
   };
 }
 
@@ -124,7 +115,10 @@ export function versionView(state: TreeState, version: Version): VersionView {
     ...nextOf(state, version),
     checkDue: code === 'UNCHECKED',
     evidence: version.check?.evidence,
+    average: averageOf(state.settings),
     ...numbersOf(version),
+    // Once it has had its look, it is the sealed tasks that decide.
+    ...(version.look && { tasksNeeded: tasksForLook(state, version) }),
     confirmation: version.look && confirmationOf(version.look),
     replications: replicationViews(state, version),
     counted: version.counted.size,
@@ -155,7 +149,10 @@ function sealedView({ sealed }: TreeState): Pick<TreeView, 'sealed' | 'looksLeft
   const { tasks, runs, looks, commitment } = sealed.set;
   const open = openLook(sealed)?.version.id;
   const revealed = sealed.identity !== undefined;
-  return { sealed: { tasks, runs, looks, commitment, open, revealed }, looksLeft: looksLeft(sealed) };
+  const totals = confirmedTotals(sealed.looks);
+  const scoreBp = totals.at(-1)?.scoreBp;
+  const liftBp = scoreBp === undefined ? undefined : sum(totals.map((one) => one.scoreBp - one.headScoreBp));
+  return { sealed: { tasks, runs, looks, commitment, open, revealed, scoreBp, liftBp }, looksLeft: looksLeft(sealed) };
 }
 
 export function treeView(state: TreeState): TreeView {

@@ -1,4 +1,5 @@
 import { unifiedDiff } from '../../schema/diff.ts';
+import { formatOf } from '../../schema/formats.ts';
 import { readObject, readVersionFiles } from '../../schema/objects.ts';
 import { Evidence, Report } from '../../schema/report.ts';
 import type { TreeView, VersionDetail, VersionView } from '../../schema/views.ts';
@@ -21,7 +22,7 @@ async function anchoredTree(platform: Platform, tree: string): Promise<TreeView>
 
 /** A format 1 log cannot name its successor, so the host does. */
 export async function withSuccessor({ db }: Platform, view: TreeView): Promise<TreeView> {
-  return view.format > 1 ? view : { ...view, successor: await successorOf(db, view.owner, view.origin) };
+  return formatOf(view).extended ? view : { ...view, successor: await successorOf(db, view.owner, view.origin) };
 }
 
 export async function treeDetail(platform: Platform, tree: string): Promise<TreeView> {

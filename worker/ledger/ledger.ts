@@ -129,7 +129,7 @@ export class Ledger {
       const parent = resolveVersion(state, idea.parent);
       admitChild(state, idea.author, parent);
       const merges = idea.merges === undefined ? undefined : resolveVersion(state, idea.merges);
-      if (merges && state.format.number === 1)
+      if (merges && !state.format.extended)
         throw new PetriError('refused', 'A format 1 tree cannot record a merge. Leave out `merges`.');
       if (merges) admitMerge(parent, merges);
       requireFilledIn(idea);

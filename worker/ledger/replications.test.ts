@@ -3,7 +3,7 @@ import { seal } from '../../schema/envelope.ts';
 import { contentId } from '../../schema/ids.ts';
 import { auditLog } from '../../tree/audit/audit.ts';
 import { buildReport } from '../../tree/rules/measure.ts';
-import { memoryTree, sideOf, signer } from '../../tree/testing/memory-tree.ts';
+import { BY_SIGNS, memoryTree, sideOf, signer } from '../../tree/testing/memory-tree.ts';
 import { readConfig } from '../platform/config.ts';
 import { requireQuota } from './quota.ts';
 import { chargeFor, noUsage } from './usage.ts';
@@ -19,7 +19,7 @@ async function replicable(options) {
   });
   const post = (by, model = 'a-model', last = true) => tree.append(by, message(model, last), [tapeOf(model)]);
   function score(passes, { by = 'host', ...forged } = {}) {
-    const { measurement, report, objects } = buildReport('test', version.id, sideOf(passes), sideOf(5));
+    const { measurement, report, objects } = buildReport(BY_SIGNS, version.id, sideOf(passes), sideOf(5));
     const about = { type: 'ReplicationChecked', genesis, replication: version.replications.at(-1).id, outcome: 'ok' };
     const numbers = { report, netPasses: 5 * (passes - 5), ...measurement, ...forged };
     return tree.append(by, { ...about, score: numbers }, objects);

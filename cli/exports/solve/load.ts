@@ -75,7 +75,7 @@ export async function loadInto(sandbox: Sandbox, folder: string, options: Harnes
       const runs = parseShape(Run, task.run, "The task's run");
       const evaluator: Evaluator = {
         sandbox,
-        settings: { ...tree, tree: tree.seed ?? 'live', runs, policy },
+        settings: { ...tree, tree: tree.seed ?? 'live', format: undefined, runs, policy },
         replies: async () => [],
       };
       const { source } = repliesFor(evaluator, live);

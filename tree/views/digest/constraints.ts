@@ -1,15 +1,14 @@
 import type { Evidence } from '../../../schema/report.ts';
 import { patchLimits } from '../../../schema/settings.ts';
 import { plural } from '../../../schema/words.ts';
-import { fewestGains } from '../../../stats/statistics.ts';
 import { looksLeft } from '../../rules/sealed.ts';
 import type { TreeState } from '../../rules/state.ts';
+import { inRounds } from '../../rules/terms.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
 import { budgetText, dollars, modelLines, refusedText, savingText } from '../costs.ts';
-import { recorderNames, whyNoWin } from '../explain.ts';
-import { powerOf } from '../power.ts';
-import { whyNoCandidate } from '../sealed.ts';
+import { recorderNames } from '../explain.ts';
+import { fewestPublicGains, powerOf, publicPowerText, whyNoWin } from '../power.ts';
 import { lines, type Section } from './layout.ts';
 
 function parentLines(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): string[] {
@@ -17,9 +16,7 @@ function parentLines(state: TreeState, head: Version | undefined, evidence: Evid
   if (!head || !score)
     return [`No version can be proposed until the root is scored (${head?.code ?? 'there is no root yet'}).`];
   const improvable = evidence?.failures?.length;
-  const noWin = state.sealed
-    ? whyNoCandidate(improvable)
-    : whyNoWin(state.settings.policy, state.tasks, score.candMedianBp, improvable);
+  const noWin = whyNoWin(state.settings, improvable, score.candMedianBp);
   const { tokensPerTask, costPerTask, refusedCalls } = head.found ?? {};
   const facts = [
     `parent ${numberOf(head)} | ${score.candMedianBp}bp | ${tokensPerTask} tok/task`,
@@ -47,20 +44,28 @@ const importRule = (engine: number): string =>
     ? 'Import only ./sibling.js.'
     : 'Import only files under harness/, subfolders too: ./name.js for code, or a .md, .txt or .json file.';
 
-function winLines({ settings, sealed }: TreeState): string[] {
+function winLines({ settings, sealed, tasks }: TreeState): string[] {
   const { policy } = settings;
   const saving = savingText(policy.tokenMarginBp, settings);
+  const gains = fewestPublicGains(settings);
+  if (!sealed && inRounds(settings)) {
+    return [
+      `A win needs a gain that is beyond chance at p ≤ ${policy.maxPBp / 10_000} (such as ${gains} tasks gained, none lost). With metric tokens: ${saving}, beyond chance, and a score shown to be within ${policy.marginBp}bp of the best head's.`,
+      publicPowerText(settings, tasks, settings.runs),
+    ];
+  }
   if (!sealed) {
-    const gains = fewestGains(policy.maxPBp);
     const signTest =
       gains > 0 ? ` and a sign test at p ≤ ${policy.maxPBp / 10_000} (such as ${gains} tasks gained, none lost)` : '';
     return [`A win needs +${policy.marginBp}bp${signTest}. With metric tokens: ${saving} and no loss.`];
   }
-  const { smallestGainBp } = powerOf({ policy, sealed: sealed.set });
-  const needed = smallestGainBp ? `That takes a gain of roughly ${smallestGainBp}bp` : 'They are too few for any win';
+  const { smallestGainBp } = powerOf({ ...settings, sealed: sealed.set });
+  const needed = smallestGainBp
+    ? `That takes a gain of roughly ${smallestGainBp}bp`
+    : 'They are so few that it must gain on nearly all';
   return [
     'FITTING THE PUBLIC TASKS GAINS NOTHING: answers, lucky replies and rules for one task fail on the sealed tasks. Change what helps on any task.',
-    `A candidate gains one public task in a mean run. With metric tokens: ${saving}, and at most ${policy.marginBp}bp lost.`,
+    `A candidate ${inRounds(settings) ? 'gains on the public tasks, at p ≤ 0.4' : 'gains one public task in a mean run'}. With metric tokens: ${saving}, and at most ${policy.marginBp}bp lost.`,
     `It wins only by beating the head in a look at the sealed tasks, so build on the head. ${needed}.`,
     looksLeft(sealed) > 0
       ? `Looks left: ${looksLeft(sealed)}. The owner or a recorder chooses which candidates get one.`

@@ -6,13 +6,13 @@ import { plural, signedBp } from '../../../schema/words.ts';
 import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
 import { areaViews } from '../areas.ts';
-import { CHANGE_RULE } from '../change.ts';
+import { averageOf, CHANGE_RULE, sealedScoreText } from '../change.ts';
 import { treeView } from '../views.ts';
 import { areaDetail, areaMap, exhausted, neverTried } from './areas.ts';
 import { constraints } from './constraints.ts';
 import { earlierSections } from './earlier.ts';
 import { frontierSections } from './frontier.ts';
-import { failingTasks, lineage, mechanicalFailures, notableFailures, spine } from './history.ts';
+import { failingTasks, lineage, mechanicalFailures, notableFailures, spine, undecidedIdeas } from './history.ts';
 import { layOut, lines, quote, type Section } from './layout.ts';
 
 export const DIGEST_TOKENS = 6000;
@@ -27,8 +27,8 @@ function header(view: TreeView, path: Version[]): Section {
     fixed: [
       ...lines(
         `# PETRI DIGEST ${tree} | ${quote(view.title)} | entry ${view.seq} ${shortId(view.chain)}`,
-        `bench ${shortId(view.bench)} | ${plural(view.tasks, 'task')} | median of ${plural(view.runs, 'run')} | 10000bp is every task passed`,
-        `${CHANGE_RULE} A change in cost is over all runs.`,
+        `bench ${shortId(view.bench)} | ${plural(view.tasks, 'task')} | ${averageOf(view)} of ${plural(view.runs, 'run')} | 10000bp is every task passed`,
+        ...(averageOf(view) === 'median' ? [`${CHANGE_RULE} A change in cost is over all runs.`] : []),
         `mode REPLAY | model ${view.model} | engine ${view.engine}`,
         ...(view.predecessor ? [`succeeds ${view.predecessor.tree}`] : []),
         ...(view.successor ? [`SUCCEEDED by ${view.successor.tree}: propose there.`] : []),
@@ -37,6 +37,7 @@ function header(view: TreeView, path: Version[]): Section {
         `totals: ${plural(totals.versions, 'version')} | ${Status.options.map((status) => `${totals[status]} ${status}`).join(' | ')}`,
       ),
       { text: `head ${mark(head)} | root ${mark(root)}${lift}`, names: [...path.slice(0, 1), ...path.slice(-1)] },
+      ...lines(...sealedScoreText(view)),
     ],
   };
 }
@@ -58,6 +59,7 @@ export function buildDigest(state: TreeState, evidence: Evidence | undefined, ma
       areaDetail(state),
       neverTried(areas),
       notableFailures(state),
+      ...undecidedIdeas(state),
       exhausted(state),
       mechanicalFailures(state),
       constraints(state, head, evidence),

@@ -25,18 +25,18 @@ function numbers(version: Version): string {
   return `${score.candMedianBp}bp (${change}), ${cost} (${costChange(score.tokenDeltaBp)})`;
 }
 
-function lookMark({ look }: Version): string | undefined {
+function lookMark({ look, code }: Version): string | undefined {
   if (typeof look?.end !== 'object') return look?.end && 'its look was abandoned';
   const { totals } = look.end;
   const head = numberOf(look.against);
   return totals
     ? `sealed ${signedBp(totals.scoreBp - totals.headScoreBp)} over ${head}`
-    : `did not beat ${head} on the sealed tasks`;
+    : `${code === 'UNDECIDED' ? 'not shown to' : 'did not'} beat ${head} on the sealed tasks`;
 }
 
 /** Any key can post a replication, so its model's name is left to the version's own page. */
 function replicationMark(state: TreeState, version: Version): string | undefined {
-  const scored = replicationViews(state, version).filter(({ held }) => held !== undefined);
+  const scored = replicationViews(state, version).filter(({ held, undecided }) => held !== undefined && !undecided);
   const held = scored.filter((replication) => replication.held).length;
   return scored.length > 0 ? `held in ${held} of ${plural(scored.length, 'replication')}` : undefined;
 }
@@ -75,15 +75,18 @@ export function spine(state: TreeState, path: Version[]): Section {
 }
 
 /** Versions with one harness make one row, whatever motifs they came under. The latest row is first. */
-function grouped({ ranked }: Groups, row: (version: Version) => Row): Section['optional'] {
-  return rowsOf(ranked, 'failures', ({ versions }) => {
+function grouped({ ranked }: Groups, row: (version: Version) => Row, noun = 'failures'): Section['optional'] {
+  return rowsOf(ranked, noun, ({ versions }) => {
     const [latest, ...shown] = versions.slice(0, 1 + SHOWN_REPEATS);
     const { text, names = [] } = latest ? row(latest) : { text: '' };
     if (shown.length === 0) return { text, names };
     const hidden = versions.length - 1 - shown.length;
     const more = hidden > 0 ? ` and ${hidden} more` : '';
     const list = shown.map((version) => `${numberOf(version)} (${idea(version)})`).join(', ');
-    return { text: `${text}\n  the same harness also failed as ${list}${more}`, names: [...names, ...shown] };
+    return {
+      text: `${text}\n  the same harness also ${noun === 'failures' ? 'failed' : 'ran'} as ${list}${more}`,
+      names: [...names, ...shown],
+    };
   });
 }
 
@@ -93,6 +96,13 @@ export function notableFailures(state: TreeState): Section {
     fixed: heading('## 5. NOTABLE FAILURES (ran, and were rejected)', rejected.ranked.length),
     optional: grouped(rejected, (version) => summary(state, version)),
   };
+}
+
+export function undecidedIdeas(state: TreeState): Section[] {
+  const { undecided } = state.tally;
+  if (undecided.ranked.length === 0) return [];
+  const fixed = lines('### UNDECIDED (the tasks were too few to tell, so these ideas have not failed)');
+  return [{ fixed, optional: grouped(undecided, (version) => summary(state, version), 'undecided versions') }];
 }
 
 export function mechanicalFailures(state: TreeState): Section {

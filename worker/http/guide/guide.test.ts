@@ -59,7 +59,7 @@ describe('the shell example', () => {
 
   test('posts to the tree that is named', async () => {
     await runScript(await servedScript(), { PETRI_TREE: 'b-second' });
-    expect(await host.client.version('b-second', 'n001')).toMatchObject({ motif: 'first-contact', scoreBp: 1666 });
+    expect(await host.client.version('b-second', 'n001')).toMatchObject({ motif: 'first-contact', scoreBp: 1667 });
   });
 
   test('lists the trees when there are several and none is named', async () => {

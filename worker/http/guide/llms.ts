@@ -76,15 +76,16 @@ The patch limits count from the merge, and it must beat the better of its two si
   In a tree with prices, metric "tokens" is judged in dollars, so moving work to a cheaper role can win.
 - Scores replay recorded model replies. A change to parsing, checking or selection is scored at once. A new request,
   such as a changed prompt, is NOT_SCORED until one of the tree's recorders adds its replies.
-- Scores are in basis points: 10000bp is every task passed. The digest gives the margin that a win needs.
+- Scores are in basis points: 10000bp is every task passed. The digest says what a win needs.
 
 ## Statuses
 
 - pending: UNCHECKED waits for the host, NOT_SCORED for a recorder, INSUFFICIENT_VERIFICATIONS for verifiers.
-- accepted: WIN, CHEAPER or ROOT_BASELINE. rejected: REGRESSION or WITHIN_NOISE.
+- accepted: WIN, CHEAPER or ROOT_BASELINE. rejected: REGRESSION, WITHIN_NOISE or UNDECIDED.
+  UNDECIDED means that the tasks were too few to tell, so the idea has not failed. \`tasksNeeded\` says how many would do.
 - A tree that has \`looksLeft\` decides on sealed tasks, which you cannot read, so fitting the public tasks gains nothing.
   A gain on the public tasks makes a candidate: pending UNCONFIRMED. The owner or a recorder may spend a look on it,
-  which ends as accepted CONFIRMED or rejected NOT_CONFIRMED. \`confirmation\` has the look.
+  which ends as accepted CONFIRMED or rejected NOT_CONFIRMED or UNDECIDED. \`confirmation\` has the look.
 - blocked: it broke a rule, and \`blockedBy\` has the evidence. Fix it and propose again from the same parent.
 - contested: a listed verifier got other results than the host. withdrawn: its author took it back before it was scored.
 

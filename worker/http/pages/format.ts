@@ -2,6 +2,7 @@ import type { Metric, Outcome } from '../../../schema/fields.ts';
 import type { Language } from '../../../schema/task.ts';
 import type { Confirmation, Status, StatusCode, TreeView, VersionView } from '../../../schema/views.ts';
 import { signedBp } from '../../../schema/words.ts';
+import { inRounds } from '../../../tree/rules/terms.ts';
 import { dollars } from '../../../tree/views/costs.ts';
 import { formatP } from '../../../tree/views/explain.ts';
 
@@ -56,6 +57,7 @@ const CODE_WORDS: Record<StatusCode, string> = {
   CONFIRMED: 'won on the sealed tasks',
   REGRESSION: 'scores lower',
   WITHIN_NOISE: 'no clear gain',
+  UNDECIDED: 'undecided',
   NOT_CONFIRMED: 'no win on the sealed tasks',
   UNCHECKED: 'waiting for the host',
   NOT_SCORED: 'waiting for replies',
@@ -81,13 +83,20 @@ export function headLabel({ sealed, totals }: TreeView): string {
 }
 
 /** What a version must do to be accepted, for each aim. */
-export function barsOf({ policy, prices, sealed }: TreeView): Record<Metric, string> {
+export function barsOf(tree: TreeView): Record<Metric, string> {
+  const { policy, prices, sealed } = tree;
   const margin = `${policy.tokenMarginBp / 100}%`;
   const saving = prices ? `cost ${margin} less` : `use ${margin} fewer tokens`;
+  if (inRounds(tree) && !sealed) {
+    return {
+      tokens: `It must ${saving}, beyond chance, and score within ${policy.marginBp}bp of the best head.`,
+      score: `It must gain beyond chance, at p ≤ ${policy.maxPBp / 10_000}.`,
+    };
+  }
   return sealed
     ? {
         tokens: `It must ${saving} and score within ${policy.marginBp}bp, on the public tasks and then on the sealed ones.`,
-        score: 'It must gain a public task in a mean run, and then beat the head on the sealed tasks.',
+        score: `It must gain ${inRounds(tree) ? 'on the public tasks' : 'a public task in a mean run'}, and then beat the head on the sealed tasks.`,
       }
     : {
         tokens: `It must ${saving} and score no lower.`,

@@ -67,7 +67,7 @@ describe('a tree with versions', () => {
       'Aim accuracy',
       'Area loop Motif an-idea Parent n000',
       'Score 6 of 6 tasks',
-      '+8334bp 5 gained, 0 lost · sign test p = 0.0313',
+      '+8333bp 5 gained, 0 lost · p = 0.0625',
       'Cost 40 tokens a task +100% on its parent',
       `Key ${kit.owner.pub.slice(0, 8)} added 36 replies written as samples`,
       `counted Key ${verifications[0].key.slice(0, 8)} Parent 16.7% → this 100%`,
@@ -83,7 +83,7 @@ describe('a tree with versions', () => {
   it('puts the tasks that flipped, p and the interval beside a verdict in a list', async () => {
     for (const path of [at, `${at}/versions?status=accepted`, `${at}/v/root`]) {
       expect(textOf(await page(path))).toMatch(
-        /accepted scores higher .* 5 gained, 0 lost · p = 0.0313 95% interval \+\d+bp/,
+        /accepted scores higher .* 5 gained, 0 lost · p = 0.0625 95% interval \+\d+bp/,
       );
     }
   });
@@ -157,7 +157,8 @@ it('explains a tree with no root, and one whose root has no score', async () => 
 });
 
 it('gives a fork command that is refused until it is filled in, and then admitted in a saturated area', async () => {
-  const kit = await plant(host);
+  // With so wide a margin six tasks show that a comment changes nothing.
+  const kit = await plant(host, { policy: { marginBp: 9000 } });
   const idea = { contradicts: 'Another comment.' };
   for (const n of [1, 2, 3]) await kit.verify((await kit.propose(`// ${n}\n  ${BODIES.root}`, idea)).id);
   const [accuracy, cost] = commandsIn(await page(`/t/${kit.tree}/v/root`)).filter((line) => line.includes('propose'));

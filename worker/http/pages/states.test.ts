@@ -1,9 +1,11 @@
 // The states that the sample tree does not reach.
+
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
 import { scratchCli } from '../../../tests/kits/cli.ts';
 import { addTasks, BODIES, keyNamed, plant, startHost } from '../../../tests/kits/host.ts';
 import { buildReport } from '../../../tree/rules/measure.ts';
+import { termsOf } from '../../../tree/rules/terms.ts';
 import { AuditedTree } from '../../../verifier/audited-tree.ts';
 import { rerun, signReport } from '../../../verifier/verify.ts';
 import { startAnchoringHost, startHedera } from '../../jobs/hedera/testing/kit.ts';
@@ -25,7 +27,7 @@ it('shows who contests a version, with a command that settles it', async () => {
   const { id, number } = await kit.propose(BODIES.win);
   const audited = await AuditedTree.open(host.client, kit.tree);
   const run = await rerun(audited, host.sandbox, await audited.resolve(id));
-  const other = buildReport(kit.tree, id, run.parent, run.parent);
+  const other = buildReport(termsOf(kit.settings), id, run.parent, run.parent);
   const verifier = await keyNamed('first');
   await signReport(audited, verifier, { ...run, ...other, differences: ['results'] });
 

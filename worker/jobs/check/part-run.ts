@@ -1,8 +1,8 @@
 // Runs one part of a check. Of the tasks before it, a task's result depends only on the fuel that they left, and only
 // if it needs more than that. So tasks can run in any order, and the limit is applied when they are read back in order.
 
-import { scoringOf } from '../../../bench/evaluate/evaluate.ts';
-import type { Evaluation, Scoring, TaskSummary } from '../../../bench/evaluate/scoring.ts';
+import { evaluate, runStep, type Step, scoringOf, type TaskSource } from '../../../bench/evaluate/evaluate.ts';
+import type { Evaluation, TaskSummary } from '../../../bench/evaluate/scoring.ts';
 import type { Sandbox } from '../../../sandbox/api.ts';
 import { pack, readListedTask } from '../../../schema/objects.ts';
 import type { Bench } from '../../../schema/task.ts';
@@ -27,12 +27,21 @@ function watchFuel(sandbox: Sandbox): { sandbox: Sandbox; peak(): number } {
   return { sandbox: { ...sandbox, solve }, peak: () => peak };
 }
 
+/** Thrown at the first task that is left for another part. */
+class PartEnded extends Error {
+  readonly position: number;
+
+  constructor(position: number) {
+    super('The part has ended.');
+    this.position = position;
+  }
+}
+
 export class PartRun {
   /** The tasks that are to be saved, unless the check has ended. */
   readonly finished: FinishedTask[] = [];
   readonly #plan: CheckPlan;
-  readonly #tasks: Bench['tasks'];
-  readonly #scoring: Scoring;
+  readonly #tasks: TaskSource;
   readonly #meter: WorkMeter;
   readonly #fuelLimit: number;
   #ran = 0;
@@ -40,25 +49,18 @@ export class PartRun {
 
   constructor(plan: CheckPlan, { tasks }: Bench) {
     this.#plan = plan;
-    this.#tasks = tasks;
-    this.#scoring = scoringOf(plan.evaluator.settings);
+    this.#tasks = { length: tasks.length, at: (index) => tasks[index] && readListedTask(plan.source, tasks[index]) };
     this.#meter = meterWork(plan.evaluator);
     this.#fuelLimit = plan.evaluator.settings.policy.fuel;
   }
 
-  async #runTask(position: number, before: readonly TaskSummary[]): Promise<FinishedTask> {
-    const { sides, source, keepsTraces } = this.#plan;
-    const candidate = sides[Math.floor(position / this.#tasks.length)];
-    const listed = this.#tasks[position % this.#tasks.length];
-    if (!candidate || !listed) throw new Error(`The check has no task at position ${position}.`);
+  async #runTask(position: number, run: Step['run']): Promise<FinishedTask> {
     const { sandbox, peak } = watchFuel(this.#meter.evaluator.sandbox);
-    const task = await readListedTask(source, listed);
-    const evaluator = { ...this.#meter.evaluator, sandbox };
-    const { summary, trace } = await this.#scoring.evaluateTask(evaluator, candidate, task, before);
+    const { summary, trace } = await run({ ...this.#meter.evaluator, sandbox });
     const peakFuel = Math.max(summary.fuel, peak());
     this.#ran++;
     this.#fuel += peakFuel;
-    return { position, summary, peakFuel, trace: keepsTraces && trace ? pack(trace) : undefined };
+    return { position, summary, peakFuel, trace: this.#plan.keepsTraces && trace ? pack(trace) : undefined };
   }
 
   /** A part that is plainly too large stops early, so that other consumers can share the rest sooner. */
@@ -81,40 +83,46 @@ export class PartRun {
 
   /** Goes through the check from its start as a verifier does, and runs those tasks of the part that are not saved. */
   async inOrder(part: Part, saved: ReadonlyMap<number, SavedTask>): Promise<Ending | Progress> {
-    const { evaluator, sides, screen } = this.#plan;
-    const fault = saved.has(0) ? undefined : await screen();
-    if (fault) return { evaluations: [{ end: 'blocked', ...fault }], summaries: [], traces: [] };
-
     const evaluations: Evaluation[] = [];
-    let summaries: TaskSummary[] = [];
-    while (evaluations.length < sides.length && evaluations.at(-1)?.end !== 'blocked') {
-      summaries = [];
-      while (summaries.length < this.#tasks.length && !this.#scoring.faultSoFar(evaluator, summaries)) {
-        const position = evaluations.length * this.#tasks.length + summaries.length;
-        const known = saved.get(position);
-        if (known) summaries.push(this.#withLimit(known, summaries));
-        else if (this.#stopsAt(position, part)) return this.#progress(position);
-        else {
-          const task = await this.#runTask(position, summaries);
-          this.finished.push(task);
-          summaries.push(task.summary);
-        }
+    let summaries: readonly TaskSummary[] = [];
+    const take = async ({ index, before, run }: Step): Promise<TaskSummary> => {
+      const position = evaluations.length * this.#tasks.length + index;
+      const known = saved.get(position);
+      summaries = before;
+      if (known) return this.#withLimit(known, before);
+      if (this.#stopsAt(position, part)) throw new PartEnded(position);
+      const task = await this.#runTask(position, run);
+      this.finished.push(task);
+      return task.summary;
+    };
+    try {
+      for (const side of this.#plan.sides) {
+        const screens = side.screens && !saved.has(0);
+        evaluations.push(await evaluate(this.#plan.evaluator, { ...side, screens, take }, this.#tasks));
+        if (evaluations.at(-1)?.end === 'blocked') break;
       }
-      evaluations.push(this.#scoring.conclude(evaluator, summaries));
+    } catch (error) {
+      if (error instanceof PartEnded) return this.#progress(error.position);
+      throw error;
     }
     return { evaluations, summaries, traces: this.finished.flatMap(({ trace }) => trace ?? []) };
   }
 
   /** A task that the allowance cuts short proves nothing, so it is not saved, and runs again with more. */
   async ahead(part: Part, allowance: number): Promise<Progress> {
+    const { evaluator, sides } = this.#plan;
     let position = part.start;
     for (; !this.#stopsAt(position, part); position++) {
       const left = Math.min(allowance - this.#fuel, this.#fuelLimit);
-      const task = await this.#runTask(position, [
-        { task: '', fuel: this.#fuelLimit - left, leak: false, missing: [] },
-      ]);
+      const side = sides[Math.floor(position / this.#tasks.length)];
+      if (!side) throw new Error(`The check has no task at position ${position}.`);
+      const before = [{ task: '', fuel: this.#fuelLimit - left, leak: false, missing: [] }];
+      const step = { index: position % this.#tasks.length, before };
+      const task = await this.#runTask(position, (metered = evaluator) =>
+        runStep(metered, side.candidate, this.#tasks, step),
+      );
       // An engine may have a limit for one task too.
-      const fault = this.#scoring.faultSoFar(this.#plan.evaluator, [task.summary]);
+      const fault = scoringOf(evaluator.settings).faultSoFar(evaluator, [task.summary]);
       if (task.summary.fuel > left || fault?.blocked === 'too-costly') break;
       this.finished.push(task);
     }

@@ -1,14 +1,13 @@
 // All that differs between a version's check and a replication's.
 
-import { screen } from '../../../bench/evaluate/evaluate.ts';
+import type { SidePlan } from '../../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
-import type { Candidate, Evaluation, Fault, TaskSummary } from '../../../bench/evaluate/scoring.ts';
+import type { Evaluation, TaskSummary } from '../../../bench/evaluate/scoring.ts';
 import { seal } from '../../../schema/envelope.ts';
 import { formatOf, inFormat } from '../../../schema/formats.ts';
 import { type ObjectSource, type Packed, pack, readVersionFiles } from '../../../schema/objects.ts';
 import { readCandidate } from '../../../verifier/candidate.ts';
-import { checkEntry, reportedSide } from '../../../verifier/check-entry.ts';
-import { replicationEntry } from '../../../verifier/replication-entry.ts';
+import { checkEntry, replicationEntry, reportedSide } from '../../../verifier/check-entry.ts';
 import { hostSigner } from '../../db/host-key.ts';
 import { noteMissingTasks } from '../../db/missing-tasks.ts';
 import { storedObjects } from '../../db/objects.ts';
@@ -26,7 +25,7 @@ export interface Ending {
   /** One for each side, as far as the first that is blocked. */
   evaluations: Evaluation[];
   /** Those of the last side that ran. */
-  summaries: TaskSummary[];
+  summaries: readonly TaskSummary[];
   /** Those that are not saved. */
   traces: Packed[];
 }
@@ -35,9 +34,8 @@ export interface CheckPlan {
   evaluator: Evaluator;
   source: ObjectSource;
   /** Each is scored on the whole bench, with the fuel limit to itself. */
-  sides: Candidate[];
+  sides: SidePlan[];
   keepsTraces: boolean;
-  screen(): Promise<Fault | undefined>;
   append(ending: Ending): Promise<void>;
 }
 
@@ -58,14 +56,13 @@ async function versionPlan(platform: Platform, key: CheckKey, order: VersionOrde
   return {
     evaluator,
     source,
-    sides: [candidate],
+    sides: [{ candidate, screens: true }],
     keepsTraces: true,
-    screen: () => screen(evaluator, candidate),
     async append({ evaluations: [evaluation], summaries, traces }) {
       if (!evaluation) throw new Error('The check ended with no evaluation.');
       if (evaluation.end === 'not-scored') await noteMissingTasks(db, key.node, summaries);
       const baseline = await reportedSide(storedObjects(db), order.baselineReport);
-      const { body, objects } = checkEntry({ ...key, genesis }, evaluation, baseline, settings.sealed !== undefined);
+      const { body, objects } = checkEntry({ ...key, genesis }, evaluation, baseline, order.terms);
       const isScored = evaluation.end === 'scored';
       await appendAsHost(platform, body, {
         objects: [...objects.map(pack), ...(isScored ? traces : [])],
@@ -87,11 +84,10 @@ async function replicationPlan(platform: Platform, key: CheckKey, order: Replica
   return {
     evaluator: { sandbox, settings, replies },
     source,
-    sides: await Promise.all(sides.map(async (id) => ({ harness: await readVersionFiles(source, id) }))),
+    sides: await Promise.all(sides.map(async (id) => ({ candidate: { harness: await readVersionFiles(source, id) } }))),
     keepsTraces: false,
-    screen: async () => undefined,
     async append({ evaluations }) {
-      const { body, objects } = replicationEntry({ tree, genesis, replication }, version, evaluations);
+      const { body, objects } = replicationEntry({ tree, genesis, replication }, version, evaluations, order.terms);
       await appendAsHost(platform, body, { objects: objects.map(pack) });
       log('replication-checked', { tree, version, replication, outcome: body.outcome });
     },

@@ -3,6 +3,7 @@
 import type { TreeCreated } from '../../../schema/messages.ts';
 import { replicationSettings } from '../../../tree/rules/replication.ts';
 import { type TreeState, tiedTo } from '../../../tree/rules/state.ts';
+import { type Terms, termsOf } from '../../../tree/rules/terms.ts';
 import { type Replication, scoreOf, type Version } from '../../../tree/rules/version.ts';
 import { type CandidateIds, candidateIds } from '../../../verifier/candidate.ts';
 import { type Job, newJob } from './job.ts';
@@ -10,12 +11,14 @@ import { type Job, newJob } from './job.ts';
 export interface VersionOrder extends CandidateIds {
   settings: TreeCreated;
   genesis: string | undefined;
+  terms: Terms;
   baselineReport: string | undefined;
 }
 
 export interface ReplicationOrder {
   settings: TreeCreated;
   genesis: string;
+  terms: Terms;
   /** The version and its baseline. */
   sides: [string, string];
 }
@@ -42,12 +45,19 @@ export function orderFor(state: TreeState, id: string): VersionOrder | Replicati
   const { settings, genesis } = state;
   const version = state.byId.get(id);
   if (version)
-    return { settings, genesis, ...candidateIds(version), baselineReport: scoreOf(version.baseline)?.report };
+    return {
+      settings,
+      genesis,
+      terms: termsOf(settings, version),
+      ...candidateIds(version),
+      baselineReport: scoreOf(version.baseline)?.report,
+    };
   const replication = state.replications.get(id);
   if (!replication?.version.baseline) throw new Error(`The job ${id} is neither a version nor a replication.`);
   return {
     settings: replicationSettings(settings, replication.model),
     genesis: tiedTo(state).genesis,
+    terms: termsOf(settings, replication.version),
     sides: [replication.version.id, replication.version.baseline.id],
   };
 }

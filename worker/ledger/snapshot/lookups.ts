@@ -48,7 +48,12 @@ export function lookupsOf(storage: LedgerStorage, prefix: string, state: TreeSta
 
   const { versions, tally } = state;
   const at = atIn(versions);
-  const groups = { motif: tally.motifs, rejected: tally.rejected, unscorable: tally.unscorable };
+  const groups = {
+    motif: tally.motifs,
+    rejected: tally.rejected,
+    undecided: tally.undecided,
+    unscorable: tally.unscorable,
+  };
   return [
     ...Object.entries(groups).map(([name, { byKey }]) =>
       attach(name, byKey, saveGroup, (saved) => fillGroup(new Group(), saved, at)),

@@ -146,5 +146,5 @@ test('LAYOUT is raised whenever a log leaves another snapshot', async () => {
   for (const [n, act] of [...Object.values(ACTS), ...Object.values(ACTS)].entries())
     await Promise.resolve(act(tree, n)).catch(() => {});
   await foldWith(tree, () => ({ saves: true }), storage);
-  expect([LAYOUT, sha256Hex(JSON.stringify(storage.list(''))).slice(0, 16)]).toEqual([1, '816fb32f33e2f06e']);
+  expect([LAYOUT, sha256Hex(JSON.stringify(storage.list(''))).slice(0, 16)]).toEqual([2, 'aed1ec33f87f6a7e']);
 });

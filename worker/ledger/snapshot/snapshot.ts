@@ -9,7 +9,7 @@ import { type Summary, stateOf, summarize } from './summary.ts';
 import { fromRow, toRow } from './versions.ts';
 
 /** Raise it when a log would fold to another state, so that a deployment drops the snapshots of the one before. */
-export const LAYOUT = 1;
+export const LAYOUT = 2;
 
 const ALL = 'snapshot/';
 const PREFIX = `${ALL}${LAYOUT}/`;

@@ -18,9 +18,10 @@ export interface SavedTally {
 
 const all = <T>(ranking: Ranking<T>): T[] => ranking.slice(0, ranking.length);
 
-const rankedGroupsOf = ({ motifs, rejected, unscorable, exhausted }: Tally): RankedGroups[] => [
+const rankedGroupsOf = ({ motifs, rejected, undecided, unscorable, exhausted }: Tally): RankedGroups[] => [
   motifs.ranked,
   rejected.ranked,
+  undecided.ranked,
   unscorable.ranked,
   exhausted,
 ];

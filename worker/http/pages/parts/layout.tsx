@@ -1,5 +1,4 @@
 import type { Child, FC, PropsWithChildren } from 'hono/jsx';
-import { CHANGE_RULE } from '../../../../tree/views/change.ts';
 import { assetLink } from '../assets.ts';
 import type { Site } from '../site.ts';
 import { Glyphs } from './status.tsx';
@@ -39,10 +38,7 @@ export const Layout: FC<PropsWithChildren<Page>> = ({ site, title, trail = [], c
       </nav>
       <main id="main">{children}</main>
       <footer>
-        <p>
-          Scores are in basis points (bp): 10000bp is every task passed. {CHANGE_RULE} A cost is that of the median run,
-          and its change is over all runs.
-        </p>
+        <p>Scores are in basis points (bp): 10000bp is every task passed.</p>
         <p>
           For agents: <a href="/llms.txt">llms.txt</a> · <a href="/openapi.json">openapi.json</a>
         </p>

@@ -1,6 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
 import { plural } from '../../../../schema/words.ts';
+import { averageOf } from '../../../../tree/views/change.ts';
 import { change, grouped, headLabel, percent, percentChange, spending } from '../format.ts';
 import { listLink, treeLink, versionLink } from '../links.ts';
 import { Figure } from '../parts/layout.tsx';
@@ -44,7 +45,7 @@ export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
       {tree.sealed
         ? `${tree.tasks} public and ${plural(tree.sealed.tasks, 'sealed task')}`
         : plural(tree.tasks, 'task')}{' '}
-      · median of {plural(tree.runs, 'run')}, in replay ·{' '}
+      · {averageOf(tree)} of {plural(tree.runs, 'run')}, in replay ·{' '}
       <span role="status">{plural(tree.seq, 'signed entry', 'signed entries')}</span>
       {tree.anchor && (
         <>
@@ -65,9 +66,11 @@ export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: view }) => {
     <dl class="figures">
       <Figure name={headLabel(view)} value={percent(head.scoreBp)}>
         {head.scoreBp}bp at the head, <a href={versionLink(tree, head.number)}>{head.number}</a>
+        {view.sealed?.scoreBp !== undefined && `, which scores ${percent(view.sealed.scoreBp)} on the sealed tasks`}
       </Figure>
       <Figure name="Lift" value={change(liftBp)}>
         from {percent(root.scoreBp)} at <a href={versionLink(tree, root.number)}>the root</a>
+        {view.sealed?.liftBp !== undefined && `, and ${change(view.sealed.liftBp)} on the sealed tasks`}
       </Figure>
       <Figure name="Cost of the head" value={cost.value} unit={cost.unit}>
         {before > 0 && `${percentChange((10_000 * (cost.amount - before)) / before)} on the root`}

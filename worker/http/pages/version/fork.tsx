@@ -1,9 +1,8 @@
 import type { FC } from 'hono/jsx';
 import { Metric } from '../../../../schema/fields.ts';
 import { PLACEHOLDERS } from '../../../../tree/rules/placeholders.ts';
-import { whyNoWin } from '../../../../tree/views/explain.ts';
 import type { Fork, Overview } from '../../../../tree/views/overview/overview.ts';
-import { whyNoCandidate } from '../../../../tree/views/sealed.ts';
+import { whyNoWin } from '../../../../tree/views/power.ts';
 import { AIMS } from '../format.ts';
 import { Command } from '../parts/command.tsx';
 import { Section } from '../parts/layout.tsx';
@@ -24,9 +23,7 @@ function forkCommand({ site, version }: Subject, metric: Metric, fork: Fork): st
 export const ForkIt: FC<Subject & { forks: Overview['forks'] }> = ({ forks, ...subject }) => {
   const { tree, version } = subject;
   const improvable = version.failures.length;
-  const noWin = tree.sealed
-    ? whyNoCandidate(improvable)
-    : whyNoWin(tree.policy, tree.tasks, version.scoreBp, improvable);
+  const noWin = whyNoWin(tree, improvable, version.scoreBp);
   return (
     <Section id="fork" title="Fork this version" note="Copy it, change one idea, and submit that as a new branch.">
       <div class="fork card">

@@ -28,7 +28,7 @@ export const Keys: FC<Subject> = ({ site, tree, version }) => {
                     ? `It passes ${percent(report.scoreBp)}`
                     : `${version.baseline === parent ? 'Parent' : version.baselineNumber} ${percent(report.parentScoreBp)} → this ${percent(report.scoreBp)}`}
                   , over {tree.runs} {tree.runs === 1 ? 'run' : 'runs'}.
-                  {parent !== 'root' && ` Run against run, the median change is ${change(report.deltaBp)}.`}
+                  {parent !== 'root' && ` The change is ${change(report.deltaBp)}.`}
                   <p class="quiet">
                     <Advice site={site} tree={tree.tree} number={version.number} text={report.why} />
                   </p>

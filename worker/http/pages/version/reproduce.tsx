@@ -1,4 +1,5 @@
 import type { FC } from 'hono/jsx';
+import { formatOf } from '../../../../schema/formats.ts';
 import { SAMPLE_MODEL } from '../../../../schema/settings.ts';
 import { AuditSteps } from '../parts/audit.tsx';
 import { HowToRun, Step } from '../parts/command.tsx';
@@ -23,7 +24,7 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
         )}
         {scored && (
           <Step name="Score it" line={on('evals')}>
-            Every task in every run, and the median. Signs nothing.
+            Every task in every run. Signs nothing.
           </Step>
         )}
         {scored && anyKeyVotes && (
@@ -37,7 +38,7 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
             {site.readOnly ? 'This server takes no reports.' : 'Only listed verifiers may sign.'}
           </Step>
         )}
-        {scored && version.baseline && tree.format > 1 && tree.model !== SAMPLE_MODEL && !site.readOnly && (
+        {scored && version.baseline && formatOf(tree).extended && tree.model !== SAMPLE_MODEL && !site.readOnly && (
           <Step name="Replicate it" line={on('replicate')}>
             Buys fresh replies for both sides with your own model key, and posts them beside the verdict.
           </Step>

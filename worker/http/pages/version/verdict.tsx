@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { TreeView, VersionDetail } from '../../../../schema/views.ts';
 import { plural } from '../../../../schema/words.ts';
-import { median } from '../../../../stats/statistics.ts';
+import { median, sum } from '../../../../stats/statistics.ts';
 import { dollars, refusedText } from '../../../../tree/views/costs.ts';
 import { change, effectOf, grouped, percent, percentChange } from '../format.ts';
 import { Advice } from '../parts/command.tsx';
@@ -29,7 +29,8 @@ const Cost: FC<Pick<Subject, 'version'>> = ({ version }) => {
   const priced = costPerTask !== undefined;
   const against = version.baseline === version.parent ? 'its parent' : version.baselineNumber;
   const notes = [
-    effectOf(version) && `${percentChange(tokenDeltaBp)} on ${against}, over all runs`,
+    effectOf(version) &&
+      `${percentChange(tokenDeltaBp)} on ${against}${version.average === 'mean' ? '' : ', over all runs'}`,
     priced && `${grouped(tokensPerTask)} tokens`,
     refusedCalls && refusedText(refusedCalls),
   ];
@@ -48,26 +49,28 @@ const Figures: FC<Subject> = ({ tree, version }) => {
   const { scoreBp, passed = [], counted, ignored, mismatched } = version;
   if (scoreBp === undefined) return null;
   const effect = effectOf(version);
+  const isMean = version.average === 'mean';
   const needed = tree.policy.verifications;
   return (
     <dl class="figures">
       <Figure
         name="Score"
-        value={String(median(passed))}
+        value={String(isMean ? Math.round((10 * sum(passed)) / passed.length) / 10 : median(passed))}
         unit={`of ${plural(tree.tasks, tree.sealed ? 'public task' : 'task')}`}
       >
         {percent(scoreBp)}
-        {effect && `, from ${percent(version.parentScoreBp ?? 0)} at ${version.baselineNumber}`}. The median of runs
-        that pass {passed.join(', ')}.
+        {effect && `, from ${percent(version.parentScoreBp ?? 0)} at ${version.baselineNumber}`}. The {version.average}{' '}
+        of runs that pass {passed.join(', ')}.
       </Figure>
       {effect && (
         <Figure
           name={counted > 0 ? 'Change, by other keys' : 'Change, by the host alone'}
           value={change(effect.deltaBp)}
         >
-          {effect.flips} · <span class="whole">sign test {effect.p}</span>
+          {effect.flips} · <span class="whole">{isMean ? effect.p : `sign test ${effect.p}`}</span>
           <Interval effect={effect} reach={reachOf([effect])} />
-          95% interval {effect.interval}, for the mean
+          95% interval {effect.interval}
+          {isMean || ', for the mean'}
         </Figure>
       )}
       <Figure name="Keys that agree" value={String(counted)}>

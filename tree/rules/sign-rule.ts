@@ -1,12 +1,21 @@
-// What a version must show on the public tasks to get a look, and on the sealed tasks to pass it.
+// The rule of formats 1 and 2, which their stored verdicts rest on: a sign test on the public tasks, and for a look a
+// permutation test over a fixed number of runs.
 import type { Metric } from '../../schema/fields.ts';
 import type { Measurement } from '../../schema/messages.ts';
 import type { LookTotals, SealedSet } from '../../schema/sealed.ts';
 import type { Policy } from '../../schema/settings.ts';
+import type { StatusCode } from '../../schema/views.ts';
 import { type Chance, chanceBp, permutationTest } from '../../stats/permutation.ts';
-import { sum } from '../../stats/statistics.ts';
+import { signTestBp, sum } from '../../stats/statistics.ts';
 
 export type PublicNumbers = Pick<Measurement, 'runs' | 'deltaMedianBp' | 'tokenDeltaBp'> & { netPasses?: number };
+
+export function judgeBySigns(numbers: Measurement, metric: Metric, policy: Policy): StatusCode {
+  const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
+  if (delta >= policy.marginBp && signTestBp(gained, lost) <= policy.maxPBp) return 'WIN';
+  if (metric === 'tokens' && delta >= 0 && lost <= gained && tokenDeltaBp <= -policy.tokenMarginBp) return 'CHEAPER';
+  return delta <= -policy.marginBp && signTestBp(lost, gained) <= policy.maxPBp ? 'REGRESSION' : 'WITHIN_NOISE';
+}
 
 /** One task's worth gained over the runs, or for a version that aims at cost the saving with no clear loss. */
 export function isCandidate(numbers: PublicNumbers, metric: Metric, policy: Policy): boolean {
@@ -28,7 +37,7 @@ export interface Comparison {
 }
 
 /** A published figure is a harness's only way to send a number out, so it is coarse and bounded. */
-const LARGEST_TOKEN_DELTA_BP = 100_000;
+export const publishedCostBp = (changeBp: number): number => Math.min(Math.trunc(changeBp / 100) * 100, 100_000) || 0;
 
 /** Every look gets an equal share of the tree's p, so all of them together stay within it. */
 export const isSignificant = ({ ways, of }: Chance, { policy, sealed }: LookTerms): boolean =>
@@ -53,13 +62,6 @@ export function judgeLook(comparison: Comparison, metric: Metric, terms: LookTer
     gained: changes.filter((change) => change > 0).length,
     lost: changes.filter((change) => change < 0).length,
     pBp: chanceBp(chance),
-    tokenDeltaBp: Math.min(Math.trunc(tokenDeltaBp / 100) * 100, LARGEST_TOKEN_DELTA_BP) || 0,
+    tokenDeltaBp: publishedCostBp(tokenDeltaBp),
   };
-}
-
-/** The fewest sealed tasks gained, with none lost, that pass a look. */
-export function fewestSealedGains(terms: LookTerms): number {
-  let gains = 1;
-  while (!isSignificant({ ways: 1n, of: 2n ** BigInt(gains) }, terms)) gains++;
-  return gains;
 }
