@@ -156,7 +156,7 @@ async function openTask(sandbox: Sandbox, task: CommandTask) {
   return { test, admit, runReference, defeatsTests, workLimits };
 }
 
-const NO_NETWORK =
+export const NO_NETWORK =
   /Temporary failure in name resolution|Could not resolve (host|proxy)|Temporary failure resolving|Network is unreachable|Name or service not known|\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\b|dial tcp: lookup|failed to lookup address/i;
 
 /** Why a run that fell short is the task's own fault, as far as its output tells. */

@@ -5,6 +5,7 @@ import { execFile } from 'node:child_process';
 import { copyFileSync, existsSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
+import { fileEntry } from '../../sandbox/command/files.ts';
 import type { Entry } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
@@ -64,13 +65,10 @@ function fileOf(name: string, mode: string, blob: string): GitFile {
   return { path: String(bytes), mode, blob, isWritable: isPlain && isUtf8(bytes) };
 }
 
-function entryOf({ path, mode: kind }: GitFile, bytes: Buffer): Entry {
-  if (kind === LINK) return { kind: 'link', path, target: String(bytes) };
-  const mode = kind === '100755' ? 0o755 : 0o644;
-  return isUtf8(bytes) && !bytes.includes(0)
-    ? { kind: 'text', path, mode, text: String(bytes) }
-    : { kind: 'binary', path, mode, base64: bytes.toString('base64') };
-}
+const entryOf = ({ path, mode }: GitFile, bytes: Buffer): Entry =>
+  mode === LINK
+    ? { kind: 'link', path, target: String(bytes) }
+    : fileEntry(path, mode === '100755' ? 0o755 : 0o644, bytes);
 
 export interface Source {
   name: string;

@@ -3,11 +3,11 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
-import type { CommandScorer, TaskProblem } from '../../bench/scorers/command.ts';
+import { type CommandScorer, NO_NETWORK, type TaskProblem, TEST_SECONDS } from '../../bench/scorers/command.ts';
 import { spoiledTests } from '../../bench/scorers/runner-files.ts';
 import { tryLock } from '../../model/lock.ts';
 import { type Finished, lastOutput, pastLimit, recipeOf, type Sandbox, SetupError } from '../../sandbox/command/api.ts';
-import { remove, writeEntries } from '../../sandbox/command/files.ts';
+import { MOST_FOLDER_MB, remove, writeEntries } from '../../sandbox/command/files.ts';
 import { isWithin } from '../../sandbox/command/tools.ts';
 import { CommandManifest, type Entry } from '../../schema/command-task.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
@@ -57,9 +57,6 @@ const GUARDS = {
   'conftest.py': '# These are tasks for Petri, and not tests for pytest.\ncollect_ignore_glob = ["*"]\n',
 };
 
-const TEST_SECONDS = 600;
-/** What a task's `starter/` may hold. */
-const MOST_MB = 256;
 /** The commands are taken to be wrong if they work on none of this many commits. */
 const FIRST_TRIES = 3;
 
@@ -96,7 +93,8 @@ const deletedBy = (changes: readonly FileChange[]): string[] =>
 async function writeTask({ history, settings }: Miner, candidate: Candidate, dir: string): Promise<string[] | LeftOut> {
   const { commit, tests, fix } = candidate;
   const { files, bytes } = await history.tree(`${commit.id}^`);
-  if (bytes > MOST_MB * 2 ** 20) return { reason: 'too-large', why: `Its files hold more than ${MOST_MB} MB.` };
+  if (bytes > MOST_FOLDER_MB * 2 ** 20)
+    return { reason: 'too-large', why: `Its files hold more than ${MOST_FOLDER_MB} MB.` };
   // Hidden tests can only be laid over a starter, so one that the commit deletes is never put there.
   const obsolete = new Set(deletedBy(tests));
   const starter = await history.read(files.filter(({ path, isWritable }) => isWritable && !obsolete.has(path)));
@@ -122,8 +120,7 @@ async function writeTask({ history, settings }: Miner, candidate: Candidate, dir
 }
 
 const MISSING = /(?:No module named|Cannot find (?:module|package)) ['"]?(@?\w[\w./-]*)/g;
-const UNAVAILABLE =
-  /: (command )?not found$|Temporary failure in name resolution|Could not resolve host|Network is unreachable|Name or service not known|\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b/;
+const NO_PROGRAM = /^\S+: (line )?\d+: [\w.+-]+: (command )?not found$/;
 
 /** The line of a failure that shows a lack of the network, a program or a package that the commit does not write. */
 function lackIn({ stdout, stderr }: Finished, { fix }: Candidate): string | undefined {
@@ -132,7 +129,12 @@ function lackIn({ stdout, stderr }: Finished, { fix }: Candidate): string | unde
   return `${stdout}\n${stderr}`
     .split('\n')
     .map((line) => line.slice(0, 500))
-    .find((line) => UNAVAILABLE.test(line) || [...line.matchAll(MISSING)].some(([, name = '']) => isForeign(name)));
+    .find(
+      (line) =>
+        NO_NETWORK.test(line) ||
+        NO_PROGRAM.test(line) ||
+        [...line.matchAll(MISSING)].some(([, name = '']) => isForeign(name)),
+    );
 }
 
 /** What it means when the scorer's check differs from the runs before it. */

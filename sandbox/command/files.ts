@@ -24,7 +24,7 @@ import { type Change, type Entry, EntryPath, type Files } from '../../schema/com
 import { PetriError } from '../../schema/errors.ts';
 
 const MB = 2 ** 20;
-const MOST_FOLDER_MB = 256;
+export const MOST_FOLDER_MB = 256;
 /** What an entry costs beside its contents, so that a limit in bytes also bounds their number. */
 const ENTRY_BYTES = 256;
 /** Linux takes paths of 4096 bytes, and a change must fit under whichever folder it is laid over. */
@@ -37,7 +37,7 @@ function allow(path: string, stats: BigIntStats, bits: number): void {
   if ((Number(stats.mode) & bits) !== bits) chmodSync(path, Number(stats.mode & 0o777n) | bits);
 }
 
-function fileEntry(path: string, mode: number, bytes: Buffer): Entry {
+export function fileEntry(path: string, mode: number, bytes: Buffer): Entry {
   return isUtf8(bytes) && !bytes.includes(0)
     ? { kind: 'text', path, mode, text: bytes.toString() }
     : { kind: 'binary', path, mode, base64: bytes.toString('base64') };
