@@ -89,6 +89,11 @@ const rules: IForbiddenRuleType[] = [
     to: { path: '^schema/', pathNot: '^schema/(format1/|(bytes|fields|limits)\\.ts)' },
   },
   {
+    name: 'format2-rests-on-no-later-format',
+    from: { path: '^schema/format2/' },
+    to: { path: '^schema/(messages|objects|report|sealed|settings|tape)\\.ts' },
+  },
+  {
     name: 'web-standard-apis-alone',
     from: {
       path: oneOf('', ['schema', 'stats', 'tree', 'model', 'sandbox', 'bench', 'client', 'verifier']),

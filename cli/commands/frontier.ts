@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { VersionView } from '../../schema/views.ts';
-import { dollars, refusedText } from '../../tree/views/costs.ts';
+import { dollars, refusedNote } from '../../tree/views/costs.ts';
 import { pairText } from '../../tree/views/frontier.ts';
 import { banner, indent, paint, table } from '../print/output.ts';
 import { statusText, versionLabel } from '../print/version.ts';
@@ -12,7 +12,7 @@ function row(version: VersionView, head: string | undefined): string[] {
   return [
     versionLabel(version),
     statusText(version),
-    `${scoreBp}bp${refusedCalls ? ` (${refusedText(refusedCalls)})` : ''}`,
+    `${scoreBp}bp${refusedNote({ refusedCalls })}`,
     `${costPerTask === undefined ? `${tokensPerTask} tokens` : dollars(costPerTask)} a task`,
     `${area ? `${area}/${motif}` : 'root'}${id === head ? paint('cyan', ' ← head') : ''}`,
   ];

@@ -23,6 +23,7 @@ const Landmark = z.object({
   scoreBp: z.int().optional(),
   tokensPerTask: Count.optional(),
   costPerTask: VersionView.shape.costPerTask,
+  refusedCalls: VersionView.shape.refusedCalls,
 });
 
 export const TreeView = TreeListing.extend({

@@ -30,3 +30,7 @@ export const savingText = (tokenMarginBp: number, { prices }: Pick<Models, 'pric
 
 export const refusedText = (refusedCalls: number): string =>
   `${plural(refusedCalls, 'call was', 'calls were')} refused as too long`;
+
+/** To follow a score, which those calls have lowered. */
+export const refusedNote = ({ refusedCalls }: { refusedCalls?: number } = {}): string =>
+  refusedCalls ? ` (${refusedText(refusedCalls)})` : '';

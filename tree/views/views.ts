@@ -140,8 +140,8 @@ export function treeListing({
 function landmark(version: Version | undefined): TreeView['head'] {
   if (!version) return undefined;
   const scoreBp = scoreOf(version)?.candMedianBp;
-  const { tokensPerTask, costPerTask } = version.found ?? {};
-  return { id: version.id, number: numberOf(version), scoreBp, tokensPerTask, costPerTask };
+  const { tokensPerTask, costPerTask, refusedCalls } = version.found ?? {};
+  return { id: version.id, number: numberOf(version), scoreBp, tokensPerTask, costPerTask, refusedCalls };
 }
 
 function sealedView({ sealed }: TreeState): Pick<TreeView, 'sealed' | 'looksLeft'> {

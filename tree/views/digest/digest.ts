@@ -7,6 +7,7 @@ import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
 import { areaViews } from '../areas.ts';
 import { averageOf, CHANGE_RULE, sealedScoreText } from '../change.ts';
+import { refusedNote } from '../costs.ts';
 import { treeView } from '../views.ts';
 import { areaDetail, areaMap, exhausted, neverTried } from './areas.ts';
 import { constraints } from './constraints.ts';
@@ -20,7 +21,7 @@ export const DIGEST_TOKENS = 6000;
 function header(view: TreeView, path: Version[]): Section {
   const { tree, totals, head, root, liftBp } = view;
   const mark = (at: TreeView['head']): string =>
-    at ? `${at.number} ${at.scoreBp === undefined ? 'not scored' : `${at.scoreBp}bp`}` : 'none';
+    at ? `${at.number} ${at.scoreBp === undefined ? 'not scored' : `${at.scoreBp}bp`}${refusedNote(at)}` : 'none';
   const steps = path.filter((version) => version.parent && version.status === 'accepted').length;
   const lift = liftBp === undefined ? '' : ` | lift ${signedBp(liftBp)} over ${plural(steps, 'accepted step')}`;
   return {

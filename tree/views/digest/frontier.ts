@@ -1,14 +1,17 @@
 import type { TreeState } from '../../rules/state.ts';
 import { scoreBpOf } from '../../rules/tally.ts';
 import { numberOf, type Version } from '../../rules/version.ts';
-import { dollars } from '../costs.ts';
+import { dollars, refusedNote } from '../costs.ts';
 import { mergesWorthTrying, pairText } from '../frontier.ts';
 import { lines, type Row, rowsOf, type Section } from './layout.ts';
 
 function frontierRow(version: Version): Row {
   const { tokensPerTask, costPerTask } = version.found ?? {};
   const cost = costPerTask === undefined ? `${tokensPerTask} tok` : dollars(costPerTask);
-  return { text: `${numberOf(version)} ${version.status} | ${scoreBpOf(version)}bp | ${cost}/task`, names: [version] };
+  return {
+    text: `${numberOf(version)} ${version.status} | ${scoreBpOf(version)}bp${refusedNote(version.found)} | ${cost}/task`,
+    names: [version],
+  };
 }
 
 /** Each is left out when it has nothing to add: the header already gives the head. */

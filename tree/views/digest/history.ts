@@ -5,7 +5,7 @@ import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
 import { costChange } from '../change.ts';
-import { dollars } from '../costs.ts';
+import { dollars, refusedNote } from '../costs.ts';
 import { replicationViews } from '../replications.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
@@ -51,7 +51,12 @@ function summary(state: TreeState, version: Version): Row {
     lookMark(version),
     replicationMark(state, version),
   ];
-  const parts = [`${numberOf(version)} ${status} ${code}`, idea(version), numbers(version), ...marks.filter(Boolean)];
+  const parts = [
+    `${numberOf(version)} ${status} ${code}`,
+    idea(version),
+    numbers(version) + refusedNote(version.found),
+    ...marks.filter(Boolean),
+  ];
   return {
     text: `${parts.join(' | ')}\n  > ${quote(version.hypothesis)}`,
     names: [version, merges, repeatOf, baseline === parent ? undefined : baseline].filter(

@@ -2,6 +2,7 @@ import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
 import { plural } from '../../../../schema/words.ts';
 import { averageOf } from '../../../../tree/views/change.ts';
+import { refusedNote } from '../../../../tree/views/costs.ts';
 import { change, grouped, headLabel, percent, percentChange, spending } from '../format.ts';
 import { listLink, treeLink, versionLink } from '../links.ts';
 import { Figure } from '../parts/layout.tsx';
@@ -66,10 +67,12 @@ export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: view }) => {
     <dl class="figures">
       <Figure name={headLabel(view)} value={percent(head.scoreBp)}>
         {head.scoreBp}bp at the head, <a href={versionLink(tree, head.number)}>{head.number}</a>
+        {refusedNote(head)}
         {view.sealed?.scoreBp !== undefined && `, which scores ${percent(view.sealed.scoreBp)} on the sealed tasks`}
       </Figure>
       <Figure name="Lift" value={change(liftBp)}>
         from {percent(root.scoreBp)} at <a href={versionLink(tree, root.number)}>the root</a>
+        {refusedNote(root)}
         {view.sealed?.liftBp !== undefined && `, and ${change(view.sealed.liftBp)} on the sealed tasks`}
       </Figure>
       <Figure name="Cost of the head" value={cost.value} unit={cost.unit}>
