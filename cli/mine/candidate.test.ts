@@ -49,9 +49,9 @@ test('{files} gives whole test files, and no helper or fixture', () => {
   expect(command('pytest "{files}"', ...edits)).toBe('pytest test/parse.js test/test_a.py');
 });
 
-test("a file's name stays one word of the command, and is never an option", () => {
+test("a file's name stays one word of the command, and is never an option", async () => {
   const name = fc.string({ unit: fc.constantFrom(...'a -\'"$`\\;*&\n{}é'), maxLength: 8 });
-  fc.assert(
+  await fc.assert(
     fc.property(name, (start) => {
       const path = `${start}.test.js`;
       const printed = execFileSync('sh', ['-c', command('printf "<%s>" {tests}', edit(path, '+1'))], {

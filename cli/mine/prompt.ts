@@ -82,7 +82,7 @@ function neededBy({ testEdits, sourceEdits }: Candidate, known: readonly string[
   const [tests = '', fix = ''] = [testEdits, sourceEdits].map((edits) => addedLines(edits).join('\n'));
   const code = codeOf(tests);
   const defined = wordsOf((codeOf(fix).match(DEFINITION) ?? []).join(' '));
-  const locals = wordsOf((code.match(/^\s*\w+ = |\b(const|let|var|for|as) \w+/gm) ?? []).join(' '));
+  const locals = wordsOf((code.match(/^\s*\w+ = |\b(const|let|var|function|def|for|as) \w+/gm) ?? []).join(' '));
   const names = [...wordsOf(code)].filter((name) => defined.has(name) && !locals.has(name));
   const texts = (tests.replace(COMMENT, '').match(STRING) ?? [])
     .map((literal) => literal.slice(1, -1).replace(/^\^|\$$/g, ''))
