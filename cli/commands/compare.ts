@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { costText } from '../../model/cap.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
@@ -33,24 +34,26 @@ const QUIET_MS = 60_000;
 /** Does the work under the command's cap, with its progress on stderr. */
 function paying<T>(
   options: Options,
-  { models }: Plan,
+  { models, workshop }: Plan,
   work: (live: LiveModel, listener: Listener) => Promise<T>,
 ): Promise<T> {
-  return spending(options, models, (live) => {
+  const parting = workshop && 'Every finished trial is kept. Run this again to go on.';
+  return spending({ ...options, anyModel: workshop !== undefined }, models, (live) => {
     const bars: ReturnType<typeof progress>[] = [];
     const quiet = setInterval(() => {
-      if (live.callsUnderWay > 0) note(`Still waiting for ${counted(live.callsUnderWay, 'reply', 'replies')}.`);
+      if (workshop) note(`Still running. So far: ${counted(live.replies, 'call')}, ${costText(live.spent)}.`);
+      else if (live.callsUnderWay > 0) note(`Still waiting for ${counted(live.callsUnderWay, 'reply', 'replies')}.`);
     }, QUIET_MS);
     const onProgress: Listener['onProgress'] = (done, total, round) => {
       quiet.refresh();
       bars[round] ??= progress(`Round ${round}: trial`);
       bars[round](done, total);
     };
-    return finishingCalls(live, () => work(live, { note, onProgress })).finally(() => clearInterval(quiet));
+    return finishingCalls(live, () => work(live, { note, onProgress }), parting).finally(() => clearInterval(quiet));
   });
 }
 
-async function run(session: Session, a: string, b: string, options: Options): Promise<void> {
+export async function compareAndPrint(session: Session, a: string, b: string, options: Options): Promise<void> {
   const plan = await planOf(session, [a, b], options, warn);
   const { shard, report } = options;
   if (shard) {
@@ -77,7 +80,13 @@ async function run(session: Session, a: string, b: string, options: Options): Pr
     throw new PetriError('refused', 'The gate failed: B is worse than A.');
 }
 
-const SIDE_HELP = 'a prompt file, a harness folder, REF:PATH in this git repository, or a version of a tree';
+const SIDE_HELP =
+  'a prompt file, a folder with a harness.json or an index.ts, REF:PATH in this git repository, or a version of a tree';
+
+export const withJudgeOptions = (command: Command): Command =>
+  withTaskOptions(command.optionsGroup('Scoring text tasks:')).option('--judge <id>', "the judge's model", (text) =>
+    parseShape(ModelId, text.trim(), '--judge'),
+  );
 
 export function compareCommand(program: Command): void {
   const command = program
@@ -102,8 +111,7 @@ export function compareCommand(program: Command): void {
         .argParser(parseShard)
         .conflicts(['gate', 'report', 'markdown']),
     );
-  withTaskOptions(command.optionsGroup('Scoring text tasks:'))
-    .option('--judge <id>', "the judge's model", (text) => parseShape(ModelId, text.trim(), '--judge'))
+  withJudgeOptions(command)
     .optionsGroup('Output:')
     .option('--report <file>', "write one HTML file with both sides' answers, task by task")
     .option('--markdown', 'print the answer as a comment for a pull request')
@@ -116,8 +124,10 @@ export function compareCommand(program: Command): void {
         'petri compare old.md new.md --tasks data.csv --model openai:NAME --report report.html',
         'petri compare prompt.md prompt.md --tasks data.csv --model openai:SMALL --model-b openai:LARGE',
         'petri compare main:prompt.md prompt.md --tasks data.csv --model openai:NAME --gate --markdown',
+        'petri compare main:agent agent --tasks tasks --model openai:NAME',
         'petri compare root head',
       ),
     )
-    .action(withSession(run));
+    .on('option:concurrency', () => command.setOptionValue('atOnce', command.getOptionValue('concurrency')))
+    .action(withSession(compareAndPrint));
 }

@@ -1,14 +1,18 @@
-import type { Command } from 'commander';
+import { join } from 'node:path';
+import { type Command, Option } from 'commander';
 import { AGENT_SETTINGS } from '../../fixtures/agent/tree.ts';
+import { DEFAULT_CONCURRENCY } from '../../model/model.ts';
 import { agentSample } from '../demo/agent-sample.ts';
 import { baselineSample, SAMPLE_TREE } from '../demo/baseline-sample.ts';
 import { buildSampleTree } from '../demo/sample-tree.ts';
+import { DEMO_FOLDER, SCRIPTED_MODEL, withScriptedModel, writeDemo } from '../demo/shell-demo.ts';
 import { readBench } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { banner, note, progress } from '../print/output.ts';
 import { treeText } from '../print/tree.ts';
 import { withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { compareAndPrint } from './compare.ts';
 
 const TRY_NEXT = [
   'Try to beat the head. It draws two drafts, and the tape holds more:',
@@ -18,7 +22,25 @@ const TRY_NEXT = [
 
 const TRY_AGENT = `Watch the head work through a task:\n  petri run head --tree ${AGENT_SETTINGS.tree} --tasks allocate`;
 
-async function demo(session: Session, { agent }: { agent?: boolean }): Promise<void> {
+async function compareDemo(session: Session): Promise<void> {
+  const inside = (name: string): string => join(DEMO_FOLDER, name);
+  const [a, b, tasks, report] = [inside('a'), inside('b'), inside('tasks'), inside('report.html')];
+  const folder = (await writeDemo(DEMO_FOLDER))
+    ? `Wrote ${DEMO_FOLDER}/: a small agent, two versions of its AGENTS.md, and its tasks.`
+    : `Using ${DEMO_FOLDER}/ as you left it.`;
+  note(`${folder} The model is a script, not a real one. All else is real.`);
+  // The script answers a request the same way each time, so a second run would show nothing.
+  note(`$ petri compare ${a} ${b} --tasks ${tasks} --model ${SCRIPTED_MODEL} --runs 1 --report ${report}`);
+  const options = { tasks, report, model: [{ value: SCRIPTED_MODEL }], runs: 1, concurrency: DEFAULT_CONCURRENCY };
+  await withScriptedModel(async (url) => {
+    await compareAndPrint(session, a, b, options);
+    note(`To see one trial: OPENAI_BASE_URL=${url} petri run ${a} --tasks ${tasks} --model ${SCRIPTED_MODEL} --run 1`);
+  });
+  note(`Edit ${join(b, 'AGENTS.md')} and run this again. ${inside('README.md')} says how to use a real model.`);
+}
+
+async function demo(session: Session, { agent, compare }: { agent?: boolean; compare?: boolean }): Promise<void> {
+  if (compare) return compareDemo(session);
   const { client } = session;
   const sample = (agent ? agentSample : baselineSample)(await readBench(packagePath('bench/tasks')));
   const { tree } = sample.plan;
@@ -37,6 +59,12 @@ export function demoCommand(program: Command): void {
     .option(
       '--agent',
       `build ${AGENT_SETTINGS.tree} instead: versions of the reference agent, with tools and two models`,
+    )
+    .addOption(
+      new Option(
+        '--compare',
+        `build no tree: write ${DEMO_FOLDER}/, and compare two versions of a small agent's AGENTS.md on a scripted model`,
+      ).conflicts('agent'),
     )
     .action(withSession(demo));
 }

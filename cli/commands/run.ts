@@ -1,23 +1,32 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Plan } from '../../bench/evaluate/recorder.ts';
 import { everyRun, runTask, runTrace } from '../../bench/evaluate/solve.ts';
+import { MANIFEST } from '../../schema/command-harness.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import { trustOf } from '../../tree/views/views.ts';
+import { chooseTask, endingText, showTrial } from '../compare/one-trial.ts';
+import { planOf, type Request } from '../compare/plan.ts';
+import { addModelFlag } from '../init/models.ts';
 import { LIVE_LABEL, MODE_BANNERS, runLive } from '../live/live-run.ts';
-import { type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
-import { banner, note } from '../print/output.ts';
+import { finishingCalls } from '../live/signals.ts';
+import { type ModeOptions, modeOptions, type Spent, spending, spentView } from '../live/spending.ts';
+import { banner, note, warn } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { readTarget } from '../workspace/target.ts';
+import { withJudgeOptions } from './compare.ts';
 
-interface Options extends ModeOptions {
+interface Options extends ModeOptions, Omit<Request, 'tasks'> {
   tasks?: string[];
+  task?: string;
   run?: number;
 }
 
@@ -87,7 +96,39 @@ async function runSteps(
   return { steps };
 }
 
-async function run(session: Session, ref: string, options: Options): Promise<void> {
+/** On a tree `--tasks` gives ids, and one of those may be the name of a folder too. */
+function needsNoTree(session: Session, ref: string, { tasks = [], model, task }: Options): boolean {
+  if (model || task !== undefined || existsSync(join(ref, MANIFEST))) return true;
+  const [path = ''] = tasks;
+  if (tasks.length !== 1 || !existsSync(path)) return false;
+  return statSync(path).isFile() || ref.includes(':') || !(session.hasLedger || session.namedTree);
+}
+
+async function runOne(session: Session, ref: string, options: Options, replays: boolean): Promise<void> {
+  const [path, stray] = options.tasks ?? [];
+  if (path === undefined || stray !== undefined)
+    throw new PetriError(
+      'bad-input',
+      'Name one folder or file of tasks with --tasks, and pick from it with --task ID.',
+    );
+  const plan = await planOf(session, [ref, ref], { ...options, tasks: path }, warn);
+  const task = chooseTask(plan.tasks, options.task);
+  const showing = { task, kept: options.run ?? (replays ? 1 : undefined), aloud: !session.json };
+  await spending({ ...options, anyModel: plan.workshop !== undefined }, plan.models, async (live) => {
+    const shown = await finishingCalls(live, () => showTrial(plan, live, showing), 'The trial was given up.');
+    const { scoreBp, why, notes, diff, trial } = shown;
+    const { output, files, change, fault, transcript: events, usage } = trial;
+    const facts = { task: task.id, score: scoreBp / 10_000, why, fault, notes, output, files, change, diff, events };
+    const tokens = usage.inputTokens + usage.outputTokens;
+    session.print({ target: plan.a.label, ...facts, tokens, spent: spentView(live) }, () => endingText(task, shown));
+  });
+  if (options.task === undefined && plan.tasks.length > 1)
+    note(`That is the first of ${plan.tasks.length} tasks. Pick another with --task ID.`);
+}
+
+async function run(session: Session, ref: string, options: Options, command: Command): Promise<void> {
+  if (needsNoTree(session, ref, options))
+    return runOne(session, ref, options, options.mode === 'replay' && command.getOptionValueSource('mode') === 'cli');
   const { tree, label, candidate, lacksReplies } = await readTarget(session, ref);
   const replay = await tree.evaluator(session.sandbox());
   if ((options.run ?? 1) > replay.settings.runs)
@@ -121,13 +162,26 @@ export function runCommand(program: Command): void {
     .description(
       'show a few tasks as conversations: each turn, each tool call and its result, the code and the tests; signs nothing',
     )
-    .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
+    .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder; with no tree, whatever \`compare\` takes`)
     .option(
       '--tasks <ids...>',
-      `task ids, or how many tasks (default: the first ${DEFAULT_TASKS}, or the first that lack replies)`,
+      `task ids, or how many tasks (default: the first ${DEFAULT_TASKS}, or the first that lack replies); with no tree, a folder or file of tasks`,
     )
     .option('--run <n>', 'which of the runs to show (default: the first, or the first that lacks a reply)', integer(1));
+  withJudgeOptions(
+    command
+      .optionsGroup('With no tree, it shows one trial as it happens, or with --run one that `compare` kept:')
+      .option('--task <id>', 'which task (default: the first)')
+      .option('--model <[role=]id>', "the model, as openai:NAME for OpenAI's protocol", addModelFlag),
+  ).optionsGroup('Options:');
   modeOptions(command, 'calls the model for every reply')
-    .addHelpText('after', examples('petri run head', 'petri run head --tasks 1 --run 2'))
+    .addHelpText(
+      'after',
+      examples(
+        'petri run head',
+        'petri run head --tasks 1 --run 2',
+        'petri run agent --tasks tasks --model openai:NAME',
+      ),
+    )
     .action(withSession(run));
 }

@@ -10,7 +10,7 @@ import { indent, table } from '../print/output.ts';
 import type { CompareResult, SideResult } from './api.ts';
 import type { Outcome } from './outcomes.ts';
 import type { Finished } from './run.ts';
-import { type AnyTask, askedOf } from './sides.ts';
+import { type AnyTask, askedOf, OWN_MODEL } from './sides.ts';
 import { counted, grouped, percent, signed, tenths } from './words.ts';
 
 export type SideName = 'a' | 'b';
@@ -45,10 +45,20 @@ export function rowsOf({ plan, results }: Finished): Row[] {
 
 export const hasMoved = ({ aBp, bBp }: Row): boolean => aBp !== bBp;
 
+/** The models that answered a side. A command is free to call others than the one that it is given. */
+function modelsCalled(finished: Finished, side: SideName): string[] {
+  const { kind, settings } = finished.plan[side];
+  if (kind !== 'command') return [settings.model];
+  return [...new Set(outcomesOf(finished, side).flatMap(({ models = [] }) => models))].sort();
+}
+
+const modelOf = (finished: Finished, side: SideName): string =>
+  modelsCalled(finished, side).join(' and ') || 'no model';
+
 /** A label names the model too when that is what differs. */
-export function labelOf({ plan }: Finished, side: SideName): string {
-  const { label, settings } = plan[side];
-  return plan.a.settings.model === plan.b.settings.model ? label : `${label} on ${settings.model}`;
+export function labelOf(finished: Finished, side: SideName): string {
+  const { label } = finished.plan[side];
+  return modelOf(finished, 'a') === modelOf(finished, 'b') ? label : `${label} on ${modelOf(finished, side)}`;
 }
 
 /** What a task costs on a side. Like the score it is a mean over tasks, so the two sides' give the rule's change. */
@@ -58,8 +68,10 @@ export function costText({ results, cost }: Finished, side: SideName): string {
   return cost.basis === 'money' ? dollars(mean) : counted(Number(mean.toFixed(mean < 100 ? 1 : 0)), 'token');
 }
 
-const sameRequests = ({ results }: Finished): boolean =>
-  results.every(({ a, b }) => a.every(({ asked }, run) => asked === b[run]?.asked));
+const hasCommand = ({ plan }: Finished): boolean => SIDES.some((side) => plan[side].kind === 'command');
+
+const sameRequests = (finished: Finished): boolean =>
+  !hasCommand(finished) && finished.results.every(({ a, b }) => a.every(({ asked }, run) => asked === b[run]?.asked));
 
 export const VERDICTS: Record<Finished['verdict'], string> = {
   better: 'B is better than A',
@@ -100,7 +112,8 @@ function whatWouldDecide({ verdict, tasksNeeded, plan }: Finished): string[] {
 
 function faultsOf(finished: Finished, side: SideName, quote: Quote): string[] {
   const outcomes = outcomesOf(finished, side);
-  const faults = outcomes.flatMap(({ fault }) => fault ?? []);
+  // A command's fault is one line and then its output, whose last line says most.
+  const faults = outcomes.flatMap(({ fault }) => fault?.replace(/\n(.*\n)*/, ' ') ?? []);
   const [commonest] = [...Map.groupBy(faults, (fault) => fault).values()].sort(
     (one, other) => other.length - one.length,
   );
@@ -113,13 +126,27 @@ function faultsOf(finished: Finished, side: SideName, quote: Quote): string[] {
 
 function likeness(finished: Finished): string[] {
   const { a, b, fresh } = finished.plan;
-  const isOneHarness = changesBetween(a.files, b.files).length === 0 && askedOf(a) === askedOf(b);
+  const isOneHarness =
+    changesBetween(a.files, b.files).length === 0 &&
+    askedOf(a) === askedOf(b) &&
+    a.command?.filesId === b.command?.filesId;
   if (!isOneHarness && !sameRequests(finished)) return [];
   const alike = isOneHarness
     ? `A and B are the same ${a.kind === 'prompt' ? 'prompt' : 'harness'}`
     : 'A and B sent the same requests';
-  if (!fresh) return [`${alike}, so they shared their replies. To see the model's noise, add --fresh.`];
+  if (!fresh)
+    return [
+      `${alike}, so they shared their ${a.command ? 'trials' : 'replies'}. To see the model's noise, add --fresh.`,
+    ];
   return [isOneHarness ? `${alike}, so any change is noise.` : `${alike}, and each got replies of its own.`];
+}
+
+function modelIgnored(finished: Finished, side: SideName, quote: Quote): string[] {
+  const { model } = finished.plan[side].settings;
+  if (model === OWN_MODEL || modelsCalled(finished, side).includes(model)) return [];
+  return [
+    `${side.toUpperCase()} never called ${quote(model)}, and ran on ${quote(modelOf(finished, side))}. A command is told its model in $PETRI_MODEL.`,
+  ];
 }
 
 /** Two zeros are more often a scorer that does not fit the answers than two bad harnesses. */
@@ -137,6 +164,7 @@ function nothingScored({ aBp, bBp, plan, results }: Finished, quote: Quote): str
 /** What bears on the answer, a sentence or two each. */
 export const remarks = (finished: Finished, quote: Quote = plain): string[] => [
   ...SIDES.flatMap((side) => faultsOf(finished, side, quote)),
+  ...SIDES.flatMap((side) => modelIgnored(finished, side, quote)),
   ...likeness(finished),
   ...nothingScored(finished, quote),
   ...whatWouldDecide(finished),
@@ -146,15 +174,15 @@ export const remarks = (finished: Finished, quote: Quote = plain): string[] => [
 export function basis(finished: Finished, quote: Quote = plain): string {
   const { plan, calls, served, replayed } = finished;
   const trials = sum(SIDES.map((side) => outcomesOf(finished, side).length));
-  const models = [...new Set(SIDES.map((side) => plan[side].settings.model))];
+  const models = [...new Set(SIDES.flatMap((side) => modelsCalled(finished, side)))];
   const others = served.filter((name) => !models.some((model) => model === name || model === `openai:${name}`));
   const parts = [
-    `${counted(plan.tasks.length, 'task')} and ${counted(trials, 'trial')} on ${models.map(quote).join(' and ')}`,
+    `${counted(plan.tasks.length, 'task')} and ${counted(trials, 'trial')} on ${models.map(quote).join(' and ') || 'no model'}`,
     ...(others.length > 0 ? [`served as ${others.slice(0, 4).map(quote).join(' and ')}`] : []),
     ...(plan.judge ? [`judged by ${quote(plan.judge.model)}`] : []),
   ];
-  const paid =
-    calls > 0 ? `This paid for ${counted(calls, 'call')}.` : 'Every reply was kept, so this paid for nothing.';
+  const free = models.length > 0 ? 'Every reply was kept, so this paid for nothing.' : 'This paid for nothing.';
+  const paid = calls > 0 ? `This paid for ${counted(calls, 'call')}.` : free;
   return `${parts.join(', ')}. ${replayed ? `The replies are from the tape of ${quote(replayed)}, so this paid for nothing.` : paid}`;
 }
 
@@ -207,12 +235,12 @@ export function answerMarkdown(finished: Finished, diff: string): string {
 const share = (bp: number): number => bp / 10_000;
 
 function sideResult(finished: Finished, side: SideName): SideResult {
-  const { label, settings } = finished.plan[side];
+  const { label } = finished.plan[side];
   const outcomes = outcomesOf(finished, side);
   const isPriced = outcomes.every(({ cost }) => cost !== undefined);
   return {
     label,
-    model: settings.model,
+    model: modelOf(finished, side),
     score: share(finished[`${side}Bp`]),
     tokens: sum(outcomes.map(tokensOf)),
     ...(isPriced && { costUsd: sum(outcomes.map(({ cost = 0 }) => cost)) / 1e9 }),

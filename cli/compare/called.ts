@@ -72,8 +72,8 @@ export async function compareForProgram(a: string, b: string, given: CompareOpti
   const price = asFlags('price', options.price, parsePrice);
   const session = new Session(options);
   try {
-    const plan = await planOf(session, sides, requestOf(options), note);
-    const live = await liveModel({ ...options, price }, plan.models);
+    const plan = await planOf(session, sides, { ...requestOf(options), atOnce: given.concurrency }, note);
+    const live = await liveModel({ ...options, price, anyModel: plan.workshop !== undefined }, plan.models);
     const finished = await runComparison(plan, live, { note, onProgress });
     if (options.report !== undefined) await (await import('./report.tsx')).writeReport(options.report, finished);
     return resultOf(finished);
@@ -110,7 +110,7 @@ export function compareTool(session: Session, cap: SpendOptions): McpTool {
       maxTokens: tokens < Infinity ? Math.max(1, tokens) : undefined,
       maxUsd: left.usd < Infinity ? Math.max(Number.MIN_VALUE, left.usd) : undefined,
     };
-    return spending({ ...cap, ...limits }, plan.models, async (live) => {
+    return spending({ ...cap, ...limits, anyModel: plan.workshop !== undefined }, plan.models, async (live) => {
       try {
         return shortened(resultOf(await finishingCalls(live, () => runComparison(plan, live, { note }))));
       } catch (error) {

@@ -181,7 +181,7 @@ export class Estimate {
     const sentences = [
       `Estimate: ${calls}, or about ${tokens} tokens${money} if a reply takes ${grouped(usual)}.`,
       least.calls < most.calls && 'It stops at the first round that can answer.',
-      [plan.a, plan.b].some(({ kind }) => kind !== 'prompt') && "That counts a trial's first calls alone.",
+      [plan.a, plan.b].some(({ kind }) => kind === 'wasm') && "That counts a trial's first calls alone.",
       survey.trials > 0 && `${counted(survey.trials, 'trial is', 'trials are')} kept already.`,
       `The cap is ${capText(cap)}.`,
       !fits(least.cost, cap) && `It may stop there, and lose nothing: raise ${flag}, or run it again to go on.`,

@@ -54,7 +54,7 @@ function rootOf(given: string, ref: string): string {
 }
 
 /** Git counts a path from the repository's top, and a person from the folder that they are in. Either serves. */
-function objectAt(given: string, ref: string, path: string): GitObject {
+function objectAt(given: string, ref: string, path: string): GitObject & { fromTop: string } {
   const here = String(git(given, ['rev-parse', '--show-prefix'])).replace(/\n$/, '');
   const root = rootOf(given, ref);
   const from = (folder: string): GitObject | undefined =>
@@ -68,7 +68,7 @@ function objectAt(given: string, ref: string, path: string): GitObject {
     );
   }
   const found = near ?? far;
-  if (found) return found;
+  if (found) return { ...found, fromTop: posix.join(near ? here : '', path) };
   throw new PetriError(
     'not-found',
     `${ref} has no ${posix.join(here, path)}. Check the path, and that it is committed.`,
@@ -77,8 +77,8 @@ function objectAt(given: string, ref: string, path: string): GitObject {
 
 export interface GitReaders<T> {
   file(bytes: Uint8Array, path: string): Promise<T>;
-  /** `dir` is a copy, which lasts until this returns. */
-  folder(dir: string): Promise<T>;
+  /** `dir` is a copy, which lasts until this returns. `origin` is where the working copy has the folder. */
+  folder(dir: string, origin: string): Promise<T>;
 }
 
 export async function readFromGit<T>(given: string, readers: GitReaders<T>): Promise<T> {
@@ -88,7 +88,7 @@ export async function readFromGit<T>(given: string, readers: GitReaders<T>): Pro
       'bad-input',
       `${given} is no file here. For one in git, write REF:PATH, such as main:prompt.md.`,
     );
-  const { id, isFolder } = objectAt(given, ref, path);
+  const { id, isFolder, fromTop } = objectAt(given, ref, path);
   if (!isFolder) return readers.file(git(given, ['cat-file', 'blob', id]), path);
 
   const scratch = mkdtempSync(join(tmpdir(), 'petri-git-'));
@@ -99,7 +99,7 @@ export async function readFromGit<T>(given: string, readers: GitReaders<T>): Pro
     const call = { cwd, env: { ...process.env, GIT_INDEX_FILE: join(scratch, 'index') } };
     git(given, ['read-tree', id], call);
     git(given, ['checkout-index', '--all', `--prefix=${dir}/`], call);
-    return await readers.folder(dir);
+    return await readers.folder(dir, join(cwd, fromTop));
   } catch (error) {
     throw error instanceof PetriError ? new PetriError(error.code, error.message.replaceAll(dir, given)) : error;
   } finally {

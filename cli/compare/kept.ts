@@ -76,6 +76,9 @@ export interface TaskReplies {
   isKept(slot: Slot): boolean;
 }
 
+/** A command's replies come through the proxy, and are kept with its trials. */
+const NO_REPLIES: TaskReplies = { source: async () => [], held: async () => [], isKept: () => false };
+
 export interface SideReplies {
   own(task: AnyTask): TaskReplies;
   judge?(task: AnyTask): TaskReplies;
@@ -97,7 +100,7 @@ function namesOf(tasks: readonly AnyTask[]): Map<AnyTask, string> {
   );
 }
 
-function openFolder(): string {
+export function openFolder(): string {
   const state = stateFolder();
   const folder = join(state, 'compare');
   try {
@@ -112,6 +115,7 @@ function openFolder(): string {
 }
 
 export class Kept {
+  readonly folder = openFolder();
   /** How many replies this command has paid for. */
   calls = 0;
   /** The names that servers gave in the sides' replies. */
@@ -125,7 +129,7 @@ export class Kept {
 
   constructor(plan: Plan, live: LiveModel) {
     const { a, b, fresh, shard, tasks } = plan;
-    const kept = openFolder();
+    const kept = this.folder;
     this.#plan = plan;
     this.#live = live;
     this.#names = namesOf(tasks);
@@ -147,20 +151,30 @@ export class Kept {
     this.#fresh = { folder, unlock, a: ownJournal('a'), b: ownJournal('b') };
   }
 
-  /** Each side's replies. `changes` says what the servers have turned out to be. */
-  sides(changes: readonly ServerChanged[]): [SideReplies, SideReplies] {
+  /** Where a side's trials are read from if it is a command, and then where else they are written. */
+  trialFolders(side: 'a' | 'b'): [string, ...string[]] {
+    const shared = join(this.folder, 'trials');
+    return this.#fresh ? [join(this.#fresh.folder, `trials-${side}`), shared] : [shared];
+  }
+
+  /** Each side's replies, and what holds both to one server. `changes` says what the servers have turned out to be. */
+  sides(changes: readonly ServerChanged[]): [SideReplies, SideReplies, SameServer] {
     const { a, b, judge, allowServed } = this.#plan;
     this.served.clear();
     const server = new WatchedServer(changes, allowServed, false);
     const judgeServer = new WatchedServer(changes, allowServed, true);
-    const sideOf = ({ settings }: Contender, journal: Journal): SideReplies => ({
+    const sideOf = ({ settings, command }: Contender, journal: Journal): SideReplies => ({
       // Engine 1 has no way to make a call reject.
-      own: this.#party(settings, journal, server, settings.engine > 1),
+      own: command ? () => NO_REPLIES : this.#party(settings, journal, server, settings.engine > 1),
       judge: judge && this.#party(judge, journal, judgeServer, false),
     });
-    if (this.#fresh) return [sideOf(a, this.#fresh.a), sideOf(b, this.#fresh.b)];
+    if (this.#fresh) return [sideOf(a, this.#fresh.a), sideOf(b, this.#fresh.b), server];
     const ofA = sideOf(a, this.#journal);
-    return [ofA, askedOf(a) === askedOf(b) ? ofA : { ...sideOf(b, this.#journal), judge: ofA.judge }];
+    return [
+      ofA,
+      askedOf(a) === askedOf(b) && !a.command === !b.command ? ofA : { ...sideOf(b, this.#journal), judge: ofA.judge },
+      server,
+    ];
   }
 
   #party(models: Models, journal: Journal, server: SameServer, answersTooLong: boolean): SideReplies['own'] {

@@ -1,10 +1,13 @@
 // Runs and scores one side's trials, and holds only what the answer needs of each. A transcript is dropped at once, so
 // that memory does not grow with the replies.
 import { createHash } from 'node:crypto';
+import type { CommandTrial } from '../../bench/runners/command.ts';
 import type { Judge } from '../../bench/scorers/judge.ts';
 import { textScorer } from '../../bench/scorers/text.ts';
-import type { Score, ScoredTrial, Scorer, Side } from '../../bench/trial.ts';
+import type { Score, ScoredTrial, Scorer, Side, Trial } from '../../bench/trial.ts';
 import type { ReplySource } from '../../model/tape.ts';
+import type { CommandTask } from '../../schema/command-task.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import { cutText } from '../../schema/text.ts';
 import type { Result } from '../../stats/rule.ts';
 import { timeLimit } from '../local/time-limit.ts';
@@ -16,28 +19,45 @@ export interface Outcome extends Result, Score {
   fault?: string;
   /** A digest of the requests that it made. */
   asked: string;
+  /** The models that answered a command. */
+  models?: string[];
   /** Held only for a report. */
   answer?: string;
 }
 
 /** Where one side's trials of a task get their replies. */
-export type Sources = (task: AnyTask) => { own: ReplySource; judge?: Judge };
+export type Sources = (task: AnyTask) => { own: ReplySource; judge?: Judge; tests?: Scorer<CommandTask> };
 
 const ANSWER_BYTES = 8000;
 const WHY_BYTES = 1000;
 
-export function scorerOf({ sandbox, testSettings: settings }: Plan, judge: Judge | undefined): Scorer<AnyTask> {
+export function scorerOf(
+  { sandbox, testSettings: settings }: Pick<Plan, 'sandbox' | 'testSettings'>,
+  judge: Judge | undefined,
+  tests?: Scorer<CommandTask>,
+): Scorer<AnyTask> {
   return {
     async score(task, trial) {
       if (task.format === 'text') return textScorer(timeLimit, judge).score(task, trial);
+      if (task.format === 'command') {
+        if (!tests) throw new Error('A command task needs a sandbox.');
+        return tests.score(task, trial);
+      }
       const { testScorer } = await import('../../bench/scorers/tests.ts');
       return testScorer({ sandbox, settings }).score(task, trial);
     },
   };
 }
 
+/** Only a command's trial has these, since only a command chooses its models. */
+const modelsIn = ({ bills }: Trial & Partial<Pick<CommandTrial, 'bills'>>): string[] | undefined =>
+  bills && [...new Set(bills.map(({ model }) => model))];
+
+const NOTHING_PRINTED = 'The answer was empty. A command gives it on stdout.';
+
 function faultOf(task: AnyTask, { scoreBp, trial }: ScoredTrial): string | undefined {
   if (trial.fault || scoreBp > 0) return trial.fault?.why;
+  if (modelsIn(trial)) return task.format === 'text' && trial.output.trim() === '' ? NOTHING_PRINTED : undefined;
   const stops = trial.transcript.flatMap((event) => (event.type === 'call' ? event.stopReason : []));
   if (stops.includes('request_too_long')) return 'The provider refused a request as too long.';
   if (stops.includes('refusal')) return 'The model or its content filter refused to answer.';
@@ -46,22 +66,24 @@ function faultOf(task: AnyTask, { scoreBp, trial }: ScoredTrial): string | undef
   return 'The answer was empty. A harness in code gives it as the file answer.txt.';
 }
 
-function answerIn({ trial: { output, files } }: ScoredTrial): string {
+async function answerIn(task: AnyTask, { trial: { output, files, change = [] } }: ScoredTrial): Promise<string> {
+  if (task.format === 'command')
+    return (await import('../print/change.ts')).changeText(await task.starter.read(), change);
   if (files.length <= 1) return files[0]?.contents ?? output;
   return files.map(({ path, contents }) => `── ${path}\n${contents}`).join('\n');
 }
 
 export function outcomesOf(plan: Plan, trials: Trials, sources: Sources): Side<AnyTask, Outcome> {
   return async (task, runs) => {
-    const { own, judge } = sources(task);
+    const { own, judge, tests } = sources(task);
     const asked = new Map<number, string[]>();
     const watched: ReplySource = (slots) => {
       const wanted = slots.map((slot) => ({ ...slot, first: !asked.has(slot.run) }));
       for (const { run, request } of slots) asked.set(run, [...(asked.get(run) ?? []), request]);
       return own(wanted);
     };
-    const results = await trials(scorerOf(plan, judge), watched)(task, runs);
-    return results.map((result) => {
+    const results = await trials(scorerOf(plan, judge, tests), watched)(task, runs);
+    return mapConcurrently(results, 1, async (result) => {
       const { scoreBp, why, inputTokens, outputTokens, cost, trial } = result;
       const requests = [...new Set(asked.get(trial.run))].sort().join();
       const fault = faultOf(task, result);
@@ -70,7 +92,8 @@ export function outcomesOf(plan: Plan, trials: Trials, sources: Sources): Side<A
         fault: fault && cutText(fault, WHY_BYTES),
         why: why && cutText(why, WHY_BYTES),
         asked: createHash('sha256').update(requests).digest().toString('base64', 0, 9),
-        answer: plan.holdsAnswers ? cutText(answerIn(result), ANSWER_BYTES) : undefined,
+        models: modelsIn(trial),
+        answer: plan.holdsAnswers ? cutText(await answerIn(task, result), ANSWER_BYTES) : undefined,
       };
     });
   };

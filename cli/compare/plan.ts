@@ -10,12 +10,15 @@ import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { DEFAULT_BUDGET, defaultPolicy, type Models, modelsOf, SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { homeFolder } from '../files/home.ts';
 import { readTasks, type TaskOptions } from '../files/task-folders.ts';
 import { unwritable } from '../files/writable.ts';
 import type { ModelFlag } from '../init/models.ts';
+import { stateFolder } from '../local/state-folder.ts';
 import { timeLimit } from '../local/time-limit.ts';
 import type { Session } from '../session/session.ts';
-import { type AnyTask, type Contender, type Harness, readSide, screened } from './sides.ts';
+import type { Workshop } from './commands.ts';
+import { type AnyTask, type Contender, entrantOf, type Harness, OWN_MODEL, readSide, screened } from './sides.ts';
 
 export const DEFAULT_MOST_RUNS = 8;
 export const MOST_RUNS = 100;
@@ -35,6 +38,8 @@ export interface Request extends TaskOptions {
   shard?: Shard;
   allowServed?: string[];
   report?: string;
+  /** How many trials of a command run at once, if the user said. */
+  atOnce?: number;
 }
 
 export interface Plan extends Pick<Request, 'fresh' | 'shard' | 'allowServed'> {
@@ -46,8 +51,10 @@ export interface Plan extends Pick<Request, 'fresh' | 'shard' | 'allowServed'> {
   /** Only a report needs the answers themselves. */
   holdsAnswers: boolean;
   judge?: Models;
-  /** Every model that may be called, for the one cap. */
-  models: Models;
+  /** Every model that is named, for the one cap. A command may call others. */
+  models: Models | undefined;
+  /** Where commands run, if a side is one. */
+  workshop?: Workshop;
   sandbox: Evaluator['sandbox'];
   /** What a code task's tests run under. */
   testSettings: EvaluatorSettings;
@@ -85,6 +92,7 @@ function settingsOf(tree: AuditedTree | undefined, sides: Harness[], flags: Mode
   const runs = MOST_RUNS;
   if (tree) return { ...tree.state.settings, runs, ...withFlags(tree.state.settings, flags) };
   const base = sides.find(({ checkedOut }) => checkedOut)?.checkedOut;
+  const command = sides[0]?.command;
   const budget = base?.budget ?? DEFAULT_BUDGET;
   const engine = sides[0]?.checkedOut?.engine ?? NEWEST_ENGINE;
   return {
@@ -93,17 +101,12 @@ function settingsOf(tree: AuditedTree | undefined, sides: Harness[], flags: Mode
     runs,
     budget,
     policy: defaultPolicy(1, 1, budget),
-    ...withFlags(base ?? {}, flags),
+    ...withFlags(command ? { model: command.manifest.model ?? OWN_MODEL } : (base ?? {}), flags),
   };
 }
 
 async function tasksOf(request: Request, tree: AuditedTree | undefined, warn: Warn): Promise<AnyTask[]> {
-  if (request.tasks !== undefined) {
-    return (await readTasks(request.tasks, request, warn)).map((task) => {
-      if (task.format !== 'command') return task;
-      throw new PetriError('bad-input', `${task.id} is a command task, which only a command harness can do.`);
-    });
-  }
+  if (request.tasks !== undefined) return readTasks(request.tasks, request, warn);
   if (!tree) {
     throw new PetriError(
       'bad-input',
@@ -169,6 +172,48 @@ function requireReportPath(path: string): void {
   }
 }
 
+/** What no command may see. */
+const hiddenBy = ({ tasks, rubric, report }: Request): string[] =>
+  [tasks, rubric, report, stateFolder(), homeFolder()].filter((path) => path !== undefined);
+
+/** Every model that these name, as roles of the first. */
+function modelsFor(sides: readonly Models[], judge: Models | undefined): Models | undefined {
+  const all = [...sides, ...(judge ? [judge] : [])];
+  const [first, ...others] = all.filter(({ model }) => model !== OWN_MODEL);
+  if (!first) return undefined;
+  const second = others.find((one) => one !== judge && !modelsOf(first).includes(one.model));
+  const roles = [
+    ...all.flatMap((one) => one.models ?? []),
+    ...(second ? [{ role: 'model-b', model: second.model }] : []),
+  ];
+  return { model: first.model, models: roles, prices: first.prices };
+}
+
+function requireCommands(sides: readonly Harness[], tasks: readonly AnyTask[]): void {
+  const other = sides.find(({ command }) => !command);
+  const task = tasks.find(({ format }) => format === 'command');
+  if (other && task) {
+    throw new PetriError(
+      'bad-input',
+      `Task ${task.id} needs an agent that can run commands, and ${other.label} is ${other.kind === 'prompt' ? 'a prompt' : 'a wasm harness'}. To test an AGENTS.md, name its folder, and put a harness.json such as {"agent": "codex"} beside it.`,
+    );
+  }
+}
+
+/** The sandbox, if a side is a command. It refuses a harness that cannot take the tasks. */
+async function workshopFor(
+  sides: readonly Contender[],
+  tasks: readonly AnyTask[],
+  request: Request,
+): Promise<Workshop | undefined> {
+  const entrants = sides.flatMap(({ command, settings }) => (command ? entrantOf(command, settings) : []));
+  if (entrants.length === 0) return undefined;
+  const { Workshop } = await import('./commands.ts');
+  const workshop = new Workshop(hiddenBy(request), request.atOnce);
+  for (const entrant of entrants) await workshop.requireFit(entrant, tasks);
+  return workshop;
+}
+
 export async function planOf(session: Session, given: [string, string], request: Request, warn: Warn): Promise<Plan> {
   const { model = [], modelB = [], fresh, shard, allowServed, report } = request;
   if (report !== undefined) requireReportPath(report);
@@ -181,14 +226,20 @@ export async function planOf(session: Session, given: [string, string], request:
     return tree;
   }
   const read = (side: string): Promise<Harness> =>
-    readSide(side, () => {
-      versions++;
-      return openTree();
-    });
-  const [first, second] = [await read(given[0]), await read(given[1])];
+    readSide(
+      side,
+      () => {
+        versions++;
+        return openTree();
+      },
+      hiddenBy(request),
+    );
+  const first = await read(given[0]);
+  const second = given[1] === given[0] && first.command ? first : await read(given[1]);
   if (session.namedTree && request.tasks === undefined) await openTree();
 
   const tasks = await tasksOf(request, tree, warn);
+  requireCommands([first, second], tasks);
   requireSoundPatterns(tasks, warn);
   const judge = judgeOf(tasks, request.judge);
   const sandbox = session.sandbox();
@@ -198,21 +249,14 @@ export async function planOf(session: Session, given: [string, string], request:
   const b = await screened({ ...second, settings: ofB }, sandbox);
   for (const side of a.label === b.label ? [a] : [a, b]) warnOfPlaceholder(side, warn);
 
-  const named = [ofA, ofB, ...(judge ? [judge] : [])];
-  const models: Models = {
-    model: ofA.model,
-    models: [
-      ...named.flatMap((one) => one.models ?? []),
-      ...(modelsOf(ofA).includes(ofB.model) ? [] : [{ role: 'model-b', model: ofB.model }]),
-    ],
-    prices: ofA.prices,
-  };
-  if (!tree) requirePrefixes(models);
-  const isAsInTree = model.length + modelB.length === 0 && !fresh && !shard;
+  const models = modelsFor([ofA, ofB], judge);
+  if (!tree && models) requirePrefixes(models);
+  const workshop = await workshopFor([a, b], tasks, request);
+  const isAsInTree = model.length + modelB.length === 0 && !fresh && !shard && !workshop;
   const mayBeTaped = ofA.model === SAMPLE_MODEL || (versions === 2 && request.tasks === undefined);
   const runs = request.runs ?? DEFAULT_MOST_RUNS;
   return {
-    ...{ a, b, tasks, runs, judge, models, sandbox, fresh, shard, allowServed },
+    ...{ a, b, tasks, runs, judge, models, sandbox, workshop, fresh, shard, allowServed },
     holdsAnswers: report !== undefined,
     testSettings: request.tasks === undefined ? ofA : { ...ofA, engine: NEWEST_ENGINE },
     tape:

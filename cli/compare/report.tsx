@@ -6,6 +6,7 @@ import { unifiedDiff } from '../../schema/diff.ts';
 import { oneLine, printable } from '../../schema/text.ts';
 import { sum } from '../../stats/statistics.ts';
 import { Line } from '../../worker/http/pages/version/diff.tsx';
+import { REPORT_MARK } from '../files/command-harness.ts';
 import { unwritable } from '../files/writable.ts';
 import {
   basis,
@@ -17,6 +18,7 @@ import {
   remarks,
   rowsOf,
   SIDES,
+  type SideName,
   tally,
   VERDICTS,
 } from './answer.ts';
@@ -56,7 +58,22 @@ function alike(outcomes: readonly Outcome[]): (Outcome & { runs: number[] })[] {
     .sort((one, other) => one.scoreBp - other.scoreBp);
 }
 
-const Answers: FC<{ side: string; outcomes: Outcome[]; detail: Detail }> = ({ side, outcomes, detail }) => {
+/** A command task's answer is the harness's change to the working folder. */
+const ChangeView: FC<{ of: string; detail: Detail }> = ({ of, detail }) => {
+  if (of === '') return <p class="quiet">No change</p>;
+  const lines = printable(of.slice(0, detail.characters).toWellFormed()).trimEnd().split('\n');
+  return (
+    <pre class="diff">
+      {lines.map((text) => (
+        <Line text={text} />
+      ))}
+    </pre>
+  );
+};
+
+const Answers: FC<{ side: SideName; row: Row; detail: Detail }> = ({ side, row, detail }) => {
+  const outcomes = row[side];
+  const Answer = row.task.format === 'command' ? ChangeView : Text;
   const groups = alike(outcomes);
   return (
     <section>
@@ -66,7 +83,7 @@ const Answers: FC<{ side: string; outcomes: Outcome[]; detail: Detail }> = ({ si
           <p>
             <b class={grade(scoreBp)}>{percent(scoreBp)}</b> in {runs.length > 1 ? 'runs' : 'run'} {runs.join(', ')}
           </p>
-          <Text of={answer} detail={detail} />
+          <Answer of={answer} detail={detail} />
           {(fault ?? why) && (
             <p class="why">{printable((fault ?? why ?? '').slice(0, detail.characters).toWellFormed())}</p>
           )}
@@ -100,7 +117,7 @@ const TaskView: FC<{ row: Row; detail: Detail; open: boolean }> = ({ row, detail
       )}
       <div class="sides">
         {SIDES.map((side) => (
-          <Answers side={side} outcomes={row[side]} detail={detail} />
+          <Answers side={side} row={row} detail={detail} />
         ))}
       </div>
     </details>
@@ -163,6 +180,7 @@ const Report: FC<{ finished: Finished }> = ({ finished }) => (
   <html lang="en">
     <head>
       <meta charset="utf-8" />
+      <meta name="generator" content={REPORT_MARK} />
       <meta name="viewport" content="width=device-width, initial-scale=1" />
       <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
       <title>{`${VERDICTS[finished.verdict]}: ${oneLine(labelOf(finished, 'b'))} against ${oneLine(labelOf(finished, 'a'))}`}</title>

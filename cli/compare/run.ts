@@ -1,17 +1,20 @@
 // Carries out a plan: it gives each side its replies, and hands both to `compare`.
-import { type Comparison, compare, type Pace, runRounds, type Side } from '../../bench/trial.ts';
+
+import { join } from 'node:path';
+import { type Comparison, compare, type Pace, runRounds, type Side, sideOf } from '../../bench/trial.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { unanswered } from '../../model/replies.ts';
+import type { SameServer } from '../../model/served.ts';
 import type { ReplySource } from '../../model/tape.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { modelsOf, type Price, SAMPLE_MODEL } from '../../schema/settings.ts';
 import { shellWord } from '../../schema/words.ts';
 import { compareRule } from '../../stats/rule.ts';
 import { Estimate, type Walker } from './estimate.ts';
-import { Kept, ServerChanged } from './kept.ts';
-import { type Outcome, outcomesOf } from './outcomes.ts';
+import { Kept, ServerChanged, type SideReplies } from './kept.ts';
+import { type Outcome, outcomesOf, type Sources } from './outcomes.ts';
 import type { Plan, Shard } from './plan.ts';
-import { type AnyTask, type Contender, type Trials, trialsOf } from './sides.ts';
+import { type AnyTask, type Contender, entrantOf, type Trials, trialsOf } from './sides.ts';
 
 export interface Finished extends Comparison<Outcome> {
   plan: Plan;
@@ -28,6 +31,7 @@ export interface Listener extends Pick<Pace, 'onProgress'> {
 }
 
 type Pair<T> = [T, T];
+type SideName = 'a' | 'b';
 type Sides = Pair<Side<AnyTask, Outcome>>;
 
 /** A side's cost is weighed by the prices that the cap has, if it has one for each of the side's models. */
@@ -71,28 +75,92 @@ async function fromTape(plan: Plan, live: LiveModel, listener: Listener): Promis
 }
 
 function requireRealModels({ models, tape }: Plan): void {
-  if (!modelsOf(models).includes(SAMPLE_MODEL)) return;
+  if (!models || !modelsOf(models).includes(SAMPLE_MODEL)) return;
   const cause = tape ? `The tape of ${tape.tree} lacks replies that this needs` : 'This needs new replies';
   throw new PetriError('bad-input', `${cause}, and no server has the model "${SAMPLE_MODEL}". Name one with --model.`);
 }
 
-function keptSides(plan: Plan, walkers: Pair<Walker>, estimate: Estimate): Sides {
-  const sideOf = ({ trials, replies }: Walker): Sides[0] => {
-    const side = outcomesOf(plan, trials, (task) => {
-      const graded = replies.judge?.(task);
-      return {
-        own: estimate.before(replies.own(task)),
-        judge: graded &&
-          plan.judge && { model: plan.judge.model, replies: estimate.before(graded), isKept: graded.isKept },
-      };
-    });
-    return async (task, runs) => {
-      const outcomes = await side(task, runs);
-      await estimate.revise(outcomes);
-      return outcomes;
+/** A side whose replies are kept one by one: a prompt, or a wasm harness. */
+function repliedSide(plan: Plan, { trials, replies }: Walker, estimate: Estimate): Sides[0] {
+  const side = outcomesOf(plan, trials, (task) => {
+    const graded = replies.judge?.(task);
+    return {
+      own: estimate.before(replies.own(task)),
+      judge: graded &&
+        plan.judge && { model: plan.judge.model, replies: estimate.before(graded), isKept: graded.isKept },
     };
+  });
+  return async (task, runs) => {
+    const outcomes = await side(task, runs);
+    await estimate.revise(outcomes);
+    return outcomes;
   };
-  return [sideOf(walkers[0]), sideOf(walkers[1])];
+}
+
+interface Purchase {
+  plan: Plan;
+  /** The tasks that this command is to run. */
+  share: AnyTask[];
+  live: LiveModel;
+  kept: Kept;
+  note: Listener['note'];
+}
+
+/** The sides that are commands, whose trials are kept whole. Nothing is paid until the tasks and they are checked. */
+async function commandSides(
+  { plan, share, live, kept, note }: Purchase,
+  replies: Record<SideName, SideReplies>,
+  server: SameServer,
+): Promise<Partial<Record<SideName, Sides[0]>>> {
+  const { workshop, tasks, runs, judge } = plan;
+  if (!workshop) return {};
+  const { CommandTrials, keptScorer } = await import('./commands.ts');
+  const sides = (['a', 'b'] as const).flatMap((name) => {
+    const { command, settings } = plan[name];
+    return command ? { name, entrant: entrantOf(command, settings), folders: kept.trialFolders(name) } : [];
+  });
+  const commands = new CommandTrials(workshop, live, sides, {
+    ...{ tasks, share, runs, server, note, mayStop: !plan.shard },
+    onTrial(trial, isNew) {
+      if (isNew) kept.calls += trial.replies;
+      for (const { name } of trial.served) kept.served.add(name);
+    },
+  });
+  await commands.requireStarts();
+  await workshop.requireSound(share, note);
+  const tests = keptScorer(workshop, join(kept.folder, 'scores'), plan.fresh);
+  const entries = sides.map((side) => {
+    const runner = { run: (_: unknown, task: AnyTask, run: number) => commands.trial(side, task, run) };
+    const sources: Sources = (task) => {
+      const graded = replies[side.name].judge?.(task);
+      const own = replies[side.name].own(task).source;
+      return {
+        own,
+        tests,
+        judge: graded && judge && { model: judge.model, replies: graded.source, isKept: graded.isKept },
+      };
+    };
+    return [side.name, outcomesOf(plan, (scorer, own) => sideOf(side, runner, scorer, own), sources)];
+  });
+  return Object.fromEntries(entries);
+}
+
+async function keptSides(purchase: Purchase, changes: readonly ServerChanged[]): Promise<Sides> {
+  const { plan, share, live, kept, note } = purchase;
+  const [a, b, server] = kept.sides(changes);
+  const replies = { a, b };
+  const commands = await commandSides(purchase, replies, server);
+  const walkers: Walker[] = [];
+  const estimate = new Estimate(plan, share, walkers, live, note);
+  const side = async (name: SideName): Promise<Sides[0]> => {
+    const command = commands[name];
+    if (command) return command;
+    const trials = await trialsOf(priced(plan[name], live), plan.sandbox);
+    const walker = { models: plan[name].settings, trials, replies: replies[name] };
+    walkers.push(walker);
+    return repliedSide(plan, walker, estimate);
+  };
+  return [await side('a'), await side('b')];
 }
 
 /**
@@ -107,19 +175,13 @@ async function buying<T>(
   work: (sides: Sides) => Promise<T>,
 ): Promise<T & Pick<Finished, 'calls' | 'served'>> {
   requireRealModels(plan);
-  const [a, b] = await bothTrials(plan, live);
   const kept = new Kept(plan, live);
   const changes: ServerChanged[] = [];
   let hasAnswered = false;
   try {
     for (;;) {
-      const [ofA, ofB] = kept.sides(changes);
-      const walkers: Pair<Walker> = [
-        { models: plan.a.settings, trials: a, replies: ofA },
-        { models: plan.b.settings, trials: b, replies: ofB },
-      ];
       try {
-        const result = await work(keptSides(plan, walkers, new Estimate(plan, tasks, walkers, live, note)));
+        const result = await work(await keptSides({ plan, share: tasks, live, kept, note }, changes));
         hasAnswered = !plan.shard;
         return { ...result, calls: kept.calls, served: [...kept.served] };
       } catch (change) {

@@ -7,7 +7,7 @@ import { note } from '../print/output.ts';
 /** One Ctrl-C arrives twice under `npm run`: from the terminal, and again from the parent. */
 const ECHO_MS = 500;
 
-function hold(signal: 'SIGINT' | 'SIGTERM', live: LiveModel): () => void {
+function hold(signal: 'SIGINT' | 'SIGTERM', live: LiveModel, parting: string | undefined): () => void {
   const others = process.listeners(signal);
   let first: number | undefined;
   const exit = (): never => {
@@ -22,9 +22,12 @@ function hold(signal: 'SIGINT' | 'SIGTERM', live: LiveModel): () => void {
     first = Date.now();
     const calls = live.callsUnderWay;
     if (calls > 0)
-      note(`Waiting to save ${plural(calls, 'reply', 'replies')} under way. Ctrl-C again gives up on that.`, 'yellow');
+      note(
+        `Waiting ${parting ? 'for' : 'to save'} ${plural(calls, 'reply', 'replies')} under way. Ctrl-C again gives up on that.`,
+        'yellow',
+      );
     live.halt(new PetriError('interrupted', 'Interrupted.')).then(() => {
-      note('Every reply so far is saved. Run this again to go on.');
+      note(parting ?? 'Every reply so far is saved. Run this again to go on.');
       exit();
     });
   };
@@ -36,9 +39,12 @@ function hold(signal: 'SIGINT' | 'SIGTERM', live: LiveModel): () => void {
   };
 }
 
-/** A call under way is billed whether or not anyone reads it, so during `work` a signal waits for those calls. */
-export async function finishingCalls<T>(live: LiveModel, work: () => Promise<T>): Promise<T> {
-  const releases = [hold('SIGINT', live), hold('SIGTERM', live)];
+/**
+ * A call under way is billed whether or not anyone reads it, so during `work` a signal waits for those calls. `parting`
+ * says what is kept, where that is not every reply.
+ */
+export async function finishingCalls<T>(live: LiveModel, work: () => Promise<T>, parting?: string): Promise<T> {
+  const releases = [hold('SIGINT', live, parting), hold('SIGTERM', live, parting)];
   try {
     return await work();
   } finally {

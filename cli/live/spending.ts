@@ -51,14 +51,14 @@ export function modeOptions(command: Command, live: string): Command {
   return spendOptions(command.addOption(mode));
 }
 
-/** A model under the command's cap. `settings` names all that it may call. */
-export async function liveModel(options: SpendOptions, settings: Models): Promise<LiveModel> {
+/** A model under the command's cap. `settings` names those that it is known to call. */
+export async function liveModel(options: SpendOptions, settings: Models | undefined): Promise<LiveModel> {
   const { maxTokens, maxUsd: usd, price, concurrency } = options;
-  const pricings = pricingsOf(settings, price, options.anyModel);
+  const pricings = settings && pricingsOf(settings, price, options.anyModel);
   let noted = 0;
   const live = new LiveModel(connect(process.env), {
     cap: { tokens: maxTokens ?? (usd ? undefined : DEFAULT_CAP_TOKENS), usd },
-    tariffOf: (model) => tariffOf(model, pricings.get(model) ?? { env: process.env, given: givenFor(model, price) }),
+    tariffOf: (model) => tariffOf(model, pricings?.get(model) ?? { env: process.env, given: givenFor(model, price) }),
     concurrency,
     onRetry({ failure }, pauseMs) {
       if (Date.now() - noted < RETRY_NOTE_MS) return;
@@ -66,14 +66,14 @@ export async function liveModel(options: SpendOptions, settings: Models): Promis
       note(`A call failed (${failure.reason}). Trying again in ${Math.ceil(pauseMs / 1000)} s.`);
     },
   });
-  await live.requirePrices(modelsOf(settings).filter((model) => model !== SAMPLE_MODEL));
+  if (settings) await live.requirePrices(modelsOf(settings).filter((model) => model !== SAMPLE_MODEL));
   return live;
 }
 
 /** Runs a command's work under its cap, and says what was spent however the work ends. */
 export async function spending<T>(
   options: SpendOptions,
-  settings: Models,
+  settings: Models | undefined,
   work: (live: LiveModel) => Promise<T>,
 ): Promise<T> {
   const live = await liveModel(options, settings);

@@ -13,7 +13,7 @@ export interface Step extends Omit<RunTrace, 'outcome'> {
 }
 
 /** The bar keeps a reply's own text from passing for one of our headings. */
-function block(title: string, text = ''): string {
+export function block(title: string, text = ''): string {
   const body = text
     .trimEnd()
     .split('\n')
