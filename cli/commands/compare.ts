@@ -37,7 +37,6 @@ function paying<T>(
   { models, workshop }: Plan,
   work: (live: LiveModel, listener: Listener) => Promise<T>,
 ): Promise<T> {
-  const parting = workshop && 'Every finished trial is kept. Run this again to go on.';
   return spending({ ...options, anyModel: workshop !== undefined }, models, (live) => {
     const bars: ReturnType<typeof progress>[] = [];
     const quiet = setInterval(() => {
@@ -49,7 +48,11 @@ function paying<T>(
       bars[round] ??= progress(`Round ${round}: trial`);
       bars[round](done, total);
     };
-    return finishingCalls(live, () => work(live, { note, onProgress }), parting).finally(() => clearInterval(quiet));
+    return finishingCalls(
+      live,
+      () => work(live, { note, onProgress }),
+      () => workshop?.gate,
+    ).finally(() => clearInterval(quiet));
   });
 }
 

@@ -15,7 +15,6 @@ import { chooseTask, endingText, showTrial } from '../compare/one-trial.ts';
 import { planOf, type Request } from '../compare/plan.ts';
 import { addModelFlag } from '../init/models.ts';
 import { LIVE_LABEL, MODE_BANNERS, runLive } from '../live/live-run.ts';
-import { finishingCalls } from '../live/signals.ts';
 import { type ModeOptions, modeOptions, type Spent, spending, spentView } from '../live/spending.ts';
 import { banner, note, warn } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
@@ -115,7 +114,8 @@ async function runOne(session: Session, ref: string, options: Options, replays: 
   const task = chooseTask(plan.tasks, options.task);
   const showing = { task, kept: options.run ?? (replays ? 1 : undefined), aloud: !session.json };
   await spending({ ...options, anyModel: plan.workshop !== undefined }, plan.models, async (live) => {
-    const shown = await finishingCalls(live, () => showTrial(plan, live, showing), 'The trial was given up.');
+    // The trial is not kept, so Ctrl-C has nothing to wait for.
+    const shown = await showTrial(plan, live, showing);
     const { scoreBp, why, notes, diff, trial } = shown;
     const { output, files, change, fault, transcript: events, usage } = trial;
     const facts = { task: task.id, score: scoreBp / 10_000, why, fault, notes, output, files, change, diff, events };

@@ -29,6 +29,7 @@ import { sum } from '../../stats/statistics.ts';
 import type { ReadHarness } from '../files/command-harness.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
 import { localSandbox } from '../local/sandbox.ts';
+import { Gate } from './gate.ts';
 import { KeptTrials, trialNames } from './kept-trials.ts';
 import { requireNoAnswers, requireStart } from './start.ts';
 import { counted, grouped } from './words.ts';
@@ -74,6 +75,8 @@ export class Workshop {
   readonly scorer: ReturnType<typeof localSandbox>['scorer'];
   /** How many trials run at once. */
   readonly atOnce: number;
+  /** The way in for the comparison's trials, once it has begun. */
+  gate: Gate | undefined;
 
   constructor(hidden: readonly string[], atOnce = usualAtOnce()) {
     ({ sandbox: this.sandbox, scorer: this.scorer } = localSandbox(hidden));
@@ -135,7 +138,7 @@ export function keptScorer({ sandbox, scorer, atOnce }: Workshop, folder: string
 }
 
 /** Weighs a trial at this command's prices, whatever they were when it ran. */
-export async function priceTrial(trial: CommandTrial, live: LiveModel): Promise<CommandTrial> {
+async function priceTrial(trial: CommandTrial, live: LiveModel): Promise<CommandTrial> {
   const costs: number[] = [];
   for (const { model, billed } of trial.bills) {
     await live.requirePrices([model]);
@@ -145,6 +148,11 @@ export async function priceTrial(trial: CommandTrial, live: LiveModel): Promise<
   trial.usage.cost = costs.length === trial.bills.length ? Math.round(sum(costs)) : undefined;
   return trial;
 }
+
+const costOf = ({ usage }: CommandTrial): Cost => ({
+  ...usage,
+  usd: usage.cost === undefined ? undefined : usage.cost / 1e9,
+});
 
 export interface CommandSide {
   entrant: CommandEntrant;
@@ -172,7 +180,7 @@ export class CommandTrials {
   readonly #shop: Workshop;
   readonly #live: LiveModel;
   readonly #work: Work;
-  readonly #turn: ReturnType<typeof inTurns>;
+  readonly #gate: Gate;
   readonly #runner: ReturnType<typeof commandRunner>;
   readonly #sides: Map<CommandSide, { nameOf: ReturnType<typeof trialNames>; stores: KeptTrials[] }>;
   /** How many trials it will run at the least and at the most, counted when the first is found lacking. */
@@ -187,7 +195,8 @@ export class CommandTrials {
     this.#shop = shop;
     this.#live = live;
     this.#work = work;
-    this.#turn = inTurns(shop.atOnce);
+    this.#gate = new Gate(live, shop.atOnce);
+    shop.gate = this.#gate;
     this.#runner = commandRunner(shop.sandbox, new ModelProxy(live, { env: process.env, server }), {
       onVoid: ({ message }) => note(`A trial starts again, through no fault of the harness. ${message}`),
     });
@@ -229,7 +238,8 @@ export class CommandTrials {
       await this.#due;
       const place = join(side.folders[0], name);
       const making =
-        this.#making.get(place) ?? this.#turn(() => store.alone(name, async () => this.#kept(store, name) ?? make()));
+        this.#making.get(place) ??
+        this.#gate.run(() => store.alone(name, async () => this.#kept(store, name) ?? make()), costOf);
       this.#making.set(place, making);
       trial = await making.finally(() => this.#making.delete(place));
     }
@@ -249,10 +259,6 @@ export class CommandTrials {
     return isSame ? trial : undefined;
   }
 
-  #measure({ usage }: CommandTrial): void {
-    this.#measured.push({ ...usage, usd: usage.cost === undefined ? undefined : usage.cost / 1e9 });
-  }
-
   async #estimate(from: number): Promise<[number, number]> {
     const { share, runs, mayStop, note } = this.#work;
     const soonest = (mayStop && compareRule(runs).rounds.find((round) => round.runs > from)?.runs) || runs;
@@ -265,7 +271,7 @@ export class CommandTrials {
           if (!stores[0]?.has(name)) lacking.set(join(folders[0], name), run);
           else if (kept++ < TRIALS_TO_MEASURE) {
             const trial = stores[0].get(name);
-            if (trial) this.#measure(await priceTrial(trial, this.#live));
+            if (trial) this.#measured.push(costOf(await priceTrial(trial, this.#live)));
           }
         }
       }
@@ -273,7 +279,7 @@ export class CommandTrials {
     const most = Math.max(1, lacking.size);
     const least = Math.max(1, [...lacking.values()].filter((run) => run < soonest).length);
     const sentences = [
-      `Estimate: ${least < most ? `${grouped(least)} to ` : ''}${counted(most, 'trial')}, ${Math.min(most, this.#shop.atOnce)} at a time.`,
+      `Estimate: ${least < most ? `${grouped(least)} to ` : ''}${counted(most, 'trial')}, up to ${Math.min(most, this.#shop.atOnce)} at a time.`,
       kept > 0 && `${counted(kept, 'trial is', 'trials are')} kept already.`,
       kept > 0
         ? this.#forecast([least, most])
@@ -287,7 +293,7 @@ export class CommandTrials {
 
   async #revise(trial: CommandTrial): Promise<void> {
     const [least = 0, most = 0] = (await this.#due) ?? [];
-    this.#measure(trial);
+    this.#measured.push(costOf(trial));
     const paid = ++this.#paid;
     if (paid === TRIALS_TO_MEASURE && most > paid)
       this.#work.note(this.#forecast([Math.max(1, least - paid), most - paid]));

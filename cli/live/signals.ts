@@ -7,7 +7,14 @@ import { note } from '../print/output.ts';
 /** One Ctrl-C arrives twice under `npm run`: from the terminal, and again from the parent. */
 const ECHO_MS = 500;
 
-function hold(signal: 'SIGINT' | 'SIGTERM', live: LiveModel, parting: string | undefined): () => void {
+/** Work that is kept by the trial, and not by the reply. */
+export interface Trials {
+  underWay: number;
+  /** Starts no more, and waits for those under way. */
+  close(reason: Error): Promise<void>;
+}
+
+function hold(signal: 'SIGINT' | 'SIGTERM', live: LiveModel, trials?: () => Trials | undefined): () => void {
   const others = process.listeners(signal);
   let first: number | undefined;
   const exit = (): never => {
@@ -20,14 +27,13 @@ function hold(signal: 'SIGINT' | 'SIGTERM', live: LiveModel, parting: string | u
       return;
     }
     first = Date.now();
-    const calls = live.callsUnderWay;
-    if (calls > 0)
-      note(
-        `Waiting ${parting ? 'for' : 'to save'} ${plural(calls, 'reply', 'replies')} under way. Ctrl-C again gives up on that.`,
-        'yellow',
-      );
-    live.halt(new PetriError('interrupted', 'Interrupted.')).then(() => {
-      note(parting ?? 'Every reply so far is saved. Run this again to go on.');
+    const reason = new PetriError('interrupted', 'Interrupted.');
+    const gate = trials?.();
+    const [count, one, many] = gate ? [gate.underWay, 'trial', 'trials'] : [live.callsUnderWay, 'reply', 'replies'];
+    if (count > 0)
+      note(`Waiting to save ${plural(count, one, many)} under way. Ctrl-C again gives up on that.`, 'yellow');
+    (gate?.close(reason).then(() => live.halt(reason)) ?? live.halt(reason)).then(() => {
+      note(`Every ${one} so far is saved. Run this again to go on.`);
       exit();
     });
   };
@@ -40,11 +46,15 @@ function hold(signal: 'SIGINT' | 'SIGTERM', live: LiveModel, parting: string | u
 }
 
 /**
- * A call under way is billed whether or not anyone reads it, so during `work` a signal waits for those calls. `parting`
- * says what is kept, where that is not every reply.
+ * A call under way is billed whether or not anyone reads it, so during `work` a signal waits for those calls. If
+ * `trials` gives any, it waits for those.
  */
-export async function finishingCalls<T>(live: LiveModel, work: () => Promise<T>, parting?: string): Promise<T> {
-  const releases = [hold('SIGINT', live, parting), hold('SIGTERM', live, parting)];
+export async function finishingCalls<T>(
+  live: LiveModel,
+  work: () => Promise<T>,
+  trials?: () => Trials | undefined,
+): Promise<T> {
+  const releases = [hold('SIGINT', live, trials), hold('SIGTERM', live, trials)];
   try {
     return await work();
   } finally {

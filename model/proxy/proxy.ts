@@ -1,6 +1,5 @@
 // A command's only way to a model. The proxy holds the real key, applies the cap and records. docs/proxy.md has its rules.
 import type { PetriError } from '../../schema/errors.ts';
-import { type Cost, fits, totalOf } from '../cap.ts';
 import { type Environment, endpointFor, type ProtocolName } from '../endpoint.ts';
 import { SILENCE_MS } from '../exchange.ts';
 import type { LiveModel } from '../model.ts';
@@ -49,8 +48,6 @@ export class ModelProxy {
   readonly #live: LiveModel;
   readonly #options: ProxyOptions;
   readonly #senders = new Map<string, Sender>();
-  readonly #running = new Set<Promise<unknown>>();
-  #finished = { trials: 0, cost: totalOf([]) };
 
   constructor(live: LiveModel, options: ProxyOptions) {
     this.#live = live;
@@ -60,28 +57,6 @@ export class ModelProxy {
   /** Runs one trial, again if a provider's fault voids it. It rejects whenever the trial must not be scored. */
   async trial<T>(options: ProxiedOptions, work: Work<T>): Promise<Proxied<T>> {
     const givenUp = AbortSignal.any([this.#live.halted, ...(options.signal ? [options.signal] : [])]);
-    while (!givenUp.aborted && !this.#hasRoom()) await Promise.race(this.#running);
-    const trial = this.#untilValid(options, work, givenUp);
-    const ended: Promise<unknown> = trial
-      .then(({ usage }) => this.#learn({ ...usage, usd: (usage.cost ?? 0) / 1e9 }))
-      .catch(() => {})
-      .finally(() => this.#running.delete(ended));
-    this.#running.add(ended);
-    return trial;
-  }
-
-  /** A trial that the cap interrupts is lost, so near the cap no more run at once than it is likely to pay for. */
-  #hasRoom(): boolean {
-    const { trials, cost } = this.#finished;
-    if (this.#running.size === 0 || trials === 0) return true;
-    return fits(totalOf([this.#live.spent, totalOf([cost], (this.#running.size + 1) / trials)]), this.#live.cap);
-  }
-
-  #learn(cost: Cost): void {
-    this.#finished = { trials: this.#finished.trials + 1, cost: totalOf([this.#finished.cost, cost]) };
-  }
-
-  async #untilValid<T>(options: ProxiedOptions, work: Work<T>, givenUp: AbortSignal): Promise<Proxied<T>> {
     let roomy = false;
     for (let tries = 1; ; ) {
       try {

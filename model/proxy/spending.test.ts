@@ -6,7 +6,7 @@ import { chatFailure } from '../testing/chat-api.ts';
 import { everyAgent, swallowing, user } from './testing/agents.ts';
 
 const agents = await everyAgent();
-const [messages, chat, responses] = agents;
+const [messages, chat] = agents;
 /** $3 and $15 for a million tokens. */
 const TARIFF = { input: 3000, output: 15_000, cacheRead: 300, cacheWrite: 3750 };
 const dollars = (usd, more) => ({ cap: { usd }, tariffOf: async () => TARIFF, ...more });
@@ -158,16 +158,6 @@ it("a request with no limit that stops at the model's own is a reply", async () 
       : { text: 'On and', stopReason: 'max_tokens', usage: chat.usage(10, allowance) };
   const { trial, voids } = chat.command([answer]);
   expect([(await trial()).done.text, voids]).toEqual(['On and', []]);
-});
-
-it('near the cap, no more trials run at once than it can pay for', async () => {
-  const { trial } = responses.command([{ text: 'Hello.', usage: responses.usage(10, 290) }], { cap: { tokens: 8200 } });
-  const tenCalls = async ({ ask }) => {
-    for (let i = 0; i < 10; i++) await ask(undefined, { max_output_tokens: 300 });
-  };
-  await trial(tenCalls);
-  // Side by side, all eight would have been lost.
-  expect((await eight(() => trial(tenCalls))).filter(({ replies }) => replies === 10)).toHaveLength(1);
 });
 
 it("the time that a call waits for another trial's is not the agent's", async () => {

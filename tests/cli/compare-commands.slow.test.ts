@@ -217,19 +217,30 @@ describe('kept trials', () => {
     expect(await json(line)).toEqual({ ...whole, calls: 0 });
   });
 
-  test('outlast Ctrl-C, which scores nothing', async () => {
+  test('outlast Ctrl-C, which lets the trial under way finish', async () => {
     const held = Promise.withResolvers();
     model.script = (request) => (model.requests.length > 1 ? held.promise : doubles(request));
     const started = cli.start('compare asks asks --tasks data.csv --runs 1 --concurrency 1'.split(' '));
     await until(() => model.requests.length === 2);
     started.child.kill('SIGINT');
-    await started.sees(/Waiting/);
-    held.resolve({ say: 'late' });
+    await started.sees(/Waiting to save 1 trial/);
+    held.resolve({ say: '2' });
     const { code, stdout, stderr } = await started.done;
     expect([code, stdout]).toEqual([130, '']);
-    expect(stderr).toContain('Estimate: 3 trials, 1 at a time.');
+    expect(stderr).toContain('Estimate: 3 trials, up to 1 at a time.');
     model.script = doubles;
-    expect(await onText('asks asks')).toMatchObject({ calls: 2, b: { score: 1 } });
+    expect(await onText('asks asks')).toMatchObject({ calls: 1, b: { score: 1 } });
+  });
+
+  test('hold every call that was paid for when the cap stops the command', async () => {
+    harness('long', `for i in 1 2 3 4 5; do ${ASK} > last; done; cat last`);
+    model.script = (request) => ({ say: doubles(request).say + ' '.repeat(8000) });
+    const { code, stderr } = await run(
+      'compare long long --tasks data.csv --runs 1 --max-tokens 30000 --concurrency 8',
+    );
+    expect([code, stderr]).toEqual([4, expect.stringContaining('Every trial so far is kept')]);
+    expect(await onText('long long')).toMatchObject({ b: { score: 1 } });
+    expect(model.requests).toHaveLength(15);
   });
 });
 

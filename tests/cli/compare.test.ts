@@ -240,7 +240,7 @@ test.each([
   ['a.md typo.md', 2, /typo\.md does not exist/],
   ['a.md data.csv', 1, /no prompt file.*--tasks/],
   ['a.md prompts', 1, /such as prompts\/one\.md/],
-  ['a.md agent', 1, /command harness/],
+  ['a.md agent', 1, /needs either "run" or "agent"/],
   ['a.md job', 1, /Harbor job/],
   ['a.md b.md --tasks none.csv', 2, /none\.csv does not exist/],
   ['a.md b.md --expected answer', 1, /answer/],
