@@ -135,11 +135,6 @@ const derived = (from: Files, how: unknown, make: (entries: Entry[]) => Entry[])
   read: async () => make(await from.read()),
 });
 
-const textAt = (entries: readonly Entry[], path: string): string | undefined =>
-  entries.flatMap((entry) =>
-    entry.path === path && entry.kind === 'text' ? entry.text.replace(/^\ufeff/, '') : [],
-  )[0];
-
 /** A script that an editor or git saved for Windows would not start. */
 const runnable = (entry: Entry): Entry =>
   entry.kind === 'text' && entry.path.endsWith('.sh') && /^\ufeff|^.*\r\n/.test(entry.text)
@@ -239,7 +234,8 @@ async function testsOf(folder: string, config: Config, place: Place): Promise<Pi
     throw unfit(
       `Its tests read the artifact ${oneLine(outside, 80)}, and in Petri only ${place.workdir} reaches them.`,
     );
-  if (!existsSync(join(folder, 'tests'))) throw unfit('It has no tests/test.sh.');
+  if (!existsSync(join(folder, 'tests/test.sh'))) throw unfit('It has no tests/test.sh.');
+  requireOffline(await readTextFile(join(folder, 'tests/test.sh')));
 
   let tests = await uploaded(folder, 'tests');
   let start = verifier.environment?.workdir ?? place.start;
@@ -255,6 +251,7 @@ async function testsOf(folder: string, config: Config, place: Place): Promise<Pi
     const why = build.needsImage ?? differs;
     if (why) throw unfit(`tests/Dockerfile ${why}. ${remedy}`);
     if (build.setup) throw unfit('tests/Dockerfile has a RUN line or unpacks an archive. Do that in tests/test.sh.');
+    if (!build.files.has('/tests/test.sh')) throw unfit('tests/Dockerfile does not copy test.sh to /tests.');
     const isArtifact = ({ path }: Entry): boolean =>
       artifacts.some((one) => isWithin(path, posix.resolve(place.start, one)));
     tests = derived(context, [place.workdir, artifacts], (entries) =>
@@ -266,9 +263,6 @@ async function testsOf(folder: string, config: Config, place: Place): Promise<Pi
     start = verifier.environment?.workdir ?? build.workdir;
     variables.unshift(...build.env);
   }
-  const text = textAt(await tests.read(), '/tests/test.sh');
-  if (text === undefined) throw unfit('It has no tests/test.sh.');
-  requireOffline(text);
   variables.push(...variablesOf(verifier.env, 'verifier'));
   return { tests, test: script('/tests/test.sh', start, place.image, variables) };
 }
