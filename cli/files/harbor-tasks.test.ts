@@ -47,8 +47,8 @@ describe('a Dockerfile', () => {
     expect(filesOf(build)).toEqual(['/x/b.txt', '/x/src/m.py', '/x/with space']);
   });
 
-  test('gives back any value that ENV quotes', () => {
-    fc.assert(
+  test('gives back any value that ENV quotes', async () => {
+    await fc.assert(
       fc.property(fc.string(), (value) => {
         const quoted = value.replace(/[$"\\]/g, '\\$&');
         expect(built(`ENV A=1 B="${quoted}" C=2`).env).toEqual(new Map(Object.entries({ A: '1', B: value, C: '2' })));
