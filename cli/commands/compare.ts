@@ -5,8 +5,9 @@ import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { answerMarkdown, answerText, resultOf } from '../compare/answer.ts';
+import { compareJobs } from '../compare/harbor-jobs.ts';
 import { DEFAULT_MOST_RUNS, MOST_RUNS, type Plan, planOf, type Request, type Shard } from '../compare/plan.ts';
-import { type Listener, runComparison, runShard } from '../compare/run.ts';
+import { type Finished, type Listener, runComparison, runShard } from '../compare/run.ts';
 import { counted } from '../compare/words.ts';
 import { addModelFlag } from '../init/models.ts';
 import { finishingCalls } from '../live/signals.ts';
@@ -57,8 +58,10 @@ function paying<T>(
 }
 
 export async function compareAndPrint(session: Session, a: string, b: string, options: Options): Promise<void> {
+  const ofJobs = compareJobs([a, b], options);
+  if (ofJobs) return printAnswer(session, ofJobs, options);
   const plan = await planOf(session, [a, b], options, warn);
-  const { shard, report } = options;
+  const { shard } = options;
   if (shard) {
     const share = await paying(options, plan, (live, listener) => runShard(plan, shard, live, listener));
     const name = `${shard.index}/${shard.count}`;
@@ -72,6 +75,12 @@ export async function compareAndPrint(session: Session, a: string, b: string, op
   }
 
   const finished = await paying(options, plan, (live, listener) => runComparison(plan, live, listener));
+  await printAnswer(session, finished, options);
+}
+
+async function printAnswer(session: Session, finished: Finished, options: Options): Promise<void> {
+  const { plan } = finished;
+  const { report } = options;
   if (report !== undefined) {
     await (await import('../compare/report.tsx')).writeReport(report, finished);
     note(`Wrote ${report}.`);
@@ -96,7 +105,7 @@ export function compareCommand(program: Command): void {
     .command('compare')
     .description('say whether B is better than A on your tasks; needs no tree and no server')
     .argument('<a>', `what you have: ${SIDE_HELP}`)
-    .argument('<b>', 'what may be better, likewise')
+    .argument('<b>', 'what may be better, likewise; or A and B are the folders of two Harbor jobs')
     .option(
       '--tasks <path>',
       "a CSV, TSV, JSON Lines, JSON or Parquet file, or a folder of tasks (default: the tree's)",
@@ -117,6 +126,7 @@ export function compareCommand(program: Command): void {
   withJudgeOptions(command)
     .optionsGroup('Output:')
     .option('--report <file>', "write one HTML file with both sides' answers, task by task")
+    .option('--trajectories <dir>', "write each trial to this folder in ATIF, Harbor's format")
     .option('--markdown', 'print the answer as a comment for a pull request')
     .option('--gate', 'exit 4 if B is worse');
   spendOptions(command)
@@ -129,6 +139,7 @@ export function compareCommand(program: Command): void {
         'petri compare main:prompt.md prompt.md --tasks data.csv --model openai:NAME --gate --markdown',
         'petri compare main:agent agent --tasks tasks --model openai:NAME',
         'petri compare root head',
+        'petri compare jobs/before jobs/after',
       ),
     )
     .on('option:concurrency', () => command.setOptionValue('atOnce', command.getOptionValue('concurrency')))

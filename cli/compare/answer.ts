@@ -2,27 +2,24 @@
 import { changesBetween } from '../../schema/patch.ts';
 import { oneLine } from '../../schema/text.ts';
 import { formatP } from '../../schema/words.ts';
-import { compareRule, fewestTasks } from '../../stats/rule.ts';
+import { compareRule, fewestTasks, fixedRule } from '../../stats/rule.ts';
 import { sum } from '../../stats/statistics.ts';
 import { dollars } from '../../tree/views/costs.ts';
 import { block, span } from '../print/markdown.ts';
 import { indent, table } from '../print/output.ts';
 import type { CompareResult, SideResult } from './api.ts';
 import type { Outcome } from './outcomes.ts';
-import type { Finished } from './run.ts';
+import type { Finished, JobTask, Quote } from './run.ts';
 import { type AnyTask, askedOf, OWN_MODEL } from './sides.ts';
 import { counted, grouped, percent, signed, tenths } from './words.ts';
 
 export type SideName = 'a' | 'b';
 export const SIDES: SideName[] = ['a', 'b'];
 
-/** Puts someone else's text into a sentence, in the way that is safe where the sentence goes. */
-type Quote = (text: string) => string;
-
 const plain: Quote = (text) => oneLine(text, 160);
 
 export interface Row extends Record<SideName, Outcome[]> {
-  task: AnyTask;
+  task: AnyTask | JobTask;
   aBp: number;
   bBp: number;
 }
@@ -62,7 +59,9 @@ export function labelOf(finished: Finished, side: SideName): string {
 }
 
 /** What a task costs on a side. Like the score it is a mean over tasks, so the two sides' give the rule's change. */
-export function costText({ results, cost }: Finished, side: SideName): string {
+export function costText({ results: all, jobs, cost }: Finished, side: SideName): string | undefined {
+  const results = jobs?.metered ?? all;
+  if (results.length === 0) return undefined;
   const measure = cost.basis === 'money' ? (outcome: Outcome) => outcome.cost ?? 0 : tokensOf;
   const mean = sum(results.map((result) => meanOf(result[side], measure))) / results.length;
   return cost.basis === 'money' ? dollars(mean) : counted(Number(mean.toFixed(mean < 100 ? 1 : 0)), 'token');
@@ -91,16 +90,16 @@ export function findings(finished: Finished, quote: Quote = plain): string {
   const interval = `95% interval ${end(intervalBp[0], Math.floor)} to ${end(intervalBp[1], Math.ceil)}`;
   const points = `${signed(change)} ${Math.abs(change) === 1 ? 'point' : 'points'}`;
   const chance = cost.verdict === 'undecided' && tenths(cost.changeBp) !== 0 ? ', which may be chance' : '';
-  return [
-    `${b} scores ${percent(bBp)} against ${percent(aBp)} for ${a}, a change of ${points} (${interval}, ${formatP(pBp)}),`,
-    `and a task costs ${costText(finished, 'b')} against ${costText(finished, 'a')} (${signed(tenths(cost.changeBp))}%${chance}).`,
-  ].join(' ');
+  const scores = `${b} scores ${percent(bBp)} against ${percent(aBp)} for ${a}, a change of ${points} (${interval}, ${formatP(pBp)})`;
+  const [costA, costB] = SIDES.map((side) => costText(finished, side));
+  if (!costA) return `${scores}.`;
+  return `${scores}, and a task costs ${costB} against ${costA} (${signed(tenths(cost.changeBp))}%${chance}).`;
 }
 
-function whatWouldDecide({ verdict, tasksNeeded, plan }: Finished): string[] {
+function whatWouldDecide({ verdict, tasksNeeded, plan, jobs }: Finished): string[] {
   if (verdict !== 'undecided') return [];
   const { length } = plan.tasks;
-  const fewest = fewestTasks(compareRule(plan.runs));
+  const fewest = fewestTasks((jobs ? fixedRule : compareRule)(plan.runs));
   const needed = tasksNeeded && Math.max(length + 1, Number(tasksNeeded.toPrecision(2)));
   return [
     needed
@@ -126,6 +125,7 @@ function faultsOf(finished: Finished, side: SideName, quote: Quote): string[] {
 
 function likeness(finished: Finished): string[] {
   const { a, b, fresh } = finished.plan;
+  if (a.kind === 'job' || b.kind === 'job') return [];
   const isOneHarness =
     changesBetween(a.files, b.files).length === 0 &&
     askedOf(a) === askedOf(b) &&
@@ -167,6 +167,7 @@ export const remarks = (finished: Finished, quote: Quote = plain): string[] => [
   ...SIDES.flatMap((side) => modelIgnored(finished, side, quote)),
   ...likeness(finished),
   ...nothingScored(finished, quote),
+  ...(finished.jobs?.remarks(quote) ?? []),
   ...whatWouldDecide(finished),
 ];
 
@@ -181,6 +182,7 @@ export function basis(finished: Finished, quote: Quote = plain): string {
     ...(others.length > 0 ? [`served as ${others.slice(0, 4).map(quote).join(' and ')}`] : []),
     ...(plan.judge ? [`judged by ${quote(plan.judge.model)}`] : []),
   ];
+  if (finished.jobs) return `${parts.join(', ')}, which Harbor ran.`;
   const free = models.length > 0 ? 'Every reply was kept, so this paid for nothing.' : 'This paid for nothing.';
   const paid = calls > 0 ? `This paid for ${counted(calls, 'call')}.` : free;
   return `${parts.join(', ')}. ${replayed ? `The replies are from the tape of ${quote(replayed)}, so this paid for nothing.` : paid}`;
@@ -211,7 +213,7 @@ export function answerText(finished: Finished): string {
     percent(bBp),
     oneLine(task.prompt, 60),
   ]);
-  const moved = `${tally(finished)} These moved most:\n${indent(table([['Task', 'A', 'B', 'Input'], ...rows]))}`;
+  const moved = `${tally(finished)} These moved most:\n${indent(table([['Task', 'A', 'B', finished.jobs ? '' : 'Input'], ...rows]))}`;
   return [summaryOf(finished), ...(rows.length > 0 ? [moved] : []), basis(finished)].join('\n\n');
 }
 
@@ -221,7 +223,7 @@ const TASKS_IN_COMMENT = 20;
 export function answerMarkdown(finished: Finished, diff: string): string {
   const items = movedMost(finished, TASKS_IN_COMMENT).map(({ task, aBp, bBp, b }) => {
     const why = bBp < aBp ? b.find((outcome) => outcome.why && outcome.scoreBp <= bBp)?.why : undefined;
-    return `- Task ${span(task.id)} went from ${percent(aBp)} to ${percent(bBp)}: ${span(task.prompt)}${why ? `, with ${span(why)}` : ''}`;
+    return `- Task ${span(task.id)} went from ${percent(aBp)} to ${percent(bBp)}${task.prompt && `: ${span(task.prompt)}`}${why ? `, with ${span(why)}` : ''}`;
   });
   return [
     `**${VERDICTS[finished.verdict]}:** ${findings(finished, span)}`,
@@ -261,7 +263,7 @@ export function resultOf(finished: Finished): CompareResult {
     p,
     ...(tasksNeeded !== undefined && { tasksNeeded }),
     cost: { verdict: cost.verdict, basis: cost.basis, change: share(cost.changeBp) },
-    sameRequests: sameRequests(finished),
+    sameRequests: !finished.jobs && sameRequests(finished),
     tasks: plan.tasks.length,
     trials: sum(results.map(({ a, b }) => a.length + b.length)),
     calls,

@@ -32,6 +32,8 @@ export interface CompareOptions {
   allowServed?: string[];
   /** The path of an HTML report to write. */
   report?: string;
+  /** The folder in which to write each trial as ATIF. */
+  trajectories?: string;
   /** The tree whose versions the sides name, and its server. By default, the local ledger's. */
   tree?: string;
   url?: string;

@@ -17,8 +17,9 @@ import { note, warn } from '../print/output.ts';
 import { Session } from '../session/session.ts';
 import { resultOf } from './answer.ts';
 import type { CompareOptions, CompareResult } from './api.ts';
+import { compareJobs } from './harbor-jobs.ts';
 import { MOST_RUNS, planOf, type Request } from './plan.ts';
-import { runComparison } from './run.ts';
+import { type Finished, runComparison } from './run.ts';
 
 const Side = z.string().min(1);
 const Repeatable = z.union([z.string(), z.array(z.string())]);
@@ -46,6 +47,7 @@ const Options = Asked.extend({
   concurrency: z.int().min(1).max(64).default(DEFAULT_CONCURRENCY),
   allowServed: z.array(z.string()).optional(),
   report: z.string().optional(),
+  trajectories: z.string().optional(),
   tree: z.string().optional(),
   url: z.string().optional(),
 });
@@ -70,13 +72,17 @@ export async function compareForProgram(a: string, b: string, given: CompareOpti
   const options = parseShape(Options, data, "compare's options");
   const sides: [string, string] = [parseShape(Side, a, 'Side A'), parseShape(Side, b, 'Side B')];
   const price = asFlags('price', options.price, parsePrice);
+  const answer = async (finished: Finished): Promise<CompareResult> => {
+    if (options.report !== undefined) await (await import('./report.tsx')).writeReport(options.report, finished);
+    return resultOf(finished);
+  };
+  const ofJobs = compareJobs(sides, requestOf(options));
+  if (ofJobs) return answer(ofJobs);
   const session = new Session(options);
   try {
     const plan = await planOf(session, sides, { ...requestOf(options), atOnce: given.concurrency }, note);
     const live = await liveModel({ ...options, price, anyModel: plan.workshop !== undefined }, plan.models);
-    const finished = await runComparison(plan, live, { note, onProgress });
-    if (options.report !== undefined) await (await import('./report.tsx')).writeReport(options.report, finished);
-    return resultOf(finished);
+    return await answer(await runComparison(plan, live, { note, onProgress }));
   } finally {
     await session.close();
   }
@@ -94,7 +100,7 @@ function shortened(result: CompareResult): CompareResult {
   };
 }
 
-const SIDE_HELP = 'A prompt file, a harness folder, REF:PATH in git, or a version of the tree';
+const SIDE_HELP = 'A prompt file, a harness folder, REF:PATH in git, a version of the tree, or a Harbor job';
 const ToolInput = z.strictObject({ a: Side.describe(SIDE_HELP), b: Side.describe(SIDE_HELP), ...Asked.shape });
 
 /** The server's cap holds over all of the tool's calls, and no call can raise it. So they run one at a time. */
@@ -103,6 +109,8 @@ export function compareTool(session: Session, cap: SpendOptions): McpTool {
   let last: Promise<unknown> = Promise.resolve();
 
   async function run({ a, b, ...asked }: z.infer<typeof ToolInput>): Promise<CompareResult> {
+    const ofJobs = compareJobs([a, b], requestOf(asked));
+    if (ofJobs) return shortened(resultOf(ofJobs));
     const plan = await planOf(session, [a, b], requestOf(asked), warn);
     const tokens = Math.min(left.tokens, asked.maxTokens ?? Infinity);
     const isOwnCap = tokens < left.tokens;

@@ -23,6 +23,8 @@ export interface Outcome extends Result, Score {
   models?: string[];
   /** Held only for a report. */
   answer?: string;
+  /** Held only until its trajectory is written. */
+  scored?: ScoredTrial;
 }
 
 /** Where one side's trials of a task get their replies. */
@@ -89,6 +91,7 @@ export function outcomesOf(plan: Plan, trials: Trials, sources: Sources): Side<A
       const fault = faultOf(task, result);
       return {
         ...{ scoreBp, inputTokens, outputTokens, cost },
+        ...(plan.trajectories !== undefined && { scored: result }),
         fault: fault && cutText(fault, WHY_BYTES),
         why: why && cutText(why, WHY_BYTES),
         asked: createHash('sha256').update(requests).digest().toString('base64', 0, 9),

@@ -37,12 +37,13 @@ export interface Request extends TaskOptions {
   fresh?: boolean;
   shard?: Shard;
   allowServed?: string[];
+  trajectories?: string;
   report?: string;
   /** How many trials of a command run at once, if the user said. */
   atOnce?: number;
 }
 
-export interface Plan extends Pick<Request, 'fresh' | 'shard' | 'allowServed'> {
+export interface Plan extends Pick<Request, 'fresh' | 'shard' | 'allowServed' | 'trajectories'> {
   a: Contender;
   b: Contender;
   tasks: AnyTask[];
@@ -155,7 +156,7 @@ function warnOfPlaceholder({ kind, label, files }: Harness, warn: Warn): void {
     warn(`${label} is sent as the system prompt, with ${placeholder} as it is. Each task's input is the user's turn.`);
 }
 
-function requireReportPath(path: string): void {
+export function requireReportPath(path: string): void {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory() || /(^|[\\/])$/.test(path))
     throw new PetriError('bad-input', `--report needs a file's name, such as ${join(path, 'report.html')}.`);
@@ -258,6 +259,7 @@ export async function planOf(session: Session, given: [string, string], request:
   return {
     ...{ a, b, tasks, runs, judge, models, sandbox, workshop, fresh, shard, allowServed },
     holdsAnswers: report !== undefined,
+    trajectories: request.trajectories,
     testSettings: request.tasks === undefined ? ofA : { ...ofA, engine: NEWEST_ENGINE },
     tape:
       tree && isAsInTree && mayBeTaped

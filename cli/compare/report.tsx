@@ -107,8 +107,12 @@ const TaskView: FC<{ row: Row; detail: Detail; open: boolean }> = ({ row, detail
           {percent(aBp)} → {percent(bBp)}
         </b>
       </summary>
-      <h3>Input</h3>
-      <Text of={task.prompt} detail={detail} />
+      {task.prompt !== '' && (
+        <>
+          <h3>Input</h3>
+          <Text of={task.prompt} detail={detail} />
+        </>
+      )}
       {expected !== undefined && (
         <>
           <h3>Expected</h3>
@@ -200,7 +204,7 @@ const Report: FC<{ finished: Finished }> = ({ finished }) => (
                 {side.toUpperCase()}: <code>{oneLine(labelOf(finished, side))}</code>
               </span>
               <b>{percent(finished[`${side}Bp`])}</b>
-              <span class="quiet">{costText(finished, side)} a task</span>
+              {costText(finished, side) && <span class="quiet">{costText(finished, side)} a task</span>}
             </p>
           ))}
         </div>

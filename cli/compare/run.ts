@@ -10,14 +10,25 @@ import { PetriError } from '../../schema/errors.ts';
 import { modelsOf, type Price, SAMPLE_MODEL } from '../../schema/settings.ts';
 import { shellWord } from '../../schema/words.ts';
 import { compareRule } from '../../stats/rule.ts';
+import { withTrajectories } from './atif.ts';
 import { Estimate, type Walker } from './estimate.ts';
 import { Kept, ServerChanged, type SideReplies } from './kept.ts';
 import { type Outcome, outcomesOf, type Sources } from './outcomes.ts';
 import type { Plan, Shard } from './plan.ts';
 import { type AnyTask, type Contender, entrantOf, type Trials, trialsOf } from './sides.ts';
 
+/** Puts someone else's text into a sentence, in the way that is safe where the sentence goes. */
+export type Quote = (text: string) => string;
+
+/** The agent of a Harbor job, and a task of which the job holds only the name. */
+export type JobSide = Pick<Contender, 'label' | 'files'> & { kind: 'job'; settings: { model: string } };
+export type JobTask = Pick<AnyTask, 'id' | 'prompt'> & { format: 'harbor' };
+
 export interface Finished extends Comparison<Outcome> {
-  plan: Plan;
+  plan: Pick<Plan, 'runs' | 'fresh' | 'judge'> &
+    Record<'a' | 'b', Contender | JobSide> & { tasks: (AnyTask | JobTask)[] };
+  /** Of two Harbor jobs: the trials that report what they used, and what was left out. */
+  jobs?: { metered: Comparison<Outcome>['results']; remarks(quote: Quote): string[] };
   /** How many replies this command paid for. */
   calls: number;
   /** The names that servers gave for the sides' models. */
@@ -66,7 +77,8 @@ async function fromTape(plan: Plan, live: LiveModel, listener: Listener): Promis
   const [a, b] = await bothTrials(plan, live);
   const side = (trials: Trials): Sides[0] => outcomesOf(plan, trials, () => ({ own }));
   try {
-    const comparison = await compare(side(a), side(b), tasks, compareRule(tape.runs), paceOf(live, listener));
+    const sides = await withTrajectories(plan, [side(a), side(b)]);
+    const comparison = await compare(...sides, tasks, compareRule(tape.runs), paceOf(live, listener));
     return { ...comparison, plan, calls: 0, served: [], replayed: tape.tree };
   } catch (error) {
     if (error instanceof NotTaped) return undefined;
@@ -206,8 +218,8 @@ async function buying<T>(
 
 export async function runComparison(plan: Plan, live: LiveModel, listener: Listener): Promise<Finished> {
   const { tasks, runs } = plan;
-  const decide = async ([a, b]: Sides) => ({
-    ...(await compare(a, b, tasks, compareRule(runs), paceOf(live, listener))),
+  const decide = async (sides: Sides) => ({
+    ...(await compare(...(await withTrajectories(plan, sides)), tasks, compareRule(runs), paceOf(live, listener))),
     plan,
   });
   return (await fromTape(plan, live, listener)) ?? buying(plan, tasks, live, listener, decide);
@@ -229,7 +241,7 @@ export async function runShard(
   const tasks = plan.tasks.filter((_, i) => i % count === index - 1);
   const oneRound = (_: unknown, round: number) => (round === 1 ? tasks.map(() => plan.runs) : undefined);
   const { calls } = await buying(plan, tasks, live, listener, async (sides) => {
-    await runRounds(sides, tasks, oneRound, paceOf(live, listener));
+    await runRounds(await withTrajectories(plan, sides), tasks, oneRound, paceOf(live, listener));
     return {};
   });
   return { tasks: tasks.length, trials: 2 * tasks.length * plan.runs, calls };
