@@ -14,11 +14,12 @@ import { python } from './parts/python.ts';
 import { requests } from './parts/requests.ts';
 import { engines, scale, score, verify } from './parts/sandbox.ts';
 import { search } from './parts/search.ts';
+import { trial } from './parts/trial.ts';
 import { turns } from './parts/turns.ts';
 import { duration, type Figure, figureText, isMet, round } from './tools/figures.ts';
 import type { Run } from './tools/run.ts';
 
-const PARTS = { compare, proxy, score, engines, verify, scale, turns, python, requests, growth, checks, search };
+const PARTS = { compare, trial, proxy, score, engines, verify, scale, turns, python, requests, growth, checks, search };
 const NEED_CORPUS = ['score', 'engines', 'verify', 'scale', 'python'];
 
 const { values, positionals } = parseArgs({
