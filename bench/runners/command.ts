@@ -39,7 +39,7 @@ const PROXY = `http://127.0.0.1:${PORT}`;
 
 const textEntry = (path: string, text: string): Entry => ({ kind: 'text', path, mode: 0o644, text });
 const providerOf = (model: string): Provider => (wireName(model) === model ? 'anthropic' : 'openai');
-const solutionPaths = (task: Task): string[] => [...new Set([task.entry, ...(task.solutionFiles ?? [])])];
+export const solutionPaths = (task: Task): string[] => [...new Set([task.entry, ...(task.solutionFiles ?? [])])];
 
 /** A harness on a model. With no model, the command names its own. */
 export interface Entrant {
@@ -67,8 +67,11 @@ export function requireFit({ harness: { label, manifest }, model }: Entrant, tas
 }
 
 /** All that a harness is given of a task. */
-function posed(task: AnyTask): { prompt: string; recipe: Recipe; limits: Command['limits'] } {
-  if (task.format === 'command') return { prompt: task.prompt, recipe: recipeOf(task), limits: limitsOf(task) };
+export function posed(task: AnyTask): { prompt: string; recipe: Recipe; limits: Command['limits'] } {
+  if (task.format === 'command') {
+    const limits = { ...limitsOf(task), ...(task.harnessSeconds && { seconds: task.harnessSeconds }) };
+    return { prompt: task.prompt, recipe: recipeOf(task), limits };
+  }
   if (task.format === 'text') return { prompt: task.prompt, recipe: {}, limits: {} };
   const { messages, system = '' } = buildRequest(viewOf(task, task.entry, []));
   const prompt = [

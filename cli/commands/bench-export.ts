@@ -4,14 +4,14 @@ import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { stringify } from 'smol-toml';
-import { testedPart, viewOf } from '../../bench/evaluate/solve.ts';
+import { testedPart } from '../../bench/evaluate/solve.ts';
 import { expectedAmount } from '../../bench/files/expected.ts';
 import { amountText } from '../../bench/files/numbers.ts';
 import type { BenchTask } from '../../bench/files/tasks.ts';
+import { posed, solutionPaths } from '../../bench/runners/command.ts';
 import { ANSWER_FILE } from '../../bench/runners/wasm.ts';
 import { speaksOfReward, TEST_SECONDS } from '../../bench/scorers/command.ts';
 import { textScorer } from '../../bench/scorers/text.ts';
-import { buildRequest } from '../../harness/prompt.ts';
 import { APP, LIMITS, SETUP_SECONDS } from '../../sandbox/command/api.ts';
 import { writeEntries } from '../../sandbox/command/files.ts';
 import { isWithin } from '../../sandbox/command/tools.ts';
@@ -20,7 +20,6 @@ import { type CommandTask, type Entry, Image } from '../../schema/command-task.t
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
-import { languageOf } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TextTask } from '../../schema/text-task.ts';
 import { plural, shellWord } from '../../schema/words.ts';
@@ -159,18 +158,9 @@ async function fromText(task: TextTask): Promise<Exported> {
 function fromCode({ task, reference }: BenchTask): Exported {
   const tester = engineNumbered(NEWEST_ENGINE).testers[task.format];
   const job = { engine: NEWEST_ENGINE, task: testedPart(task), seed: JSON.stringify(['compare', task.id, 0]) };
-  const paths = [...new Set([task.entry, ...(task.solutionFiles ?? [])])];
-  const scored = scoredBy('code', job, paths, tester && filesOf(tester));
+  const scored = scoredBy('code', job, solutionPaths(task), tester && filesOf(tester));
   if (task.format === 'python') scored.shipped['NOTICES-PYTHON.txt'] = 'standalone/runtime/NOTICES-PYTHON.txt';
-  const asked = buildRequest({
-    ...viewOf(task),
-    language: languageOf(task),
-    solutionFiles: paths,
-    feedback: 0,
-  }).messages.map(({ content }) => content);
-  const prompt = [...asked, `Save your work in the current folder. Only ${paths.join(' and ')} will be read.`].join(
-    '\n\n',
-  );
+  const { prompt } = posed(task);
   return { id: task.id, prompt, starter: sources(task.starter), reference: reference && sources(reference), ...scored };
 }
 

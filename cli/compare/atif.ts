@@ -11,7 +11,7 @@ import { readTextFile, requireEmpty } from '../files/folders.ts';
 import { unwritable } from '../files/writable.ts';
 import type { Outcome } from './outcomes.ts';
 import type { Plan } from './plan.ts';
-import type { AnyTask } from './sides.ts';
+import { type AnyTask, OWN_MODEL } from './sides.ts';
 
 interface Step {
   source: 'system' | 'user' | 'agent';
@@ -180,8 +180,10 @@ export async function withTrajectories(plan: Plan, [a, b]: Sides): Promise<Sides
   if (trajectories === undefined) return [a, b];
   await claimFolder(trajectories);
   const writing = (name: 'a' | 'b', side: Sides[0]): Sides[0] => {
-    const { label, files, settings } = plan[name];
-    const author = { name: label, version: shortId(contentId(files)), model: settings.model, models: settings.models };
+    const { label, files, command, settings } = plan[name];
+    const version = shortId(command?.filesId ?? contentId(files));
+    const model = settings.model === OWN_MODEL ? undefined : settings.model;
+    const author = { name: label, version, model, models: settings.models };
     const dir = join(trajectories, name);
     rmSync(dir, { recursive: true, force: true });
     return async (task, runs) =>

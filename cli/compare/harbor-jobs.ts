@@ -313,7 +313,8 @@ export function compareJobs(given: [string, string], request: Request): Finished
   if (!first && !second) return undefined;
   if (!first || !second) {
     const [job, other] = first ? given : given.toReversed();
-    if (!existsSync(other ?? '')) throw new PetriError('not-found', `${other} does not exist. Name a second Harbor job's folder.`);
+    if (!existsSync(other ?? ''))
+      throw new PetriError('not-found', `${other} does not exist. Name a second Harbor job's folder.`);
     throw new PetriError(
       'bad-input',
       `${job} is a Harbor job and ${other} is not. A job can be compared only with another, since its trials ran in another sandbox.`,

@@ -174,8 +174,8 @@ export function requireReportPath(path: string): void {
 }
 
 /** What no command may see. */
-const hiddenBy = ({ tasks, rubric, report }: Request): string[] =>
-  [tasks, rubric, report, stateFolder(), homeFolder()].filter((path) => path !== undefined);
+const hiddenBy = ({ tasks, rubric, report, trajectories }: Request): string[] =>
+  [tasks, rubric, report, trajectories, stateFolder(), homeFolder()].filter((path) => path !== undefined);
 
 /** Every model that these name, as roles of the first. */
 function modelsFor(sides: readonly Models[], judge: Models | undefined): Models | undefined {

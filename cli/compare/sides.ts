@@ -65,12 +65,6 @@ async function fromCommand(label: string, dir: string, reading: Reading): Promis
 async function fromFolder(label: string, dir: string, reading: Reading): Promise<Harness> {
   const has = (name: string): boolean => existsSync(join(dir, name));
   if (has(MANIFEST)) return fromCommand(label, dir, reading);
-  if (has('config.json') && has('result.json')) {
-    throw new PetriError(
-      'bad-input',
-      `${label} is a Harbor job, and this release cannot compare that. Name a prompt file, or a harness's folder.`,
-    );
-  }
   if (!has('index.ts') && !has('harness')) {
     const [prompt] = (await listFiles(dir, (name) => !/\.(md|txt)$/i.test(name))).sort();
     const example = prompt ? `, such as ${label.replace(/\/+$/, '')}/${prompt}` : '';

@@ -87,6 +87,19 @@ describe('bench export', () => {
   });
 });
 
+test("compare runs a command on Harbor's tasks, within each task's time", async () => {
+  cli.write({
+    ...under('timed/quick', harborTask({ 'instruction.md': 'echo 42 >answer' })),
+    ...under('timed/slow', harborTask({ 'instruction.md': 'sleep 60', 'task.toml': '[agent]\ntimeout_sec = 2' })),
+    'idle/harness.json': '{"run": "true"}',
+    'obeys/harness.json': '{"run": "bash"}',
+  });
+  const result = await cli.json('compare idle obeys --tasks timed --runs 1 --trajectories ran'.split(' '));
+  expect(result.results.map(({ b }) => b)).toEqual([[1], [0]]);
+  expect(result.summary).toMatch(/limit of 2 seconds/);
+  expect(JSON.parse(read('ran/b/quick/1.json')).extra).toMatchObject({ reward: 1, change: [{ text: '42\n' }] });
+});
+
 describe('--trajectories', () => {
   test('writes every trial of both sides, though they were kept, and replaces what it wrote before', async () => {
     cli.write({ 'data.csv': sums(2) });
