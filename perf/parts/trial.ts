@@ -23,6 +23,13 @@ const FILES = {
   'tasks/one/tests/test.sh': `#!/bin/bash\n${TEST.replaceAll('$LOGS', '/logs/verifier')}\n`,
 };
 
+interface Taken {
+  /** A command of the fewest trials, with its start. */
+  whole: number;
+  /** What one more trial adds to it. */
+  each: number;
+}
+
 export async function trial(outer: Run): Promise<Figure[]> {
   const run = { ...outer, dir: join(outer.dir, 'trial') };
   await writeFolder(
@@ -58,19 +65,25 @@ export async function trial(outer: Run): Promise<Figure[]> {
     harbor: inHarbor,
   };
   const [few, more] = [2, run.quick ? 10 : 100];
-  const taken = new Map<(trials: number) => Promise<void>, number[]>(Object.values(ways).map((way) => [way, []]));
+  const taken = new Map(Object.values(ways).map((way): [typeof way, Taken[]] => [way, []]));
   for (const way of taken.keys()) await way(few);
   for (let round = 0; round < (run.quick ? 1 : 3); round++) {
     for (const [way, times] of taken) {
-      // The difference of two commands leaves out what each tool takes to start.
       const [short, long] = [await timed(run, () => way(few)), await timed(run, () => way(few + more))];
-      times.push((long - short) / more);
+      times.push({ whole: short, each: (long - short) / more });
     }
   }
   const { stdout } = await petri(run, ['compare', 'a', 'b', '--tasks', 'tasks', '--runs', '1', '--json']);
   assert.equal(JSON.parse(stdout).b.score, 1);
 
-  const ms = (name: keyof typeof ways): number => median(taken.get(ways[name]) ?? []);
+  const ms = (name: keyof typeof ways, of: keyof Taken = 'each'): number =>
+    median(taken.get(ways[name])?.map((one) => one[of]) ?? []);
+  const besideHarbor = (name: string, of: keyof Taken): Figure => ({
+    name,
+    value: ms('tested', of) / ms('harbor', of),
+    target: { most: 0.2 },
+    from: `${duration(ms('tested', of))} against ${duration(ms('harbor', of))} for ${HARBOR}`,
+  });
   const over = (name: string, own: number, alone: number): Figure => ({
     name,
     value: own - alone,
@@ -81,11 +94,7 @@ export async function trial(outer: Run): Promise<Figure[]> {
   return [
     over('A trial, beyond the bare command', ms('text'), ms('command')),
     over('A trial and its test, beyond the two bare commands', ms('tested'), ms('commandAndTest')),
-    {
-      name: "A trial and its test, as a part of Harbor's",
-      value: ms('tested') / ms('harbor'),
-      target: { most: 0.2 },
-      from: `${duration(ms('tested'))} against ${duration(ms('harbor'))} for ${HARBOR}`,
-    },
+    besideHarbor("A trial and its test, as a part of Harbor's", 'each'),
+    besideHarbor(`A whole command of ${few} such trials, likewise`, 'whole'),
   ];
 }
