@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFolder } from '../../cli/files/folders.ts';
 import { median } from '../../stats/statistics.ts';
-import { HARBOR, openHarbor } from '../../tests/kits/harbor/harbor.ts';
+import { HARBOR, NoPython, openHarbor } from '../../tests/kits/harbor/harbor.ts';
 import { duration, type Figure } from '../tools/figures.ts';
 import { exec, petri, type Run, timed } from '../tools/run.ts';
 
@@ -36,7 +36,11 @@ export async function trial(outer: Run): Promise<Figure[]> {
     run.dir,
     Object.entries(FILES).map(([path, contents]) => ({ path, contents })),
   );
-  const harbor = await openHarbor(run.dir);
+  const harbor = await openHarbor(run.dir).catch((error: unknown) => {
+    if (!(error instanceof NoPython)) throw error;
+    console.log(`  Skipped: ${error.message}`);
+  });
+  if (!harbor) return [];
   let jobs = 0;
 
   const bare = (scripts: string[]) => async (trials: number) => {

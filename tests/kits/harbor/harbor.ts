@@ -9,6 +9,8 @@ export const HARBOR = 'harbor==0.26.0';
 
 const exec = promisify(execFile);
 
+export class NoPython extends Error {}
+
 /** Gives the folder of programs. The install is kept in `HARBOR_VENV`, or else in node_modules. */
 async function install(): Promise<string> {
   const venv = resolve(process.env.HARBOR_VENV || packagePath(`node_modules/.cache/${HARBOR}`));
@@ -16,7 +18,7 @@ async function install(): Promise<string> {
   if (existsSync(done)) return join(venv, 'bin');
   const python = process.env.HARBOR_PYTHON || 'python3';
   await exec(python, ['-c', 'import sys; sys.exit(sys.version_info < (3, 12))']).catch(() => {
-    throw new Error(`Harbor needs Python 3.12 or later, and ${python} is not that. Name one in HARBOR_PYTHON.`);
+    throw new NoPython(`Harbor needs Python 3.12 or later, and ${python} is not that. Name one in HARBOR_PYTHON.`);
   });
   await exec(python, ['-m', 'venv', venv]);
   await exec(join(venv, 'bin/pip'), ['install', '--quiet', '--no-compile', HARBOR]);
