@@ -22,7 +22,7 @@ describe('the sample tree', () => {
     expect(demo.versions.map(({ motif, status, code }) => `${motif} ${status} ${code}`)).toEqual([
       'baseline accepted ROOT_BASELINE',
       'one-pattern rejected REGRESSION',
-      'load-check rejected WITHIN_NOISE',
+      'load-check rejected UNDECIDED',
       'two-drafts accepted WIN',
       'stop-early accepted CHEAPER',
       'first-block rejected REGRESSION',

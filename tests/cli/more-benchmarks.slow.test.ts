@@ -41,7 +41,7 @@ describeCorpus("MultiPL-E's Python, from import to a verdict", () => {
   it("picks better drafts by the prompts' examples, and two verifiers agree with the host", async () => {
     await petri.shell(improve);
     const { stdout } = await petri.shell(verify);
-    expect(stdout).toMatch(/^n001 \w+ +pending.*\(1 counted.*^n001 \w+ +rejected WITHIN_NOISE.*\(2 counted/ms);
+    expect(stdout).toMatch(/^n001 \w+ +pending.*\(1 counted.*^n001 \w+ +rejected UNDECIDED.*\(2 counted/ms);
     expect((await petri.json(['show', 'n001'])).passed).toEqual([4, 4, 4, 4, 4]);
   });
 });

@@ -156,7 +156,7 @@ export function access(host) {
     for (const version of [tie, win])
       expect(await now(version)).toMatchObject({ code: 'INSUFFICIENT_VERIFICATIONS', counted: 0, mismatched: 3 });
     expect(await planted.verify(win.id)).toMatchObject({ code: 'WIN' });
-    expect(await planted.verify(tie.id)).toMatchObject({ code: 'WITHIN_NOISE' });
+    expect(await planted.verify(tie.id)).toMatchObject({ code: 'UNDECIDED' });
   });
 
   test("the author's key does not count, and nor does one key twice", async () => {
