@@ -15,7 +15,7 @@ it("builds the agent's tree, in which a cheaper role is confirmed and a fit to t
   const { versions, digest, seq } = await petri.json(['demo', '--agent']);
   expect(versions.map(({ motif, status, code }) => `${motif} ${status} ${code}`)).toEqual([
     'baseline accepted ROOT_BASELINE',
-    'cheap-model pending UNCONFIRMED',
+    'cheap-model rejected UNDECIDED',
     'known-mistakes rejected NOT_CONFIRMED',
     'test-before-stop accepted CONFIRMED',
     'cheap-first accepted CONFIRMED',

@@ -93,11 +93,11 @@ export async function buildSampleTree(
   // Like `petri verify`, it asks the local ledger's worker for the typecheck, which that worker has just done.
   const sandbox = rememberingSandbox({ ...session.newSandbox(), typecheck: session.sandbox().typecheck });
   const steps: { motif: string; id: Promise<string>; verified: Promise<void> }[] = [];
-  function addStep(motif: string, id: Promise<string>, signers: Signer[], noLook = false): void {
+  function addStep(motif: string, id: Promise<string>, signers: Signer[]): void {
     const number = steps.length + 1;
     const verified = Promise.all([id, steps.at(-1)?.verified]).then(async ([ready]) => {
       await signInTurn(tree, sandbox, ready, signers);
-      if (sample.sealed && !noLook) await lookAt(tree, sandbox, ready, sample.sealed, { owner, verifiers: spares });
+      if (sample.sealed) await lookAt(tree, sandbox, ready, sample.sealed, { owner, verifiers: spares });
       onVersion(number, sample.proposals.length + 1);
     });
     steps.push({ motif, id, verified });
@@ -114,7 +114,7 @@ export async function buildSampleTree(
     const ready = [parent?.id ?? root, steps.at(-1)?.id, sample.sealed && parent?.verified] as const;
     const id = Promise.all(ready).then(async ([parentId]) => checked(made?.id ?? (await propose(parentId, proposal))));
     const signers = proposal.verifiers.flatMap((i) => spares[i] ?? []);
-    addStep(proposal.motif, id, signers, proposal.noLook);
+    addStep(proposal.motif, id, signers);
   }
   await steps.at(-1)?.verified;
 }

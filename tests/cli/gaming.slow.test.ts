@@ -86,10 +86,10 @@ test('a version that makes no call for the tasks that the head always fails, and
   expect(await confirmed(body, { metric: 'tokens' })).toBe('NOT_CONFIRMED');
 });
 
-test('while a version that really checks its drafts is confirmed, with the last look', async () => {
+test('while a version that really checks its drafts is confirmed, and gets the last look back', async () => {
   const body = `let text = await ask();
   for (let i = 1; i < ${REPEATS} && text.includes('-1;'); i++) text = await ask();
   return done(text);`;
   expect(await confirmed(body)).toBe('CONFIRMED');
-  expect(await client.tree(TREE)).toMatchObject({ looksLeft: 0, head: { number: 'n005' } });
+  expect(await client.tree(TREE)).toMatchObject({ looksLeft: 1, head: { number: 'n005' } });
 });

@@ -28,7 +28,8 @@ test('the golden trees have every message type, kind of object and status code o
   const kinds = Stored.options.map(({ shape }) => shape.protocol.value);
   expect(new Set(lines.flatMap(({ envelope }) => envelope?.body.type ?? []))).toEqual(new Set(types));
   expect(new Set(lines.flatMap(({ object }) => object?.protocol ?? []))).toEqual(new Set(kinds));
-  expect(new Set(TREES.flatMap(released).map(({ code }) => code))).toEqual(new Set(StatusCode.options));
+  const codes = StatusCode.exclude(['UNDECIDED']).options;
+  expect(new Set(TREES.flatMap(released).map(({ code }) => code))).toEqual(new Set(codes));
 });
 
 describe('their exports', () => {

@@ -12,8 +12,8 @@ import { submit } from './story.ts';
 const tree = 'sealed-story';
 const [owner, first, second] = await Promise.all(['owner', 'first', 'second'].map(keyNamed));
 const verifiers = [first.pub, second.pub];
-const plan = { model: 'sample', tasks: addTasks(2), runs: 1 };
-const replies = addReplies({ tasks: 2, runs: 1 });
+const plan = { model: 'sample', tasks: addTasks(3), runs: 1 };
+const replies = addReplies({ tasks: 3, runs: 1 });
 
 // Encryption draws random numbers, so every telling shares one result of it.
 const sealed = await sealTasks({ tasks: addTasks(9) }, { tree, owner: owner.pub }, [owner.pub, ...verifiers]);

@@ -87,9 +87,11 @@ test("it answers while a solution spins, and believes no header about a caller's
   const { tree } = await plant(host);
   const solutions = [{ files: [{ path: 'solution.js', contents: 'for (;;);' }], seed: '' }];
   let outcome;
-  const spinning = host.sandbox.test([{ task: { ...addTask(1), fuel: 3e8 }, solutions }]).then(([[result]]) => {
-    outcome = result.outcome;
-  });
+  const spinning = host.sandbox
+    .test([{ engine: 2, task: { ...addTask(1), fuel: 3e8 }, solutions }])
+    .then(([[result]]) => {
+      outcome = result.outcome;
+    });
   for (let i = 0; i < 10; i++) await host.client.tree(tree);
   expect(outcome).toBeUndefined();
   await spinning;
