@@ -1,6 +1,6 @@
 // What a trial of a trivial command costs in Petri, beside the bare command and beside Harbor's trial on bubblewrap.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFolder } from '../../cli/files/folders.ts';
 import { median } from '../../stats/statistics.ts';
@@ -51,8 +51,11 @@ export async function trial(outer: Run): Promise<Figure[]> {
   // A shard runs every run, where a comparison would stop early. `--fresh` makes it run and score each one.
   const inPetri = (tasks: string) => async (trials: number) => {
     const options = ['--tasks', tasks, '--runs', String(trials / 2), '--concurrency', '1', '--json'];
-    const { stdout } = await petri(run, ['compare', 'a', 'b', ...options, '--fresh', '--shard', '1/1']);
+    const { stdout, stderr } = await petri(run, ['compare', 'a', 'b', ...options, '--fresh', '--shard', '1/1']);
     assert.equal(JSON.parse(stdout).trials, trials);
+    assert.match(stderr, new RegExp(`^Estimate: ${trials} trials,`, 'm'));
+    // The next shard would go on from these trials, and run none. Removing them is timed too, and takes little.
+    rmSync(join(run.dir, 'state/compare'), { recursive: true });
   };
   const inHarbor = async (trials: number): Promise<void> => {
     const options = ['-p', 'tasks', '-a', 'scripted_agent:Scripted', '-k', String(trials), '--n-concurrent', '1'];
