@@ -49,6 +49,7 @@ async function tryInstall(name: string, spec: string): Promise<void> {
   const petri = join(cwd, 'node_modules', '.bin', 'petri');
   assert.match(run(petri, 'demo'), /# PETRI DIGEST petri-main/);
   assert.match(run(petri, 'demo', '--agent'), /CONFIRMED/);
+  assert.match(run(petri, 'demo', '--compare'), /^B is better than A/);
 
   writeFileSync(join(cwd, 'tasks.jsonl'), JSON.stringify(PYTHON_TASK));
   writeFileSync(join(cwd, 'samples.jsonl'), PYTHON_SAMPLES.map((sample) => JSON.stringify(sample)).join('\n'));
@@ -98,7 +99,7 @@ async function tryInstall(name: string, spec: string): Promise<void> {
     await ended;
   }
   console.log(
-    `Installed from ${name}: both demos, a Python task, serve, verify, a standalone folder, the exports and their types work.`,
+    `Installed from ${name}: the demos, a Python task, serve, verify, a standalone folder, the exports and their types work.`,
   );
 }
 

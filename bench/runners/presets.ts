@@ -112,7 +112,8 @@ export const PRESETS: Record<AgentName, Preset> = {
     instructions: 'AGENTS.md',
     skills: '.agents/skills',
     moves: {},
-    scratch: /^(\.git\/opencode$|\.opencode\/(node_modules|package(-lock)?\.json$|bun\.lock$|\.gitignore$))/,
+    scratch:
+      /^(opencode\.jsonc?$|\.git\/opencode$|\.opencode\/(node_modules|package(-lock)?\.json$|bun\.lock$|\.gitignore$))/,
     start: (start) => ({
       // With a title given, it makes no call to ask for one.
       run: `${native(`${start.home}/node_modules/opencode-linux-*/bin/opencode`)} run --title trial ${start.args}`,

@@ -26,7 +26,7 @@ export interface CompareOptions {
   maxUsd?: number;
   /** Dollars for a million input and output tokens, as `--price` takes them: `3,15` or `MODEL=3,15`. */
   price?: string | string[];
-  /** How many calls at a time. Default 8. */
+  /** How many calls at a time, and how many trials of a command. Default 8 calls, and a trial a core from 2 to 8. */
   concurrency?: number;
   /** Names that a server may give for the model, besides the first that it gave. */
   allowServed?: string[];
@@ -45,6 +45,7 @@ export interface CompareOptions {
 
 export interface SideResult {
   label: string;
+  /** For a command, the models that it called. */
   model: string;
   /** From 0 to 1: the mean over tasks of the mean over runs. */
   score: number;

@@ -1,5 +1,5 @@
 // Real agents, installed from their registries and unchanged, each finish a repository task against a scripted model.
-// Two run with the slow tests. `npm run test:agents` runs them all, which takes about 2 GB and ten minutes to install.
+// Two run with the slow tests. `npm run test:agents` runs them all, which takes about 3 GB to install.
 import { cpSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, expect, test } from 'vitest';
@@ -84,6 +84,35 @@ test.runIf(ALL).for([
     await finishes(agent, modelId);
     expect(wasSent('mend-averages')).toBe(true);
     expect(wasSent('stale instructions')).toBe(false);
+  },
+);
+
+test.runIf(ALL).for([
+  ['claude-code', 'claude-scripted', 'settings.json', '{"env": {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": "4321"}}'],
+  ['codex', 'openai:scripted', 'config.toml', 'developer_instructions = "Count to 4321."'],
+  ['opencode', 'openai:scripted', 'opencode.json', '{"agent": {"build": {"prompt": "Count to 4321."}}}'],
+  ['mini-swe-agent', 'openai:scripted', 'mini.yaml', 'agent:\n  system_template: Count to 4321.\n'],
+  ['aider', 'openai:scripted', '.aider.conf.yml', 'chat-language: Dialect 4321\n'],
+])('%s on %s takes its settings from %s', { timeout: INSTALL_MS }, async ([agent, modelId, path, text]) => {
+  cli.write({
+    [`set-${agent}/harness.json`]: JSON.stringify({ agent, model: modelId }),
+    [`set-${agent}/${path}`]: text,
+  });
+  const { score, change } = await cli.json(['run', `set-${agent}`, '--tasks', 'tasks']);
+  expect([score, change.length]).toEqual([1, 1]);
+  expect(model.requests[0].text).toMatch(/(tokens":|to |Dialect )4321/);
+});
+
+test.runIf(ALL).for(['claude-code', 'codex'])(
+  '%s answers a text task on a model of its own choice',
+  { timeout: INSTALL_MS },
+  async (agent) => {
+    cli.write({
+      'data.csv': 'input,expected\nDouble 21,42\n',
+      [`bare-${agent}/harness.json`]: JSON.stringify({ agent }),
+    });
+    model.script = () => ({ say: '42' });
+    expect(await cli.json(['run', `bare-${agent}`, '--tasks', 'data.csv'])).toMatchObject({ score: 1, output: '42' });
   },
 );
 

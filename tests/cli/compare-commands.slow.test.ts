@@ -76,6 +76,13 @@ describe('a command', () => {
     expect(await json('compare idle knows --tasks code --runs 1')).toMatchObject({ a: { score: 0 }, b: { score: 1 } });
   });
 
+  test("is scored by a judge, whose calls are not the command's", async () => {
+    model.script = (request) =>
+      request.body.model === 'judge' ? { say: `${/GRADE-\w+:/.exec(request.text)} 10` } : doubles(request);
+    const { b, calls } = await onText('asks asks --judge openai:judge');
+    expect([b.score, b.model, calls]).toEqual([1, 'openai:own', 6]);
+  });
+
   test('has what its setup made, and its own variables', async () => {
     harness('built', 'echo $(($(cat $PETRI_HARNESS/made) + MORE))', { setup: 'echo 1 > made', env: { MORE: '3' } });
     expect((await onText('built built')).results.map(({ b }) => b[0])).toEqual([0, 0, 1]);
