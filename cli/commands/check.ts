@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { banner } from '../print/output.ts';
 import { withSession } from '../session/command.ts';
-import { trialText } from '../workspace/trial.ts';
+import { previewText } from '../workspace/preview.ts';
 import { tryWorkspace } from '../workspace/try.ts';
 import { readWorkspace } from '../workspace/workspace.ts';
 
@@ -15,10 +15,10 @@ export function checkCommand(program: Command): void {
     .argument('[dir]', WORKSPACE_HELP)
     .action(
       withSession(async (session, dir: string | undefined) => {
-        const trial = await tryWorkspace(session, await readWorkspace(dir));
-        banner(trial.trust);
-        session.print(trial, () => trialText(trial, true));
-        if (trial.outcome === 'blocked')
+        const preview = await tryWorkspace(session, await readWorkspace(dir));
+        banner(preview.trust);
+        session.print(preview, () => previewText(preview, true));
+        if (preview.outcome === 'blocked')
           throw new PetriError('refused', 'The host would block this version. Nothing was recorded.');
       }),
     );

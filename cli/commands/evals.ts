@@ -19,9 +19,9 @@ import { taskGrid } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { type GateRules, judgeGate } from '../workspace/gate.ts';
+import { type Preview, type PreviewPlan, previewText, runPreview } from '../workspace/preview.ts';
 import { summaryMarkdown } from '../workspace/summary.ts';
 import { readTarget, whoRecords } from '../workspace/target.ts';
-import { runTrial, type Trial, type TrialPlan, trialText } from '../workspace/trial.ts';
 
 interface Options extends ModeOptions, GateRules {
   against?: string;
@@ -32,18 +32,18 @@ interface Options extends ModeOptions, GateRules {
 
 const HELD_OUT = 'Held-out tasks have no replies on tape, so they need --mode live.';
 
-async function liveTrial(plan: TrialPlan, options: Options): Promise<Trial & { spent?: Spent }> {
+async function livePreview(plan: PreviewPlan, options: Options): Promise<Preview & { spent?: Spent }> {
   const { candidate, baseline, tasks } = plan;
   const unpaid = withoutTape(plan.evaluator);
   // The guards need no reply, so nothing is spent on a side that they block.
   if ((await evaluate(unpaid, { candidate, screens: true }, tasks)).end === 'blocked')
-    return runTrial({ ...plan, evaluator: unpaid });
+    return runPreview({ ...plan, evaluator: unpaid });
   const fault = baseline && (await screen(unpaid, { harness: baseline }));
   if (fault)
     throw new PetriError('refused', `The other side is blocked (${fault.blocked}). Choose another with --against.`);
   const planOf = (harness: SourceFile[]): Plan => ({ harness, tasks, attempts: everyRun(unpaid) });
   return runLive(unpaid, options, planOf(candidate.harness), baseline && planOf(baseline), (evaluator, theirs) =>
-    runTrial({ ...plan, evaluator, baselineEvaluator: theirs }),
+    runPreview({ ...plan, evaluator, baselineEvaluator: theirs }),
   );
 }
 
@@ -84,8 +84,8 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
     allowedLossBp: other ? undefined : target.allowedLossBp,
     whoRecords: advice,
   };
-  const trial = await (mode === 'live' ? liveTrial(plan, options) : runTrial(plan));
-  const judged = judgeGate(trial, settings.policy, options);
+  const preview = await (mode === 'live' ? livePreview(plan, options) : runPreview(plan));
+  const judged = judgeGate(preview, settings.policy, options);
   const gate = options.gate || options.minScore !== undefined || !judged.passed ? judged : undefined;
 
   const trust = trustOf(tree.state);
@@ -93,7 +93,7 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   const answered = options.model ? [`Answered by ${modelsOf(settings).join(' and ')}, as --model asks.`] : [];
   // The lines about trust describe the tape's replies, which are of the tree's own models.
   const notes = [...(options.model ? [] : trust), MODE_BANNERS[mode], ...answered];
-  const result = { target: label, against, mode, model, models, ...trial, gate, trust };
+  const result = { target: label, against, mode, model, models, ...preview, gate, trust };
   const markdown = options.markdown ? summaryMarkdown({ ...result, notes }) : undefined;
   banner(notes);
   session.print(
@@ -101,8 +101,8 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
     () =>
       markdown ??
       [
-        ...(trial.outcome === 'scored' ? [taskGrid(trial.tasks, chosen ?? against)] : []),
-        trialText(trial, false),
+        ...(preview.outcome === 'scored' ? [taskGrid(preview.tasks, chosen ?? against)] : []),
+        previewText(preview, false),
         ...(options.gate ? [`The gate ${judged.passed ? 'passes' : 'fails'}. ${judged.reason}`] : []),
         ...(mode === 'live' ? [[LIVE_LABEL, ...answered].join(' ')] : []),
       ].join('\n\n'),

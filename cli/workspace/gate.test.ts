@@ -17,8 +17,8 @@ function gateFor(before, after, rules = {}) {
   const policy = defaultPolicy(ours.length, ours[0].runs.length);
   const numbers = measure(ours, other, { tree: 't', format: 3, policy, metric: 'score' });
   const { candMedianBp: scoreBp, deltaMedianBp: deltaBp, gained, lost } = numbers;
-  const trial = { outcome: 'scored', average: 'mean', scoreBp, deltaBp, gained, lost, tasks: taskRows(ours, other) };
-  return { ...judgeGate(trial, policy, { gate: true, ...rules }), verdict: judge(numbers, 'score', policy).code };
+  const preview = { outcome: 'scored', average: 'mean', scoreBp, deltaBp, gained, lost, tasks: taskRows(ours, other) };
+  return { ...judgeGate(preview, policy, { gate: true, ...rules }), verdict: judge(numbers, 'score', policy).code };
 }
 
 const times = (count, runs) => Array(count).fill(runs).join(' ');

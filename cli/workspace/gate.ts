@@ -5,7 +5,7 @@ import type { Policy } from '../../schema/settings.ts';
 import { plural, signedBp } from '../../schema/words.ts';
 import { answerOf, fixedRule, type Result } from '../../stats/rule.ts';
 import { sum } from '../../stats/statistics.ts';
-import type { Trial } from './trial.ts';
+import type { Preview } from './preview.ts';
 
 export interface GateRules {
   /** Whether a regression fails. */
@@ -27,8 +27,8 @@ export const passesIn = (outcomes: readonly Outcome[]): number => outcomes.filte
 const resultsOf = (outcomes: readonly Outcome[]): Result[] =>
   outcomes.map((outcome) => ({ scoreBp: outcome === 'pass' ? 10_000 : 0, inputTokens: 0, outputTokens: 0 }));
 
-function regression(trial: Trial, { marginBp, maxPBp }: Policy, maxDrop: number | undefined): string | undefined {
-  const { tasks, code, average, deltaBp = 0, gained = 0, lost = 0 } = trial;
+function regression(preview: Preview, { marginBp, maxPBp }: Policy, maxDrop: number | undefined): string | undefined {
+  const { tasks, code, average, deltaBp = 0, gained = 0, lost = 0 } = preview;
   const fell = `Its score falls by ${-deltaBp}bp`;
   if (maxDrop !== undefined) return -deltaBp > maxDrop ? `${fell}, and --max-drop allows ${maxDrop}bp.` : undefined;
   // What the tree's rule accepts is no regression, though a saving may have lost a little.
@@ -48,14 +48,15 @@ function regression(trial: Trial, { marginBp, maxPBp }: Policy, maxDrop: number 
   return `${fewer}, and to lose ${plural(lost, 'task')} while gaining ${gained} is unlikely to be chance.`;
 }
 
-export function judgeGate(trial: Trial, policy: Policy, { gate, maxDrop, minScore }: GateRules): Gate {
+export function judgeGate(preview: Preview, policy: Policy, { gate, maxDrop, minScore }: GateRules): Gate {
   const failed = (code: Gate['code'], reason: string): Gate => ({ passed: false, code, reason });
-  const { scoreBp, deltaBp } = trial;
-  if (trial.outcome === 'blocked') return failed('BLOCKED', `It has no score, because it is blocked (${trial.code}).`);
+  const { scoreBp, deltaBp } = preview;
+  if (preview.outcome === 'blocked')
+    return failed('BLOCKED', `It has no score, because it is blocked (${preview.code}).`);
   if (scoreBp === undefined)
     return failed('NOT_SCORED', 'It has no score, because the tape lacks replies that it needs.');
-  if (gate && deltaBp === undefined) return failed('NOT_COMPARED', `${trial.reason} Choose another with --against.`);
-  const regressed = gate && regression(trial, policy, maxDrop);
+  if (gate && deltaBp === undefined) return failed('NOT_COMPARED', `${preview.reason} Choose another with --against.`);
+  const regressed = gate && regression(preview, policy, maxDrop);
   if (regressed) return failed('REGRESSED', regressed);
   if (minScore !== undefined && scoreBp < minScore)
     return failed('UNDER_MIN_SCORE', `It scores ${scoreBp}bp, under the ${minScore}bp that --min-score asks for.`);

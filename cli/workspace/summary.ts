@@ -1,12 +1,12 @@
-// A trial as Markdown, for a pull request.
+// A preview as Markdown, for a pull request.
 import type { TaskRow } from '../../schema/views.ts';
 import { flippedRuns, mayHideLoss, runsText } from '../../tree/views/flips.ts';
 import { block, span } from '../print/markdown.ts';
 import { numberRows } from '../print/version.ts';
 import { type Gate, passesIn } from './gate.ts';
-import type { Trial } from './trial.ts';
+import type { Preview } from './preview.ts';
 
-export interface Summary extends Trial {
+export interface Summary extends Preview {
   target: string;
   against?: string;
   /** Absent when nothing was asked of the score. */
@@ -17,7 +17,7 @@ export interface Summary extends Trial {
 
 const LISTED_TASKS = 25;
 
-function taskList(title: string, rows: readonly TaskRow[], { failures }: Trial): string[] {
+function taskList(title: string, rows: readonly TaskRow[], { failures }: Preview): string[] {
   if (rows.length === 0) return [];
   const items = rows.slice(0, LISTED_TASKS).map((row) => {
     const { task, outcomes, parentOutcomes, change } = row;
@@ -30,14 +30,14 @@ function taskList(title: string, rows: readonly TaskRow[], { failures }: Trial):
   return [`**${title} (${rows.length})**`, items.join('\n')];
 }
 
-function scoreParts(trial: Trial): string[] {
-  const compared = trial.deltaBp !== undefined;
+function scoreParts(preview: Preview): string[] {
+  const compared = preview.deltaBp !== undefined;
   // The lists below name the tasks.
-  const rows = numberRows(trial, compared).filter(([name]) => name !== 'Gained' && name !== 'Lost');
-  if (compared) rows.splice(1, 0, ['Other side', `${trial.parentScoreBp}bp`]);
+  const rows = numberRows(preview, compared).filter(([name]) => name !== 'Gained' && name !== 'Lost');
+  if (compared) rows.splice(1, 0, ['Other side', `${preview.parentScoreBp}bp`]);
   const table = [['Measure', 'Result'], ['---', '---'], ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
   const list = (title: string, isListed: (row: TaskRow) => boolean): string[] =>
-    taskList(title, trial.tasks.filter(isListed), trial);
+    taskList(title, preview.tasks.filter(isListed), preview);
   if (!compared) return [table, ...list('Failing', ({ outcomes }) => passesIn(outcomes) < outcomes.length)];
   return [
     table,

@@ -5,12 +5,12 @@ import { emptyPatch, requireSettled } from '../../tree/rules/submission.ts';
 import { trustOf } from '../../tree/views/views.ts';
 import type { Session } from '../session/session.ts';
 import { askAdmission } from './admission.ts';
+import { type Preview, runPreview } from './preview.ts';
 import { whoRecords, workspaceTarget } from './target.ts';
-import { runTrial, type Trial } from './trial.ts';
 import type { Workspace } from './workspace.ts';
 
 /** All that the host would do with a proposal, done on this machine. */
-export async function tryWorkspace(session: Session, workspace: Workspace): Promise<Trial & { trust: string[] }> {
+export async function tryWorkspace(session: Session, workspace: Workspace): Promise<Preview & { trust: string[] }> {
   const { tree, candidate, baseline, metric, allowedLossBp } = await workspaceTarget(session, workspace);
   parseShape(HarnessFiles, candidate.harness, 'The harness');
   const { files, remove } = patchBetween(candidate.parent ?? [], candidate.harness);
@@ -18,7 +18,7 @@ export async function tryWorkspace(session: Session, workspace: Workspace): Prom
   if (candidate.merge) requireSettled(files);
   await askAdmission(session, tree.name, workspace.proposal);
   const [evaluator, tasks] = await Promise.all([tree.evaluator(session.sandbox()), tree.tasks()]);
-  const trial = await runTrial({
+  const preview = await runPreview({
     evaluator,
     tasks,
     candidate,
@@ -27,5 +27,5 @@ export async function tryWorkspace(session: Session, workspace: Workspace): Prom
     allowedLossBp,
     whoRecords: whoRecords(tree),
   });
-  return { ...trial, baselineNumber: baseline?.number, trust: trustOf(tree.state) };
+  return { ...preview, baselineNumber: baseline?.number, trust: trustOf(tree.state) };
 }

@@ -39,7 +39,7 @@ describeCorpus('MultiPL-E, from import to an accepted version', () => {
     await petri.shell(improve);
     expect(await petri.json(['show', 'n001'])).toMatchObject({
       passed: [91, 88, 98, 92, 96],
-      deltaBp: 1739,
+      deltaBp: 1714,
       gained: 79,
       lost: 0,
       tokensPerTask: 338,

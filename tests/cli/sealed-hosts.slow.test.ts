@@ -11,7 +11,7 @@ const dev = await checkout().dev('--var', 'PETRI_OWNERS:*');
 const cli = scratchCli({ PETRI_URL: dev.url });
 
 test("`verify --watch` and a verifier's worker confirm a version, and no log holds a sealed task", async () => {
-  const [open, sealed] = [numbers(1), numbers(5, FIRST_SEALED)];
+  const [open, sealed] = [numbers(2), numbers(5, FIRST_SEALED)];
   const samples = (n) => [false, true].map((right) => ({ task_id: taskId(n), completion: reply(n, right) }));
   await giveKeys(cli, ['first']);
   cli.write({

@@ -12,7 +12,7 @@ const launcher = { program: [process.execPath, packagePath('scripts/launch.js')]
 describe('from the README on', () => {
   const petri = scratchCli();
   const { dir, start, shell, write } = petri;
-  const [setUp, walk] = blocksOf('README.md');
+  const [, setUp, walk] = blocksOf('README.md');
   let server;
 
   test('npm run demo prints the sample tree, and npm start serves it to this machine alone', async () => {

@@ -43,7 +43,8 @@ beforeAll(async () => {
   ]);
   [host, browser] = await Promise.all([startHost(Object.fromEntries(limits)), launchBrowser()]);
   ({ page } = await openTab(browser));
-  kit = await plant(host, { tree: 'adder', solo: true, replies: addReplies({ text: reply }) });
+  // Only the formats that take medians have a change that is not the gap between two scores.
+  kit = await plant(host, { tree: 'adder', format: 2, solo: true, replies: addReplies({ text: reply }) });
   await kit.verify('root', ['first', 'second', 'third']);
   await kit.verify((await kit.propose(BODIES.win, { motif: 'ask-twice', hypothesis: 'A second draft is better.' })).id);
   await kit.propose("return done(await ask(task.taskId > 'add-3' ? 'Please: ' + task.prompt : task.prompt));");

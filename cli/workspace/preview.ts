@@ -14,7 +14,7 @@ import { explainNumbers } from '../../tree/views/explain.ts';
 import { indent, paint, progress, table } from '../print/output.ts';
 import { failureList, type Numbers, numberRows } from '../print/version.ts';
 
-export interface Trial
+export interface Preview
   extends Numbers,
     Pick<
       VersionDetail,
@@ -35,7 +35,7 @@ export interface Trial
   reason: string;
 }
 
-export interface TrialPlan {
+export interface PreviewPlan {
   evaluator: Evaluator;
   tasks: readonly Task[];
   candidate: Candidate;
@@ -51,7 +51,7 @@ export interface TrialPlan {
 
 const NAMED_TASKS = 10;
 
-export async function runTrial({
+export async function runPreview({
   evaluator,
   tasks,
   candidate,
@@ -60,7 +60,7 @@ export async function runTrial({
   metric,
   allowedLossBp,
   whoRecords,
-}: TrialPlan): Promise<Trial> {
+}: PreviewPlan): Promise<Preview> {
   const missingTasks: string[] = [];
   const take: SidePlan['take'] = async ({ run }) => {
     const { summary } = await run();
@@ -109,15 +109,17 @@ export async function runTrial({
   };
 }
 
-export function trialText(trial: Trial, withFailures: boolean): string {
-  if (trial.outcome !== 'scored') {
-    return `${paint(trial.outcome === 'blocked' ? 'red' : 'yellow', trial.outcome === 'blocked' ? 'blocked' : 'not scored')} ${trial.code}\n${indent(trial.reason)}`;
+export function previewText(preview: Preview, withFailures: boolean): string {
+  if (preview.outcome !== 'scored') {
+    return `${paint(preview.outcome === 'blocked' ? 'red' : 'yellow', preview.outcome === 'blocked' ? 'blocked' : 'not scored')} ${preview.code}\n${indent(preview.reason)}`;
   }
-  const outlook = trial.code ? ['Would be', `${paint('bold', trial.code)}. ${trial.reason}`] : ['Note', trial.reason];
+  const outlook = preview.code
+    ? ['Would be', `${paint('bold', preview.code)}. ${preview.reason}`]
+    : ['Note', preview.reason];
   const numbers = table([
-    ...numberRows(trial, trial.deltaBp !== undefined),
-    ...(trial.baselineNumber ? [['Against', trial.baselineNumber]] : []),
+    ...numberRows(preview, preview.deltaBp !== undefined),
+    ...(preview.baselineNumber ? [['Against', preview.baselineNumber]] : []),
     outlook,
   ]);
-  return [numbers, ...(withFailures ? failureList(trial.failures) : [])].join('\n\n');
+  return [numbers, ...(withFailures ? failureList(preview.failures) : [])].join('\n\n');
 }
