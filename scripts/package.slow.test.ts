@@ -6,5 +6,5 @@ const petri = scratchCli();
 
 test('the package installs and works, from a tarball and from git', async () => {
   const { stdout } = await petri.ok([], { program: [process.execPath, packagePath('scripts/try-package.ts')] });
-  expect(stdout).toMatch(/^Installed from tarball: .*^Installed from git: /ms);
+  expect(stdout).toMatch(/^Installed from tarball: .*^So do the sample trees.*^Installed from git: /ms);
 }, 900_000);

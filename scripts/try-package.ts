@@ -35,7 +35,8 @@ const inherited = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(PETRI_|HEDERA_|npm_config_local_prefix)/.test(name)),
 );
 
-async function tryInstall(name: string, spec: string): Promise<void> {
+/** Both installs are built by the same steps, so the slow sample trees are tried in only one. */
+async function tryInstall(name: string, spec: string, withTrees: boolean): Promise<void> {
   const cwd = join(scratch, name);
   const env = { ...inherited, PETRI_HOME: join(cwd, 'home') };
   const run = (command: string, ...args: string[]): string =>
@@ -47,8 +48,6 @@ async function tryInstall(name: string, spec: string): Promise<void> {
   assert.deepEqual(present, [], 'no dev dependency is installed');
 
   const petri = join(cwd, 'node_modules', '.bin', 'petri');
-  assert.match(run(petri, 'demo'), /# PETRI DIGEST petri-main/);
-  assert.match(run(petri, 'demo', '--agent'), /CONFIRMED/);
   assert.match(run(petri, 'demo', '--compare'), /^B is better than A/);
 
   writeFileSync(join(cwd, 'tasks.jsonl'), JSON.stringify(PYTHON_TASK));
@@ -64,7 +63,11 @@ async function tryInstall(name: string, spec: string): Promise<void> {
   const notices = readFileSync(join(cwd, 'node_modules/petri/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
   for (const name of ['hono', 'quickjs-wasi', 'node-diff3', 'CPython']) assert.ok(notices.includes(`# ${name}`), name);
   assert.equal(run(petri, '--version').trim(), manifest.version);
+  console.log(`Installed from ${name}: a comparison of commands and a Python task work.`);
+  if (!withTrees) return;
 
+  assert.match(run(petri, 'demo'), /# PETRI DIGEST petri-main/);
+  assert.match(run(petri, 'demo', '--agent'), /CONFIRMED/);
   const server = spawn(petri, ['serve', '--port', '0'], { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
   const ended = once(server, 'exit');
   try {
@@ -98,9 +101,7 @@ async function tryInstall(name: string, spec: string): Promise<void> {
     server.kill();
     await ended;
   }
-  console.log(
-    `Installed from ${name}: the demos, a Python task, serve, verify, a standalone folder, the exports and their types work.`,
-  );
+  console.log('So do the sample trees, serve, verify, a standalone folder, the exports and their types.');
 }
 
 try {
@@ -108,8 +109,8 @@ try {
     cwd: ROOT,
     stdio: ['ignore', 'ignore', 2],
   });
-  await tryInstall('tarball', join(scratch, readdirSync(scratch)[0] ?? ''));
-  await tryInstall('git', `git+${pathToFileURL(ROOT).href}`);
+  await tryInstall('tarball', join(scratch, readdirSync(scratch)[0] ?? ''), true);
+  await tryInstall('git', `git+${pathToFileURL(ROOT).href}`, false);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

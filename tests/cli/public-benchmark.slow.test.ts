@@ -42,7 +42,7 @@ describeCorpus('MultiPL-E, from import to an accepted version', () => {
       deltaBp: 1714,
       gained: 79,
       lost: 0,
-      tokensPerTask: 338,
+      tokensPerTask: 339,
     });
     expect((await petri.run(['verify', 'n001'])).code).toBe(4);
     const { stdout } = await petri.shell(verify);

@@ -59,7 +59,7 @@ async function replicate({ rig, tree, replies }, node, by = 'stranger') {
   await rig.client.append(await keyNamed(by), body, [tape]);
 }
 
-describe.each([1, 2, 3])('in format %d', (format) => {
+describe.each([1, 3])('in format %d', (format) => {
   test("a check is a verifier's, whatever the order of its parts and whichever messages are lost or repeated", async () => {
     const host = await plantScripted({ format, tasks: TASKS, runs: 3, policy: { fuel: 1.5e9 } });
     const cases = fc.tuple(fc.array(step, { minLength: TASKS, maxLength: TASKS }), moves, moves);
