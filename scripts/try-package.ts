@@ -1,3 +1,4 @@
+// Usage: npm run test:package [-- tarball | git]
 // Installs Petri outside the checkout, from `npm pack` and from a git URL, and uses it as a new user would.
 // It is in the slow tier, and needs the package registry. The git install takes what is committed.
 import assert from 'node:assert/strict';
@@ -104,13 +105,16 @@ async function tryInstall(name: string, spec: string, withTrees: boolean): Promi
   console.log('So do the sample trees, serve, verify, a standalone folder, the exports and their types.');
 }
 
+const [only] = process.argv.slice(2);
 try {
-  execFileSync('npm', ['pack', '--loglevel=error', '--pack-destination', scratch], {
-    cwd: ROOT,
-    stdio: ['ignore', 'ignore', 2],
-  });
-  await tryInstall('tarball', join(scratch, readdirSync(scratch)[0] ?? ''), true);
-  await tryInstall('git', `git+${pathToFileURL(ROOT).href}`, false);
+  if (only !== 'git') {
+    execFileSync('npm', ['pack', '--loglevel=error', '--pack-destination', scratch], {
+      cwd: ROOT,
+      stdio: ['ignore', 'ignore', 2],
+    });
+    await tryInstall('tarball', join(scratch, readdirSync(scratch)[0] ?? ''), true);
+  }
+  if (only !== 'tarball') await tryInstall('git', `git+${pathToFileURL(ROOT).href}`, false);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
