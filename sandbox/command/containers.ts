@@ -1,6 +1,6 @@
 // The sandbox for a task that names an image, and for a machine where bubblewrap cannot run: Docker or Podman, through
 // its command line. A layer is an image, with a copy on this machine of its working folder and of what `setup` wrote.
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
@@ -8,12 +8,12 @@ import { performServerHandshake } from 'node:http2';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { Duplex, pipeline } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { sha256Hex } from '../../schema/bytes.ts';
 import type { Entry } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { type Command, type Finished, HOME, type Layer, PORT, type Sandbox, SCRATCH, SETUP_SECONDS } from './api.ts';
+import { Engine } from './container-engine.ts';
 import { changeBetween, fromRoot, remove, writeEntries } from './files.ts';
 import { checkSetup, type LayerCache, layerOf } from './layers.ts';
 import { registrySettings } from './registries.ts';
@@ -70,60 +70,6 @@ function layScript(workdir: string, entries: readonly Entry[]): string {
   }
   const drop = 'drop() { if [ -e "$1" ] || [ -L "$1" ]; then rm -rf "$1"; fi; }';
   return ['set -e', drop, ...steps, 'umask 0', `cp -RP ${INBOX}/files/. /`].join('\n');
-}
-
-class Engine {
-  readonly #program: string;
-  readonly #env: NodeJS.ProcessEnv;
-
-  constructor(program: string, env: NodeJS.ProcessEnv) {
-    this.#program = program;
-    this.#env = env;
-  }
-
-  /** In a session of its own it does not hear the terminal's Ctrl-C, which would look like the command's crash. */
-  start(args: string[]): ChildProcessWithoutNullStreams {
-    const child = spawn(this.#program, args, { env: this.#env, detached: true });
-    child.stdin.on('error', () => {});
-    return child;
-  }
-
-  /** Resolves when `child` has exited well, and otherwise rejects with what it said. */
-  async succeeds(child: ChildProcessWithoutNullStreams): Promise<void> {
-    const [said, [code]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
-    if (code !== 0)
-      throw new PetriError(
-        'environment',
-        `\`${child.spawnargs.slice(0, 2).join(' ')}\` failed: ${said.trim().slice(-2000)}`,
-      );
-  }
-
-  async ask(...args: string[]): Promise<string> {
-    const child = this.start(args);
-    child.stdin.end();
-    return (await Promise.all([text(child.stdout), this.succeeds(child)]))[0];
-  }
-
-  imageId(image: string): Promise<string | undefined> {
-    return this.ask('image', 'inspect', '--format', '{{.Id}}', image).catch(() => undefined);
-  }
-
-  /** Unpacks the archive that a command prints, and gives its size. It gives up once that is over `mostBytes`. */
-  async unpack(args: string[], into: string, input = '', mostBytes = Number.POSITIVE_INFINITY): Promise<number> {
-    mkdirSync(into, { recursive: true });
-    const source = this.start(args);
-    const tar = spawn('tar', ['-xpof', '-', '-C', into], { env: this.#env });
-    let bytes = 0;
-    source.stdin.end(input);
-    source.stdout.on('data', (chunk) => {
-      bytes += chunk.length;
-      if (bytes > mostBytes) source.kill('SIGKILL');
-    });
-    pipeline(source.stdout, tar.stdin, () => {});
-    for (const end of await Promise.allSettled([this.succeeds(source), this.succeeds(tar)]))
-      if (end.status === 'rejected' && bytes <= mostBytes) throw end.reason;
-    return bytes;
-  }
 }
 
 export function containers(program: string, cache: LayerCache, env: NodeJS.ProcessEnv): Sandbox {
