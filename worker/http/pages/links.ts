@@ -22,3 +22,10 @@ export const listLink = (tree: string, { q, status, before, from }: Search & Cur
 /** A task's id may hold anything, such as `../`, so it goes in the query. */
 export const traceLink = (tree: string, number: string, task: string, run?: number): string =>
   withQuery(`${versionLink(tree, number)}/trace`, { task }) + (run === undefined ? '' : `#run-${run + 1}`);
+
+/** The page that compares version `b` with version `a`. */
+export const compareLink = (tree: string, a: string, b: string): string => `/t/${tree}/compare/${a}/${b}`;
+
+/** Leads to a comparison, choosing whichever version is left out: the head for `b`, and its baseline for `a`. */
+export const pickerLink = (tree: string, chosen: { a?: string; b?: string } = {}): string =>
+  withQuery(`/t/${tree}/compare`, chosen);
