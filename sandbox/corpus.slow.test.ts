@@ -60,7 +60,7 @@ const HEAVY = ['knapsack', 'perfect-numbers', 'robot-name'];
 async function exercisesOf(folder) {
   const exercises = (await readBenchmark(corpusPath(folder))).drafts.map(loadDraft);
   const jobOf = ({ task, reference }, more) => ({
-    engine: 2,
+    engine: 3,
     task: { ...task, ...more },
     solutions: [reference, []].map((files) => ({ files, seed: task.id })),
   });

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { sha256Hex } from '../schema/bytes.ts';
-import { engineFolder, readFrozen } from '../scripts/build/frozen.ts';
+import { engineFolder, LAST_RELEASED, readFrozen, readManifest } from '../scripts/build/frozen.ts';
 import { directSandbox } from './direct.ts';
 import { ENGINE_NUMBERS } from './engines.ts';
 import { nodeSandbox, readAsset } from './testing/direct.ts';
@@ -25,7 +25,7 @@ const MANIFESTS = {
 };
 
 describe.each(ENGINE_NUMBERS)('engine %i', (engine) => {
-  test('has the files and gives the results of its release', () => {
+  test.runIf(engine <= LAST_RELEASED)('has the files and gives the results of its release', () => {
     const pinned = snapOf(engine);
     expect(results[engine - 1]).toEqual(pinned.results);
     for (const [path, hash] of Object.entries(pinned.hashes ?? {}))
@@ -40,7 +40,8 @@ describe.each(ENGINE_NUMBERS)('engine %i', (engine) => {
     cpSync(engineFolder(engine), copy, { recursive: true });
     const names = [...readFrozen(copy).keys()];
     expect(names).toEqual(expect.arrayContaining(['runner.txt', 'evaluator.js', 'harness/contract.ts']));
-    for (const name of names.toReversed()) {
+    const { shared = {} } = readManifest(copy);
+    for (const name of names.filter((each) => !(each in shared)).toReversed()) {
       appendFileSync(join(copy, name), ' ');
       expect(() => readFrozen(copy)).toThrow(`${name} is not what engine ${engine} was released with`);
     }

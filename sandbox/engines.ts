@@ -1,6 +1,7 @@
 // The engines that this build has. Every runtime starts its isolates from this table.
 import { PetriError } from '../schema/errors.ts';
 import type { TestJob } from './api.ts';
+import manifest3 from './engine3/manifest.json' with { type: 'json' };
 
 /** Code that runs apart from the rest of Petri. Its files are named by their paths in dist/. */
 export interface Isolate {
@@ -13,53 +14,51 @@ export interface Isolate {
 }
 
 export interface Engine {
+  /** The folder of sandbox/ that holds its contract and its baseline harness. */
+  baseline: string;
   checker: Isolate;
   solver: Isolate;
   /** By the task's format. */
   testers: Partial<Record<TestJob['task']['format'], Isolate>>;
 }
 
-const checkerIn = (folder: string): Isolate => ({ name: `${folder}-checker`, script: `${folder}/checker.txt` });
-
-const runnerIn = (folder: string): Isolate => ({
-  name: `${folder}-runner`,
-  script: `${folder}/runner.txt`,
-  assets: { wasm: `${folder}/quickjs.wasm`, testImage: `${folder}/test.bin`, harnessImage: `${folder}/harness.bin` },
-});
-
 /** The files in this folder of dist/ are too large to be a worker's modules. It fetches them when it needs them. */
 export const STATIC_FOLDER = 'static';
 
-const pythonIn = (folder: string): Isolate => ({
-  name: `${folder}-python`,
-  script: `${folder}/python.txt`,
-  assets: {
-    wasm: `${STATIC_FOLDER}/${folder}/python.wasm`,
-    image: `${STATIC_FOLDER}/${folder}/python.bin`,
-    library: `${STATIC_FOLDER}/${folder}/library.bin`,
-  },
-});
+/** `shared` names, for each file that an earlier engine already has, the engine in whose folder it lies. */
+function engineOf(number: number, shared: Partial<Record<string, number>> = {}): Engine {
+  const at = (name: string): string => `engine${shared[name] ?? number}/${name}`;
+  const large = (name: string): string => `${STATIC_FOLDER}/${at(name)}`;
+  const runner: Isolate = {
+    name: `engine${number}-runner`,
+    script: at('runner.txt'),
+    assets: { wasm: at('quickjs.wasm'), testImage: at('test.bin'), harnessImage: at('harness.bin') },
+  };
+  // Jest has a larger image and more memory, which other tests then do not pay for.
+  const jest: Isolate = {
+    ...runner,
+    name: `engine${number}-jest`,
+    assets: { ...runner.assets, wasm: at('jest.wasm'), testImage: at('jest.bin') },
+  };
+  const python: Isolate = {
+    name: `engine${number}-python`,
+    script: at('python.txt'),
+    assets: { wasm: large('python.wasm'), image: large('python.bin'), library: large('library.bin') },
+  };
+  return {
+    baseline: `engine${shared['harness/contract.ts'] ?? number}/harness`,
+    checker: { name: `engine${number}-checker`, script: at('checker.txt') },
+    solver: runner,
+    testers: { module: runner, script: runner, jest, python },
+  };
+}
 
-const runner1 = runnerIn('engine1');
-const runner2 = runnerIn('engine2');
-
-/** Jest has a larger image and more memory, which other tests then do not pay for. */
-const jest2: Isolate = {
-  ...runner2,
-  name: 'engine2-jest',
-  assets: { ...runner2.assets, wasm: 'engine2/jest.wasm', testImage: 'engine2/jest.bin' },
-};
+const first = engineOf(1);
 
 const ENGINES = new Map<number, Engine>([
-  [1, { checker: checkerIn('engine1'), solver: runner1, testers: { module: runner1, script: runner1 } }],
-  [
-    2,
-    {
-      checker: checkerIn('engine2'),
-      solver: runner2,
-      testers: { module: runner2, script: runner2, jest: jest2, python: pythonIn('engine2') },
-    },
-  ],
+  [1, { ...first, testers: { module: first.solver, script: first.solver } }],
+  [2, engineOf(2)],
+  [3, engineOf(3, manifest3.shared)],
 ]);
 
 export const ENGINE_NUMBERS: number[] = [...ENGINES.keys()];
@@ -70,7 +69,7 @@ export function engineNumbered(number: number, who = 'This job'): Engine {
   if (engine) return engine;
   throw new PetriError(
     'unknown-engine',
-    `${who} needs engine ${number}, and this build has engines ${ENGINE_NUMBERS.join(' and ')}. Upgrade Petri.`,
+    `${who} needs engine ${number}, and this build has engines up to ${NEWEST_ENGINE}. Upgrade Petri.`,
   );
 }
 

@@ -59,7 +59,7 @@ export const FORMATS: readonly Format[] = [
     Message,
     Object: PetriObject,
     Reply,
-    engine: 2,
+    engine: 3,
     comparesWith: 'baseline',
     hasGenesis: true,
     extended: true,

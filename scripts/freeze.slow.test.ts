@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../cli/files/package.ts';
@@ -22,10 +21,11 @@ test('the sources still build into an engine that works as the newest does', asy
   const folder = join(petri.dir, 'engine');
   await petri.ok([String(NEWEST_ENGINE), folder], { program });
   expect([...readFrozen(folder).keys()]).toEqual([...readFrozen(engineFolder(NEWEST_ENGINE)).keys()]);
-  const built = directSandbox((path) => readFileSync(join(folder, basename(path))));
+  const files = readFrozen(folder);
+  const built = directSandbox((path) => files.get(basename(path)));
   expect(await outcomes(built)).toEqual(await outcomes(nodeSandbox()));
 });
 
 test('a released engine is never written over', async () => {
-  await expect(petri.ok(['1'], { program })).rejects.toThrow('Engine 1 is committed');
+  await expect(petri.ok(['1'], { program })).rejects.toThrow('Engine 1 is released');
 });

@@ -79,8 +79,8 @@ const rules: IForbiddenRuleType[] = [
   { name: 'a-frozen-engine-imports-nothing', from: { path: '^sandbox/engine\\d+/evaluator' }, to: {} },
   {
     name: 'petri-runs-frozen-engines-and-never-their-sources',
-    // These two take only types from them.
-    from: { pathNot: [ENGINE_SOURCE, '^bench/evaluate/(solve|scoring2)\\.ts$'] },
+    // It takes only types from them.
+    from: { pathNot: [ENGINE_SOURCE, '^bench/evaluate/engines\\.ts$'] },
     to: { path: ENGINE_SOURCE },
   },
   {

@@ -2,7 +2,7 @@
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NEWEST_ENGINE } from '../sandbox/engines.ts';
-import { engineFolder } from './build/frozen.ts';
+import { engineFolder, readManifest } from './build/frozen.ts';
 import { ROOT } from './build/stale.ts';
 
 /** One text for each of the packages, and for each that they depend on. */
@@ -22,6 +22,8 @@ export function noticesOf(packages: Iterable<string>): string[] {
   return notices;
 }
 
-/** An engine keeps the licences of the versions that it was built from. Those of engine 2 cover engine 1 too. */
-export const engineNotices = (name: 'NOTICES.txt' | 'NOTICES-PYTHON.txt'): string =>
-  readFileSync(join(engineFolder(NEWEST_ENGINE), name), 'utf8');
+/** An engine keeps the licences of the versions that it was built from. Those of the newest cover the others too. */
+export function engineNotices(name: 'NOTICES.txt' | 'NOTICES-PYTHON.txt'): string {
+  const owner = readManifest(engineFolder(NEWEST_ENGINE)).shared?.[name] ?? NEWEST_ENGINE;
+  return readFileSync(join(engineFolder(owner), name), 'utf8');
+}

@@ -1,40 +1,13 @@
 // A version's evaluation on a tree's engine, which is its runner and its scorer in one. The engine takes all of a task's
 // runs together and the tasks in their order, because its limit on fuel depends on that.
-import { formatOf } from '../../schema/formats.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneRound, type Pace, runRounds, type Side } from '../trial.ts';
-import { type Evaluator, type EvaluatorSettings, requireEngine } from './evaluator.ts';
+import { codeOf } from './engines.ts';
+import type { Evaluator, EvaluatorSettings } from './evaluator.ts';
 import type { Candidate, Evaluation, Scoring, TaskEvaluation, TaskSummary } from './scoring.ts';
-import { SCORING_1 } from './scoring1.ts';
-import { SCORING_2 } from './scoring2.ts';
-import { metered } from './usage.ts';
-
-const SCORINGS = new Map([
-  [1, SCORING_1],
-  [2, SCORING_2],
-]);
-
-/** Gives each run's output tokens too, and its cost as the provider bills it. */
-const withBilling = (scoring: Scoring): Scoring => ({
-  ...scoring,
-  async evaluateTask(unmetered, ...rest) {
-    const { evaluator, usageOf } = metered(unmetered);
-    const evaluation = await scoring.evaluateTask(evaluator, ...rest);
-    const runs = evaluation.summary.runs?.map((result, run) => {
-      const { outputTokens, cost } = usageOf(run);
-      return { ...result, outputTokens, cost };
-    });
-    return { ...evaluation, summary: { ...evaluation.summary, runs } };
-  },
-});
 
 /** The rules of the engine that a tree names. */
-export function scoringOf(settings: Pick<EvaluatorSettings, 'tree' | 'format' | 'engine'>): Scoring {
-  requireEngine(settings);
-  const scoring = SCORINGS.get(settings.engine);
-  if (!scoring) throw new Error(`Engine ${settings.engine} has no rules of evaluation.`);
-  return formatOf(settings).rule === 'rounds' ? withBilling(scoring) : scoring;
-}
+export const scoringOf = (settings: Pick<EvaluatorSettings, 'tree' | 'engine'>): Scoring => codeOf(settings).SCORING;
 
 export const screen: Scoring['screen'] = (evaluator, candidate) =>
   scoringOf(evaluator.settings).screen(evaluator, candidate);

@@ -6,7 +6,7 @@ import { loadTasks } from '../files/tasks.ts';
 import { taskFolder } from '../testing/task-files.ts';
 import { placeSamples } from './place.ts';
 
-const settings = { tree: 't', model: 'm', engine: 2, runs: 3, budget: DEFAULT_BUDGET, policy: defaultPolicy(2, 3) };
+const settings = { tree: 't', model: 'm', engine: 3, runs: 3, budget: DEFAULT_BUDGET, policy: defaultPolicy(2, 3) };
 const evaluator = { sandbox: nodeSandbox(), replies: async () => [], settings };
 const [a, b] = loadTasks([...taskFolder('a'), ...taskFolder('b')], 'bench').map(({ task }) => task);
 const asking = (content, before = '') =>

@@ -1,14 +1,17 @@
-// Runs harnesses outside a check: live, in a trial or standalone. It is the code that engine 2's checks run, so the two cannot differ.
-import * as frozen from '../../sandbox/engine2/evaluator.js';
-import type * as source from './source/index.ts';
+// Runs harnesses outside a check: live, in a trial or standalone. It uses the code that the tree's checks run, so the two cannot differ.
+import { codeOf, type EngineCode, NEWEST } from './engines.ts';
 
-export type { RunPlan, RunResult, TaskRuns } from './source/index.ts';
+export type { RunPlan, RunResult, TaskRuns } from './engines.ts';
 
-export const everyRun: typeof source.everyRun = frozen.everyRun;
-export const outcomeOf: typeof source.outcomeOf = frozen.outcomeOf;
-export const runTask: typeof source.runTask = frozen.runTask;
-export const runTrace: typeof source.runTrace = frozen.runTrace;
-export const seedName: typeof source.seedName = frozen.seedName;
-export const solveAll: typeof source.solveAll = frozen.solveAll;
-export const testedPart: typeof source.testedPart = frozen.testedPart;
-export const viewOf: typeof source.viewOf = frozen.viewOf;
+export const solveAll: EngineCode['solveAll'] = (evaluator, ...rest) =>
+  codeOf(evaluator.settings).solveAll(evaluator, ...rest);
+
+export const runTask: EngineCode['runTask'] = (evaluator, ...rest) =>
+  codeOf(evaluator.settings).runTask(evaluator, ...rest);
+
+// These only pick fields, and every engine picks the same of those that its trees can have.
+export const everyRun: typeof NEWEST.everyRun = NEWEST.everyRun;
+export const outcomeOf: typeof NEWEST.outcomeOf = NEWEST.outcomeOf;
+export const seedName: typeof NEWEST.seedName = NEWEST.seedName;
+export const testedPart: typeof NEWEST.testedPart = NEWEST.testedPart;
+export const viewOf: typeof NEWEST.viewOf = NEWEST.viewOf;

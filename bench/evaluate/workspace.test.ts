@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { runTrace } from './solve.ts';
+import { NEWEST } from './engines.ts';
 import { runBody, sandbox, scripted, TASK } from './testing/scripted.ts';
 
 describe('the workspace', () => {
@@ -9,7 +9,7 @@ describe('the workspace', () => {
       return [start, w.list(), w.read('lib/a.js'), w.read('b') === undefined];`;
     const solve = await runBody(body);
     expect(solve.value).toEqual([TASK.starter, ['lib/a.js', 'solution.js'], 'a\n', true]);
-    expect(runTrace({ solve }, TASK).diff).toMatch(/\+\+\+ b\/lib\/a.js[\s\S]*-function f\(\) \{\}\n\+new/);
+    expect(NEWEST.runTrace({ solve }, TASK).diff).toMatch(/\+\+\+ b\/lib\/a.js[\s\S]*-function f\(\) \{\}\n\+new/);
   });
 
   test.each([

@@ -3,16 +3,13 @@ import { markingFirsts } from '../../model/tape.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { TextTask } from '../../schema/text-task.ts';
+import { NEWEST } from '../evaluate/engines.ts';
 import type { Evaluator, PosedTask } from '../evaluate/evaluator.ts';
 import { solveAll } from '../evaluate/solve.ts';
-import { metered } from '../evaluate/usage.ts';
 import type { Runner } from '../trial.ts';
 
 /** A harness answers a text task by giving this file as its solution. */
 export const ANSWER_FILE = 'answer.txt';
-
-/** For one run, with the tests that the harness asks for. About two and a half minutes. */
-const RUN_FUEL = 1.5e10;
 
 /** A run stopped at a request that its source of replies could not answer. */
 export class RepliesMissing extends PetriError {
@@ -34,19 +31,11 @@ export function wasmRunner({
 }: Omit<Evaluator, 'replies'>): Runner<SourceFile[], PosedTask | TextTask> {
   return {
     async run(harness, task, run, replies) {
-      const { evaluator, usageOf } = metered({ sandbox, settings, replies: markingFirsts(replies) });
-      const { attempts, fuel } = await solveAll(evaluator, harness, posed(task), [{ run }], RUN_FUEL);
-      const solve = attempts[0]?.solve;
-      const empty = { run, output: '', files: [], transcript: solve?.events ?? [], usage: usageOf(run) };
-      if (!solve || fuel > RUN_FUEL)
-        return {
-          ...empty,
-          fault: { outcome: 'timeout', why: 'The harness and the tests that it ran used up their fuel.' },
-        };
-      if (solve.end === 'missing') throw new RepliesMissing();
-      if (solve.end === 'failed') return { ...empty, fault: { outcome: solve.outcome, why: solve.error } };
-      if (task.format !== 'text') return { ...empty, files: solve.files };
-      return { ...empty, output: solve.files.find(({ path }) => path === ANSWER_FILE)?.contents ?? '' };
+      const evaluator = { sandbox, settings, replies: markingFirsts(replies) };
+      const trial = await NEWEST.runTrial(solveAll, evaluator, harness, posed(task), run);
+      if (!trial) throw new RepliesMissing();
+      if (task.format !== 'text') return trial;
+      return { ...trial, files: [], output: trial.files.find(({ path }) => path === ANSWER_FILE)?.contents ?? '' };
     },
   };
 }

@@ -30,7 +30,7 @@ it('makes a tree of the reference agent with the models, prices, budget and patc
   const made = await petri.json(init('agent', '--harness', 'project', ...`${models} ${limits}`.split(' ')));
   expect(made).toMatchObject({ format: NEWEST_FORMAT, model: 'big', code: 'NOT_SCORED' });
   expect(await client.tree('agent')).toMatchObject({
-    engine: 2,
+    engine: 3,
     models: [{ role: 'cheap', model: 'openai:small' }],
     prices: [
       { model: 'big', input: 3000, output: 15_000 },

@@ -1,10 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { codeOf } from '../../bench/evaluate/engines.ts';
 import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Plan } from '../../bench/evaluate/recorder.ts';
-import { everyRun, runTask, runTrace } from '../../bench/evaluate/solve.ts';
+import { everyRun, runTask } from '../../bench/evaluate/solve.ts';
 import { MANIFEST } from '../../schema/command-harness.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
@@ -87,7 +88,7 @@ async function runSteps(
       steps.push({
         task: task.id,
         tokens: ran.solve.tokens,
-        ...runTrace(ran, task),
+        ...codeOf(evaluator.settings).runTrace(ran, task),
         ...(missing && { outcome: 'not-scored', missing }),
       });
     }

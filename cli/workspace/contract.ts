@@ -2,6 +2,7 @@
 import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Fault } from '../../bench/evaluate/scoring.ts';
+import { engineNumbered } from '../../sandbox/engines.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { CONTRACT_PATH } from '../../schema/patch.ts';
 import { readHarness } from '../files/folders.ts';
@@ -17,7 +18,7 @@ export interface ScreenedHarness {
 
 /** The baseline that a tree of this engine starts from, with its contract. */
 export const baselineHarness = (engine: number): Promise<SourceFile[]> =>
-  readHarness(packagePath(`sandbox/engine${engine}/harness`));
+  readHarness(packagePath(`sandbox/${engineNumbered(engine).baseline}`));
 
 export const referenceAgent = async (): Promise<SourceFile[]> =>
   withContract(await readHarness(packagePath('examples/agent')), await baselineHarness(2));

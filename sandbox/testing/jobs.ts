@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { DEFAULT_BUDGET } from '../../schema/settings.ts';
+import { NEWEST_ENGINE } from '../engines.ts';
 
 export const FORMATS = ['module', 'script', 'jest'];
 
 const entryOf = (format) => (format === 'module' ? 'solution.mjs' : 'solution.js');
 
 /** One job that runs each source, as the entry file, against a test. */
-export function testJob(format, test, sources, { names = ['f'], engine = 2, ...task } = {}) {
+export function testJob(format, test, sources, { names = ['f'], engine = NEWEST_ENGINE, ...task } = {}) {
   const entry = entryOf(format);
   return {
     engine,
@@ -66,7 +67,7 @@ ${body}
 
 export function solveJob(harness, { format = 'module', ...job } = {}) {
   return {
-    engine: 2,
+    engine: NEWEST_ENGINE,
     harness,
     task: {
       taskId: 'double',

@@ -42,7 +42,7 @@ describe.each([1, 2, 3])('in a format %i tree', (format) => {
   test('a harness that logs a lone surrogate is scored and verified, and messages carry genesis from format 2 on', async () => {
     const version = await planted.propose(`ctx.log.event('k', Object(JSON).rawJSON('"\\ud800"'));\n  ${BODIES.root}`);
     const { genesis, engine } = await host.client.tree(planted.tree);
-    expect([engine, typeof genesis]).toEqual([Math.min(format, 2), format === 1 ? 'undefined' : 'string']);
+    expect([engine, typeof genesis]).toEqual([format, format === 1 ? 'undefined' : 'string']);
     expect(await lastBody(planted.tree)).toMatchObject({
       type: 'NodeChecked',
       outcome: 'ok',
@@ -69,7 +69,7 @@ test('a new tree must have the engine of its format, and a format that the host 
   const owner = await keyNamed('owner');
   const settings = treeSettings({ tree: 'odd', tasks: addTasks(1) }, (await host.client.host()).key);
   const post = async (change) => host.client.post(await seal(owner, { ...settings, ...change }));
-  await expect(post({ engine: 1 })).rejects.toThrow('A format 3 tree takes engine 2');
+  await expect(post({ engine: 1 })).rejects.toThrow('A format 3 tree takes engine 3');
   await expect(post({ format: 99 })).rejects.toMatchObject({ code: 'unknown-format' });
   const tasks = [{ ...addTasks(1)[0], feedback: 1 }];
   await expect(createTree(host.client, owner, { tree: 'odd', format: 1, tasks })).rejects.toThrow('feedback');

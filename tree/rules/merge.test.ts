@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { mergeFiles } from '../../bench/evaluate/scoring2.ts';
+import { NEWEST } from '../../bench/evaluate/engines.ts';
 import { hasMarkers, markers } from '../../schema/merge.ts';
 import { memoryTree } from '../testing/memory-tree.ts';
 import { FAIL, PASS, sealedTree } from '../testing/sealed-tree.ts';
@@ -9,7 +9,7 @@ import { mergeBase } from './ancestry.ts';
 const filesOf = (texts) => Object.entries(texts).map(([path, contents]) => ({ path, contents }));
 function merged(base, ours, theirs) {
   const sides = { base: filesOf(base), other: filesOf(theirs) };
-  const { files, conflicts } = mergeFiles(filesOf(ours), sides, markers('n001', 'n002'));
+  const { files, conflicts } = NEWEST.mergeFiles(filesOf(ours), sides, markers('n001', 'n002'));
   return { texts: Object.fromEntries(files.map(({ path, contents }) => [path, contents])), conflicts };
 }
 

@@ -44,6 +44,7 @@ export interface MergePlan {
   base: string;
   numbers: [parent: string, other: string];
   format: number;
+  engine: number;
 }
 
 /** One tree's single writer and its state in memory. Every argument and result can cross a Durable Object's boundary. */
@@ -146,7 +147,8 @@ export class Ledger {
       const other = resolveVersion(state, request.merges);
       admitMerge(parent, other);
       const ids = { parent: parent.id, other: other.id, base: mergeBase(parent, other).id };
-      return { ...ids, numbers: [numberOf(parent), numberOf(other)], format: state.format.number };
+      const rules = { format: state.format.number, engine: state.settings.engine };
+      return { ...ids, ...rules, numbers: [numberOf(parent), numberOf(other)] };
     });
   }
 

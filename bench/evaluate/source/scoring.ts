@@ -31,7 +31,8 @@ async function screen(
 function resultOf(ran: RunResult): ReportedRun {
   const files = ran.solve.end === 'solved' ? sortFiles(ran.solve.files) : [];
   const solution = contentId({ protocol: 'petri/solution/1', files });
-  return { outcome: outcomeOf(ran) ?? 'harness-error', solution, tokens: ran.solve.tokens, cost: ran.cost };
+  const { outputTokens, cost } = ran;
+  return { outcome: outcomeOf(ran) ?? 'harness-error', solution, tokens: ran.solve.tokens, outputTokens, cost };
 }
 
 function repeatsOf(runs: readonly RunResult[], { replies }: TaskRuns): TaskSummary['repeats'] {

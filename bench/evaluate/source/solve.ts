@@ -13,6 +13,8 @@ export interface RunResult extends RunPlan {
   solve: Solved;
   /** In billionths of a dollar, if the tree has prices. */
   cost?: number;
+  /** Engines 1 and 2 do not count these apart. */
+  outputTokens?: number;
   /** Absent when the harness gave no solution. */
   test?: TestResult;
 }
@@ -78,9 +80,11 @@ export async function solveAll(
     else if (!(await findReplies())) break;
   }
 
-  const attempts = runs.flatMap(({ plan, solved }) =>
-    solved ? [{ ...plan, solve: solved, cost: transcript.cost(solved.used, evaluator.settings) }] : [],
-  );
+  const attempts = runs.flatMap(({ plan, solved }) => {
+    if (!solved) return [];
+    const { outputTokens, cost } = transcript.usage(solved.used, evaluator.settings);
+    return [{ ...plan, solve: solved, outputTokens, cost }];
+  });
   return { attempts, fuel: spent(), replies: transcript.repliesTo() };
 }
 

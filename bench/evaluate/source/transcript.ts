@@ -1,10 +1,11 @@
 // What one task's runs have asked of the models, and the replies that have been found.
 import type { MissingReply, Wanted } from '../../../sandbox/api.ts';
-import { modelFor } from '../../../schema/derived.ts';
+import { charge, modelFor } from '../../../schema/derived.ts';
 import type { Models } from '../../../schema/settings.ts';
 import { slotKey } from '../../../schema/slots.ts';
 import type { ChatMessage, Reply, Slot } from '../../../schema/tape.ts';
 import { sum } from '../../../stats/statistics.ts';
+import type { Usage } from '../../trial.ts';
 
 export class Transcript {
   /** Requests that follow one another share their messages, so this grows with the turns and not with their square. */
@@ -52,15 +53,17 @@ export class Transcript {
     return [...requests].flatMap((request) => [...(this.#replies.get(request)?.values() ?? [])]);
   }
 
-  /** In billionths of a dollar. Without prices there is none. */
-  cost(used: readonly Slot[], models: Models): number | undefined {
-    const { prices } = models;
-    const costOf = (slot: Slot): number => {
-      const model = modelFor(models, this.#requests.get(slot.request)?.role);
-      const { input = 0, output = 0 } = prices?.find((price) => price.model === model) ?? {};
-      const { inputTokens = 0, outputTokens = 0 } = this.reply(slot) ?? {};
-      return input * inputTokens + output * outputTokens;
+  /** What the replies in these slots used, as a provider bills it. Without prices there is no cost. */
+  usage(used: readonly Slot[], models: Models): Usage {
+    const taken = used.flatMap((slot) => this.reply(slot) ?? []);
+    const costOf = (reply: Reply): number => {
+      const model = modelFor(models, this.#requests.get(reply.request)?.role);
+      return charge(reply, models.prices?.find((price) => price.model === model) ?? { input: 0, output: 0 });
     };
-    return prices && Math.min(sum(used.map(costOf)), Number.MAX_SAFE_INTEGER);
+    return {
+      inputTokens: sum(taken.map((reply) => reply.inputTokens)),
+      outputTokens: sum(taken.map((reply) => reply.outputTokens)),
+      ...(models.prices && { cost: Math.min(sum(taken.map(costOf)), Number.MAX_SAFE_INTEGER) }),
+    };
   }
 }

@@ -28,7 +28,7 @@ export function scripted(answer = () => ({}), { sandbox: given = sandbox, ...cha
   const settings = {
     tree: 't',
     model: 'sample',
-    engine: 2,
+    engine: 3,
     runs,
     policy: defaultPolicy(1, runs, budget),
     ...changed,

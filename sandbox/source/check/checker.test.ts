@@ -7,7 +7,7 @@ import { libraryDeclarations } from '../build/declarations.ts';
 
 const sandbox = nodeSandbox();
 const DONE = 'return { files: [] };';
-const faultOf = async (harness) => (await sandbox.typecheck({ engine: 2, harness })).fault;
+const faultOf = async (harness) => (await sandbox.typecheck({ engine: 3, harness })).fault;
 const withFile = (text) => harnessOf(DONE, '', { extra: text });
 
 /** Checks all the lines in one file, and gives the lines that got no evidence. */
@@ -191,7 +191,7 @@ describe('a type bomb', () => {
   afterAll(() => workerd.stop());
 
   test.each(Object.entries(TYPE_BOMBS))('of %s ends by a count, alike on Node and workerd', async (_, text) => {
-    const job = { engine: 2, harness: withFile(text) };
+    const job = { engine: 3, harness: withFile(text) };
     const [here, there] = await Promise.all([sandbox.typecheck(job), workerd.typecheck(job)]);
     expect(here.fault).toEqual({
       blocked: 'typecheck-failed',
@@ -202,6 +202,6 @@ describe('a type bomb', () => {
 
   test('leaves the checker fit for the next harness', async () => {
     for (const each of [sandbox, workerd])
-      expect(await each.typecheck({ engine: 2, harness: harnessOf(DONE) })).toEqual({});
+      expect(await each.typecheck({ engine: 3, harness: harnessOf(DONE) })).toEqual({});
   });
 });

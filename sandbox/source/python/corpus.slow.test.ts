@@ -8,7 +8,7 @@ const tasksIn = async (path) => (await readBenchmark(corpusPath(path))).drafts.m
 
 async function resultsOf(task, solutions) {
   const [results] = await sandbox.test([
-    { engine: 2, task, solutions: solutions.map((files) => ({ files, seed: '' })) },
+    { engine: 3, task, solutions: solutions.map((files) => ({ files, seed: '' })) },
   ]);
   return results;
 }

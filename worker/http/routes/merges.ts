@@ -1,4 +1,4 @@
-import { mergeFiles } from '../../../bench/evaluate/scoring2.ts';
+import { codeOf } from '../../../bench/evaluate/engines.ts';
 import { markers } from '../../../schema/merge.ts';
 import { readVersionFiles } from '../../../schema/objects.ts';
 import { patchBetween } from '../../../schema/patch.ts';
@@ -32,9 +32,11 @@ export const mergeRoutes: Route[] = [
       response: MergeView,
     },
     async ({ c, platform, tree, body }) => {
-      const { parent, other, base, numbers, format } = await ask(platform, tree, 'mergeOf', body, callerOf(c));
+      const { parent, other, base, numbers, format, engine } = await ask(platform, tree, 'mergeOf', body, callerOf(c));
       const source = storedObjects(platform.db);
       const ours = await readVersionFiles(source, parent);
+      // A merge's patch limits count from the engine's own result, so the host offers that and no other.
+      const { mergeFiles } = codeOf({ tree, engine });
       const { files, conflicts } = mergeFiles(ours, await readMergeSides(source, { base, other }), markers(...numbers));
       const patch = { remove: [], ...patchBetween(ours, files) };
       return { parent, merges: format > 1 ? other : undefined, base, ...patch, conflicts };

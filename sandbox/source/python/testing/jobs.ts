@@ -20,7 +20,7 @@ export function pythonJob(solution: Solution, test: string, task: Partial<TestJo
   const entry = task.entry ?? 'solution.py';
   const exports = [{ name: 'f', signature: 'def f(*args)' }];
   return {
-    engine: 2,
+    engine: 3,
     task: { format: 'python', entry, exports, starter: [], test, fuel: 3e7, ...task },
     solutions: [{ files: filesOf(typeof solution === 'string' ? { [entry]: solution } : solution), seed }],
   };

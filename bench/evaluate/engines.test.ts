@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import * as frozen from '../../sandbox/engine2/evaluator.js';
 import { harnessOf } from '../../sandbox/testing/jobs.ts';
 import { patchLimits } from '../../schema/settings.ts';
-import { SCORING_2 } from './scoring2.ts';
+import { NEWEST } from './engines.ts';
 import { scripted } from './testing/scripted.ts';
 
 test('the patch limits that a digest states are those that engine 2 applies', () => {
@@ -18,6 +18,6 @@ test.each([
   ['😀', 'patch-out-of-bounds'],
 ])('a name may hold the letters and digits of any script, so %s gives %s', async (name, blocked) => {
   const evaluator = scripted(undefined, { sandbox: { typecheck: async () => ({}) } });
-  const fault = await SCORING_2.screen(evaluator, { harness: harnessOf('', '', { [name]: '' }) });
+  const fault = await NEWEST.SCORING.screen(evaluator, { harness: harnessOf('', '', { [name]: '' }) });
   expect(fault?.blocked).toBe(blocked);
 });
