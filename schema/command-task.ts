@@ -1,6 +1,7 @@
 // A command task: a repository, a prompt, and a command that tests it. Also the files that go in and out of a sandbox.
 import { z } from 'zod';
-import { list, TaskId, Text } from './fields.ts';
+import { Count, Id, list, TaskId, Text } from './fields.ts';
+import { isSorted } from './format1/objects.ts';
 import { contentId } from './ids.ts';
 
 const isPlain = (path: string): boolean =>
@@ -82,3 +83,48 @@ export function commandTaskId({ starter, tests, solution, env, ...rest }: Comman
   const fields = Object.entries(rest).filter(([, value]) => value !== undefined);
   return contentId(JSON.stringify([fields.sort(), files, solution?.run, Object.entries(env ?? {}).sort()]));
 }
+
+// A tree stores files by their hashes, as git does, so that the tasks of one repository share them.
+
+/** A piece of a file or of a trial. */
+export const Blob = z.strictObject({
+  protocol: z.literal('petri/blob/1'),
+  data: Text,
+  base64: z.literal(true).optional().describe('`data` is bytes in base64, and not text'),
+});
+
+const name = EntryPath.refine((text) => !text.includes('/'), 'must be one name, with no slash');
+
+/** One directory. A file is its blobs, joined. */
+export const Folder = z.strictObject({
+  protocol: z.literal('petri/folder/1'),
+  entries: list(
+    z.discriminatedUnion('kind', [
+      z.strictObject({ kind: z.literal('file'), path: name, mode, blobs: list(Id) }),
+      z.strictObject({ kind: z.literal('link'), path: name, target: Text }),
+      z.strictObject({ kind: z.literal('folder'), path: name, folder: Id }),
+      z.strictObject({ kind: z.literal('deleted'), path: name }),
+    ]),
+  ).refine(isSorted, 'must be in byte order of their names, with no name twice'),
+});
+
+const StoredFiles = z.strictObject({
+  folder: Id.describe('What goes in the working folder'),
+  root: Id.optional().describe("What goes at the sandbox's root"),
+});
+
+/** A command task as a tree stores it. Its reference solution is never stored. */
+export const StoredCommandTask = CommandManifest.omit({ deletes: true }).extend({
+  protocol: z.literal('petri/command-task/1'),
+  prompt: Text,
+  starter: StoredFiles,
+  tests: StoredFiles,
+  workdir: EntryPath.optional(),
+  harnessSeconds: Count.min(1).optional(),
+  env: list(z.strictObject({ name: Text, value: Text })).optional(),
+  rewardFiles: list(EntryPath).optional(),
+});
+
+export type Blob = z.infer<typeof Blob>;
+export type Folder = z.infer<typeof Folder>;
+export type StoredCommandTask = z.infer<typeof StoredCommandTask>;

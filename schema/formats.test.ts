@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { sha256Hex } from './bytes.ts';
-import { list } from './fields.ts';
-import { Reply as Reply2 } from './format2/objects.ts';
+import { SealedBench, SealedTape } from './format2/objects.ts';
 import { FORMATS, formatOf } from './formats.ts';
 import { Checkpoint } from './messages.ts';
-import { GrantedKey, SealedBench, SealedTape } from './sealed.ts';
+import { GrantedKey } from './sealed.ts';
 
 /** Each field's path, with its type and its limits. */
 function fieldsOf(schema, path = '') {
@@ -33,8 +32,8 @@ test("format 1's schemas are those of its release", () => {
 });
 
 test("format 2's schemas, with its checkpoints and its sealed plaintexts, are those of its release", () => {
-  const unstored = [Checkpoint, SealedBench, SealedTape.extend({ replies: list(Reply2) }), GrantedKey].flatMap(
-    (schema) => fieldsOf(z.toJSONSchema(schema)),
+  const unstored = [Checkpoint, SealedBench, SealedTape, GrantedKey].flatMap((schema) =>
+    fieldsOf(z.toJSONSchema(schema)),
   );
   expect(sha256Hex([...shapeOf(FORMATS[1]), ...unstored].sort().join('\n'))).toBe(
     'b853b89edf0a6e3278751732f4792ca50223730f2515bee42539d3074c45bb41',

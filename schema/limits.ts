@@ -8,8 +8,16 @@ export const LIMITS = {
   jsonDepth: 32,
   /** Parsed, a value takes far more memory than its text does. The largest report holds about 206,000. */
   bodyValues: 400_000,
+  /** A harness of formats 1 and 2. */
   harnessFiles: 32,
   harnessBytes: 256 * KB,
+  /** From format 3 on, a harness may be a folder of prose, skills and scripts. */
+  folderFiles: 256,
+  folderBytes: 640 * KB,
+  /** A piece of a file or of a trial. In base64 it fits an object. */
+  blobBytes: 512 * KB,
+  /** A compressed trial, so that one fits a request even when it is sealed. */
+  trialBytes: 3 * MB,
   solutionBytes: 256 * KB,
   traceBytes: 16 * KB,
   benchTasks: 1000,

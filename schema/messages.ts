@@ -1,16 +1,16 @@
 // Format 3's messages. It is a superset of the formats before it, so these are also the types that the rules and the
 // views read.
 import { z } from 'zod';
-import { Bp, Count, DeltaBp } from './fields.ts';
+import { Bp, Count, DeltaBp, Id, ModelId } from './fields.ts';
 import * as v1 from './format1/messages.ts';
 import * as v2 from './format2/messages.ts';
 import { LIMITS } from './limits.ts';
-import { LookResult } from './sealed.ts';
-import { Price } from './settings.ts';
+import { LookResult, TAPE_PARTS } from './sealed.ts';
+import { Policy, Price } from './settings.ts';
 
 export const { Network, TopicId } = v1;
 export const { Checkpoint, KeysChanged, NodeSubmitted, Served, StatusChanged, TapeRecorded, TopicBound } = v2;
-export const { LookAbandoned, LookOpened, LookRecorded, SealedKeyRevealed, SealedTapeRecorded } = v2;
+export const { LookAbandoned, LookOpened, LookRecorded, SealedKeyRevealed } = v2;
 export const { ReplicationRecorded, TreeSucceeded } = v2;
 
 export const Runs = z.int().min(1).max(LIMITS.runs);
@@ -36,13 +36,30 @@ export const Measurement = v1.Measurement.extend(measured);
 
 export const ScoredCheck = v2.ScoredCheck.extend(measured);
 export const NodeChecked = z.discriminatedUnion('outcome', [ScoredCheck, v2.NodeChecked.options[1]]);
-export const VerificationSigned = v2.VerificationSigned.extend(measured);
+
+/** What a verifier of a command tree found when it ran the recorded trials again. */
+export const Replay = z.strictObject({
+  trials: Count.describe('On each side'),
+  replayed: Count.describe("The version's trials that ran again on their recorded replies"),
+  differing: Count.describe("The version's trials whose score is not the recorded one, or that are another harness's"),
+  parentReplayed: Count,
+  parentDiffering: Count,
+  flaky: Count.describe('The tasks that count as ties, because their tests are flaky'),
+});
+
+export const VerificationSigned = v2.VerificationSigned.extend({ ...measured, ...Replay.partial().shape });
 export const ReplicationChecked = v2.ReplicationChecked.extend({
   score: v2.ReplicationChecked.shape.score.unwrap().extend(measured).optional(),
 });
 
 export const TreeCreated = v2.TreeCreated.extend({
   runs: Runs,
+  policy: Policy,
+  commands: z
+    .literal(true)
+    .optional()
+    .describe('Its versions are commands, which a recorder runs in place of the host'),
+  judge: ModelId.optional().describe('The model that scores text tasks whose scorer is `judge`'),
   prices: z
     .array(Price)
     .min(1)
@@ -50,6 +67,17 @@ export const TreeCreated = v2.TreeCreated.extend({
     .optional()
     .describe('One for each model. A tree with several models needs them.'),
 });
+
+/** In a command tree it takes the place of a tape, and counts as one. */
+export const TrialsRecorded = v2.TapeRecorded.pick({ tree: true, source: true, served: true }).extend({
+  type: z.literal('TrialsRecorded'),
+  genesis: Id,
+  harness: Id,
+  recording: Id,
+  count: Count.describe('The replies in its trials'),
+});
+
+export const SealedTapeRecorded = v2.SealedTapeRecorded.extend({ parts: z.array(Id).min(1).max(TAPE_PARTS) });
 
 export const LookSigned = v2.LookSigned.extend(LookResult.shape);
 
@@ -66,6 +94,7 @@ export const Message = z.discriminatedUnion('type', [
   TreeCreated,
   KeysChanged,
   TapeRecorded,
+  TrialsRecorded,
   NodeSubmitted,
   NodeChecked,
   VerificationSigned,
@@ -84,6 +113,8 @@ export type Measurement = z.infer<typeof Measurement>;
 export type TreeCreated = z.infer<typeof TreeCreated>;
 export type KeysChanged = z.infer<typeof KeysChanged>;
 export type TapeRecorded = z.infer<typeof TapeRecorded>;
+export type TrialsRecorded = z.infer<typeof TrialsRecorded>;
+export type Replay = z.infer<typeof Replay>;
 export type NodeSubmitted = z.infer<typeof NodeSubmitted>;
 export type ScoredCheck = z.infer<typeof ScoredCheck>;
 export type NodeChecked = z.infer<typeof NodeChecked>;

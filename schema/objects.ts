@@ -1,16 +1,19 @@
 import { z } from 'zod';
 import { byteLength } from './bytes.ts';
 import { canonical } from './canonical.ts';
+import { Blob, Folder, StoredCommandTask } from './command-task.ts';
 import { PetriError } from './errors.ts';
 import { contentId, harnessId } from './ids.ts';
 import { LIMITS } from './limits.ts';
 import type { Message } from './messages.ts';
 import { parseJson, parseShape } from './parse.ts';
+import { Recording, StoredTrial } from './recording.ts';
 import { Chunk, Evidence, Report } from './report.ts';
 import { SealedPart } from './sealed.ts';
 import { Lessons } from './succession.ts';
 import { Tape } from './tape.ts';
 import { Bench, Task } from './task.ts';
+import { TextTask } from './text-task.ts';
 import { Trace } from './trace.ts';
 import { Harness, Manifest, Proposal } from './version.ts';
 
@@ -27,6 +30,12 @@ export const PetriObject = z.discriminatedUnion('protocol', [
   Trace,
   SealedPart,
   Lessons,
+  TextTask,
+  StoredCommandTask,
+  Folder,
+  Blob,
+  Recording,
+  StoredTrial,
 ]);
 export type PetriObject = z.infer<typeof PetriObject>;
 
@@ -100,6 +109,8 @@ export function namedByMessage(message: Message): string[] {
     case 'TapeRecorded':
     case 'ReplicationRecorded':
       return [message.tape];
+    case 'TrialsRecorded':
+      return [message.recording];
     case 'NodeSubmitted':
       return [message.node];
     case 'NodeChecked':
@@ -111,6 +122,9 @@ export function namedByMessage(message: Message): string[] {
   }
 }
 
+const tracesOf = ({ failures = [], passes = [] }: Evidence | Recording): string[] =>
+  [...failures, ...passes].map(({ trace }) => trace);
+
 export function namedByObject(object: PetriObject): string[] {
   switch (object.protocol) {
     case 'petri/node/1':
@@ -120,7 +134,17 @@ export function namedByObject(object: PetriObject): string[] {
     case 'petri/report/1':
       return [...object.candidate, ...object.parent];
     case 'petri/evidence/1':
-      return (object.failures ?? []).map((failure) => failure.trace);
+      return tracesOf(object);
+    case 'petri/recording/1':
+      return [object.harness, ...object.trials.map(({ trial }) => trial), ...tracesOf(object)];
+    case 'petri/trial/1':
+      return object.more ?? [];
+    case 'petri/command-task/1':
+      return [object.starter, object.tests].flatMap(({ folder, root }) => (root ? [folder, root] : [folder]));
+    case 'petri/folder/1':
+      return object.entries.flatMap((entry) =>
+        entry.kind === 'file' ? entry.blobs : entry.kind === 'folder' ? [entry.folder] : [],
+      );
     default:
       return [];
   }

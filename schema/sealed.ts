@@ -1,15 +1,19 @@
 // What a tree with sealed tasks stores in public, and what its key opens.
 import { z } from 'zod';
+import { Blob, Folder } from './command-task.ts';
 import { DeltaBp, Id, Key, list, TreeName } from './fields.ts';
 import * as v2 from './format2/messages.ts';
 import * as objects from './format2/objects.ts';
+import { RecordedRun, StoredTrial } from './recording.ts';
 import { Reply } from './tape.ts';
-import { Task } from './task.ts';
 
 export const DEFAULT_SEALED_RUNS = 16;
 export const DEFAULT_LOOKS = 10;
 
-export { MOST_LOOKS, PART_BYTES, SET_PARTS, TAPE_PARTS } from './format2/messages.ts';
+export { MOST_LOOKS, PART_BYTES, SET_PARTS } from './format2/messages.ts';
+
+/** From format 3 on a sealed tape holds up to 4 MB, so that the largest trial fits one. */
+export const TAPE_PARTS = 9;
 
 export const { Grant, SealedKey, SealedSet } = v2;
 export const { SealedPart } = objects;
@@ -28,8 +32,21 @@ export const LookResult = v2.LookResult.extend({
 
 // The plaintexts. None of them is ever an object.
 
-export const SealedBench = z.strictObject({ protocol: z.literal('petri/sealed-bench/1'), salt: Id, tasks: list(Task) });
-export const SealedTape = z.strictObject({ protocol: z.literal('petri/sealed-tape/1'), replies: list(Reply) });
+export const SealedBench = objects.SealedBench.extend({
+  objects: list(z.discriminatedUnion('protocol', [Folder, Blob]))
+    .optional()
+    .describe("All that its command tasks name, since a public object's id would give a file away"),
+});
+
+export const SealedTape = objects.SealedTape.extend({
+  replies: list(Reply),
+  trials: list(RecordedRun.extend({ harness: Id }))
+    .optional()
+    .describe("In a command tree: the recorder's scores"),
+  objects: list(z.discriminatedUnion('protocol', [StoredTrial, Blob]))
+    .optional()
+    .describe('All that `trials` name'),
+});
 
 /** It names its tree, so that a grant which is copied into a stranger's tree buys no looks there. */
 export const GrantedKey = z.strictObject({

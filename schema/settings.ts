@@ -2,12 +2,15 @@ import { z } from 'zod';
 import { Count } from './fields.ts';
 import * as v1 from './format1/messages.ts';
 import * as v2 from './format2/messages.ts';
+import { LIMITS } from './limits.ts';
 
 export { modelFor, type PatchLimits, patchLimits } from './derived.ts';
 
 export const { TreeKeys } = v1;
 
-export const { Budget, Policy, Role, RoleModel } = v2;
+export const { Budget, Role, RoleModel } = v2;
+
+export const Policy = v2.Policy.extend({ patchFiles: z.int().min(1).max(LIMITS.folderFiles).optional() });
 
 const Rates = z.strictObject({
   input: v2.Rate,
@@ -66,4 +69,9 @@ export interface Models {
 /** Each model once, the default one first. */
 export const modelsOf = ({ model, models = [] }: Models): string[] => [
   ...new Set([model, ...models.map((named) => named.model)]),
+];
+
+/** The models whose replies a tree's tapes may hold. */
+export const tapedModels = (settings: Models & { judge?: string }): string[] => [
+  ...new Set([...modelsOf(settings), ...(settings.judge ? [settings.judge] : [])]),
 ];

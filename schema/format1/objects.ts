@@ -22,7 +22,7 @@ import {
 } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 
-function isSorted(files: SourceFile[]): boolean {
+export function isSorted(files: readonly { path: string }[]): boolean {
   return files.every((file, i) => i === 0 || compareUtf8(files[i - 1]?.path ?? '', file.path) < 0);
 }
 

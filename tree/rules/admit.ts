@@ -4,12 +4,19 @@ import type { Envelope } from '../../schema/envelope.ts';
 import { formatOf, requireMessageOf } from '../../schema/formats.ts';
 import { shortId } from '../../schema/ids.ts';
 import { isSoundKey } from '../../schema/keys.ts';
-import type { NodeChecked, NodeSubmitted, StatusChanged, TreeCreated } from '../../schema/messages.ts';
+import {
+  type NodeChecked,
+  type NodeSubmitted,
+  Replay,
+  type StatusChanged,
+  type TreeCreated,
+} from '../../schema/messages.ts';
 import type { TreeKeys } from '../../schema/settings.ts';
 import { modelsOf } from '../../schema/settings.ts';
 import { admitGrants, admitSealed } from './admit-sealed.ts';
 import { admitMerge } from './ancestry.ts';
-import { named, refuse } from './refuse.ts';
+import { replayOf } from './commands.ts';
+import { named, need, refuse } from './refuse.ts';
 import { admitReplicationMessage } from './replication.ts';
 import { keyHolders, keysLacking } from './sealed.ts';
 import { recordersOf, type TreeState } from './state.ts';
@@ -26,6 +33,7 @@ function admitKeys(keys: TreeKeys, before?: TreeKeys): void {
 
 function admitModels(settings: TreeCreated): void {
   const { models = [], prices = [] } = settings;
+  need(!settings.commands || models.length === 0, 'A command names its own further models, so its tree has no roles.');
   const twice = models.find(({ role }, i) => models.findIndex((other) => other.role === role) !== i);
   if (twice) refuse('bad-input', `The role ${twice.role} is named twice.`);
   const all = modelsOf(settings);
@@ -38,7 +46,7 @@ function admitModels(settings: TreeCreated): void {
 /** Throws unless `author` may propose a child of `parent`. */
 export function admitChild(state: TreeState, author: string, parent: Version): void {
   const { authors } = state.keys;
-  if (authors.length > 0 && author !== state.owner && !authors.includes(author)) {
+  if ((authors.length > 0 || state.settings.commands) && author !== state.owner && !authors.includes(author)) {
     refuse(
       'forbidden',
       `Only this tree's listed authors may propose. Ask its owner to run \`petri keys add --author ${author}\`.`,
@@ -133,13 +141,15 @@ export function admit(tree: string, state: TreeState | undefined, { body, pub, s
       admitGrants(keysLacking(state, body.keys), body.grants);
       break;
     case 'TapeRecorded':
+    case 'TrialsRecorded':
       if (!recordersOf(state).includes(pub)) {
         refuse(
           'forbidden',
-          `Only this tree's recorders may add tapes. Ask its owner to run \`petri keys add --recorder ${pub}\`.`,
+          `Only this tree's recorders may add ${body.type === 'TapeRecorded' ? 'tapes' : 'trials'}. Ask its owner to run \`petri keys add --recorder ${pub}\`.`,
         );
       }
-      if (body.recorder !== undefined && (pub !== state.owner || !state.settings.predecessor))
+      if (body.type === 'TrialsRecorded') need(state.settings.commands === true, 'Only a command tree holds trials.');
+      else if (body.recorder !== undefined && (pub !== state.owner || !state.settings.predecessor))
         refuse('forbidden', 'Only the owner of a successor may credit a tape to another recorder.');
       break;
     case 'TreeSucceeded':
@@ -153,6 +163,12 @@ export function admit(tree: string, state: TreeState | undefined, { body, pub, s
       break;
     case 'VerificationSigned':
       requireScored(named(state, body.node));
+      need(
+        state.settings.commands
+          ? replayOf(body) !== undefined
+          : Replay.keyof().options.every((count) => body[count] === undefined),
+        "A report has a replay's counts on a command tree, and on no other.",
+      );
       break;
     case 'StatusChanged':
       admitWithdrawal(state, pub, body);

@@ -3,7 +3,7 @@ import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import { Measurement } from '../../schema/messages.ts';
 import { type ObjectSource, readObject } from '../../schema/objects.ts';
-import { CHUNK_TASKS, Chunk, type Report, type Side, type TaskResults } from '../../schema/report.ts';
+import { CHUNK_TASKS, Chunk, type Report, type Side, scoreOfRun, type TaskResults } from '../../schema/report.ts';
 import type { TaskRow } from '../../schema/views.ts';
 import { meanIntervalBp, median, sum } from '../../stats/statistics.ts';
 import { findingOf, inRounds, type Terms } from './terms.ts';
@@ -19,7 +19,11 @@ export interface Score {
 
 export const passes = (task: TaskResults | undefined): number =>
   task?.runs.filter((run) => run.outcome === 'pass').length ?? 0;
-const toBp = (passed: number, tasks: number): number => Math.floor((10_000 * passed) / tasks);
+/** The sum of a task's scores, over its runs. */
+const credit = (task: TaskResults | undefined): number => sum(task?.runs.map(scoreOfRun) ?? []);
+/** The sum of each run's scores, over the tasks. */
+const creditByRun = (side: Side): number[] =>
+  (side[0]?.runs ?? []).map((_, run) => sum(side.flatMap((task) => task.runs[run] ?? []).map(scoreOfRun)));
 /** What the runs cost at the tree's prices, or with no prices their tokens. */
 const totalSpent = (side: Side): bigint =>
   side.flatMap((task) => task.runs).reduce((total, { cost, tokens }) => total + BigInt(cost ?? tokens), 0n);
@@ -46,10 +50,7 @@ export function scoreSide(side: Side, terms: Pick<Terms, 'tree' | 'format'>): Sc
     typical(runs.map((run) => sum(run.map((result) => result[field] ?? 0))));
   return {
     passed,
-    scoreBp: typical(
-      passed.map((count) => 10_000 * count),
-      Math.round,
-    ),
+    scoreBp: typical(creditByRun(side), Math.round),
     tokensPerTask: perTask('tokens'),
     ...(runs[0]?.[0]?.cost !== undefined && { costPerTask: perTask('cost') }),
   };
@@ -57,7 +58,7 @@ export function scoreSide(side: Side, terms: Pick<Terms, 'tree' | 'format'>): Sc
 
 export function taskRows(candidate: Side, parent: Side): TaskRow[] {
   return candidate.map((task, i) => {
-    const change = passes(task) - passes(parent[i]);
+    const change = credit(task) - credit(parent[i]);
     return {
       task: task.task,
       outcomes: task.runs.map((run) => run.outcome),
@@ -74,7 +75,7 @@ export function intervalBp(
   { finding }: Pick<Measurement, 'finding'> = {},
 ): [number, number] {
   if (finding) return finding.intervalBp;
-  return meanIntervalBp(candidate.map((task, i) => (10_000 * (passes(task) - passes(parent[i]))) / task.runs.length));
+  return meanIntervalBp(candidate.map((task, i) => (credit(task) - credit(parent[i])) / task.runs.length));
 }
 
 export function chunksOf(side: Side): Chunk[] {
@@ -84,13 +85,14 @@ export function chunksOf(side: Side): Chunk[] {
   }));
 }
 
-const chunkIds = (side: Side): string[] => chunksOf(side).map(contentId);
+export const chunkIds = (side: Side): string[] => chunksOf(side).map(contentId);
 
 export function measure(candidate: Side, parent: Side, terms: Terms): Measurement {
   const ours = scoreSide(candidate, terms);
   const theirs = scoreSide(parent, terms);
-  const tasks = candidate.length;
-  const deltas = ours.passed.map((passed, run) => toBp(passed, tasks) - toBp(theirs.passed[run] ?? 0, tasks));
+  const mean = (total = 0): number => Math.floor(total / candidate.length);
+  const before = creditByRun(parent);
+  const deltas = creditByRun(candidate).map((total, run) => mean(total) - mean(before[run]));
   const changes = taskRows(candidate, parent).map((row) => row.change);
   return {
     runs: deltas.length,

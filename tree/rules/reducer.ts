@@ -100,7 +100,8 @@ function vote(state: TreeState, body: VerificationSigned, { envelope, seq }: Ent
   if (!version) return;
   const first = version.votes[0]?.claim;
   // Agreeing reports share one claim, which keeps a large tree's state small.
-  const claim = first && matchesHost(version, first) && matchesHost(version, body) ? first : body;
+  const agree = first && !state.settings.commands && matchesHost(version, first) && matchesHost(version, body);
+  const claim = agree ? first : body;
   const cast = { key: envelope.pub, seq, listed: state.keys.verifiers.includes(envelope.pub), claim };
   version.votes.push({ ...cast, standing: barred(state, version, cast.key) ?? weigh(version, cast) });
   state.changed.add(version);
@@ -153,6 +154,7 @@ export function reduce(state: TreeState | undefined, entry: Entry, facts: Facts 
       changeKeys(state, body);
       break;
     case 'TapeRecorded':
+    case 'TrialsRecorded':
       addTape(state, body, envelope.pub);
       updateVersion(state, facts.refused?.node ?? '', (version) => {
         version.providerRefusal = facts.refused?.reason;

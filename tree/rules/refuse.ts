@@ -9,3 +9,7 @@ export function refuse(code: ErrorCode, message: string): never {
 export function named(state: TreeState, id: string): Version {
   return state.byId.get(id) ?? refuse('not-found', `Tree ${state.settings.tree} has no version ${id}.`);
 }
+
+export function need(holds: boolean, message: string): void {
+  if (!holds) refuse('refused', message);
+}

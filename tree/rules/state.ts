@@ -20,6 +20,8 @@ export interface TapeEntry {
   count: number;
   /** It came from the predecessor, where `key` recorded it. */
   carried: boolean;
+  /** Set when `id` is no tape of replies but a recording of this command's trials. */
+  harness?: string;
 }
 
 export interface SealedState {

@@ -2,7 +2,7 @@
 import type { Metric } from '../../schema/fields.ts';
 import { formatOf } from '../../schema/formats.ts';
 import type { Finding, TreeCreated } from '../../schema/messages.ts';
-import type { ReportedRun, Side } from '../../schema/report.ts';
+import { type ReportedRun, type Side, scoreOfRun } from '../../schema/report.ts';
 import type { SealedSet } from '../../schema/sealed.ts';
 import type { Policy } from '../../schema/settings.ts';
 import {
@@ -55,8 +55,8 @@ export function ruleOfLook(
 export const ruleOfCheck = ({ policy, allowedLossBp }: Terms, runs: number): Rule =>
   fixedRule(runs, marginsOf(policy, allowedLossBp));
 
-function resultOf({ outcome, tokens, outputTokens = 0, cost }: ReportedRun): Result {
-  return { scoreBp: outcome === 'pass' ? 10_000 : 0, inputTokens: tokens - outputTokens, outputTokens, cost };
+function resultOf({ tokens, outputTokens = 0, cost, ...run }: ReportedRun): Result {
+  return { scoreBp: scoreOfRun(run), inputTokens: tokens - outputTokens, outputTokens, cost };
 }
 
 const pairsOf = (candidate: Side, baseline: Side): Paired[] =>
