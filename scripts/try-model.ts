@@ -1,5 +1,6 @@
 // Starts a real model server, records a root and a child through it, stops it, and verifies both from the tape.
 // It is not part of CI. docs/providers.md has the commands.
+
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -9,6 +10,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs, promisify } from 'node:util';
 import { writeFolder } from '../cli/files/folders.ts';
+import { percent } from '../schema/words.ts';
 import { ROOT } from './build/stale.ts';
 import { CHILD_HARNESS, LONG_PREFACE, ROOT_HARNESS, taskFiles } from './try-model/project.ts';
 import { listening, startTap } from './try-model/tap.ts';
@@ -89,7 +91,7 @@ async function record(model: string, tree: string): Promise<void> {
     /"tool_calls": ?\[|"type": ?"(tool_use|function_call)"/.test(body),
   ).length;
   console.log(
-    `${model}: ${answers.length} replies, ${withCalls} with tool calls. Root ${root.scoreBp}bp, child ${child.scoreBp}bp.`,
+    `${model}: ${answers.length} replies, ${withCalls} with tool calls. Root ${percent(Number(root.scoreBp))}, child ${percent(Number(child.scoreBp))}.`,
   );
   assert.ok(withCalls > 0, 'The model called no tool, so this run shows nothing about tools.');
 }

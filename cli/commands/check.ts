@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
-import { banner } from '../print/output.ts';
 import { withSession } from '../session/command.ts';
 import { previewText } from '../workspace/preview.ts';
 import { tryWorkspace } from '../workspace/try.ts';
@@ -16,8 +15,8 @@ export function checkCommand(program: Command): void {
     .action(
       withSession(async (session, dir: string | undefined) => {
         const preview = await tryWorkspace(session, await readWorkspace(dir));
-        banner(preview.trust);
         session.print(preview, () => previewText(preview, true));
+        session.caveats(preview.trust, 'score');
         if (preview.outcome === 'blocked')
           throw new PetriError('refused', 'The host would block this version. Nothing was recorded.');
       }),

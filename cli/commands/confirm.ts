@@ -7,7 +7,7 @@ import { confirmVersion } from '../live/confirm.ts';
 import { encryptOldLooks } from '../live/journals.ts';
 import type { RecordingContext } from '../live/recording.ts';
 import { allowServedOption, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
-import { banner, waitingFor } from '../print/output.ts';
+import { waitingFor } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -41,8 +41,8 @@ async function confirm(session: Session, ref: string, options: Options): Promise
     if (options.abandon) await client.append(signer, { type: 'LookAbandoned', ...tiedTo(state), node: version.id });
     else await look({ session, tree, signer, live }, version, options);
     const view = await client.version(name, version.id);
-    banner(view.trust);
     session.print({ ...view, spent: spentView(live) }, () => versionText(view));
+    session.caveats(view.trust, 'verdict');
   });
 }
 

@@ -8,7 +8,7 @@ import { buildSampleTree } from '../demo/sample-tree.ts';
 import { DEMO_FOLDER, SCRIPTED_MODEL, withScriptedModel, writeDemo } from '../demo/shell-demo.ts';
 import { readBench } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
-import { banner, note, progress } from '../print/output.ts';
+import { note, progress } from '../print/output.ts';
 import { treeText } from '../print/tree.ts';
 import { withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -46,8 +46,8 @@ async function demo(session: Session, { agent, compare }: { agent?: boolean; com
   const { tree } = sample.plan;
   await buildSampleTree(session, sample, progress('Scoring and verifying the sample versions'));
   const [view, versions, digest] = await Promise.all([client.tree(tree), client.versions(tree), client.digest(tree)]);
-  banner(view.trust);
   session.print({ ...view, versions, digest: digest.text }, () => `${treeText(view, versions)}\n\n${digest.text}`);
+  session.caveats(view.trust, 'verdict');
   if (!session.json && !session.url && versions.length === sample.proposals.length + 1)
     note(agent ? TRY_AGENT : TRY_NEXT);
 }

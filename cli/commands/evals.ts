@@ -8,15 +8,14 @@ import type { SourceFile } from '../../schema/fields.ts';
 import { formatOf } from '../../schema/formats.ts';
 import { defaultPolicy, modelsOf } from '../../schema/settings.ts';
 import { numberOf } from '../../tree/rules/version.ts';
-import { trustOf } from '../../tree/views/views.ts';
+import { caveatsOf, trustOf } from '../../tree/views/trust.ts';
 import { readBench } from '../files/folders.ts';
 import { addModelFlag } from '../init/models.ts';
-import { LIVE_LABEL, MODE_BANNERS, runLive, withoutTape } from '../live/live-run.ts';
+import { LIVE_LABEL, runLive, withoutTape } from '../live/live-run.ts';
 import { type ChosenModel, withModels } from '../live/other-models.ts';
 import { allowServedOption, type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
-import { banner } from '../print/output.ts';
 import { taskGrid } from '../print/version.ts';
-import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
+import { examples, ID_HELP, percentage, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { type GateRules, judgeGate } from '../workspace/gate.ts';
 import { type Preview, type PreviewPlan, previewText, runPreview } from '../workspace/preview.ts';
@@ -91,11 +90,10 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   const trust = trustOf(tree.state);
   const { model, models } = settings;
   const answered = options.model ? [`Answered by ${modelsOf(settings).join(' and ')}, as --model asks.`] : [];
-  // The lines about trust describe the tape's replies, which are of the tree's own models.
-  const notes = [...(options.model ? [] : trust), MODE_BANNERS[mode], ...answered];
+  // The lines about trust describe the tape's replies, which a live run does not use.
+  const notes = mode === 'live' ? [LIVE_LABEL, ...answered] : caveatsOf(trust, 'score');
   const result = { target: label, against, mode, model, models, ...preview, gate, trust };
   const markdown = options.markdown ? summaryMarkdown({ ...result, notes }) : undefined;
-  banner(notes);
   session.print(
     { ...result, markdown },
     () =>
@@ -104,9 +102,10 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
         ...(preview.outcome === 'scored' ? [taskGrid(preview.tasks, chosen ?? against)] : []),
         previewText(preview, false),
         ...(options.gate ? [`The gate ${judged.passed ? 'passes' : 'fails'}. ${judged.reason}`] : []),
-        ...(mode === 'live' ? [[LIVE_LABEL, ...answered].join(' ')] : []),
+        ...(mode === 'live' ? [notes.join(' ')] : []),
       ].join('\n\n'),
   );
+  session.caveats(mode === 'live' || markdown ? [] : trust, 'score');
   if (!judged.passed) throw new PetriError('refused', `${label}: ${judged.reason}`);
 }
 
@@ -117,11 +116,11 @@ export function evalsCommand(program: Command): void {
     .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
     .option('--against <id>', 'the version to compare with (default: its baseline, or for --gate the head)')
     .option('--bench <dir>', "other tasks than the tree's, such as held-out ones")
-    .option('--min-score <bp>', 'exit 4 when the score is under this', integer(0, 10_000))
+    .option('--min-score <percent>', 'exit 4 when the score is under this, such as 80%', percentage(0))
     .option('--gate', 'exit 4 on a regression, or when either side has no score')
     .addOption(
-      new Option('--max-drop <bp>', 'a gate whose only regression is a score that falls by more than this')
-        .argParser(integer(0, 10_000))
+      new Option('--max-drop <points>', 'a gate whose only regression is a fall of more than this, such as 2pt')
+        .argParser(percentage(0))
         .implies({ gate: true }),
     )
     .option('--markdown', 'print a summary for a pull request')

@@ -5,8 +5,9 @@ import { parseShape } from '../../schema/parse.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { estimateInputTokens } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
-import { signedBp } from '../../schema/words.ts';
-import { trustOf } from '../../tree/views/views.ts';
+import { percent } from '../../schema/words.ts';
+import { liftText } from '../../tree/views/change.ts';
+import { trustOf } from '../../tree/views/trust.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { briefingOn, nextMoves } from '../evolve/briefing.ts';
 import { type EvolvePlan, evolve, noWin, type Stop } from '../evolve/loop.ts';
@@ -15,7 +16,7 @@ import type { Round } from '../evolve/rounds.ts';
 import { NobodyCame } from '../evolve/settle.ts';
 import type { RecordingContext } from '../live/recording.ts';
 import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
-import { banner, indent, note, printText, warn } from '../print/output.ts';
+import { indent, note, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel } from '../print/version.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -68,11 +69,11 @@ async function run(context: RecordingContext, plan: EvolvePlan): Promise<void> {
   const standing =
     head?.scoreBp === undefined
       ? []
-      : [`The head is ${versionLabel(head)} at ${head.scoreBp}bp, ${signedBp(liftBp ?? 0)} over the root.`];
-  banner(trust);
+      : [`The head is ${versionLabel(head)} at ${percent(head.scoreBp)}, ${liftText({ head, liftBp })} over the root.`];
   session.print({ tree: tree.name, rounds, ...stop, head, liftBp, spent: spentView(live), trust }, () =>
     [...standing, ...(failure ? [] : [stop.reason])].join('\n'),
   );
+  session.caveats(trust, 'score');
   if (failure) throw failure;
 }
 

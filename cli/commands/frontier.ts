@@ -1,18 +1,19 @@
 import type { Command } from 'commander';
 import type { VersionView } from '../../schema/views.ts';
+import { percent } from '../../schema/words.ts';
 import { dollars, refusedNote } from '../../tree/views/costs.ts';
 import { pairText } from '../../tree/views/frontier.ts';
-import { banner, indent, paint, table } from '../print/output.ts';
+import { indent, paint, table } from '../print/output.ts';
 import { statusText, versionLabel } from '../print/version.ts';
 import { withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
 function row(version: VersionView, head: string | undefined): string[] {
-  const { id, scoreBp, tokensPerTask, costPerTask, refusedCalls, area, motif } = version;
+  const { id, scoreBp = 0, tokensPerTask, costPerTask, refusedCalls, area, motif } = version;
   return [
     versionLabel(version),
     statusText(version),
-    `${scoreBp}bp${refusedNote({ refusedCalls })}`,
+    `${percent(scoreBp)}${refusedNote({ refusedCalls })}`,
     `${costPerTask === undefined ? `${tokensPerTask} tokens` : dollars(costPerTask)} a task`,
     `${area ? `${area}/${motif}` : 'root'}${id === head ? paint('cyan', ' ← head') : ''}`,
   ];
@@ -22,7 +23,6 @@ async function frontier(session: Session): Promise<void> {
   const name = await session.treeName();
   const [{ trust, head }, view] = await Promise.all([session.client.tree(name), session.client.frontier(name)]);
   const pairs = view.merges.map((pair) => pairText(pair.parent.number, pair.merges.number, pair));
-  banner(trust);
   session.print({ ...view, trust }, () =>
     [
       view.versions.length > 0
@@ -31,6 +31,7 @@ async function frontier(session: Session): Promise<void> {
       ...(pairs.length > 0 ? [`${paint('bold', 'Merges worth trying')}\n${indent(pairs.join('\n'))}`] : []),
     ].join('\n\n'),
   );
+  session.caveats(trust, 'score');
 }
 
 export function frontierCommand(program: Command): void {

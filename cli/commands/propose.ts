@@ -6,7 +6,7 @@ import { shellWord } from '../../schema/words.ts';
 import { parseProposal } from '../files/proposal.ts';
 import { warn } from '../print/output.ts';
 import { versionLabel } from '../print/version.ts';
-import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
+import { examples, ID_HELP, percentage, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { askAdmission } from '../workspace/admission.ts';
 import { freeWorkspace, type Workspace, writeWorkspace } from '../workspace/workspace.ts';
@@ -64,7 +64,7 @@ export function ideaOptions(command: Command): Command {
         .choices(Metric.options)
         .default('score'),
     )
-    .option('--predict <bp>', 'the change in score that you expect', integer(-10_000, 10_000))
+    .option('--predict <points>', 'the change in score that you expect, such as 5pt', percentage(-10_000))
     .option('--why-not-untested <text>', 'needed in a saturated area: why not an untried one')
     .option('--contradicts <text>', 'needed for an exhausted motif: what is different this time')
     .option('--proposer <name>', 'who had the idea: a person or a model id')

@@ -1,18 +1,19 @@
 // The commands that only show what the server says.
+
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail, VersionView } from '../../schema/views.ts';
 import { DIGEST_TOKENS } from '../../tree/views/digest/digest.ts';
-import { banner, indent, paint, printRaw, table, warn } from '../print/output.ts';
+import { indent, note, paint, printRaw, table, warn } from '../print/output.ts';
 import { treeText } from '../print/tree.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
 import { ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
 export function printVersion(session: Session, version: VersionDetail): void {
-  banner(version.trust);
   session.print(version, () => versionText(version));
+  session.caveats(version.trust, version.status === 'accepted' ? 'verdict' : 'score');
 }
 
 async function trees(session: Session): Promise<void> {
@@ -32,8 +33,8 @@ async function trees(session: Session): Promise<void> {
 async function tree(session: Session): Promise<void> {
   const name = await session.treeName();
   const [view, versions] = await Promise.all([session.client.tree(name), session.client.versions(name)]);
-  banner(view.trust);
   session.print({ ...view, versions }, () => treeText(view, versions));
+  session.caveats(view.trust, 'verdict');
 }
 
 function colourDiff(diff: string): string {
@@ -61,18 +62,18 @@ async function deadEnds(session: Session): Promise<void> {
   const name = await session.treeName();
   const [view, all] = await Promise.all([session.client.tree(name), session.client.versions(name)]);
   const versions = all.filter(({ status }) => status === 'rejected' || status === 'blocked');
-  banner(view.trust);
   session.print(
     { tree: name, versions, trust: view.trust },
     () => versions.map(deadEndText).join('\n\n') || 'No version has been rejected or blocked.',
   );
+  session.caveats(view.trust, 'verdict');
 }
 
 async function digest(session: Session, { maxTokens, at }: { maxTokens: number; at?: number }): Promise<void> {
   const answer = await session.client.digest(await session.treeName(), { maxTokens, at });
   if (answer.tokens > maxTokens) warn(`The parts of a digest that always stay take ${answer.tokens} tokens.`);
-  if (answer.anchoring) banner([answer.anchoring]);
   session.print(answer, () => answer.text);
+  if (answer.anchoring) note(answer.anchoring);
 }
 
 async function log(session: Session, { after }: { after: number }): Promise<void> {

@@ -7,7 +7,6 @@ import { shortId } from '../../schema/ids.ts';
 import { plural } from '../../schema/words.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
-import { trustOf } from '../../tree/views/views.ts';
 import {
   failedAlone,
   type RecordingContext,
@@ -16,7 +15,7 @@ import {
   requireRecorder,
 } from '../live/recording.ts';
 import { allowServedOption, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
-import { banner, note, printJson, printText, warn } from '../print/output.ts';
+import { note, printJson, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -41,9 +40,9 @@ async function recordOne(context: RecordingContext, ref: string, options: Record
   if (repeats > calls)
     throw new PetriError('bad-input', `--repeats must be at most ${calls}, the calls that a task may make.`);
   const view = await recordVersion(context, ref, options);
-  banner(view.trust);
   const done = live.replies > 0 ? `Recorded ${plural(live.replies, 'reply', 'replies')}.` : 'No call was needed.';
   session.print({ ...view, spent: spentView(live) }, () => `${done}\n\n${versionText(view)}`);
+  session.caveats(view.trust, 'score');
 }
 
 /** Gives the time before which the version is not worth another try. */
@@ -80,7 +79,6 @@ async function watch(context: RecordingContext, options: Options): Promise<never
   const fraction = (options.share ?? DEFAULT_SHARE) / 100;
   await requireRecorder(context);
   requireEndpoints(tree.state.settings, process.env);
-  banner(trustOf(tree.state));
   const whose = options.anyone ? "anyone's versions" : 'the versions of the owner and the listed authors';
   note(
     `Watching ${tree.name} as ${shortId(signer.pub)}, with a cap of ${capText(live.cap)}. It pays for ${whose}, up to ${capText(new Share(live.cap, fraction).cap)} each. Press Ctrl-C to stop.`,

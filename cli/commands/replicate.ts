@@ -6,7 +6,7 @@ import { replicationSettings } from '../../tree/rules/replication.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { replicateVersion } from '../live/replicate.ts';
 import { allowServedOption, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
-import { banner, waitingFor } from '../print/output.ts';
+import { waitingFor } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -39,8 +39,8 @@ async function replicate(session: Session, ref: string, options: SpendOptions & 
     await waitingFor("the host's score", scored(tree, id));
     const view = await tree.client.version(tree.name, version.id);
     const replication = view.replications.find((one) => one.id === id);
-    banner(view.trust);
     session.print({ ...view, replication, spent: spentView(live) }, () => versionText(view));
+    session.caveats(view.trust, 'score');
   });
 }
 

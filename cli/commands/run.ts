@@ -11,13 +11,13 @@ import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
-import { trustOf } from '../../tree/views/views.ts';
+import { trustOf } from '../../tree/views/trust.ts';
 import { chooseTask, endingText, showTrial } from '../compare/one-trial.ts';
 import { planOf, type Request } from '../compare/plan.ts';
 import { addModelFlag } from '../init/models.ts';
-import { LIVE_LABEL, MODE_BANNERS, runLive } from '../live/live-run.ts';
+import { LIVE_LABEL, runLive } from '../live/live-run.ts';
 import { type ModeOptions, modeOptions, type Spent, spending, spentView } from '../live/spending.ts';
-import { banner, note, warn } from '../print/output.ts';
+import { note, warn } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -151,10 +151,10 @@ async function run(session: Session, ref: string, options: Options, command: Com
     ? runLive(replay, options, plan, undefined, (evaluator) => runSteps(evaluator, plan))
     : runSteps(replay, plan));
   const trust = trustOf(tree.state);
-  banner([...trust, MODE_BANNERS[mode]]);
   session.print({ target: label, mode, signed: false, run, tasks: steps, spent, trust }, () =>
     [...steps.map(stepText), ...(mode === 'live' ? [LIVE_LABEL] : [])].join('\n\n'),
   );
+  session.caveats(mode === 'live' ? [] : trust, 'score');
 }
 
 export function runCommand(program: Command): void {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { requireEndpoints } from '../../model/endpoint.ts';
 import { type RecordingContext, recordVersion, requireRecorder } from '../live/recording.ts';
 import { type ModeOptions, modeOptions, spending, spentView } from '../live/spending.ts';
-import { banner, note } from '../print/output.ts';
+import { note } from '../print/output.ts';
 import { versionLabel, versionText } from '../print/version.ts';
 import { withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -23,8 +23,8 @@ async function submitLive(context: RecordingContext, workspace: Workspace): Prom
     );
     version = await recordVersion(context, version.id);
   }
-  banner(version.trust);
   session.print({ ...version, spent: spentView(live) }, () => versionText(version));
+  session.caveats(version.trust, 'score');
 }
 
 async function submit(session: Session, dir: string | undefined, options: ModeOptions): Promise<void> {

@@ -11,7 +11,7 @@ import { plural } from '../../schema/words.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { readTextFile } from '../files/folders.ts';
-import { banner, progress, waitingFor, warn } from '../print/output.ts';
+import { progress, waitingFor, warn } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -87,13 +87,13 @@ async function importTape(session: Session, path: string, options: { for: string
   if (sealed) await postSealedReplies(session.client, signer, state, sealed.replies, 'imported');
   const checked = await waitingFor("the host's check", session.client.checked(tree.name, version.id));
   const ofThem = sealed ? `, ${sealed.replies.length} of them sealed` : '';
-  banner(checked.trust);
   session.print({ tree: tree.name, ...counts, sealed: sealed?.replies.length, version: checked }, () =>
     [
       `Added ${plural(added, 'reply', 'replies')}${ofThem}, with estimated token counts. ${plural(filled, 'slot was', 'slots were')} already filled.`,
       versionText(checked),
     ].join('\n\n'),
   );
+  session.caveats(checked.trust, 'score');
 }
 
 export function tapeCommand(program: Command): void {

@@ -5,11 +5,12 @@ import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { taskRows } from '../../tree/rules/measure.ts';
-import { trustOf, versionView } from '../../tree/views/views.ts';
+import { trustOf } from '../../tree/views/trust.ts';
+import { versionView } from '../../tree/views/views.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { awaiting, mismatchError, type Rerun } from '../../verifier/verify.ts';
 import { anchorOutcome } from '../anchor.ts';
-import { banner, note, printJson, printText, waitingFor, warn } from '../print/output.ts';
+import { note, printJson, printText, waitingFor, warn } from '../print/output.ts';
 import { statusText, taskGrid, versionLabel, versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -75,7 +76,6 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
   }
   const run = await verifyWith(session, tree, version, await signersFor(session, tree, options));
   const view = await ownView(tree, run);
-  banner(view.trust);
   const anchorCheck = options.sign ? undefined : await anchorOutcome(session, tree);
   session.print({ ...view, signed: options.sign, anchorCheck }, () =>
     [
@@ -83,6 +83,7 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
       versionText(view),
     ].join('\n\n'),
   );
+  session.caveats(view.trust, 'verdict');
   if (!view.matches) throw mismatchError(run);
   if (run.look?.matches === false)
     throw new PetriError('integrity', `The look at ${view.number} does not reproduce on this machine.`);
@@ -96,7 +97,6 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
 
 async function watch(session: Session, tree: AuditedTree, options: Options): Promise<never> {
   const signers = await signersFor(session, tree, options);
-  banner(trustOf(tree.state));
   note(`Watching ${tree.name} as ${signers.map(({ pub }) => shortId(pub)).join(' and ')}. Press Ctrl-C to stop.`);
   for (; ; await sleep(WATCH_MS)) {
     try {

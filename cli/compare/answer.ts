@@ -1,7 +1,8 @@
 // A finished comparison in words, for a terminal and for a pull request, and as data.
+
 import { changesBetween } from '../../schema/patch.ts';
 import { oneLine } from '../../schema/text.ts';
-import { formatP } from '../../schema/words.ts';
+import { counted, formatP, grouped, intervalText, percent, percentChange, pointsBetween } from '../../schema/words.ts';
 import { compareRule, fewestTasks, fixedRule } from '../../stats/rule.ts';
 import { sum } from '../../stats/statistics.ts';
 import { dollars } from '../../tree/views/costs.ts';
@@ -11,7 +12,6 @@ import type { CompareResult, SideResult } from './api.ts';
 import type { Outcome } from './outcomes.ts';
 import type { Finished, JobTask, Quote } from './run.ts';
 import { type AnyTask, askedOf, OWN_MODEL } from './sides.ts';
-import { counted, grouped, percent, signed, tenths } from './words.ts';
 
 export type SideName = 'a' | 'b';
 export const SIDES: SideName[] = ['a', 'b'];
@@ -84,16 +84,12 @@ export function findings(finished: Finished, quote: Quote = plain): string {
   const { aBp, bBp, intervalBp, pBp, cost } = finished;
   const isOneLabel = labelOf(finished, 'a') === labelOf(finished, 'b');
   const [a, b] = SIDES.map((side) => (isOneLabel ? side.toUpperCase() : quote(labelOf(finished, side))));
-  const change = Number((tenths(bBp) - tenths(aBp)).toFixed(1));
-  // The ends are rounded outwards, but never onto zero, which would contradict a verdict.
-  const end = (bp: number, round: (tenths: number) => number): string => signed(round(bp / 10) / 10 || bp / 100);
-  const interval = `95% interval ${end(intervalBp[0], Math.floor)} to ${end(intervalBp[1], Math.ceil)}`;
-  const points = `${signed(change)} ${Math.abs(change) === 1 ? 'point' : 'points'}`;
-  const chance = cost.verdict === 'undecided' && tenths(cost.changeBp) !== 0 ? ', which may be chance' : '';
-  const scores = `${b} scores ${percent(bBp)} against ${percent(aBp)} for ${a}, a change of ${points} (${interval}, ${formatP(pBp)})`;
+  const interval = `95% interval ${intervalText(intervalBp)}`;
+  const chance = cost.verdict === 'undecided' && cost.changeBp !== 0 ? ', which may be chance' : '';
+  const scores = `${b} scores ${percent(bBp)} against ${percent(aBp)} for ${a}, a change of ${pointsBetween(aBp, bBp)} (${interval}, ${formatP(pBp)})`;
   const [costA, costB] = SIDES.map((side) => costText(finished, side));
   if (!costA) return `${scores}.`;
-  return `${scores}, and a task costs ${costB} against ${costA} (${signed(tenths(cost.changeBp))}%${chance}).`;
+  return `${scores}, and a task costs ${costB} against ${costA} (${percentChange(cost.changeBp)}${chance}).`;
 }
 
 function whatWouldDecide({ verdict, tasksNeeded, plan, jobs }: Finished): string[] {

@@ -1,5 +1,6 @@
 // A comparison's command harnesses. It checks the tasks and the harnesses before anything is paid, says what the trials
 // will cost, and then gives each one from those that are kept or else runs it.
+
 import { hash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -24,6 +25,7 @@ import { mapConcurrently } from '../../schema/concurrent.ts';
 import { charge } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
+import { counted, grouped } from '../../schema/words.ts';
 import { compareRule } from '../../stats/rule.ts';
 import { sum } from '../../stats/statistics.ts';
 import type { ReadHarness } from '../files/command-harness.ts';
@@ -32,7 +34,6 @@ import { localSandbox } from '../local/sandbox.ts';
 import { Gate } from './gate.ts';
 import { KeptTrials, trialNames } from './kept-trials.ts';
 import { requireNoAnswers, requireStart } from './start.ts';
-import { counted, grouped } from './words.ts';
 
 type Note = (message: string) => void;
 

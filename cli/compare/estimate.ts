@@ -1,5 +1,6 @@
 // What a comparison will cost, said before it pays for anything. It walks each task's trials on the kept replies alone,
 // up to the first reply that is lacking.
+
 import { judgeCall } from '../../bench/scorers/judge.ts';
 import type { Scorer } from '../../bench/trial.ts';
 import { type Cap, type Cost, capText, costOf, fits, tokensOf, totalOf } from '../../model/cap.ts';
@@ -9,6 +10,7 @@ import type { ReplySource } from '../../model/tape.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { type Models, modelFor } from '../../schema/settings.ts';
 import { estimateInputTokens, type MissingReply, type ModelCall } from '../../schema/tape.ts';
+import { counted, grouped } from '../../schema/words.ts';
 import { compareRule, type Result } from '../../stats/rule.ts';
 import { sum } from '../../stats/statistics.ts';
 import { dollars } from '../../tree/views/costs.ts';
@@ -16,7 +18,6 @@ import type { SideReplies, TaskReplies } from './kept.ts';
 import { scorerOf } from './outcomes.ts';
 import type { Plan } from './plan.ts';
 import type { AnyTask, Trials } from './sides.ts';
-import { counted, grouped } from './words.ts';
 
 export interface Walker {
   models: Models;

@@ -1,4 +1,5 @@
 // Compares two jobs that Harbor ran, by the same rule in a single round. Nothing is run and nothing is paid for.
+
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -7,13 +8,12 @@ import { readSmallFile } from '../../sandbox/command/files.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { parseJson, parseShape } from '../../schema/parse.ts';
 import { oneLine } from '../../schema/text.ts';
-import { shellWord } from '../../schema/words.ts';
+import { counted, grouped, shellWord } from '../../schema/words.ts';
 import { answerOf, fixedRule } from '../../stats/rule.ts';
 import { sum } from '../../stats/statistics.ts';
 import type { Outcome } from './outcomes.ts';
 import { type Request, requireReportPath } from './plan.ts';
 import type { Finished, JobSide, JobTask, Quote } from './run.ts';
-import { counted, grouped } from './words.ts';
 
 const Amount = z.number().min(0).nullish();
 const Use = z.object({ n_input_tokens: Amount, n_output_tokens: Amount, cost_usd: Amount }).nullish();

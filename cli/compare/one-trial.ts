@@ -1,4 +1,5 @@
 // `petri run HARNESS --tasks PATH`: one trial with no tree, shown as it happens.
+
 import { join } from 'node:path';
 import { commandRunner, type Watchers } from '../../bench/runners/command.ts';
 import { type ScoredTrial, sideOf } from '../../bench/trial.ts';
@@ -8,6 +9,7 @@ import { Replies } from '../../model/replies.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TraceEvent } from '../../schema/trace.ts';
+import { counted, grouped, percent } from '../../schema/words.ts';
 import { conversation, headingOf } from '../../tree/views/conversation.ts';
 import { changeText } from '../print/change.ts';
 import { indent, note, paint, printText } from '../print/output.ts';
@@ -17,7 +19,6 @@ import { KeptTrials, trialNames } from './kept-trials.ts';
 import { scorerOf } from './outcomes.ts';
 import type { Plan } from './plan.ts';
 import { type AnyTask, entrantOf, trialsOf } from './sides.ts';
-import { counted, grouped, percent } from './words.ts';
 
 /** An agent's system prompt alone can fill many screens. `--json` has it all. */
 const SHOWN_CHARACTERS = 2000;

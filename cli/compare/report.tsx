@@ -1,9 +1,11 @@
 // `--report`: one HTML file that holds its own style, runs no script and fetches nothing.
+
 import { writeFile } from 'node:fs/promises';
 import { raw } from 'hono/html';
 import type { FC } from 'hono/jsx';
 import { unifiedDiff } from '../../schema/diff.ts';
 import { oneLine, printable } from '../../schema/text.ts';
+import { counted, grouped, percent } from '../../schema/words.ts';
 import { sum } from '../../stats/statistics.ts';
 import { Line } from '../../worker/http/pages/version/diff.tsx';
 import { REPORT_MARK } from '../files/command-harness.ts';
@@ -25,7 +27,6 @@ import {
 import type { Outcome } from './outcomes.ts';
 import { STYLE } from './report-style.ts';
 import type { Finished } from './run.ts';
-import { counted, grouped, percent } from './words.ts';
 
 /** How much of a task is shown: the characters of each text, and how many of a side's different answers. */
 interface Detail {

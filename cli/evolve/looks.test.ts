@@ -45,7 +45,7 @@ test('in format 2, a look is saved from a slight gain', async () => {
   const tree = await sealedTree();
   const why = async (passes) => whyGainIsSlight(tree.state, 20, await tree.settle(passes));
   expect([await why(6), await why(12)]).toEqual([
-    expect.stringContaining('its gain of 500bp is under half'),
+    expect.stringContaining('its gain of 5 points is under half'),
     undefined,
   ]);
 });

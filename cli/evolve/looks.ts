@@ -1,5 +1,6 @@
 // Which candidates `evolve` spends a look on. Looks are few, and one that is spent never comes back.
 
+import { points } from '../../schema/words.ts';
 import { looksLeft, openLook } from '../../tree/rules/sealed.ts';
 import { recordersOf, type TreeState } from '../../tree/rules/state.ts';
 import { headOf } from '../../tree/rules/survey.ts';
@@ -27,9 +28,9 @@ export function whyGainIsSlight({ settings, sealed }: TreeState, tasks: number, 
   const { smallestGainBp = 0 } = powerOf({ ...settings, sealed: sealed.set });
   const gainBp = Math.floor((10_000 * (scoreOf(version)?.netPasses ?? 0)) / (tasks * settings.runs));
   if (version.metric === 'score' && 2 * gainBp < smallestGainBp)
-    return `its gain of ${gainBp}bp is under half of the ${smallestGainBp}bp that a look is likely to confirm`;
+    return `its gain of ${points(gainBp)} is under half of the ${points(smallestGainBp)} that a look is likely to confirm`;
   if (version.metric === 'tokens' && -2 * gainBp >= settings.policy.marginBp)
-    return `its loss of ${-gainBp}bp is half of the margin or more`;
+    return `its loss of ${points(-gainBp)} is half of the margin or more`;
   return undefined;
 }
 

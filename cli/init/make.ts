@@ -20,7 +20,7 @@ import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { homeFolder, noteMade } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
-import { banner, note, waitingFor, warn } from '../print/output.ts';
+import { note, waitingFor, warn } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import type { Session } from '../session/session.ts';
 import { baselineHarness } from '../workspace/contract.ts';
@@ -124,7 +124,6 @@ function report(session: Session, settings: TreeCreated, { plan, owner }: Making
     ? `${plural(plan.tasks.length, 'public task')}, ${plural(sealed.tasks, 'sealed task')}, model ${model}`
     : `${plural(plan.tasks.length, 'task')}, model ${model}`;
   const steps = nextSteps(settings, owner.pub);
-  banner(root.trust);
   session.print(
     {
       ...{
@@ -151,6 +150,7 @@ function report(session: Session, settings: TreeCreated, { plan, owner }: Making
     },
     () => [`Made tree ${tree}: ${size}. Its root:`, versionText(root), steps.join('\n')].join('\n\n'),
   );
+  session.caveats(root.trust, 'score');
 }
 
 export async function makeTree(session: Session, making: Making): Promise<void> {

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { LIMITS } from '../../schema/limits.ts';
 import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS, MOST_LOOKS } from '../../schema/sealed.ts';
 import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS, type Policy } from '../../schema/settings.ts';
-import { integer } from '../session/command.ts';
+import { integer, percentage, pValue } from '../session/command.ts';
 import { addModelFlag, addPriceFlag, type ModelFlag, type PriceFlag } from './models.ts';
 
 /** The smallest bench of which `init` seals a share by itself. */
@@ -105,14 +105,14 @@ export function treeOptions(command: Command): Command {
       integer(1, LIMITS.mostPatchLines),
     )
     .option(
-      '--margin <bp>',
-      'the most score that a cheaper version may lose, and the least that counts as a difference (default: 500)',
-      integer(1, 10_000),
+      '--margin <points>',
+      'the most score that a cheaper version may lose, and the least that counts as a difference (default: 5pt)',
+      percentage(1),
     )
     .option(
-      '--max-p <bp>',
-      'the largest p for a verdict, or what all the looks share; 10000 turns the test off (default: 500)',
-      integer(1, 10_000),
+      '--max-p <p>',
+      'the largest p for a verdict, or what all the looks share; 1.0 turns the test off (default: 0.05)',
+      pValue,
     )
     .option('--solo', 'keep two spare keys here for `verify --solo`; every view then says self-verified');
 }

@@ -12,7 +12,7 @@ import { readObject } from '../../schema/objects.ts';
 import type { Side as ReportedSide } from '../../schema/report.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { Manifest } from '../../schema/version.ts';
-import { plural } from '../../schema/words.ts';
+import { percent, plural } from '../../schema/words.ts';
 import { expectedRuns } from '../../stats/rule.ts';
 import { judgePublic } from '../../tree/rules/acceptance.ts';
 import { admitLook, lookOpening, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
@@ -52,7 +52,7 @@ async function whyBelowHead({ objects, state }: AuditedTree, version: Version): 
   const terms = termsOf(state.settings, version);
   const numbers = { ...measure(ours, heads, terms), netPasses: netPasses(ours, heads) };
   if (judgePublic(numbers, version.metric, terms).code === 'UNCONFIRMED') return undefined;
-  return `${numberOf(version)} scores ${numbers.candMedianBp / 100}% on the public tasks, and is no candidate beside the ${numbers.parentMedianBp / 100}% of the head, ${numberOf(head)}, which a look compares it with`;
+  return `${numberOf(version)} scores ${percent(numbers.candMedianBp)} on the public tasks, and is no candidate beside the ${percent(numbers.parentMedianBp)} of the head, ${numberOf(head)}, which a look compares it with`;
 }
 
 /** Replies stand once they are recorded, so the same two harnesses would only give the same result again. */

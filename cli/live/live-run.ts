@@ -9,12 +9,6 @@ import { buyReplies } from './buy.ts';
 import { withJournal } from './journals.ts';
 import { type ModeOptions, type Spent, spending, spentView } from './spending.ts';
 
-export const MODE_BANNERS = {
-  replay: 'This is a replay. Nothing is signed.',
-  live: 'This is live and unsigned. Every reply is new, and none is recorded.',
-};
-
-/** Stays with the result when the banner, on stderr, does not. */
 export const LIVE_LABEL = 'Live and unsigned.';
 
 export const withoutTape = (evaluator: Evaluator): Evaluator => ({ ...evaluator, replies: async () => [] });

@@ -50,9 +50,6 @@ export function note(text: string, style: Style = 'dim'): void {
 
 export const warn = (text: string): void => note(`Warning: ${text}`, 'yellow');
 
-/** What a reader must know before trusting a tree's numbers. */
-export const banner = (trust: readonly string[]): void => note(trust.join('\n'));
-
 const QUIET_MS = 3000;
 
 /** One line that redraws itself in a terminal, and a plain line every few seconds in a pipe. */

@@ -1,7 +1,7 @@
 import { oneLine } from '../../schema/text.ts';
 import { Status, type Totals, type TreeView, type VersionView } from '../../schema/views.ts';
-import { plural, signedBp } from '../../schema/words.ts';
-import { CHANGE_RULE, changeCaveat, sealedScoreText } from '../../tree/views/change.ts';
+import { percent, plural } from '../../schema/words.ts';
+import { CHANGE_RULE, changeCaveat, changeText, liftText, sealedScoreText } from '../../tree/views/change.ts';
 import { budgetText, dollars, modelLines, refusedText } from '../../tree/views/costs.ts';
 import { paint, table } from './output.ts';
 import { statusText, versionLabel } from './version.ts';
@@ -27,8 +27,8 @@ function row(branch: string, version: VersionView, tree: TreeView): string[] {
   return [
     paint('dim', branch) + versionLabel(version),
     statusText(version),
-    version.scoreBp === undefined ? '' : `${version.scoreBp}bp`,
-    version.deltaBp === undefined || isRoot ? '' : signedBp(version.deltaBp),
+    version.scoreBp === undefined ? '' : percent(version.scoreBp),
+    version.deltaBp === undefined || isRoot ? '' : changeText(version),
     ...(tree.prices ? [version.costPerTask === undefined ? '' : dollars(version.costPerTask)] : []),
     [isRoot ? 'root' : `${version.area}/${version.motif}`, ...marks.filter(Boolean)].join(' '),
   ];
@@ -47,7 +47,7 @@ export function treeText(tree: TreeView, versions: readonly VersionView[]): stri
     }
   }
   const name = tree.title === tree.tree ? tree.tree : `${tree.tree}: ${oneLine(tree.title)}`;
-  const lift = tree.liftBp === undefined ? '' : ` Lift ${signedBp(tree.liftBp)}.`;
+  const lift = tree.liftBp === undefined ? '' : ` Lift ${liftText(tree)}.`;
   const title = `${paint('bold', name)} × ${tree.model} (${plural(tree.tasks, 'task')}, ${plural(tree.runs, 'run')})`;
   const settings = [
     ...modelLines(tree),

@@ -2,10 +2,9 @@ import type { Outcome } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Anchor, Status, TaskRow, VersionDetail, VersionView } from '../../schema/views.ts';
-import { plural, signedBp } from '../../schema/words.ts';
-import { changeCaveat, costChange } from '../../tree/views/change.ts';
+import { formatP, intervalText, percent, percentChange, plural, signedPoints } from '../../schema/words.ts';
+import { changeCaveat, changeText } from '../../tree/views/change.ts';
 import { dollars, refusedText } from '../../tree/views/costs.ts';
-import { formatP } from '../../tree/views/explain.ts';
 import { flippedRuns, runsText } from '../../tree/views/flips.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../tree/views/replications.ts';
 import { indent, paint, type Style, table } from './output.ts';
@@ -64,7 +63,7 @@ function costRows(
   { tokensPerTask, costPerTask, tokenDeltaBp = 0, refusedCalls, average }: Numbers,
   compared: boolean,
 ): string[][] {
-  const change = compared ? ` (${costChange(tokenDeltaBp)}${average === 'mean' ? '' : ' over all runs'})` : '';
+  const change = compared ? ` (${percentChange(tokenDeltaBp)}${average === 'mean' ? '' : ' over all runs'})` : '';
   const cost =
     costPerTask === undefined
       ? `${tokensPerTask} tokens a task${change}`
@@ -74,25 +73,25 @@ function costRows(
 
 /** The score and its cost, and with `compared` how far the change might carry. */
 export function numberRows(numbers: Numbers, compared: boolean): string[][] {
-  const { scoreBp, passed, deltaBp = 0, pBp = 10_000, intervalBp, tasks } = numbers;
+  const { scoreBp, passed, pBp = 10_000, intervalBp, tasks } = numbers;
   if (scoreBp === undefined) return [];
   const score = [
     'Score',
-    `${scoreBp}bp, the ${numbers.average} of runs that pass ${passed?.join(', ')} of ${plural(tasks.length, 'task')}`,
+    `${percent(scoreBp)}, the ${numbers.average} of runs that pass ${passed?.join(', ')} of ${plural(tasks.length, 'task')}`,
   ];
   if (!compared) return [score, ...costRows(numbers, false)];
   const flipped = (change: TaskRow['change']): string => {
     const names = tasks.filter((row) => row.change === change).map((row) => row.task);
     return names.length === 0 ? '0' : `${names.length}: ${oneLine(names.join(', '), 200)}`;
   };
-  const interval = `95% interval over tasks ${intervalBp?.map(signedBp).join(' to ')}`;
+  const interval = `95% interval over tasks ${intervalText(intervalBp)}`;
   return [
     score,
     [
       'Change',
       numbers.average === 'mean'
-        ? `${signedBp(deltaBp)}; ${interval}; ${formatP(pBp)}`
-        : `${signedBp(deltaBp)}; sign test ${formatP(pBp)}; ${interval}, for the mean change`,
+        ? `${changeText(numbers)}; ${interval}; ${formatP(pBp)}`
+        : `${changeText(numbers)}; sign test ${formatP(pBp)}; ${interval}, for the mean change`,
     ],
     ...optional('Note', changeCaveat(numbers)),
     ['Gained', flipped('gained')],
@@ -123,12 +122,12 @@ function lossList({ tasks, number, tree, baselineNumber }: VersionDetail): strin
 export const anchorText = (anchor: Anchor): string =>
   `Hedera #${anchor.topicSequence} ${anchor.url ?? `(${anchor.network} network)`}`;
 
-function keyList({ verifications, mismatched, counted, ignored }: VersionDetail): string[] {
+function keyList({ verifications, mismatched, counted, ignored, average }: VersionDetail): string[] {
   if (verifications.length === 0) return [];
-  const rows = verifications.map(({ key, counted, why, mismatch, deltaBp, anchor }) => [
+  const rows = verifications.map(({ key, counted, why, mismatch, scoreBp, deltaBp, anchor }) => [
     shortId(key),
     counted ? paint('green', 'counted') : paint(mismatch ? 'red' : 'dim', 'ignored'),
-    signedBp(deltaBp),
+    changeText({ scoreBp, deltaBp, average }),
     anchor ? `${why} ${anchorText(anchor)}` : why,
   ]);
   const alarm = mismatched > 0 ? `, ${paint('red', `${mismatched} MISMATCHED`)}` : '';
@@ -146,9 +145,9 @@ function lookList({ confirmation }: VersionDetail): string[] {
   return [`${title}\n${indent(table(rows))}`];
 }
 
-function replicationList({ replications }: VersionDetail): string[] {
+function replicationList({ replications, average }: VersionDetail): string[] {
   if (replications.length === 0) return [];
-  const rows = replications.map((one) => [shortId(one.key), one.model, replicationOutcome(one)]);
+  const rows = replications.map((one) => [shortId(one.key), one.model, replicationOutcome(one, average)]);
   return [`${paint('bold', 'Replications')}\n${indent(`${table(rows)}\n${paint('dim', REPLICATION_CAVEAT)}`)}`];
 }
 
@@ -166,7 +165,7 @@ export function versionText(version: VersionDetail): string {
         `${version.area} / ${version.motif}${elsewhere}; aims at ${version.metric === 'tokens' ? 'cost' : 'accuracy'}`,
     ),
     ...optional('Wrong if', version.falsifiedIf),
-    ...optional('Predicted', version.predictedDeltaBp !== undefined && signedBp(version.predictedDeltaBp)),
+    ...optional('Predicted', version.predictedDeltaBp !== undefined && signedPoints(version.predictedDeltaBp)),
     ...optional('Parent', !isRoot && `${version.parentNumber} ${shortId(version.parent)}`),
     ...optional('Baseline', version.baseline !== version.parent && version.baselineNumber),
     ...optional('Merges', version.merges && `${version.mergesNumber} ${shortId(version.merges)}`),

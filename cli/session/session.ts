@@ -6,6 +6,7 @@ import type { Sandbox } from '../../sandbox/api.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
+import { caveatsOf } from '../../tree/views/trust.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { ensureIdentity, keyPath, lastMade, noteMade, rememberedTree } from '../files/home.ts';
 import { LocalConnection } from '../local/connection.ts';
@@ -152,6 +153,11 @@ export class Session {
   print(value: unknown, text: () => string): void {
     if (this.json) printJson(value);
     else printText(text());
+  }
+
+  /** Follows a result with those of a tree's lines about trust that bear on it. */
+  caveats(trust: readonly string[], claim: 'score' | 'verdict'): void {
+    for (const line of caveatsOf(trust, claim === 'verdict' && this.url ? 'hosted verdict' : claim)) note(line);
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,12 @@
 // Whether a harness may pass a team's CI. It fails when the rule calls it worse. A gate cannot always wait for that
 // proof, since on four tasks even losing them all may be chance, so it also has two plain limits.
+
 import type { Outcome } from '../../schema/fields.ts';
 import type { Policy } from '../../schema/settings.ts';
-import { plural, signedBp } from '../../schema/words.ts';
+import { percent, plural, points } from '../../schema/words.ts';
 import { answerOf, fixedRule, type Result } from '../../stats/rule.ts';
 import { sum } from '../../stats/statistics.ts';
+import { changeText } from '../../tree/views/change.ts';
 import type { Preview } from './preview.ts';
 
 export interface GateRules {
@@ -29,12 +31,13 @@ const resultsOf = (outcomes: readonly Outcome[]): Result[] =>
 
 function regression(preview: Preview, { marginBp, maxPBp }: Policy, maxDrop: number | undefined): string | undefined {
   const { tasks, code, average, deltaBp = 0, gained = 0, lost = 0 } = preview;
-  const fell = `Its score falls by ${-deltaBp}bp`;
-  if (maxDrop !== undefined) return -deltaBp > maxDrop ? `${fell}, and --max-drop allows ${maxDrop}bp.` : undefined;
+  const fell = `Its score falls by ${changeText(preview).replace('-', '')}`;
+  if (maxDrop !== undefined)
+    return -deltaBp > maxDrop ? `${fell}, and --max-drop allows ${points(maxDrop)}.` : undefined;
   // What the tree's rule accepts is no regression, though a saving may have lost a little.
   if (code === 'CHEAPER' && average === 'mean') return undefined;
   const limit = average === 'mean' ? Math.max(marginBp, Math.floor(20_000 / tasks.length)) : marginBp;
-  if (deltaBp < 0 && -deltaBp >= limit) return `${fell}, and the gate's limit is ${limit}bp.`;
+  if (deltaBp < 0 && -deltaBp >= limit) return `${fell}, and the gate's limit is ${points(limit)}.`;
 
   const net = sum(tasks.map(({ outcomes, parentOutcomes }) => passesIn(outcomes) - passesIn(parentOutcomes)));
   if (net >= 0) return undefined;
@@ -59,7 +62,10 @@ export function judgeGate(preview: Preview, policy: Policy, { gate, maxDrop, min
   const regressed = gate && regression(preview, policy, maxDrop);
   if (regressed) return failed('REGRESSED', regressed);
   if (minScore !== undefined && scoreBp < minScore)
-    return failed('UNDER_MIN_SCORE', `It scores ${scoreBp}bp, under the ${minScore}bp that --min-score asks for.`);
-  const change = gate ? `, a change of ${signedBp(deltaBp ?? 0)}, which is no regression` : '';
-  return { passed: true, code: 'PASSED', reason: `It scores ${scoreBp}bp${change}.` };
+    return failed(
+      'UNDER_MIN_SCORE',
+      `It scores ${percent(scoreBp)}, under the ${percent(minScore)} that --min-score asks for.`,
+    );
+  const change = gate ? `, a change of ${changeText(preview)}, which is no regression` : '';
+  return { passed: true, code: 'PASSED', reason: `It scores ${percent(scoreBp)}${change}.` };
 }

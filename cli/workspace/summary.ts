@@ -1,5 +1,7 @@
 // A preview as Markdown, for a pull request.
+
 import type { TaskRow } from '../../schema/views.ts';
+import { percent } from '../../schema/words.ts';
 import { flippedRuns, mayHideLoss, runsText } from '../../tree/views/flips.ts';
 import { block, span } from '../print/markdown.ts';
 import { numberRows } from '../print/version.ts';
@@ -11,7 +13,7 @@ export interface Summary extends Preview {
   against?: string;
   /** Absent when nothing was asked of the score. */
   gate?: Gate;
-  /** What a reader must know before trusting the numbers. */
+  /** The caveats that bear on these numbers. */
   notes: readonly string[];
 }
 
@@ -34,7 +36,7 @@ function scoreParts(preview: Preview): string[] {
   const compared = preview.deltaBp !== undefined;
   // The lists below name the tasks.
   const rows = numberRows(preview, compared).filter(([name]) => name !== 'Gained' && name !== 'Lost');
-  if (compared) rows.splice(1, 0, ['Other side', `${preview.parentScoreBp}bp`]);
+  if (compared) rows.splice(1, 0, ['Other side', percent(preview.parentScoreBp ?? 0)]);
   const table = [['Measure', 'Result'], ['---', '---'], ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
   const list = (title: string, isListed: (row: TaskRow) => boolean): string[] =>
     taskList(title, preview.tasks.filter(isListed), preview);
@@ -52,6 +54,6 @@ export function summaryMarkdown(summary: Summary): string {
     `### Petri: ${span(target)}${against ? ` against ${span(against)}` : ''}`,
     ...(gate ? [`**${gate.passed ? 'Passed' : 'Failed'}.** ${gate.reason}`] : []),
     ...(outcome === 'scored' ? scoreParts(summary) : [block(reason)]),
-    block(notes.join('\n')),
+    ...(notes.length > 0 ? [block(notes.join('\n'))] : []),
   ].join('\n\n');
 }

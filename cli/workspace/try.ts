@@ -2,7 +2,7 @@ import { parseShape } from '../../schema/parse.ts';
 import { patchBetween } from '../../schema/patch.ts';
 import { HarnessFiles } from '../../schema/version.ts';
 import { emptyPatch, requireSettled } from '../../tree/rules/submission.ts';
-import { trustOf } from '../../tree/views/views.ts';
+import { trustOf } from '../../tree/views/trust.ts';
 import type { Session } from '../session/session.ts';
 import { askAdmission } from './admission.ts';
 import { type Preview, runPreview } from './preview.ts';

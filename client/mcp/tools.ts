@@ -100,7 +100,7 @@ const READ_TOOLS: McpTool[] = [
     {
       name: 'show',
       description:
-        "A version's status and why, who must act next, its scores in basis points, the tasks that it gained or lost, and its failures.",
+        "A version's status and why, who must act next, its scores (in a field that ends in Bp, 10000 is 100%), the tasks that it gained or lost, and its failures.",
       input: InTree.extend({
         id: Ref,
         wait: z.number().min(0).max(LONGEST_WAIT_SECONDS).optional().describe('The most seconds to wait'),

@@ -71,7 +71,14 @@ export const AreaView = Totals.extend({
   verdict: z.enum(['PRODUCTIVE', 'SATURATED', 'OPEN', 'NEVER TRIED']),
   wins: Count,
   earlier: z.object({ tried: Count, wins: Count }).optional().describe('In the trees before this one'),
-  best: z.object({ id: Id, number: z.string(), deltaBp: z.int() }).optional(),
+  best: z
+    .object({
+      id: Id,
+      number: z.string(),
+      deltaBp: z.int(),
+      ...VersionView.pick({ scoreBp: true, average: true }).shape,
+    })
+    .optional(),
 });
 
 export const DigestView = TreeView.pick({

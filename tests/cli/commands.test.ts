@@ -109,14 +109,15 @@ describe('on a tree', () => {
       deltaBp: 8333,
     });
     expect((await ok(['tree'])).stdout).toMatch(
-      /└ n002 \w{8} +accepted WIN +10000bp +\+8333bp +loop\/second-reply ← head/,
+      /└ n002 \w{8} +accepted WIN +100% +\+83\.3 points +loop\/second-reply ← head/,
     );
   });
 
   test('the head can be shown, compared, run, gated and taken home', async () => {
     const shown = await ok(['show', 'head']);
-    expect(shown.stdout).toMatch(/\+8333bp; 95% interval over tasks \+\d+bp to \+10000bp; p = 0\.0625/);
-    expect(shown.stderr).toMatch(/model-written samples.*Not anchored/s);
+    expect(shown.stdout).toMatch(/\+83\.3 points; 95% interval over tasks \+[\d.]+ to \+100; p = 0\.0625/);
+    expect(shown.stderr).toMatch(/model-written samples/);
+    expect(shown.stderr).not.toMatch(/Hedera|anchored/);
     expect((await ok(['diff', 'head'])).stdout).toContain('\n+  await ask();\n');
     expect((await ok(['run', 'root', '--tasks', 'add-2'])).stdout).toMatch(
       /Request.*x \+ 2.*Reply.*Code: solution\.js.*Tests: fail/s,

@@ -28,7 +28,7 @@ test('a request with another label is on tape, and one with another maxTokens is
   expect((await propose(asking('maxTokens: 15999'))).code).toBe('NOT_SCORED');
 });
 
-test('a harness that throws on 10 of 20 tasks scores 5000bp, and a report of 21 of 20 is refused', async () => {
+test('a harness that throws on 10 of 20 tasks scores 50%, and a report of 21 of 20 is refused', async () => {
   const half = await plant(host, {
     tasks: addTasks(20),
     runs: 1,

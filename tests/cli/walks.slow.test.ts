@@ -37,7 +37,7 @@ describe('from the README on', () => {
     ['cli', /# PETRI DIGEST/],
     ['trust', /^ok: /m],
     ['verifier', /accepted WIN/],
-    ['backups', /head n011 \d+bp/],
+    ['backups', /head n011 [\d.]+%/],
   ])('the commands in docs/%s.md work', async (doc, shows) => {
     expect((await shell(blocksOf(`docs/${doc}.md`).join('\n'))).stdout).toMatch(shows);
   });

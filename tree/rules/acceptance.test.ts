@@ -90,7 +90,7 @@ describe('a status', () => {
   });
 
   test.each([
-    ['five tasks gained', 15, {}, 'accepted WIN', /\+2500bp meets the 1000bp margin/],
+    ['five tasks gained', 15, {}, 'accepted WIN', /\+25 points meets the margin of 10 points/],
     [
       'four tasks gained',
       14,
@@ -103,9 +103,9 @@ describe('a status', () => {
       (task, run) => task < 10 || (task < 16 && run === 0),
       {},
       'rejected WITHIN_NOISE',
-      /inside the 1000bp margin\. /,
+      /inside the margin of 10 points\. /,
     ],
-    ['five tasks lost', 5, {}, 'rejected REGRESSION', /loss of 2500bp is more than the 1000bp margin/],
+    ['five tasks lost', 5, {}, 'rejected REGRESSION', /loss of 25 points is more than the margin of 10 points/],
     ['four tasks lost', 6, {}, 'rejected WITHIN_NOISE', /sign test/],
     [
       'a tenth fewer tokens, when that was the aim',
@@ -138,7 +138,7 @@ describe('a status', () => {
     expect(tree.view(version).reason).toMatch(reason);
   });
 
-  test('needs only the margin when p is 10000bp', async () => {
+  test('needs only the margin when p may be 1', async () => {
     const tree = await memoryTree({ root: 10, policy: { ...BY_SIGNS.policy, maxPBp: 10_000 } });
     expect([await tree.settle(12), await tree.settle(11), await tree.settle(8)].map(({ code }) => code)).toEqual([
       'WIN',

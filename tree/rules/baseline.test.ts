@@ -19,7 +19,7 @@ test('undoing a rejected parent is no win in format 2, and its views say what it
     deltaBp: 0,
     reason: expect.stringContaining('measured against n000'),
   });
-  expect(tree.digest().text).toContain('(+0bp over n000,');
+  expect(tree.digest().text).toContain('(0 points over n000,');
 });
 
 test('a format 1 tree still compares a version with its parent', async () => {

@@ -107,5 +107,5 @@ test('the frontier is the versions that no other beats on both score and cost', 
     'n002',
     'n004',
   ]);
-  expect(tree.digest().text).toMatch(/FRONTIER.*\nn007 pending \| 10000bp \| 900 tok\/task\nn001/);
+  expect(tree.digest().text).toMatch(/FRONTIER.*\nn007 pending \| 100% \| 900 tok\/task\nn001/);
 });

@@ -134,7 +134,7 @@ describe('a saving', () => {
     await tree.settle(15);
     const version = await tree.settle(5, { ...CHEAP, tokens: 50 });
     expect(version.status).toBe('rejected');
-    expect(tree.view(version).reason).toContain('loses more than 500bp against the best head');
+    expect(tree.view(version).reason).toContain('loses more than 5 points against the best head');
   });
 
   test('does not win by chance, where one task has a short reply', async () => {
@@ -199,6 +199,6 @@ describe('on sealed tasks', () => {
     await tree.looked(passing(9000, 8700));
     expect(fallOf(tree.state.sealed.looks)).toBe(300);
     expect(treeView(tree.state).sealed).toMatchObject({ scoreBp: 8700, liftBp: 700 });
-    expect(tree.digest().text).toContain('On the sealed tasks the head scores 8700bp, a lift of +700bp.');
+    expect(tree.digest().text).toContain('On the sealed tasks the head scores 87%, a lift of +7 points.');
   });
 });

@@ -199,7 +199,7 @@ describe('the sealed key', () => {
 test('the digest says what verdicts rest on, and that fitting the public tasks gains nothing', async () => {
   const tree = await sealedTree({ looks: 2 });
   await tree.looked(PASS);
-  expect(tree.digest().text).toMatch(/40 sealed tasks, with 1 of 2 looks left.*sealed \+2000bp over n000.*FITTING/s);
+  expect(tree.digest().text).toMatch(/40 sealed tasks, with 1 of 2 looks left.*sealed \+20 points over n000.*FITTING/s);
   await tree.looked(FAIL, 9);
   expect(tree.digest().text).toMatch(/did not beat n001 on the sealed tasks.*NO LOOKS ARE LEFT/s);
   expect((await memoryTree()).digest().text).toContain('only on tasks that their authors could read');

@@ -26,7 +26,7 @@ test('a digest carries what won and failed in every earlier tree, within its cap
   for (let i = 0; i < 25; i++) await first.settle(0, { area: 'memory', hypothesis: 'long '.repeat(100).trim() });
   const third = await successorOf(await successorOf(first), {}, { model: 'new-model' });
   const { text, areas } = third.digest();
-  expect(text).toContain('test/n001 WIN | prompt / example | +5000bp, cost +0% | the same tasks, model a-model');
+  expect(text).toContain('test/n001 WIN | prompt / example | +50 points, cost 0% | the same tasks, model a-model');
   expect(text).toMatch(/FAILED IN EARLIER TREES.*\ntest\/n026 REGRESSION/);
   expect(areas.filter(({ verdict }) => verdict !== 'NEVER TRIED')).toMatchObject([
     { area: 'prompt', verdict: 'OPEN', earlier: { tried: 1, wins: 1 } },

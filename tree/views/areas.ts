@@ -1,8 +1,9 @@
 import type { AreaView } from '../../schema/views.ts';
 import { sum } from '../../stats/statistics.ts';
 import type { TreeState } from '../rules/state.ts';
-import { deltaOf, SATURATED_AFTER } from '../rules/tally.ts';
+import { deltaOf, SATURATED_AFTER, scoreBpOf } from '../rules/tally.ts';
 import { numberOf } from '../rules/version.ts';
+import { averageOf } from './change.ts';
 
 export function areaViews(state: TreeState): AreaView[] {
   return [...state.tally.areas].map(([area, tally]) => {
@@ -17,7 +18,13 @@ export function areaViews(state: TreeState): AreaView[] {
       verdict: wins > 0 ? 'PRODUCTIVE' : totals.versions + earlier.tried === 0 ? 'NEVER TRIED' : open,
       wins,
       ...(earlier.tried > 0 && { earlier }),
-      best: best && { id: best.id, number: numberOf(best), deltaBp: deltaOf(best) },
+      best: best && {
+        id: best.id,
+        number: numberOf(best),
+        deltaBp: deltaOf(best),
+        scoreBp: scoreBpOf(best),
+        average: averageOf(state.settings),
+      },
     };
   });
 }

@@ -2,7 +2,7 @@
 
 import type { Measurement } from '../../schema/messages.ts';
 import type { TreeView, VersionView } from '../../schema/views.ts';
-import { signedBp } from '../../schema/words.ts';
+import { percent, pointsBetween, signedPoints } from '../../schema/words.ts';
 import { signTestBp } from '../../stats/statistics.ts';
 import { inRounds, type Terms } from '../rules/terms.ts';
 
@@ -20,16 +20,31 @@ export function changeCaveat({ scoreBp, parentScoreBp, deltaBp }: Compared): str
   if (scoreBp === undefined || parentScoreBp === undefined || deltaBp === undefined) return undefined;
   const gap = scoreBp - parentScoreBp;
   if (gap === deltaBp) return undefined;
-  return `The scores differ by ${signedBp(gap)}, but a change is the median of the differences run by run.`;
+  return `The scores differ by ${signedPoints(gap)}, but a change is the median of the differences run by run.`;
 }
 
-/** A cost has no unit in common with a score, so it is never given in bp. */
-export const costChange = (bp: number): string => `${bp < 0 ? '' : '+'}${bp / 100}%`;
+/** A version's change in score, as every view gives it. A change of means is the gap between the two scores shown. */
+export const changeText = ({
+  scoreBp,
+  deltaBp = 0,
+  average,
+}: Pick<VersionView, 'scoreBp' | 'deltaBp' | 'average'>): string =>
+  average === 'mean' && scoreBp !== undefined ? pointsBetween(scoreBp - deltaBp, scoreBp) : signedPoints(deltaBp);
+
+/** The same from a check's or a report's numbers. */
+export const measuredChange = ({ candMedianBp, deltaMedianBp, finding }: Measurement): string =>
+  changeText({ scoreBp: candMedianBp, deltaBp: deltaMedianBp, average: finding ? 'mean' : 'median' });
+
+/** How far the head has come from the root. */
+export const liftText = ({ head, liftBp = 0 }: Pick<TreeView, 'head' | 'liftBp'>): string =>
+  changeText({ scoreBp: head?.scoreBp, deltaBp: liftBp, average: 'mean' });
 
 /** The other scores that a view gives are on the public tasks, and it is this one that decides. */
 export function sealedScoreText({ sealed }: Pick<TreeView, 'sealed'>): string[] {
   if (sealed?.scoreBp === undefined) return [];
-  return [`On the sealed tasks the head scores ${sealed.scoreBp}bp, a lift of ${signedBp(sealed.liftBp ?? 0)}.`];
+  return [
+    `On the sealed tasks the head scores ${percent(sealed.scoreBp)}, a lift of ${signedPoints(sealed.liftBp ?? 0)}.`,
+  ];
 }
 
 /** How a version compares with its baseline, in the fields of a view. */

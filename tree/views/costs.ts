@@ -1,6 +1,7 @@
 // How every view words a tree's models, its budget and what a version spends.
+
 import { type Budget, type Models, modelsOf } from '../../schema/settings.ts';
-import { plural } from '../../schema/words.ts';
+import { percent, plural } from '../../schema/words.ts';
 
 /** From billionths of a dollar. A task often costs less than a cent, so small sums keep three significant digits. */
 export function dollars(billionths: number): string {
@@ -26,7 +27,7 @@ export const budgetText = ({ calls, tokens, sandboxRuns }: Budget): string =>
 
 /** What a version that aims at cost must save. */
 export const savingText = (tokenMarginBp: number, { prices }: Pick<Models, 'prices'>): string =>
-  `${tokenMarginBp / 100}% ${prices ? 'lower cost' : 'fewer tokens'}`;
+  `${percent(tokenMarginBp)} ${prices ? 'lower cost' : 'fewer tokens'}`;
 
 export const refusedText = (refusedCalls: number): string =>
   `${plural(refusedCalls, 'call was', 'calls were')} refused as too long`;

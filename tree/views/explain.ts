@@ -4,14 +4,13 @@ import { shortId } from '../../schema/ids.ts';
 import type { Measurement } from '../../schema/messages.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { StatusCode, VersionView } from '../../schema/views.ts';
-import { formatP, plural, signedBp } from '../../schema/words.ts';
+import { formatP, percent, percentChange, plural, points, signedPoints } from '../../schema/words.ts';
 import { signTestBp } from '../../stats/statistics.ts';
 import { judge, judgePublic } from '../rules/acceptance.ts';
 import { recordersOf, type TreeState } from '../rules/state.ts';
 import { type Terms, termsOf } from '../rules/terms.ts';
 import type { Standing, Version } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
-import { costChange } from './change.ts';
 import { explainFinding } from './finding.ts';
 import { explainCandidacy, explainLook, nextForCandidate, soloHint } from './sealed.ts';
 
@@ -24,15 +23,13 @@ export const STANDINGS: Record<Standing, string> = {
   repeat: 'This key has already voted. One key is one vote, and its first report counts.',
 };
 
-export { formatP };
-
 function shortfalls(numbers: Measurement, { policy, prices, metric }: Terms): string[] {
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
   const [more, fewer] = delta < 0 ? [lost, gained] : [gained, lost];
   const p = signTestBp(more, fewer);
   const failed: string[] = [];
   if (Math.abs(delta) < policy.marginBp)
-    failed.push(`the change of ${signedBp(delta)} is inside the ${policy.marginBp}bp margin`);
+    failed.push(`the change of ${signedPoints(delta)} is inside the margin of ${points(policy.marginBp)}`);
   if (p > policy.maxPBp) {
     failed.push(
       `${gained} gained and ${lost} lost does not pass the sign test (${formatP(p)}, over ${policy.maxPBp / 10_000})`,
@@ -42,7 +39,7 @@ function shortfalls(numbers: Measurement, { policy, prices, metric }: Terms): st
   if (tokenDeltaBp > -policy.tokenMarginBp) {
     return [
       ...failed,
-      `its ${prices ? 'cost' : 'tokens'} moved ${costChange(tokenDeltaBp)}, where it needs to save ${policy.tokenMarginBp / 100}%`,
+      `its ${prices ? 'cost' : 'tokens'} moved ${percentChange(tokenDeltaBp)}, where it needs to save ${percent(policy.tokenMarginBp)}`,
     ];
   }
   return [
@@ -62,11 +59,11 @@ export function explainNumbers(numbers: Measurement & { netPasses?: number }, te
     return explainCandidacy(numbers, metric, policy);
   switch (code) {
     case 'WIN':
-      return `Better: its change of ${signedBp(delta)} meets the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(gained, lost))}).`;
+      return `Better: its change of ${signedPoints(delta)} meets the margin of ${points(policy.marginBp)}, with ${tasks} (${formatP(signTestBp(gained, lost))}).`;
     case 'CHEAPER':
-      return `It ${prices ? `costs ${-tokenDeltaBp / 100}% less` : `uses ${-tokenDeltaBp / 100}% fewer tokens`} and scores no lower (${signedBp(delta)}, ${tasks}).`;
+      return `It ${prices ? `costs ${percent(-tokenDeltaBp)} less` : `uses ${percent(-tokenDeltaBp)} fewer tokens`} and scores no lower (${signedPoints(delta)}, ${tasks}).`;
     case 'REGRESSION':
-      return `Worse: its loss of ${-delta}bp ${-delta === policy.marginBp ? 'equals' : 'is more than'} the ${policy.marginBp}bp margin, with ${tasks} (${formatP(signTestBp(lost, gained))}).`;
+      return `Worse: its loss of ${points(-delta)} ${-delta === policy.marginBp ? 'equals' : 'is more than'} the margin of ${points(policy.marginBp)}, with ${tasks} (${formatP(signTestBp(lost, gained))}).`;
     default:
       return `No clear difference: ${shortfalls(numbers, terms).join(', and ')}.`;
   }

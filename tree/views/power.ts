@@ -1,5 +1,5 @@
 // What a tree's tasks can show, for an owner who has not paid for them yet and an author who has not proposed yet.
-import { plural } from '../../schema/words.ts';
+import { plural, points } from '../../schema/words.ts';
 import { expectedRuns, fewestTasks, likelyGainBp, type Rule } from '../../stats/rule.ts';
 import { fewestGains } from '../../stats/statistics.ts';
 import { inRounds, ruleOfCheck, ruleOfLook, type Terms, termsOf } from '../rules/terms.ts';
@@ -33,7 +33,7 @@ function canShow(rule: Rule, tasks: number): string {
   if (tasks < fewestTasks(rule)) return `there are too few tasks for any win, which needs ${fewestTasks(rule)}.`;
   if (gainBp === undefined)
     return `a version must gain on ${fewestTasks(rule)} of them or more, so nearly every change is undecided.`;
-  return `a gain of about ${gainBp / 100} points is shown four times in five, and a smaller one is often undecided.`;
+  return `a gain of about ${points(gainBp)} is shown four times in five, and a smaller one is often undecided.`;
 }
 
 export function powerText(terms: SealedTerms, calls: number): string {
@@ -63,7 +63,7 @@ export function whyNoWin(terms: TreeTerms, improvable: number | undefined, score
     return 'a candidate needs two public tasks gained, and only one can improve';
   if (terms.sealed) return undefined;
   if (!inRounds(terms) && 10_000 - scoreBp < marginBp)
-    return `${10_000 - scoreBp}bp are left to gain, and the margin is ${marginBp}bp`;
+    return `${points(10_000 - scoreBp)} are left to gain, and the margin is ${points(marginBp)}`;
   const gains = fewestPublicGains(terms);
   if (improvable === undefined || improvable >= gains) return undefined;
   return `the ${inRounds(terms) ? '' : 'sign '}test needs ${gains} tasks gained, and only ${improvable} can improve`;

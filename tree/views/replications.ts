@@ -1,9 +1,9 @@
-import type { ReplicationView } from '../../schema/views.ts';
-import { signedBp } from '../../schema/words.ts';
+import type { ReplicationView, VersionView } from '../../schema/views.ts';
+import { percentChange } from '../../schema/words.ts';
 import { judgePublic } from '../rules/acceptance.ts';
 import type { TreeState } from '../rules/state.ts';
 import type { Replication, Version } from '../rules/version.ts';
-import { costChange } from './change.ts';
+import { changeText } from './change.ts';
 
 const SHOWN = 50;
 
@@ -35,17 +35,10 @@ const UNSCORED: Record<Exclude<ReplicationView['state'], 'ok'>, string> = {
   'too-costly': 'not scored, since it needs too much fuel',
 };
 
-export function replicationOutcome({
-  state,
-  held,
-  undecided,
-  deltaBp = 0,
-  gained,
-  lost,
-  tokenDeltaBp = 0,
-}: ReplicationView): string {
+export function replicationOutcome(replication: ReplicationView, average: VersionView['average']): string {
+  const { state, held, undecided, gained, lost, tokenDeltaBp = 0 } = replication;
   if (state !== 'ok') return UNSCORED[state];
-  return `the gain ${undecided ? 'is undecided' : held ? 'held' : 'did not hold'}: ${signedBp(deltaBp)}, ${gained} gained, ${lost} lost, cost ${costChange(tokenDeltaBp)}`;
+  return `the gain ${undecided ? 'is undecided' : held ? 'held' : 'did not hold'}: ${changeText({ ...replication, average })}, ${gained} gained, ${lost} lost, cost ${percentChange(tokenDeltaBp)}`;
 }
 
 export const REPLICATION_CAVEAT =

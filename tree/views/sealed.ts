@@ -5,13 +5,12 @@ import { shortId } from '../../schema/ids.ts';
 import type { LookTotals } from '../../schema/sealed.ts';
 import type { Policy } from '../../schema/settings.ts';
 import type { Confirmation, VersionView } from '../../schema/views.ts';
-import { formatP, plural, signedBp } from '../../schema/words.ts';
+import { formatP, percent, percentChange, plural, points, signedPoints } from '../../schema/words.ts';
 import { barred } from '../rules/acceptance.ts';
 import { isSameResult, looksLeft, openLook, standingReports } from '../rules/sealed.ts';
 import { isCandidate, type PublicNumbers } from '../rules/sign-rule.ts';
 import type { SealedState, TreeState } from '../rules/state.ts';
 import { type Look, numberOf, scoreOf, type Version } from '../rules/version.ts';
-import { costChange } from './change.ts';
 
 /** What the tree's verdicts rest on. */
 export function restsOn({ sealed }: TreeState): string {
@@ -57,7 +56,7 @@ export function explainCandidacy(numbers: PublicNumbers, metric: Metric, policy:
   const { netPasses = 0, runs, tokenDeltaBp, deltaMedianBp } = numbers;
   const verdict = isCandidate(numbers, metric, policy) ? 'A candidate' : 'No candidate';
   if (metric === 'tokens') {
-    return `${verdict}: on the public tasks its cost moved ${costChange(tokenDeltaBp)} and its score ${signedBp(deltaMedianBp)}, where a look needs a saving of ${policy.tokenMarginBp / 100}% and a loss of at most ${policy.marginBp}bp.`;
+    return `${verdict}: on the public tasks its cost moved ${percentChange(tokenDeltaBp)} and its score ${signedPoints(deltaMedianBp)}, where a look needs a saving of ${percent(policy.tokenMarginBp)} and a loss of at most ${points(policy.marginBp)}.`;
   }
   const worth = Math.floor((10 * netPasses) / runs) / 10;
   return `${verdict}: on the public tasks it ${worth < 0 ? 'loses' : 'gains'} ${plural(Math.abs(worth), 'task')} in a mean run, where a look needs a gain of 1.`;
@@ -65,8 +64,8 @@ export function explainCandidacy(numbers: PublicNumbers, metric: Metric, policy:
 
 function totalsText(totals: LookTotals, metric: Metric): string {
   const { scoreBp, headScoreBp, gained, lost, pBp, tokenDeltaBp } = totals;
-  const saving = metric === 'tokens' ? `it spends ${-tokenDeltaBp / 100}% less and is within the margin, at ` : '';
-  return `${saving}${scoreBp}bp where the head had ${headScoreBp}bp, with ${plural(gained, 'task')} gained and ${lost} lost (${formatP(pBp)})`;
+  const saving = metric === 'tokens' ? `it spends ${percent(-tokenDeltaBp)} less and is within the margin, at ` : '';
+  return `${saving}${percent(scoreBp)} where the head had ${percent(headScoreBp)}, with ${plural(gained, 'task')} gained and ${lost} lost (${formatP(pBp)})`;
 }
 
 /** A look that fails publishes no numbers, so this goes by the version's public results, if they say anything. */

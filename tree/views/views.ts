@@ -1,8 +1,4 @@
-import type { Served } from '../../schema/messages.ts';
-import { SAMPLE_MODEL } from '../../schema/settings.ts';
-import type { TapeSource } from '../../schema/tape.ts';
 import type { TreeListing, TreeView, VerificationView, VersionView } from '../../schema/views.ts';
-import { plural } from '../../schema/words.ts';
 import { sum } from '../../stats/statistics.ts';
 import { matchesHost } from '../rules/acceptance.ts';
 import { isoTime } from '../rules/chain.ts';
@@ -14,49 +10,10 @@ import { numberOf, scoreOf } from '../rules/version.ts';
 import { averageOf, changeView } from './change.ts';
 import { nextOf, reasonOf, STANDINGS } from './explain.ts';
 import { replicationViews } from './replications.ts';
-import { confirmationOf, restsOn, tasksForLook } from './sealed.ts';
+import { confirmationOf, tasksForLook } from './sealed.ts';
+import { trustOf } from './trust.ts';
 
 const SHOWN_VOTES = 100;
-
-export const SOURCES: Record<TapeSource, string> = {
-  provider: 'recorded from the provider',
-  imported: 'imported from a file, with estimated token counts',
-  sample: 'written as samples',
-};
-
-const SHOWN_NAMES = 9;
-
-function servedClaim(served: readonly Served[]): string[] {
-  const names = served.map(({ model, name }) => `${model} as ${JSON.stringify(name)}`);
-  const more = names.length > SHOWN_NAMES ? `, and ${names.length - SHOWN_NAMES} more` : '';
-  return names.length > 0 ? [`The servers answered for ${names.slice(0, SHOWN_NAMES).join(', ')}${more}.`] : [];
-}
-
-/** What every view must say before its numbers. It depends on the ledger alone. */
-export function trustOf(state: TreeState): string[] {
-  const { settings, recordings, served, topic, keys, sealed } = state;
-  const sealedSources = new Set(sealed?.tapes.map(({ source }) => source));
-  const counts = new Map<TapeSource, number>();
-  for (const { source, replies } of recordings) counts.set(source, replies + (counts.get(source) ?? 0));
-  const claims = [...counts].map(([source, count]) => `${plural(count, 'reply', 'replies')} ${SOURCES[source]}`);
-  for (const source of sealedSources) claims.push(`sealed replies ${SOURCES[source]}`);
-  const verifiers =
-    keys.verifiers.length > 0 ? `Verified by ${plural(keys.verifiers.length, 'listed key')}` : 'Any key may verify';
-  return [
-    ...(settings.model === SAMPLE_MODEL || counts.has('sample') || sealedSources.has('sample')
-      ? ["These replies are model-written samples, not a provider's recording."]
-      : []),
-    claims.length > 0 ? `The recorders say: ${claims.join('; ')}.` : 'No replies are on tape yet.',
-    ...servedClaim(served),
-    restsOn(state),
-    settings.solo
-      ? 'Self-verified: this is a solo tree, so one person may hold every key.'
-      : `Not self-verified. ${verifiers}, and distinct keys are not distinct people.`,
-    topic
-      ? `Checkpoints go to Hedera ${topic.network} topic ${topic.topic}.`
-      : 'Not anchored: the ledger has no Hedera topic, so its host could rewrite it.',
-  ];
-}
 
 function voteViews(version: Version): VerificationView[] {
   const matters = (vote: Vote): number => Number(vote.listed) * 2 + Number(vote.standing === 'counted');

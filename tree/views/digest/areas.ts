@@ -1,9 +1,9 @@
 import type { Area } from '../../../schema/fields.ts';
 import type { AreaView } from '../../../schema/views.ts';
-import { signedBp } from '../../../schema/words.ts';
 import type { Group } from '../../rules/groups.ts';
 import type { TreeState } from '../../rules/state.ts';
 import { numberOf } from '../../rules/version.ts';
+import { changeText } from '../change.ts';
 import { columns, lines, type Row, rowsOf, type Section } from './layout.ts';
 
 export const AREA_GUIDE: Record<Area, string> = {
@@ -20,10 +20,10 @@ export const AREA_GUIDE: Record<Area, string> = {
 };
 
 export function areaMap(state: TreeState, areas: AreaView[]): Section {
-  const widths = [13, 5, 4, 4, 4, 4, 5, 4, 13];
+  const widths = [13, 5, 4, 4, 4, 4, 5, 4, 18];
   const rows = areas.map(
     ({ area, versions, accepted, rejected, pending, contested, blocked, withdrawn, best, verdict, earlier }): Row => {
-      const top = best ? `${signedBp(best.deltaBp)} ${best.number}` : '-';
+      const top = best ? `${changeText(best)} ${best.number}` : '-';
       const version = best && state.byId.get(best.id);
       return {
         text: columns(widths, [

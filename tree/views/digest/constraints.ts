@@ -1,6 +1,6 @@
 import type { Evidence } from '../../../schema/report.ts';
 import { patchLimits } from '../../../schema/settings.ts';
-import { plural } from '../../../schema/words.ts';
+import { percent, plural, points } from '../../../schema/words.ts';
 import { looksLeft } from '../../rules/sealed.ts';
 import type { TreeState } from '../../rules/state.ts';
 import { inRounds } from '../../rules/terms.ts';
@@ -19,7 +19,7 @@ function parentLines(state: TreeState, head: Version | undefined, evidence: Evid
   const noWin = whyNoWin(state.settings, improvable, score.candMedianBp);
   const { tokensPerTask, costPerTask, refusedCalls } = head.found ?? {};
   const facts = [
-    `parent ${numberOf(head)} | ${score.candMedianBp}bp | ${tokensPerTask} tok/task`,
+    `parent ${numberOf(head)} | ${percent(score.candMedianBp)} | ${tokensPerTask} tok/task`,
     ...(costPerTask === undefined ? [] : [`${dollars(costPerTask)}/task`]),
     ...(refusedCalls ? [refusedText(refusedCalls)] : []),
   ];
@@ -50,22 +50,22 @@ function winLines({ settings, sealed, tasks }: TreeState): string[] {
   const gains = fewestPublicGains(settings);
   if (!sealed && inRounds(settings)) {
     return [
-      `A win needs a gain that is beyond chance at p ≤ ${policy.maxPBp / 10_000} (such as ${gains} tasks gained, none lost). With metric tokens: ${saving}, beyond chance, and a score shown to be within ${policy.marginBp}bp of the best head's.`,
+      `A win needs a gain that is beyond chance at p ≤ ${policy.maxPBp / 10_000} (such as ${gains} tasks gained, none lost). With metric tokens: ${saving}, beyond chance, and a score shown to be within ${points(policy.marginBp)} of the best head's.`,
       publicPowerText(settings, tasks, settings.runs),
     ];
   }
   if (!sealed) {
     const signTest =
       gains > 0 ? ` and a sign test at p ≤ ${policy.maxPBp / 10_000} (such as ${gains} tasks gained, none lost)` : '';
-    return [`A win needs +${policy.marginBp}bp${signTest}. With metric tokens: ${saving} and no loss.`];
+    return [`A win needs a gain of ${points(policy.marginBp)}${signTest}. With metric tokens: ${saving} and no loss.`];
   }
   const { smallestGainBp } = powerOf({ ...settings, sealed: sealed.set });
   const needed = smallestGainBp
-    ? `That takes a gain of roughly ${smallestGainBp}bp`
+    ? `That takes a gain of roughly ${points(smallestGainBp)}`
     : 'They are so few that it must gain on nearly all';
   return [
     'FITTING THE PUBLIC TASKS GAINS NOTHING: answers, lucky replies and rules for one task fail on the sealed tasks. Change what helps on any task.',
-    `A candidate ${inRounds(settings) ? 'gains on the public tasks, at p ≤ 0.4' : 'gains one public task in a mean run'}. With metric tokens: ${saving}, and at most ${policy.marginBp}bp lost.`,
+    `A candidate ${inRounds(settings) ? 'gains on the public tasks, at p ≤ 0.4' : 'gains one public task in a mean run'}. With metric tokens: ${saving}, and at most ${points(policy.marginBp)} lost.`,
     `It wins only by beating the head in a look at the sealed tasks, so build on the head. ${needed}.`,
     looksLeft(sealed) > 0
       ? `Looks left: ${looksLeft(sealed)}. The owner or a recorder chooses which candidates get one.`

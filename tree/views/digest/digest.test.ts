@@ -18,7 +18,7 @@ test('it has a header, nine sections and a key to every number that it uses', as
 test("lift is the head's score minus the root's measured score", async () => {
   const tree = await memoryTree({ root: 5 });
   await tree.settle(19);
-  expect(tree.digest().text).toContain('head n001 9500bp | root n000 2500bp | lift +7000bp over 1 accepted step\n');
+  expect(tree.digest().text).toContain('head n001 95% | root n000 25% | lift +70 points over 1 accepted step\n');
 });
 
 test("the spine shows each step's status and counts only the accepted ones", async () => {
@@ -58,7 +58,7 @@ test('the head has the best score, then the fewest tokens, then came first', asy
   await tree.settle(19, { tokens: 50 });
   await tree.settle(19, { tokens: 50 });
   await tree.score(await tree.submit(), 20);
-  expect(section(tree.digest(), 8)).toContain('parent n004 | 9500bp | 50 tok/task');
+  expect(section(tree.digest(), 8)).toContain('parent n004 | 95% | 50 tok/task');
 });
 
 test('only rejections saturate an area or exhaust a motif', async () => {
@@ -118,7 +118,7 @@ test('a version has one status everywhere, and the totals add up', async () => {
 });
 
 test.each([
-  [19, '500bp are left to gain, and the margin is 1000bp'],
+  [19, '5 points are left to gain, and the margin is 10 points'],
   [16, 'the sign test needs 5 tasks gained, and only 4 can improve'],
 ])('with a head that passes %i of 20, the constraints say that no win is possible', async (root, why) => {
   expect(section((await memoryTree({ root })).digest(), 8)).toContain(`${why}. Aim at cost with --metric tokens.`);

@@ -2,11 +2,11 @@ import { shortId } from '../../../schema/ids.ts';
 import type { Evidence } from '../../../schema/report.ts';
 import { estimateTokens } from '../../../schema/tape.ts';
 import { type DigestView, Status, type TreeView } from '../../../schema/views.ts';
-import { plural, signedBp } from '../../../schema/words.ts';
+import { percent, plural } from '../../../schema/words.ts';
 import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
 import { areaViews } from '../areas.ts';
-import { averageOf, CHANGE_RULE, sealedScoreText } from '../change.ts';
+import { averageOf, CHANGE_RULE, liftText, sealedScoreText } from '../change.ts';
 import { refusedNote } from '../costs.ts';
 import { treeView } from '../views.ts';
 import { areaDetail, areaMap, exhausted, neverTried } from './areas.ts';
@@ -21,14 +21,14 @@ export const DIGEST_TOKENS = 6000;
 function header(view: TreeView, path: Version[]): Section {
   const { tree, totals, head, root, liftBp } = view;
   const mark = (at: TreeView['head']): string =>
-    at ? `${at.number} ${at.scoreBp === undefined ? 'not scored' : `${at.scoreBp}bp`}${refusedNote(at)}` : 'none';
+    at ? `${at.number} ${at.scoreBp === undefined ? 'not scored' : percent(at.scoreBp)}${refusedNote(at)}` : 'none';
   const steps = path.filter((version) => version.parent && version.status === 'accepted').length;
-  const lift = liftBp === undefined ? '' : ` | lift ${signedBp(liftBp)} over ${plural(steps, 'accepted step')}`;
+  const lift = liftBp === undefined ? '' : ` | lift ${liftText(view)} over ${plural(steps, 'accepted step')}`;
   return {
     fixed: [
       ...lines(
         `# PETRI DIGEST ${tree} | ${quote(view.title)} | entry ${view.seq} ${shortId(view.chain)}`,
-        `bench ${shortId(view.bench)} | ${plural(view.tasks, 'task')} | ${averageOf(view)} of ${plural(view.runs, 'run')} | 10000bp is every task passed`,
+        `bench ${shortId(view.bench)} | ${plural(view.tasks, 'task')} | ${averageOf(view)} of ${plural(view.runs, 'run')}`,
         ...(averageOf(view) === 'median' ? [`${CHANGE_RULE} A change in cost is over all runs.`] : []),
         `mode REPLAY | model ${view.model} | engine ${view.engine}`,
         ...(view.predecessor ? [`succeeds ${view.predecessor.tree}`] : []),

@@ -1,7 +1,6 @@
 import type { EarlierTree, Lesson } from '../../../schema/succession.ts';
-import { signedBp } from '../../../schema/words.ts';
+import { percentChange, signedPoints } from '../../../schema/words.ts';
 import type { TreeState } from '../../rules/state.ts';
-import { costChange } from '../change.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
 const HYPOTHESIS_CHARACTERS = 200;
@@ -12,7 +11,7 @@ function measuredOn({ settings }: TreeState, { model, bench }: EarlierTree): str
 
 function lessonRow(state: TreeState, tree: EarlierTree, lesson: Lesson): Row {
   const { number, code, area, motif, deltaBp, tokenDeltaBp, hypothesis } = lesson;
-  const numbers = `${signedBp(deltaBp)}, cost ${costChange(tokenDeltaBp)}`;
+  const numbers = `${signedPoints(deltaBp)}, cost ${percentChange(tokenDeltaBp)}`;
   const facts = [`${tree.tree}/${number} ${code}`, `${area} / ${motif}`, numbers, measuredOn(state, tree)];
   return { text: `${facts.join(' | ')}\n  > ${quote(hypothesis, HYPOTHESIS_CHARACTERS)}` };
 }

@@ -1,3 +1,4 @@
+import { percent } from '../../../schema/words.ts';
 import type { TreeState } from '../../rules/state.ts';
 import { scoreBpOf } from '../../rules/tally.ts';
 import { numberOf, type Version } from '../../rules/version.ts';
@@ -9,7 +10,7 @@ function frontierRow(version: Version): Row {
   const { tokensPerTask, costPerTask } = version.found ?? {};
   const cost = costPerTask === undefined ? `${tokensPerTask} tok` : dollars(costPerTask);
   return {
-    text: `${numberOf(version)} ${version.status} | ${scoreBpOf(version)}bp${refusedNote(version.found)} | ${cost}/task`,
+    text: `${numberOf(version)} ${version.status} | ${percent(scoreBpOf(version))}${refusedNote(version.found)} | ${cost}/task`,
     names: [version],
   };
 }

@@ -1,10 +1,10 @@
 import type { Evidence } from '../../../schema/report.ts';
-import { plural, signedBp } from '../../../schema/words.ts';
+import { percent, percentChange, plural, pointsBetween } from '../../../schema/words.ts';
 import type { Groups } from '../../rules/groups.ts';
 import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
 import { numberOf, scoreOf } from '../../rules/version.ts';
-import { costChange } from '../change.ts';
+import { measuredChange } from '../change.ts';
 import { dollars, refusedNote } from '../costs.ts';
 import { replicationViews } from '../replications.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
@@ -19,10 +19,10 @@ function numbers(version: Version): string {
   if (!score) return 'no score';
   const { tokensPerTask, costPerTask } = version.found ?? {};
   const cost = `${tokensPerTask} tok/task${costPerTask === undefined ? '' : `, ${dollars(costPerTask)}/task`}`;
-  if (!version.parent) return `${score.candMedianBp}bp, ${cost}`;
+  if (!version.parent) return `${percent(score.candMedianBp)}, ${cost}`;
   const against = version.baseline && version.baseline !== version.parent ? ` over ${numberOf(version.baseline)}` : '';
-  const change = `${signedBp(score.deltaMedianBp)}${against}, ${score.gained} gained, ${score.lost} lost`;
-  return `${score.candMedianBp}bp (${change}), ${cost} (${costChange(score.tokenDeltaBp)})`;
+  const change = `${measuredChange(score)}${against}, ${score.gained} gained, ${score.lost} lost`;
+  return `${percent(score.candMedianBp)} (${change}), ${cost} (${percentChange(score.tokenDeltaBp)})`;
 }
 
 function lookMark({ look, code }: Version): string | undefined {
@@ -30,7 +30,7 @@ function lookMark({ look, code }: Version): string | undefined {
   const { totals } = look.end;
   const head = numberOf(look.against);
   return totals
-    ? `sealed ${signedBp(totals.scoreBp - totals.headScoreBp)} over ${head}`
+    ? `sealed ${pointsBetween(totals.headScoreBp, totals.scoreBp)} over ${head}`
     : `${code === 'UNDECIDED' ? 'not shown to' : 'did not'} beat ${head} on the sealed tasks`;
 }
 

@@ -76,7 +76,8 @@ The patch limits count from the merge, and it must beat the better of its two si
   In a tree with prices, metric "tokens" is judged in dollars, so moving work to a cheaper role can win.
 - Scores replay recorded model replies. A change to parsing, checking or selection is scored at once. A new request,
   such as a changed prompt, is NOT_SCORED until one of the tree's recorders adds its replies.
-- Scores are in basis points: 10000bp is every task passed. The digest says what a win needs.
+- A score is a percentage, and a change is in points. In JSON, a field that ends in Bp counts hundredths of
+  either: scoreBp 6250 is 62.5%, and predictedDeltaBp 500 is +5 points. The digest says what a win needs.
 
 ## Statuses
 

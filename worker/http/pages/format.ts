@@ -1,10 +1,10 @@
 import type { Metric, Outcome } from '../../../schema/fields.ts';
 import type { Language } from '../../../schema/task.ts';
 import type { Confirmation, Status, StatusCode, TreeView, VersionView } from '../../../schema/views.ts';
-import { signedBp } from '../../../schema/words.ts';
+import { formatP, grouped, intervalText, percent, points } from '../../../schema/words.ts';
 import { inRounds } from '../../../tree/rules/terms.ts';
+import { changeText } from '../../../tree/views/change.ts';
 import { dollars } from '../../../tree/views/costs.ts';
-import { formatP } from '../../../tree/views/explain.ts';
 
 export const AIMS: Record<Metric, string> = { score: 'accuracy', tokens: 'cost' };
 
@@ -31,11 +31,6 @@ export const LOOK_STATES: Record<Confirmation['state'], Status> = {
   failed: 'rejected',
   abandoned: 'withdrawn',
 };
-
-export const grouped = (count: number): string => count.toLocaleString('en-US');
-export const percent = (bp: number): string => `${Math.round(bp / 10) / 10}%`;
-export const change = (bp: number): string => signedBp(bp).replace('-', '−');
-export const percentChange = (bp: number): string => `${bp < 0 ? '−' : '+'}${percent(Math.abs(bp))}`;
 
 /** What a task costs: dollars in a tree with prices, and otherwise tokens. */
 export function spending({ tokensPerTask = 0, costPerTask }: Pick<VersionView, 'tokensPerTask' | 'costPerTask'>): {
@@ -85,22 +80,22 @@ export function headLabel({ sealed, totals }: TreeView): string {
 /** What a version must do to be accepted, for each aim. */
 export function barsOf(tree: TreeView): Record<Metric, string> {
   const { policy, prices, sealed } = tree;
-  const margin = `${policy.tokenMarginBp / 100}%`;
+  const margin = percent(policy.tokenMarginBp);
   const saving = prices ? `cost ${margin} less` : `use ${margin} fewer tokens`;
   if (inRounds(tree) && !sealed) {
     return {
-      tokens: `It must ${saving}, beyond chance, and score within ${policy.marginBp}bp of the best head.`,
+      tokens: `It must ${saving}, beyond chance, and score within ${points(policy.marginBp)} of the best head.`,
       score: `It must gain beyond chance, at p ≤ ${policy.maxPBp / 10_000}.`,
     };
   }
   return sealed
     ? {
-        tokens: `It must ${saving} and score within ${policy.marginBp}bp, on the public tasks and then on the sealed ones.`,
+        tokens: `It must ${saving} and score within ${points(policy.marginBp)}, on the public tasks and then on the sealed ones.`,
         score: `It must gain ${inRounds(tree) ? 'on the public tasks' : 'a public task in a mean run'}, and then beat the head on the sealed tasks.`,
       }
     : {
         tokens: `It must ${saving} and score no lower.`,
-        score: `It must gain ${policy.marginBp}bp and pass a sign test at p ≤ ${policy.maxPBp / 10_000}.`,
+        score: `It must gain ${points(policy.marginBp)} and pass a sign test at p ≤ ${policy.maxPBp / 10_000}.`,
       };
 }
 
@@ -109,14 +104,24 @@ export interface Effect {
   deltaBp: number;
   lowBp: number;
   highBp: number;
+  change: string;
   flips: string;
   p: string;
   interval: string;
 }
 
-export function effectOf({ parent, deltaBp, gained, lost, pBp, intervalBp = [] }: VersionView): Effect | undefined {
+export function effectOf(version: VersionView): Effect | undefined {
+  const { parent, deltaBp, gained, lost, pBp, intervalBp } = version;
   if (parent === 'root' || deltaBp === undefined || pBp === undefined) return undefined;
-  const [lowBp = -10_000, highBp = 10_000] = intervalBp;
-  const interval = `${change(lowBp)} to ${change(highBp)}`;
-  return { deltaBp, lowBp, highBp, flips: `${gained} gained, ${lost} lost`, p: formatP(pBp), interval };
+  const [lowBp = -10_000, highBp = 10_000] = intervalBp ?? [];
+  const flips = `${gained} gained, ${lost} lost`;
+  return {
+    deltaBp,
+    lowBp,
+    highBp,
+    change: changeText(version),
+    flips,
+    p: formatP(pBp),
+    interval: intervalText(intervalBp),
+  };
 }

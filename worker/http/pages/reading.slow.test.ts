@@ -74,13 +74,13 @@ describe('the figures', () => {
   it('say why a change is not the gap between two scores, and show the working', async () => {
     await visit(`${at}/versions?before=4`);
     expect(await text('#row-n001')).toMatch(
-      /33\.3% → 66\.7% .* \+1667bp .* scores differ by \+3333bp, but .* run by run/,
+      /33\.3% → 66\.7% .* \+16\.7 points .* scores differ by \+33\.3 points, but .* run by run/,
     );
     expect(await text('#row-n003')).not.toContain('scores differ');
     await visit(`${at}/v/n001`);
     expect(await text('#by-run table')).toBe('Run 1 2 3 Median n000 2 1 3 2 n001 3 4 4 4 Difference +1 +3 +1 +1');
     const { stdout } = await runAsStranger(dir, `petri show n001 --url ${host.url} && petri tree --url ${host.url}`);
-    expect(stdout).toMatch(/scores differ by \+3333bp.*n000 passes\n +add-1 +run 1\n.*need not equal the gap/s);
+    expect(stdout).toMatch(/scores differ by \+33\.3 points.*n000 passes\n +add-1 +run 1\n.*need not equal the gap/s);
   });
 
   it('call the head the best accepted, since a rejected version scores higher', async () => {
@@ -284,7 +284,7 @@ describe('on a phone and on a desktop, in light and in dark', () => {
     expect(await text()).toMatch(/Successor The work goes on in next\..* petri fsck --rerun/);
     expect(await designFaults(page)).toEqual([]);
     await show(versionHtml(tree.state, passed));
-    expect(await text('#look')).toMatch(/Sealed score 60% from 40% at n000.* \+2000bp 12 gained, 1 lost/);
+    expect(await text('#look')).toMatch(/Sealed score 60% from 40% at n000.* \+20 points 12 gained, 1 lost/);
     expect(await designFaults(page)).toEqual([]);
   });
 
@@ -303,7 +303,7 @@ describe('on a phone and on a desktop, in light and in dark', () => {
       lost: 1,
     };
     await show(versionHtml(tree.state, merge, { replications: [replication] }));
-    expect(await text('#replications')).toContain('With other, the gain held: +500bp, 2 gained, 1 lost, cost +0%.');
+    expect(await text('#replications')).toContain('With other, the gain held: +5 points, 2 gained, 1 lost, cost 0%.');
     expect(await text('#experiment')).toMatch(/Parent n001 Baseline n002, .* Merges n002/);
     expect(await designFaults(page)).toEqual([]);
     await show(treeHtml(tree.state));

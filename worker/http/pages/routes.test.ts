@@ -67,7 +67,7 @@ describe('a tree with versions', () => {
       'Aim accuracy',
       'Area loop Motif an-idea Parent n000',
       'Score 6 of 6 tasks',
-      '+8333bp 5 gained, 0 lost · p = 0.0625',
+      '+83.3 points 5 gained, 0 lost · p = 0.0625',
       'Cost 40 tokens a task +100% on its parent',
       `Key ${kit.owner.pub.slice(0, 8)} added 36 replies written as samples`,
       `counted Key ${verifications[0].key.slice(0, 8)} Parent 16.7% → this 100%`,
@@ -77,13 +77,13 @@ describe('a tree with versions', () => {
     ]) {
       expect(text).toContain(fact);
     }
-    expect(text).toMatch(/95% interval \+\d+bp to \+\d+bp/);
+    expect(text).toMatch(/95% interval \+[\d.]+ to \+[\d.]+/);
   });
 
   it('puts the tasks that flipped, p and the interval beside a verdict in a list', async () => {
     for (const path of [at, `${at}/versions?status=accepted`, `${at}/v/root`]) {
       expect(textOf(await page(path))).toMatch(
-        /accepted scores higher .* 5 gained, 0 lost · p = 0.0625 95% interval \+\d+bp/,
+        /accepted scores higher .* 5 gained, 0 lost · p = 0.0625 95% interval \+[\d.]+/,
       );
     }
   });

@@ -1,7 +1,8 @@
 import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
-import { plural } from '../../../../schema/words.ts';
-import { change, headLabel, percent } from '../format.ts';
+import { percent, plural } from '../../../../schema/words.ts';
+import { liftText } from '../../../../tree/views/change.ts';
+import { headLabel } from '../format.ts';
 import { treeLink } from '../links.ts';
 import { Command, HowToRun } from '../parts/command.tsx';
 import { Fact, Figure, Layout, Section } from '../parts/layout.tsx';
@@ -12,13 +13,13 @@ import { TreeTitle } from '../tree/heading.tsx';
 import { Dish } from './dish.tsx';
 
 const Standing: FC<{ tree: TreeView }> = ({ tree }) => {
-  const { head, liftBp = 0, totals, trust, successor } = tree;
+  const { head, totals, trust, successor } = tree;
   return (
     <>
       {head?.scoreBp !== undefined && (
         <dl class="figures best">
           <Figure name={headLabel(tree)} value={percent(head.scoreBp)}>
-            {change(liftBp)} on the root
+            {liftText(tree)} on the root
           </Figure>
         </dl>
       )}

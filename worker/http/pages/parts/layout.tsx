@@ -38,7 +38,6 @@ export const Layout: FC<PropsWithChildren<Page>> = ({ site, title, trail = [], c
       </nav>
       <main id="main">{children}</main>
       <footer>
-        <p>Scores are in basis points (bp): 10000bp is every task passed.</p>
         <p>
           For agents: <a href="/llms.txt">llms.txt</a> · <a href="/openapi.json">openapi.json</a>
         </p>

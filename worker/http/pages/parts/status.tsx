@@ -1,8 +1,10 @@
 // Each status has a shape of its own as well as a colour.
+
 import type { FC, PropsWithChildren } from 'hono/jsx';
 import { Status, type Totals, type VersionView } from '../../../../schema/views.ts';
+import { grouped } from '../../../../schema/words.ts';
 import type { Search } from '../../../../tree/views/listing.ts';
-import { codeWords, grouped } from '../format.ts';
+import { codeWords } from '../format.ts';
 import { listLink } from '../links.ts';
 
 /** Drawn once on a page, each around the origin, for `Mark` to use. */

@@ -1,9 +1,10 @@
 import type { FC } from 'hono/jsx';
 import { oneLine, printable } from '../../../../schema/text.ts';
 import type { TreeView, VersionView } from '../../../../schema/views.ts';
+import { percent } from '../../../../schema/words.ts';
 import { changeCaveat } from '../../../../tree/views/change.ts';
 import { refusedText } from '../../../../tree/views/costs.ts';
-import { change, type Effect, effectOf, percent, spending } from '../format.ts';
+import { type Effect, effectOf, spending } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Badge } from './status.tsx';
 
@@ -58,7 +59,7 @@ const Numbers: FC<{ version: VersionView; effect: Effect | undefined; reach: num
       </p>
       {effect && (
         <>
-          <b>{change(effect.deltaBp)}</b>
+          <b>{effect.change}</b>
           <Interval effect={effect} reach={reach} />
           <p>
             {effect.flips} · {effect.p}

@@ -2,7 +2,8 @@
 import { buildDigest } from '../../../../tree/views/digest/digest.ts';
 import { listVersions } from '../../../../tree/views/listing.ts';
 import { overviewOf } from '../../../../tree/views/overview/overview.ts';
-import { treeView, trustOf, versionView } from '../../../../tree/views/views.ts';
+import { trustOf } from '../../../../tree/views/trust.ts';
+import { treeView, versionView } from '../../../../tree/views/views.ts';
 import { TracePage } from '../trace/page.tsx';
 import { ListPage } from '../tree/list.tsx';
 import { TreePage } from '../tree/page.tsx';

@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { AreaView } from '../../../../schema/views.ts';
+import { changeText } from '../../../../tree/views/change.ts';
 import { AREA_GUIDE } from '../../../../tree/views/digest/areas.ts';
-import { change } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Counts } from '../parts/status.tsx';
 
@@ -23,7 +23,7 @@ const AreaTile: FC<{ tree: string; area: AreaView }> = ({ tree, area }) => (
     )}
     {area.best && (
       <p class="top">
-        Best change: <a href={versionLink(tree, area.best.number)}>{area.best.number}</a>, {change(area.best.deltaBp)}
+        Best change: <a href={versionLink(tree, area.best.number)}>{area.best.number}</a>, {changeText(area.best)}
       </p>
     )}
   </li>

@@ -1,9 +1,10 @@
 // Positions are percentages, so a chart takes any width and its text keeps its size.
+
 import type { FC, PropsWithChildren } from 'hono/jsx';
 import type { TreeView } from '../../../../schema/views.ts';
+import { grouped, percent } from '../../../../schema/words.ts';
 import { dollars } from '../../../../tree/views/costs.ts';
 import type { Plot, Point } from '../../../../tree/views/overview/plot.ts';
-import { grouped, percent } from '../format.ts';
 import { Mark } from '../parts/status.tsx';
 
 interface Axis {

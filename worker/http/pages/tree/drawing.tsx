@@ -1,9 +1,9 @@
 import type { FC } from 'hono/jsx';
 import { oneLine } from '../../../../schema/text.ts';
 import type { TreeView, VersionView } from '../../../../schema/views.ts';
-import { plural } from '../../../../schema/words.ts';
+import { grouped, percent, percentChange, plural } from '../../../../schema/words.ts';
 import type { Branch, Fold } from '../../../../tree/views/overview/fold.ts';
-import { change, codeWords, effectOf, grouped, percent, percentChange } from '../format.ts';
+import { codeWords, effectOf } from '../format.ts';
 import { branchLink, versionLink } from '../links.ts';
 import { Scroller } from '../parts/layout.tsx';
 import { Mark, StatusLinks } from '../parts/status.tsx';
@@ -19,9 +19,7 @@ function describe(version: VersionView): string {
   const effect = effectOf(version);
   return [
     `${version.number} ${version.motif}: ${version.status}, ${codeWords(version)}`,
-    ...(effect
-      ? [`${change(effect.deltaBp)} run by run; ${effect.flips}; ${effect.p}; 95% interval ${effect.interval}`]
-      : []),
+    ...(effect ? [`${effect.change} run by run; ${effect.flips}; ${effect.p}; 95% interval ${effect.interval}`] : []),
     oneLine(version.hypothesis),
   ].join('\n');
 }

@@ -1,9 +1,9 @@
 import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
-import { plural } from '../../../../schema/words.ts';
-import { averageOf } from '../../../../tree/views/change.ts';
+import { grouped, percent, percentChange, plural, signedPoints } from '../../../../schema/words.ts';
+import { averageOf, liftText } from '../../../../tree/views/change.ts';
 import { refusedNote } from '../../../../tree/views/costs.ts';
-import { change, grouped, headLabel, percent, percentChange, spending } from '../format.ts';
+import { headLabel, spending } from '../format.ts';
 import { listLink, treeLink, versionLink } from '../links.ts';
 import { Figure } from '../parts/layout.tsx';
 import { AnchorLink } from '../parts/trust.tsx';
@@ -59,21 +59,21 @@ export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
 );
 
 export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: view }) => {
-  const { tree, head, root, liftBp = 0, totals } = view;
+  const { tree, head, root, totals } = view;
   if (head?.scoreBp === undefined || root?.scoreBp === undefined) return null;
   const cost = spending(head);
   const before = spending(root).amount;
   return (
     <dl class="figures">
       <Figure name={headLabel(view)} value={percent(head.scoreBp)}>
-        {head.scoreBp}bp at the head, <a href={versionLink(tree, head.number)}>{head.number}</a>
+        at the head, <a href={versionLink(tree, head.number)}>{head.number}</a>
         {refusedNote(head)}
         {view.sealed?.scoreBp !== undefined && `, which scores ${percent(view.sealed.scoreBp)} on the sealed tasks`}
       </Figure>
-      <Figure name="Lift" value={change(liftBp)}>
+      <Figure name="Lift" value={liftText(view)}>
         from {percent(root.scoreBp)} at <a href={versionLink(tree, root.number)}>the root</a>
         {refusedNote(root)}
-        {view.sealed?.liftBp !== undefined && `, and ${change(view.sealed.liftBp)} on the sealed tasks`}
+        {view.sealed?.liftBp !== undefined && `, and ${signedPoints(view.sealed.liftBp)} on the sealed tasks`}
       </Figure>
       <Figure name="Cost of the head" value={cost.value} unit={cost.unit}>
         {before > 0 && `${percentChange((10_000 * (cost.amount - before)) / before)} on the root`}

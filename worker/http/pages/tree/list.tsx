@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { TreeView } from '../../../../schema/views.ts';
+import { grouped } from '../../../../schema/words.ts';
 import type { Cursor, Listing, Search } from '../../../../tree/views/listing.ts';
-import { grouped } from '../format.ts';
 import { listLink, treeLink, versionLink } from '../links.ts';
 import { Layout } from '../parts/layout.tsx';
 import { SearchForm } from '../parts/search.tsx';

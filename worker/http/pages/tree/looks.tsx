@@ -1,8 +1,8 @@
 import type { FC } from 'hono/jsx';
 import type { TreeView } from '../../../../schema/views.ts';
-import { plural } from '../../../../schema/words.ts';
+import { percent, plural } from '../../../../schema/words.ts';
 import type { Overview } from '../../../../tree/views/overview/overview.ts';
-import { LOOK_STATES, percent } from '../format.ts';
+import { LOOK_STATES } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Section } from '../parts/layout.tsx';
 import { Tone } from '../parts/status.tsx';

@@ -4,7 +4,7 @@ import type { SourceFile } from '../../../../schema/fields.ts';
 import type { Change } from '../../../../schema/patch.ts';
 import { printable } from '../../../../schema/text.ts';
 import type { VersionView } from '../../../../schema/views.ts';
-import { grouped } from '../format.ts';
+import { grouped } from '../../../../schema/words.ts';
 import { apiLink } from '../links.ts';
 import { Scroller, Section } from '../parts/layout.tsx';
 import { Words } from '../parts/versions.tsx';

@@ -1,8 +1,8 @@
 import type { FC } from 'hono/jsx';
-import { plural } from '../../../../schema/words.ts';
+import { plural, signedPoints } from '../../../../schema/words.ts';
 import { budgetText } from '../../../../tree/views/costs.ts';
-import { SOURCES } from '../../../../tree/views/views.ts';
-import { AIMS, barsOf, change, utcTime } from '../format.ts';
+import { SOURCES } from '../../../../tree/views/trust.ts';
+import { AIMS, barsOf, utcTime } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Fact, Section } from '../parts/layout.tsx';
 import { AnchorLink, Hash } from '../parts/trust.tsx';
@@ -38,7 +38,7 @@ export const Experiment: FC<Subject> = ({ tree: view, version }) => {
           <Fact name="Aim">To be the baseline that every change is measured from.</Fact>
         )}
         <Fact name="Motif">{version.motif}</Fact>
-        <Fact name="Predicted">{predictedDeltaBp !== undefined && change(predictedDeltaBp)}</Fact>
+        <Fact name="Predicted">{predictedDeltaBp !== undefined && signedPoints(predictedDeltaBp)}</Fact>
         <Said name="Why this area" text={version.whyNotUntested} />
         <Said name="What is new" text={version.contradicts} />
         <Fact name="Parent">

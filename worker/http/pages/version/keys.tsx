@@ -1,5 +1,6 @@
 import type { FC } from 'hono/jsx';
-import { change, percent } from '../format.ts';
+import { percent } from '../../../../schema/words.ts';
+import { changeText } from '../../../../tree/views/change.ts';
 import { Advice } from '../parts/command.tsx';
 import { Section } from '../parts/layout.tsx';
 import { Tone } from '../parts/status.tsx';
@@ -28,7 +29,7 @@ export const Keys: FC<Subject> = ({ site, tree, version }) => {
                     ? `It passes ${percent(report.scoreBp)}`
                     : `${version.baseline === parent ? 'Parent' : version.baselineNumber} ${percent(report.parentScoreBp)} → this ${percent(report.scoreBp)}`}
                   , over {tree.runs} {tree.runs === 1 ? 'run' : 'runs'}.
-                  {parent !== 'root' && ` The change is ${change(report.deltaBp)}.`}
+                  {parent !== 'root' && ` The change is ${changeText({ ...report, average: version.average })}.`}
                   <p class="quiet">
                     <Advice site={site} tree={tree.tree} number={version.number} text={report.why} />
                   </p>

@@ -1,8 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { Confirmation, Status } from '../../../../schema/views.ts';
-import { formatP, plural } from '../../../../schema/words.ts';
+import { formatP, percent, percentChange, plural, pointsBetween } from '../../../../schema/words.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../../../tree/views/replications.ts';
-import { change, percent, percentChange } from '../format.ts';
 import { Figure, Section } from '../parts/layout.tsx';
 import { Tone } from '../parts/status.tsx';
 import { Hash } from '../parts/trust.tsx';
@@ -28,7 +27,7 @@ const LookFigures: FC<{ look: Confirmation }> = ({ look }) => {
       <Figure name="Sealed score" value={percent(scoreBp)}>
         from {percent(headScoreBp)} at {headNumber}, as a mean of the runs
       </Figure>
-      <Figure name="Sealed change" value={change(scoreBp - headScoreBp)}>
+      <Figure name="Sealed change" value={pointsBetween(headScoreBp, scoreBp)}>
         {gained} gained, {lost} lost · {formatP(pBp)}
       </Figure>
       <Figure name="Sealed cost" value={percentChange(tokenDeltaBp)}>
@@ -72,7 +71,7 @@ export const SealedLook: FC<Subject> = ({ tree: { sealed }, version: { confirmat
   );
 };
 
-export const Replications: FC<Subject> = ({ version: { replications } }) =>
+export const Replications: FC<Subject> = ({ version: { replications, average } }) =>
   replications.length === 0 ? null : (
     <Section id="replications" title="Replications" note={REPLICATION_CAVEAT}>
       <ul class="reports card">
@@ -83,7 +82,7 @@ export const Replications: FC<Subject> = ({ version: { replications } }) =>
               tone={held === undefined ? 'pending' : held ? 'accepted' : 'rejected'}
               word={held === undefined ? 'no score' : held ? 'held' : 'not held'}
               of={key}
-              text={`With ${model}, ${replicationOutcome(replication)}.`}
+              text={`With ${model}, ${replicationOutcome(replication, average)}.`}
               aside=""
             />
           );

@@ -1,9 +1,9 @@
 import type { FC } from 'hono/jsx';
 import type { TreeView, VersionDetail } from '../../../../schema/views.ts';
-import { plural } from '../../../../schema/words.ts';
+import { grouped, percent, percentChange, plural } from '../../../../schema/words.ts';
 import { median, sum } from '../../../../stats/statistics.ts';
 import { dollars, refusedText } from '../../../../tree/views/costs.ts';
-import { change, effectOf, grouped, percent, percentChange } from '../format.ts';
+import { effectOf } from '../format.ts';
 import { Advice } from '../parts/command.tsx';
 import { Fact, Figure } from '../parts/layout.tsx';
 import { Badge } from '../parts/status.tsx';
@@ -63,10 +63,7 @@ const Figures: FC<Subject> = ({ tree, version }) => {
         of runs that pass {passed.join(', ')}.
       </Figure>
       {effect && (
-        <Figure
-          name={counted > 0 ? 'Change, by other keys' : 'Change, by the host alone'}
-          value={change(effect.deltaBp)}
-        >
+        <Figure name={counted > 0 ? 'Change, by other keys' : 'Change, by the host alone'} value={effect.change}>
           {effect.flips} · <span class="whole">{isMean ? effect.p : `sign test ${effect.p}`}</span>
           <Interval effect={effect} reach={reachOf([effect])} />
           95% interval {effect.interval}
