@@ -23,7 +23,6 @@ import {
   type SealedBench,
   type SealedPart,
   type SealedSet,
-  TAPE_PARTS,
 } from '../schema/sealed.ts';
 import type { Reply, TapeSource } from '../schema/tape.ts';
 import type { Task } from '../schema/task.ts';
@@ -114,15 +113,15 @@ export async function sealTasks(
 }
 
 /** The fewest equal shares of the replies, a power of two, that each fit a sealed tape. */
-async function shares(replies: readonly Reply[]): Promise<Uint8Array[]> {
+async function shares(replies: readonly Reply[], tapeParts: number): Promise<Uint8Array[]> {
   for (let count = 1; count < 2 * replies.length; count *= 2) {
     const each = Math.ceil(replies.length / count);
     const compressed: Uint8Array[] = [];
-    while (compressed.length < count && (compressed.at(-1)?.length ?? 0) <= roomIn(TAPE_PARTS)) {
+    while (compressed.length < count && (compressed.at(-1)?.length ?? 0) <= roomIn(tapeParts)) {
       const start = compressed.length * each;
       compressed.push(await compress({ protocol: 'petri/sealed-tape/1', replies: replies.slice(start, start + each) }));
     }
-    if (compressed.every(({ length }) => length <= roomIn(TAPE_PARTS))) return compressed;
+    if (compressed.every(({ length }) => length <= roomIn(tapeParts))) return compressed;
   }
   throw new PetriError('too-large', 'One reply to a sealed task is larger than a sealed tape.');
 }
@@ -137,7 +136,10 @@ export async function postSealedReplies(
 ): Promise<void> {
   if (replies.length === 0) return;
   const { recipient } = requireSealed(state).set;
-  const tapes = await shares(replies.map((reply) => state.format.Reply.parse(reply)));
+  const tapes = await shares(
+    replies.map((reply) => state.format.Reply.parse(reply)),
+    state.format.tapeParts,
+  );
   const size = paddedSize(Math.max(...tapes.map(({ length }) => length)));
   for (const tape of tapes) {
     const parts = await encryptParts(recipient, tape, size);

@@ -5,11 +5,12 @@ import { canonical } from './canonical.ts';
 import { PetriError } from './errors.ts';
 import { Message as Message1 } from './format1/messages.ts';
 import { PetriObject as Object1, Reply as Reply1 } from './format1/objects.ts';
-import { Message as Message2 } from './format2/messages.ts';
+import { Message as Message2, TAPE_PARTS as TAPE_PARTS_2 } from './format2/messages.ts';
 import { PetriObject as Object2, Reply as Reply2 } from './format2/objects.ts';
 import { Message } from './messages.ts';
 import { type ObjectSource, PetriObject, readObject } from './objects.ts';
 import { parseShape } from './parse.ts';
+import { TAPE_PARTS } from './sealed.ts';
 import { Reply } from './tape.ts';
 
 /** What a format's schemas give is always of the newest format's types, so one reducer reads them all. */
@@ -29,6 +30,8 @@ export interface Format {
   extended: boolean;
   /** `rounds` is the rule of `petri compare`, on means and on cost as it is billed. `signs` is on medians. */
   rule: 'signs' | 'rounds';
+  /** The most parts of one sealed tape. */
+  tapeParts: number;
 }
 
 export const FORMATS: readonly Format[] = [
@@ -42,6 +45,7 @@ export const FORMATS: readonly Format[] = [
     hasGenesis: false,
     extended: false,
     rule: 'signs',
+    tapeParts: 0,
   },
   {
     number: 2,
@@ -53,6 +57,7 @@ export const FORMATS: readonly Format[] = [
     hasGenesis: true,
     extended: true,
     rule: 'signs',
+    tapeParts: TAPE_PARTS_2,
   },
   {
     number: 3,
@@ -64,6 +69,7 @@ export const FORMATS: readonly Format[] = [
     hasGenesis: true,
     extended: true,
     rule: 'rounds',
+    tapeParts: TAPE_PARTS,
   },
 ];
 

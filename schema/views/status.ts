@@ -22,6 +22,7 @@ export const StatusCode = z.enum([
   'UNCONFIRMED',
   'CONFIRMED',
   'NOT_CONFIRMED',
+  'NOT_REPRODUCED',
 ]);
 
 export const Totals = z.object({

@@ -2,6 +2,7 @@ import type { Metric } from '../../schema/fields.ts';
 import type { Finding, Measurement, TreeCreated } from '../../schema/messages.ts';
 import type { Policy } from '../../schema/settings.ts';
 import type { Status, StatusCode } from '../../schema/views.ts';
+import { replayOf, replayShows } from './commands.ts';
 import { differences } from './measure.ts';
 import { hasPassed } from './sealed.ts';
 import { isCandidate, judgeBySigns } from './sign-rule.ts';
@@ -22,23 +23,27 @@ export function barred(state: TreeState, version: Version, key: string): 'author
   if (key === version.author) return 'author';
   if (state.hosts.has(key)) return 'host';
   const { verifiers } = state.keys;
-  return verifiers.length > 0 && !verifiers.includes(key) ? 'unlisted' : undefined;
+  return (verifiers.length > 0 || state.settings.commands) && !verifiers.includes(key) ? 'unlisted' : undefined;
 }
+
+const namesParent = (version: Version, claim: Vote['claim']): boolean =>
+  claim.parent === (version.parent?.id ?? 'root');
 
 export function matchesHost(version: Version, claim: Vote['claim']): boolean {
   const check = scoreOf(version);
-  return (
-    check !== undefined && claim.parent === (version.parent?.id ?? 'root') && differences(check, claim).length === 0
-  );
+  return check !== undefined && namesParent(version, claim) && differences(check, claim).length === 0;
 }
 
 /** Weighs a report from a key that may vote. Reports must be weighed in the log's order. */
 export function weigh(version: Version, { key, listed, claim }: Omit<Vote, 'standing'>): Standing {
+  const replay = replayOf(claim);
+  const shows = replay && replayShows(replay, version.baseline !== undefined);
   // Only a listed key can contest, but one that has left the list can still take its objection back.
-  if (claim.results === scoreOf(version)?.results)
+  if (shows ? shows !== 'differs' : claim.results === scoreOf(version)?.results)
     version.contesting = version.contesting.filter((other) => other !== key);
   else if (listed && !version.contesting.includes(key)) version.contesting.push(key);
-  if (!matchesHost(version, claim)) return 'mismatch';
+  if (shows ? shows === 'differs' || !namesParent(version, claim) : !matchesHost(version, claim)) return 'mismatch';
+  if (shows === 'scored') return 'unreplayed';
   if (version.counted.has(key)) return 'repeat';
   version.counted.add(key);
   return 'counted';
@@ -85,7 +90,7 @@ export function allowedLossUnder(state: TreeState, baseline: Version): number | 
 function nearestWin({ settings }: TreeState, from: Version): Version {
   const wins = (version: Version): boolean => {
     if (settings.sealed) return hasPassed(version);
-    const score = scoreOf(version);
+    const score = version.code === 'NOT_REPRODUCED' ? undefined : scoreOf(version);
     return score !== undefined && judge(score, version.metric, settings.policy).status === 'accepted';
   };
   let version = from;
@@ -130,6 +135,10 @@ function decideLook({ end, contested }: Look): Verdict {
   return { status: 'rejected', code: end !== 'abandoned' && end.undecided ? 'UNDECIDED' : 'NOT_CONFIRMED' };
 }
 
+/** On a command tree each counted report has numbers of its own, and a win must be one on them all. */
+const holdsOnEveryReport = ({ votes, metric }: Version, policy: Policy): boolean =>
+  votes.every(({ standing, claim }) => standing !== 'counted' || judge(claim, metric, policy).status === 'accepted');
+
 export function decide(version: Version, settings: TreeCreated): Verdict {
   const { check } = version;
   if (version.withdrawn) return { status: 'withdrawn', code: 'WITHDRAWN' };
@@ -143,5 +152,7 @@ export function decide(version: Version, settings: TreeCreated): Verdict {
   if (earned?.code === 'UNCONFIRMED') return earned;
   if (version.counted.size < settings.policy.verifications)
     return { status: 'pending', code: 'INSUFFICIENT_VERIFICATIONS' };
+  if (earned?.status === 'accepted' && settings.commands && !holdsOnEveryReport(version, settings.policy))
+    return { status: 'rejected', code: 'NOT_REPRODUCED' };
   return earned ?? { status: 'accepted', code: 'ROOT_BASELINE' };
 }

@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { Area, Count, Id, type Metric } from '../../schema/fields.ts';
-import type { Measurement, NodeChecked, ReplicationChecked, ScoredCheck } from '../../schema/messages.ts';
+import type { Measurement, NodeChecked, Replay, ReplicationChecked, ScoredCheck } from '../../schema/messages.ts';
 import type { LookResult } from '../../schema/sealed.ts';
 import { Lessons } from '../../schema/succession.ts';
 import { Tape } from '../../schema/tape.ts';
@@ -32,7 +32,8 @@ export const Facts = z.object({
 });
 export type Facts = z.infer<typeof Facts>;
 
-export type Standing = 'counted' | 'author' | 'host' | 'unlisted' | 'mismatch' | 'repeat';
+/** `unreplayed` is a report on a command tree that agrees, but ran too few of the trials again. */
+export type Standing = 'counted' | 'author' | 'host' | 'unlisted' | 'mismatch' | 'unreplayed' | 'repeat';
 
 export interface Vote {
   key: string;
@@ -40,7 +41,7 @@ export interface Vote {
   /** Whether the tree listed its key as a verifier at the time. */
   listed: boolean;
   standing: Standing;
-  claim: Measurement & { parent: string };
+  claim: Measurement & Partial<Replay> & { parent: string };
 }
 
 export interface LookReport {

@@ -20,6 +20,7 @@ export const STANDINGS: Record<Standing, string> = {
   host: 'The host never votes.',
   unlisted: "This key is not one of the tree's listed verifiers.",
   mismatch: "Its results differ from the host's. `petri verify --no-sign` shows who is wrong.",
+  unreplayed: 'It scored the stored outputs again, but too few of the trials replayed for it to count.',
   repeat: 'This key has already voted. One key is one vote, and its first report counts.',
 };
 

@@ -54,6 +54,7 @@ const CODE_WORDS: Record<StatusCode, string> = {
   WITHIN_NOISE: 'no clear gain',
   UNDECIDED: 'undecided',
   NOT_CONFIRMED: 'no win on the sealed tasks',
+  NOT_REPRODUCED: 'no win for a verifier',
   UNCHECKED: 'waiting for the host',
   NOT_SCORED: 'waiting for replies',
   INSUFFICIENT_VERIFICATIONS: 'waiting for keys',
