@@ -1,4 +1,4 @@
-// Only `entries` and `objects` are a tree's record. The other tables are indexes of them, or work in progress.
+// Only `entries` is a tree's record, with the objects in the bucket. The other tables are indexes, or work in progress.
 import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 
 export const trees = sqliteTable('trees', { name: text().primaryKey() });
@@ -18,10 +18,38 @@ export const entries = sqliteTable(
   (table) => [primaryKey({ columns: [table.tree, table.seq] })],
 );
 
-export const objects = sqliteTable('objects', { id: text().primaryKey(), body: text().notNull() });
+/** A tree's tapes are a list, and so are each replication's. `indexed` counts those whose slots are filed. */
+export const tapeLists = sqliteTable('tape_lists', {
+  id: integer().primaryKey(),
+  name: text().notNull().unique(),
+  indexed: integer().notNull(),
+});
 
-/** The first recording of each slot. `tape` is its tape's place among the tree's tapes, from 1. */
-export const replies = sqliteTable(
+/** `place` is from 1. The migration makes this table and the next WITHOUT ROWID, which Drizzle cannot say. */
+export const tapes = sqliteTable(
+  'tapes',
+  { list: integer().notNull(), place: integer().notNull(), object: text().notNull() },
+  (table) => [primaryKey({ columns: [table.list, table.place] })],
+);
+
+/** Says that the tape at `place` holds a reply for this run and repeat, to a request with this short hash. */
+export const slots = sqliteTable(
+  'slots',
+  {
+    list: integer().notNull(),
+    request: integer().notNull(),
+    run: integer().notNull(),
+    repeat: integer().notNull(),
+    place: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.list, table.request, table.run, table.repeat, table.place] })],
+);
+
+/** Where releases 0.1 and 0.2 kept objects. Its rows move to the bucket, and none is added. */
+export const oldObjects = sqliteTable('objects', { id: text().primaryKey(), body: text().notNull() });
+
+/** Their copy of each reply. Its rows are deleted a few at a time, since dropping gigabytes at once would time out. */
+export const oldReplies = sqliteTable(
   'replies',
   {
     tree: text().notNull(),
@@ -34,7 +62,7 @@ export const replies = sqliteTable(
   (table) => [primaryKey({ columns: [table.tree, table.request, table.run, table.repeat] })],
 );
 
-/** The finished tasks of a check that is under way. Their traces become objects only when the check is appended. */
+/** The finished tasks of a check that is under way. Their traces are in the bucket already. */
 export const work = sqliteTable(
   'work',
   {
@@ -43,8 +71,8 @@ export const work = sqliteTable(
     tapes: integer().notNull(),
     position: integer().notNull(),
     summary: text().notNull(),
-    traceId: text('trace_id'),
-    trace: text(),
+    /** For the quota. */
+    traceBytes: integer('trace_bytes').notNull().default(0),
   },
   (table) => [primaryKey({ columns: [table.tree, table.node, table.tapes, table.position] })],
 );

@@ -17,6 +17,7 @@ export const COMPATIBILITY_DATE = '2026-12-01';
 /** With no `database_id`, wrangler too names the local database after its binding. */
 export const BINDINGS = {
   d1Databases: { DB: 'DB' },
+  r2Buckets: { OBJECTS: 'petri-objects' },
   durableObjects: { LEDGER: { className: 'LedgerObject', useSQLite: true } },
   queueProducers: { CHECKS: 'petri-checks' },
   queueConsumers: { 'petri-checks': { maxBatchSize: 1, maxBatchTimeout: 0, maxRetries: 0 } },

@@ -92,6 +92,9 @@ async function measure(host: CountedHost, recorded: Recorded[]): Promise<Measure
     bytes: now.bytes - before.bytes,
     rowsRead: now.rowsRead - before.rowsRead,
     rowsWritten: now.rowsWritten - before.rowsWritten,
+    bucketBytes: now.bucketBytes - before.bucketBytes,
+    bucketReads: now.bucketReads - before.bucketReads,
+    bucketWrites: now.bucketWrites - before.bucketWrites,
     messages: now.messages - before.messages,
     cpuMs: now.cpuMs - before.cpuMs,
   });

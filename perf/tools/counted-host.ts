@@ -14,6 +14,7 @@ import { Ledger } from '../../worker/ledger/ledger.ts';
 import { answerCall } from '../../worker/ledger/remote.ts';
 import type { CheckMessage } from '../../worker/platform/check-key.ts';
 import { readConfig } from '../../worker/platform/config.ts';
+import { type Bucket, bucketStore } from '../../worker/platform/object-store.ts';
 import type { Platform } from '../../worker/platform/platform.ts';
 import { HOST_SEED } from './made-tree.ts';
 
@@ -22,6 +23,9 @@ export interface Counts {
   bytes: number;
   rowsRead: number;
   rowsWritten: number;
+  bucketBytes: number;
+  bucketReads: number;
+  bucketWrites: number;
   messages: number;
   cpuMs: number;
 }
@@ -44,7 +48,15 @@ function cpuMs(): number {
 
 /** `d1` is the address of a server that runs `d1-worker.ts`. The host holds the one tree. */
 export async function countedHost(d1: string, tree: string): Promise<CountedHost> {
-  const counts = { bytes: 0, rowsRead: 0, rowsWritten: 0, messages: 0 };
+  const counts = {
+    bytes: 0,
+    rowsRead: 0,
+    rowsWritten: 0,
+    bucketBytes: 0,
+    bucketReads: 0,
+    bucketWrites: 0,
+    messages: 0,
+  };
   async function batch(queries: Query[]): Promise<{ rows: unknown[] }[]> {
     // This process can be busy for longer than workerd keeps an idle connection.
     const response = await fetch(d1, {
@@ -63,10 +75,25 @@ export async function countedHost(d1: string, tree: string): Promise<CountedHost
   const db = drizzle(async (sql, params, method) => (await batch([{ sql, params, method }]))[0] ?? { rows: [] }, batch);
   await migrate(db, readMigrations());
 
+  const files = new Map<string, Uint8Array>();
+  const bucket: Bucket = {
+    async get(key) {
+      counts.bucketReads++;
+      return files.get(key);
+    },
+    has: async (key) => (await bucket.get(key)) !== undefined,
+    async put(key, bytes) {
+      counts.bucketWrites++;
+      counts.bucketBytes += bytes.length;
+      files.set(key, bytes);
+    },
+  };
+
   const queue: CheckMessage[] = [];
   let alarm = Number.POSITIVE_INFINITY;
   const platform: Platform = {
     db,
+    objects: bucketStore(bucket),
     sandbox,
     config: readConfig({ PETRI_HOST_KEY: HOST_SEED, PETRI_OWNERS: '*' }),
     callLedger: (_tree, method, args) => answerCall(ledger, method, args),

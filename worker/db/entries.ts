@@ -1,7 +1,7 @@
 import { and, asc, count, eq, gt, lt, lte, max } from 'drizzle-orm';
 import type { Entry } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { entries, replies, trees } from '../../schema/tables.ts';
+import { entries, trees } from '../../schema/tables.ts';
 import type { TreeListing } from '../../schema/views.ts';
 import { reduce } from '../../tree/rules/reducer.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
@@ -97,13 +97,7 @@ export function requireNoTree(db: Database, tree: string): Statement {
 
 /** Drops what an unfinished restore left under a name. It fails its whole batch rather than touch a tree. */
 export function clearName(db: Database, tree: string): Statement[] {
-  return [
-    requireNoTree(db, tree),
-    db.delete(entries).where(eq(entries.tree, tree)),
-    db.delete(replies).where(eq(replies.tree, tree)),
-    // Its replications' replies are under its name and a slash, and a zero sorts just after a slash.
-    db.delete(replies).where(and(gt(replies.tree, `${tree}/`), lt(replies.tree, `${tree}0`))),
-  ];
+  return [requireNoTree(db, tree), db.delete(entries).where(eq(entries.tree, tree))];
 }
 
 /** Until this commits, nothing stored under the name is served. */

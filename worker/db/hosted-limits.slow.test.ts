@@ -123,7 +123,9 @@ test('a long tape is indexed, and more waiting versions than an invocation has q
   const replies = upTo(5000).map((n) => replyAt({ request: sha256Hex(String(n)), run: 0, repeat: 0 }));
   await post(tapeRequest(planted, owner, replies));
   await rig.settle();
-  expect(rig.rows('select count(*) as count from replies where tree = ?', planted.tree)).toEqual([{ count: 5001 }]);
+  expect(
+    rig.rows('select count(*) as count from slots join tape_lists on id = list where name = ?', planted.tree),
+  ).toEqual([{ count: 5001 }]);
   const versions = await rig.client.versions(planted.tree);
   expect(versions.filter(({ code, checkDue }) => code === 'NOT_SCORED' && !checkDue)).toHaveLength(1001);
   expectWithinLimits();

@@ -1,11 +1,15 @@
 // What the pages ask about trees without waking their ledgers.
+
 import { diffChars } from 'diff';
 import { sql } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
-import { entries, objects, trees } from '../../schema/tables.ts';
-import { type Language, languageOf, type TaskFormat } from '../../schema/task.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
+import { type ObjectSource, readObject } from '../../schema/objects.ts';
+import { entries, trees } from '../../schema/tables.ts';
+import { Bench, type Language, languageOf } from '../../schema/task.ts';
 import { sum } from '../../stats/statistics.ts';
 import type { Database } from '../platform/database.ts';
+import { CALLS_AT_ONCE } from '../platform/object-store.ts';
 
 /** Each tree's name and its last entry's seq, in the order of the names. */
 export function treeTips(db: Database, after: string, limit: number): Promise<[tree: string, seq: number][]> {
@@ -37,15 +41,18 @@ export type Languages = [language: Language, tasks: number][];
 const languagesByBench = new LRUCache<string, Languages>({ max: 200 });
 
 /** How many of a bench's tasks are in each language, the commonest first. */
-export async function benchLanguages(db: Database, bench: string): Promise<Languages> {
+export async function benchLanguages(source: ObjectSource, bench: string): Promise<Languages> {
   const known = languagesByBench.get(bench);
   if (known) return known;
-  const rows = await db.values<[TaskFormat, string]>(sql`select o.body ->> 'format', o.body ->> 'entry'
-    from json_each((select body from ${objects} where id = ${bench}), '$.tasks') listed
-    cross join ${objects} o on o.id = listed.value ->> 'object'`);
-  const groups = Map.groupBy(rows, ([format, entry]) => languageOf({ format, entry }));
-  const languages: Languages = [...groups].map(([language, tasks]) => [language, tasks.length]);
+  const { tasks } = await readObject(source, bench, Bench);
+  const found = await mapConcurrently(tasks, CALLS_AT_ONCE, async ({ object }) => {
+    const body = await source(object);
+    return body === undefined ? [] : [languageOf(JSON.parse(body))];
+  });
+  const groups = Map.groupBy(found.flat(), (language) => language);
+  const languages: Languages = [...groups].map(([language, all]) => [language, all.length]);
   languages.sort((a, b) => b[1] - a[1]);
-  languagesByBench.set(bench, languages);
+  // A large bench arrives in parts.
+  if (found.flat().length === tasks.length) languagesByBench.set(bench, languages);
   return languages;
 }

@@ -1,8 +1,9 @@
-import { and, eq, isNotNull, lte, sql } from 'drizzle-orm';
+import { and, eq, lte, sql } from 'drizzle-orm';
 import { TaskSummary } from '../../bench/evaluate/scoring.ts';
+import { byteLength } from '../../schema/bytes.ts';
 import { Count } from '../../schema/fields.ts';
 import type { Packed } from '../../schema/objects.ts';
-import { objects, work } from '../../schema/tables.ts';
+import { work } from '../../schema/tables.ts';
 import type { CheckKey } from '../platform/check-key.ts';
 import type { Database, Statement } from '../platform/database.ts';
 import { commit, selectRows } from './database.ts';
@@ -43,12 +44,12 @@ export async function savedWork(db: Database, key: CheckKey): Promise<Map<number
 }
 
 export async function savedTraceBytes(db: Database, key: CheckKey): Promise<number> {
-  const bytes = sql<number>`total(length(cast(${work.trace} as blob)))`;
+  const bytes = sql<number>`total(${work.traceBytes})`;
   const [row] = await db.select({ bytes }).from(work).where(ofCheck(key));
   return row?.bytes ?? 0;
 }
 
-/** A task's result is a pure function of the key, so a row that is saved twice is the same both times. */
+/** Call it once the traces are stored. A task's result is a pure function of the key, so it may be saved twice. */
 export function saveWork(db: Database, key: CheckKey, tasks: readonly FinishedTask[]): Promise<void> {
   const rows = tasks.map(({ position, summary, peakFuel, trace }) => [
     key.tree,
@@ -56,8 +57,7 @@ export function saveWork(db: Database, key: CheckKey, tasks: readonly FinishedTa
     key.tapes,
     position,
     JSON.stringify({ ...summary, peakFuel }),
-    trace?.id ?? null,
-    trace?.body ?? null,
+    byteLength(trace?.body ?? ''),
   ]);
   return commit(
     db,
@@ -65,11 +65,6 @@ export function saveWork(db: Database, key: CheckKey, tasks: readonly FinishedTa
   );
 }
 
-/** Goes in the batch that appends a check, so that its traces become objects together with the entry that names them. */
-export function finishWork(db: Database, key: CheckKey, keepTraces: boolean): Statement[] {
-  const traces = sql`select ${work.traceId}, ${work.trace} from ${work} where ${and(ofCheck(key), isNotNull(work.traceId))}`;
-  return [
-    ...(keepTraces ? [db.insert(objects).select(traces).onConflictDoNothing()] : []),
-    db.delete(work).where(and(ofVersion(key), keepTraces ? undefined : lte(work.tapes, key.tapes))),
-  ];
-}
+/** Drops a check's work, and that of earlier checks. Once a version is scored, no later check of it counts either. */
+export const dropWork = (db: Database, key: CheckKey, isScored = false): Statement =>
+  db.delete(work).where(and(ofVersion(key), isScored ? undefined : lte(work.tapes, key.tapes)));

@@ -6,7 +6,6 @@ import type { TreeView, VersionDetail, VersionView } from '../../schema/views.ts
 import { readSide, taskRows } from '../../tree/rules/measure.ts';
 import { coveringAnchors } from '../db/anchors.ts';
 import { missingTasksOf } from '../db/missing-tasks.ts';
-import { storedObjects } from '../db/objects.ts';
 import { successorOf } from '../db/successors.ts';
 import { progressOf } from '../jobs/hedera/progress.ts';
 import { proposalOf } from '../ledger/admission.ts';
@@ -36,7 +35,7 @@ export async function versionDetail(
   ref: string,
   wait?: Wait,
 ): Promise<VersionDetail> {
-  const source = storedObjects(platform.db);
+  const source = platform.objects.get;
   const view = await ask(platform, tree, 'version', ref, wait);
   const [{ trust, topic, recordings }, proposal, evidence, report, missingTasks] = await Promise.all([
     anchoredTree(platform, tree),
@@ -73,7 +72,7 @@ export async function versionDiff(
   platform: Platform,
   { id, parent }: Pick<VersionView, 'id' | 'parent'>,
 ): Promise<string> {
-  const source = storedObjects(platform.db);
+  const source = platform.objects.get;
   return unifiedDiff(
     parent === 'root' ? [] : await readVersionFiles(source, parent),
     await readVersionFiles(source, id),

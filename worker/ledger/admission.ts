@@ -15,10 +15,10 @@ import type { TreeState } from '../../tree/rules/state.ts';
 import { emptyPatch } from '../../tree/rules/submission.ts';
 import { refuseSecond } from '../../tree/rules/succession.ts';
 import { readEntry } from '../db/entries.ts';
-import { absentObjects, storedObjects } from '../db/objects.ts';
 import { successorOf } from '../db/successors.ts';
 import type { Config } from '../platform/config.ts';
 import type { Database } from '../platform/database.ts';
+import { absentObjects, type ObjectStore } from '../platform/object-store.ts';
 
 export function requireWritable(config: Config): void {
   if (config.readOnly)
@@ -51,11 +51,10 @@ export function requireHost(state: TreeState | undefined, { body }: Envelope, ho
 }
 
 /** The objects sent with a request, then those already stored. */
-export function sourceWith(db: Database, sent: readonly Packed[]): ObjectSource {
-  const stored = storedObjects(db);
+export function sourceWith(stored: ObjectStore, sent: readonly Packed[]): ObjectSource {
   const known = new Map(sent.map(({ id, body }) => [id, body]));
   return async (id) => {
-    const body = known.get(id) ?? (await stored(id));
+    const body = known.get(id) ?? (await stored.get(id));
     if (body === undefined)
       throw new PetriError('missing-objects', `The entry names object ${id}. Send it in \`objects\`.`);
     known.set(id, body);
@@ -63,9 +62,9 @@ export function sourceWith(db: Database, sent: readonly Packed[]): ObjectSource 
   };
 }
 
-export async function requireWholeBench(db: Database, { bench, sealed }: TreeCreated): Promise<void> {
-  const { tasks } = await readObject(storedObjects(db), bench, Bench);
-  const absent = await absentObjects(db, [...tasks.map((task) => task.object), ...(sealed?.parts ?? [])]);
+export async function requireWholeBench(stored: ObjectStore, { bench, sealed }: TreeCreated): Promise<void> {
+  const { tasks } = await readObject(stored.get, bench, Bench);
+  const absent = await absentObjects(stored, [...tasks.map((task) => task.object), ...(sealed?.parts ?? [])]);
   if (absent.length === 0) return;
   throw new PetriError(
     'missing-objects',

@@ -1,32 +1,31 @@
 import { PetriError } from '../../schema/errors.ts';
-import { readObject } from '../../schema/objects.ts';
+import { type ObjectSource, readObject } from '../../schema/objects.ts';
 import { Evidence } from '../../schema/report.ts';
 import type { DigestView, TreeView } from '../../schema/views.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { headOf } from '../../tree/rules/survey.ts';
 import { buildDigest } from '../../tree/views/digest/digest.ts';
 import { storedState } from '../db/entries.ts';
-import { storedObjects } from '../db/objects.ts';
-import type { Database } from '../platform/database.ts';
+import type { Platform } from '../platform/platform.ts';
 
 type Made = DigestView & Pick<TreeView, 'topic'>;
 
-async function readEvidence(db: Database, id: string | undefined): Promise<Evidence | undefined> {
-  return id === undefined ? undefined : readObject(storedObjects(db), id, Evidence);
+async function readEvidence(source: ObjectSource, id: string | undefined): Promise<Evidence | undefined> {
+  return id === undefined ? undefined : readObject(source, id, Evidence);
 }
 
 /** The latest digest, and the one object that a digest needs: the evidence of the head's check. */
 export class Digests {
-  readonly #db: Database;
+  readonly #source: ObjectSource;
   #head: { id: string | undefined; evidence: Evidence | undefined } = { id: undefined, evidence: undefined };
   #latest: { maxTokens: number; digest: Made } | undefined;
 
-  constructor(db: Database) {
-    this.#db = db;
+  constructor(source: ObjectSource) {
+    this.#source = source;
   }
 
   async load(id: string | undefined): Promise<void> {
-    this.#head = { id, evidence: await readEvidence(this.#db, id) };
+    this.#head = { id, evidence: await readEvidence(this.#source, id) };
   }
 
   /** Gives nothing until the head's evidence has been loaded. */
@@ -40,9 +39,14 @@ export class Digests {
 }
 
 /** The digest as it stood at an earlier entry. It folds the log afresh, so it runs outside the tree's ledger. */
-export async function digestAt(db: Database, tree: string, seq: number, maxTokens: number): Promise<DigestView> {
+export async function digestAt(
+  { db, objects }: Platform,
+  tree: string,
+  seq: number,
+  maxTokens: number,
+): Promise<DigestView> {
   const state = await storedState(db, tree, seq);
   if (state?.tip.seq !== seq)
     throw new PetriError('not-found', `Tree ${tree} has ${state?.tip.seq ?? 0} entries, not ${seq}.`);
-  return buildDigest(state, await readEvidence(db, headOf(state)?.check?.evidence), maxTokens);
+  return buildDigest(state, await readEvidence(objects.get, headOf(state)?.check?.evidence), maxTokens);
 }

@@ -1,19 +1,22 @@
 // Keeps one promise: while any check is due, an alarm is set that will move it on.
+import { readObject } from '../../schema/objects.ts';
+import { Evidence } from '../../schema/report.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import type { LedgerStorage } from '../db/ledger-storage.ts';
-import { anyNowRecorded } from '../db/replies.ts';
+import { anyRecorded } from '../db/replies.ts';
 import { attemptsResetAt } from '../db/work.ts';
 import type { CheckKey, CheckMessage } from '../platform/check-key.ts';
 import { logError } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
 import { Checks, type Holder } from './checks.ts';
 import { backOff } from './schedule/back-off.ts';
+import { type Indexed, Indexer, isIndexed, type ReadHosted } from './schedule/indexer.ts';
 import type { Part, Progress } from './schedule/job.ts';
 import { orderFor, type ReplicationOrder, type VersionOrder } from './schedule/orders.ts';
 import { Outbox } from './schedule/outbox.ts';
 import { Stored } from './schedule/stored.ts';
 
-export interface LedgerRuntime extends Pick<Platform, 'db' | 'config' | 'enqueue'> {
+export interface LedgerRuntime extends Pick<Platform, 'db' | 'objects' | 'config' | 'enqueue'> {
   storage: LedgerStorage;
   /** Has `tick` called at that time or sooner, even if this process has died by then. */
   wakeAt(time: number): Promise<void>;
@@ -34,9 +37,6 @@ export interface Release {
   progress?: Progress;
 }
 
-/** Runs a query on committed entries, if the tree exists and this server is the one that checks it. */
-type ReadHosted = <T>(query: (state: TreeState) => T) => Promise<T | undefined>;
-
 const GUARD_MS = 10_000;
 
 export class Dispatcher {
@@ -45,6 +45,7 @@ export class Dispatcher {
   readonly #runtime: LedgerRuntime;
   readonly #read: ReadHosted;
   readonly #outbox: Outbox;
+  readonly #indexer: Indexer;
   readonly #ticks: Stored<{ failed: number }>;
   #guarded = 0;
   #recalled = false;
@@ -55,6 +56,7 @@ export class Dispatcher {
     this.#runtime = runtime;
     this.#read = read;
     this.#outbox = new Outbox(runtime.storage);
+    this.#indexer = new Indexer(runtime, read);
     this.#ticks = new Stored(runtime.storage, 'checks/ticks', { failed: 0 });
   }
 
@@ -87,20 +89,23 @@ export class Dispatcher {
     this.#runtime.wakeAt(next).catch((error: unknown) => logError('alarm-failed', error, { tree: this.#name }));
   }
 
-  async #searchTapes(): Promise<void> {
-    const batch = await this.#read((state) => this.checks.search.nextBatch(state));
+  async #searchTapes(indexed: Indexed): Promise<void> {
+    const { db, objects } = this.#runtime;
+    const batch = await this.#read((state) => isIndexed(state, indexed) && this.checks.search.nextBatch(state));
     if (!batch) return;
     const found: string[] = [];
-    for (const { id, check } of batch.versions)
-      if (check && (await anyNowRecorded(this.#runtime.db, this.#name, check.evidence))) found.push(id);
+    for (const { id, check } of batch.versions) {
+      const missing = check && (await readObject(objects.get, check.evidence, Evidence)).missing;
+      if (missing && (await anyRecorded(db, this.#name, missing.slots))) found.push(id);
+    }
     await this.#read((state) => this.checks.finishSearch(state, batch, found));
   }
 
-  async #sendMessages(): Promise<void> {
+  async #sendMessages(indexed: Indexed): Promise<void> {
     const ids = await this.#read((state) => {
       const now = Date.now();
       this.checks.review(state, now);
-      return this.#outbox.fill(this.checks.messagesWanted(now), now);
+      return isIndexed(state, indexed) ? this.#outbox.fill(this.checks.messagesWanted(now), now) : [];
     });
     const send = (id: number): Promise<void> =>
       this.#runtime.enqueue({ tree: this.#name, id }).catch((error: unknown) => {
@@ -115,9 +120,10 @@ export class Dispatcher {
     const guardedAtStart = this.#guarded > 0;
     let next: number | undefined;
     try {
-      await this.#searchTapes();
-      await this.#sendMessages();
-      next = await this.#read((state) => this.#nextTick(state));
+      const indexed = await this.#indexer.step();
+      await this.#searchTapes(indexed);
+      await this.#sendMessages(indexed);
+      next = await this.#read((state) => (isIndexed(state, indexed) ? this.#nextTick(state) : Date.now()));
       this.#ticks.update({ failed: 0 });
     } catch (error) {
       // A runtime retries a failed alarm only a few times, and a database can be down for longer than that.
@@ -141,10 +147,11 @@ export class Dispatcher {
     });
   }
 
-  claim({ id }: CheckMessage, holder: Holder): Promise<Claim | undefined> {
+  async claim({ id }: CheckMessage, holder: Holder): Promise<Claim | undefined> {
+    const indexed = await this.#indexer.step();
     return this.#change((state, now) => {
       this.#outbox.arrived(id);
-      const claimed = this.checks.claim(state, holder, now);
+      const claimed = isIndexed(state, indexed) && this.checks.claim(state, holder, now);
       if (!claimed) return undefined;
       const { job, part } = claimed;
       const key = { tree: this.#name, node: job.id, tapes: job.tapes };

@@ -20,19 +20,18 @@ async function outcomeOf(rig, tell) {
     rig.rows('select name from trees where name <> ?', tree).map(({ name }) => rig.audit(name)),
   );
   const named = new Set([...objects, ...others.flatMap((other) => other.objects)].map(({ id }) => id));
-  expect(rig.rows('select id from objects')).toHaveLength(named.size);
+  expect(rig.files.size).toBe(named.size);
   expect(rig.rows('select node from work')).toEqual([]);
   return lines.map((line) => JSON.parse(line).envelope);
 }
 
 const WRITE_POINTS = [
-  ["a tree's first entry", 'entries+objects+replies+trees'],
-  ['the rest of its bench', 'objects'],
-  ['a tape', 'entries+objects+replies'],
-  ['a version', 'entries+objects'],
-  ['a check', 'entries+objects+work'],
-  ['a withdrawal', 'entries+work'],
-  ['a report, a change of keys or a topic', 'entries'],
+  ["a tree's first entry", 'entries+trees'],
+  ['an object', 'bucket put'],
+  ['a check or a withdrawal', 'entries+work'],
+  ['any other entry', 'entries'],
+  ['a list of tapes', 'tape_lists'],
+  ["a tape's index", 'slots+tape_lists+tapes'],
   ['saved work', 'work'],
   ['the note of the tasks that lack replies', 'notes'],
   ['a queue message', 'enqueue'],
@@ -43,10 +42,10 @@ const WRITE_POINTS = [
 ];
 
 const SEALED_WRITE_POINTS = [
-  ['a look, a succession or a revealed key', 'entries'],
-  ["a replication's tape", 'entries+objects+replies'],
-  ["a replication's score", 'entries+objects+replies+work'],
-  ["a successor's first entry", 'entries+notes+objects+replies+trees'],
+  ["a look, a succession, a revealed key or a replication's tape", 'entries'],
+  ["a replication's index", 'slots+tape_lists+tapes'],
+  ["a replication's score", 'entries+slots+tape_lists+tapes+work'],
+  ["a successor's first entry", 'entries+notes+trees'],
 ];
 
 /** For each story, the envelopes that it leaves and the trips that it makes when nothing fails. */
@@ -75,7 +74,7 @@ test('the stories hold every kind of entry, and the matrix names every write tha
   expect(kinds.size).toBe(Message.options.length);
   const writes = stories
     .flatMap(({ trips }) => [...trips.keys()])
-    .filter((point) => !/^(read|sandbox|call )/.test(point));
+    .filter((point) => !/^(read|sandbox|call |bucket get|bucket has)/.test(point));
   expect(MATRIX.map(([, point]) => point)).toEqual(expect.arrayContaining(writes));
 });
 

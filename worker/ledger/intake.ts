@@ -9,9 +9,7 @@ import { admit } from '../../tree/rules/admit.ts';
 import { inspect } from '../../tree/rules/inspect.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { requireFreshIdea } from '../../tree/rules/survey.ts';
-import { commit } from '../db/database.ts';
 import { readEntry } from '../db/entries.ts';
-import { insertObjects } from '../db/objects.ts';
 import { Addresses } from './addresses.ts';
 import * as admission from './admission.ts';
 import type { Dispatcher, LedgerRuntime } from './dispatcher.ts';
@@ -54,7 +52,7 @@ export class Intake {
   }
 
   async #append(request: Append, host: string): Promise<Receipt> {
-    const { db, config } = this.#runtime;
+    const { db, objects: stored, config } = this.#runtime;
     const { body, sig } = request.envelope;
     admission.requireWritable(config);
     const state = await this.#sequencer.peek();
@@ -64,7 +62,7 @@ export class Intake {
       ? await this.#replay(request, host)
       : await this.#write(state, request, host);
     // A large bench arrives as the tree's first envelope, sent again with more of its tasks.
-    if (body.type === 'TreeCreated' && !chain) await commit(db, insertObjects(db, request.objects));
+    if (body.type === 'TreeCreated' && !chain) await stored.put(request.objects);
     const id = body.type === 'NodeSubmitted' ? body.node : undefined;
     return { seq, chain: chain ?? (await readEntry(db, this.#name, seq))?.chain ?? '', id };
   }
@@ -82,7 +80,7 @@ export class Intake {
     { envelope, objects, address, savedBytes = 0 }: Append,
     host: string,
   ): Promise<Position> {
-    const { db, config } = this.#runtime;
+    const { db, objects: stored, config } = this.#runtime;
     const { body, pub } = envelope;
     // Whoever creates a tree is its owner.
     const exempt = address === undefined || pub === (state?.owner ?? pub);
@@ -92,10 +90,10 @@ export class Intake {
     admission.requireHost(state, envelope, host);
     await admission.requirePredecessor(db, envelope);
 
-    const source = admission.sourceWith(db, objects);
+    const source = admission.sourceWith(stored, objects);
     const facts = await inspect(state, envelope, source);
     const submitted = body.type === 'NodeSubmitted' ? body : undefined;
-    if (state && submitted?.parent === 'root') await admission.requireWholeBench(db, state.settings);
+    if (state && submitted?.parent === 'root') await admission.requireWholeBench(stored, state.settings);
     const proposal =
       submitted && submitted.parent !== 'root' ? await admission.proposalOf(source, submitted.node) : undefined;
     if (submitted && proposal) await admission.requireOwnWords(source, submitted);
@@ -106,7 +104,6 @@ export class Intake {
     const write: Write = {
       envelope,
       facts,
-      objects,
       charge,
       admit: (current, usage) => {
         admission.requireHost(current, envelope, host);
@@ -115,12 +112,17 @@ export class Intake {
         const neighbours = this.#addresses.neighbours(pub, address);
         const waitingSeconds = submitted ? this.#dispatcher.checks.secondsToWait() : 0;
         requireQuota(current, usage, { envelope, charge, neighbours, waitingSeconds }, config.quotas);
-        // Admission is run again after a failed batch, which is no fault of the signer's.
+        // Admission is run more than once for one write.
         if (!counted) this.rates.take('key', pub);
         counted = true;
         this.#addresses.note(pub, address);
       },
     };
+    if (objects.length > 0) {
+      // A write that is refused must leave nothing in the bucket, or a stranger could fill it past any quota.
+      this.#sequencer.screen(write);
+      await stored.put(objects);
+    }
     const movesHere = body.type === 'KeysChanged' && body.keys.host !== state?.keys.host;
     const place = (): Promise<Position> => this.#sequencer.write(write);
     const makesDue = submitted || body.type === 'TapeRecorded' || body.type === 'ReplicationRecorded' || movesHere;

@@ -67,8 +67,8 @@ export class Ledger {
       await this.#hostKey();
       return this.#sequencer.read((state) => (state && this.#isChecking(state) ? query(state) : undefined));
     });
-    this.#restorer = new Restorer(runtime.db, name);
-    this.#digests = new Digests(runtime.db);
+    this.#restorer = new Restorer(runtime, name);
+    this.#digests = new Digests(runtime.objects.get);
     this.#intake = new Intake(name, runtime, this.#sequencer, this.#dispatcher);
   }
 

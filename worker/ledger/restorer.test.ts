@@ -41,9 +41,9 @@ async function interrupt(rig) {
 }
 
 test.each([
-  ['its objects', 'objects'],
-  ['its first entries', 'entries+replies+trees', 1],
-  ['its last entries', 'entries+replies+trees', 2],
+  ['its objects', 'bucket put'],
+  ['its first entries', 'entries+trees', 1],
+  ['its last entries', 'entries+trees', 2],
   ['the alarm', 'alarm', 3],
   ['the call to the ledger', 'call restore', 2],
   ['the last call to the ledger', 'call restore', 3],
@@ -95,7 +95,7 @@ test('a tree that is created while a part is being audited is left alone', async
   const rig = await startRig();
   await interrupt(rig);
   rig.around = async (point, run) => {
-    if (point !== 'entries+replies+trees') return run();
+    if (point !== 'entries+trees') return run();
     rig.around = (_point, next) => next();
     await plant(rig, { tree, title: 'Another tree' });
     return run();
@@ -133,8 +133,8 @@ test("an audit finds a server's missing and altered objects, and restoring an ex
   const rig = await startRig();
   await restore(rig);
   const [missing, altered] = backup.objects.slice(-2).map(({ id }) => id);
-  rig.rows('delete from objects where id = ?', missing);
-  rig.rows("update objects set body = body || ' ' where id = ?", altered);
+  rig.files.delete(`${missing}.br`);
+  await rig.objects.put([{ id: altered, body: `${await rig.objects.get(altered)} ` }]);
   const problems = async () => (await auditLog(backup.lines, bulkObjects(rig.client.connection))).problems.join();
   expect(await problems()).toMatch(new RegExp(`^(?=.*${missing} is missing)(?=.*${altered} is altered)`));
   expect([await restore(rig), await problems()]).toEqual([false, '']);

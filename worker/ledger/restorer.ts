@@ -1,5 +1,6 @@
 // Takes in another server's log, a part at a time. Each entry is audited with its objects before it is stored, and
 // nothing is served until the batch that stores the last one.
+
 import type { RestoreProgress, RestoreRequest } from '../../schema/backup.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { auditEntries } from '../../tree/audit/audit.ts';
@@ -17,25 +18,26 @@ import {
   treeExists,
   treesWithGaps,
 } from '../db/entries.ts';
-import { fetchStored } from '../db/objects.ts';
 import type { Database, Statement } from '../platform/database.ts';
+import { firstObjects, type ObjectStore } from '../platform/object-store.ts';
+import type { Platform } from '../platform/platform.ts';
 import { effectsOf } from './effects.ts';
 
-/** A part ends here, which leaves room within hosted D1's 1,000 queries for the entries already being read. */
-const PART_QUERIES = 500;
-
-/** Indexing a tape parses up to a megabyte, and hosted D1 gives a batch 30 seconds. */
+/** A part ends once it has read this much, which is seconds of CPU and a small share of an invocation's subrequests. */
+const PART_OBJECTS = 2000;
 const PART_TAPES = 16;
 
 export class Restorer {
   readonly #db: Database;
+  readonly #objects: ObjectStore;
   readonly #tree: string;
   /** Set only while it is known to equal what is stored. */
   #staged: TreeState | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(db: Database, tree: string) {
+  constructor({ db, objects }: Pick<Platform, 'db' | 'objects'>, tree: string) {
     this.#db = db;
+    this.#objects = objects;
     this.#tree = tree;
   }
 
@@ -83,12 +85,12 @@ export class Restorer {
   ): Promise<{ state: TreeState | undefined; statements: Statement[] }> {
     const rows: (StoredEntry & { line: string })[] = [];
     const effects: Statement[] = [];
-    let tapes = 0;
     let state = from;
-    let queries = 0;
-    const source = batchedSource((ids) => {
-      queries++;
-      return fetchStored(this.#db)(ids);
+    const read = { objects: 0, tapes: 0 };
+    const source = batchedSource(async (ids) => {
+      const bodies = await firstObjects(this.#objects, ids);
+      read.objects += bodies.length;
+      return bodies;
     });
     for await (const { entry, facts, problems, ...audited } of auditEntries(from, lines, source)) {
       state = audited.state;
@@ -96,13 +98,10 @@ export class Restorer {
       if (state.settings.tree !== this.#tree)
         throw new PetriError('refused', `These entries are of tree ${state.settings.tree}, not ${this.#tree}.`);
       rows.push({ entry, line: lines[rows.length] ?? '', facts, charge: 0 });
-      // A tree that is not served has no checks under way, so only its replies and its predecessor have effects.
-      const { type } = entry.envelope.body;
-      const isTape = type === 'TapeRecorded' || type === 'ReplicationRecorded';
-      if (isTape || type === 'ReplicationChecked' || type === 'TreeCreated')
-        effects.push(...effectsOf(this.#db, state, entry));
-      if (isTape) tapes++;
-      if (queries >= PART_QUERIES || tapes >= PART_TAPES) break;
+      // A tree that is not served has no checks under way and no index, so only its predecessor has an effect.
+      if (entry.seq === 1) effects.push(...effectsOf(this.#db, state, entry));
+      if ('tape' in entry.envelope.body) read.tapes++;
+      if (read.objects >= PART_OBJECTS || read.tapes >= PART_TAPES) break;
     }
     return { state, statements: [...insertEntries(this.#db, this.#tree, rows), ...effects] };
   }

@@ -48,7 +48,7 @@ function holdBatch(times) {
 
 test.each(['lost', 'stored'])('writes that share a batch which is %s each get one place', async (how) => {
   const writes = await tapeWrites(40);
-  const fault = failAt(rig, 'entries+objects+replies', 2, how);
+  const fault = failAt(rig, 'entries', 2, how);
   const receipts = await Promise.all([...writes, ...writes].map(append));
   const { lines } = await rig.audit('one');
   expect([fault.fired, lines.length]).toEqual([1, 44]);
@@ -103,14 +103,14 @@ test('a ledger that wakes verifies no signature and reads no object', async () =
   rig.crash();
   const verify = vi.spyOn(crypto.subtle, 'verify');
   const statements = [];
-  rig.around = (_point, run, queries) => {
-    statements.push(...(queries ?? []).map((query) => query.sql));
+  rig.around = (point, run, queries) => {
+    statements.push(point, ...(Array.isArray(queries) ? queries : []).map((query) => query.sql));
     return run();
   };
   expect(await rig.client.versions('one')).toEqual(before);
   expect(verify).not.toHaveBeenCalled();
   expect(statements.join()).toContain('"entries"');
-  expect(statements.join()).not.toContain('"objects"');
+  expect(statements.join()).not.toContain('bucket');
   await rig.audit('one');
   expect(verify).toHaveBeenCalled();
 });

@@ -2,7 +2,6 @@
 // writes take turns here, and all that wait share one batch.
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
-import type { Packed } from '../../schema/objects.ts';
 import { admit } from '../../tree/rules/admit.ts';
 import { emptyTip, nextLine } from '../../tree/rules/chain.ts';
 import { reduce } from '../../tree/rules/reducer.ts';
@@ -19,17 +18,16 @@ import {
   treeExists,
   treesWithGaps,
 } from '../db/entries.ts';
-import { insertObjects } from '../db/objects.ts';
 import type { Database, Statement } from '../platform/database.ts';
 import { logError } from '../platform/log.ts';
 import { effectsOf } from './effects.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
 import { addUsage, noUsage, type Usage } from './usage.ts';
 
+/** An entry whose objects are stored. */
 export interface Write {
   envelope: Envelope;
   facts: Facts;
-  objects: Packed[];
   charge: number;
   /** This server's own rules, which may throw. They run at the moment that the entry gets its place. */
   admit(state: TreeState, usage: Usage): void;
@@ -50,7 +48,6 @@ interface Waiting {
 
 const MAX_TRIES = 3;
 const BATCH_WRITES = 100;
-const BATCH_CHARS = 4_000_000;
 const GATHER_TURNS = 5;
 const GATHER_WRITES = 32;
 
@@ -108,6 +105,11 @@ export class Sequencer {
    */
   async peek(): Promise<TreeState | undefined> {
     return this.#loaded ? this.#state : this.read((state) => state);
+  }
+
+  /** Throws if this server's own rules would refuse the write as things stand. They run again in its turn. */
+  screen(write: Write): void {
+    if (this.#state && !this.#state.receipts.has(write.envelope.sig)) write.admit(this.#state, this.#usage);
   }
 
   /** Resolves only once the entry is committed. */
@@ -183,12 +185,7 @@ export class Sequencer {
   #nextBatch(): Waiting[] {
     this.#crowded = this.#writes.length > 1;
     if (this.#crowded) this.#crowdedAt = Date.now();
-    let chars = 0;
-    const end = this.#writes.findIndex(({ write }, i) => {
-      for (const { body } of write.objects) chars += body.length;
-      return i > 0 && (i === BATCH_WRITES || chars > BATCH_CHARS);
-    });
-    return this.#writes.splice(0, end < 0 ? this.#writes.length : end);
+    return this.#writes.splice(0, BATCH_WRITES);
   }
 
   /** Folds in the writes that may go in. The state is then ahead of the database until the statements commit. */
@@ -196,7 +193,6 @@ export class Sequencer {
     const db = this.#db;
     const tree = this.#tree;
     const rows: (StoredEntry & { line: string })[] = [];
-    const objects: Packed[] = [];
     const effects: Statement[] = [];
     const answers = batch.map(({ write, resolve, reject }) => {
       const { envelope, facts, charge } = write;
@@ -210,12 +206,11 @@ export class Sequencer {
       }
       const { entry, line } = nextLine(this.#state?.tip ?? emptyTip(tree), envelope, Date.now());
       rows.push({ entry, line, facts, charge });
-      objects.push(...write.objects);
       effects.push(...effectsOf(db, this.#fold({ entry, facts, charge }), entry));
       return () => resolve({ seq: entry.seq, chain: entry.chain });
     });
     const created = rows[0]?.entry.seq === 1 ? [...clearName(db, tree), publishTree(db, tree)] : [];
-    const statements = [...created, ...insertObjects(db, objects), ...insertEntries(db, tree, rows), ...effects];
+    const statements = [...created, ...insertEntries(db, tree, rows), ...effects];
     return { statements, answers };
   }
 

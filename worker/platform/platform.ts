@@ -3,6 +3,7 @@ import type { ErrorCode } from '../../schema/errors.ts';
 import type { Config } from './config.ts';
 import type { Database } from './database.ts';
 import type { QueueMessage } from './messages.ts';
+import type { ObjectStore } from './object-store.ts';
 
 /** An error's class does not survive the trip from a ledger, so a refusal travels as a value. */
 export type LedgerAnswer = { value: unknown } | { code: ErrorCode; message: string; retryAfter?: number };
@@ -12,6 +13,7 @@ export type LedgerCall = (tree: string, method: string, args: unknown[]) => Prom
 /** What a runtime gives the app. Cloudflare and Deno each have one of these, and share everything else. */
 export interface Platform {
   db: Database;
+  objects: ObjectStore;
   config: Config;
   sandbox: Sandbox;
   /** Reaches the one `Ledger` of a tree. */

@@ -9,3 +9,12 @@ export async function memoryDatabase(around) {
   await migrate(sqliteDatabase(sqlite), readMigrations());
   return { db: sqliteDatabase(sqlite, around), sqlite };
 }
+
+/** A bucket over a map. `around` sees each call, as `bucket get`, `bucket put` or `bucket has`. */
+export function memoryBucket(files = new Map(), around = (_point, run) => run()) {
+  return {
+    get: async (key) => around('bucket get', () => files.get(key), key),
+    put: async (key, bytes) => around('bucket put', () => void files.set(key, bytes), key),
+    has: async (key) => around('bucket has', () => files.has(key), key),
+  };
+}

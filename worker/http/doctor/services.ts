@@ -7,7 +7,7 @@ import { askNew } from '../../ledger/remote.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { attempt } from './attempt.ts';
 
-const BINDINGS = ['DB', 'LEDGER', 'CHECKS', 'LOADER', 'STATIC_FILES'];
+const BINDINGS = ['DB', 'OBJECTS', 'LEDGER', 'CHECKS', 'LOADER', 'STATIC_FILES'];
 
 export function checkBindings({ config: { env } }: Platform): Finding {
   const absent = BINDINGS.filter((name) => typeof Reflect.get(env, name) !== 'object');

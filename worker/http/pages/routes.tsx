@@ -8,7 +8,6 @@ import { oneLine } from '../../../schema/text.ts';
 import { Status } from '../../../schema/views.ts';
 import { DIGEST_TOKENS } from '../../../tree/views/digest/digest.ts';
 import { listTrees } from '../../db/entries.ts';
-import { storedObjects } from '../../db/objects.ts';
 import { benchLanguages, treeTips } from '../../db/trees.ts';
 import { ask } from '../../ledger/remote.ts';
 import { treeDetail, versionDetail, withSuccessor } from '../details.ts';
@@ -77,7 +76,7 @@ pages.get('/t/:tree', async (c) => {
     const [overview, digest, languages] = await Promise.all([
       ask(platform, tree.tree, 'overview', window),
       ask(platform, tree.tree, 'digest', DIGEST_TOKENS),
-      benchLanguages(platform.db, tree.bench),
+      benchLanguages(platform.objects.get, tree.bench),
     ]);
     return (
       <TreePage site={site} tree={tree} window={window} overview={overview} digest={digest} languages={languages} />
@@ -99,7 +98,7 @@ pages.get('/t/:tree/v/:id', async (c) => {
   const { platform } = c.env;
   const tree = await treeDetail(platform, c.req.param('tree'));
   const { id, parent, actor } = await ask(platform, tree.tree, 'version', c.req.param('id'));
-  const source = storedObjects(platform.db);
+  const source = platform.objects.get;
   // A check that keeps failing passes to the operator without any new entry.
   return livePage(c, [stateOf(tree), actor], async (site) => {
     const [version, overview, before, after] = await Promise.all([
@@ -121,7 +120,7 @@ pages.get('/t/:tree/v/:id/trace', async (c) => {
   const version = await ask(platform, tree.tree, 'version', c.req.param('id'));
   return livePage(c, [version.id, version.evidence, tree.trust], async (site) => {
     const baseline = version.baseline ? await ask(platform, tree.tree, 'version', version.baseline) : undefined;
-    const record = await readTaskRecord(storedObjects(platform.db), tree, [version, baseline], task);
+    const record = await readTaskRecord(platform.objects.get, tree, [version, baseline], task);
     return <TracePage site={site} tree={tree} version={version} {...record} />;
   });
 });

@@ -4,10 +4,9 @@ import { Count, Id, list, TreeName } from '../../../schema/fields.ts';
 import { PetriObject, pack } from '../../../schema/objects.ts';
 import { parseShape } from '../../../schema/parse.ts';
 import { BATCH_OBJECTS } from '../../../tree/audit/batched-source.ts';
-import { commit } from '../../db/database.ts';
-import { fetchStored, insertObjects } from '../../db/objects.ts';
 import { requireWritable } from '../../ledger/admission.ts';
 import { askNew } from '../../ledger/remote.ts';
+import { firstObjects } from '../../platform/object-store.ts';
 import { type Route, route } from '../request/route.ts';
 
 const Ids = z.array(Id).max(BATCH_OBJECTS);
@@ -24,7 +23,7 @@ export const backupRoutes: Route[] = [
     },
     async ({ platform, query }) => {
       const ids = parseShape(Ids, query.ids.split(','), 'The list of ids');
-      const bodies = await fetchStored(platform.db)(ids);
+      const bodies = await firstObjects(platform.objects, ids);
       return { objects: ids.slice(0, bodies.length).map((id, i) => ({ id, body: bodies[i] })) };
     },
   ),
@@ -38,9 +37,9 @@ export const backupRoutes: Route[] = [
       body: z.strictObject({ objects: list(PetriObject) }),
       response: z.object({ stored: Count }),
     },
-    async ({ platform: { db, config }, body: { objects } }) => {
-      requireWritable(config);
-      await commit(db, insertObjects(db, objects.map(pack)));
+    async ({ platform, body: { objects } }) => {
+      requireWritable(platform.config);
+      await platform.objects.put(objects.map(pack));
       return { stored: objects.length };
     },
   ),

@@ -36,7 +36,7 @@ async function compute({ c, platform, tree, query }: Input<z.infer<typeof Query>
   if (query.at !== undefined) {
     await requireTree(platform, tree);
     pastReads(platform).take(callerOf(c));
-    return digestAt(platform.db, tree, query.at, query.maxTokens);
+    return digestAt(platform, tree, query.at, query.maxTokens);
   }
   const { topic, ...digest } = await ask(platform, tree, 'digest', query.maxTokens);
   return { ...digest, ...(await progressOf(platform, { tree, seq: digest.seq, topic })) };

@@ -5,7 +5,6 @@ import { patchBetween } from '../../../schema/patch.ts';
 import { MergeRequest } from '../../../schema/requests.ts';
 import { FrontierView, MergeView } from '../../../schema/views.ts';
 import { readMergeSides } from '../../../verifier/candidate.ts';
-import { storedObjects } from '../../db/objects.ts';
 import { ask } from '../../ledger/remote.ts';
 import { callerOf } from '../request/context.ts';
 import { type Route, route } from '../request/route.ts';
@@ -33,7 +32,7 @@ export const mergeRoutes: Route[] = [
     },
     async ({ c, platform, tree, body }) => {
       const { parent, other, base, numbers, format, engine } = await ask(platform, tree, 'mergeOf', body, callerOf(c));
-      const source = storedObjects(platform.db);
+      const source = platform.objects.get;
       const ours = await readVersionFiles(source, parent);
       // A merge's patch limits count from the engine's own result, so the host offers that and no other.
       const { mergeFiles } = codeOf({ tree, engine });

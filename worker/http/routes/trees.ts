@@ -10,7 +10,6 @@ import { AnchorPage, HostView, TreePage, TreeView } from '../../../schema/views.
 import { listAnchors } from '../../db/anchors.ts';
 import { listTrees, readLines } from '../../db/entries.ts';
 import { hostSigner } from '../../db/host-key.ts';
-import { storedObjects } from '../../db/objects.ts';
 import { ask, requireTree } from '../../ledger/remote.ts';
 import { treeDetail } from '../details.ts';
 import { After, cacheControl, notModified, type Route, route, whole } from '../request/route.ts';
@@ -105,7 +104,7 @@ export const treeRoutes: Route[] = [
       response: PetriObject,
     },
     async ({ c, platform, id }) => {
-      const body = await storedObjects(platform.db)(parseShape(Id, id, 'The object id'));
+      const body = await platform.objects.get(parseShape(Id, id, 'The object id'));
       if (body === undefined) throw new PetriError('not-found', `There is no object ${id}.`);
       const headers = { etag: `"${id}"`, 'cache-control': cacheControl(platform, true) };
       return notModified(c, headers) ?? c.body(body, 200, { ...headers, 'content-type': 'application/json' });

@@ -5,7 +5,6 @@ import { readVersionFiles } from '../../../schema/objects.ts';
 import { MergeRequest } from '../../../schema/requests.ts';
 import { oneLine } from '../../../schema/text.ts';
 import { FilesView, Status, VersionDetail, VersionPage } from '../../../schema/views.ts';
-import { storedObjects } from '../../db/objects.ts';
 import { ask } from '../../ledger/remote.ts';
 import { versionDetail, versionDiff } from '../details.ts';
 import { After, type Route, route, whole } from '../request/route.ts';
@@ -50,7 +49,7 @@ export const versionRoutes: Route[] = [
     },
     async ({ platform, tree, id: ref }) => {
       const { id } = await ask(platform, tree, 'version', ref);
-      const files = await readVersionFiles(storedObjects(platform.db), id);
+      const files = await readVersionFiles(platform.objects.get, id);
       return { id, harness: harnessId(files), files };
     },
   ),
@@ -64,7 +63,7 @@ export const versionRoutes: Route[] = [
     },
     async ({ c, platform, tree, id: ref }) => {
       const { id, number } = await ask(platform, tree, 'version', ref);
-      const files = await readVersionFiles(storedObjects(platform.db), id);
+      const files = await readVersionFiles(platform.objects.get, id);
       const file = files.find(({ path }) => path === `harness/${c.req.param('file')}`);
       if (file) return c.text(file.contents);
       const paths = oneLine(files.map(({ path }) => path).join(', '), 1000);

@@ -7,7 +7,6 @@ import { EntryRequest, Prepared, PrepareRequest, ProposalRequest } from '../../.
 import { cleanText } from '../../../schema/text.ts';
 import { Receipt } from '../../../schema/views.ts';
 import { draftChild } from '../../../tree/rules/submission.ts';
-import { storedObjects } from '../../db/objects.ts';
 import { requireOwner, requireWritable } from '../../ledger/admission.ts';
 import { packNamed } from '../../ledger/named.ts';
 import { ask, askNew } from '../../ledger/remote.ts';
@@ -86,7 +85,7 @@ export const writeRoutes: Route[] = [
         merges,
         files: files.map(({ path, contents }) => ({ path, contents: cleanText(contents) })),
       };
-      const draft = draftChild({ tree, bench }, body, await readVersionFiles(storedObjects(platform.db), parent));
+      const draft = draftChild({ tree, bench }, body, await readVersionFiles(platform.objects.get, parent));
       draft.objects.forEach(pack);
       const sign = signingText(draft.body);
       return query.format === 'text' ? c.text(sign) : { id: draft.body.node, body, sign };
@@ -108,7 +107,7 @@ export const writeRoutes: Route[] = [
       const draft = draftChild(
         { tree, bench },
         submission,
-        await readVersionFiles(storedObjects(platform.db), submission.parent),
+        await readVersionFiles(platform.objects.get, submission.parent),
       );
       return append(c, tree, { body: draft.body, pub: submission.author, sig, ver: 1 }, draft.objects);
     },

@@ -3,7 +3,7 @@
 import { readObject } from '../../../schema/objects.ts';
 import { Bench } from '../../../schema/task.ts';
 import { commit } from '../../db/database.ts';
-import { finishWork, savedWork, saveWork } from '../../db/work.ts';
+import { dropWork, savedWork, saveWork } from '../../db/work.ts';
 import type { Claim, Release } from '../../ledger/dispatcher.ts';
 import { ask } from '../../ledger/remote.ts';
 import type { Progress } from '../../ledger/schedule/job.ts';
@@ -27,6 +27,7 @@ async function runPart(platform: Platform, claim: Claim): Promise<Progress | und
     await plan.append(result);
     return undefined;
   }
+  await platform.objects.put(run.finished.flatMap(({ trace }) => trace ?? []));
   await saveWork(platform.db, key, run.finished);
   return result;
 }
@@ -34,7 +35,7 @@ async function runPart(platform: Platform, claim: Claim): Promise<Progress | und
 /** Work may have been saved after another part ended the check, or after its version was withdrawn. */
 async function release(platform: Platform, tree: string, ended: Release): Promise<void> {
   const isOver = await ask(platform, tree, 'release', ended);
-  if (isOver && ended.key) await commit(platform.db, finishWork(platform.db, ended.key, false));
+  if (isOver && ended.key) await commit(platform.db, [dropWork(platform.db, ended.key)]);
 }
 
 /** Never throws. A failure of the host is no verdict: the ledger hands the part out again. */

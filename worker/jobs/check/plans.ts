@@ -10,7 +10,6 @@ import { readCandidate } from '../../../verifier/candidate.ts';
 import { checkEntry, replicationEntry, reportedSide } from '../../../verifier/check-entry.ts';
 import { hostSigner } from '../../db/host-key.ts';
 import { noteMissingTasks } from '../../db/missing-tasks.ts';
-import { storedObjects } from '../../db/objects.ts';
 import { replicationKey, storedReplies } from '../../db/replies.ts';
 import { savedTraceBytes } from '../../db/work.ts';
 import type { Claim } from '../../ledger/dispatcher.ts';
@@ -48,10 +47,10 @@ async function appendAsHost(
 }
 
 async function versionPlan(platform: Platform, key: CheckKey, order: VersionOrder): Promise<CheckPlan> {
-  const { db, sandbox } = platform;
+  const { db, objects: stored, sandbox } = platform;
   const { settings, genesis } = order;
-  const source = inFormat(formatOf(settings), storedObjects(db));
-  const evaluator = { sandbox, settings, replies: storedReplies(db, settings, key.tapes) };
+  const source = inFormat(formatOf(settings), stored.get);
+  const evaluator = { sandbox, settings, replies: storedReplies(db, stored.get, settings, key.tapes) };
   const candidate = await readCandidate(source, order);
   return {
     evaluator,
@@ -61,12 +60,13 @@ async function versionPlan(platform: Platform, key: CheckKey, order: VersionOrde
     async append({ evaluations: [evaluation], summaries, traces }) {
       if (!evaluation) throw new Error('The check ended with no evaluation.');
       if (evaluation.end === 'not-scored') await noteMissingTasks(db, key.node, summaries);
-      const baseline = await reportedSide(storedObjects(db), order.baselineReport);
+      const baseline = await reportedSide(stored.get, order.baselineReport);
       const { body, objects } = checkEntry({ ...key, genesis }, evaluation, baseline, order.terms);
       const isScored = evaluation.end === 'scored';
       await appendAsHost(platform, body, {
         objects: [...objects.map(pack), ...(isScored ? traces : [])],
-        savedBytes: isScored ? await savedTraceBytes(db, key) : 0,
+        // They are in the bucket whatever the outcome.
+        savedBytes: await savedTraceBytes(db, key),
       });
       log('version-checked', { tree: key.tree, version: key.node, outcome: body.outcome });
     },
@@ -75,12 +75,12 @@ async function versionPlan(platform: Platform, key: CheckKey, order: VersionOrde
 
 /** A version and its baseline, on the replies that one key posted for them. Both have passed the guards already. */
 async function replicationPlan(platform: Platform, key: CheckKey, order: ReplicationOrder): Promise<CheckPlan> {
-  const { db, sandbox } = platform;
+  const { db, objects: stored, sandbox } = platform;
   const { tree, node: replication } = key;
   const { settings, genesis, sides } = order;
   const [version] = sides;
-  const source = storedObjects(db);
-  const replies = storedReplies(db, { ...settings, tree: replicationKey(tree, replication) }, 0);
+  const source = stored.get;
+  const replies = storedReplies(db, stored.get, { ...settings, tree: replicationKey(tree, replication) }, order.tapes);
   return {
     evaluator: { sandbox, settings, replies },
     source,

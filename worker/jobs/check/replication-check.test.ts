@@ -24,7 +24,10 @@ async function replicate(replies, before = () => {}) {
   await rig.client.append(await keyNamed('stranger'), body, [tape]);
   before();
   const [replication] = (await rig.client.checked(tree, node)).replications;
-  expect([rig.rows('select * from work'), rig.rows('select * from replies where tree <> ?', tree)]).toEqual([[], []]);
+  expect([
+    rig.rows('select * from work'),
+    rig.rows('select * from slots where list not in (select id from tape_lists where name = ?)', tree),
+  ]).toEqual([[], []]);
   return replication;
 }
 

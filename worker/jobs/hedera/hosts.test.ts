@@ -1,4 +1,5 @@
 // Servers with different keys and settings. Each is the real app in this process, which starts far sooner than workerd.
+
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { PetriClient } from '../../../client/client.ts';
 import { ADMIN_TOKEN, keyNamed, OPEN_SETTINGS, seedNamed } from '../../../tests/kits/host.ts';
@@ -6,9 +7,10 @@ import { AuditedTree } from '../../../verifier/audited-tree.ts';
 import { checkAnchor } from '../../../verifier/hedera/check.ts';
 import { hashscanUrl } from '../../db/anchors.ts';
 import { localSql } from '../../db/sqlite.ts';
-import { memoryDatabase } from '../../db/testing/memory.ts';
+import { memoryBucket, memoryDatabase } from '../../db/testing/memory.ts';
 import { app } from '../../http/app.ts';
 import { readConfig } from '../../platform/config.ts';
+import { bucketStore } from '../../platform/object-store.ts';
 import { startPlatform } from '../../runtime/deno/platform.ts';
 import { consume } from '../consumer.ts';
 import { runScheduled } from '../scheduled.ts';
@@ -27,16 +29,24 @@ afterAll(() => hedera.stop());
 /** `copyOf` gives it another server's record: what an export holds. `sharing` gives it the same database. */
 async function server(settings = {}, { key = 'host', copyOf, sharing, around } = {}) {
   const { db, sqlite } = sharing ?? (await memoryDatabase(around));
-  for (const table of copyOf ? ['trees', 'entries', 'objects'] : []) {
+  for (const table of copyOf ? ['trees', 'entries'] : []) {
     for (const row of copyOf.sqlite.prepare(`select * from ${table}`).all().map(Object.values))
       sqlite.prepare(`insert into ${table} values (${row.map(() => '?')})`).run(...row);
   }
   const config = readConfig({ ...OPEN_SETTINGS, PETRI_HOST_KEY: seedNamed(key), ...hedera.settings, ...settings });
-  const platform = await startPlatform({ db, config }, localSql(sqlite));
+  const files = sharing?.files ?? new Map(copyOf?.files);
+  const platform = await startPlatform({ db, objects: bucketStore(memoryBucket(files)), config }, localSql(sqlite));
   const send = async (path, call) => app.request(path, call, { platform, address: '' });
   const client = new PetriClient({ url: 'the server', token: ADMIN_TOKEN, send });
   const inline = { ...platform, enqueue: (message) => consume(inline, message) };
-  return { ...anchoring({ client, admin: client }), db, sqlite, platform: inline, cron: () => runScheduled(inline) };
+  return {
+    ...anchoring({ client, admin: client }),
+    db,
+    sqlite,
+    files,
+    platform: inline,
+    cron: () => runScheduled(inline),
+  };
 }
 
 const NO_OPERATOR = { HEDERA_OPERATOR_ID: '', HEDERA_OPERATOR_KEY: '' };

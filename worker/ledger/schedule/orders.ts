@@ -21,6 +21,8 @@ export interface ReplicationOrder {
   terms: Terms;
   /** The version and its baseline. */
   sides: [string, string];
+  /** How many tapes its replies are on. */
+  tapes: number;
 }
 
 export function versionJob({ tip, tapes, tasks, settings }: TreeState, { id, author }: Version): Job {
@@ -59,5 +61,6 @@ export function orderFor(state: TreeState, id: string): VersionOrder | Replicati
     genesis: tiedTo(state).genesis,
     terms: termsOf(settings, replication.version),
     sides: [replication.version.id, replication.version.baseline.id],
+    tapes: replication.tapes.length,
   };
 }

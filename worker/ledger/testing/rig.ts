@@ -1,15 +1,19 @@
 // The real app, ledger and consumer in this process, on SQLite. The test decides what fails, and when time passes.
+
 import { DatabaseSync } from 'node:sqlite';
 import { beforeAll, expect, vi } from 'vitest';
 import { PetriClient } from '../../../client/client.ts';
 import { ADMIN_TOKEN, OPEN_SETTINGS, seedNamed } from '../../../tests/kits/host.ts';
 import { auditEntries } from '../../../tree/audit/audit.ts';
 import { LedgerStorage } from '../../db/ledger-storage.ts';
+import { openObjects } from '../../db/old-layout.ts';
+import { shortHash } from '../../db/replies.ts';
 import { localSql, sqliteDatabase } from '../../db/sqlite.ts';
-import { memoryDatabase } from '../../db/testing/memory.ts';
+import { memoryBucket, memoryDatabase } from '../../db/testing/memory.ts';
 import { app } from '../../http/app.ts';
 import { consume } from '../../jobs/consumer.ts';
 import { readConfig } from '../../platform/config.ts';
+import { bucketStore } from '../../platform/object-store.ts';
 import { Ledger } from '../ledger.ts';
 import { answerCall } from '../remote.ts';
 import { Snapshot } from '../snapshot/snapshot.ts';
@@ -48,6 +52,8 @@ export async function startRig(settings = {}) {
     /** The address that requests come from. */
     address: 'rig',
     queue: [],
+    /** The bucket's bytes, by key. */
+    files: new Map(),
     alarms: new Map(),
     queries: 0,
     /** The most queries that one request has made. */
@@ -82,13 +88,17 @@ export async function startRig(settings = {}) {
       rig.queries += queries.length;
       return outside(mine, pointOf(queries), run, queries);
     });
+    const objects = openObjects(
+      memoryBucket(rig.files, (...trip) => outside(mine, ...trip)),
+      db,
+    );
     const enqueue = (message) => outside(mine, 'enqueue', () => void rig.queue.push(structuredClone(message)));
     const wakeAt = (tree, time) =>
       outside(mine, 'alarm', () => void rig.alarms.set(tree, Math.min(time, rig.alarms.get(tree) ?? time)));
     rig.ledger = (tree) => {
       if (!mine.ledgers.has(tree)) {
         const storage = storageOf(mine, tree);
-        const runtime = { db, config, enqueue, storage, wakeAt: (time) => wakeAt(tree, time) };
+        const runtime = { db, objects, config, enqueue, storage, wakeAt: (time) => wakeAt(tree, time) };
         mine.ledgers.set(tree, new Ledger(tree, runtime, new Snapshot(storage, SNAPSHOT_LAG)));
       }
       return mine.ledgers.get(tree);
@@ -107,6 +117,7 @@ export async function startRig(settings = {}) {
     rig.step = step;
     rig.platform = {
       db,
+      objects,
       config,
       enqueue,
       sandbox: sandboxOf((operation, job) => outside(mine, 'sandbox', () => thriftySandbox[operation](job), job)),
@@ -164,13 +175,15 @@ export async function startRig(settings = {}) {
     return rig.client.version(tree, ref);
   };
   rig.sandbox = thriftySandbox;
+  /** The objects, past whatever the test has put around the bucket. */
+  rig.objects = bucketStore(memoryBucket(rig.files));
   rig.rows = (sql, ...params) => sqlite.prepare(sql).all(...params);
 
   /** Audits what is stored, past the app, with all that is derived from it. Gives the state, the log and its objects. */
   rig.audit = async (tree) => {
     const rows = rig.rows('select line, facts from entries where tree = ? order by seq', tree);
     const lines = rows.map((row) => row.line);
-    const source = async (id) => rig.rows('select body from objects where id = ?', id)[0]?.body;
+    const source = rig.objects.get;
     const objects = [];
     let state;
     for await (const audited of auditEntries(undefined, lines, source, (object) => void objects.push(object))) {
@@ -178,15 +191,14 @@ export async function startRig(settings = {}) {
       expect(rows[audited.entry.seq - 1].facts).toBe(JSON.stringify(audited.facts));
       state = audited.state;
     }
-    const slots = new Map();
-    for (const [i, { id }] of state.tapes.entries()) {
+    const indexed = rig.rows('select indexed from tape_lists where name = ?', tree)[0]?.indexed ?? 0;
+    const slots = new Set();
+    for (const [i, { id }] of state.tapes.slice(0, indexed).entries()) {
       for (const { request, run, repeat } of JSON.parse(await source(id)).replies)
-        slots.set(`${request} ${run} ${repeat}`, slots.get(`${request} ${run} ${repeat}`) ?? i + 1);
+        slots.add([shortHash(request), run, repeat, i + 1].join());
     }
-    const indexed = rig.rows('select * from replies where tree = ?', tree);
-    expect(new Map(indexed.map(({ request, run, repeat, tape }) => [`${request} ${run} ${repeat}`, tape]))).toEqual(
-      slots,
-    );
+    const filed = 'select request, run, repeat, place from slots join tape_lists on id = list where name = ?';
+    expect(new Set(rig.rows(filed, tree).map((row) => Object.values(row).join()))).toEqual(slots);
     return { tree, state, lines, objects };
   };
   return rig;

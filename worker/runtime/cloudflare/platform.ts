@@ -2,15 +2,18 @@ import { drizzle } from 'drizzle-orm/d1';
 import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
+import { openObjects } from '../../db/old-layout.ts';
 import { readConfig } from '../../platform/config.ts';
 import type { QueueMessage } from '../../platform/messages.ts';
 import type { LedgerCall, Platform } from '../../platform/platform.ts';
 import { AppendBatches, type SendAppends } from './append-batches.ts';
+import { r2Bucket } from './bucket.ts';
 import { loaderSandbox } from './sandbox.ts';
 
 /** The bindings in wrangler.toml. Settings and secrets arrive beside them. */
 export interface Env {
   DB: D1Database;
+  OBJECTS: R2Bucket;
   LEDGER: { getByName(tree: string): { call: LedgerCall; append: SendAppends } };
   CHECKS: Queue<QueueMessage>;
   LOADER: WorkerLoader;
@@ -19,8 +22,10 @@ export interface Env {
 
 export function createPlatform(env: Env): Platform {
   const batches = new AppendBatches((tree, appends) => env.LEDGER.getByName(tree).append(tree, appends));
+  const db = drizzle(env.DB);
   return {
-    db: drizzle(env.DB),
+    db,
+    objects: openObjects(r2Bucket(env.OBJECTS), db),
     config: readConfig(env),
     sandbox: cacheTypechecks(loaderSandbox(env.LOADER, env.STATIC_FILES)),
     async callLedger(tree, method, args) {

@@ -23,6 +23,7 @@ test('wrangler.toml and the local runtime give the worker the same bindings', ()
   expect([config.compatibility_date, config.compatibility_flags]).toEqual([COMPATIBILITY_DATE, []]);
   expect(BINDINGS).toEqual({
     d1Databases: table(config.d1_databases, ({ binding, database_id }) => [binding, database_id ?? binding]),
+    r2Buckets: table(config.r2_buckets, ({ binding, bucket_name }) => [binding, bucket_name]),
     durableObjects: table(config.durable_objects.bindings, ({ name, class_name }) => [
       name,
       { className: class_name, useSQLite: sqlite.includes(class_name) },
@@ -44,6 +45,7 @@ test("the verifier's environment differs from the host only in its names and in 
   const [host, verifier] = [configOf(), configOf('verifier')];
   const renamed = JSON.stringify(host)
     .replaceAll('"petri"', '"petri-verifier"')
+    .replaceAll('petri-objects', 'petri-verifier-objects')
     .replaceAll('petri-checks', 'petri-verifier-jobs');
   expect(JSON.parse(JSON.stringify(verifier))).toEqual({
     ...JSON.parse(renamed),
@@ -70,6 +72,7 @@ test.each([
   expect(code, output).toBe(0);
   for (const binding of Object.keys({
     ...BINDINGS.d1Databases,
+    ...BINDINGS.r2Buckets,
     ...BINDINGS.durableObjects,
     ...BINDINGS.queueProducers,
     ...BINDINGS.workerLoaders,

@@ -1,4 +1,5 @@
 // The server's entry. scripts/deno.ts bundles it, and runs it with only the permissions that it needs.
+
 import { readFileSync } from 'node:fs';
 import process from 'node:process';
 import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
@@ -6,12 +7,14 @@ import { messageOf, PetriError } from '../../../schema/errors.ts';
 import { CRON_MS } from '../../../schema/limits.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
+import { openObjects } from '../../db/old-layout.ts';
 import { localSql, sqliteDatabase } from '../../db/sqlite.ts';
 import { app } from '../../http/app.ts';
 import { runScheduled } from '../../jobs/scheduled.ts';
 import { readConfig } from '../../platform/config.ts';
 import { log, logError } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { fileBucket } from './bucket.ts';
 import { openDatabase } from './database.ts';
 import { hostAndPort, type Options, parseOptions, requireChoice } from './options.ts';
 import { startPlatform } from './platform.ts';
@@ -49,7 +52,8 @@ async function serve(options: Options): Promise<void> {
   const sandbox = threadSandbox(new URL('thread.js', import.meta.url), (name) =>
     readFileSync(new URL(`../${name}`, import.meta.url)),
   );
-  const platform = await startPlatform({ db, config, sandbox: cacheTypechecks(sandbox) }, localSql(sqlite));
+  const objects = openObjects(fileBucket(options.state), db);
+  const platform = await startPlatform({ db, objects, config, sandbox: cacheTypechecks(sandbox) }, localSql(sqlite));
   listen(platform, options);
 
   // A batch runs in one turn of this thread, so a signal never lands inside one.

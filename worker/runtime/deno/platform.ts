@@ -20,7 +20,7 @@ const JOBS_AT_ONCE = 4;
 const TICK_RETRY_MS = 5000;
 
 export async function startPlatform(
-  parts: Pick<Platform, 'db' | 'config' | 'sandbox'>,
+  parts: Pick<Platform, 'db' | 'objects' | 'config' | 'sandbox'>,
   sql: LocalSql,
 ): Promise<Platform> {
   const trees = new Map<string, { ledger: Ledger; alarm: Alarm }>();

@@ -1,0 +1,109 @@
+// Where objects are kept: compressed, one to a key, in R2 or in files. Write an object before the entry that names it.
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { utf8 } from '../../schema/bytes.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
+import { PetriError } from '../../schema/errors.ts';
+import { LIMITS } from '../../schema/limits.ts';
+import type { ObjectSource, Packed } from '../../schema/objects.ts';
+import { logError } from './log.ts';
+
+export interface ObjectStore {
+  /** An object's text, byte for byte as it was put. */
+  get: ObjectSource;
+  /**
+   * Resolves once all are stored. An id is the hash of its body, so a stored body that differs is damaged, and this
+   * mends it, unless `ifThere` is `keep`.
+   */
+  put(objects: readonly Packed[], ifThere?: 'mend' | 'keep'): Promise<void>;
+  has(id: string): Promise<boolean>;
+}
+
+/** What a runtime supplies. A `put` MUST be whole or absent after a kill, and seen by every later `get`. */
+export interface Bucket {
+  get(key: string): Promise<Uint8Array | undefined>;
+  put(key: string, bytes: Uint8Array): Promise<void>;
+  has(key: string): Promise<boolean>;
+}
+
+/** An invocation on Cloudflare may wait on six connections. */
+export const CALLS_AT_ONCE = 6;
+
+/** A megabyte of text takes a tenth of a second. The next level takes ten times that, to save a sixteenth. */
+const QUALITY = 9;
+
+const keyOf = (id: string): string => `${id}.br`;
+
+function compress(body: string): Uint8Array {
+  const bytes = utf8(body);
+  // The encoder's memory follows its window, and most objects are small.
+  const windowBits = Math.min(Math.max(Math.ceil(Math.log2(bytes.length + 16)), 10), 20);
+  return brotliCompressSync(bytes, {
+    params: { [constants.BROTLI_PARAM_QUALITY]: QUALITY, [constants.BROTLI_PARAM_LGWIN]: windowBits },
+  });
+}
+
+/** Bytes that do not open count as a missing object, which an audit reports and the next `put` mends. */
+function open(id: string, bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder().decode(brotliDecompressSync(bytes, { maxOutputLength: 2 * LIMITS.objectBytes }));
+  } catch (error) {
+    logError('object-damaged', error, { id });
+    return undefined;
+  }
+}
+
+export function bucketStore(bucket: Bucket): ObjectStore {
+  async function get(id: string): Promise<string | undefined> {
+    const bytes = await bucket.get(keyOf(id));
+    return bytes && open(id, bytes);
+  }
+
+  // R2 takes one write a second to a key, and bills a write as twelve reads. Many writers send the same object.
+  async function putOne({ id, body }: Packed, ifThere: 'mend' | 'keep'): Promise<void> {
+    const stored = await get(id);
+    if (stored === body || (stored !== undefined && ifThere === 'keep')) return;
+    try {
+      await bucket.put(keyOf(id), compress(body));
+    } catch (error) {
+      if ((await get(id)) !== body) throw error;
+    }
+  }
+
+  return {
+    get,
+    has: (id) => bucket.has(keyOf(id)),
+    async put(objects, ifThere = 'mend') {
+      const distinct = [...new Map(objects.map((object) => [object.id, object])).values()];
+      await mapConcurrently(distinct, CALLS_AT_ONCE, (object) => putOne(object, ifThere)).catch((error: unknown) => {
+        logError('objects-not-stored', error, { objects: distinct.length });
+        throw new PetriError(
+          'unavailable',
+          'The server could not store objects. Send the same request again. If that fails too, its operator should run `petri doctor`.',
+        );
+      });
+    },
+  };
+}
+
+/** Which of these ids name no stored object. Each is a subrequest, of which wrangler.toml allows an invocation 100,000. */
+export async function absentObjects(store: ObjectStore, ids: readonly string[]): Promise<string[]> {
+  const distinct = [...new Set(ids)];
+  const found = await mapConcurrently(distinct, CALLS_AT_ONCE, (id) => store.has(id));
+  return distinct.filter((_, i) => !found[i]);
+}
+
+const ANSWER_BYTES = 4 * 1024 * 1024;
+
+/** The bodies of the first of these objects: at least one, and as many as fit an answer of 4 MB. */
+export async function firstObjects(store: ObjectStore, ids: readonly string[]): Promise<(string | undefined)[]> {
+  const bodies: (string | undefined)[] = [];
+  let bytes = 0;
+  while (bodies.length < ids.length) {
+    for (const body of await Promise.all(ids.slice(bodies.length, bodies.length + CALLS_AT_ONCE).map(store.get))) {
+      bytes += utf8(body ?? '').length;
+      if (bytes > ANSWER_BYTES && bodies.length > 0) return bodies;
+      bodies.push(body);
+    }
+  }
+  return bodies;
+}
