@@ -2,7 +2,7 @@
 
 import type { z } from 'zod';
 import { byteLength } from '../schema/bytes.ts';
-import type { Billed } from '../schema/derived.ts';
+import { type Billed, FILTERED } from '../schema/derived.ts';
 import { LIMITS } from '../schema/limits.ts';
 import { estimateInputTokens, estimateTokens, type ModelCall, Reply } from '../schema/tape.ts';
 import { oneLine } from '../schema/text.ts';
@@ -59,15 +59,10 @@ export function answerOf(model: string, call: ModelCall, received: Finished, key
   return forms.find((form) => byteLength(JSON.stringify(form)) <= LONGEST_REPLY_BYTES);
 }
 
-const FILTERED = "The server's content filter refused this request.";
-
 /** The task fails as it would if the model itself had refused, and its trace shows why. */
 export function filteredAnswer(reason: string): Answer {
   return { text: `${FILTERED} ${reason}`, stopReason: 'refusal', inputTokens: 0, outputTokens: 0 };
 }
-
-export const isFiltered = ({ text, stopReason }: Pick<Answer, 'text' | 'stopReason'>): boolean =>
-  stopReason === 'refusal' && text.startsWith(FILTERED);
 
 /** The harness sees this as a call that rejects. */
 export const tooLongAnswer = (reason: string): Answer => ({

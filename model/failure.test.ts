@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isFiltered } from './answer.ts';
+import { isFiltered } from '../schema/derived.ts';
 import { connect } from './send.ts';
 import { CALL, standInFor, TOOLS, user } from './testing/asking.ts';
 import { chatFailure, chunks } from './testing/chat-api.ts';

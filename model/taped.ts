@@ -3,7 +3,7 @@ import type { Reply } from '../schema/tape.ts';
 import { CONTEXT_FULL, finishNamed } from './finish.ts';
 import { isRoundCount, LEAST_ROOM, type Limit, lengthsIn, limitLeading } from './too-long.ts';
 
-export { isFiltered } from './answer.ts';
+export { isFiltered } from '../schema/derived.ts';
 
 type Taped = Omit<Reply, 'request' | 'run' | 'repeat'>;
 

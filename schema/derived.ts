@@ -55,3 +55,9 @@ export function charge({ inputTokens, outputTokens, cacheRead = 0, cacheWritten 
   const toCache = Math.min(cacheWritten, inputTokens - fromCache);
   return (inputTokens - fromCache - toCache) * input + fromCache * read + toCache * write + outputTokens * output;
 }
+
+/** How a content filter's refusal begins on a tape. */
+export const FILTERED = "The server's content filter refused this request.";
+
+export const isFiltered = ({ text, stopReason }: { text: string; stopReason: string }): boolean =>
+  stopReason === 'refusal' && text.startsWith(FILTERED);

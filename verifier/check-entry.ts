@@ -17,6 +17,7 @@ function evidenceOf(node: string, evaluation: Evaluation): Evidence {
   return {
     ...about,
     failures: evaluation.failures,
+    passes: evaluation.passes,
     repeats: evaluation.repeats,
     refusedCalls: evaluation.refusedCalls,
   };

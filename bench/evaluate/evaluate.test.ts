@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { harnessOf } from '../../sandbox/testing/jobs.ts';
+import { FILTERED } from '../../schema/derived.ts';
 import { formatOf } from '../../schema/formats.ts';
 import { pack } from '../../schema/objects.ts';
 import { defaultPolicy } from '../../schema/settings.ts';
@@ -9,7 +10,7 @@ import { checkEntry } from '../../verifier/check-entry.ts';
 import { evaluate, screen } from './evaluate.ts';
 import { scripted, TASK } from './testing/scripted.ts';
 
-describe.each([1, 2])('on engine %i', (engine) => {
+describe.each([1, 2, 3])('on engine %i', (engine) => {
   /** Gives how the evaluation ends, once all that a host would store has been packed. */
   async function stored(body) {
     const objects = [];
@@ -163,4 +164,12 @@ test('calls that the provider refused as too long are counted, and the version i
   const model = scripted((_, { run }) => (run > 0 ? { tooLong: 'Too long.' } : {}), { runs: 3 });
   const harness = harnessOf("await ctx.model.chat().send('a'); return { files: [] };");
   expect(await evaluate(model, { candidate: { harness } }, [TASK])).toMatchObject({ end: 'scored', refusedCalls: 2 });
+});
+
+test("a content filter's refusals are counted from engine 3 on, and a model's own are not", async () => {
+  const answer = (_, { run }) => ({ stopReason: 'refusal', text: run > 0 ? `${FILTERED} Flagged.` : 'No.' });
+  const candidate = { harness: harnessOf("await ctx.model.chat().send('a'); return { files: [] };") };
+  const counted = async (engine) =>
+    (await evaluate(scripted(answer, { runs: 3, engine }), { candidate }, [TASK])).refusedCalls;
+  expect([await counted(2), await counted(3)]).toEqual([undefined, 2]);
 });

@@ -6,7 +6,18 @@ import type { Task } from '../../schema/task.ts';
 
 export type EvaluatorSettings = Pick<
   TreeCreated,
-  'tree' | 'format' | 'model' | 'models' | 'prices' | 'engine' | 'runs' | 'budget' | 'policy' | 'sealed' | 'predecessor'
+  | 'tree'
+  | 'format'
+  | 'model'
+  | 'models'
+  | 'prices'
+  | 'engine'
+  | 'runs'
+  | 'budget'
+  | 'policy'
+  | 'sealed'
+  | 'predecessor'
+  | 'commands'
 >;
 
 /** All that a harness's result depends on, besides its own files and the tasks. */

@@ -5,7 +5,7 @@ import type { MissingReply } from '../../sandbox/api.ts';
 import { type BlockedClass, Count, type SourceFile, TaskId } from '../../schema/fields.ts';
 import type { MergeSides } from '../../schema/merge.ts';
 import type { Side } from '../../schema/report.ts';
-import { Evidence, Failure, TaskResults } from '../../schema/report.ts';
+import { Evidence, Failure, Passing, TaskResults } from '../../schema/report.ts';
 import { Slot } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
 import type { Trace } from '../../schema/trace.ts';
@@ -31,6 +31,7 @@ export const TaskSummary = z.object({
   missing: z.array(Slot),
   runs: TaskResults.shape.runs.optional(),
   failure: Failure.optional(),
+  passing: Passing.optional(),
   repeats: Evidence.shape.repeats,
   refusedCalls: Evidence.shape.refusedCalls,
 });
@@ -45,7 +46,14 @@ export interface TaskEvaluation {
 export type Evaluation =
   | ({ end: 'blocked' } & Fault)
   | { end: 'not-scored'; missing: NonNullable<Evidence['missing']> }
-  | { end: 'scored'; side: Side; failures: Failure[]; repeats: Evidence['repeats']; refusedCalls?: number };
+  | {
+      end: 'scored';
+      side: Side;
+      failures: Failure[];
+      passes?: Passing[];
+      repeats: Evidence['repeats'];
+      refusedCalls?: number;
+    };
 
 /** The code outside the sandbox that decides a verdict. It belongs to an engine, and is frozen with it. */
 export interface Scoring {

@@ -10,4 +10,5 @@ export declare const runTrial: never;
 export declare const seedName: never;
 export declare const solveAll: never;
 export declare const testedPart: never;
+export declare const traceOf: never;
 export declare const viewOf: never;

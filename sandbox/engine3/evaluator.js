@@ -8,8 +8,16 @@ var LIMITS = {
   jsonDepth: 32,
   /** Parsed, a value takes far more memory than its text does. The largest report holds about 206,000. */
   bodyValues: 4e5,
+  /** A harness of formats 1 and 2. */
   harnessFiles: 32,
   harnessBytes: 256 * KB,
+  /** From format 3 on, a harness may be a folder of prose, skills and scripts. */
+  folderFiles: 256,
+  folderBytes: 640 * KB,
+  /** A piece of a file or of a trial. In base64 it fits an object. */
+  blobBytes: 512 * KB,
+  /** A compressed trial, so that one fits a request even when it is sealed. */
+  trialBytes: 3 * MB,
   solutionBytes: 256 * KB,
   traceBytes: 16 * KB,
   benchTasks: 1e3,
@@ -50,6 +58,8 @@ function charge({ inputTokens, outputTokens, cacheRead = 0, cacheWritten = 0 }, 
   const toCache = Math.min(cacheWritten, inputTokens - fromCache);
   return (inputTokens - fromCache - toCache) * input + fromCache * read + toCache * write + outputTokens * output;
 }
+var FILTERED = "The server's content filter refused this request.";
+var isFiltered = ({ text, stopReason }) => stopReason === "refusal" && text.startsWith(FILTERED);
 
 // bench/evaluate/source/jobs.ts
 function viewOf(task) {
@@ -1680,6 +1690,24 @@ function outOfBounds(changes, child, isRoot) {
   }
   return void 0;
 }
+var COMMAND_FILE = "harness/harness.json";
+function commandOutOfBounds(child) {
+  const places = /* @__PURE__ */ new Map();
+  for (const { path } of child) {
+    const parts = path.split("/");
+    const isOdd = (part) => /^\.{0,2}$|^(\.git|git~1)[. ]*$|\\/i.test(part) || [...part].some((char) => char < " ");
+    if (parts.length < 2 || parts[0] !== "harness" || parts.some(isOdd))
+      return `${path} is not a plain path under harness/: it has an empty part, ".", "..", ".git", a backslash or a control character.`;
+    for (const i of parts.keys()) {
+      const name = parts.slice(0, i + 1).join("/");
+      const place = i < parts.length - 1 ? `${name}/` : name;
+      const twin = places.get(name.toLowerCase()) ?? place;
+      if (twin !== place) return `${place} and ${twin} have one name on some disks.`;
+      places.set(name.toLowerCase(), place);
+    }
+  }
+  return child.some(({ path }) => path === COMMAND_FILE) ? void 0 : `It has no ${COMMAND_FILE}, which says what to run.`;
+}
 function tooLarge(changes, limits) {
   if (changes.length > limits.files) return `It changes ${changes.length} files, and the limit is ${limits.files}.`;
   const diffs = changes.map(({ before = "", after = "" }) => diffLines(before, after, { maxEditLength: limits.lines }));
@@ -1711,9 +1739,9 @@ function tooFarFromMerge(parent, sides, child, limits) {
   const why = tooLarge(changes, { ...limits, files: limits.files + settled });
   return why && `${why} That is counted from the merge of its two parents.`;
 }
-function patchFault(parent, child, limits, merge) {
+function patchFault(parent, child, limits, merge, isCommand = false) {
   const changes = changesBetween(parent ?? [], child);
-  const bounds = outOfBounds(changes, child, !parent);
+  const bounds = isCommand ? commandOutOfBounds(child) : outOfBounds(changes, child, !parent);
   if (bounds) return { blocked: "patch-out-of-bounds", evidence: bounds };
   const size = parent && (merge ? tooFarFromMerge(parent, merge, child, limits) : tooLarge(changes, limits));
   return size ? { blocked: "patch-too-large", evidence: size } : void 0;
@@ -1995,45 +2023,56 @@ function isOver(trace, maxBytes) {
   const json = JSON.stringify(trace);
   return json.length > maxBytes || byteLength(json) > maxBytes;
 }
+function cutTrace(trace, max, items) {
+  const wide = 4 * max;
+  return {
+    ...trace,
+    output: cutText(trace.output, Math.max(wide, 1024)),
+    files: trace.files.slice(0, items).map(({ path, contents }) => ({ path, contents: cutText(contents, wide) })),
+    answer: trace.answer && cutText(trace.answer, wide),
+    notes: trace.notes && cutText(trace.notes, max),
+    diff: trace.diff && cutText(trace.diff, wide),
+    events: ends(trace.events, items).map(
+      (event, i, all) => cutEvent(event, i < all.length - LAST_EVENTS ? max : wide)
+    )
+  };
+}
 function fitTrace(trace, maxBytes) {
-  let fitted = trace;
-  let max = maxBytes;
+  if (!isOver(trace, maxBytes)) return trace;
   let items = Math.max(trace.events.length, trace.files.length);
-  while (isOver(fitted, maxBytes)) {
-    if (max > LEAST_TEXT) max = Math.max(LEAST_TEXT, Math.floor(max * 0.6));
-    else items = Math.floor(items * 0.75);
-    const wide = 4 * max;
-    fitted = {
-      outcome: trace.outcome,
-      output: cutText(trace.output, Math.max(wide, 1024)),
-      files: trace.files.slice(0, items).map(({ path, contents }) => ({ path, contents: cutText(contents, wide) })),
-      notes: trace.notes && cutText(trace.notes, max),
-      diff: trace.diff && cutText(trace.diff, wide),
-      events: ends(trace.events, items).map(
-        (event, i, all) => cutEvent(event, i < all.length - LAST_EVENTS ? max : wide)
-      )
-    };
+  while (items > 0 && isOver(cutTrace(trace, LEAST_TEXT, items), maxBytes)) items = Math.floor(items * 0.75);
+  let fits = LEAST_TEXT;
+  for (let over = maxBytes; 8 * over > 9 * fits; ) {
+    const middle = Math.floor(Math.sqrt(fits * over));
+    if (isOver(cutTrace(trace, middle, items), maxBytes)) over = middle;
+    else fits = middle;
   }
-  return fitted;
+  return cutTrace(trace, fits, items);
 }
-function traceBytes({ budget, runs }) {
-  return Math.min(Math.max(LIMITS.traceBytes, 2048 * budget.calls), Math.floor((LIMITS.objectBytes - 8192) / runs));
-}
-function failureTrace(task, runs, settings) {
-  const failures = /* @__PURE__ */ new Map();
-  for (const ran of runs) {
-    if (outcomeOf(ran) === "pass") continue;
-    const trace = fitTrace(runTrace(ran, task), traceBytes(settings));
-    const key = JSON.stringify(trace);
-    failures.set(key, { ...trace, runs: [...failures.get(key)?.runs ?? [], ran.run] });
-  }
-  return failures.size > 0 ? { protocol: "petri/trace/1", task: task.id, failures: [...failures.values()] } : void 0;
+var EVENT_BYTES = 900;
+function traceOf(task, runs) {
+  const share = Math.floor((LIMITS.objectBytes - 8192) / runs.length);
+  const ways = [...Map.groupBy(runs, ({ run: _, ...whole }) => JSON.stringify(whole)).values()].flatMap(
+    (alike) => alike.slice(0, 1).map(({ run: _, ...whole }) => ({
+      ...fitTrace(whole, Math.min(Math.max(LIMITS.traceBytes, EVENT_BYTES * whole.events.length), share)),
+      runs: alike.map(({ run }) => run)
+    }))
+  );
+  const { failures = [], passes } = Object.groupBy(ways, ({ outcome }) => outcome === "pass" ? "passes" : "failures");
+  const trace = { protocol: "petri/trace/1", task, failures, ...passes && { passes } };
+  const row = { task, trace: contentId(trace) };
+  const [commonest] = failures.toSorted((a, b) => b.runs.length - a.runs.length);
+  if (!commonest) return { trace, passing: row };
+  const why = oneLine(cutText(oneLine(commonest.output, 160), 240));
+  const failedRuns = sum(failures.map((failure) => failure.runs.length));
+  return { trace, failure: { ...row, failedRuns, outcome: commonest.outcome, why } };
 }
 
 // bench/evaluate/source/scoring.ts
 var TASK_FUEL = 15e9;
 async function screen({ sandbox, settings }, { harness, parent, merge }) {
-  return patchFault(parent, harness, patchLimits(settings.policy), merge) ?? (await sandbox.typecheck({ engine: settings.engine, harness })).fault;
+  const fault = patchFault(parent, harness, patchLimits(settings.policy), merge, settings.commands);
+  return fault || settings.commands ? fault : (await sandbox.typecheck({ engine: settings.engine, harness })).fault;
 }
 function resultOf(ran) {
   const files = ran.solve.end === "solved" ? sortFiles(ran.solve.files) : [];
@@ -2054,24 +2093,13 @@ function repeatsOf(runs, { replies }) {
   );
 }
 function refusedCalls(runs, { replies }) {
-  const refused = new Set(replies.filter((reply) => reply.tooLong !== void 0).map(slotKey));
+  const refused = new Set(replies.filter((reply) => reply.tooLong !== void 0 || isFiltered(reply)).map(slotKey));
   return runs.flatMap(({ solve }) => solve.used).filter((slot) => refused.has(slotKey(slot))).length || void 0;
 }
 function mergeRepeats(all) {
   const known = all.filter((repeats) => repeats !== void 0);
   if (known.length === 0) return void 0;
   return { held: Math.min(...known.map(({ held }) => held)), used: Math.max(...known.map(({ used }) => used)) };
-}
-function failureOf(trace) {
-  const [commonest] = trace?.failures.toSorted((a, b) => b.runs.length - a.runs.length) ?? [];
-  if (!trace || !commonest) return void 0;
-  return {
-    task: trace.task,
-    failedRuns: sum(trace.failures.map((failure) => failure.runs.length)),
-    outcome: commonest.outcome,
-    why: oneLine(cutText(oneLine(commonest.output, 160), 240)),
-    trace: contentId(trace)
-  };
 }
 var passedEmpty = ({ attempts }) => attempts.some((ran) => ran.empty && outcomeOf(ran) === "pass");
 async function evaluateTask(evaluator, { harness, parent }, task, before) {
@@ -2085,12 +2113,13 @@ async function evaluateTask(evaluator, { harness, parent }, task, before) {
   const missing = runs.flatMap(({ solve }) => solve.end === "missing" ? solve.missing : []);
   summary.missing = missing.map(({ request, run, repeat }) => ({ request, run, repeat }));
   if (missing.length > 0) return { summary, missing };
-  const trace = failureTrace(task, runs, evaluator.settings);
+  const traced = runs.map((ran) => ({ ...runTrace(ran, task), run: ran.run }));
+  const { trace, ...row } = traceOf(task.id, traced);
   return {
     summary: {
       ...summary,
       runs: runs.map(resultOf),
-      failure: failureOf(trace),
+      ...row,
       repeats: repeatsOf(runs, taskRuns),
       refusedCalls: refusedCalls(runs, taskRuns)
     },
@@ -2130,6 +2159,7 @@ function conclude(evaluator, summaries) {
     end: "scored",
     side: summaries.map(({ task, runs = [] }) => ({ task, runs })),
     failures: summaries.flatMap((summary) => summary.failure ?? []),
+    passes: summaries.flatMap((summary) => summary.passing ?? []),
     repeats: mergeRepeats(summaries.map((summary) => summary.repeats)),
     refusedCalls: sum(summaries.map((summary) => summary.refusedCalls ?? 0)) || void 0
   };
@@ -2170,5 +2200,6 @@ export {
   seedName,
   solveAll,
   testedPart,
+  traceOf,
   viewOf
 };

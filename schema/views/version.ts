@@ -99,7 +99,9 @@ export const VersionView = z.object({
   tokensPerTask: Count.optional(),
   costPerTask: Count.optional().describe("In billionths of a dollar, at the tree's prices"),
   tokenDeltaBp: z.int().optional().describe('The change in tokens, or in cost if the tree has prices'),
-  refusedCalls: Count.optional().describe('Calls that the provider refused as too long'),
+  refusedCalls: Count.optional().describe(
+    'Calls that the provider refused as too long, and from format 3 on those that its content filter refused',
+  ),
   confirmation: Confirmation.optional(),
   replications: z.array(ReplicationView).describe('At most 50, with those of listed keys kept first'),
   counted: Count,

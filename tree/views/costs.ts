@@ -30,7 +30,7 @@ export const savingText = (tokenMarginBp: number, { prices }: Pick<Models, 'pric
   `${percent(tokenMarginBp)} ${prices ? 'lower cost' : 'fewer tokens'}`;
 
 export const refusedText = (refusedCalls: number): string =>
-  `${plural(refusedCalls, 'call was', 'calls were')} refused as too long`;
+  `${plural(refusedCalls, 'call was', 'calls were')} refused as too long or by a content filter`;
 
 /** To follow a score, which those calls have lowered. */
 export const refusedNote = ({ refusedCalls }: { refusedCalls?: number } = {}): string =>

@@ -5,5 +5,5 @@ export { seedName, testedPart, viewOf } from './jobs.ts';
 export { mergeFiles } from './merge.ts';
 export { SCORING } from './scoring.ts';
 export { everyRun, outcomeOf, type RunResult, runTask, solveAll, type TaskRuns } from './solve.ts';
-export { runTrace } from './trace.ts';
+export { runTrace, traceOf } from './trace.ts';
 export { runTrial } from './trial.ts';

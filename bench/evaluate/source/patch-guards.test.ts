@@ -24,3 +24,24 @@ test('a conflict may be settled with either side or with both, and not with any 
     expect(fault(settled)).toBeUndefined();
   expect(fault(block('smuggled'))).toBe('patch-too-large');
 });
+
+test.each([
+  [['run.sh', '.claude/skills/a b/SKILL.md', '.gitignore', 'contract.ts'], undefined],
+  ...['../a', 'a//b', './a', '.GIT/config', 'a/.git', '.git./x', 'a\\b', 'a\nb', 'a/'].map((path) => [
+    [path],
+    'plain path',
+  ]),
+  [['a', 'a/b'], 'one name'],
+  [['a.md', 'A.md'], 'one name'],
+  [['a/b', 'A/c'], 'one name'],
+])("a command's files %j give the fault %s", (paths, why) => {
+  const files = ['harness.json', ...paths].map((path) => ({ path: `harness/${path}`, contents: '' }));
+  expect(patchFault(undefined, files, LIMITS, undefined, true)?.evidence).toEqual(why && expect.stringContaining(why));
+});
+
+test("a command keeps its harness.json, and its patch the tree's limits", () => {
+  const parent = [{ path: 'harness/harness.json', contents: '{}' }];
+  const fault = (child) => patchFault(parent, child, LIMITS, undefined, true);
+  expect(fault([]).evidence).toContain('no harness/harness.json');
+  expect(fault([...parent, { path: 'harness/a', contents: block('a') }]).blocked).toBe('patch-too-large');
+});

@@ -20,6 +20,30 @@ function outOfBounds(changes: Change[], child: Files, isRoot: boolean): string |
   return undefined;
 }
 
+const COMMAND_FILE = 'harness/harness.json';
+
+/** A command's files may have any names that every disk can hold safely. */
+function commandOutOfBounds(child: Files): string | undefined {
+  const places = new Map<string, string>();
+  for (const { path } of child) {
+    const parts = path.split('/');
+    const isOdd = (part: string): boolean =>
+      /^\.{0,2}$|^(\.git|git~1)[. ]*$|\\/i.test(part) || [...part].some((char) => char < ' ');
+    if (parts.length < 2 || parts[0] !== 'harness' || parts.some(isOdd))
+      return `${path} is not a plain path under harness/: it has an empty part, ".", "..", ".git", a backslash or a control character.`;
+    for (const i of parts.keys()) {
+      const name = parts.slice(0, i + 1).join('/');
+      const place = i < parts.length - 1 ? `${name}/` : name;
+      const twin = places.get(name.toLowerCase()) ?? place;
+      if (twin !== place) return `${place} and ${twin} have one name on some disks.`;
+      places.set(name.toLowerCase(), place);
+    }
+  }
+  return child.some(({ path }) => path === COMMAND_FILE)
+    ? undefined
+    : `It has no ${COMMAND_FILE}, which says what to run.`;
+}
+
 function tooLarge(changes: Change[], limits: PatchLimits): string | undefined {
   if (changes.length > limits.files) return `It changes ${changes.length} files, and the limit is ${limits.files}.`;
   const diffs = changes.map(({ before = '', after = '' }) => diffLines(before, after, { maxEditLength: limits.lines }));
@@ -63,9 +87,10 @@ export function patchFault(
   child: Files,
   limits: PatchLimits,
   merge?: MergeSides,
+  isCommand = false,
 ): Fault | undefined {
   const changes = changesBetween(parent ?? [], child);
-  const bounds = outOfBounds(changes, child, !parent);
+  const bounds = isCommand ? commandOutOfBounds(child) : outOfBounds(changes, child, !parent);
   if (bounds) return { blocked: 'patch-out-of-bounds', evidence: bounds };
   const size = parent && (merge ? tooFarFromMerge(parent, merge, child, limits) : tooLarge(changes, limits));
   return size ? { blocked: 'patch-too-large', evidence: size } : undefined;

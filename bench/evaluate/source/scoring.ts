@@ -1,19 +1,17 @@
 // How a version is screened, run and scored.
 
-import { patchLimits } from '../../../schema/derived.ts';
+import { isFiltered, patchLimits } from '../../../schema/derived.ts';
 import { contentId, sortFiles } from '../../../schema/ids.ts';
 import { LIMITS } from '../../../schema/limits.ts';
-import type { Failure, ReportedRun } from '../../../schema/report.ts';
+import type { ReportedRun } from '../../../schema/report.ts';
 import { slotKey } from '../../../schema/slots.ts';
 import type { Task } from '../../../schema/task.ts';
-import { cutText, oneLine } from '../../../schema/text.ts';
-import type { Trace } from '../../../schema/trace.ts';
 import { sum } from '../../../stats/statistics.ts';
 import type { Evaluator } from '../evaluator.ts';
 import type { Candidate, Evaluation, Fault, Scoring, TaskEvaluation, TaskSummary } from '../scoring.ts';
 import { patchFault } from './patch-guards.ts';
 import { everyRun, outcomeOf, type RunResult, runTask, type TaskRuns } from './solve.ts';
-import { failureTrace } from './trace.ts';
+import { runTrace, traceOf } from './trace.ts';
 
 /** About two and a half minutes. A host saves its work between tasks, so one task has to fit its CPU limit. */
 const TASK_FUEL = 1.5e10;
@@ -22,10 +20,9 @@ async function screen(
   { sandbox, settings }: Evaluator,
   { harness, parent, merge }: Candidate,
 ): Promise<Fault | undefined> {
-  return (
-    patchFault(parent, harness, patchLimits(settings.policy), merge) ??
-    (await sandbox.typecheck({ engine: settings.engine, harness })).fault
-  );
+  const fault = patchFault(parent, harness, patchLimits(settings.policy), merge, settings.commands);
+  // A command is a program in any language, which only its own run can try.
+  return fault || settings.commands ? fault : (await sandbox.typecheck({ engine: settings.engine, harness })).fault;
 }
 
 function resultOf(ran: RunResult): ReportedRun {
@@ -49,7 +46,7 @@ function repeatsOf(runs: readonly RunResult[], { replies }: TaskRuns): TaskSumma
 }
 
 function refusedCalls(runs: readonly RunResult[], { replies }: TaskRuns): number | undefined {
-  const refused = new Set(replies.filter((reply) => reply.tooLong !== undefined).map(slotKey));
+  const refused = new Set(replies.filter((reply) => reply.tooLong !== undefined || isFiltered(reply)).map(slotKey));
   return runs.flatMap(({ solve }) => solve.used).filter((slot) => refused.has(slotKey(slot))).length || undefined;
 }
 
@@ -57,18 +54,6 @@ function mergeRepeats(all: TaskSummary['repeats'][]): TaskSummary['repeats'] {
   const known = all.filter((repeats) => repeats !== undefined);
   if (known.length === 0) return undefined;
   return { held: Math.min(...known.map(({ held }) => held)), used: Math.max(...known.map(({ used }) => used)) };
-}
-
-function failureOf(trace: Trace | undefined): Failure | undefined {
-  const [commonest] = trace?.failures.toSorted((a, b) => b.runs.length - a.runs.length) ?? [];
-  if (!trace || !commonest) return undefined;
-  return {
-    task: trace.task,
-    failedRuns: sum(trace.failures.map((failure) => failure.runs.length)),
-    outcome: commonest.outcome,
-    why: oneLine(cutText(oneLine(commonest.output, 160), 240)),
-    trace: contentId(trace),
-  };
 }
 
 const passedEmpty = ({ attempts }: TaskRuns): boolean => attempts.some((ran) => ran.empty && outcomeOf(ran) === 'pass');
@@ -93,12 +78,13 @@ async function evaluateTask(
   summary.missing = missing.map(({ request, run, repeat }) => ({ request, run, repeat }));
   if (missing.length > 0) return { summary, missing };
 
-  const trace = failureTrace(task, runs, evaluator.settings);
+  const traced = runs.map((ran) => ({ ...runTrace(ran, task), run: ran.run }));
+  const { trace, ...row } = traceOf(task.id, traced);
   return {
     summary: {
       ...summary,
       runs: runs.map(resultOf),
-      failure: failureOf(trace),
+      ...row,
       repeats: repeatsOf(runs, taskRuns),
       refusedCalls: refusedCalls(runs, taskRuns),
     },
@@ -140,6 +126,7 @@ function conclude(evaluator: Evaluator, summaries: readonly TaskSummary[]): Eval
     end: 'scored',
     side: summaries.map(({ task, runs = [] }) => ({ task, runs })),
     failures: summaries.flatMap((summary) => summary.failure ?? []),
+    passes: summaries.flatMap((summary) => summary.passing ?? []),
     repeats: mergeRepeats(summaries.map((summary) => summary.repeats)),
     refusedCalls: sum(summaries.map((summary) => summary.refusedCalls ?? 0)) || undefined,
   };

@@ -1,9 +1,13 @@
+// What is kept of a task's runs for people and agents to read.
 import { byteLength } from '../../../schema/bytes.ts';
 import { unifiedDiff } from '../../../schema/diff.ts';
+import { contentId } from '../../../schema/ids.ts';
 import { LIMITS } from '../../../schema/limits.ts';
-import { cutText } from '../../../schema/text.ts';
+import type { Failure, Passing } from '../../../schema/report.ts';
+import { cutText, oneLine } from '../../../schema/text.ts';
 import type { RunTrace, Trace, TraceEvent } from '../../../schema/trace.ts';
-import type { EvaluatorSettings, PosedTask } from '../evaluator.ts';
+import { sum } from '../../../stats/statistics.ts';
+import type { PosedTask } from '../evaluator.ts';
 import { outcomeOf, type RunResult } from './solve.ts';
 
 /** How a run ended says most about why it failed, so its last events keep more of their text. */
@@ -47,46 +51,61 @@ function isOver(trace: RunTrace, maxBytes: number): boolean {
   return json.length > maxBytes || byteLength(json) > maxBytes;
 }
 
+/** `max` bounds the bytes of each text, and `items` the number of events and of files. */
+function cutTrace(trace: RunTrace, max: number, items: number): RunTrace {
+  const wide = 4 * max;
+  return {
+    ...trace,
+    output: cutText(trace.output, Math.max(wide, 1024)),
+    files: trace.files.slice(0, items).map(({ path, contents }) => ({ path, contents: cutText(contents, wide) })),
+    answer: trace.answer && cutText(trace.answer, wide),
+    notes: trace.notes && cutText(trace.notes, max),
+    diff: trace.diff && cutText(trace.diff, wide),
+    events: ends(trace.events, items).map((event, i, all) =>
+      cutEvent(event, i < all.length - LAST_EVENTS ? max : wide),
+    ),
+  };
+}
+
 /** Cuts the longest texts first, and only then drops events from the middle, so that a trace keeps its shape. */
-export function fitTrace(trace: RunTrace, maxBytes: number): RunTrace {
-  let fitted = trace;
-  let max = maxBytes;
+function fitTrace(trace: RunTrace, maxBytes: number): RunTrace {
+  if (!isOver(trace, maxBytes)) return trace;
   let items = Math.max(trace.events.length, trace.files.length);
-  while (isOver(fitted, maxBytes)) {
-    if (max > LEAST_TEXT) max = Math.max(LEAST_TEXT, Math.floor(max * 0.6));
-    else items = Math.floor(items * 0.75);
-    const wide = 4 * max;
-    fitted = {
-      outcome: trace.outcome,
-      output: cutText(trace.output, Math.max(wide, 1024)),
-      files: trace.files.slice(0, items).map(({ path, contents }) => ({ path, contents: cutText(contents, wide) })),
-      notes: trace.notes && cutText(trace.notes, max),
-      diff: trace.diff && cutText(trace.diff, wide),
-      events: ends(trace.events, items).map((event, i, all) =>
-        cutEvent(event, i < all.length - LAST_EVENTS ? max : wide),
-      ),
-    };
+  while (items > 0 && isOver(cutTrace(trace, LEAST_TEXT, items), maxBytes)) items = Math.floor(items * 0.75);
+  let fits = LEAST_TEXT;
+  for (let over = maxBytes; 8 * over > 9 * fits; ) {
+    const middle = Math.floor(Math.sqrt(fits * over));
+    if (isOver(cutTrace(trace, middle, items), maxBytes)) over = middle;
+    else fits = middle;
   }
-  return fitted;
+  return cutTrace(trace, fits, items);
 }
 
-/** A longer loop gets a longer trace, as long as those of all a task's runs fit one object. */
-function traceBytes({ budget, runs }: EvaluatorSettings): number {
-  return Math.min(Math.max(LIMITS.traceBytes, 2048 * budget.calls), Math.floor((LIMITS.objectBytes - 8192) / runs));
+/** Room for the start of each of an event's texts, so that a reader can follow a long run turn by turn. */
+const EVENT_BYTES = 900;
+
+export interface TaskTrace {
+  trace: Trace;
+  /** The task's row of the evidence: this if any run failed, and else `passing`. */
+  failure?: Failure;
+  passing?: Passing;
 }
 
-/** The runs of a task that did not pass, or nothing when all did. */
-export function failureTrace(
-  task: PosedTask,
-  runs: readonly RunResult[],
-  settings: EvaluatorSettings,
-): Trace | undefined {
-  const failures = new Map<string, Trace['failures'][number]>();
-  for (const ran of runs) {
-    if (outcomeOf(ran) === 'pass') continue;
-    const trace = fitTrace(runTrace(ran, task), traceBytes(settings));
-    const key = JSON.stringify(trace);
-    failures.set(key, { ...trace, runs: [...(failures.get(key)?.runs ?? []), ran.run] });
-  }
-  return failures.size > 0 ? { protocol: 'petri/trace/1', task: task.id, failures: [...failures.values()] } : undefined;
+/** Fits a task's runs, failed and passed, into one object. Runs that went the same way share an element. */
+export function traceOf(task: string, runs: readonly (RunTrace & { run: number })[]): TaskTrace {
+  const share = Math.floor((LIMITS.objectBytes - 8192) / runs.length);
+  const ways = [...Map.groupBy(runs, ({ run: _, ...whole }) => JSON.stringify(whole)).values()].flatMap((alike) =>
+    alike.slice(0, 1).map(({ run: _, ...whole }) => ({
+      ...fitTrace(whole, Math.min(Math.max(LIMITS.traceBytes, EVENT_BYTES * whole.events.length), share)),
+      runs: alike.map(({ run }) => run),
+    })),
+  );
+  const { failures = [], passes } = Object.groupBy(ways, ({ outcome }) => (outcome === 'pass' ? 'passes' : 'failures'));
+  const trace: Trace = { protocol: 'petri/trace/1', task, failures, ...(passes && { passes }) };
+  const row = { task, trace: contentId(trace) };
+  const [commonest] = failures.toSorted((a, b) => b.runs.length - a.runs.length);
+  if (!commonest) return { trace, passing: row };
+  const why = oneLine(cutText(oneLine(commonest.output, 160), 240));
+  const failedRuns = sum(failures.map((failure) => failure.runs.length));
+  return { trace, failure: { ...row, failedRuns, outcome: commonest.outcome, why } };
 }
