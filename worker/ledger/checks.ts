@@ -17,7 +17,7 @@ import {
   partsReady,
 } from './schedule/job.ts';
 import { isOver, replicationJob, versionJob } from './schedule/orders.ts';
-import { missedTapes, type SearchBatch, TapeSearch } from './schedule/tape-search.ts';
+import { missedTapes, missedTrials, type SearchBatch, TapeSearch } from './schedule/tape-search.ts';
 import { Turns } from './schedule/turns.ts';
 
 export interface Holder {
@@ -100,7 +100,8 @@ export class Checks {
 
   /** `found` holds the ids of those in the batch that a tape has a reply for. */
   finishSearch(state: TreeState, batch: SearchBatch, found: readonly string[]): void {
-    for (const version of found.flatMap((id) => state.byId.get(id) ?? []))
+    const recorded = state.settings.commands ? batch.versions.filter((version) => missedTrials(state, version)) : [];
+    for (const version of [...recorded, ...found.flatMap((id) => state.byId.get(id) ?? [])])
       if (!this.#byId.has(version.id)) this.#save(versionJob(state, version));
     this.search.finish(batch);
   }

@@ -96,7 +96,7 @@ export class Dispatcher {
     const found: string[] = [];
     for (const { id, check } of batch.versions) {
       const missing = check && (await readObject(objects.get, check.evidence, Evidence)).missing;
-      if (missing && (await anyRecorded(db, this.#name, missing.slots))) found.push(id);
+      if (missing?.slots.length && (await anyRecorded(db, this.#name, missing.slots))) found.push(id);
     }
     await this.#read((state) => this.checks.finishSearch(state, batch, found));
   }
@@ -155,7 +155,7 @@ export class Dispatcher {
       if (!claimed) return undefined;
       const { job, part } = claimed;
       const key = { tree: this.#name, node: job.id, tapes: job.tapes };
-      return { key, order: orderFor(state, job.id), part, attempt: job.failures + 1 };
+      return { key, order: orderFor(state, job), part, attempt: job.failures + 1 };
     });
   }
 

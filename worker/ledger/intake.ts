@@ -125,7 +125,8 @@ export class Intake {
     }
     const movesHere = body.type === 'KeysChanged' && body.keys.host !== state?.keys.host;
     const place = (): Promise<Position> => this.#sequencer.write(write);
-    const makesDue = submitted || body.type === 'TapeRecorded' || body.type === 'ReplicationRecorded' || movesHere;
+    const makesDue =
+      submitted || ['TapeRecorded', 'TrialsRecorded', 'ReplicationRecorded'].includes(body.type) || movesHere;
     return makesDue ? this.#dispatcher.guard(place) : place();
   }
 }

@@ -1,14 +1,27 @@
 import { PetriError } from '../../schema/errors.ts';
-import type { Message } from '../../schema/messages.ts';
+import type { Message, TreeCreated } from '../../schema/messages.ts';
 import { namedByMessage, namedByObject, type Packed, type PetriObject, pack } from '../../schema/objects.ts';
 import type { Bench } from '../../schema/task.ts';
+import { need } from '../../tree/rules/refuse.ts';
 
 /** A bench is fixed for its tree's life, so one that no check could ever read is refused while it can be put right. */
-function requireTasks({ tasks }: Bench, sent: ReadonlyMap<string, { object: PetriObject }>): void {
+function requireTasks(
+  { commands, judge }: TreeCreated,
+  { tasks }: Bench,
+  sent: ReadonlyMap<string, { object: PetriObject }>,
+): void {
   for (const { id, object: name } of tasks) {
     const object = sent.get(name)?.object;
-    if (object && !(object.protocol === 'petri/task/1' && object.id === id))
-      throw new PetriError('refused', `The bench lists object ${name} as task ${id}, and it is not that task.`);
+    if (!object) continue;
+    need('id' in object && object.id === id, `The bench lists object ${name} as task ${id}, and it is not that task.`);
+    need(
+      commands === true || object.protocol !== 'petri/command-task/1',
+      `Task ${id} is a command task, and only a command can do it.`,
+    );
+    need(
+      !('scorer' in object && object.scorer === 'judge' && !judge),
+      `Task ${id} needs a judge, and the tree names none.`,
+    );
   }
 }
 
@@ -19,7 +32,7 @@ export function packNamed(message: Message, objects: readonly PetriObject[]): Pa
   const named = new Set(namedByMessage(message));
   for (const id of named) {
     const object = sent.get(id)?.object;
-    if (object?.protocol === 'petri/bench/1') requireTasks(object, sent);
+    if (object?.protocol === 'petri/bench/1' && message.type === 'TreeCreated') requireTasks(message, object, sent);
     for (const next of object ? namedByObject(object) : []) named.add(next);
   }
   const stray = packed.find(({ id }) => !named.has(id));

@@ -2,6 +2,7 @@
 
 import { readObject } from '../../../schema/objects.ts';
 import { Bench } from '../../../schema/task.ts';
+import { evaluateRecorded } from '../../../verifier/recorded-check.ts';
 import { commit } from '../../db/database.ts';
 import { dropWork, savedWork, saveWork } from '../../db/work.ts';
 import type { Claim, Release } from '../../ledger/dispatcher.ts';
@@ -18,7 +19,14 @@ import { planFor } from './plans.ts';
 async function runPart(platform: Platform, claim: Claim): Promise<Progress | undefined> {
   const { key, order, part } = claim;
   const plan = await planFor(platform, claim);
-  const run = new PartRun(plan, await readObject(plan.source, order.settings.bench, Bench));
+  const { settings, recordings } = order;
+  if (settings.commands) {
+    const check = { sandbox: platform.sandbox, settings, source: plan.source, recordings };
+    const evaluations = await Promise.all(plan.sides.map((side) => evaluateRecorded(check, side)));
+    await plan.append({ evaluations, summaries: [], traces: [] });
+    return undefined;
+  }
+  const run = new PartRun(plan, await readObject(plan.source, settings.bench, Bench));
   const result =
     part.allowance === undefined
       ? await run.inOrder(part, await savedWork(platform.db, key))

@@ -80,7 +80,12 @@ async function replicationPlan(platform: Platform, key: CheckKey, order: Replica
   const { settings, genesis, sides } = order;
   const [version] = sides;
   const source = stored.get;
-  const replies = storedReplies(db, stored.get, { ...settings, tree: replicationKey(tree, replication) }, order.tapes);
+  const replies = storedReplies(
+    db,
+    stored.get,
+    { ...settings, tree: replicationKey(tree, replication) },
+    order.recordings.length,
+  );
   return {
     evaluator: { sandbox, settings, replies },
     source,

@@ -19,15 +19,18 @@ interface TapeList {
 /** A tape takes some queries and a fiftieth of a second, and the ledger answers nobody meanwhile. */
 const STEP_TAPES = 16;
 
-/** The lists that a check may read. */
-const listsOf = ({ settings: { tree }, tapes, uncheckedReplications }: TreeState): TapeList[] => [
-  { name: tree, length: tapes.length, idAt: (index) => tapes[index]?.id },
-  ...[...uncheckedReplications].map(({ id, tapes: ids }) => ({
-    name: replicationKey(tree, id),
-    length: ids.length,
-    idAt: (index: number) => ids[index],
-  })),
-];
+/** The lists that a check may read. That of a command reads no reply. */
+const listsOf = ({ settings: { tree, commands }, tapes, uncheckedReplications }: TreeState): TapeList[] =>
+  commands
+    ? []
+    : [
+        { name: tree, length: tapes.length, idAt: (index) => tapes[index]?.id },
+        ...[...uncheckedReplications].map(({ id, tapes: ids }) => ({
+          name: replicationKey(tree, id),
+          length: ids.length,
+          idAt: (index: number) => ids[index],
+        })),
+      ];
 
 export const isIndexed = (state: TreeState, indexed: Indexed): boolean =>
   listsOf(state).every(({ name, length }) => (indexed.get(name) ?? 0) >= length);

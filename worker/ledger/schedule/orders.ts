@@ -1,6 +1,7 @@
 // What a tree's state says of a check: that it is due, that it is over, and what a consumer needs to run it.
 
 import type { TreeCreated } from '../../../schema/messages.ts';
+import { recordingsOf } from '../../../tree/rules/commands.ts';
 import { replicationSettings } from '../../../tree/rules/replication.ts';
 import { type TreeState, tiedTo } from '../../../tree/rules/state.ts';
 import { type Terms, termsOf } from '../../../tree/rules/terms.ts';
@@ -13,6 +14,8 @@ export interface VersionOrder extends CandidateIds {
   genesis: string | undefined;
   terms: Terms;
   baselineReport: string | undefined;
+  /** In a command tree: its harness's recordings. */
+  recordings: string[];
 }
 
 export interface ReplicationOrder {
@@ -21,8 +24,8 @@ export interface ReplicationOrder {
   terms: Terms;
   /** The version and its baseline. */
   sides: [string, string];
-  /** How many tapes its replies are on. */
-  tapes: number;
+  /** Its tapes, or in a command tree its recordings. */
+  recordings: string[];
 }
 
 export function versionJob({ tip, tapes, tasks, settings }: TreeState, { id, author }: Version): Job {
@@ -43,7 +46,7 @@ export function isOver(state: TreeState, { id, tapes }: Job): boolean {
   return !replication || !state.uncheckedReplications.has(replication);
 }
 
-export function orderFor(state: TreeState, id: string): VersionOrder | ReplicationOrder {
+export function orderFor(state: TreeState, { id, tapes }: Job): VersionOrder | ReplicationOrder {
   const { settings, genesis } = state;
   const version = state.byId.get(id);
   if (version)
@@ -53,6 +56,7 @@ export function orderFor(state: TreeState, id: string): VersionOrder | Replicati
       terms: termsOf(settings, version),
       ...candidateIds(version),
       baselineReport: scoreOf(version.baseline)?.report,
+      recordings: settings.commands ? recordingsOf(state, version.about?.harness, tapes) : [],
     };
   const replication = state.replications.get(id);
   if (!replication?.version.baseline) throw new Error(`The job ${id} is neither a version nor a replication.`);
@@ -61,6 +65,6 @@ export function orderFor(state: TreeState, id: string): VersionOrder | Replicati
     genesis: tiedTo(state).genesis,
     terms: termsOf(settings, replication.version),
     sides: [replication.version.id, replication.version.baseline.id],
-    tapes: replication.tapes.length,
+    recordings: replication.tapes,
   };
 }

@@ -27,6 +27,11 @@ const BATCH_VERSIONS = 200;
 export const missedTapes = (state: TreeState, version: Version): boolean =>
   state.unscored.has(version) && version.check !== undefined && version.check.tapes < state.tapes.length;
 
+/** Whether a command's trials have been recorded since its last check. */
+export const missedTrials = (state: TreeState, version: Version): boolean =>
+  missedTapes(state, version) &&
+  state.tapes.slice(version.check?.tapes).some(({ harness }) => harness && harness === version.about?.harness);
+
 export class TapeSearch {
   readonly #marks: Stored<Marks>;
 
