@@ -198,11 +198,11 @@ describe('reports', () => {
     expect([standing, claim.flaky, claim.differing]).toEqual(['mismatch', 0, 15]);
   });
 
-  test('any replay is weighed by its shares of differing and of stray trials', () => {
+  test('any replay is weighed by its shares of differing and of stray trials', async () => {
     const marks = fc.array(fc.integer({ min: 0, max: 39 }), { minLength: 100, maxLength: 100 });
     const recorded = { candidate: sideOf(20), parent: [] };
     const shown = new Set();
-    fc.assert(
+    await fc.assert(
       fc.property(marks, (drawn) => {
         const candidate = recorded.candidate.map(({ task, runs }, i) => ({
           task,

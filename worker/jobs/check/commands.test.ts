@@ -20,8 +20,8 @@ const tasks = Array.from({ length: 6 }, (_, i) => ({
   tests: files,
 }));
 const harnessOf = (advice, path = 'AGENTS.md') => [
-  { path, contents: advice },
-  { path: 'harness.json', contents: '{"agent":"codex"}' },
+  { path: `harness/${path}`, contents: advice },
+  { path: 'harness/harness.json', contents: '{"agent":"codex"}' },
 ];
 
 async function startTree(more = { commands: true }) {
