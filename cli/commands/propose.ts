@@ -49,7 +49,7 @@ async function propose(session: Session, { predict, dir: chosen, ...options }: O
   const dir = await startWorkspace(session, tree, { proposal, harness }, chosen);
   session.print({ dir, ...proposal, files: harness.map((file) => join(dir, file.path)) }, () =>
     [
-      `Copied ${versionLabel(parent)} to ${join(dir, 'harness')}. Change one idea there, then:`,
+      `Copied ${versionLabel(parent)} of tree ${tree} to ${join(dir, 'harness')}. Change one idea there, then:`,
       ...nextSteps(session, dir),
     ].join('\n'),
   );

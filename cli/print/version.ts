@@ -2,8 +2,8 @@ import type { Outcome } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Anchor, Status, TaskRow, VersionDetail, VersionView } from '../../schema/views.ts';
-import { formatP, intervalText, percent, percentChange, plural, signedPoints } from '../../schema/words.ts';
-import { changeCaveat, changeText } from '../../tree/views/change.ts';
+import { formatP, intervalText, percent, percentChange, signedPoints } from '../../schema/words.ts';
+import { changeCaveat, changeText, runsBehind } from '../../tree/views/change.ts';
 import { dollars, refusedText } from '../../tree/views/costs.ts';
 import { flippedRuns, runsText } from '../../tree/views/flips.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../tree/views/replications.ts';
@@ -46,6 +46,7 @@ export type Numbers = Pick<
   VersionDetail,
   | 'scoreBp'
   | 'parentScoreBp'
+  | 'baselineNumber'
   | 'passed'
   | 'deltaBp'
   | 'pBp'
@@ -73,12 +74,11 @@ function costRows(
 
 /** The score and its cost, and with `compared` how far the change might carry. */
 export function numberRows(numbers: Numbers, compared: boolean): string[][] {
-  const { scoreBp, passed, pBp = 10_000, intervalBp, tasks } = numbers;
+  const other = numbers.baselineNumber ?? 'the other side';
+  const { scoreBp, parentScoreBp, pBp = 10_000, intervalBp, tasks } = numbers;
   if (scoreBp === undefined) return [];
-  const score = [
-    'Score',
-    `${percent(scoreBp)}, the ${numbers.average} of runs that pass ${passed?.join(', ')} of ${plural(tasks.length, 'task')}`,
-  ];
+  const from = compared && parentScoreBp !== undefined ? ` against ${percent(parentScoreBp)} for ${other}` : '';
+  const score = ['Score', `${percent(scoreBp)}${from}; the ${runsBehind(numbers, tasks.length)}`];
   if (!compared) return [score, ...costRows(numbers, false)];
   const flipped = (change: TaskRow['change']): string => {
     const names = tasks.filter((row) => row.change === change).map((row) => row.task);

@@ -1,7 +1,6 @@
 // A preview as Markdown, for a pull request.
 
 import type { TaskRow } from '../../schema/views.ts';
-import { percent } from '../../schema/words.ts';
 import { flippedRuns, mayHideLoss, runsText } from '../../tree/views/flips.ts';
 import { block, span } from '../print/markdown.ts';
 import { numberRows } from '../print/version.ts';
@@ -36,7 +35,6 @@ function scoreParts(preview: Preview): string[] {
   const compared = preview.deltaBp !== undefined;
   // The lists below name the tasks.
   const rows = numberRows(preview, compared).filter(([name]) => name !== 'Gained' && name !== 'Lost');
-  if (compared) rows.splice(1, 0, ['Other side', percent(preview.parentScoreBp ?? 0)]);
   const table = [['Measure', 'Result'], ['---', '---'], ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
   const list = (title: string, isListed: (row: TaskRow) => boolean): string[] =>
     taskList(title, preview.tasks.filter(isListed), preview);

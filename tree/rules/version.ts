@@ -114,7 +114,7 @@ export interface Version {
   code: StatusCode;
 }
 
-export const numberOf = (version: Version): string => `n${String(version.index).padStart(3, '0')}`;
+export const numberOf = (version: Pick<Version, 'index'>): string => `n${String(version.index).padStart(3, '0')}`;
 
 export function scoreOf(version: Version | undefined): ScoredCheck | undefined {
   return version?.check?.outcome === 'ok' ? version.check : undefined;

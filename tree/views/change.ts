@@ -2,8 +2,8 @@
 
 import type { Measurement } from '../../schema/messages.ts';
 import type { TreeView, VersionView } from '../../schema/views.ts';
-import { percent, pointsBetween, signedPoints } from '../../schema/words.ts';
-import { signTestBp } from '../../stats/statistics.ts';
+import { percent, plural, pointsBetween, signedPoints } from '../../schema/words.ts';
+import { signTestBp, sum } from '../../stats/statistics.ts';
 import { inRounds, type Terms } from '../rules/terms.ts';
 
 /** How a tree's scores and costs are taken over its runs. */
@@ -34,6 +34,15 @@ export const changeText = ({
 /** The same from a check's or a report's numbers. */
 export const measuredChange = ({ candMedianBp, deltaMedianBp, finding }: Measurement): string =>
   changeText({ scoreBp: candMedianBp, deltaBp: deltaMedianBp, average: finding ? 'mean' : 'median' });
+
+/** What a score is made of. Partial scores put it above the share of tasks that pass. */
+export function runsBehind(
+  { average, passed = [], scoreBp = 0 }: Pick<VersionView, 'average' | 'passed' | 'scoreBp'>,
+  tasks: number,
+): string {
+  const hasParts = average === 'mean' && scoreBp > Math.round((10_000 * sum(passed)) / (passed.length * tasks));
+  return `${average} of runs that pass ${passed.join(', ')} of ${plural(tasks, 'task')}${hasParts ? ', with partial scores on others' : ''}`;
+}
 
 /** How far the head has come from the root. */
 export const liftText = ({ head, liftBp = 0 }: Pick<TreeView, 'head' | 'liftBp'>): string =>

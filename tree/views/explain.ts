@@ -24,6 +24,37 @@ export const STANDINGS: Record<Standing, string> = {
   repeat: 'This key has already voted. One key is one vote, and its first report counts.',
 };
 
+export const CODE_WORDS: Record<StatusCode, string> = {
+  ROOT_BASELINE: 'the baseline',
+  WIN: 'scores higher',
+  CHEAPER: 'costs less',
+  CONFIRMED: 'won on the sealed tasks',
+  REGRESSION: 'scores lower',
+  WITHIN_NOISE: 'no clear gain',
+  UNDECIDED: 'undecided',
+  NOT_CONFIRMED: 'no win on the sealed tasks',
+  NOT_REPRODUCED: 'no win for a verifier',
+  UNCHECKED: 'waiting for the host',
+  NOT_SCORED: 'waiting for replies',
+  INSUFFICIENT_VERIFICATIONS: 'waiting for keys',
+  UNCONFIRMED: 'waiting for the sealed tasks',
+  CONTESTED: 'results differ',
+  WITHDRAWN: 'by its author',
+  'patch-out-of-bounds': 'changes a file that it may not',
+  'patch-too-large': 'changes too much',
+  'sandbox-violation': 'reaches outside the sandbox',
+  'contract-violation': 'breaks the contract',
+  'typecheck-failed': 'typecheck failed',
+  'answer-leak': 'holds an answer',
+  'too-costly': 'needs too much fuel',
+};
+
+/** A status's code in a few plain words. */
+export function codeWords({ code, metric, actor }: Pick<VersionView, 'code' | 'metric' | 'actor'>): string {
+  if (code === 'CONFIRMED' && metric === 'tokens') return 'costs less on the sealed tasks';
+  return code === 'UNCONFIRMED' && actor === 'nobody' ? 'no look is left for it' : CODE_WORDS[code];
+}
+
 function shortfalls(numbers: Measurement, { policy, prices, metric }: Terms): string[] {
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
   const [more, fewer] = delta < 0 ? [lost, gained] : [gained, lost];
@@ -75,11 +106,14 @@ export function recorderNames(state: TreeState): string {
   return names.length > 4 ? `${names.slice(0, 4).join(', ')} and ${names.length - 4} more` : names.join(', ');
 }
 
-function against({ parent, baseline, onlyUndoes }: Version): string {
+/** Why a version is measured against another than its parent, if it is. */
+function against({ parent, merges, baseline, onlyUndoes }: Version): string {
   if (parent && onlyUndoes)
     return ` It only undoes its parent ${numberOf(parent)}, which is no win, so it wins nothing for its area.`;
   if (!parent || !baseline || baseline === parent) return '';
-  return ` It is measured against ${numberOf(baseline)}, since its parent ${numberOf(parent)} is no win.`;
+  const measured = ` It is measured against ${numberOf(baseline)}`;
+  if (merges) return `${measured}, the best win on the two sides that it merges.`;
+  return `${measured}, since its parent ${numberOf(parent)} ${parent.status === 'rejected' ? 'is no win' : 'had not won when it was submitted'}.`;
 }
 
 const OUTLOOKS: Partial<Record<StatusCode, string>> = {

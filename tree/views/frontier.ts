@@ -1,9 +1,11 @@
 // Where a search can go on from: the best trades of score for cost, each task's best versions, and pairs to merge.
+
 import type { FrontierView } from '../../schema/views.ts';
 import { sum } from '../../stats/statistics.ts';
 import { areInLine, pairKey } from '../rules/ancestry.ts';
 import type { Specialist } from '../rules/standouts.ts';
 import type { TreeState } from '../rules/state.ts';
+import { scoreBpOf, spentBy } from '../rules/tally.ts';
 import { numberOf, type Version } from '../rules/version.ts';
 import { versionView } from './views.ts';
 
@@ -52,14 +54,30 @@ function sharesBp(specialists: readonly Specialist[]): number[] {
   );
 }
 
+/** The frontier with one entry for each trade of score for cost. Of those that tie, an accepted one is first, and then the oldest. */
+export function tradesOf({ standouts }: TreeState): { version: Version; ties: Version[] }[] {
+  const alike = Map.groupBy(standouts.frontier, (version) => `${scoreBpOf(version)} ${spentBy(version)}`);
+  return [...alike.values()].flatMap((versions) => {
+    const version = versions.find(({ status }) => status === 'accepted') ?? versions[0];
+    return version ? { version, ties: versions.filter((other) => other !== version) } : [];
+  });
+}
+
+export const tiesText = (ties: readonly unknown[]): string => (ties.length > 0 ? `${ties.length} more the same` : '');
+
 const mention = (version: Version): { id: string; number: string } => ({ id: version.id, number: numberOf(version) });
 
 export function frontierView(state: TreeState, shown = SHOWN_VERSIONS): FrontierView {
   const { frontier, specialists } = state.standouts;
+  // Ties are the first to be left out, so that they hide no other trade.
+  const trades = tradesOf(state);
+  const kept = new Set(
+    [...trades.map(({ version }) => version), ...trades.flatMap(({ ties }) => ties)].slice(0, shown),
+  );
   const shares = sharesBp(specialists);
   return {
     tree: state.settings.tree,
-    versions: frontier.slice(0, shown).map((version) => versionView(state, version)),
+    versions: frontier.filter((version) => kept.has(version)).map((version) => versionView(state, version)),
     specialists: specialists.map(({ version }, i) => ({ ...mention(version), shareBp: shares[i] ?? 0 })),
     merges: mergesWorthTrying(state).map((pair) => ({
       ...pair,

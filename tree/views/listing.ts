@@ -1,11 +1,13 @@
 // Finds a tree's versions and pages through them, the newest first.
+
 import type { Status, VersionView } from '../../schema/views.ts';
 import type { TreeState } from '../rules/state.ts';
 import { headOf } from '../rules/survey.ts';
 import type { Version } from '../rules/version.ts';
+import { CODE_WORDS } from './explain.ts';
 
 export interface Search {
-  /** Words that must all match: a number, the start of an id, `head`, `root`, or text of the idea. */
+  /** Words that must all match: a number, the start of an id, `head`, `root`, or text of the idea or the status. */
   q?: string;
   status?: Status;
 }
@@ -36,13 +38,22 @@ const SHORTEST_ID = 4;
 
 const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
 
+/** The words of a search. Words in quotes stay together, and an idea may be pasted as views give it: area / motif. */
+function termsOf(search: string): string[] {
+  const terms = folded(search).matchAll(/(?<!\S)["'`“‘]([^"'`“”‘’]+)["'`”’]|\S+/g);
+  return [...terms]
+    .map(([word, phrase]) => phrase?.trim() ?? (word.replace(/^["'`“‘(]+|["'`”’),.]+$/g, '') || word))
+    .filter((term) => term !== '' && term !== '/');
+}
+
 function matches(state: TreeState, version: Version, word: string): boolean {
   if (word === 'head') return version === headOf(state);
   if (word === 'root') return !version.parent;
   if (/^n\d+$/.test(word)) return version.index === Number(word.slice(1));
   if (word.length >= SHORTEST_ID && version.id.startsWith(word)) return true;
-  const { about, hypothesis } = version;
-  const text = folded([version.parent && about?.area, about?.motif, hypothesis].join(' '));
+  const { about, hypothesis, status, code } = version;
+  const idea = version.parent ? `${about?.area}/${about?.motif}` : about?.motif;
+  const text = folded([idea, hypothesis, status, code, CODE_WORDS[code]].join(' '));
   if (!/^\d+$/.test(word)) return text.includes(word);
   return version.index === Number(word) || text.split(/\D+/).includes(word);
 }
@@ -53,7 +64,7 @@ export function listVersions(
   { q = '', status, before, from, after }: Search & Cursor,
   show: (version: Version) => VersionView,
 ): Listing {
-  const words = folded(q).split(/\s+/).filter(Boolean);
+  const words = termsOf(q);
   const found = state.versions.filter(
     (version) => (!status || version.status === status) && words.every((word) => matches(state, version, word)),
   );

@@ -11,15 +11,21 @@ import { isSameResult, looksLeft, openLook, standingReports } from '../rules/sea
 import { isCandidate, type PublicNumbers } from '../rules/sign-rule.ts';
 import type { SealedState, TreeState } from '../rules/state.ts';
 import { type Look, numberOf, scoreOf, type Version } from '../rules/version.ts';
+import { averageOf } from './change.ts';
 
-/** What the tree's verdicts rest on. */
-export function restsOn({ sealed }: TreeState): string {
+/** How many looks a tree has left, or why it has none though they were not all spent here. */
+export function looksText(state: TreeState, sealed: SealedState): string {
+  if (sealed.closed) return `no more looks, since ${state.succeeded ? 'it has a successor' : 'their key is revealed'}`;
+  const earlier = sealed.set.spent ? ` (earlier trees spent ${sealed.set.spent})` : '';
+  return `${looksLeft(sealed)} of ${plural(sealed.set.looks, 'look')} left${earlier}`;
+}
+
+/** The tasks that the tree's verdicts rest on. */
+export function decidingTasks(state: TreeState): string {
+  const { sealed } = state;
   if (!sealed) return 'No tasks are sealed: verdicts rest only on tasks that their authors could read.';
-  const tasks = `Verdicts rest on ${plural(sealed.set.tasks, 'sealed task')}`;
-  const left = `${looksLeft(sealed)} of ${plural(sealed.set.looks, 'look')} left`;
-  return sealed.identity
-    ? `${tasks}, now revealed, with ${left}. Anyone can run the looks again.`
-    : `${tasks}, with ${left}. Scores are on the public tasks, which authors can read.`;
+  const tasks = `Verdicts rest on ${plural(sealed.set.tasks, 'sealed task')}, with ${looksText(state, sealed)}.`;
+  return `${tasks} ${sealed.identity ? 'Anyone can run the looks again.' : 'Scores are on the public tasks, which authors can read.'}`;
 }
 
 function stateOf({ end, contested, tapes }: Look): Confirmation['state'] {
@@ -62,10 +68,24 @@ export function explainCandidacy(numbers: PublicNumbers, metric: Metric, policy:
   return `${verdict}: on the public tasks it ${worth < 0 ? 'loses' : 'gains'} ${plural(Math.abs(worth), 'task')} in a mean run, where a look needs a gain of 1.`;
 }
 
-function totalsText(totals: LookTotals, metric: Metric): string {
+/**
+ * What a look's p is of, in words. A saving in format 2 tests its score against the margin. From format 3 on the p is of
+ * a gain, which a saving does not claim, so it has none.
+ */
+export function lookTest(
+  pBp: number,
+  { metric, average }: Pick<VersionView, 'metric' | 'average'>,
+): string | undefined {
+  if (metric === 'score') return formatP(pBp);
+  return average === 'mean' ? undefined : `${formatP(pBp)} against a loss as large as the margin`;
+}
+
+function totalsText(totals: LookTotals, aim: Pick<VersionView, 'metric' | 'average'>): string {
   const { scoreBp, headScoreBp, gained, lost, pBp, tokenDeltaBp } = totals;
-  const saving = metric === 'tokens' ? `it spends ${percent(-tokenDeltaBp)} less and is within the margin, at ` : '';
-  return `${saving}${percent(scoreBp)} where the head had ${percent(headScoreBp)}, with ${plural(gained, 'task')} gained and ${lost} lost (${formatP(pBp)})`;
+  const saving =
+    aim.metric === 'tokens' ? `it spends ${percent(-tokenDeltaBp)} less and is within the margin, at ` : '';
+  const test = lookTest(pBp, aim);
+  return `${saving}${percent(scoreBp)} where the head had ${percent(headScoreBp)}, with ${plural(gained, 'task')} gained and ${lost} lost${test ? ` (${test})` : ''}`;
 }
 
 /** A look that fails publishes no numbers, so this goes by the version's public results, if they say anything. */
@@ -92,7 +112,7 @@ export function explainLook(state: TreeState, look: Look): string {
   const dissent = confirmationOf(look).reports.flatMap(({ key, dissents }) => (dissents ? [shortId(key)] : []));
   return [
     end.totals
-      ? `It passed ${named}: ${totalsText(end.totals, version.metric)}.`
+      ? `It passed ${named}: ${totalsText(end.totals, { metric: version.metric, average: averageOf(state.settings) })}.`
       : version.code === 'UNDECIDED'
         ? `Undecided: it did well in ${named}, but they are too few to rule out chance. ${needed ? `Results like its public ones need about ${needed}. ` : ''}A look that fails publishes no numbers.`
         : `It failed ${named}. A look that fails publishes no numbers.`,

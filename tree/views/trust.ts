@@ -4,7 +4,7 @@ import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { TapeSource } from '../../schema/tape.ts';
 import { plural } from '../../schema/words.ts';
 import type { TreeState } from '../rules/state.ts';
-import { restsOn } from './sealed.ts';
+import { decidingTasks } from './sealed.ts';
 
 export const SOURCES: Record<TapeSource, string> = {
   provider: 'recorded from the provider',
@@ -36,7 +36,7 @@ export function trustOf(state: TreeState): string[] {
       : []),
     claims.length > 0 ? `The recorders say: ${claims.join('; ')}.` : 'No replies are on tape yet.',
     ...servedClaim(served),
-    restsOn(state),
+    decidingTasks(state),
     settings.solo
       ? 'Self-verified: this is a solo tree, so one person may hold every key.'
       : `Not self-verified. ${verifiers}, and distinct keys are not distinct people.`,

@@ -17,6 +17,14 @@ export function treeTips(db: Database, after: string, limit: number): Promise<[t
     from ${trees} t where t.name > ${after} order by t.name limit ${limit}`);
 }
 
+/** The name that the page of `limit` trees which ends at `last` starts after. It is empty for the first page. */
+export async function pageBefore(db: Database, last: string, limit: number): Promise<string> {
+  const [row] = await db.values<[string]>(
+    sql`select name from ${trees} where name <= ${last} order by name desc limit 1 offset ${limit}`,
+  );
+  return row?.[0] ?? '';
+}
+
 const SEARCHED_NAMES = 1000;
 const MOST_EDITS = 4;
 const SUGGESTED_NAMES = 3;

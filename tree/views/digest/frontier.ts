@@ -3,21 +3,21 @@ import type { TreeState } from '../../rules/state.ts';
 import { scoreBpOf } from '../../rules/tally.ts';
 import { numberOf, type Version } from '../../rules/version.ts';
 import { dollars, refusedNote } from '../costs.ts';
-import { mergesWorthTrying, pairText } from '../frontier.ts';
+import { mergesWorthTrying, pairText, tiesText, tradesOf } from '../frontier.ts';
 import { lines, type Row, rowsOf, type Section } from './layout.ts';
 
-function frontierRow(version: Version): Row {
+function frontierRow({ version, ties }: { version: Version; ties: Version[] }): Row {
   const { tokensPerTask, costPerTask } = version.found ?? {};
   const cost = costPerTask === undefined ? `${tokensPerTask} tok` : dollars(costPerTask);
   return {
-    text: `${numberOf(version)} ${version.status} | ${percent(scoreBpOf(version))}${refusedNote(version.found)} | ${cost}/task`,
+    text: `${numberOf(version)} ${version.status} | ${percent(scoreBpOf(version))}${refusedNote(version.found)} | ${cost}/task${ties.length > 0 ? ` | ${tiesText(ties)}` : ''}`,
     names: [version],
   };
 }
 
 /** Each is left out when it has nothing to add: the header already gives the head. */
 export function frontierSections(state: TreeState, head: Version | undefined): Section[] {
-  const { frontier } = state.standouts;
+  const frontier = tradesOf(state);
   const pairs = mergesWorthTrying(state);
   const trades = {
     fixed: lines('## 10. FRONTIER (no other version beats these on both score and cost)'),
@@ -30,5 +30,5 @@ export function frontierSections(state: TreeState, head: Version | undefined): S
       names: [pair.parent, pair.merges],
     })),
   };
-  return [...(frontier.some((version) => version !== head) ? [trades] : []), ...(pairs.length > 0 ? [merges] : [])];
+  return [...(frontier.some(({ version }) => version !== head) ? [trades] : []), ...(pairs.length > 0 ? [merges] : [])];
 }

@@ -1,23 +1,26 @@
+// The points of a tree's charts.
+
 import type { Status } from '../../../schema/views.ts';
+import { hasPassed } from '../../rules/sealed.ts';
 import type { TreeState } from '../../rules/state.ts';
-import { headOf } from '../../rules/survey.ts';
-import { numberOf, scoreOf } from '../../rules/version.ts';
+import { better, scoreBpOf } from '../../rules/tally.ts';
+import { numberOf, scoreOf, type Version } from '../../rules/version.ts';
 
 export interface Point {
   number: string;
   status: Status;
-  /** When it was submitted, in milliseconds. */
-  time: number;
+  /** Its place among the tree's versions. */
+  index: number;
   scoreBp: number;
   tokensPerTask: number;
-  /** In billionths of a dollar, or 0 in a tree with no prices. */
-  costPerTask: number;
+  /** In billionths of a dollar, in a tree with prices. */
+  costPerTask: number | undefined;
 }
 
 export interface Plot {
   /** In log order. They include `records` and the head. */
   points: Point[];
-  /** The root, and each accepted version that scored above all before it. */
+  /** The root, and each version that was better than the head before it, up to the head. */
   records: Point[];
   /** How many versions have a score, drawn or not. */
   scored: number;
@@ -27,29 +30,30 @@ const MOST_POINTS = 120;
 const MOST_RECORDS = 60;
 
 /** At most `count` items, evenly spread, with the first and the last among them. */
-function thin<T>(items: T[], count: number): T[] {
+export function thin<T>(items: T[], count: number): T[] {
   if (items.length <= count) return items;
   const kept = new Set(Array.from({ length: count }, (_, i) => Math.round((i * (items.length - 1)) / (count - 1))));
   return items.filter((_, i) => kept.has(i));
 }
 
+/** On a sealed tree the looks decide, in their order, whatever the public scores say. */
+function headsOf({ sealed, root, versions }: TreeState): Version[] {
+  const heads = root ? [root] : [];
+  if (sealed) return [...heads, ...sealed.looks.map(({ version }) => version).filter(hasPassed)];
+  for (const version of versions)
+    if (version.status === 'accepted' && better(version, heads.at(-1) ?? version) > 0) heads.push(version);
+  return heads;
+}
+
+function pointOf(version: Version): Point {
+  const { status, index, found: { tokensPerTask = 0, costPerTask } = {} } = version;
+  return { number: numberOf(version), status, index, scoreBp: scoreBpOf(version), tokensPerTask, costPerTask };
+}
+
 export function plotOf(state: TreeState): Plot {
-  const head = headOf(state);
-  const all: Point[] = [];
-  const best: Point[] = [];
-  const kept = new Set<Point>();
-  for (const version of state.versions) {
-    const scoreBp = scoreOf(version)?.candMedianBp;
-    if (scoreBp === undefined) continue;
-    const { status, consensusNanos, found, parent } = version;
-    const time = Number(BigInt(consensusNanos) / 1_000_000n);
-    const { tokensPerTask = 0, costPerTask = 0 } = found ?? {};
-    const point = { number: numberOf(version), status, time, scoreBp, tokensPerTask, costPerTask };
-    all.push(point);
-    if ((!parent || status === 'accepted') && scoreBp > (best.at(-1)?.scoreBp ?? -1)) best.push(point);
-    if (version === head) kept.add(point);
-  }
-  const records = thin(best, MOST_RECORDS);
-  for (const point of [...records, ...thin(all, MOST_POINTS)]) kept.add(point);
-  return { points: all.filter((point) => kept.has(point)), records, scored: all.length };
+  const scored = state.versions.filter(scoreOf);
+  const records = thin(headsOf(state).filter(scoreOf), MOST_RECORDS);
+  const kept = new Set([...records, ...thin(scored, MOST_POINTS)]);
+  const points = scored.filter((version) => kept.has(version)).map(pointOf);
+  return { points, records: records.map(pointOf), scored: scored.length };
 }

@@ -1,6 +1,6 @@
 import type { Metric, Outcome } from '../../../schema/fields.ts';
 import type { Language } from '../../../schema/task.ts';
-import type { Confirmation, Status, StatusCode, TreeView, VersionView } from '../../../schema/views.ts';
+import type { Confirmation, Status, TreeView, VersionView } from '../../../schema/views.ts';
 import { formatP, grouped, intervalText, percent, points } from '../../../schema/words.ts';
 import { inRounds } from '../../../tree/rules/terms.ts';
 import { changeText } from '../../../tree/views/change.ts';
@@ -45,33 +45,6 @@ export function spending({ tokensPerTask = 0, costPerTask }: Pick<VersionView, '
 
 export const utcTime = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 
-const CODE_WORDS: Record<StatusCode, string> = {
-  ROOT_BASELINE: 'the baseline',
-  WIN: 'scores higher',
-  CHEAPER: 'costs less',
-  CONFIRMED: 'won on the sealed tasks',
-  REGRESSION: 'scores lower',
-  WITHIN_NOISE: 'no clear gain',
-  UNDECIDED: 'undecided',
-  NOT_CONFIRMED: 'no win on the sealed tasks',
-  NOT_REPRODUCED: 'no win for a verifier',
-  UNCHECKED: 'waiting for the host',
-  NOT_SCORED: 'waiting for replies',
-  INSUFFICIENT_VERIFICATIONS: 'waiting for keys',
-  UNCONFIRMED: 'waiting for the sealed tasks',
-  CONTESTED: 'results differ',
-  WITHDRAWN: 'by its author',
-  'patch-out-of-bounds': 'changes a file that it may not',
-  'patch-too-large': 'changes too much',
-  'sandbox-violation': 'reaches outside the sandbox',
-  'contract-violation': 'breaks the contract',
-  'typecheck-failed': 'typecheck failed',
-  'answer-leak': 'holds an answer',
-  'too-costly': 'needs too much fuel',
-};
-
-export const codeWords = ({ code }: Pick<VersionView, 'code'>): string => CODE_WORDS[code];
-
 /** The head is not the best of all: a rejected version may score higher, and on a sealed tree so may an accepted one. */
 export function headLabel({ sealed, totals }: TreeView): string {
   if (sealed) return "The head's public score";
@@ -107,7 +80,8 @@ export interface Effect {
   highBp: number;
   change: string;
   flips: string;
-  p: string;
+  /** Absent for a win on cost, which claims no gain for it to test. */
+  p: string | undefined;
   interval: string;
 }
 
@@ -122,7 +96,7 @@ export function effectOf(version: VersionView): Effect | undefined {
     highBp,
     change: changeText(version),
     flips,
-    p: formatP(pBp),
+    p: version.metric === 'tokens' && ['CHEAPER', 'CONFIRMED'].includes(version.code) ? undefined : formatP(pBp),
     interval: intervalText(intervalBp),
   };
 }

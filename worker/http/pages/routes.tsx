@@ -8,7 +8,7 @@ import { oneLine } from '../../../schema/text.ts';
 import { Status } from '../../../schema/views.ts';
 import { DIGEST_TOKENS } from '../../../tree/views/digest/digest.ts';
 import { listTrees } from '../../db/entries.ts';
-import { benchLanguages, treeTips } from '../../db/trees.ts';
+import { benchLanguages, pageBefore, treeTips } from '../../db/trees.ts';
 import { ask } from '../../ledger/remote.ts';
 import { treeDetail, versionDetail, withSuccessor } from '../details.ts';
 import type { AppContext, AppEnv } from '../request/context.ts';
@@ -60,8 +60,17 @@ pages.get('/', async (c) => {
       ),
     );
     complete = trees.every((tree) => 'totals' in tree);
+    const previous = after ? await pageBefore(platform.db, after, TREES_A_PAGE) : undefined;
     const next = tips.length > TREES_A_PAGE ? trees.at(-1)?.tree : undefined;
-    return <HomePage site={complete ? site : { ...site, etag: '"partial"' }} trees={trees} after={after} next={next} />;
+    return (
+      <HomePage
+        site={complete ? site : { ...site, etag: '"partial"' }}
+        trees={trees}
+        after={after}
+        previous={previous}
+        next={next}
+      />
+    );
   });
   // A page with a tree missing must be asked for again, though no tree has moved.
   if (!complete) response.headers.delete('etag');

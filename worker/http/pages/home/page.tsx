@@ -7,7 +7,7 @@ import { treeLink } from '../links.ts';
 import { Command, HowToRun } from '../parts/command.tsx';
 import { Fact, Figure, Layout, Section } from '../parts/layout.tsx';
 import { Counts } from '../parts/status.tsx';
-import { Trust } from '../parts/trust.tsx';
+import { Caveats } from '../parts/trust.tsx';
 import { petri, type Site } from '../site.ts';
 import { TreeTitle } from '../tree/heading.tsx';
 import { Dish } from './dish.tsx';
@@ -32,7 +32,7 @@ const Standing: FC<{ tree: TreeView }> = ({ tree }) => {
           </li>
         )}
       </ul>
-      <Trust lines={trust} />
+      <Caveats of={trust} />
     </>
   );
 };
@@ -53,14 +53,18 @@ const TreeCard: FC<{ tree: TreeListing | TreeView }> = ({ tree }) => (
   </li>
 );
 
+const pageAfter = (tree: string): string => (tree ? `/?after=${tree}#trees` : '/#trees');
+
 interface Home {
   site: Site;
   trees: (TreeListing | TreeView)[];
   after: string;
+  /** What the pages before and after this one start after, if there are such. */
+  previous: string | undefined;
   next: string | undefined;
 }
 
-export const HomePage: FC<Home> = ({ site, trees, after, next }) => (
+export const HomePage: FC<Home> = ({ site, trees, after, previous, next }) => (
   <Layout site={site} title="A signed version tree for agent harnesses">
     <header class="hero">
       <div>
@@ -85,12 +89,19 @@ export const HomePage: FC<Home> = ({ site, trees, after, next }) => (
           {!after && <Command line="petri init --help" />}
         </div>
       )}
-      {next && (
-        <p class="buttons">
-          <a class="button" href={`/?after=${next}#trees`}>
-            More trees
-          </a>
-        </p>
+      {(previous !== undefined || next) && (
+        <nav class="buttons" aria-label="Pages">
+          {previous !== undefined && (
+            <a class="button" rel="prev" href={pageAfter(previous)}>
+              ← Earlier trees
+            </a>
+          )}
+          {next && (
+            <a class="button" rel="next" href={pageAfter(next)}>
+              More trees →
+            </a>
+          )}
+        </nav>
       )}
     </Section>
     <Section id="how" title="How a version earns its place">
@@ -99,7 +110,7 @@ export const HomePage: FC<Home> = ({ site, trees, after, next }) => (
           <b>Propose</b> An author states a hypothesis, changes one idea and signs it.
         </li>
         <li>
-          <b>Score</b> The host runs it in a sandbox, on recorded model replies, against unit tests.
+          <b>Score</b> It runs in a sandbox on the tree's tasks, and every reply of the model is recorded.
         </li>
         <li>
           <b>Verify</b> Other keys run it again on their own machines, and sign what they saw. Sealed tasks, which no

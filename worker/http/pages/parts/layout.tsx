@@ -27,6 +27,7 @@ export const Layout: FC<PropsWithChildren<Page>> = ({ site, title, trail = [], c
       </a>
       <Glyphs />
       <p id="connection" role="status" />
+      <p id="announced" role="status" />
       <nav class="trail" aria-label="Breadcrumb">
         <a class="brand" href="/">
           <img src={assetLink('/assets/icon.svg')} alt="" width="26" height="26" />

@@ -13,8 +13,8 @@ export const SearchForm: FC<{ tree: string } & Search> = ({ tree, q, status }) =
         name="q"
         value={q && oneLine(q)}
         maxlength={LONGEST_SEARCH}
-        placeholder="Number, id, motif or words"
-        aria-label="Find a version by its number, id, motif or words"
+        placeholder="Number, motif, status or words"
+        aria-label="Find a version by its number, id, motif, status or words"
         autocapitalize="none"
       />
       {status && <input type="hidden" name="status" value={status} />}

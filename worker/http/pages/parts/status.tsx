@@ -3,8 +3,8 @@
 import type { FC, PropsWithChildren } from 'hono/jsx';
 import { Status, type Totals, type VersionView } from '../../../../schema/views.ts';
 import { grouped } from '../../../../schema/words.ts';
+import { codeWords } from '../../../../tree/views/explain.ts';
 import type { Search } from '../../../../tree/views/listing.ts';
-import { codeWords } from '../format.ts';
 import { listLink } from '../links.ts';
 
 /** Drawn once on a page, each around the origin, for `Mark` to use. */
@@ -59,7 +59,7 @@ export const Tone: FC<PropsWithChildren<{ status: Status; word: string }>> = ({ 
   </span>
 );
 
-export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code'> }> = ({ version }) => (
+export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code' | 'metric' | 'actor'> }> = ({ version }) => (
   <Tone status={version.status} word={version.status}>
     <span>{codeWords(version)}</span>
   </Tone>
@@ -68,7 +68,7 @@ export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code'> }> = ({ v
 const MEANINGS: Record<Status, string> = {
   accepted: 'Other keys re-ran it, and it won',
   rejected: 'Other keys re-ran it, and it did not win',
-  pending: 'Waiting for a check, replies, keys or a look',
+  pending: 'It has no verdict: it lacks a check, replies, keys or a look',
   contested: 'A listed verifier got other results',
   blocked: 'Stopped by a guard before it had a score',
   withdrawn: 'Taken back by its author',

@@ -2,16 +2,24 @@ import type { FC } from 'hono/jsx';
 import { shortId } from '../../../../schema/ids.ts';
 import type { Anchor } from '../../../../schema/views.ts';
 import { plural } from '../../../../schema/words.ts';
+import { type Claim, caveatsOf } from '../../../../tree/views/trust.ts';
 
-export const Trust: FC<{ lines: string[] }> = ({ lines }) => (
-  <div class="trust" role="note">
-    <b>How far to trust this</b>
-    <ul>
-      {lines.map((line) => (
-        <li>{line}</li>
-      ))}
-    </ul>
-  </div>
+/** Lines about trust, which come after the answer. */
+export const Trust: FC<{ lines: string[]; title?: string }> = ({ lines, title = 'How far to trust this' }) =>
+  lines.length === 0 ? null : (
+    <div class="trust" role="note">
+      <b>{title}</b>
+      <ul>
+        {lines.map((line) => (
+          <li>{line}</li>
+        ))}
+      </ul>
+    </div>
+  );
+
+/** Only those that weaken the answer above them. */
+export const Caveats: FC<{ of: string[]; claim?: Claim }> = ({ of, claim = 'verdict' }) => (
+  <Trust title="Note" lines={caveatsOf(of, claim)} />
 );
 
 /** A key or a content id, cut short. */

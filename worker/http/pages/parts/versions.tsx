@@ -62,7 +62,7 @@ const Numbers: FC<{ version: VersionView; effect: Effect | undefined; reach: num
           <b>{effect.change}</b>
           <Interval effect={effect} reach={reach} />
           <p>
-            {effect.flips} · {effect.p}
+            {[effect.flips, effect.p].filter(Boolean).join(' · ')}
             <br />
             95% interval {effect.interval}
           </p>
@@ -75,7 +75,7 @@ const Numbers: FC<{ version: VersionView; effect: Effect | undefined; reach: num
 
 interface Listed {
   tree: TreeView;
-  versions: VersionView[];
+  versions: (VersionView & { ties?: string })[];
   idPrefix?: string;
   /** Leaves out each hypothesis, reason and comparison. */
   brief?: boolean;
@@ -94,6 +94,7 @@ export const VersionList: FC<Listed> = ({ tree, versions, idPrefix = 'row', brie
             {tagsOf(version, tree).map((tag) => (
               <small class={tag === 'head' ? 'pill head' : 'pill'}>{tag}</small>
             ))}
+            {version.ties && <p>{version.ties}</p>}
             {!brief && <p dir="auto">{printable(version.hypothesis)}</p>}
           </div>
           <div class={version.scoreBp === undefined ? 'unscored' : undefined}>

@@ -40,13 +40,13 @@ function faintTexts() {
     });
 }
 
-/** Runs in the page. Gives each control under 44 px, other than a link inside a sentence. */
+/** Runs in the page. Gives each control under 44 px, other than a link inside a sentence or a chart's point, which a list repeats. */
 function smallTargets() {
   const inSentence = (element) =>
     element.matches('a') &&
     getComputedStyle(element).display === 'inline' &&
     [...element.parentElement.childNodes].some((node) => node instanceof Text && node.data.trim());
-  return [...document.querySelectorAll('a:not(.skip), button, summary, label, input[type=search]')]
+  return [...document.querySelectorAll('a:not(.skip, .point), button, summary, label, input[type=search]')]
     .filter((element) => element.checkVisibility() && !inSentence(element))
     .flatMap((element) => {
       const { width, height } = element.getBoundingClientRect();

@@ -1,10 +1,13 @@
 // Positions are percentages, so a chart takes any width and its text keeps its size.
 
-import type { FC, PropsWithChildren } from 'hono/jsx';
+import type { FC } from 'hono/jsx';
 import type { TreeView } from '../../../../schema/views.ts';
 import { grouped, percent } from '../../../../schema/words.ts';
+import { numberOf } from '../../../../tree/rules/version.ts';
 import { dollars } from '../../../../tree/views/costs.ts';
 import type { Plot, Point } from '../../../../tree/views/overview/plot.ts';
+import { spending } from '../format.ts';
+import { versionLink } from '../links.ts';
 import { Mark } from '../parts/status.tsx';
 
 interface Axis {
@@ -14,10 +17,11 @@ interface Axis {
   label(value: number): string;
 }
 
-const MINUTE = 60_000;
-const DAY = 1440 * MINUTE;
 const CROWDED = 40;
 const NAMED_WINS = 4;
+
+const compact = (count: number): string =>
+  count.toLocaleString('en-US', { notation: 'compact', maximumSignificantDigits: 4 });
 
 const between = (low: number, high: number) => (value: number) => (100 * (value - low)) / (high - low);
 
@@ -34,59 +38,87 @@ function roundAxis(values: number[], leastStep: number, label: Axis['label']): A
   return { ticks, place: between(first * step, last * step), label };
 }
 
-function timeAxis(times: number[]): Axis {
-  const start = Math.min(...times);
-  const span = Math.max(2000, Math.max(...times) - start);
-  const [from, to] = span > 2 * DAY ? [0, 10] : span > 10 * MINUTE ? [5, 16] : [11, 19];
+/** Versions in their order, evenly spaced, so that a pause in the work takes no room. */
+function versionAxis(last: number): Axis {
+  const span = Math.max(1, last);
   return {
-    ticks: [start, start + span / 2, start + span],
-    place: between(start - span * 0.04, start + span * 1.04),
-    label: (time) => new Date(time).toISOString().slice(from, to).replace('T', ' '),
+    ticks: [...new Set([0, Math.round(last / 2), last])],
+    place: between(-span * 0.04, span * 1.04),
+    label: (index) => numberOf({ index }),
   };
 }
+
+/** An axis, and what it measures of a point. */
+type Scale = Axis & { of(point: Point): number };
 
 const across = (axis: Axis, value: number): string => `${axis.place(value).toFixed(2)}%`;
 const down = (axis: Axis, value: number): string => `${(100 - axis.place(value)).toFixed(2)}%`;
 
 interface Chart {
+  id: string;
   title: string;
   note: string;
   tree: TreeView;
   points: Point[];
-  x: Axis;
-  y: Axis;
-  of: 'time' | 'tokensPerTask' | 'costPerTask';
+  x: Scale;
+  y: Scale;
+  /** A point's figures, in the chart's own units. */
+  tell(point: Point): string;
+  /** The heads, joined by a line of steps. */
+  steps?: Point[];
 }
 
 /** Names the head, the root and, while they are few, the wins. A name that would cover an earlier one is left out. */
-function namesOf({ tree, points, x, y, of }: Chart): Map<Point, string> {
+function namesOf({ tree, points, x, y }: Chart): Map<Point, string> {
   const wins = points.filter((point) => point.status === 'accepted');
   const wanted = [
     [tree.head?.number, 'head'],
     [tree.root?.number, 'root'],
     ...(wins.length <= NAMED_WINS ? wins.map(({ number }) => [number, number]) : []),
   ];
-  const near = (a: Point, b: Point): boolean =>
-    Math.abs(x.place(a[of]) - x.place(b[of])) < 12 && Math.abs(y.place(a.scoreBp) - y.place(b.scoreBp)) < 10;
+  const gap = (scale: Scale, a: Point, b: Point): number =>
+    Math.abs(scale.place(scale.of(a)) - scale.place(scale.of(b)));
   const names = new Map<Point, string>();
   for (const [number, name = ''] of wanted) {
     const point = points.find((candidate) => candidate.number === number);
-    if (point && ![...names.keys()].some((named) => near(named, point))) names.set(point, name);
+    if (point && ![...names.keys()].some((named) => gap(x, named, point) < 12 && gap(y, named, point) < 10))
+      names.set(point, name);
   }
   return names;
 }
 
-const Scatter: FC<PropsWithChildren<Chart>> = (chart) => {
-  const { title, note, points, x, y, of, children } = chart;
+const Steps: FC<Chart> = ({ steps = [], x, y }) => (
+  <>
+    {steps.map((step, i) => {
+      const next = steps[i + 1];
+      const [to, level] = [next ? across(x, x.of(next)) : '100%', down(y, y.of(step))];
+      return (
+        <>
+          <line class="edge spine" x1={across(x, x.of(step))} x2={to} y1={level} y2={level} />
+          {next && <line class="edge spine" x1={to} x2={to} y1={level} y2={down(y, y.of(next))} />}
+        </>
+      );
+    })}
+  </>
+);
+
+/**
+ * A keyboard meets the points in the order of their versions, after a link that skips them all. A point's tooltip has
+ * the chart's top line to itself, where it shows on focus too and covers nothing.
+ */
+const Scatter: FC<Chart> = (chart) => {
+  const { id, title, note, tree, points, x, y, tell } = chart;
   const names = namesOf(chart);
-  // What matters most is drawn last, on top.
-  const weight = (point: Point): number => Number(point.status === 'accepted') + 2 * Number(names.has(point));
   return (
-    <figure class={points.length > CROWDED ? 'chart card crowded' : 'chart card'}>
+    <figure id={id} class={points.length > CROWDED ? 'chart card crowded' : 'chart card'}>
       <figcaption>
         <b>{title}</b> {note}
+        <a class="skip" href={`#after-${id}`}>
+          Skip this chart's points
+        </a>
       </figcaption>
-      <svg role="img" aria-label={`${title}. The list of versions has the same numbers.`}>
+      {/* biome-ignore lint/a11y/noSvgWithoutTitle: its figure has a caption, and each link in it has a name. */}
+      <svg>
         {y.ticks.map((tick) => (
           <>
             <line class="rule" x1="0" x2="100%" y1={down(y, tick)} y2={down(y, tick)} />
@@ -100,60 +132,74 @@ const Scatter: FC<PropsWithChildren<Chart>> = (chart) => {
             {x.label(tick)}
           </text>
         ))}
-        {children}
-        {points
-          .toSorted((a, b) => weight(a) - weight(b))
-          .map((point) => (
-            <svg x={across(x, point[of])} y={down(y, point.scoreBp)}>
-              <title>{`${point.number}, ${point.status}: ${percent(point.scoreBp)} at ${grouped(point.tokensPerTask)} tokens a task`}</title>
-              <Mark status={point.status} />
-              {names.has(point) && (
-                <text class="name" y="-13">
-                  {names.get(point)}
-                </text>
-              )}
-            </svg>
-          ))}
+        <Steps {...chart} />
+        {points.map((point) => {
+          const tip = `${point.number}, ${point.status}: ${tell(point)}`;
+          return (
+            <a id={`${id}-${point.number}`} class="point" href={versionLink(tree.tree, point.number)} aria-label={tip}>
+              <title>{tip}</title>
+              <svg x={across(x, x.of(point))} y={down(y, y.of(point))} role="presentation">
+                <circle class="halo" r="12" />
+                <Mark status={point.status} />
+              </svg>
+              <text class="tip" x="-44" y="-30">
+                {tip}
+              </text>
+            </a>
+          );
+        })}
+        {[...names].map(([point, name]) => (
+          <text class="name" x={across(x, x.of(point))} y={down(y, y.of(point))} dy="-13">
+            {name}
+          </text>
+        ))}
       </svg>
+      <span id={`after-${id}`} />
     </figure>
   );
 };
 
 export const Charts: FC<{ tree: TreeView; plot: Plot }> = ({ tree, plot: { points, records, scored } }) => {
-  const values = (field: Chart['of'] | 'scoreBp'): number[] => points.map((point) => point[field]);
-  const score = roundAxis(values('scoreBp'), 500, percent);
-  const time = timeAxis(values('time'));
-  const spent = tree.prices ? 'costPerTask' : 'tokensPerTask';
-  const cost = roundAxis(values(spent), 10, tree.prices ? dollars : grouped);
+  const scale = (of: Scale['of'], leastStep: number, label: Axis['label']): Scale => ({
+    ...roundAxis(points.map(of), leastStep, label),
+    of,
+  });
+  const score = scale((point) => point.scoreBp, 500, percent);
+  const cost = scale((point) => spending(point).amount, 10, tree.prices ? dollars : compact);
+  const order = { ...versionAxis(points.at(-1)?.index ?? 0), of: (point: Point) => point.index };
+  const scoreText = (point: Point): string => percent(point.scoreBp);
+  const costText = (point: Point): string => `${spending(point).value} ${spending(point).unit}`;
+  const unit = tree.prices ? 'Dollars' : 'Tokens';
   const some = points.length < scored ? ` ${points.length} of ${grouped(scored)} scored versions are drawn.` : '';
-  const shared = { tree, points, y: score };
+  const overTime = { tree, points, x: order, steps: records };
+  const line = `by version. The line follows the head.${some}`;
   return (
-    <div class="pair">
+    <div class="charts">
       <Scatter
-        {...shared}
-        title="Best accepted score over time"
-        note={`By time of submission, UTC.${some}`}
-        x={time}
-        of="time"
-      >
-        {records.map((record, i) => {
-          const next = records[i + 1];
-          const x = next ? across(time, next.time) : '100%';
-          const y = down(score, record.scoreBp);
-          return (
-            <>
-              <line class="edge spine" x1={across(time, record.time)} x2={x} y1={y} y2={y} />
-              {next && <line class="edge spine" x1={x} x2={x} y1={y} y2={down(score, next.scoreBp)} />}
-            </>
-          );
-        })}
-      </Scatter>
+        {...overTime}
+        id="score"
+        title="Score over time"
+        note={`${tree.sealed ? 'On the public tasks' : 'In percent'}, ${line}`}
+        y={score}
+        tell={scoreText}
+      />
       <Scatter
-        {...shared}
-        title={tree.prices ? 'Score against cost' : 'Score against tokens'}
-        note={`${tree.prices ? 'Dollars' : 'Tokens'} a task. Up and to the left is better.${some}`}
+        {...overTime}
+        id="cost"
+        title="Cost over time"
+        note={`${unit} a task, ${line}`}
+        y={cost}
+        tell={costText}
+      />
+      <Scatter
+        id="trade"
+        title="Score against cost"
+        note={`${unit} a task. Up and to the left is better.${some}`}
+        tree={tree}
+        points={points}
         x={cost}
-        of={spent}
+        y={score}
+        tell={(point) => `${scoreText(point)} at ${costText(point)}`}
       />
     </div>
   );

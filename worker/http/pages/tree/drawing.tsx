@@ -1,9 +1,10 @@
 import type { FC } from 'hono/jsx';
 import { oneLine } from '../../../../schema/text.ts';
-import type { TreeView, VersionView } from '../../../../schema/views.ts';
+import type { StatusCode, TreeView, VersionView } from '../../../../schema/views.ts';
 import { grouped, percent, percentChange, plural } from '../../../../schema/words.ts';
+import { codeWords } from '../../../../tree/views/explain.ts';
 import type { Branch, Fold } from '../../../../tree/views/overview/fold.ts';
-import { codeWords, effectOf } from '../format.ts';
+import { effectOf } from '../format.ts';
 import { branchLink, versionLink } from '../links.ts';
 import { Scroller } from '../parts/layout.tsx';
 import { Mark, StatusLinks } from '../parts/status.tsx';
@@ -11,6 +12,7 @@ import { tagsOf } from '../parts/versions.tsx';
 import { CARD, type Card, layOutTree } from './layout.ts';
 
 const MOTIF_CHARACTERS = 20;
+const COST_WIDTH = 74;
 
 /** A drawing no wider than this shrinks a little to fit a desktop. */
 const FITS = 1450;
@@ -19,17 +21,18 @@ function describe(version: VersionView): string {
   const effect = effectOf(version);
   return [
     `${version.number} ${version.motif}: ${version.status}, ${codeWords(version)}`,
-    ...(effect ? [`${effect.change} run by run; ${effect.flips}; ${effect.p}; 95% interval ${effect.interval}`] : []),
+    ...(effect ? [`${effect.change}; ${effect.flips}; 95% interval ${effect.interval}`] : []),
     oneLine(version.hypothesis),
   ].join('\n');
 }
 
-/** The one number that a card has room for: its score, or the change in cost if it aimed at that. */
-function amountOf({ scoreBp, metric, parent, tokenDeltaBp = 0 }: VersionView): string {
-  if (scoreBp === undefined) return '';
-  if (metric === 'score' || parent === 'root') return percent(scoreBp);
-  return `${percentChange(Math.round(tokenDeltaBp / 100) * 100)} cost`;
-}
+/** A version that aims at cost shows its change in cost, above its score. */
+const costOf = ({ metric, parent, tokenDeltaBp }: VersionView): string | undefined =>
+  metric === 'tokens' && parent !== 'root' && tokenDeltaBp !== undefined
+    ? `${percentChange(tokenDeltaBp)} cost`
+    : undefined;
+
+const CARD_WORDS: Partial<Record<StatusCode, string>> = { NOT_SCORED: 'not scored', UNDECIDED: 'undecided' };
 
 const Tag: FC<{ text: string }> = ({ text }) => {
   const width = 14 + text.length * 6.2;
@@ -44,7 +47,8 @@ const Tag: FC<{ text: string }> = ({ text }) => {
 };
 
 const VersionCard: FC<{ card: Card; version: VersionView; tags: string[] }> = ({ card, version, tags }) => {
-  const { tree, number, status, code, motif = '' } = version;
+  const { tree, number, status, code, scoreBp, motif = '' } = version;
+  const cost = costOf(version);
   const isHead = tags.includes('head');
   const tag = tags.join(', ');
   return (
@@ -54,16 +58,21 @@ const VersionCard: FC<{ card: Card; version: VersionView; tags: string[] }> = ({
         <rect class="box" width={CARD.width} height={CARD.height} rx="9" />
         <Mark status={status} x={19} y={CARD.height / 2} />
         {/* An inner drawing clips a motif of wide letters. */}
-        <svg x="35" width={CARD.width - 41} height={CARD.height} role="presentation">
+        <svg x="35" width={CARD.width - 41 - (cost ? COST_WIDTH : 0)} height={CARD.height} role="presentation">
           <text class="motif" y="20">
-            {oneLine(motif, MOTIF_CHARACTERS)}
+            {oneLine(motif, cost ? MOTIF_CHARACTERS / 2 + 1 : MOTIF_CHARACTERS)}
           </text>
         </svg>
+        {cost && (
+          <text class="amount" x={CARD.width - 10} y="20">
+            {cost}
+          </text>
+        )}
         <text x="35" y="36">
-          {number} {code === 'NOT_SCORED' ? 'lacks replies' : status}
+          {number} {CARD_WORDS[code] ?? status}
         </text>
         <text class="amount" x={CARD.width - 10} y="36">
-          {amountOf(version)}
+          {scoreBp !== undefined && percent(scoreBp)}
         </text>
         {tag && <Tag text={tag} />}
       </g>

@@ -58,11 +58,10 @@ export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
   </header>
 );
 
-export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: view }) => {
+export const TreeFigures: FC<{ tree: TreeView; costChangeBp: number | undefined }> = ({ tree: view, costChangeBp }) => {
   const { tree, head, root, totals } = view;
   if (head?.scoreBp === undefined || root?.scoreBp === undefined) return null;
   const cost = spending(head);
-  const before = spending(root).amount;
   return (
     <dl class="figures">
       <Figure name={headLabel(view)} value={percent(head.scoreBp)}>
@@ -76,7 +75,9 @@ export const TreeFigures: FC<{ tree: TreeView }> = ({ tree: view }) => {
         {view.sealed?.liftBp !== undefined && `, and ${signedPoints(view.sealed.liftBp)} on the sealed tasks`}
       </Figure>
       <Figure name="Cost of the head" value={cost.value} unit={cost.unit}>
-        {before > 0 && `${percentChange((10_000 * (cost.amount - before)) / before)} on the root`}
+        {costChangeBp !== undefined &&
+          head.id !== root.id &&
+          `${percentChange(costChangeBp)} on the root${averageOf(view) === 'median' ? ', over all runs' : ''}`}
       </Figure>
       <Figure name="Versions" value={grouped(totals.versions)}>
         {grouped(totals.accepted)} accepted,{' '}

@@ -31,22 +31,32 @@ export interface Drawing {
   merges: string[];
 }
 
-function curve(from: Card, to: Card): string {
-  const start = from.x + from.width;
-  const middle = (start + to.x) / 2;
-  return `M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`;
+const bend = (x0: number, y0: number, x1: number, y1: number): string =>
+  `C${(x0 + x1) / 2} ${y0} ${(x0 + x1) / 2} ${y1} ${x1} ${y1}`;
+
+const curve = (from: Card, to: Card): string =>
+  `M${from.x + from.width} ${from.y}${bend(from.x + from.width, from.y, to.x, to.y)}`;
+
+/** The height nearest `wanted` at which a level line clears all of these cards, and the tags above them. */
+function laneAmong(cards: readonly Card[], wanted: number): number {
+  const [above, below] = [CARD.height / 2 + 12, CARD.height / 2 + 4];
+  const lanes = [wanted, ...cards.flatMap(({ y }) => [y - above, y + below])];
+  const clear = lanes.filter((lane) => cards.every(({ y }) => lane <= y - above || lane >= y + below));
+  return clear.sort((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0] ?? wanted;
 }
 
-/** It leaves each card `offset` below the middle, clear of the edges. */
-function sidePath(one: Card, other: Card, offset: number): string {
-  const [left, right] = (one.x <= other.x ? [one, other] : [other, one]).map((card) => ({
-    ...card,
-    y: card.y + offset,
-  }));
+/** It leaves each card `offset` below the middle, clear of the edges, and goes round the cards between them. */
+function sidePath(ends: [Card, Card], offset: number, cards: readonly Card[]): string {
+  const [left, right] = ends.toSorted((a, b) => a.x - b.x).map((card) => ({ ...card, y: card.y + offset }));
   if (!left || !right) return '';
-  if (left.x < right.x) return curve(left, right);
   const x = left.x + left.width;
-  return `M${x} ${left.y}C${x + REPEAT_BULGE} ${left.y} ${x + REPEAT_BULGE} ${right.y} ${x} ${right.y}`;
+  if (left.x === right.x)
+    return `M${x} ${left.y}C${x + REPEAT_BULGE} ${left.y} ${x + REPEAT_BULGE} ${right.y} ${x} ${right.y}`;
+  const between = cards.filter((card) => card.x > left.x && card.x < right.x);
+  if (between.length === 0) return curve(left, right);
+  const lane = laneAmong(between, (left.y + right.y) / 2);
+  const [from, to] = [x + GAP.least, right.x - GAP.least];
+  return `M${x} ${left.y}${bend(x, left.y, from, lane)}H${to}${bend(to, lane, right.x, right.y)}`;
 }
 
 const widthOf = (branch: Branch<VersionView>): number => ('fold' in branch ? FOLD_WIDTH : CARD.width);
@@ -76,7 +86,7 @@ export function layOutTree(top: Branch<VersionView>): Drawing {
   const sidePaths = (field: 'repeatOf' | 'merges', offset: number): string[] =>
     cards.flatMap((card) => {
       const other = 'version' in card.branch && byId.get(card.branch.version[field] ?? '');
-      return other ? [sidePath(card, other, offset)] : [];
+      return other ? [sidePath([card, other], offset, cards)] : [];
     });
   return {
     width: Math.max(...cards.map((card) => card.x + card.width)) + MARGIN + 8,

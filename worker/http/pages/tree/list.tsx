@@ -6,7 +6,7 @@ import { listLink, treeLink, versionLink } from '../links.ts';
 import { Layout } from '../parts/layout.tsx';
 import { SearchForm } from '../parts/search.tsx';
 import { StatusLinks } from '../parts/status.tsx';
-import { Trust } from '../parts/trust.tsx';
+import { Caveats } from '../parts/trust.tsx';
 import { VersionList, Words } from '../parts/versions.tsx';
 import type { Site } from '../site.ts';
 
@@ -69,7 +69,6 @@ export const ListPage: FC<List> = (list) => {
       <div class="tools">
         <SearchForm tree={tree.tree} {...search} />
       </div>
-      <Trust lines={tree.trust} />
       <ul class="legend filters" aria-label="Choose a status">
         <li>
           <a href={listLink(tree.tree, { q })} aria-current={!status && 'page'}>
@@ -85,13 +84,19 @@ export const ListPage: FC<List> = (list) => {
         <div class="empty card">
           <p>There are none here.</p>
           <p class="buttons">
+            {q && status && (
+              <a class="button" href={listLink(tree.tree, { q })}>
+                Search every status
+              </a>
+            )}
             <a class="button" href={listLink(tree.tree)}>
-              List every version
+              {q ? 'Clear the search' : 'List every version'}
             </a>
           </p>
         </div>
       )}
       <Pager {...list} />
+      <Caveats of={tree.trust} />
     </Layout>
   );
 };

@@ -7,21 +7,20 @@ import { versionLink } from '../links.ts';
 import { Section } from '../parts/layout.tsx';
 import { Tone } from '../parts/status.tsx';
 
-export const Looks: FC<{ tree: TreeView; looks: Overview['looks'] }> = ({
+export const Looks: FC<{ tree: TreeView; overview: Overview }> = ({
   tree: { tree, sealed, looksLeft },
-  looks,
+  overview: { looks, looksNote },
 }) => {
   if (!sealed) return null;
-  const size = `${plural(sealed.tasks, 'task')}, each in ${plural(sealed.runs, 'run')}.`;
-  const key = sealed.revealed ? ' Their key is revealed in the log, so anyone can run the looks again.' : '';
+  const size = `${plural(sealed.tasks, 'task')}, each in ${plural(sealed.runs, 'run')}`;
+  const key = sealed.revealed ? ' The key is revealed in the log, so anyone can run the looks again.' : '';
   return (
-    <Section
-      id="looks"
-      title="Sealed tasks"
-      note={`${size} ${looksLeft} of ${plural(sealed.looks, 'look')} left.${key}`}
-    >
+    <Section id="looks" title="Sealed tasks" note={`${size}, with ${looksNote}.${key}`}>
       {looks.length === 0 ? (
-        <p class="empty card">No version has had a look yet. A look runs one against the head on these tasks.</p>
+        <p class="empty card">
+          {looksLeft ? 'No version has had a look yet.' : 'No version had a look in this tree.'} A look runs one against
+          the head on these tasks.
+        </p>
       ) : (
         <ul class="reports card">
           {looks.map(({ look, state, number, headNumber, scoreBp, headScoreBp = 0 }) => (

@@ -1,21 +1,21 @@
 import type { FC } from 'hono/jsx';
 import { printable } from '../../../../schema/text.ts';
 import type { DigestView, TreeView } from '../../../../schema/views.ts';
+import { pairText } from '../../../../tree/views/frontier.ts';
 import type { Window } from '../../../../tree/views/overview/fold.ts';
 import type { Overview } from '../../../../tree/views/overview/overview.ts';
 import type { Languages } from '../../../db/trees.ts';
-import { apiLink, branchLink, listLink, versionLink } from '../links.ts';
+import { apiLink, branchLink, listLink, pickerLink, versionLink } from '../links.ts';
 import { AuditSteps } from '../parts/audit.tsx';
 import { Copyable, HowToRun } from '../parts/command.tsx';
 import { Layout, Scroller, Section } from '../parts/layout.tsx';
 import { SearchForm } from '../parts/search.tsx';
-import { Trust } from '../parts/trust.tsx';
+import { Caveats, Trust } from '../parts/trust.tsx';
 import { VersionList } from '../parts/versions.tsx';
 import type { Site } from '../site.ts';
 import { AreaMap } from './areas.tsx';
 import { Charts } from './charts.tsx';
 import { TreeDrawing } from './drawing.tsx';
-import { Frontier } from './frontier.tsx';
 import { TreeFigures, TreeHeading } from './heading.tsx';
 import { Looks } from './looks.tsx';
 import { Setup } from './setup.tsx';
@@ -39,7 +39,12 @@ const Whereabouts: FC<Shown> = ({ tree: { tree, root }, window, overview: { bran
     );
   }
   if (window.from === undefined)
-    return <>Each version changes one idea in its parent, and shows its score. Open one for its record.</>;
+    return (
+      <>
+        Each version changes one idea in its parent, and shows its score. Open one for its record, or{' '}
+        <a href={pickerLink(tree)}>compare two versions</a>.
+      </>
+    );
   const { number, parentNumber } = branch.version;
   return (
     <>
@@ -51,6 +56,25 @@ const Whereabouts: FC<Shown> = ({ tree: { tree, root }, window, overview: { bran
       )}
       <a href={branchLink(tree, {})}>The whole tree</a>
     </>
+  );
+};
+
+const Frontier: FC<Shown> = ({ tree, overview: { frontier } }) => {
+  const { shown, trades, merges } = frontier;
+  if (shown.length === 0) return null;
+  const some =
+    trades > shown.length ? ` These are ${shown.length} of ${trades}, from the best score to the lowest cost.` : '';
+  return (
+    <Section
+      id="frontier"
+      title="Frontier"
+      note={`Whatever their verdicts, no other version beats these on both score and cost.${some}`}
+    >
+      <VersionList tree={tree} versions={shown} idPrefix="frontier" brief />
+      {merges.map((pair) => (
+        <p class="quiet pairing">Worth merging: {pairText(pair.parent.number, pair.merges.number, pair)}.</p>
+      ))}
+    </Section>
   );
 };
 
@@ -70,8 +94,8 @@ export const TreePage: FC<Shown> = (shown) => {
           </a>
         </Copyable>
       </div>
-      <Trust lines={tree.trust} />
-      <TreeFigures tree={tree} />
+      <TreeFigures tree={tree} costChangeBp={overview.costChangeBp} />
+      <Caveats of={tree.trust} />
       <Section id="tree" title="The tree" note={<Whereabouts {...shown} />}>
         {branch ? (
           <TreeDrawing tree={tree} branch={branch} />
@@ -80,8 +104,8 @@ export const TreePage: FC<Shown> = (shown) => {
         )}
         {plot.points.length > 0 && <Charts tree={tree} plot={plot} />}
       </Section>
-      <Looks tree={tree} looks={overview.looks} />
-      <Frontier tree={tree} frontier={overview.frontier} />
+      <Looks tree={tree} overview={overview} />
+      <Frontier {...shown} />
       {latest.length > 0 && (
         <Section id="latest" title="Latest versions" note={<a href={listLink(tree.tree)}>List every version</a>}>
           <VersionList tree={tree} versions={latest} />
@@ -104,6 +128,7 @@ export const TreePage: FC<Shown> = (shown) => {
         <dl class="steps card">
           <AuditSteps site={site} tree={tree} />
         </dl>
+        <Trust lines={tree.trust} />
       </Section>
     </Layout>
   );

@@ -2,9 +2,9 @@ import type { FC } from 'hono/jsx';
 import type { Change } from '../../../../schema/patch.ts';
 import { printable } from '../../../../schema/text.ts';
 import type { Overview } from '../../../../tree/views/overview/overview.ts';
-import { branchLink, treeLink } from '../links.ts';
+import { branchLink, pickerLink, treeLink } from '../links.ts';
 import { Layout, Section } from '../parts/layout.tsx';
-import { Hash, Trust } from '../parts/trust.tsx';
+import { Caveats, Hash } from '../parts/trust.tsx';
 import { VersionList } from '../parts/versions.tsx';
 import { Diff } from './diff.tsx';
 import { Experiment, Provenance } from './facts.tsx';
@@ -13,7 +13,7 @@ import { Keys } from './keys.tsx';
 import { Reproduce } from './reproduce.tsx';
 import { Replications, SealedLook } from './sealed.tsx';
 import { Tasks } from './tasks.tsx';
-import { type Subject, Verdict } from './verdict.tsx';
+import { OnPublicTasks, type Subject, Verdict } from './verdict.tsx';
 
 const LONG_HYPOTHESIS = 200;
 
@@ -44,8 +44,8 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[]; 
           {printable(hypothesis)}
         </h1>
       </header>
-      <Trust lines={version.trust} />
       <Verdict {...subject} />
+      <Caveats of={version.trust} claim={version.status === 'accepted' ? 'verdict' : 'score'} />
       <nav class="legend jumps" aria-label="On this page">
         {version.confirmation && <a href="#look">Sealed look</a>}
         {scored && <a href="#keys">Checks</a>}
@@ -53,6 +53,11 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[]; 
         {scored && <a href="#tasks">Tasks</a>}
         {forkable && <a href="#fork">Fork it</a>}
         <a href="#check">Check it yourself</a>
+        {scored && (
+          <a class="away" href={pickerLink(tree.tree, { b: number })}>
+            Compare with another version
+          </a>
+        )}
       </nav>
       {blockedBy && blockedBy.trim() !== version.reason && (
         <Section id="evidence" title="What blocked it">
@@ -64,6 +69,7 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[]; 
         <Provenance {...subject} />
       </div>
       <SealedLook {...subject} />
+      <OnPublicTasks {...subject} />
       {scored && <Keys {...subject} />}
       <Replications {...subject} />
       <Diff version={version} changes={changes} />
@@ -79,6 +85,11 @@ export const VersionPage: FC<Subject & { overview: Overview; changes: Change[]; 
           }
         >
           <VersionList tree={tree} versions={children} />
+        </Section>
+      )}
+      {overview.mergedInto.length > 0 && (
+        <Section id="merged" title="Merged into">
+          <VersionList tree={tree} versions={overview.mergedInto} idPrefix="merged" />
         </Section>
       )}
       {forkable && <ForkIt {...subject} forks={overview.forks} />}

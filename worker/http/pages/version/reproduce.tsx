@@ -4,6 +4,7 @@ import { SAMPLE_MODEL } from '../../../../schema/settings.ts';
 import { AuditSteps } from '../parts/audit.tsx';
 import { HowToRun, Step } from '../parts/command.tsx';
 import { Section } from '../parts/layout.tsx';
+import { Trust } from '../parts/trust.tsx';
 import { petri } from '../site.ts';
 import type { Subject } from './verdict.tsx';
 
@@ -45,6 +46,7 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
         )}
         <AuditSteps site={site} tree={tree} />
       </dl>
+      <Trust lines={version.trust} />
     </Section>
   );
 };

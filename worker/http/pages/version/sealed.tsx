@@ -1,8 +1,8 @@
 import type { FC } from 'hono/jsx';
-import type { Confirmation, Status } from '../../../../schema/views.ts';
-import { formatP, percent, percentChange, plural, pointsBetween } from '../../../../schema/words.ts';
+import type { Status } from '../../../../schema/views.ts';
+import { plural } from '../../../../schema/words.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../../../tree/views/replications.ts';
-import { Figure, Section } from '../parts/layout.tsx';
+import { Section } from '../parts/layout.tsx';
 import { Tone } from '../parts/status.tsx';
 import { Hash } from '../parts/trust.tsx';
 import type { Subject } from './verdict.tsx';
@@ -18,25 +18,6 @@ const KeyRow: FC<{ tone: Status; word: string; of: string; text: string; aside: 
   </li>
 );
 
-/** Only a look that passed publishes its totals. */
-const LookFigures: FC<{ look: Confirmation }> = ({ look }) => {
-  const { scoreBp, headScoreBp = 0, headNumber, gained, lost, pBp = 10_000, tokenDeltaBp = 0 } = look;
-  if (scoreBp === undefined) return null;
-  return (
-    <dl class="figures card">
-      <Figure name="Sealed score" value={percent(scoreBp)}>
-        from {percent(headScoreBp)} at {headNumber}, as a mean of the runs
-      </Figure>
-      <Figure name="Sealed change" value={pointsBetween(headScoreBp, scoreBp)}>
-        {gained} gained, {lost} lost · {formatP(pBp)}
-      </Figure>
-      <Figure name="Sealed cost" value={percentChange(tokenDeltaBp)}>
-        on {headNumber}
-      </Figure>
-    </dl>
-  );
-};
-
 export const SealedLook: FC<Subject> = ({ tree: { sealed }, version: { confirmation } }) => {
   if (!sealed || !confirmation) return null;
   const { look, headNumber, reports } = confirmation;
@@ -45,9 +26,8 @@ export const SealedLook: FC<Subject> = ({ tree: { sealed }, version: { confirmat
     <Section
       id="look"
       title="Its look at the sealed tasks"
-      note={`Look ${look} of ${sealed.looks}, against ${headNumber}, over ${size}.${sealed.revealed ? ' The sealed key is revealed, so anyone can run it again.' : ''}`}
+      note={`Look ${look}, against ${headNumber}, over ${size}.${sealed.revealed ? ' The sealed key is revealed, so anyone can run it again.' : ''}`}
     >
-      <LookFigures look={confirmation} />
       {reports.length === 0 ? (
         <p class="empty card">No verifier has reported on it.</p>
       ) : (

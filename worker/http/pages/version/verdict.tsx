@@ -1,11 +1,12 @@
 import type { FC } from 'hono/jsx';
-import type { TreeView, VersionDetail } from '../../../../schema/views.ts';
-import { grouped, percent, percentChange, plural } from '../../../../schema/words.ts';
-import { median, sum } from '../../../../stats/statistics.ts';
+import type { Confirmation, TreeView, VersionDetail } from '../../../../schema/views.ts';
+import { grouped, percent, percentChange, plural, pointsBetween } from '../../../../schema/words.ts';
+import { runsBehind } from '../../../../tree/views/change.ts';
 import { dollars, refusedText } from '../../../../tree/views/costs.ts';
+import { lookTest } from '../../../../tree/views/sealed.ts';
 import { effectOf } from '../format.ts';
 import { Advice } from '../parts/command.tsx';
-import { Fact, Figure } from '../parts/layout.tsx';
+import { Fact, Figure, Section } from '../parts/layout.tsx';
 import { Badge } from '../parts/status.tsx';
 import { Interval, reachOf, Words } from '../parts/versions.tsx';
 import type { Site } from '../site.ts';
@@ -45,43 +46,74 @@ const Cost: FC<Pick<Subject, 'version'>> = ({ version }) => {
   );
 };
 
-const Figures: FC<Subject> = ({ tree, version }) => {
-  const { scoreBp, passed = [], counted, ignored, mismatched } = version;
-  if (scoreBp === undefined) return null;
+/** A look's own verifiers are the keys that decide it. A version that no more keys can help asks for none. */
+const Agreement: FC<Subject> = ({ tree, version }) => {
+  const { confirmation, code, ignored, mismatched } = version;
+  if (confirmation?.state === 'abandoned' || confirmation?.state === 'recording') return null;
+  if (!confirmation && code === 'UNCONFIRMED') return null;
+  const needed = tree.policy.verifications;
+  const byResult = Map.groupBy(confirmation?.reports ?? [], ({ results }) => results);
+  const agree = confirmation ? Math.max(0, ...[...byResult.values()].map((same) => same.length)) : version.counted;
+  return (
+    <Figure name={confirmation ? 'Keys that agree on its look' : 'Keys that agree'} value={String(agree)}>
+      {agree < needed ? `It needs ${needed - agree} more.` : `It needs ${needed}, so that is enough.`}{' '}
+      {ignored > 0 && <a href="#keys">{plural(ignored, 'report')} ignored</a>}
+      {mismatched > 0 && `, ${mismatched} with other results`}
+    </Figure>
+  );
+};
+
+/** What a version did on the public tasks. */
+const PublicFigures: FC<Subject> = ({ tree, version }) => {
+  const { scoreBp = 0, counted } = version;
   const effect = effectOf(version);
   const isMean = version.average === 'mean';
-  const needed = tree.policy.verifications;
   return (
-    <dl class="figures">
-      <Figure
-        name="Score"
-        value={String(isMean ? Math.round((10 * sum(passed)) / passed.length) / 10 : median(passed))}
-        unit={`of ${plural(tree.tasks, tree.sealed ? 'public task' : 'task')}`}
-      >
-        {percent(scoreBp)}
-        {effect && `, from ${percent(version.parentScoreBp ?? 0)} at ${version.baselineNumber}`}. The {version.average}{' '}
-        of runs that pass {passed.join(', ')}.
+    <>
+      <Figure name={tree.sealed ? 'Public score' : 'Score'} value={percent(scoreBp)}>
+        {effect && `From ${percent(version.parentScoreBp ?? 0)} at ${version.baselineNumber}. `}
+        {`The ${runsBehind(version, tree.tasks)}.`}
       </Figure>
       {effect && (
         <Figure name={counted > 0 ? 'Change, by other keys' : 'Change, by the host alone'} value={effect.change}>
-          {effect.flips} · <span class="whole">{isMean ? effect.p : `sign test ${effect.p}`}</span>
+          {effect.flips}
+          {effect.p && (
+            <>
+              {' '}
+              · <span class="whole">{isMean ? effect.p : `sign test ${effect.p}`}</span>
+            </>
+          )}
           <Interval effect={effect} reach={reachOf([effect])} />
           95% interval {effect.interval}
           {isMean || ', for the mean'}
         </Figure>
       )}
-      <Figure name="Keys that agree" value={String(counted)}>
-        {counted < needed ? `It needs ${needed - counted} more.` : `It needs ${needed}, so that is enough.`}{' '}
-        {ignored > 0 && <a href="#keys">{plural(ignored, 'report')} ignored</a>}
-        {mismatched > 0 && `, ${mismatched} with other results`}
-      </Figure>
       <Cost version={version} />
-    </dl>
+    </>
+  );
+};
+
+/** A look that passed is what decided, so its totals are the answer. */
+const LookFigures: FC<Subject & { look: Confirmation }> = ({ version, look }) => {
+  const { scoreBp = 0, headScoreBp = 0, headNumber, gained, lost, pBp = 10_000, tokenDeltaBp = 0 } = look;
+  return (
+    <>
+      <Figure name="Sealed score" value={percent(scoreBp)}>
+        From {percent(headScoreBp)} at {headNumber}.
+      </Figure>
+      <Figure name="Sealed change" value={pointsBetween(headScoreBp, scoreBp)}>
+        {[`${gained} gained, ${lost} lost`, lookTest(pBp, version)].filter(Boolean).join(' · ')}
+      </Figure>
+      <Figure name="Sealed cost" value={percentChange(tokenDeltaBp)}>
+        on {headNumber}
+      </Figure>
+    </>
   );
 };
 
 export const Verdict: FC<Subject> = (subject) => {
   const { site, version } = subject;
+  const look = version.confirmation?.passed ? version.confirmation : undefined;
   return (
     <section id="verdict" class={`verdict card ${version.status}`} aria-label="Verdict">
       <div class="ruling">
@@ -102,8 +134,30 @@ export const Verdict: FC<Subject> = (subject) => {
           </Fact>
         </dl>
       </div>
-      <Figures {...subject} />
-      <ByRun version={version} />
+      {version.scoreBp !== undefined && (
+        <dl class="figures">
+          {look ? <LookFigures {...subject} look={look} /> : <PublicFigures {...subject} />}
+          <Agreement {...subject} />
+        </dl>
+      )}
+      {!look && <ByRun version={version} />}
     </section>
   );
 };
+
+/** The public figures of a version whose verdict gives the sealed ones. */
+export const OnPublicTasks: FC<Subject> = (subject) =>
+  subject.version.confirmation?.passed ? (
+    <Section
+      id="public"
+      title="On the public tasks"
+      note="These earned it a look. They are other tasks, so their figures differ."
+    >
+      <div class="verdict card accepted">
+        <dl class="figures">
+          <PublicFigures {...subject} />
+        </dl>
+        <ByRun version={subject.version} />
+      </div>
+    </Section>
+  ) : null;
