@@ -247,7 +247,7 @@ describe('on a phone and on a desktop, in light and in dark', () => {
     for (const control of [copy, page.getByRole('searchbox')])
       expect(await bottomOf(control)).toBeLessThan(PHONE.height);
     await copy.click();
-    await page.getByText('Copied').waitFor();
+    await page.getByRole('status').filter({ hasText: 'Copied' }).waitFor();
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`${host.url}/v1/trees/adder/digest`);
   });
 
@@ -284,7 +284,7 @@ describe('on a phone and on a desktop, in light and in dark', () => {
     expect(await text()).toMatch(/Successor The work goes on in next\..* petri fsck --rerun/);
     expect(await designFaults(page)).toEqual([]);
     await show(versionHtml(tree.state, passed));
-    expect(await text('#look')).toMatch(/Sealed score 60% from 40% at n000.* \+20 points 12 gained, 1 lost/);
+    expect(await text('#verdict')).toMatch(/Sealed score 60% From 40% at n000.* \+20 points 12 gained, 1 lost/);
     expect(await designFaults(page)).toEqual([]);
   });
 

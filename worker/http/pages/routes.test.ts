@@ -47,14 +47,15 @@ describe('a tree with versions', () => {
     await kit.propose(BODIES.notScored);
   });
 
-  it('has the trust lines and a strict policy on every page, and no inline style or script', async () => {
+  it('has a strict policy and the caveat about samples on every page, and no inline style or script', async () => {
     const { trust } = await host.client.tree(kit.tree);
     for (const path of ['/?after=m', at, `${at}/versions`, `${at}/v/n001`, `${at}/v/root/trace?task=add-1`]) {
       const response = await get(path);
       const html = await response.text();
       expect(response.headers.get('content-security-policy')).toMatch(/^default-src 'none'; (?!.*unsafe)/);
       expect(html).not.toMatch(/ style=|<style|<script(?![^>]* src="\/)|undefined|NaN/);
-      for (const line of trust) expect(textOf(html), path).toContain(line);
+      const isWhole = [at, `${at}/v/n001`].includes(path);
+      for (const line of isWhole ? trust : trust.slice(0, 1)) expect(textOf(html), path).toContain(line);
     }
   });
 
@@ -66,7 +67,7 @@ describe('a tree with versions', () => {
       'Wrong if No task is gained.',
       'Aim accuracy',
       'Area loop Motif an-idea Parent n000',
-      'Score 6 of 6 tasks',
+      'Score 100% From 16.7% at n000. The mean of runs that pass 6, 6, 6 of 6 tasks.',
       '+83.3 points 5 gained, 0 lost · p = 0.0625',
       'Cost 40 tokens a task +100% on its parent',
       `Key ${kit.owner.pub.slice(0, 8)} added 36 replies written as samples`,

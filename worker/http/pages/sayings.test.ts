@@ -10,7 +10,7 @@ import { linksIn, textOf } from './testing/scrape.ts';
 import { CARD, layOutTree } from './tree/layout.ts';
 
 /** The text of the section, card or row with this id. */
-const part = (html, id) => textOf(RegExp(`<(\\w+) id="${id}".*?</\\1>`, 's').exec(html)[0]);
+const part = (html, id) => textOf(RegExp(`<(\\w+) id="${id}".*?</\\1>`, 's').exec(html)[0]).trim();
 
 describe('a merge whose second side is the better', async () => {
   const tree = await memoryTree();
@@ -74,8 +74,14 @@ describe('a sealed tree', () => {
     const head = await tree.looked({ ...PASS, totals }, 5, { metric: 'tokens', tokens: 75 });
     const html = versionHtml(tree.state, head);
     const verdict = part(html, 'verdict');
-    expect(verdict).toMatch(/^accepted costs less on the sealed tasks .* p = 0\.0003 against a loss as large as the margin/);
-    expect([verdict.includes('-30%'), verdict.includes('25% on'), html.includes('p = 1')]).toEqual([true, false, false]);
+    expect(verdict).toMatch(
+      /^accepted costs less on the sealed tasks .* p = 0\.0003 against a loss as large as the margin/,
+    );
+    expect([verdict.includes('-30%'), verdict.includes('25% on'), html.includes('p = 1')]).toEqual([
+      true,
+      false,
+      false,
+    ]);
     expect(part(html, 'public')).toContain('-25% on its parent');
     expect(part(treeHtml(tree.state), 'card-n001')).toMatch(/-25% cost n001 accepted 25%/);
   });
