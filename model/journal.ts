@@ -23,16 +23,15 @@ const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-function encrypt(key: Buffer, text: string): string {
+export function encrypt(key: Buffer, plain: Buffer): Buffer {
   const nonce = randomBytes(NONCE_BYTES);
   const cipher = createCipheriv(CIPHER, key, nonce);
-  return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString('base64');
+  return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
 }
 
-function decrypt(key: Buffer, text: string): string {
-  const bytes = Buffer.from(text, 'base64');
+export function decrypt(key: Buffer, bytes: Buffer): Buffer {
   const cipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES)).setAuthTag(bytes.subarray(-TAG_BYTES));
-  return Buffer.concat([cipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), cipher.final()]).toString();
+  return Buffer.concat([cipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), cipher.final()]);
 }
 
 const linesOf = (path: string): string[] => (existsSync(path) ? readFileSync(path, 'utf8').split('\n') : []);
@@ -70,7 +69,10 @@ export class Journal {
 
   save({ model, reply }: Bought): void {
     const text = JSON.stringify({ at: performance.timeOrigin + performance.now(), model, reply });
-    append(this.#pathOf(reply), `=${this.#keys ? encrypt(this.#keys.lines, text) : text}`);
+    append(
+      this.#pathOf(reply),
+      `=${this.#keys ? encrypt(this.#keys.lines, Buffer.from(text)).toString('base64') : text}`,
+    );
   }
 
   /** Runs `work` once no other process, and no other caller in this one, is at work on the slot. */
@@ -119,7 +121,10 @@ export class Journal {
     return linesOf(path).flatMap((line) => {
       if (!line.startsWith('=')) return [];
       try {
-        return [Line.parse(JSON.parse(this.#keys ? decrypt(this.#keys.lines, line.slice(1)) : line.slice(1)))];
+        const text = line.slice(1);
+        return [
+          Line.parse(JSON.parse(this.#keys ? String(decrypt(this.#keys.lines, Buffer.from(text, 'base64'))) : text)),
+        ];
       } catch {
         return [];
       }

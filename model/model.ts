@@ -82,6 +82,8 @@ export class LiveModel {
   replies = 0;
   /** While it is set, calls must fit this too. */
   share: Share | undefined;
+  /** While it is set, what a server says of a call that is tried again is left out, since it may quote the request. */
+  confidential = false;
   readonly #send: Send;
   readonly #onRetry: LiveOptions['onRetry'];
   readonly #prices: Map<string, Tariff>;
@@ -165,7 +167,7 @@ export class LiveModel {
         }
         const backOff = FIRST_PAUSE_MS * 2 ** (tries - 1) * (1 - Math.random() / 4);
         pauseMs = Math.min(error.failure.retryAfterMs ?? backOff, LONGEST_PAUSE_MS);
-        this.#onRetry?.(error, pauseMs);
+        this.#onRetry?.(this.confidential ? new ProviderError(error.failure, true) : error, pauseMs);
       } finally {
         this.#release(worst);
       }

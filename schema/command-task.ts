@@ -60,8 +60,22 @@ export const CommandManifest = z.strictObject({
   deletes: list(path).optional().describe('What the reference deletes, which `solution/` cannot show'),
 });
 
+/** What a task's reference shows. A tree stores no reference, so it keeps this, and scores as if it had one. */
+export const Shown = z.strictObject({
+  open: list(path).optional().describe('The tests and settings that the reference must change, and so a harness may'),
+  spoils: z
+    .literal(true)
+    .optional()
+    .describe('The reference fails once the tests are spoiled, so `test` does run them'),
+  lacks: z
+    .literal(true)
+    .optional()
+    .describe('`test` seems unable to run on the untouched starter, and the reference mends that'),
+});
+export type Shown = z.infer<typeof Shown>;
+
 /** Everything about a command task that can change a score. A harness sees only `prompt`, and `starter` after `setup`. */
-export interface CommandTask extends Omit<z.infer<typeof CommandManifest>, 'deletes'> {
+export interface CommandTask extends Omit<z.infer<typeof CommandManifest>, 'deletes'>, Shown {
   prompt: string;
   starter: Files;
   /** Laid over the working folder for scoring, and only then. */
@@ -116,6 +130,7 @@ const StoredFiles = z.strictObject({
 /** A command task as a tree stores it. Its reference solution is never stored. */
 export const StoredCommandTask = CommandManifest.omit({ deletes: true }).extend({
   protocol: z.literal('petri/command-task/1'),
+  ...Shown.shape,
   prompt: Text,
   starter: StoredFiles,
   tests: StoredFiles,

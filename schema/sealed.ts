@@ -40,9 +40,11 @@ export const SealedBench = objects.SealedBench.extend({
 
 export const SealedTape = objects.SealedTape.extend({
   replies: list(Reply),
-  trials: list(RecordedRun.extend({ harness: Id }))
+  trials: list(RecordedRun.extend({ node: Id }))
     .optional()
-    .describe("In a command tree: the recorder's scores"),
+    .describe(
+      "In a command tree: the recorder's scores. They are a version's, so no candidate has any before its look.",
+    ),
   objects: list(z.discriminatedUnion('protocol', [StoredTrial, Blob]))
     .optional()
     .describe('All that `trials` name'),

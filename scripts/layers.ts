@@ -30,6 +30,7 @@ const INSIDE: Record<string, string[]> = {
     'anchor.ts',
     'backup',
     'doctor',
+    'trials',
     'workspace',
     'live',
     'init',

@@ -223,7 +223,7 @@ function solutionIn(task: Task, change: Change): SourceFile[] {
 export interface CommandTrial extends Trial, Pick<Proxied<Finished>, 'record' | 'replies' | 'served' | 'notes'> {
   change: Change;
   /** What each call used, so that a kept trial can be weighed at other prices. */
-  bills: { model: string; billed: Billed }[];
+  bills: { model: string; served?: string | undefined; billed: Billed }[];
   /** The end of what it printed. */
   printed: string;
 }
@@ -233,12 +233,18 @@ export interface Watchers {
   onCall?(call: RecordedCall): void;
   /** Hears that a provider's fault has voided the trial, which starts again. */
   onVoid?(error: PetriError): void;
+  /**
+   * For a harness that is known to start. To end without a call, or with a file unread, is then its own fault and no
+   * error, so it cannot choose to stop the comparison.
+   */
+  scoresFailedStart?: boolean;
 }
 
 const PRINTED_CHARACTERS = 4000;
 
 /** The proxy is its source of replies, so it takes no other. */
-export function commandRunner(sandbox: Sandbox, proxy: ModelProxy, { onOutput, onCall, onVoid }: Watchers = {}) {
+export function commandRunner(sandbox: Sandbox, proxy: ModelProxy, watchers: Watchers = {}) {
+  const { onOutput, onCall, onVoid, scoresFailedStart } = watchers;
   async function run(entrant: Entrant, task: AnyTask, run: number): Promise<CommandTrial> {
     const { harness, model } = entrant;
     const { manifest } = harness;
@@ -248,7 +254,7 @@ export function commandRunner(sandbox: Sandbox, proxy: ModelProxy, { onOutput, o
     let tail = { stdout: '', stderr: '' };
     let bills: CommandTrial['bills'] = [];
     const heard = (call: RecordedCall): void => {
-      if (call.model && call.billed) bills.push({ model: call.model, billed: call.billed });
+      if (call.model && call.billed) bills.push({ model: call.model, served: call.served, billed: call.billed });
       onCall?.(call);
     };
     const proxied = await proxy.trial({ model, budget, onCall: heard, onVoid }, ({ socket, signal }) => {
@@ -268,9 +274,9 @@ export function commandRunner(sandbox: Sandbox, proxy: ModelProxy, { onOutput, o
     });
     const { done, usage, transcript, record, replies, served, notes } = proxied;
 
-    if (done && replies === 0 && ('agent' in manifest || [126, 127].includes(done.exitCode)))
+    if (!scoresFailedStart && done && replies === 0 && ('agent' in manifest || [126, 127].includes(done.exitCode)))
       throw new CannotStart(harness, [silentEnd(task, done, command), ...notes].join('\n'));
-    if (marks.length > 0 && replies > 0 && done?.exitCode === 0) {
+    if (!scoresFailedStart && marks.length > 0 && replies > 0 && done?.exitCode === 0) {
       const unread = firstUnread(
         marks,
         readRecord(record).map(({ request }) => request),

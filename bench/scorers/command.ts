@@ -14,7 +14,7 @@ import {
   SetupError,
 } from '../../sandbox/command/api.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
-import { type Change, type CommandTask, commandTaskId, type Entry } from '../../schema/command-task.ts';
+import { type Change, type CommandTask, commandTaskId, type Entry, type Shown } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Score, Scorer } from '../trial.ts';
@@ -31,6 +31,7 @@ export interface TaskProblem {
 
 export const TaskCheck = z.object({
   open: z.array(z.string()).describe('The tests and settings that the reference must change, and so a harness may'),
+  lacks: z.literal(true).optional().describe('Only the reference shows that its test command can run'),
 });
 
 export interface TaskCheck extends z.infer<typeof TaskCheck> {
@@ -46,6 +47,8 @@ export interface KeptChecks {
 export interface CommandScorer extends Scorer<CommandTask> {
   /** Runs the untouched starter and the reference. With one run of each, an earlier check's answer will do. */
   check(task: CommandTask, runs?: number): Promise<TaskCheck>;
+  /** What a sound task's reference shows, for a copy of the task that will have none. */
+  shownBy(task: CommandTask): Promise<Shown>;
 }
 
 interface Tested extends Score {
@@ -148,12 +151,18 @@ async function openTask(sandbox: Sandbox, task: CommandTask) {
     const spoiled = spoiledTests(starter, tests);
     if (spoiled.length === 0 || (await test(change, spoiled)).scoreBp < FULL) return false;
     // That says nothing unless the command does read those files.
+    return task.spoils ?? readsTests();
+  }
+
+  async function readsTests(): Promise<boolean> {
+    const spoiled = spoiledTests(starter, tests);
+    if (spoiled.length === 0) return false;
     const reference = await runReference();
     const { scoreBp, done } = await test(reference?.change ?? [], spoiled);
     return scoreBp < FULL && (reference !== undefined || (done.stdout + done.stderr).includes(SPOILED));
   }
 
-  return { test, admit, runReference, defeatsTests, workLimits };
+  return { test, admit, runReference, defeatsTests, readsTests, workLimits };
 }
 
 export const NO_NETWORK =
@@ -208,12 +217,10 @@ async function checkTask(sandbox: Sandbox, task: CommandTask, runs: number): Pro
   if (untouched.scoreBp === FULL)
     return found({ kind: 'passes-untouched', why: 'The untouched starter passes, so its tests show nothing.' });
 
+  const silent: TaskProblem = { kind: 'test-missing', why: untouched.why ?? '' };
+  const lack = faultIn(untouched.done, task.test) ?? (untouched.noReward === undefined ? undefined : silent);
   const reference = await opened.runReference();
-  if (!reference) {
-    const silent: TaskProblem = { kind: 'test-missing', why: untouched.why ?? '' };
-    const problem = faultIn(untouched.done, task.test) ?? (untouched.noReward === undefined ? undefined : silent);
-    return problem ? found(problem) : { open: [] };
-  }
+  if (!reference) return lack && !task.lacks ? found(lack) : { open: task.open ?? [] };
   if (reference.passed)
     return found({ kind: 'reference-fails', why: `The reference ${pastLimit(reference.passed, opened.workLimits)}.` });
 
@@ -227,10 +234,11 @@ async function checkTask(sandbox: Sandbox, task: CommandTask, runs: number): Pro
   }
   const flaky = await repeat('The reference', kept, solved);
   if (flaky) return found(flaky);
-  if (solved.scoreBp === FULL) return { open };
+  const sound: TaskCheck = { open, ...(lack && { lacks: true }) };
+  if (solved.scoreBp === FULL) return sound;
   const fault = faultIn(solved.done, task.test) ?? faultIn(reference, task.solution?.run ?? '');
   if (fault) return found(fault);
-  if (solved.scoreBp > untouched.scoreBp) return { open };
+  if (solved.scoreBp > untouched.scoreBp) return sound;
   const ran =
     reference.exitCode === 0 ? '' : ` Its own command exited with ${reference.exitCode}.\n${lastOutput(reference)}\n`;
   const reach = task.solution?.run ? ` Only its changes to ${task.workdir ?? APP} reach the tests.` : '';
@@ -263,6 +271,12 @@ export function commandScorer(sandbox: Sandbox, kept?: KeptChecks): CommandScore
 
   return {
     check,
+    async shownBy(task) {
+      if (!task.solution) return { open: task.open, spoils: task.spoils, lacks: task.lacks };
+      const { open, lacks } = await check(task);
+      const spoils = await (await openTask(sandbox, task)).readsTests();
+      return { open: open.length > 0 ? open : undefined, spoils: spoils || undefined, lacks };
+    },
     async score(task, { change = [] }) {
       const unusable = (why: string | undefined): PetriError =>
         new PetriError('bad-input', `The task ${task.id} cannot be scored. ${why}`);

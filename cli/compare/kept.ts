@@ -2,7 +2,7 @@
 // for which task. Nothing of the scoring is kept, so a changed scorer or expected value costs nothing.
 
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { JUDGE_ROLE } from '../../bench/scorers/judge.ts';
 import { endpointFor } from '../../model/endpoint.ts';
@@ -16,8 +16,7 @@ import { PetriError } from '../../schema/errors.ts';
 import type { Served } from '../../schema/messages.ts';
 import { type Models, modelFor } from '../../schema/settings.ts';
 import type { MissingReply, Slot } from '../../schema/tape.ts';
-import { unwritable } from '../files/writable.ts';
-import { stateFolder } from '../local/state-folder.ts';
+import { compareFolder } from '../trials/kept-trials.ts';
 import type { Plan } from './plan.ts';
 import { type AnyTask, askedOf, type Contender } from './sides.ts';
 
@@ -100,22 +99,8 @@ function namesOf(tasks: readonly AnyTask[]): Map<AnyTask, string> {
   );
 }
 
-export function openFolder(): string {
-  const state = stateFolder();
-  const folder = join(state, 'compare');
-  try {
-    // The state folder may be one that holds the user's own files, and then only Petri's part is hidden from git.
-    const hidden = existsSync(state) ? [folder] : [state, folder];
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    for (const dir of hidden) writeFileSync(join(dir, '.gitignore'), '*\n');
-    return folder;
-  } catch (error) {
-    throw unwritable(folder, error, 'PETRI_STATE');
-  }
-}
-
 export class Kept {
-  readonly folder = openFolder();
+  readonly folder = compareFolder();
   /** How many replies this command has paid for. */
   calls = 0;
   /** The names that servers gave in the sides' replies. */
@@ -152,7 +137,7 @@ export class Kept {
   }
 
   /** Where a side's trials are read from if it is a command, and then where else they are written. */
-  trialFolders(side: 'a' | 'b'): [string, ...string[]] {
+  trialFolders(side: 'a' | 'b'): [string, string?] {
     const shared = join(this.folder, 'trials');
     return this.#fresh ? [join(this.#fresh.folder, `trials-${side}`), shared] : [shared];
   }

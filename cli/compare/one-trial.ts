@@ -1,6 +1,4 @@
 // `petri run HARNESS --tasks PATH`: one trial with no tree, shown as it happens.
-
-import { join } from 'node:path';
 import { commandRunner, type Watchers } from '../../bench/runners/command.ts';
 import { type ScoredTrial, sideOf } from '../../bench/trial.ts';
 import type { LiveModel } from '../../model/model.ts';
@@ -14,8 +12,7 @@ import { conversation, headingOf } from '../../tree/views/conversation.ts';
 import { changeText } from '../print/change.ts';
 import { indent, note, paint, printText } from '../print/output.ts';
 import { block } from '../print/trace.ts';
-import { openFolder } from './kept.ts';
-import { KeptTrials, trialNames } from './kept-trials.ts';
+import { comparedTrials } from '../trials/kept-trials.ts';
 import { scorerOf } from './outcomes.ts';
 import type { Plan } from './plan.ts';
 import { type AnyTask, entrantOf, trialsOf } from './sides.ts';
@@ -98,8 +95,7 @@ export async function showTrial(plan: Plan, live: LiveModel, { task, kept, aloud
       return runner.run(entrant, task, 0).finally(printer.flush);
     };
     const readKept = async (run: number) => {
-      const name = await trialNames(workshop.sandbox, entrant, tasks)(task, run - 1);
-      const trial = new KeptTrials(join(openFolder(), 'trials')).get(name);
+      const trial = await comparedTrials(workshop.sandbox, entrant, tasks).get(task, run - 1);
       if (!trial) {
         throw new PetriError(
           'not-found',

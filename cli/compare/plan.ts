@@ -17,7 +17,7 @@ import type { ModelFlag } from '../init/models.ts';
 import { stateFolder } from '../local/state-folder.ts';
 import { timeLimit } from '../local/time-limit.ts';
 import type { Session } from '../session/session.ts';
-import type { Workshop } from './commands.ts';
+import type { Workshop } from '../trials/workshop.ts';
 import { type AnyTask, type Contender, entrantOf, type Harness, OWN_MODEL, readSide, screened } from './sides.ts';
 
 export const DEFAULT_MOST_RUNS = 8;
@@ -209,7 +209,7 @@ async function workshopFor(
 ): Promise<Workshop | undefined> {
   const entrants = sides.flatMap(({ command, settings }) => (command ? entrantOf(command, settings) : []));
   if (entrants.length === 0) return undefined;
-  const { Workshop } = await import('./commands.ts');
+  const { Workshop } = await import('../trials/workshop.ts');
   const workshop = new Workshop(hiddenBy(request), request.atOnce);
   for (const entrant of entrants) await workshop.requireFit(entrant, tasks);
   return workshop;

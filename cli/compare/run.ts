@@ -10,6 +10,7 @@ import { PetriError } from '../../schema/errors.ts';
 import { modelsOf, type Price, SAMPLE_MODEL } from '../../schema/settings.ts';
 import { shellWord } from '../../schema/words.ts';
 import { compareRule } from '../../stats/rule.ts';
+import { comparedTrials, KeptFiles } from '../trials/kept-trials.ts';
 import { withTrajectories } from './atif.ts';
 import { Estimate, type Walker } from './estimate.ts';
 import { Kept, ServerChanged, type SideReplies } from './kept.ts';
@@ -126,13 +127,22 @@ async function commandSides(
 ): Promise<Partial<Record<SideName, Sides[0]>>> {
   const { workshop, tasks, runs, judge } = plan;
   if (!workshop) return {};
-  const { CommandTrials, keptScorer } = await import('./commands.ts');
+  const [{ CommandTrials }, { keptScorer }] = await Promise.all([
+    import('../trials/trials.ts'),
+    import('../trials/workshop.ts'),
+  ]);
   const sides = (['a', 'b'] as const).flatMap((name) => {
     const { command, settings } = plan[name];
-    return command ? { name, entrant: entrantOf(command, settings), folders: kept.trialFolders(name) } : [];
+    if (!command) return [];
+    const entrant = entrantOf(command, settings);
+    const inFolder = (folder: string) => comparedTrials(workshop.sandbox, entrant, tasks, folder);
+    const [own, shared] = kept.trialFolders(name);
+    return { name, entrant, kept: inFolder(own), shares: shared ? inFolder(shared) : undefined };
   });
   const commands = new CommandTrials(workshop, live, sides, {
-    ...{ tasks, share, runs, server, note, mayStop: !plan.shard },
+    ...{ tasks, share, server, note },
+    // A shard runs every run.
+    rounds: plan.shard ? [runs] : compareRule(runs).rounds.map((round) => round.runs),
     onTrial(trial, isNew) {
       if (isNew) kept.calls += trial.replies;
       for (const { name } of trial.served) kept.served.add(name);
@@ -140,7 +150,7 @@ async function commandSides(
   });
   await commands.requireStarts();
   await workshop.requireSound(share, note);
-  const tests = keptScorer(workshop, join(kept.folder, 'scores'), plan.fresh);
+  const tests = keptScorer(workshop, new KeptFiles(join(kept.folder, 'scores')), plan.fresh);
   const entries = sides.map((side) => {
     const runner = { run: (_: unknown, task: AnyTask, run: number) => commands.trial(side, task, run) };
     const sources: Sources = (task) => {

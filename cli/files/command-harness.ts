@@ -1,10 +1,12 @@
-// Reads a command harness from its folder. A working copy gives what a commit of it would, and never a key or a task.
+// Reads a command harness from its folder, or from a tree's files. A working copy gives what a commit of it would, and
+// never a key or a task.
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, posix, relative, resolve } from 'node:path';
 import { folded, isRecord, refuse } from '../../bench/files/fields.ts';
 import { AGENT_FILE } from '../../bench/runners/presets.ts';
 import { folderFiles } from '../../sandbox/command/files.ts';
+import { compareUtf8 } from '../../schema/bytes.ts';
 import {
   AgentName,
   type CommandHarness,
@@ -13,11 +15,14 @@ import {
   PresetManifest,
   RunManifest,
 } from '../../schema/command-harness.ts';
-import type { Entry } from '../../schema/command-task.ts';
-import { contentId } from '../../schema/ids.ts';
+import { type Entry, EntryPath } from '../../schema/command-task.ts';
+import type { SourceFile } from '../../schema/fields.ts';
+import { contentId, sortFiles } from '../../schema/ids.ts';
 import { parseJson, parseShape } from '../../schema/parse.ts';
-import { oneLine } from '../../schema/text.ts';
+import { cleanText, oneLine } from '../../schema/text.ts';
+import { HarnessFiles } from '../../schema/version.ts';
 import { readTextFile } from './folders.ts';
+import { heldVariable, requireNoSecret } from './secrets.ts';
 
 export const isCommandHarness = (dir: string): boolean => existsSync(join(dir, MANIFEST));
 
@@ -73,9 +78,6 @@ const isReport = (entry: Entry): boolean =>
   entry.kind === 'text' && entry.text.slice(0, 500).includes(`<meta name="generator" content="${REPORT_MARK}"`);
 
 function requireWhole(entries: readonly Entry[], label: string): void {
-  const keys = Object.entries(process.env).filter(
-    ([name, key = '']) => /^(OPENAI|ANTHROPIC)_API_KEY/.test(name) && key.trim().length >= 20,
-  );
   for (const entry of entries) {
     if (entry.kind === 'link' && !entry.target.startsWith('/')) {
       if (/^\.\.(\/|$)/.test(posix.join(posix.dirname(entry.path), entry.target)))
@@ -86,7 +88,7 @@ function requireWhole(entries: readonly Entry[], label: string): void {
       throw refuse(
         `${label}/${entry.path} is a link to a path of this machine, which no trial has. Copy the file there.`,
       );
-    const [name] = keys.find(([, key = '']) => entry.kind === 'text' && entry.text.includes(key.trim())) ?? [];
+    const name = heldVariable(entry, /^(OPENAI|ANTHROPIC)_API_KEY/);
     if (name)
       throw refuse(
         `${label}/${entry.path} holds your ${name}, where a model could read it. Take it out: Petri adds the key outside the sandbox.`,
@@ -134,5 +136,67 @@ export async function readCommandHarness(
   // git keeps no empty folder.
   const entries = all.filter((entry) => entry.kind !== 'folder' && !isReport(entry));
   requireWhole([...entries, { kind: 'text', path: MANIFEST, mode: 0o644, text }], label);
+  return harnessOf(label, manifest, entries, leftOut);
+}
+
+/** A tree keeps no modes, so wherever a harness is read from, a file that starts with `#!` is executable. */
+const modeOf = (text: string, mode = 0o644): number => (text.startsWith('#!') ? 0o755 : mode);
+
+function harnessOf(label: string, manifest: HarnessManifest, given: Entry[], leftOut: string[]): ReadHarness {
+  const entries = given
+    .map((entry) => (entry.kind === 'text' ? { ...entry, mode: modeOf(entry.text, entry.mode) } : entry))
+    .sort((a, b) => compareUtf8(a.path, b.path));
   return { label, manifest, entries, filesId: contentId(entries), leftOut };
+}
+
+/** Where a version keeps its files, whatever its kind. */
+const INSIDE = 'harness/';
+
+export const isCommandVersion = (files: readonly SourceFile[]): boolean =>
+  files.some(({ path }) => path === INSIDE + MANIFEST);
+
+/** The harness that a version's files make. They may be a stranger's. */
+export function commandHarnessOf(files: readonly SourceFile[], label: string): ReadHarness {
+  const entries = files.map(({ path: whole, contents: text }) => {
+    const path = whole.slice(INSIDE.length);
+    if (whole.startsWith(INSIDE) && !path.startsWith('/') && EntryPath.safeParse(path).success)
+      return { kind: 'text', path, mode: 0o644, text } as const;
+    throw refuse(`${label} has the file ${JSON.stringify(oneLine(whole, 200))}, which is not inside ${INSIDE}.`);
+  });
+  const manifest = parseManifest(entries.find(({ path }) => path === MANIFEST)?.text ?? '', `${label}/${MANIFEST}`);
+  return harnessOf(
+    label,
+    manifest,
+    entries.filter(({ path }) => path !== MANIFEST),
+    [],
+  );
+}
+
+/** The folder with the harness.json, if `dir` is that or holds it as harness/. */
+export const commandFolderIn = (dir: string): string | undefined => [dir, join(dir, 'harness')].find(isCommandHarness);
+
+/** A command harness's folder as a version's files. Those are text, and are published, so all else is refused by name. */
+export async function readCommandVersion(
+  dir: string,
+  hidden: readonly string[],
+  warn: (message: string) => void,
+): Promise<SourceFile[]> {
+  const { label, entries: others, leftOut } = await readCommandHarness(dir, dir, { hidden });
+  const manifest: Entry = { kind: 'text', path: MANIFEST, mode: 0o644, text: await readTextFile(join(dir, MANIFEST)) };
+  const entries = [manifest, ...others];
+  requireNoSecret(entries, `${label}/`);
+  const files = entries.map((entry) => {
+    const where = `${label}/${oneLine(entry.path)}`;
+    if (entry.kind === 'link')
+      throw refuse(`${where} is a link, and a tree holds only text files. Put a copy of the file in its place.`);
+    if (entry.kind !== 'text')
+      throw refuse(`${where} is not UTF-8 text, and a tree holds only text files. Have "setup" fetch or build it.`);
+    const contents = cleanText(entry.text);
+    if (entry.mode !== modeOf(contents))
+      warn(`${where} will not be executable, since in a tree only a file that starts with #! is.`);
+    return { path: INSIDE + entry.path, contents };
+  });
+  if (leftOut.length > 0)
+    warn(`Left out of ${label}, as ignored or as this machine's own: ${oneLine(leftOut.join(', '), 300)}.`);
+  return parseShape(HarnessFiles, sortFiles(files), label);
 }

@@ -5,7 +5,8 @@ import { z } from 'zod';
 import { isRecord, WrittenId, withFieldNames } from '../../bench/files/fields.ts';
 import { compareNaturally } from '../../bench/files/paths.ts';
 import { folderFiles } from '../../sandbox/command/files.ts';
-import { CommandManifest, type CommandTask, type Entry, type Files, filesOf } from '../../schema/command-task.ts';
+import { filesId } from '../../sandbox/command/stored.ts';
+import { CommandManifest, type CommandTask, type Entry, type Files } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import { parseJson, parseShape } from '../../schema/parse.ts';
@@ -41,7 +42,7 @@ export async function readCommandTask(folder: string): Promise<CommandTask> {
   const prompt = await readTextFile(join(folder, 'PROMPT.md'));
   if (!prompt.trim())
     throw new PetriError('bad-input', `${join(folder, 'PROMPT.md')} is empty. Write in it what the harness is to do.`);
-  const none = filesOf([]);
+  const none: Files = { id: filesId([]), read: async () => [] };
   const [starter = none, tests = none, solution] = await Promise.all(
     ['starter', 'tests', 'solution'].map((name) => partOf(folder, name)),
   );

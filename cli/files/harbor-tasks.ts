@@ -6,12 +6,12 @@ import { z } from 'zod';
 import { compareNaturally } from '../../bench/files/paths.ts';
 import { APP } from '../../sandbox/command/api.ts';
 import { folderFiles } from '../../sandbox/command/files.ts';
+import { filesId } from '../../sandbox/command/stored.ts';
 import { findProgram, isWithin } from '../../sandbox/command/tools.ts';
 import { exportLine } from '../../sandbox/command/watch.ts';
 import { type CommandTask, type Entry, type Files, Image } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { TaskId } from '../../schema/fields.ts';
-import { contentId } from '../../schema/ids.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { oneLine } from '../../schema/text.ts';
 import { plural, shellWord } from '../../schema/words.ts';
@@ -130,10 +130,10 @@ function requireOffline(script: string): void {
 }
 
 /** Files that are worked out from others, each time that they are needed. */
-const derived = (from: Files, how: unknown, make: (entries: Entry[]) => Entry[]): Files => ({
-  id: contentId([from.id, JSON.stringify(how)]),
-  read: async () => make(await from.read()),
-});
+async function derived(from: Files, make: (entries: Entry[]) => Entry[]): Promise<Files> {
+  const read = async (): Promise<Entry[]> => make(await from.read());
+  return { id: filesId(await read()), read };
+}
 
 /** A script that an editor or git saved for Windows would not start. */
 const runnable = (entry: Entry): Entry =>
@@ -147,7 +147,7 @@ async function uploaded(folder: string, name: string): Promise<Files> {
   const isIgnored = ignoredBy(existsSync(rules) ? await readTextFile(rules) : '', true);
   const files = await folderFiles(join(folder, name), { under: `/${name}` });
   const isKept = ({ path }: Entry): boolean => !isIgnored(path.slice(name.length + 2));
-  return derived(files, name, (entries) => entries.filter(isKept).map(runnable));
+  return derived(files, (entries) => entries.filter(isKept).map(runnable));
 }
 
 function built(name: string, text: string, context: Entry[] | undefined, remedy: string): Build {
@@ -206,7 +206,7 @@ async function placeOf(folder: string, { environment, metadata }: Config, env: N
   const image = named ?? (why || (asked ?? 'bubblewrap') !== 'bubblewrap' ? build.base : undefined);
   const start = posix.resolve('/', environment.workdir ?? (text === undefined ? APP : build.workdir));
   const workdir = start === '/' ? APP : start;
-  const starter = derived(context, [workdir, named], (entries) => [
+  const starter = await derived(context, (entries) => [
     ...LOG_FOLDERS,
     ...(named ? entries : inWorkdir(workdir, buildFrom(entries).files.values())),
   ]);
@@ -254,7 +254,7 @@ async function testsOf(folder: string, config: Config, place: Place): Promise<Pi
     if (!build.files.has('/tests/test.sh')) throw unfit('tests/Dockerfile does not copy test.sh to /tests.');
     const isArtifact = ({ path }: Entry): boolean =>
       artifacts.some((one) => isWithin(path, posix.resolve(place.start, one)));
-    tests = derived(context, [place.workdir, artifacts], (entries) =>
+    tests = await derived(context, (entries) =>
       inWorkdir(
         place.workdir,
         [...buildFrom(entries).files.values()].filter((entry) => !isArtifact(entry)).map(runnable),

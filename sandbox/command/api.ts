@@ -130,6 +130,8 @@ export interface Sandbox {
   prepare(recipe: Recipe, watch?: Watch): Promise<Layer>;
   /** Runs a command with no network. When it settles, nothing that the command started is left. */
   run(command: Command): Promise<Finished>;
+  /** Removes what it has built outside its cache's folder: a container engine's images. */
+  discard(): Promise<void>;
 }
 
 /** A `setup` command failed. The message ends with the last of its output. */

@@ -278,6 +278,7 @@ export function bubblewrap(program: string, tools: Tools, cache: LayerCache, env
 
   return {
     tools: async () => tools.versions,
+    discard: async () => {},
 
     async prepare(recipe, watch = {}) {
       const layer = layerOf(recipe, [tools.versions, tools.folders]);

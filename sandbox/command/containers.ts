@@ -90,11 +90,13 @@ export function containers(program: string, cache: LayerCache, env: NodeJS.Proce
     return id;
   }
 
+  const built: string[] = [];
+
   /** As the cache's own, but a layer whose image has been pruned is built again. */
   async function ensure(id: string, build: (folder: string) => Promise<void>, signal?: AbortSignal): Promise<void> {
     if (!present.has(id) && existsSync(cache.pathOf(id)) && !(await engine.imageId(tagOf(id))))
       remove(cache.pathOf(id));
-    await cache.ensure(id, build, signal);
+    await cache.ensure(id, (folder) => build(folder).then(() => void built.push(tagOf(id))), signal);
     present.add(id);
   }
 
@@ -279,6 +281,10 @@ export function containers(program: string, cache: LayerCache, env: NodeJS.Proce
 
   return {
     tools: async (image) => `${baseOf(image)} ${await pulled(baseOf(image))}`,
+
+    async discard() {
+      if (built.length > 0) await engine.ask('rmi', '--force', ...built.splice(0).reverse());
+    },
 
     async prepare(recipe, watch = {}) {
       const image = baseOf(recipe.image);

@@ -1,7 +1,6 @@
 // Moves files between this machine and a sandbox's folders. A command chose what those folders hold, so nothing here
 // follows a link or opens anything but a plain file. No command is running while they are read or written.
 import { isUtf8 } from 'node:buffer';
-import { hash } from 'node:crypto';
 import {
   type BigIntStats,
   chmodSync,
@@ -22,13 +21,14 @@ import {
 import { setImmediate } from 'node:timers/promises';
 import { type Change, type Entry, EntryPath, type Files } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { filesId } from './stored.ts';
 
 const MB = 2 ** 20;
 export const MOST_FOLDER_MB = 256;
 /** What an entry costs beside its contents, so that a limit in bytes also bounds their number. */
-const ENTRY_BYTES = 256;
+export const ENTRY_BYTES = 256;
 /** Linux takes paths of 4096 bytes, and a change must fit under whichever folder it is laid over. */
-const LONGEST_PATH = 2048;
+export const LONGEST_PATH = 2048;
 
 const look = (path: string): BigIntStats | undefined => lstatSync(path, { bigint: true, throwIfNoEntry: false });
 
@@ -92,18 +92,15 @@ function readFolder(root: string, { under, skip }: FolderOptions): Entry[] {
   return entries;
 }
 
-const idOf = (entries: Entry[]): string =>
-  hash('sha256', entries.map((entry) => hash('sha256', JSON.stringify(entry))).join());
-
 /** The files of a folder of the user's, byte for byte. A link stays a link. */
 export async function folderFiles(dir: string, options: FolderOptions = {}): Promise<Files> {
   await setImmediate();
-  const id = idOf(readFolder(dir, options));
+  const id = filesId(readFolder(dir, options));
   return {
     id,
     async read() {
       const entries = readFolder(dir, options);
-      if (idOf(entries) === id) return entries;
+      if (filesId(entries) === id) return entries;
       throw new PetriError('conflict', `${dir} changed while Petri was using it. Run this again.`);
     },
   };

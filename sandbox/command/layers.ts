@@ -51,14 +51,19 @@ const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in
 
 export class LayerCache {
   readonly #folder: string;
+  readonly #base: string;
   readonly #building = new Map<string, Promise<void>>();
 
-  constructor(folder: string) {
+  /** `base` is another cache, whose layers are used where they lie. */
+  constructor(folder: string, base = folder) {
     this.#folder = folder;
+    this.#base = base;
   }
 
   pathOf(id: string): string {
-    return join(this.#folder, 'layers', id);
+    const own = join(this.#folder, 'layers', id);
+    const borrowed = join(this.#base, 'layers', id);
+    return !existsSync(own) && existsSync(borrowed) ? borrowed : own;
   }
 
   /** Calls `build` with an empty folder, unless the layer is there. While another builds it, this waits. */
@@ -69,7 +74,7 @@ export class LayerCache {
       await build(folder);
       // File times move in ticks of up to 10 ms, and `changeBetween` needs a command's to differ from the layer's.
       await setTimeout(11);
-      renameSync(folder, this.pathOf(id));
+      renameSync(folder, join(this.#folder, 'layers', id));
     };
     const building = this.#building.get(id) ?? this.withFolder(buildOnce, id, signal);
     this.#building.set(id, building);

@@ -12,6 +12,8 @@ import { findProgram, findTools } from './tools.ts';
 export interface SandboxOptions {
   /** The folder that keeps the layers. */
   cache: string;
+  /** Another such folder, whose layers are used and never added to. */
+  base?: string;
   /** Paths that stay unseen even when they lie among the machine's tools, as the home and the current folder do. */
   hidden?: readonly string[];
   /** The user's variables, which lead to the tools and the registries. */
@@ -69,8 +71,8 @@ async function findEngine(names: string[], cache: LayerCache, env: NodeJS.Proces
   return complaints.join(' ') || 'Docker or Podman would serve, and neither is installed.';
 }
 
-export function openSandbox({ cache: folder, hidden = [], env = process.env }: SandboxOptions): Sandbox {
-  const cache = new LayerCache(resolve(folder));
+export function openSandbox({ cache: folder, base = folder, hidden = [], env = process.env }: SandboxOptions): Sandbox {
+  const cache = new LayerCache(resolve(folder), resolve(base));
   let local: Promise<Sandbox | string> | undefined;
   let engine: Promise<Sandbox | string> | undefined;
 
@@ -103,5 +105,9 @@ export function openSandbox({ cache: folder, hidden = [], env = process.env }: S
     tools: async (image) => (await choose(image)).tools(image),
     prepare: async (recipe, watch) => (await choose(recipe.image)).prepare(recipe, watch),
     run: async (command) => (await choose(command.layers[0].image)).run(command),
+    async discard() {
+      const found = await engine;
+      if (typeof found === 'object') await found.discard();
+    },
   };
 }
