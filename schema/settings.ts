@@ -41,6 +41,8 @@ export const DEFAULT_BUDGET: Budget = { calls: 8, tokens: 120_000, sandboxRuns: 
 export const DEFAULT_RUNS = 5;
 export const DEFAULT_MODEL = 'claude-sonnet-5-5';
 export const SAMPLE_MODEL = 'sample';
+/** Stands for the model of a command that is given none, and names its own. */
+export const OWN_MODEL = 'its-own';
 
 export function defaultPolicy(
   tasks: number,
