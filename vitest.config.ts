@@ -17,7 +17,7 @@ export default defineConfig({
       { extends: true, test: { name: 'quick', include: ['**/*.test.ts'], exclude: ['**/*.slow.test.ts'] } },
       { extends: true, test: { name: 'slow', include: ['**/*.slow.test.ts'] } },
     ],
-    exclude: ['node_modules', 'dist', '.node', 'petri-work'],
+    exclude: ['node_modules', 'dist', '.node', '.bubblewrap', '.chromium', 'petri-work'],
     globalSetup: ['tests/kits/run-folder.ts'],
     setupFiles: ['tests/kits/setup.ts'],
     sequence: { sequencer: LongFirst },

@@ -1,10 +1,9 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { packagePath } from '../cli/files/package.ts';
-import { scratchCli } from '../tests/kits/cli.ts';
 
-const petri = scratchCli();
-
-test('the package installs and works, from a git URL', async () => {
-  const { stdout } = await petri.ok(['git'], { program: [process.execPath, packagePath('scripts/try-package.ts')] });
-  expect(stdout).toMatch(/^Installed from git: /m);
+test('the package installs from a git URL, and builds the sample trees', async () => {
+  const { stdout } = await promisify(execFile)(process.execPath, [join(import.meta.dirname, 'try-package.ts'), 'git']);
+  expect(stdout).toMatch(/^Installed from git: .*^So do the sample trees/ms);
 }, 900_000);

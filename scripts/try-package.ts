@@ -1,12 +1,13 @@
-// Usage: npm run test:package [-- tarball | git]
+// Usage: npm run test:package [-- tarball | git] [STATE]
 // Installs Petri outside the checkout, from `npm pack` and from a git URL, and uses it as a new user would.
 // It is in the slow tier, and needs the package registry. The git install takes what is committed.
+// STATE is a state folder that holds the sample tree, to go on from. Without one, both sample trees are built.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import manifest from '../package.json' with { type: 'json' };
 import { ROOT } from './build/stale.ts';
@@ -36,20 +37,46 @@ const inherited = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(PETRI_|HEDERA_|npm_config_local_prefix)/.test(name)),
 );
 
-/** Both installs are built by the same steps, so the slow sample trees are tried in only one. */
-async function tryInstall(name: string, spec: string, withTrees: boolean): Promise<void> {
+const [only, sampleState] = process.argv.slice(2);
+
+/** What the sample trees are built from. */
+const SAMPLE_FILES = execFileSync(
+  'git',
+  ['ls-files', 'fixtures', 'bench/tasks', 'examples', 'harness', ':!*.test.ts'],
+  {
+    cwd: ROOT,
+    encoding: 'utf8',
+  },
+)
+  .trim()
+  .split('\n');
+
+/** Two commands of the user's own, which need no model: one repeats a word, and one turns its x into y. */
+const COMPARISON = {
+  'a/harness.json': JSON.stringify({ run: 'cat' }),
+  'b/harness.json': JSON.stringify({ run: 'tr x y' }),
+  'words.csv': ['input,expected', ...[...'abcdefg'].map((letter) => `${letter}x,${letter}y`)].join('\n'),
+};
+
+async function tryInstall(name: string, spec: string): Promise<void> {
   const cwd = join(scratch, name);
   const env = { ...inherited, PETRI_HOME: join(cwd, 'home') };
   const run = (command: string, ...args: string[]): string =>
     execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
   mkdirSync(cwd);
   writeFileSync(join(cwd, 'package.json'), '{"private": true, "type": "module"}');
-  run('npm', 'install', '--prefer-offline', '--loglevel=error', spec);
+  run('npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error', spec);
   const present = DEV_ONLY.filter((dev) => existsSync(join(cwd, 'node_modules', dev)));
   assert.deepEqual(present, [], 'no dev dependency is installed');
 
   const petri = join(cwd, 'node_modules', '.bin', 'petri');
   assert.match(run(petri, 'demo', '--compare'), /^B is better than A/);
+  for (const [path, contents] of Object.entries(COMPARISON)) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    writeFileSync(join(cwd, path), contents);
+  }
+  const compared = run(petri, 'compare', 'a', 'b', '--tasks', 'words.csv', '--runs', '1');
+  assert.match(compared, /^B is better than A: b scores 100% against 0%/);
 
   writeFileSync(join(cwd, 'tasks.jsonl'), JSON.stringify(PYTHON_TASK));
   writeFileSync(join(cwd, 'samples.jsonl'), PYTHON_SAMPLES.map((sample) => JSON.stringify(sample)).join('\n'));
@@ -65,10 +92,12 @@ async function tryInstall(name: string, spec: string, withTrees: boolean): Promi
   for (const name of ['hono', 'quickjs-wasi', 'node-diff3', 'CPython']) assert.ok(notices.includes(`# ${name}`), name);
   assert.equal(run(petri, '--version').trim(), manifest.version);
   console.log(`Installed from ${name}: a comparison of commands and a Python task work.`);
-  if (!withTrees) return;
 
+  const missing = SAMPLE_FILES.filter((path) => !existsSync(join(cwd, 'node_modules/petri', path)));
+  assert.deepEqual(missing, [], "the samples' files are in the package");
+  if (sampleState) cpSync(sampleState, join(cwd, '.petri'), { recursive: true });
+  else assert.match(run(petri, 'demo', '--agent'), /CONFIRMED/);
   assert.match(run(petri, 'demo'), /# PETRI DIGEST petri-main/);
-  assert.match(run(petri, 'demo', '--agent'), /CONFIRMED/);
   const server = spawn(petri, ['serve', '--port', '0'], { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
   const ended = once(server, 'exit');
   try {
@@ -105,16 +134,15 @@ async function tryInstall(name: string, spec: string, withTrees: boolean): Promi
   console.log('So do the sample trees, serve, verify, a standalone folder, the exports and their types.');
 }
 
-const [only] = process.argv.slice(2);
 try {
   if (only !== 'git') {
     execFileSync('npm', ['pack', '--loglevel=error', '--pack-destination', scratch], {
       cwd: ROOT,
       stdio: ['ignore', 'ignore', 2],
     });
-    await tryInstall('tarball', join(scratch, readdirSync(scratch)[0] ?? ''), true);
+    await tryInstall('tarball', join(scratch, readdirSync(scratch)[0] ?? ''));
   }
-  if (only !== 'tarball') await tryInstall('git', `git+${pathToFileURL(ROOT).href}`, false);
+  if (only !== 'tarball') await tryInstall('git', `git+${pathToFileURL(ROOT).href}`);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -5,6 +5,8 @@ import { globSync } from 'node:fs';
 const projects = ['tsconfig.json', ...globSync('{worker,sandbox,examples}/**/tsconfig.json')];
 
 for (const project of projects) {
-  const tsc = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', project], { stdio: 'inherit' });
+  const memory = ['--incremental', '--tsBuildInfoFile', `dist/.tsc/${project}.tsbuildinfo`];
+  const args = ['node_modules/typescript/bin/tsc', '-p', project, ...memory];
+  const tsc = spawnSync(process.execPath, args, { stdio: 'inherit' });
   if (tsc.status !== 0) process.exitCode = 1;
 }

@@ -91,6 +91,8 @@ export async function buildExports(): Promise<void> {
     platform: 'node',
     mainFields: ['module', 'main'],
     external: ['zod', 'miniflare'],
+    // web.js shares these chunks, and lru-cache's build for Node imports a module of Node's.
+    alias: { 'lru-cache': './node_modules/lru-cache/dist/esm/browser/index.min.js' },
     logLevel: 'warning',
   });
 }

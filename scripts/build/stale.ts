@@ -1,9 +1,17 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { FOLDERS } from '../layers.ts';
 
 export const ROOT: string = join(import.meta.dirname, '..', '..');
 export const DIST: string = join(ROOT, 'dist');
+
+/** The build's first step checks the engines' files against their manifests, which stand for them in the later steps. */
+const SANDBOX = globSync('sandbox/{*.ts,command/*.ts,*/manifest.json}', { cwd: ROOT });
+
+/** All that code in this folder may import: itself, and the folders before it. */
+export const sourcesThrough = (folder: string): string[] =>
+  FOLDERS.slice(0, FOLDERS.indexOf(folder) + 1).flatMap((name) => (name === 'sandbox' ? SANDBOX : name));
 
 function sourceFiles(path: string): string[] {
   if (!existsSync(path) || /(\.test\.ts|[\\/]testing|README\.md)$/.test(path)) return [];

@@ -1,22 +1,10 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DIST, whenStale } from '../build/stale.ts';
+import { DIST, sourcesThrough, whenStale } from '../build/stale.ts';
 
 export const BUNDLE: string = join(DIST, 'deno');
 
-const INPUTS = [
-  'schema',
-  'stats',
-  'tree',
-  'model',
-  'sandbox',
-  'bench',
-  'client',
-  'verifier',
-  'worker',
-  'package.json',
-  'scripts/deno',
-];
+const INPUTS = [...sourcesThrough('worker'), 'package.json', 'scripts/deno'];
 
 /** Writes dist/deno/. Only a start of the Deno server asks for it, so no other command waits for it. */
 export function bundleForDeno(): Promise<void> {

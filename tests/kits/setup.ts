@@ -6,7 +6,7 @@ fc.configureGlobal({ seed: 20261225 });
 
 // A developer's own settings must never point a test at a real account or ledger.
 for (const name of Object.keys(process.env)) {
-  if (/^(PETRI_|HEDERA_|ANTHROPIC_|OPENAI_|CLOUDFLARE_)/.test(name) && name !== 'PETRI_CORPUS')
+  if (/^(PETRI_|HEDERA_|ANTHROPIC_|OPENAI_|CLOUDFLARE_)/.test(name) && !/^PETRI_(CORPUS|CHROMIUM)$/.test(name))
     delete process.env[name];
 }
 Object.assign(process.env, OFFLINE, {

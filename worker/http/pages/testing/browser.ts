@@ -1,16 +1,11 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
 const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
+/** `npm test` finds a browser or gets one, and names it here. */
 function findChromium() {
-  const onPath = (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));
-  const found = process.env.PETRI_CHROMIUM || onPath.find(existsSync);
-  if (!found) throw new Error('These tests need Chromium. Put it on PATH, or set PETRI_CHROMIUM to its path.');
-  return found;
+  if (process.env.PETRI_CHROMIUM) return process.env.PETRI_CHROMIUM;
+  throw new Error('These tests need Chromium or Chrome. Run them with `npm test`, or set PETRI_CHROMIUM to its path.');
 }
 
 export const launchBrowser = () => chromium.launch({ executablePath: findChromium(), args: QUIET });
