@@ -117,7 +117,7 @@ export function findChromium() {
     console.error('petri: getting Chromium into .chromium/');
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder);
-    if (fromApt(folder, 'chromium-headless-shell fontconfig-config fonts-dejavu-core')) {
+    if (fromApt(folder, 'chromium-headless-shell chromium-common fontconfig-config fonts-dejavu-core')) {
       writeFileSync(join(folder, 'fonts.conf'), FONTS);
       writeFileSync(fetched, CHROMIUM, { mode: 0o755 });
     }
