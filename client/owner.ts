@@ -24,7 +24,8 @@ import {
 import type { Lessons, Predecessor } from '../schema/succession.ts';
 import type { Reply, Tape, TapeSource } from '../schema/tape.ts';
 import { servedIn } from '../schema/tape.ts';
-import { Bench, type Task } from '../schema/task.ts';
+import { Bench } from '../schema/task.ts';
+import type { TreeTask } from '../schema/tree-task.ts';
 import { keysLacking } from '../tree/rules/sealed.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { draftVersion } from '../tree/rules/submission.ts';
@@ -35,9 +36,10 @@ export interface NewTree {
   tree: string;
   format?: number;
   title?: string;
-  tasks: readonly Task[];
+  tasks: readonly TreeTask[];
   model?: string;
   models?: RoleModel[];
+  judge?: string;
   prices?: Price[];
   runs?: number;
   solo?: boolean;
@@ -50,7 +52,7 @@ export interface NewTree {
   lessons?: Lessons;
 }
 
-export function benchOf(tasks: readonly Task[]): Bench {
+export function benchOf(tasks: readonly TreeTask[]): Bench {
   const listed = tasks.map((task) => ({ id: task.id, object: pack(task).id }));
   return parseShape(Bench, { protocol: 'petri/bench/1', tasks: listed }, 'The bench');
 }
@@ -65,6 +67,7 @@ export function treeSettings(options: NewTree, host: string): TreeCreated {
   const settings = {
     ...(format.number > 1 && { format: format.number }),
     ...(options.models && { models: options.models }),
+    ...(options.judge && { judge: options.judge }),
     ...(options.prices && { prices: options.prices }),
     ...(options.sealed && { sealed: options.sealed.set, grants: options.sealed.grants }),
     ...(options.predecessor && { predecessor: options.predecessor }),

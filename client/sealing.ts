@@ -25,7 +25,7 @@ import {
   type SealedSet,
 } from '../schema/sealed.ts';
 import type { Reply, TapeSource } from '../schema/tape.ts';
-import type { Task } from '../schema/task.ts';
+import type { TreeTask } from '../schema/tree-task.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import { type TreeState, tiedTo } from '../tree/rules/state.ts';
 import type { PetriClient } from './client.ts';
@@ -73,7 +73,7 @@ export interface SealedUpload {
 }
 
 export interface SealedPlan {
-  tasks: readonly Task[];
+  tasks: readonly TreeTask[];
   runs?: number;
   looks?: number;
   /** Those of its looks that other trees have spent. */

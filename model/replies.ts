@@ -1,4 +1,6 @@
 // The one way to get a model's reply: from a tape, else from a journal, else bought once under the cap.
+import { JUDGE_ROLE, JUDGE_TRIES } from '../schema/derived.ts';
+import { PetriError } from '../schema/errors.ts';
 import { type Models, modelFor } from '../schema/settings.ts';
 import { requestId, slotKey } from '../schema/slots.ts';
 import type { ModelCall, Reply, Slot } from '../schema/tape.ts';
@@ -19,6 +21,16 @@ export interface RepliesOptions extends Pick<Asking, 'answersTooLong' | 'confide
   server?: SameServer;
 }
 
+/** A judge's replies to one answer have all been unreadable. It quotes none, since the task may be sealed. */
+export class Ungraded extends PetriError {
+  constructor(judge: string) {
+    super(
+      'provider-refused',
+      `The judge ${judge} gave no readable grade to one answer in ${JUDGE_TRIES} tries. Check that model and its server, and run this again to ask anew. An answer that is still not graded the third time scores 0.`,
+    );
+  }
+}
+
 /** Buys each slot at most once. After its first failure it buys nothing more. */
 export class Replies {
   /** How many slots it has set out to buy. */
@@ -30,6 +42,8 @@ export class Replies {
   /** What no journal holds. A refusal is never journaled: it was free, and the server may be mended by the next time. */
   readonly #inMemory = new Map<string, Bought>();
   readonly #buying = new Map<string, Promise<Reply>>();
+  /** How often a tree's judge has been asked for each grade. */
+  readonly #gradings = new Map<string, number>();
   readonly #failed = new AbortController();
 
   constructor(live: LiveModel, options: RepliesOptions) {
@@ -94,6 +108,12 @@ export class Replies {
     const { models, journal, server, answersTooLong, confidential } = this.#options;
     const model = modelFor(models, role);
     const slot = { request, run, repeat };
+    if (role === JUDGE_ROLE && models.judge !== undefined) {
+      const grading = `${requestId(model, call)}/${run}`;
+      const tries = this.#gradings.get(grading) ?? 0;
+      if (tries === JUDGE_TRIES) throw new Ungraded(model);
+      this.#gradings.set(grading, tries + 1);
+    }
     this.asked++;
     const answer = await this.#live.ask(model, call, {
       ...{ role, first, answersTooLong, confidential, group: this.#failed },

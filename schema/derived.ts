@@ -13,11 +13,28 @@ export function patchLimits(policy: { patchFiles?: number; patchLines?: number }
   return { files: patchFiles, lines: patchLines, addedBytes: Math.max(addedBytes, LIMITS.patchAddedBytes) };
 }
 
+/** The role in which a judge is asked. It is not among a tree's `models`, so no harness has it. */
+export const JUDGE_ROLE = 'judge';
+
+/** How often one command asks for one grade before it stops. */
+export const JUDGE_TRIES = 3;
+
+/** A harness in code answers a text task by giving this file as its solution. */
+export const ANSWER_FILE = 'answer.txt';
+
+interface Roles {
+  model: string;
+  models?: { role: string; model: string }[];
+  judge?: string;
+}
+
+/** Each role with its model, the judge's among them. */
+export const rolesOf = ({ models = [], judge }: Roles): NonNullable<Roles['models']> =>
+  judge === undefined ? models : [...models, { role: JUDGE_ROLE, model: judge }];
+
 /** The model that answers a request. With no role, it is the default one. */
-export const modelFor = (
-  { model, models = [] }: { model: string; models?: { role: string; model: string }[] },
-  role: string | undefined,
-): string => models.find((named) => named.role === role)?.model ?? model;
+export const modelFor = (settings: Roles, role: string | undefined): string =>
+  rolesOf(settings).find((named) => named.role === role)?.model ?? settings.model;
 
 export type Language = 'javascript' | 'typescript' | 'python';
 

@@ -15,6 +15,7 @@ import { Tape } from './tape.ts';
 import { Bench, Task } from './task.ts';
 import { TextTask } from './text-task.ts';
 import { Trace } from './trace.ts';
+import { TreeTask } from './tree-task.ts';
 import { Harness, Manifest, Proposal } from './version.ts';
 
 export const PetriObject = z.discriminatedUnion('protocol', [
@@ -88,8 +89,8 @@ export async function readVersionFiles(source: ObjectSource, version: string): P
   return (await readObject(source, manifest.harness, Harness)).files;
 }
 
-export async function readListedTask(source: ObjectSource, { id, object }: Bench['tasks'][number]): Promise<Task> {
-  const task = await readObject(source, object, Task);
+export async function readListedTask(source: ObjectSource, { id, object }: Bench['tasks'][number]): Promise<TreeTask> {
+  const task = await readObject(source, object, TreeTask);
   if (task.id !== id) throw new PetriError('integrity', `The bench lists task ${object} under another id.`);
   return task;
 }

@@ -3,6 +3,9 @@ import { messageOf, PetriError } from './errors.ts';
 import { LIMITS } from './limits.ts';
 import { oneLine } from './text.ts';
 
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
 /** Refuses, before any of it is built, JSON that nests too deep or holds too many values. */
 function requireModest(json: string, what: string, maxValues: number): void {
   let depth = 0;

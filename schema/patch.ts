@@ -6,6 +6,14 @@ export const CONTRACT_PATH = 'harness/contract.ts';
 
 export type Files = readonly SourceFile[];
 
+/** Where a new tree puts a prompt file. */
+export const PROMPT_PATH = 'harness/prompt.md';
+
+export const isProse = (path: string): boolean => /\.(md|txt)$/.test(path);
+
+/** A lone text file is a harness too: it is sent as the system prompt. */
+export const isPrompt = ([first, other]: Files): boolean => first !== undefined && !other && isProse(first.path);
+
 export interface Change {
   path: string;
   before: string | undefined;

@@ -6,6 +6,7 @@ import * as v2 from './format2/messages.ts';
 import * as objects from './format2/objects.ts';
 import { RecordedRun, StoredTrial } from './recording.ts';
 import { Reply } from './tape.ts';
+import { TreeTask } from './tree-task.ts';
 
 export const DEFAULT_SEALED_RUNS = 16;
 export const DEFAULT_LOOKS = 10;
@@ -33,6 +34,7 @@ export const LookResult = v2.LookResult.extend({
 // The plaintexts. None of them is ever an object.
 
 export const SealedBench = objects.SealedBench.extend({
+  tasks: list(TreeTask),
   objects: list(z.discriminatedUnion('protocol', [Folder, Blob]))
     .optional()
     .describe("All that its command tasks name, since a public object's id would give a file away"),

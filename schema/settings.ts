@@ -4,7 +4,7 @@ import * as v1 from './format1/messages.ts';
 import * as v2 from './format2/messages.ts';
 import { LIMITS } from './limits.ts';
 
-export { modelFor, type PatchLimits, patchLimits } from './derived.ts';
+export { modelFor, type PatchLimits, patchLimits, rolesOf } from './derived.ts';
 
 export const { TreeKeys } = v1;
 
@@ -65,6 +65,8 @@ export function defaultPolicy(
 export interface Models {
   model: string;
   models?: RoleModel[];
+  /** Its replies are taped and capped, and are no part of a harness's cost. */
+  judge?: string;
   prices?: Price[];
 }
 
@@ -74,6 +76,6 @@ export const modelsOf = ({ model, models = [] }: Models): string[] => [
 ];
 
 /** The models whose replies a tree's tapes may hold. */
-export const tapedModels = (settings: Models & { judge?: string }): string[] => [
+export const tapedModels = (settings: Models): string[] => [
   ...new Set([...modelsOf(settings), ...(settings.judge ? [settings.judge] : [])]),
 ];

@@ -6,6 +6,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { GUEST_ENTRIES } from '../bench/evaluate/source/guests.ts';
 import * as evaluator from '../bench/evaluate/source/index.ts';
 import { PORTABLE } from '../sandbox/source/build/bundle.ts';
 import type { Built } from '../sandbox/source/build/engine.ts';
@@ -42,11 +43,21 @@ function fail(message: string): never {
   process.exit(1);
 }
 
+/** The sandbox has Unicode tables of its own, so these keep their `\p{…}`. */
+async function buildGuests(): Promise<string> {
+  const guests: Record<string, string> = {};
+  for (const [name, entry] of Object.entries(GUEST_ENTRIES)) {
+    const { outputFiles } = await build({ ...PORTABLE, entryPoints: [entry], format: 'esm', minifyWhitespace: true });
+    guests[name] = outputFiles?.[0]?.text ?? '';
+  }
+  return `const GUESTS = ${JSON.stringify(guests, undefined, 2)};\n`;
+}
+
 async function buildEvaluator(): Promise<Built> {
   const { outputFiles } = await build({ ...PORTABLE, entryPoints: ['bench/evaluate/source/index.ts'], format: 'esm' });
   const declared = Object.keys(evaluator).map((name) => `export declare const ${name}: never;\n`);
   return {
-    'evaluator.js': withFixedUnicode(outputFiles?.[0]?.text ?? ''),
+    'evaluator.js': (await buildGuests()) + withFixedUnicode(outputFiles?.[0]?.text ?? ''),
     'evaluator.d.ts': `// The files in bench/evaluate/ that import these give them their types.\n${declared.join('')}`,
   };
 }

@@ -56,7 +56,8 @@ const oneOf = (parent: string, names: string[]): string => `^${parent}(${names.j
 function inOrder(parent: string, names: string[]): IForbiddenRuleType[] {
   return names.slice(0, -1).map((name, i) => ({
     name: `${parent}${name}-imports-only-earlier-folders`,
-    from: { path: oneOf(parent, [name]) },
+    // An engine bundles the judge's request, and nothing runs its sources.
+    from: { path: oneOf(parent, [name]), pathNot: parent === 'bench/' ? ENGINE_SOURCE : [] },
     to: { path: oneOf(parent, names.slice(i + 1)) },
   }));
 }

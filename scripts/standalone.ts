@@ -12,7 +12,7 @@ export { solve } from './runtime/solve.js';
 `;
 
 const SOLVE = `/** Rejects when the model cannot be reached, or when the harness throws or passes a limit. */
-export declare function solve(task: HarnessTask, options?: HarnessOptions): Promise<HarnessResult>;
+export declare function solve(task: HarnessTask | HarnessTextTask, options?: HarnessOptions): Promise<HarnessResult>;
 `;
 
 const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8');

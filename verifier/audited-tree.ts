@@ -13,7 +13,7 @@ import type { ObjectSource } from '../schema/objects.ts';
 import { readObject, readVersionFiles } from '../schema/objects.ts';
 import type { Reply, Slot } from '../schema/tape.ts';
 import { Tape } from '../schema/tape.ts';
-import type { Task } from '../schema/task.ts';
+import { type EngineTask, engineTask, type TreeTask } from '../schema/tree-task.ts';
 import { auditLine } from '../tree/audit/audit.ts';
 import { reduce } from '../tree/rules/reducer.ts';
 import type { TreeState } from '../tree/rules/state.ts';
@@ -180,9 +180,14 @@ export class AuditedTree {
     return this.#taskSource;
   }
 
-  async tasks(): Promise<Task[]> {
+  /** For work that an engine does. */
+  async engineTasks(): Promise<EngineTask[]> {
+    return (await this.tasks()).map(engineTask);
+  }
+
+  async tasks(): Promise<TreeTask[]> {
     const source = await this.taskSource();
-    const tasks: Task[] = [];
+    const tasks: TreeTask[] = [];
     for (let task = await source.at(0); task; task = await source.at(tasks.length)) tasks.push(task);
     return tasks;
   }

@@ -4,14 +4,14 @@ import { z } from 'zod';
 import { evaluateSides } from '../bench/evaluate/evaluate.ts';
 import type { Evaluator, EvaluatorSettings } from '../bench/evaluate/evaluator.ts';
 import { RepliesMissing, wasmRunner } from '../bench/runners/wasm.ts';
-import { testScorer } from '../bench/scorers/tests.ts';
+import { engineScorer } from '../bench/scorers/tests.ts';
 import { compare, type Pace, type Side, sideOf } from '../bench/trial.ts';
 import type { ReplySource } from '../model/tape.ts';
 import { Bp, Count, type SourceFile } from '../schema/fields.ts';
 import { contentId } from '../schema/ids.ts';
 import { type ObjectSource, readVersionFiles } from '../schema/objects.ts';
 import type { LookResult, SealedBench, SealedSet } from '../schema/sealed.ts';
-import type { Task } from '../schema/task.ts';
+import { type EngineTask, engineTask } from '../schema/tree-task.ts';
 import { isCandidate, type Result } from '../stats/rule.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import { passes, tokenDeltaBp } from '../tree/rules/measure.ts';
@@ -69,14 +69,15 @@ async function lookInRounds(plan: LookPlan, sides: LookSide[], pace: Pace): Prom
   const allowedLossBp = state.settings.policy.marginBp - fallOf(looks.slice(0, look.number - 1));
   const rule = ruleOfLook(termsOf(state.settings, { metric, allowedLossBp }), set);
   const [candidate, head] = await Promise.all(
-    sides.map(async ({ list, harness, replies }): Promise<Side<Task, Result>> => {
-      const side = sideOf<SourceFile[], Task>(harness, wasmRunner(evaluator), testScorer(evaluator), replies);
+    sides.map(async ({ list, harness, replies }): Promise<Side<EngineTask, Result>> => {
+      const scorer = engineScorer({ ...evaluator, replies });
+      const side = sideOf<SourceFile[], EngineTask>(harness, wasmRunner(evaluator), scorer, replies);
       const { take } = await savedSteps(saved, list, z.array(Kept));
       return (task, runs) => take(async () => z.array(Kept).parse(await side(task, runs)));
     }),
   );
   if (!candidate || !head) throw new Error('A look has two sides.');
-  const found = await compare(head, candidate, bench.tasks, rule, pace);
+  const found = await compare(head, candidate, bench.tasks.map(engineTask), rule, pace);
   const { aBp: headScoreBp, bBp: scoreBp, gained, lost, pBp, intervalBp, cost, results } = found;
   const totals = { scoreBp, headScoreBp, gained, lost, pBp, intervalBp, tokenDeltaBp: publishedCostBp(cost.changeBp) };
   const hashed = { candidate: results.map(({ b }) => b), head: results.map(({ a }) => a) };

@@ -6,7 +6,8 @@ import { canonical } from '../schema/canonical.ts';
 import { shortId } from '../schema/ids.ts';
 import type { NodeChecked } from '../schema/messages.ts';
 import { type ObjectSource, readObject } from '../schema/objects.ts';
-import { Bench, Task } from '../schema/task.ts';
+import { Bench } from '../schema/task.ts';
+import { TreeTask } from '../schema/tree-task.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { termsOf } from '../tree/rules/terms.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
@@ -33,7 +34,7 @@ export async function rerunChecks(
 ): Promise<{ checks: number; replications: number; problems: string[] }> {
   const { settings } = state;
   const bench = await readObject(source, settings.bench, Bench);
-  const tasks = await Promise.all(bench.tasks.map(({ object }) => readObject(source, object, Task)));
+  const tasks = await Promise.all(bench.tasks.map(({ object }) => readObject(source, object, TreeTask)));
   const checked = state.versions.flatMap((version) => (version.check ? [{ version, check: version.check }] : []));
   const tapes = new TapeReader(source);
   await tapes.catchUp(state.tapes.map(({ id }) => id));

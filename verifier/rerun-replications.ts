@@ -5,7 +5,7 @@ import { canonical } from '../schema/canonical.ts';
 import { shortId } from '../schema/ids.ts';
 import { type ObjectSource, readVersionFiles } from '../schema/objects.ts';
 import type { Reply, Slot } from '../schema/tape.ts';
-import type { Task } from '../schema/task.ts';
+import type { TreeTask } from '../schema/tree-task.ts';
 import { replicationSettings } from '../tree/rules/replication.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { termsOf } from '../tree/rules/terms.ts';
@@ -26,7 +26,7 @@ export async function rerunReplications(
   state: TreeState,
   source: ObjectSource,
   sandbox: Sandbox,
-  tasks: readonly Task[],
+  tasks: readonly TreeTask[],
 ): Promise<{ replications: number; problems: string[] }> {
   const problems: string[] = [];
   let replications = 0;

@@ -11,6 +11,7 @@ import { type ObjectSource, readObject } from '../schema/objects.ts';
 import { SealedBench, SealedPart, SealedTape } from '../schema/sealed.ts';
 import type { Reply, Slot } from '../schema/tape.ts';
 import { Bench } from '../schema/task.ts';
+import { isCode } from '../schema/tree-task.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { sealedSettings } from './look-result.ts';
@@ -55,6 +56,8 @@ export class SealedTasks {
     const ids = new Set(bench?.tasks.map(({ id }) => id));
     if (!bench || contentId(bench) !== set.commitment || bench.tasks.length !== set.tasks || ids.size !== set.tasks)
       throw new PetriError('integrity', "The sealed tasks are not those that the tree's first entry commits to.");
+    if (state.settings.engine < 3 && !bench.tasks.every(isCode))
+      throw new PetriError('integrity', "The sealed tasks are of a kind that the tree's engine cannot score.");
     return new SealedTasks(state, source, identity, bench, saved);
   }
 

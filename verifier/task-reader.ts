@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { TaskSource } from '../bench/evaluate/evaluate.ts';
 import { type ObjectSource, readListedTask, readObject } from '../schema/objects.ts';
-import { Bench, type Task } from '../schema/task.ts';
+import { Bench } from '../schema/task.ts';
+import type { TreeTask } from '../schema/tree-task.ts';
 
 const FETCHES = 6;
 const KEPT_CHARS = 4_000_000;
@@ -9,7 +10,7 @@ const KEPT_CHARS = 4_000_000;
 /** A bench's tasks, fetched a few at a time: all of them together may not fit in memory. */
 export async function readTasks(source: ObjectSource, bench: string): Promise<TaskSource> {
   const { tasks } = await readObject(source, bench, Bench);
-  const kept = new LRUCache<Bench['tasks'][number], Task>({
+  const kept = new LRUCache<Bench['tasks'][number], TreeTask>({
     maxSize: KEPT_CHARS,
     sizeCalculation: (task) => JSON.stringify(task).length,
     ignoreFetchAbort: true,

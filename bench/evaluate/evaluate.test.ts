@@ -149,7 +149,7 @@ test("a patch is measured against the tree's own limits", async () => {
   const parent = harnessOf('return { files: [] };');
   const harness = [
     ...parent,
-    ...['a', 'b', 'c'].map((name) => ({ path: `harness/${name}.md`, contents: 'line\n'.repeat(50) })),
+    ...['a', 'b', 'c'].map((name) => ({ path: `harness/${name}.ts`, contents: '// line\n'.repeat(50) })),
   ];
   const faultWith = (limits) =>
     screen(scripted(undefined, { policy: { ...defaultPolicy(1, 1), ...limits } }), { harness, parent });

@@ -1,6 +1,6 @@
 // A version's evaluation on a tree's engine, which is its runner and its scorer in one. The engine takes all of a task's
 // runs together and the tasks in their order, because its limit on fuel depends on that.
-import type { Task } from '../../schema/task.ts';
+import { engineTask, type TreeTask } from '../../schema/tree-task.ts';
 import { oneRound, type Pace, runRounds, type Side } from '../trial.ts';
 import { codeOf } from './engines.ts';
 import type { Evaluator, EvaluatorSettings } from './evaluator.ts';
@@ -15,7 +15,7 @@ export const screen: Scoring['screen'] = (evaluator, candidate) =>
 /** A bench, which may not fit in memory whole. */
 export interface TaskSource {
   length: number;
-  at(index: number): Task | undefined | Promise<Task | undefined>;
+  at(index: number): TreeTask | undefined | Promise<TreeTask | undefined>;
 }
 
 /** One task of one side, which has still to run. */
@@ -46,7 +46,7 @@ export async function runStep(
 ): Promise<TaskEvaluation> {
   const task = await tasks.at(index);
   if (!task) throw new Error(`The bench has no task at place ${index}.`);
-  return scoringOf(evaluator.settings).evaluateTask(evaluator, candidate, task, before);
+  return scoringOf(evaluator.settings).evaluateTask(evaluator, candidate, engineTask(task), before);
 }
 
 /** Evaluates each side on every task, in one round of all the tree's runs. Each has the limit on fuel to itself. */

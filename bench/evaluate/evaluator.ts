@@ -3,6 +3,7 @@ import type { Sandbox } from '../../sandbox/api.ts';
 import { engineNumbered } from '../../sandbox/engines.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import type { Task } from '../../schema/task.ts';
+import type { TextTask } from '../../schema/text-task.ts';
 
 export type EvaluatorSettings = Pick<
   TreeCreated,
@@ -10,6 +11,7 @@ export type EvaluatorSettings = Pick<
   | 'format'
   | 'model'
   | 'models'
+  | 'judge'
   | 'prices'
   | 'engine'
   | 'runs'
@@ -33,5 +35,8 @@ export function requireEngine({ tree, engine }: Pick<TreeCreated, 'tree' | 'engi
   engineNumbered(engine, `Tree ${tree}`);
 }
 
-/** What a harness is set to solve. Outside a tree it may have no tests. */
-export type PosedTask = Omit<Task, 'protocol' | 'title' | 'test' | 'fuel'> & Partial<Pick<Task, 'test' | 'fuel'>>;
+/** Outside a tree a code task may have no tests. */
+export type PosedCode = Omit<Task, 'protocol' | 'title' | 'test' | 'fuel'> & Partial<Pick<Task, 'test' | 'fuel'>>;
+
+/** What a harness is set to solve. Engines 1 and 2 take only code. */
+export type PosedTask = PosedCode | TextTask;

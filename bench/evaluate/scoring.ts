@@ -7,8 +7,8 @@ import type { MergeSides } from '../../schema/merge.ts';
 import type { Side } from '../../schema/report.ts';
 import { Evidence, Failure, Passing, TaskResults } from '../../schema/report.ts';
 import { Slot } from '../../schema/tape.ts';
-import type { Task } from '../../schema/task.ts';
 import type { Trace } from '../../schema/trace.ts';
+import type { EngineTask } from '../../schema/tree-task.ts';
 import type { Evaluator } from './evaluator.ts';
 
 export interface Fault {
@@ -28,6 +28,8 @@ export const TaskSummary = z.object({
   task: TaskId,
   fuel: Count,
   leak: z.boolean(),
+  /** The leak is the task's own text, in the harness. */
+  quoted: z.literal(true).optional(),
   missing: z.array(Slot),
   runs: TaskResults.shape.runs.optional(),
   failure: Failure.optional(),
@@ -63,7 +65,7 @@ export interface Scoring {
   evaluateTask(
     evaluator: Evaluator,
     candidate: Candidate,
-    task: Task,
+    task: EngineTask,
     before: readonly TaskSummary[],
   ): Promise<TaskEvaluation>;
   /** Why the evaluation ends after these tasks, if it does. */

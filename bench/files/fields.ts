@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { PetriError } from '../../schema/errors.ts';
 import { TaskId } from '../../schema/fields.ts';
+import { isRecord } from '../../schema/parse.ts';
+
+export { isRecord };
 
 export const refuse = (message: string): PetriError => new PetriError('bad-input', message);
 
@@ -37,9 +40,6 @@ export function oneOrMore<T>(element: z.ZodType<T>): z.ZodType<T[]> {
   const asList = (text: string): string[] => (text.trim() ? [text] : []);
   return z.preprocess((value) => (typeof value === 'string' ? asList(value) : value), z.array(element));
 }
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** A name without its letter case and its spacing. */
 export const folded = (key: string): string =>

@@ -124,10 +124,10 @@ export function loadMixedTasks(files: readonly FoundFile[], name: string, option
 export const notCodeTasks = (name: string, cause: string): PetriError =>
   new PetriError(
     'bad-input',
-    `${name} ${cause}. Trees, and the commands that serve them, take only a folder of code tasks. To compare two harnesses on other tasks, run \`petri compare A B --tasks ${shellWord(name)}\`.`,
+    `${name} ${cause}. This command takes only a folder of code tasks. To compare two harnesses on other tasks, run \`petri compare A B --tasks ${shellWord(name)}\`.`,
   );
 
-/** A bench folder's tasks, where only code tasks will do, as in a tree. */
+/** A bench folder's tasks, where only code tasks will do. */
 export function loadTasks(files: readonly FoundFile[], name: string): BenchTask[] {
   const folders = taskFolders(files, name);
   if (folders.text.length > 0) throw notCodeTasks(name, 'holds text tasks');

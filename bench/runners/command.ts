@@ -29,7 +29,7 @@ import { oneLine } from '../../schema/text.ts';
 import type { TextTask } from '../../schema/text-task.ts';
 import type { Trial } from '../trial.ts';
 import { AGENT_FILE, type Launch, launchOf, type Mark, PRESETS, type Provider } from './presets.ts';
-import { viewOf } from './prompt.ts';
+import { viewOf } from './prompt-harness.ts';
 
 export type AnyTask = Task | TextTask | CommandTask;
 
@@ -73,7 +73,7 @@ export function posed(task: AnyTask): { prompt: string; recipe: Recipe; limits: 
     return { prompt: task.prompt, recipe: recipeOf(task), limits };
   }
   if (task.format === 'text') return { prompt: task.prompt, recipe: {}, limits: {} };
-  const { messages, system = '' } = buildRequest(viewOf(task, task.entry, []));
+  const { messages, system = '' } = buildRequest(viewOf(task));
   const prompt = [
     ...messages.map(({ content }) => content),
     // Its last line asks for the file in a reply.

@@ -1,7 +1,7 @@
 // The `json` scorer: the share of the expected fields that an answer's JSON matches.
 import { LIMITS } from '../../schema/limits.ts';
+import { isRecord } from '../../schema/parse.ts';
 import { oneLine } from '../../schema/text.ts';
-import { isRecord } from '../files/fields.ts';
 import type { Score } from '../trial.ts';
 import { comparable, FULL_BP, quoted } from './score.ts';
 

@@ -19,7 +19,9 @@ it('gives partial credit with the reason, from a slot in the role of judge', asy
     why: 'The judge gave 7 of 10. It names the country too.',
   });
   const call = judgeCall(TASK, 'Paris, France');
-  expect(judge.bought).toEqual([{ request: requestId('judge-1', call), run: 2, repeat: 0, call, role: 'judge' }]);
+  expect(judge.bought).toEqual([{ request: expect.any(String), run: 2, repeat: 0, call, role: 'judge' }]);
+  // A harness that sends the judge's very words gets a slot of its own.
+  expect(judge.bought[0].request).not.toBe(requestId('judge-1', call));
 });
 
 it.each([
@@ -79,11 +81,12 @@ it.each([
 ])('asks three times and then fails, and gives no zero, for bad reply %#', async (say, cause) => {
   const judge = judgeWho(say);
   expect(await refusal(() => askJudge(judge, TASK, 'Paris', 0))).toContain(cause);
-  expect(judge.bought.map(({ repeat }) => repeat)).toEqual([0, 1, 2]);
+  expect(new Set(judge.bought.map(({ request }) => request)).size).toBe(3);
 });
 
 it('gets past kept bad replies when it is run again, and then pays for nothing twice', async () => {
-  const judge = judgeWho((label, { repeat }) => (repeat < 4 ? 'Hmm.' : `${label}: 9`));
+  let asked = 0;
+  const judge = judgeWho((label) => (asked++ < 4 ? 'Hmm.' : `${label}: 9`));
   await refusal(() => askJudge(judge, TASK, 'Paris', 0));
   for (const _ of [1, 2]) expect((await askJudge(judge, TASK, 'Paris', 0)).scoreBp).toBe(9000);
   expect(judge.bought).toHaveLength(5);

@@ -1,9 +1,10 @@
 // The `judge` scorer: a model grades one answer at a time, and is never told whose it is.
 import type { ReplySource } from '../../model/tape.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
+import { JUDGE_ROLE, JUDGE_TRIES } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { requestId } from '../../schema/slots.ts';
-import { DEFAULT_MAX_TOKENS, type ModelCall, type Reply, type Slot } from '../../schema/tape.ts';
+import { contentId } from '../../schema/ids.ts';
+import type { MissingReply, ModelCall, Reply, Slot } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TextTask } from '../../schema/text-task.ts';
 import { replyTo, withoutThinking } from '../runners/replies.ts';
@@ -18,9 +19,7 @@ export interface Judge {
   isKept(slot: Slot): boolean;
 }
 
-export const JUDGE_ROLE = 'judge';
-
-const TRIES = 3;
+const JUDGE_TOKENS = 16_000;
 const TOP_GRADE = 10;
 
 const INSTRUCTIONS = `You grade one answer to a task, from 0 to ${TOP_GRADE}. Give ${TOP_GRADE} to an answer that is wholly right, 0 to one that is wrong or does not answer, and a grade between to one that is partly right. If there is an expected answer, compare their meaning and not their wording. Length earns nothing.
@@ -46,7 +45,7 @@ function pose({ prompt, expected, rubric }: TextTask, answer: string): { call: M
     rubric === undefined
       ? INSTRUCTIONS
       : `${INSTRUCTIONS}\n\nGrade by this rubric. If it has a scale of its own, convert that to 0 to ${TOP_GRADE}.\n\n${rubric}`;
-  return { call: { system, messages: [{ role: 'user', content }], maxTokens: DEFAULT_MAX_TOKENS }, code };
+  return { call: { system, messages: [{ role: 'user', content }], maxTokens: JUDGE_TOKENS }, code };
 }
 
 /** What the judge is asked about an answer. */
@@ -75,20 +74,39 @@ function readGrade({ text, stopReason, tooLong }: Reply, code: string, answer: s
   };
 }
 
-/** The first readable reply stands. Equal answers in one run share a slot, so they get one grade whichever side gave them. */
-export async function askJudge(judge: Judge, task: TextTask, answer: string, run: number): Promise<Score> {
+/** The judge's part in scoring one answer. The first readable reply stands. */
+export interface Question {
+  /**
+   * Where the reply to each try, from 0, is filed. Equal answers in one run share their slots, so they get one grade
+   * whichever side gave them. No harness's request has such an id, so none can read a grade.
+   */
+  slot(tried: number): MissingReply;
+  /** The score, or what is wrong with the reply. */
+  read(reply: Reply): Score | string;
+}
+
+export function questionFor(model: string, task: TextTask, answer: string, run: number): Question {
   const { call, code } = pose(task, answer);
-  const request = requestId(judge.model, call);
-  for (let repeat = 0, tries = 0; ; repeat++) {
-    const slot = { request, run, repeat };
-    if (!judge.isKept(slot)) tries++;
-    const reply = await replyTo({ ...slot, call, role: JUDGE_ROLE }, judge.replies, `The judge of task ${task.id}`);
-    const grade = readGrade(reply, code, answer);
+  return {
+    slot(tried) {
+      const request = contentId({ protocol: 'petri/judgement/1', model, ...call, tried });
+      return { request, run, repeat: 0, call, role: JUDGE_ROLE };
+    },
+    read: (reply) => readGrade(reply, code, answer),
+  };
+}
+
+export async function askJudge(judge: Judge, task: TextTask, answer: string, run: number): Promise<Score> {
+  const question = questionFor(judge.model, task, answer, run);
+  for (let tried = 0, bought = 0; ; tried++) {
+    const slot = question.slot(tried);
+    if (!judge.isKept(slot)) bought++;
+    const grade = question.read(await replyTo(slot, judge.replies, `The judge of task ${task.id}`));
     if (typeof grade !== 'string') return grade;
-    if (tries === TRIES) {
+    if (bought === JUDGE_TRIES) {
       throw new PetriError(
         'provider-refused',
-        `The judge ${judge.model} could not grade an answer to task ${task.id} in ${TRIES} tries. Its last reply ${grade}. Run the command again to ask anew, or name another model with --judge.`,
+        `The judge ${judge.model} could not grade an answer to task ${task.id} in ${JUDGE_TRIES} tries. Its last reply ${grade}. Run the command again to ask anew, or name another model with --judge.`,
       );
     }
   }

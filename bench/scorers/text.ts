@@ -1,62 +1,35 @@
 // Scores an answer to a text task, with the scorer that the task names.
 import { PetriError } from '../../schema/errors.ts';
-import { oneLine } from '../../schema/text.ts';
 import type { TextTask } from '../../schema/text-task.ts';
-import { expectedAmount, expectedJson, expectedPattern } from '../files/expected.ts';
+import { expectedPattern } from '../files/expected.ts';
 import type { Score, Scorer } from '../trial.ts';
-import { scoreJson } from './json.ts';
 import { askJudge, type Judge } from './judge.ts';
-import { scoreNumber } from './number.ts';
-import { allOrNothing, comparable, quoted } from './score.ts';
+import { matchAnswer } from './match.ts';
+import { quoted } from './score.ts';
 
 /** Runs work, and gives undefined if it had to be stopped after that many milliseconds. */
-export type TimeLimit = (work: () => boolean, milliseconds: number) => boolean | undefined;
+export type TimeLimit = <T>(work: () => T, milliseconds: number) => T | undefined;
 
 const PATTERN_MS = 2000;
 const UNNEST = 'Rewrite it with no repeat inside a repeat, such as (a+)+.';
-
-function scorePattern(expected: string, answer: string, where: string, timeLimit: TimeLimit): Score {
-  const pattern = expectedPattern(expected, where);
-  const matches = timeLimit(() => pattern.test(answer.trim()), PATTERN_MS);
-  if (matches === undefined) {
-    throw new PetriError(
-      'bad-input',
-      `${where} has the pattern ${quoted(expected)}, which did not finish on an answer. ${UNNEST}`,
-    );
-  }
-  return allOrNothing(matches, () => `${quoted(answer)} does not match ${oneLine(String(pattern), 80)}.`);
-}
 
 /** `judge` is needed only for tasks that name that scorer. */
 export function textScorer(timeLimit: TimeLimit, judge?: Judge): Scorer<TextTask> {
   return {
     async score(task, { output: answer, fault, run }) {
       if (fault) return { scoreBp: 0, why: fault.why };
-      const where = `Task ${task.id}`;
-      const { scorer, expected } = task;
+      const { id, scorer, expected = '' } = task;
       if (scorer === 'judge') {
         if (judge) return askJudge(judge, task, answer, run);
-        throw new PetriError('bad-input', `${where} is scored by a judge. Name the judge's model with --judge.`);
+        throw new PetriError('bad-input', `Task ${id} is scored by a judge. Name the judge's model with --judge.`);
       }
-      if (!expected) throw new PetriError('bad-input', `${where} has no expected value. Give it one.`);
-      switch (scorer) {
-        case 'exact':
-          return allOrNothing(
-            comparable(answer) === comparable(expected),
-            () => `Expected ${quoted(expected)}, and got ${quoted(answer)}.`,
-          );
-        case 'contains':
-          return allOrNothing(
-            comparable(answer).includes(comparable(expected)),
-            () => `${quoted(answer)} does not contain ${quoted(expected)}.`,
-          );
-        case 'regex':
-          return scorePattern(expected, answer, where, timeLimit);
-        case 'number':
-          return scoreNumber(expectedAmount(expected, where), answer, task.prompt);
-        case 'json':
-          return scoreJson(expectedJson(expected, where), answer);
-      }
+      const match = (): Score => matchAnswer({ ...task, scorer }, answer);
+      const score = scorer === 'regex' ? timeLimit(match, PATTERN_MS) : match();
+      if (score) return score;
+      throw new PetriError(
+        'bad-input',
+        `Task ${id} has the pattern ${quoted(expected)}, which did not finish on an answer. ${UNNEST}`,
+      );
     },
   };
 }

@@ -3,6 +3,8 @@ import { type TriedDraft, tryDrafts } from '../../bench/evaluate/try-import.ts';
 import { benchFiles, type LeftOut } from '../../bench/files/import/draft.ts';
 import { textDraft } from '../../bench/files/text-tasks.ts';
 import { PetriError } from '../../schema/errors.ts';
+import { ModelId } from '../../schema/fields.ts';
+import { parseShape } from '../../schema/parse.ts';
 import { oneLine } from '../../schema/text.ts';
 import { ScorerName } from '../../schema/text-task.ts';
 import { plural, shellWord } from '../../schema/words.ts';
@@ -35,6 +37,12 @@ export function withTaskOptions(command: Command): Command {
     )
     .option('--rubric <file>', "the judge's instructions, with which no expected value is needed");
 }
+
+/** The same, with the model of a judge. */
+export const withJudgeOptions = (command: Command): Command =>
+  withTaskOptions(command.optionsGroup('Scoring text tasks:')).option('--judge <id>', "the judge's model", (text) =>
+    parseShape(ModelId, text.trim(), '--judge'),
+  );
 
 async function importTable(session: Session, path: string, options: Options): Promise<void> {
   const { out, feedback } = options;

@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { seedName } from '../../bench/evaluate/solve.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { readObject } from '../../schema/objects.ts';
-import { Bench, languageOf, Task } from '../../schema/task.ts';
+import { Bench, languageOf } from '../../schema/task.ts';
+import { isCode, TreeTask } from '../../schema/tree-task.ts';
 import { versionView } from '../../tree/views/views.ts';
 import { settingsFile } from '../files/checkout.ts';
 import { writeFolder } from '../files/folders.ts';
@@ -25,11 +26,16 @@ async function checkout(session: Session, ref: string, dir: string, options: { s
   const listed = (await readObject(objects, tree.bench, Bench)).tasks;
   // A standalone folder needs Python if any task does. The settings need only the first task.
   const tasks = await mapConcurrently(options.standalone ? listed : listed.slice(0, 1), FETCHES, ({ object }) =>
-    readObject(objects, object, Task),
+    readObject(objects, object, TreeTask),
   );
-  const [first] = tasks;
+  const first = tasks.slice(0, 1).find(isCode);
   const posed = { format: first?.format, language: first && languageOf(first), feedback: first?.feedback };
-  const settings = settingsFile({ ...tree, seed: seedName(tree), ...posed });
+  const settings = settingsFile({
+    ...tree,
+    seed: seedName(tree),
+    ...posed,
+    text: tasks[0]?.format === 'text' || undefined,
+  });
   const withPython = tasks.some(({ format }) => format === 'python');
   const runtime = options.standalone ? await standaloneFiles(tree.engine, withPython) : [];
   const written = [...files, settings, ...runtime];

@@ -2,8 +2,6 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { costText } from '../../model/cap.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { ModelId } from '../../schema/fields.ts';
-import { parseShape } from '../../schema/parse.ts';
 import { counted } from '../../schema/words.ts';
 import { answerMarkdown, answerText, resultOf } from '../compare/answer.ts';
 import { compareJobs } from '../compare/harbor-jobs.ts';
@@ -16,7 +14,7 @@ import { stateFolder } from '../local/state-folder.ts';
 import { note, progress, warn } from '../print/output.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
-import { withTaskOptions } from './bench-import.ts';
+import { withJudgeOptions } from './bench-import.ts';
 
 interface Options extends Request, SpendOptions {
   gate?: boolean;
@@ -94,11 +92,6 @@ async function printAnswer(session: Session, finished: Finished, options: Option
 
 const SIDE_HELP =
   'a prompt file, a folder with a harness.json or an index.ts, REF:PATH in this git repository, or a version of a tree';
-
-export const withJudgeOptions = (command: Command): Command =>
-  withTaskOptions(command.optionsGroup('Scoring text tasks:')).option('--judge <id>', "the judge's model", (text) =>
-    parseShape(ModelId, text.trim(), '--judge'),
-  );
 
 export function compareCommand(program: Command): void {
   const command = program

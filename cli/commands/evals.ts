@@ -9,11 +9,13 @@ import { formatOf } from '../../schema/formats.ts';
 import { defaultPolicy, modelsOf } from '../../schema/settings.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { caveatsOf, trustOf } from '../../tree/views/trust.ts';
-import { readBench } from '../files/folders.ts';
+import { readEngineTasks, type TaskOptions } from '../files/task-folders.ts';
+import { requireScorable, requireTasksFor } from '../init/inputs.ts';
 import { addModelFlag } from '../init/models.ts';
 import { LIVE_LABEL, runLive, withoutTape } from '../live/live-run.ts';
 import { type ChosenModel, withModels } from '../live/other-models.ts';
 import { allowServedOption, type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
+import { warn } from '../print/output.ts';
 import { taskGrid } from '../print/version.ts';
 import { examples, ID_HELP, percentage, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -21,8 +23,9 @@ import { type GateRules, judgeGate } from '../workspace/gate.ts';
 import { type Preview, type PreviewPlan, previewText, runPreview } from '../workspace/preview.ts';
 import { summaryMarkdown } from '../workspace/summary.ts';
 import { readTarget, whoRecords } from '../workspace/target.ts';
+import { withJudgeOptions } from './bench-import.ts';
 
-interface Options extends ModeOptions, GateRules {
+interface Options extends ModeOptions, GateRules, TaskOptions {
   against?: string;
   bench?: string;
   model?: ChosenModel[];
@@ -64,14 +67,16 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   const { bench, mode } = options;
   if (options.model && mode !== 'live')
     throw new PetriError('bad-input', "The tape holds only the tree's own models, so --model needs --mode live.");
-  const otherTasks = bench === undefined ? undefined : (await readBench(bench)).map(({ task }) => task);
+  requireTasksFor(options, ['judge']);
+  const otherTasks = bench === undefined ? undefined : await readEngineTasks(bench, options, warn);
   const { tree, label, candidate, metric, baseline: usual, ...target } = await readTarget(session, ref);
   const chosen = options.against ?? (options.gate && !usual ? 'head' : undefined);
   const other = chosen === undefined ? undefined : await tree.resolve(chosen);
   const baseline = other ? await tree.files(other) : usual?.harness;
   const against = other ? numberOf(other) : usual?.number;
-  const [replay, tasks] = await Promise.all([tree.evaluator(session.sandbox()), otherTasks ?? tree.tasks()]);
-  const settings = await settingsFor(replay.settings, options, otherTasks?.length);
+  const [replay, tasks] = await Promise.all([tree.evaluator(session.sandbox()), otherTasks ?? tree.engineTasks()]);
+  const judge = otherTasks ? requireScorable(tasks, options.judge, replay.settings.judge, warn) : replay.settings.judge;
+  const settings = await settingsFor({ ...replay.settings, judge }, options, otherTasks?.length);
 
   const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned result now, add --mode live.`;
   const plan = {
@@ -115,7 +120,7 @@ export function evalsCommand(program: Command): void {
     .description('run every task in every run, and show the score and what flipped; signs nothing')
     .argument('<id|dir>', `${ID_HELP}; or a workspace or harness folder`)
     .option('--against <id>', 'the version to compare with (default: its baseline, or for --gate the head)')
-    .option('--bench <dir>', "other tasks than the tree's, such as held-out ones")
+    .option('--bench <path>', "a folder or table of other tasks than the tree's, such as held-out ones")
     .option('--min-score <percent>', 'exit 4 when the score is under this, such as 80%', percentage(0))
     .option('--gate', 'exit 4 on a regression, or when either side has no score')
     .addOption(
@@ -130,7 +135,7 @@ export function evalsCommand(program: Command): void {
       addModelFlag,
     )
     .addOption(allowServedOption());
-  modeOptions(command, 'calls the model for every reply of both sides')
+  modeOptions(withJudgeOptions(command).optionsGroup('Options:'), 'calls the model for every reply of both sides')
     .addHelpText(
       'after',
       examples(

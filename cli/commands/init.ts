@@ -3,17 +3,25 @@ import { TreeName } from '../../schema/fields.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { plural } from '../../schema/words.ts';
-import { readBench, readHarness } from '../files/folders.ts';
-import { packagePath } from '../files/package.ts';
+import {
+  builtInTasks,
+  defaultRoot,
+  isTableFile,
+  readRoot,
+  readTreeTasks,
+  requireScorable,
+  requireTasksFor,
+} from '../init/inputs.ts';
 import { isAmong, knownTrees, requirePublishable } from '../init/known-tasks.ts';
 import { begunTree, isWhole, makeTree, nameTaken, wasCutShort } from '../init/make.ts';
 import { chooseModels } from '../init/models.ts';
 import { budgetOf, policyOf, type TreeOptions, treeOptions } from '../init/options.ts';
 import { drawSealed, planSealed, readSealed, requireNoSealedOptions } from '../init/sealed.ts';
 import { copyTape, modelOf } from '../live/copy-tape.ts';
-import { note } from '../print/output.ts';
+import { note, warn } from '../print/output.ts';
 import { examples, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { withJudgeOptions } from './bench-import.ts';
 
 async function init(session: Session, tree: string, options: TreeOptions): Promise<void> {
   const { title, runs, solo, tapeFrom } = options;
@@ -21,9 +29,12 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
   const source = tapeFrom === undefined ? undefined : await session.audit(tapeFrom);
   const models = chooseModels(options, source?.state.settings);
   if (source) modelOf(source, models.model);
-  const bench = (await readBench(options.bench ?? packagePath('bench/tasks'))).map(({ task }) => task);
-  const named = options.sealed === undefined ? undefined : await readSealed(options.sealed, bench);
-  const given = options.harness === undefined ? undefined : await readHarness(options.harness);
+  requireTasksFor(options);
+  const bench = await (options.bench === undefined ? builtInTasks() : readTreeTasks(options.bench, options));
+  const named = options.sealed === undefined ? undefined : await readSealed(options.sealed, bench, options);
+  const all = [...bench, ...(named ?? [])];
+  const judge = requireScorable(all, options.judge, undefined, warn);
+  const given = options.harness === undefined ? defaultRoot(all) : (await readRoot(options.harness, options)).files;
 
   const owner = await session.signer();
   const begun = await begunTree(session, tree, owner);
@@ -50,6 +61,7 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
     title,
     tasks,
     ...models,
+    judge,
     runs,
     solo,
     keys,
@@ -62,7 +74,9 @@ async function init(session: Session, tree: string, options: TreeOptions): Promi
         `Kept ${plural(await copyTape(source, owner, settings, session.sandbox()), 'reply', 'replies')} from ${source.name}.`,
       );
   }
-  await makeTree(session, { plan, owner, begun, toSeal, dirs: [options.bench, options.sealed], given, beforeRoot });
+  // A table of public tasks alone may stay in git.
+  const dirs = [named && isTableFile(options.bench) ? undefined : options.bench, options.sealed];
+  await makeTree(session, { plan, owner, begun, toSeal, dirs, given, beforeRoot });
 }
 
 export function initCommand(program: Command): void {
@@ -70,11 +84,12 @@ export function initCommand(program: Command): void {
     .command('init')
     .description('check a harness, then create a tree with it as the root')
     .argument('<tree>', "the tree's name: lowercase letters, digits and hyphens");
-  treeOptions(command)
+  withJudgeOptions(treeOptions(command))
     .addHelpText(
       'after',
       examples(
         'petri init my-tree --bench tasks --sealed sealed --harness harness --solo',
+        'petri init my-prompt --bench questions.csv --harness prompt.md --model openai:qwen3 --solo',
         'petri init my-agent --harness harness --calls 30 --price 2,10 --model cheap=openai:qwen3 --price cheap=0.1,0.4',
       ),
     )

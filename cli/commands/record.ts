@@ -133,6 +133,7 @@ export function recordCommand(program: Command): void {
       integer(1, 100),
     )
     .option('--anyone', "with --watch, pay for strangers' versions too")
+    .option('--fresh', 'take no reply that `petri compare` has kept')
     .addOption(repeats.argParser(integer(1)).conflicts('watch'))
     .addOption(allowServedOption());
   spendOptions(command)

@@ -9,8 +9,8 @@ import { everyRun, runTask } from '../../bench/evaluate/solve.ts';
 import { MANIFEST } from '../../schema/command-harness.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
-import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
+import type { EngineTask } from '../../schema/tree-task.ts';
 import { trustOf } from '../../tree/views/trust.ts';
 import { chooseTask, endingText, showTrial } from '../compare/one-trial.ts';
 import { planOf, type Request } from '../compare/plan.ts';
@@ -22,7 +22,7 @@ import { type Step, stepText } from '../print/trace.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { readTarget } from '../workspace/target.ts';
-import { withJudgeOptions } from './compare.ts';
+import { withJudgeOptions } from './bench-import.ts';
 
 interface Options extends ModeOptions, Omit<Request, 'tasks'> {
   tasks?: string[];
@@ -31,7 +31,7 @@ interface Options extends ModeOptions, Omit<Request, 'tasks'> {
 }
 
 interface Selection {
-  tasks: Task[];
+  tasks: EngineTask[];
   /** From 1. */
   run: number;
 }
@@ -39,7 +39,7 @@ interface Selection {
 const DEFAULT_TASKS = 3;
 
 /** Ids, apart or joined by commas. One number that is no task's id is a count. */
-function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
+function chooseTasks(tasks: readonly EngineTask[], wanted: string[] = []): EngineTask[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const ids = wanted.flatMap((word) => (byId.has(word) ? [word] : word.split(',').filter(Boolean)));
   const [first = ''] = ids;
@@ -61,10 +61,10 @@ function chooseTasks(tasks: readonly Task[], wanted: string[] = []): Task[] {
 async function findUnanswered(
   evaluator: Evaluator,
   harness: SourceFile[],
-  all: readonly Task[],
+  all: readonly EngineTask[],
   chosenRun: number | undefined,
 ): Promise<Selection | undefined> {
-  const tasks: Task[] = [];
+  const tasks: EngineTask[] = [];
   let run = chosenRun;
   for (const task of all) {
     const plans = run === undefined ? everyRun(evaluator) : [{ run: run - 1 }];
@@ -79,7 +79,7 @@ async function findUnanswered(
 
 async function runSteps(
   evaluator: Evaluator,
-  { harness, tasks, attempts }: Omit<Plan, 'tasks'> & { tasks: Task[] },
+  { harness, tasks, attempts }: Omit<Plan, 'tasks'> & { tasks: EngineTask[] },
 ): Promise<{ steps: Step[]; spent?: Spent }> {
   const steps: Step[] = [];
   for (const task of tasks) {
@@ -134,7 +134,7 @@ async function run(session: Session, ref: string, options: Options, command: Com
   const replay = await tree.evaluator(session.sandbox());
   if ((options.run ?? 1) > replay.settings.runs)
     throw new PetriError('bad-input', `--run must be from 1 to ${replay.settings.runs}, the tree's runs.`);
-  const all = await tree.tasks();
+  const all = await tree.engineTasks();
   const asked: Selection = { tasks: chooseTasks(all, options.tasks), run: options.run ?? 1 };
   const fault = await screen(replay, candidate);
   if (fault)

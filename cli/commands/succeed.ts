@@ -8,16 +8,24 @@ import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
 import { admitSuccession, asPredecessor, lessonsOf, refuseSecond } from '../../tree/rules/succession.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { auditServer, requireSound } from '../backup/server.ts';
-import { readBench, readHarness } from '../files/folders.ts';
-import { inheritHarness, inheritKeys, inheritSealed, inheritSettings, inheritSpareKeys } from '../init/inherit.ts';
+import {
+  inheritHarness,
+  inheritKeys,
+  inheritScoring,
+  inheritSealed,
+  inheritSettings,
+  inheritSpareKeys,
+} from '../init/inherit.ts';
+import { readRoot, readTreeTasks, requireScorable, requireTasksFor } from '../init/inputs.ts';
 import { knownTrees, requirePublishable } from '../init/known-tasks.ts';
 import { begunTree, makeTree, nameTaken } from '../init/make.ts';
 import { type TreeOptions, treeOptions } from '../init/options.ts';
 import { carrySealedTapes, carryTapes } from '../live/copy-tape.ts';
 import { requireWritable } from '../live/recording.ts';
-import { note } from '../print/output.ts';
+import { note, warn } from '../print/output.ts';
 import { examples, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { withJudgeOptions } from './bench-import.ts';
 
 /** What a successor says of a tree rests on that tree's objects too, so all of it is audited. */
 async function soundState(session: Session, tree: string): Promise<TreeState> {
@@ -35,6 +43,7 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
       'bad-input',
       "A successor keeps its predecessor's replies. Name that tree with --tree, not --tape-from.",
     );
+  requireTasksFor(options);
   const owner = await session.signer();
   // A run that was cut short has left a tree whose first entry must be signed again as it is.
   const begun = await begunTree(session, tree, owner);
@@ -48,15 +57,17 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
 
   const state = await soundState(session, old.name);
   const predecessor = named ?? asPredecessor(state);
-  const tasks =
-    options.bench === undefined ? await old.tasks() : (await readBench(options.bench)).map(({ task }) => task);
-  const given = await (options.harness === undefined
-    ? inheritHarness(old, predecessor.head)
-    : readHarness(options.harness));
+  const reading = { ...options, kept: inheritScoring(await old.tasks()) };
+  const tasks = await (options.bench === undefined ? old.tasks() : readTreeTasks(options.bench, reading));
+  const given =
+    options.harness === undefined
+      ? await inheritHarness(old, predecessor.head)
+      : (await readRoot(options.harness, options)).files;
   const kept = inheritSettings(state, tasks, options);
   const trees = await knownTrees(session, owner, tree);
   if (options.bench !== undefined) requirePublishable(trees, tasks);
-  const toSeal = await inheritSealed(old, tasks, options, { owner, trees });
+  const toSeal = await inheritSealed(old, tasks, reading, { owner, trees });
+  const judge = requireScorable([...tasks, ...(toSeal?.tasks ?? [])], options.judge, state.settings.judge, warn);
   const shares = trees.some(({ origin, hides }) => origin === state.origin && toSeal?.tasks.some(hides));
   const keys = inheritKeys(state, options, toSeal !== undefined);
   if (kept.solo) inheritSpareKeys(old.name, tree);
@@ -71,7 +82,7 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
     const keepsModel = modelsOf(made.settings).some((model) => modelsOf(state.settings).includes(model));
     if (shares && keepsModel) await carrySealedTapes(old, owner, made, session.sandbox());
   }
-  const plan = { ...kept, tree, tasks, keys, predecessor, lessons: begun ? undefined : lessonsOf(state) };
+  const plan = { ...kept, tree, tasks, judge, keys, predecessor, lessons: begun ? undefined : lessonsOf(state) };
   const hypothesis = options.harness === undefined ? `This harness was the head of ${old.name}.` : undefined;
   await makeTree(session, { plan, owner, begun, toSeal, dirs: [options.sealed], given, hypothesis, beforeRoot });
 }
@@ -81,7 +92,7 @@ export function succeedCommand(program: Command): void {
     .command('succeed')
     .description('move a tree on to other tasks, models, sealed tasks or another root; what you leave out is kept')
     .argument('<tree>', "the successor's name");
-  treeOptions(command);
+  withJudgeOptions(treeOptions(command));
   for (const option of command.options) {
     option.description = option.description.replace(/ \(default: .*\)$/, '');
     option.hideHelp(option.long === '--tape-from');

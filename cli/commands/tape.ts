@@ -7,6 +7,7 @@ import { postSealedReplies } from '../../client/sealing.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import type { Task } from '../../schema/task.ts';
+import { isCode } from '../../schema/tree-task.ts';
 import { plural } from '../../schema/words.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
@@ -53,16 +54,19 @@ async function importTape(session: Session, path: string, options: { for: string
 
   const signer = await session.signer();
   const sandbox = session.sandbox();
-  const [tasks, evaluator, harness] = await Promise.all([tree.tasks(), tree.evaluator(sandbox), tree.files(version)]);
+  const [all, evaluator, harness] = await Promise.all([tree.tasks(), tree.evaluator(sandbox), tree.files(version)]);
+  const tasks = all.filter(isCode);
+  if (tasks.length === 0)
+    throw new PetriError('refused', `Samples are programs, and ${tree.name} has no code task. Use \`petri record\`.`);
   const opened = state.sealed && (await SealedTasks.open(state, tree.objects, signer));
-  const samples = parseSamples(text, path, [...tasks, ...(opened?.bench.tasks ?? [])]);
+  const samples = parseSamples(text, path, [...tasks, ...(opened?.bench.tasks.filter(isCode) ?? [])]);
   const aboutNulls = nullWarning(samples, path);
   if (aboutNulls) warn(aboutNulls);
   const open = await place({ tasks, evaluator, sealed: false }, harness, samples);
   const sealed =
     opened &&
     (await place(
-      { tasks: opened.bench.tasks, evaluator: await opened.evaluator(sandbox), sealed: true },
+      { tasks: opened.bench.tasks.filter(isCode), evaluator: await opened.evaluator(sandbox), sealed: true },
       harness,
       samples,
     ));

@@ -1,12 +1,9 @@
-// The replies that comparisons have paid for. They lie under PETRI_STATE, filed by what was asked, of which server, and
-// for which task. Nothing of the scoring is kept, so a changed scorer or expected value costs nothing.
+// Gives a comparison's sides the replies that are kept, and buys the rest. Nothing of the scoring is kept, so a changed
+// scorer or expected value costs nothing.
 
-import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { JUDGE_ROLE } from '../../bench/scorers/judge.ts';
-import { endpointFor } from '../../model/endpoint.ts';
-import { Journal } from '../../model/journal.ts';
+import type { Journal } from '../../model/journal.ts';
 import { tryLock } from '../../model/lock.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { Replies } from '../../model/replies.ts';
@@ -14,28 +11,12 @@ import { SameServer } from '../../model/served.ts';
 import type { Bought, ReplySource } from '../../model/tape.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Served } from '../../schema/messages.ts';
-import { type Models, modelFor } from '../../schema/settings.ts';
-import type { MissingReply, Slot } from '../../schema/tape.ts';
+import type { Models } from '../../schema/settings.ts';
+import type { Slot } from '../../schema/tape.ts';
+import { type Filing, filingOf, hashOf, keptRepliesFolder, NewestFirst } from '../live/kept-replies.ts';
 import { compareFolder } from '../trials/kept-trials.ts';
 import type { Plan } from './plan.ts';
 import { type AnyTask, askedOf, type Contender } from './sides.ts';
-
-const hashOf = (...parts: unknown[]): string => createHash('sha256').update(JSON.stringify(parts)).digest('hex');
-
-/** The newest reply to a slot stands, so that a command after `--fresh` shows what that one found. */
-class NewestFirst extends Journal {
-  /** Hears of every reply that was paid for, even one that is then not used. */
-  onSave: ((bought: Bought) => void) | undefined;
-
-  override save(bought: Bought): void {
-    super.save(bought);
-    this.onSave?.(bought);
-  }
-
-  override get(slot: Slot): Bought[] {
-    return super.get(slot).reverse();
-  }
-}
 
 /** A server has answered otherwise than the replies used so far say it does, so those no longer stand for it. */
 export class ServerChanged extends Error {
@@ -83,22 +64,6 @@ export interface SideReplies {
   judge?(task: AnyTask): TaskReplies;
 }
 
-/**
- * Names each task by its prompt, and by how many before it have the same. Each task has replies of its own, even to a
- * request that another makes too: the rule takes tasks for independent, so one lucky reply must not count for many.
- */
-function namesOf(tasks: readonly AnyTask[]): Map<AnyTask, string> {
-  const seen = new Map<string, number>();
-  return new Map(
-    tasks.map((task) => {
-      const prompt = hashOf(task.prompt);
-      const before = seen.get(prompt) ?? 0;
-      seen.set(prompt, before + 1);
-      return [task, `${prompt}/${before}`];
-    }),
-  );
-}
-
 export class Kept {
   readonly folder = compareFolder();
   /** How many replies this command has paid for. */
@@ -107,7 +72,7 @@ export class Kept {
   readonly served = new Set<string>();
   readonly #plan: Plan;
   readonly #live: LiveModel;
-  readonly #names: Map<AnyTask, string>;
+  readonly #filed: Filing<AnyTask>;
   readonly #journal: NewestFirst;
   /** With `--fresh` each side reads only a journal of its own, which lasts until the comparison has its answer. */
   readonly #fresh: { folder: string; a: Journal; b: Journal; unlock(): void } | undefined;
@@ -117,8 +82,8 @@ export class Kept {
     const kept = this.folder;
     this.#plan = plan;
     this.#live = live;
-    this.#names = namesOf(tasks);
-    this.#journal = new NewestFirst(join(kept, 'replies'));
+    this.#filed = filingOf(tasks);
+    this.#journal = new NewestFirst(keptRepliesFolder());
     this.#journal.onSave = () => this.calls++;
     if (!fresh) return;
 
@@ -164,22 +129,17 @@ export class Kept {
 
   #party(models: Models, journal: Journal, server: SameServer, answersTooLong: boolean): SideReplies['own'] {
     const replies = new Replies(this.#live, { models, journal, server, answersTooLong });
-    const usualRole = models === this.#plan.judge ? JUDGE_ROLE : undefined;
-    const roles = [usualRole, ...(models.models ?? []).map(({ role }) => role)];
-    const urls = new Map(roles.map((role) => [role, endpointFor(modelFor(models, role), role, process.env).url]));
+    const ofJudge = models === this.#plan.judge;
 
     return (task) => {
-      const filed = <T extends Slot & Pick<MissingReply, 'role'>>(slot: T): T => ({
-        ...slot,
-        request: hashOf(urls.get(slot.role ?? usualRole), this.#names.get(task), slot.request),
-      });
+      const filed = <T extends Slot>(slot: T): T => this.#filed(models, task, slot);
       const through =
         (source: ReplySource): ReplySource =>
         async (slots) => {
           const wanted = slots.map(filed);
           const requests = new Map(wanted.map(({ request }, i) => [request, slots[i]?.request]));
           const found = await source(wanted);
-          for (const { served } of found) if (served && !usualRole) this.served.add(served);
+          for (const { served } of found) if (served && !ofJudge) this.served.add(served);
           return found.map((reply) => ({ ...reply, request: requests.get(reply.request) ?? '' }));
         };
       return {

@@ -2,22 +2,22 @@
 import { appendFileSync, existsSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Evaluator, EvaluatorSettings } from '../../bench/evaluate/evaluator.ts';
-import { JUDGE_ROLE } from '../../bench/scorers/judge.ts';
-import { validateTextTasks } from '../../bench/scorers/text.ts';
 import { variableOf } from '../../model/endpoint.ts';
 import type { ReplySource } from '../../model/tape.ts';
 import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
+import { JUDGE_ROLE } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { DEFAULT_BUDGET, defaultPolicy, type Models, modelsOf, SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { homeFolder } from '../files/home.ts';
 import { readTasks, type TaskOptions } from '../files/task-folders.ts';
 import { unwritable } from '../files/writable.ts';
+import { requireScorable } from '../init/inputs.ts';
 import type { ModelFlag } from '../init/models.ts';
 import { stateFolder } from '../local/state-folder.ts';
-import { timeLimit } from '../local/time-limit.ts';
 import type { Session } from '../session/session.ts';
 import type { Workshop } from '../trials/workshop.ts';
+import { warnOfPlaceholder } from '../workspace/harness.ts';
 import { type AnyTask, type Contender, entrantOf, type Harness, OWN_MODEL, readSide, screened } from './sides.ts';
 
 export const DEFAULT_MOST_RUNS = 8;
@@ -116,26 +116,7 @@ async function tasksOf(request: Request, tree: AuditedTree | undefined, warn: Wa
   }
   const stray = (['input', 'expected', 'scorer', 'rubric'] as const).find((name) => request[name] !== undefined);
   if (stray) throw new PetriError('bad-input', `--${stray} needs --tasks. A tree's own tasks are scored as they are.`);
-  return tree.tasks();
-}
-
-function requireSoundPatterns(tasks: readonly AnyTask[], warn: Warn): void {
-  const problems = validateTextTasks(
-    tasks.filter((task) => task.format === 'text'),
-    timeLimit,
-  );
-  const slow = problems.find(({ code }) => code === 'slow-pattern');
-  if (slow) throw new PetriError('bad-input', `Task ${slow.taskId} cannot be scored. ${slow.why}`);
-  if (problems[0]) warn(`Task ${problems[0].taskId} may pass whatever is answered. ${problems[0].why}`);
-}
-
-function judgeOf(tasks: readonly AnyTask[], model: string | undefined): Models | undefined {
-  const isNeeded = tasks.some((task) => task.format === 'text' && task.scorer === 'judge');
-  if (isNeeded && model === undefined)
-    throw new PetriError('bad-input', "These tasks are scored by a judge. Name the judge's model with --judge.");
-  if (!isNeeded && model !== undefined)
-    throw new PetriError('bad-input', 'No task is scored by a judge. Leave out --judge, or add --scorer judge.');
-  return model === undefined ? undefined : { model, models: [{ role: JUDGE_ROLE, model }] };
+  return tree.engineTasks();
 }
 
 /** A model with no prefix goes to Anthropic, whose own API has only Claude. */
@@ -148,12 +129,6 @@ function requirePrefixes({ model, models = [] }: Models): void {
       `${named.model} would be asked of Anthropic. Write openai:${named.model} for OpenAI, or for the server in OPENAI_BASE_URL.`,
     );
   }
-}
-
-function warnOfPlaceholder({ kind, label, files }: Harness, warn: Warn): void {
-  const [placeholder] = (kind === 'prompt' && /\{\{ *\w+ *\}\}/.exec(files[0]?.contents ?? '')) || [];
-  if (placeholder)
-    warn(`${label} is sent as the system prompt, with ${placeholder} as it is. Each task's input is the user's turn.`);
 }
 
 export function requireReportPath(path: string): void {
@@ -241,8 +216,8 @@ export async function planOf(session: Session, given: [string, string], request:
 
   const tasks = await tasksOf(request, tree, warn);
   requireCommands([first, second], tasks);
-  requireSoundPatterns(tasks, warn);
-  const judge = judgeOf(tasks, request.judge);
+  const judging = requireScorable(tasks, request.judge, tree?.state.settings.judge, warn);
+  const judge = judging === undefined ? undefined : { model: judging, models: [{ role: JUDGE_ROLE, model: judging }] };
   const sandbox = session.sandbox();
   const ofA = settingsOf(tree, [first, second], model);
   const ofB = settingsOf(tree, [second, first], [...model, ...modelB]);

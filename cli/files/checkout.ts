@@ -23,6 +23,7 @@ export const HarnessSettings = z.object({
   format: Task.shape.format.optional(),
   language: z.enum(['javascript', 'typescript', 'python']).optional(),
   feedback: Task.shape.feedback,
+  text: z.literal(true).optional(),
 });
 export type HarnessSettings = z.infer<typeof HarnessSettings>;
 

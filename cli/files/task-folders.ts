@@ -7,10 +7,10 @@ import { tableTasks } from '../../bench/files/table-tasks.ts';
 import { loadMixedTasks, type MixedTasks, taskRoots } from '../../bench/files/tasks.ts';
 import type { CommandTask } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
-import type { Task } from '../../schema/task.ts';
 import type { ScorerName, TextTask } from '../../schema/text-task.ts';
+import type { EngineTask } from '../../schema/tree-task.ts';
 import { readCommandTasks } from './command-tasks.ts';
-import { isHarborTask, listBench, listFiles, readBench, readFound, readTextFile } from './folders.ts';
+import { isHarborTask, listBench, listFiles, readFound, readTextFile } from './folders.ts';
 import { isIgnored } from './gitignore.ts';
 import { readHarborTasks } from './harbor-tasks.ts';
 
@@ -22,6 +22,8 @@ export interface TaskOptions {
   rubric?: string;
   /** The judge's model. To name one makes `judge` a table's default scorer. */
   judge?: string;
+  /** How a table is scored where the options above do not say. */
+  kept?: Pick<TextTask, 'scorer' | 'rubric'>;
 }
 
 async function readRubric(path: string): Promise<string> {
@@ -35,12 +37,18 @@ export async function readMixedTasks(
   path: string,
   options: TaskOptions,
 ): Promise<MixedTasks & { command: CommandTask[] }> {
-  const { input, expected, scorer } = options;
+  const { input, expected, scorer, kept } = options;
   const rubric = options.rubric === undefined ? undefined : await readRubric(options.rubric);
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found?.isDirectory()) {
     checkSize(found?.size ?? 0, path);
-    const asked = { input, expected, rubric, scorer: scorer ?? (options.judge === undefined ? undefined : 'judge') };
+    const chosen = scorer ?? ((options.judge ?? rubric) === undefined ? kept?.scorer : 'judge');
+    const asked = {
+      input,
+      expected,
+      scorer: chosen,
+      rubric: rubric ?? (chosen === 'judge' ? kept?.rubric : undefined),
+    };
     const { tasks, warnings } = tableTasks(await readTextFile(path), path, asked);
     return { code: [], text: tasks, command: [], warnings };
   }
@@ -70,24 +78,44 @@ export async function readTasks(
   path: string,
   options: TaskOptions,
   warn: (message: string) => void,
-): Promise<(Task | TextTask | CommandTask)[]> {
+): Promise<(EngineTask | CommandTask)[]> {
   const { code, text, command, warnings } = await readMixedTasks(path, options);
   for (const warning of warnings) warn(warning);
   return [...code.map(({ task }) => task), ...text, ...command];
 }
 
+/** The same, where a command task will not do. */
+export async function readEngineTasks(
+  path: string,
+  options: TaskOptions = {},
+  warn: (message: string) => void = () => {},
+): Promise<EngineTask[]> {
+  return (await readTasks(path, options, warn)).map((task) => {
+    if (task.format !== 'command') return task;
+    throw new PetriError(
+      'bad-input',
+      `${path} holds command tasks, which only a harness with a harness.json can take. Name such a harness, or other tasks.`,
+    );
+  });
+}
+
 export interface TaskFolder {
   /** Relative to the bench. */
   folder: string;
-  task: Task;
+  task: EngineTask;
 }
 
 /** Each task of a bench, with its folder. A bench that does not load is refused. */
 export async function taskFolders(dir: string): Promise<TaskFolder[]> {
-  await readBench(dir);
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile())
+    throw new PetriError(
+      'bad-input',
+      `${dir} is a file, and this needs a folder of tasks. \`petri init\` seals a share of a table by itself, and \`petri bench import\` writes one as folders.`,
+    );
+  await readEngineTasks(dir);
   const found: TaskFolder[] = [];
   for (const folder of taskRoots(await listFiles(dir)))
-    for (const { task } of await readBench(join(dir, folder))) found.push({ folder, task });
+    for (const task of await readEngineTasks(join(dir, folder))) found.push({ folder, task });
   return found;
 }
 

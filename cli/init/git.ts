@@ -1,33 +1,50 @@
 // Keeps sealed tasks out of git, where every author could read them.
 import { execFile } from 'node:child_process';
-import { realpathSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { taskRoots } from '../../bench/files/tasks.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
-import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
+import type { TreeTask } from '../../schema/tree-task.ts';
 import { plural, shellWord } from '../../schema/words.ts';
-import { listFiles, readBench } from '../files/folders.ts';
+import { listFiles } from '../files/folders.ts';
 import { ignore } from '../files/gitignore.ts';
 import { packagePath } from '../files/package.ts';
+import { readEngineTasks } from '../files/task-folders.ts';
 import { warn } from '../print/output.ts';
 import { isAmong } from './known-tasks.ts';
 
 const READS = 16;
 
-/** The task folders that git tracks or would stage, in the repository around `dir`. With no repository there are none. */
-async function foldersInGit(dir: string): Promise<string[]> {
-  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ':(top,glob)**/task.json'];
+/** The files that git tracks or would stage, in the repository around `dir`. With no repository there are none. */
+async function filesInGit(dir: string, pathspec: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', pathspec];
   const listing = promisify(execFile)('git', args, { cwd: dir, maxBuffer: Number.POSITIVE_INFINITY });
   const { stdout } = await listing.catch(() => ({ stdout: '' }));
-  return stdout.split('\0').flatMap((path) => (path ? resolve(realpathSync(dir), dirname(path)) : []));
+  return stdout.split('\0').flatMap((path) => (path ? resolve(realpathSync(dir), path) : []));
 }
 
-async function tasksIn(folder: string): Promise<Task[]> {
+const foldersInGit = async (dir: string): Promise<string[]> =>
+  (await filesInGit(dir, ':(top,glob)**/task.json')).map(dirname);
+
+const ONCE_COMMITTED = 'Whoever can read a commit that holds them can still read them, so then seal other tasks.';
+
+/** A table is one file, so it is ignored whole, with any public rows that it has. */
+async function keepTableFromGit(path: string): Promise<void> {
+  const real = realpathSync(path);
+  const [dir, name] = [dirname(real), basename(real)];
+  ignore(dir, `/${name.replace(/[\\*?[ ]/g, '\\$&')}`);
+  if ((await filesInGit(dir, `:(literal)${name}`)).length > 0)
+    warn(
+      `Git already tracks ${path}, which holds sealed tasks. Untrack it with \`git rm --cached ${shellWord(path)}\`. ${ONCE_COMMITTED}`,
+    );
+}
+
+async function tasksIn(folder: string): Promise<TreeTask[]> {
   try {
-    return (await readBench(folder)).map(({ task }) => task);
+    return await readEngineTasks(folder);
   } catch (error) {
     // Other programs have files named task.json too.
     if (error instanceof PetriError) return [];
@@ -36,10 +53,12 @@ async function tasksIn(folder: string): Promise<Task[]> {
 }
 
 /**
- * Makes git ignore each copy of the sealed tasks in `dirs`, and anywhere else in their repositories and the current one.
+ * Makes git ignore each copy of the sealed tasks at `paths`, and anywhere else in their repositories and the current one.
  * The rule goes inside each task's folder, so it moves with the task, and no file that is committed names it.
  */
-export async function keepFromGit(sealed: readonly Task[], dirs: readonly string[]): Promise<void> {
+export async function keepFromGit(sealed: readonly TreeTask[], paths: readonly string[]): Promise<void> {
+  for (const path of paths) if (statSync(path).isFile()) await keepTableFromGit(path);
+  const dirs = paths.filter((path) => statSync(path).isDirectory());
   const inGit = async (): Promise<string[]> => (await Promise.all(['.', ...dirs].map(foldersInGit))).flat();
   const folders = new Set(await inGit());
   for (const dir of dirs)
@@ -58,6 +77,6 @@ export async function keepFromGit(sealed: readonly Task[], dirs: readonly string
   if (tracked.length === 0) return;
   const places = [...new Set(tracked.map((folder) => shellWord(relative('.', dirname(folder)) || '.')))].join(' ');
   warn(
-    `Git already tracks ${plural(tracked.length, 'sealed task')}, in ${oneLine(places, 300)}. Untrack them with \`git rm -r --cached ${oneLine(places, 300)}\`. Whoever can read a commit that holds them can still read them, so then seal other tasks.`,
+    `Git already tracks ${plural(tracked.length, 'sealed task')}, in ${oneLine(places, 300)}. Untrack them with \`git rm -r --cached ${oneLine(places, 300)}\`. ${ONCE_COMMITTED}`,
   );
 }

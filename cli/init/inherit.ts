@@ -9,8 +9,8 @@ import type { Signer } from '../../schema/keys.ts';
 import { readVersionFiles } from '../../schema/objects.ts';
 import { CONTRACT_PATH } from '../../schema/patch.ts';
 import { defaultPolicy, type TreeKeys } from '../../schema/settings.ts';
-import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
+import { isCode, type TreeTask } from '../../schema/tree-task.ts';
 import { plural } from '../../schema/words.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { inRounds } from '../../tree/rules/terms.ts';
@@ -23,9 +23,15 @@ import { chooseModels } from './models.ts';
 import { budgetOf, policyOf, type TreeOptions } from './options.ts';
 import { type KeptSet, planSealed, readSealed, requireNoSealedOptions } from './sealed.ts';
 
+/** The scorer and the rubric of a bench whose text tasks all have the same. */
+export function inheritScoring(tasks: readonly TreeTask[]): TreeOptions['kept'] {
+  const [first, ...others] = tasks.filter((task) => task.format === 'text');
+  return others.every(({ scorer, rubric }) => scorer === first?.scorer && rubric === first.rubric) ? first : undefined;
+}
+
 export function inheritSettings(
   old: TreeState,
-  tasks: readonly Task[],
+  tasks: readonly TreeTask[],
   options: TreeOptions,
 ): Omit<NewTree, 'tree' | 'tasks'> {
   const { settings } = old;
@@ -86,18 +92,18 @@ async function keptSet(old: AuditedTree, owner: Signer, trees: readonly KnownTre
 /** With no new tasks to seal, the old ones go on with the looks that they have left. `open` are the new public tasks. */
 export async function inheritSealed(
   old: AuditedTree,
-  open: readonly Task[],
+  open: readonly TreeTask[],
   options: TreeOptions,
   { owner, trees }: { owner: Signer; trees: readonly KnownTree[] },
 ): Promise<SealedPlan | KeptSet | undefined> {
   if (options.sealed !== undefined) {
     const { runs, looks } = old.state.sealed?.set ?? {};
     const sizes = { sealedRuns: options.sealedRuns ?? runs, looks: options.looks ?? looks };
-    return planSealed(await readSealed(options.sealed, open), sizes, trees);
+    return planSealed(await readSealed(options.sealed, open, options), sizes, trees);
   }
   requireNoSealedOptions(options);
   const kept = options.public ? undefined : await keptSet(old, owner, trees);
-  const clash = open.find(({ id }) => kept?.tasks.some((task) => task.id === id));
+  const clash = open.find(({ id }) => kept?.tasks.some((task) => isCode(task) && task.id === id));
   if (clash)
     throw new PetriError(
       'bad-input',

@@ -7,8 +7,9 @@ import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { readListedTask, readObject } from '../../schema/objects.ts';
-import { Bench, type Task } from '../../schema/task.ts';
+import { Bench } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
+import type { TreeTask } from '../../schema/tree-task.ts';
 import { plural } from '../../schema/words.ts';
 import { sum } from '../../stats/statistics.ts';
 import { BATCH_OBJECTS } from '../../tree/audit/batched-source.ts';
@@ -20,16 +21,25 @@ import { Session } from '../session/session.ts';
 
 const FETCHES = 6;
 
-/** Unrelated benches share ids, and a task stays the same through a new id or a mended test. So any two of the three match. */
-function marksOf({ id, prompt, test }: Task): string[] {
-  const [asked, tested] = [prompt, test].map((text) => text.trim().replace(/\s+/g, ' '));
+const spaced = (text: string): string => text.trim().replace(/\s+/g, ' ');
+
+/**
+ * Unrelated benches share ids, and a task stays the same through a new id or a mended test. So any two of the three
+ * match. A text task is known by its input alone, since a table's ids are often only its rows' numbers.
+ */
+function marksOf(task: TreeTask): string[] {
+  const { id } = task;
+  const asked = spaced(task.prompt);
+  if (task.format === 'text') return [contentId({ asked })];
+  // Many command tasks share one command, and it is their test files that tell them apart.
+  const tested = task.format === 'command' ? contentId(task.tests) : spaced(task.test);
   return [contentId({ asked, tested }), contentId({ id, asked }), contentId({ id, tested })];
 }
 
-export type TaskTest = (task: Task) => boolean;
+export type TaskTest = (task: TreeTask) => boolean;
 
 /** A test of whether a task is one of these. */
-export function isAmong(tasks: readonly Task[]): TaskTest {
+export function isAmong(tasks: readonly TreeTask[]): TaskTest {
   const marks = new Set(tasks.flatMap(marksOf));
   return (task) => marks.size > 0 && marksOf(task).some((mark) => marks.has(mark));
 }
@@ -103,7 +113,7 @@ export async function knownTrees(session: Session, user: Signer, except: string)
   }
 }
 
-export function requirePublishable(trees: readonly KnownTree[], tasks: readonly Task[]): void {
+export function requirePublishable(trees: readonly KnownTree[], tasks: readonly TreeTask[]): void {
   for (const { name, hides } of trees) {
     const hidden = tasks.filter(hides);
     if (!hidden[0]) continue;
@@ -114,7 +124,7 @@ export function requirePublishable(trees: readonly KnownTree[], tasks: readonly 
   }
 }
 
-export function requireUnseen(trees: readonly KnownTree[], tasks: readonly Task[]): void {
+export function requireUnseen(trees: readonly KnownTree[], tasks: readonly TreeTask[]): void {
   for (const { name, shows } of trees) {
     const seen = tasks.filter(shows);
     if (!seen[0]) continue;
@@ -129,7 +139,7 @@ export function requireUnseen(trees: readonly KnownTree[], tasks: readonly Task[
  * How many of a new set's `looks` are gone, because other trees looked at some of its tasks. A set's looks share one
  * chance of a false win, so it is the share that carries over: 4 of 20 are 8 of 40.
  */
-export function looksGone(trees: readonly KnownTree[], tasks: readonly Task[], looks: number): number {
+export function looksGone(trees: readonly KnownTree[], tasks: readonly TreeTask[], looks: number): number {
   const sets = trees.flatMap(({ sealed, hides }) => (sealed && tasks.some(hides) ? sealed : []));
   const scaled = (count: number, { set }: SealedState): number => Math.ceil((count * looks) / set.looks);
   // A set also counts the looks of earlier trees, which may not be on this host.

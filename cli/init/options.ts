@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { LIMITS } from '../../schema/limits.ts';
 import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS, MOST_LOOKS } from '../../schema/sealed.ts';
 import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS, type Policy } from '../../schema/settings.ts';
+import type { TaskOptions } from '../files/task-folders.ts';
 import { integer, percentage, pValue } from '../session/command.ts';
 import { addModelFlag, addPriceFlag, type ModelFlag, type PriceFlag } from './models.ts';
 
@@ -9,7 +10,7 @@ import { addModelFlag, addPriceFlag, type ModelFlag, type PriceFlag } from './mo
 export const SEALS_FROM = 30;
 
 /** What a command that makes a tree is told. No option has a default here, so one that was left out can be told apart. */
-export interface TreeOptions {
+export interface TreeOptions extends TaskOptions {
   bench?: string;
   harness?: string;
   title?: string;
@@ -56,10 +57,13 @@ export function policyOf(
 export function treeOptions(command: Command): Command {
   const { calls, tokens, sandboxRuns } = DEFAULT_BUDGET;
   return command
-    .option('--bench <dir>', 'a folder of tasks (default: the built-in tasks)')
     .option(
-      '--sealed <dir>',
-      `a folder of tasks that authors never see, and that decide the verdicts (default: two thirds of a bench of ${SEALS_FROM} or more)`,
+      '--bench <path>',
+      'a folder of tasks, or a CSV, TSV, JSON Lines, JSON or Parquet file (default: the built-in tasks)',
+    )
+    .option(
+      '--sealed <path>',
+      `tasks that authors never see, and that decide the verdicts (default: two thirds of a bench of ${SEALS_FROM} or more)`,
     )
     .addOption(new Option('--public', 'seal no tasks').conflicts(['sealed', 'sealedRuns', 'looks']))
     .option('--open', 'take versions from any key, even though no task is sealed')
@@ -73,7 +77,10 @@ export function treeOptions(command: Command): Command {
       `versions that may fail on the sealed tasks (default: ${DEFAULT_LOOKS})`,
       integer(1, MOST_LOOKS),
     )
-    .option('--harness <dir>', 'the root harness (default: the built-in baseline)')
+    .option(
+      '--harness <path>',
+      'the root: a prompt file, a harness folder, or REF:PATH in git (default: the built-in baseline, or for text tasks an empty prompt)',
+    )
     .option('--title <text>', 'what the pages call the harness (default: the name)')
     .option(
       '--model <[role=][openai:]id>',
@@ -101,7 +108,7 @@ export function treeOptions(command: Command): Command {
     )
     .option(
       '--max-lines <n>',
-      `lines that a version may add and remove (default: ${LIMITS.patchLines})`,
+      `lines of code that a version may add and remove (default: ${LIMITS.patchLines})`,
       integer(1, LIMITS.mostPatchLines),
     )
     .option(

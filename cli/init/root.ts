@@ -5,8 +5,8 @@ import { unrunnableTasks } from '../../bench/evaluate/validate.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
-import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
+import { type EngineTask, engineTask, isCode, type TreeTask } from '../../schema/tree-task.ts';
 import { HarnessFiles } from '../../schema/version.ts';
 import { plural } from '../../schema/words.ts';
 import { warn } from '../print/output.ts';
@@ -21,7 +21,7 @@ function refuse(what: string, evidence: string): never {
 async function errorOnEveryTask(
   evaluator: Evaluator,
   harness: SourceFile[],
-  tasks: readonly Task[],
+  tasks: readonly EngineTask[],
 ): Promise<string | undefined> {
   let first: string | undefined;
   let fuelLeft = evaluator.settings.policy.fuel;
@@ -36,8 +36,8 @@ async function errorOnEveryTask(
   return first;
 }
 
-async function warnOfUnrunnable({ sandbox, settings }: Evaluator, tasks: readonly Task[]): Promise<void> {
-  const unrunnable = await unrunnableTasks(sandbox, tasks, settings.engine);
+async function warnOfUnrunnable({ sandbox, settings }: Evaluator, tasks: readonly TreeTask[]): Promise<void> {
+  const unrunnable = await unrunnableTasks(sandbox, tasks.filter(isCode), settings.engine);
   for (const [why, group] of Map.groupBy(unrunnable, (task) => task.why)) {
     const names = oneLine(group.map(({ taskId }) => taskId).join(', '), 200);
     warn(`No harness can pass ${plural(group.length, 'task')} (${names}). ${why}`);
@@ -47,9 +47,9 @@ async function warnOfUnrunnable({ sandbox, settings }: Evaluator, tasks: readonl
 /** How many of the sealed tasks a harness could pass. The others are not named, since a log may be read by authors. */
 export async function countRunnable(
   { sandbox, settings }: Omit<Evaluator, 'replies'>,
-  sealed: readonly Task[],
+  sealed: readonly TreeTask[],
 ): Promise<number> {
-  const { length } = await unrunnableTasks(sandbox, sealed, settings.engine);
+  const { length } = await unrunnableTasks(sandbox, sealed.filter(isCode), settings.engine);
   if (length > 0) warn(`No harness can pass ${plural(length, 'sealed task')}. \`petri bench check\` says why.`);
   return sealed.length - length;
 }
@@ -58,13 +58,13 @@ export async function countRunnable(
 export async function checkRoot(
   { sandbox, settings }: Omit<Evaluator, 'replies'>,
   files: readonly SourceFile[],
-  tasks: readonly Task[],
+  tasks: readonly TreeTask[],
 ): Promise<SourceFile[]> {
   parseShape(HarnessFiles, withContract(files, await baselineHarness(settings.engine)), 'The harness');
   const evaluator = { sandbox, settings, replies: async () => [] };
   const { harness, fault, hint } = await screenBareHarness(evaluator, files);
   if (fault) refuse(`is blocked (${fault.blocked})`, hint ? `${fault.evidence}\n${hint}` : fault.evidence);
-  const error = await errorOnEveryTask(evaluator, harness, tasks);
+  const error = await errorOnEveryTask(evaluator, harness, tasks.map(engineTask));
   if (error !== undefined) refuse('throws on every task before it gets any reply', error);
   await warnOfUnrunnable(evaluator, tasks);
   return harness;

@@ -4,11 +4,11 @@ import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { DEFAULT_LOOKS, type SealedSet } from '../../schema/sealed.ts';
-import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
+import { isCode, type TreeTask } from '../../schema/tree-task.ts';
 import { plural } from '../../schema/words.ts';
-import { readBench } from '../files/folders.ts';
 import { note } from '../print/output.ts';
+import { readTreeTasks } from './inputs.ts';
 import { isAmong, type KnownTree, looksGone, requireUnseen } from './known-tasks.ts';
 import { SEALS_FROM, type TreeOptions } from './options.ts';
 
@@ -16,15 +16,16 @@ export const SEALED_SHARE: number = 2 / 3;
 
 /** A predecessor's sealed set, which goes on under the same key. */
 export interface KeptSet {
-  tasks: readonly Task[];
+  tasks: readonly TreeTask[];
   set: SealedSet;
   identity: string;
 }
 
 /** The tasks that --sealed names. `open` are the public ones. */
-export async function readSealed(dir: string, open: readonly Task[]): Promise<Task[]> {
-  const tasks = (await readBench(dir)).map(({ task }) => task);
-  const [ids, isSealed] = [new Set(tasks.map(({ id }) => id)), isAmong(tasks)];
+export async function readSealed(dir: string, open: readonly TreeTask[], options: TreeOptions): Promise<TreeTask[]> {
+  const tasks = await readTreeTasks(dir, options);
+  // Two tables both number their rows from 1. Only samples, which are for code, name a sealed task by its id.
+  const [ids, isSealed] = [new Set(tasks.filter(isCode).map(({ id }) => id)), isAmong(tasks)];
   const both = open.filter((task) => ids.has(task.id) || isSealed(task));
   if (!both[0]) return tasks;
   throw new PetriError(
@@ -38,10 +39,10 @@ export async function readSealed(dir: string, open: readonly Task[]): Promise<Ta
  * out, and the same command draws the same tasks again. What other trees hide stays hidden, and what they show is not drawn.
  */
 export async function drawSealed(
-  tasks: readonly Task[],
+  tasks: readonly TreeTask[],
   owner: Signer,
   trees: readonly KnownTree[],
-): Promise<Task[] | undefined> {
+): Promise<TreeTask[] | undefined> {
   if (tasks.length < SEALS_FROM) return undefined;
   const unseen = tasks.filter((task) => !trees.some(({ shows }) => shows(task)));
   if (unseen.length < SEALS_FROM * SEALED_SHARE) {
@@ -60,7 +61,7 @@ export async function drawSealed(
 
 /** The plan for a new sealed set, less the looks that other trees have spent on its tasks. */
 export function planSealed(
-  tasks: readonly Task[],
+  tasks: readonly TreeTask[],
   { sealedRuns: runs, looks = DEFAULT_LOOKS }: Pick<TreeOptions, 'sealedRuns' | 'looks'>,
   trees: readonly KnownTree[],
 ): SealedPlan {

@@ -11,6 +11,7 @@ import { PetriError } from '../../schema/errors.ts';
 import { readObject } from '../../schema/objects.ts';
 import type { Side as ReportedSide } from '../../schema/report.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
+import { engineTask } from '../../schema/tree-task.ts';
 import { Manifest } from '../../schema/version.ts';
 import { percent, plural } from '../../schema/words.ts';
 import { expectedRuns } from '../../stats/rule.ts';
@@ -148,7 +149,7 @@ async function record(
   // The sides share the journal, and each stops at a failure of its own.
   const sideOf = async (version: Version): Promise<Side> => ({
     harness: await tree.files(version),
-    tasks: tasks.bench.tasks,
+    tasks: tasks.bench.tasks.map(engineTask),
     attempts: everyRun(evaluator),
     replies: repliesFor(evaluator, context.live, { journal, server }),
   });

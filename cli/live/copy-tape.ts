@@ -8,7 +8,7 @@ import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
-import { modelsOf } from '../../schema/settings.ts';
+import { tapedModels } from '../../schema/settings.ts';
 import { type Reply, servedIn, type TapeSource } from '../../schema/tape.ts';
 import { sum } from '../../stats/statistics.ts';
 import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
@@ -39,7 +39,7 @@ export async function copyTape(source: AuditedTree, owner: Signer, to: TreeCreat
   const copies = new Map<string, { model: string; kind: TapeSource; replies: Reply[] }>();
   for (const [i, { source: kind }] of source.state.tapes.entries()) {
     const [tape] = await source.tapes(i, i + 1);
-    if (!tape || !modelsOf(to).includes(tape.model)) continue;
+    if (!tape || !tapedModels(to).includes(tape.model)) continue;
     const { model } = tape;
     const standing = tape.replies.filter(
       (reply) => reply.run < to.runs && !seen.has(reply) && canHold(to, reply) && keeps(reply),
@@ -56,7 +56,7 @@ export async function copyTape(source: AuditedTree, owner: Signer, to: TreeCreat
 /** Names each tape of a model that is kept, in its order and with its recorder. Gives the number of replies. */
 export async function carryTapes(old: AuditedTree, owner: Signer, to: TreeState, sandbox: Sandbox): Promise<number> {
   const keeps = await soundReplies(await publicTapes(old, sandbox), old.state.versions);
-  const models = modelsOf(to.settings);
+  const models = tapedModels(to.settings);
   const carried = new Map<string, number>();
   for (const [i, { key, source }] of old.state.tapes.entries()) {
     const [whole] = await old.tapes(i, i + 1);

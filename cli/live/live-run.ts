@@ -25,10 +25,10 @@ export function runLive<Result extends object>(
   other: Plan | undefined,
   work: (ours: Evaluator, theirs?: Evaluator) => Promise<Result>,
 ): Promise<Result & { spent: Spent }> {
-  const { tree, engine, model, models, budget } = evaluator.settings;
+  const { tree, engine, model, models, budget, judge } = evaluator.settings;
   const plans = other ? [plan, other] : [plan];
   // The name leaves out the cap and the prices, so that a run can go on under a higher cap.
-  const id = sha256Hex(JSON.stringify([tree, engine, model, models, budget, plans]));
+  const id = sha256Hex(JSON.stringify([tree, engine, model, models, budget, plans, ...(judge ? [judge] : [])]));
   return spending(options, evaluator.settings, (live) => {
     requireProvider(model);
     async function run(...journals: Journal[]): Promise<Result & { spent: Spent }> {

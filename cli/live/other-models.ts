@@ -2,7 +2,7 @@
 
 import { priceOf } from '../../model/prices.ts';
 import { PetriError } from '../../schema/errors.ts';
-import type { Models } from '../../schema/settings.ts';
+import { type Models, modelsOf } from '../../schema/settings.ts';
 import { type GivenPrice, pricingsOf } from './prices.ts';
 
 /** A model for one role, or with no role the default model. */
@@ -34,7 +34,8 @@ export async function withModels(
     models: tree.models?.map(({ role, model }) => ({ role, model: byRole.get(role) ?? model })),
   };
 
-  const pricings = [...pricingsOf({ ...models, prices: tree.prices }, given)];
+  const all = pricingsOf({ ...models, judge: tree.judge, prices: tree.prices }, given);
+  const pricings = [...all].filter(([model]) => modelsOf(models).includes(model));
   const prices = await Promise.all(pricings.map(([model, pricing]) => priceOf(model, pricing)));
   return { ...models, prices: prices.every((price) => price !== undefined) ? prices : undefined };
 }

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { type Pricing, rateOf } from '../../model/prices.ts';
 import type { Rates } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { type Models, modelsOf } from '../../schema/settings.ts';
+import { type Models, rolesOf, tapedModels } from '../../schema/settings.ts';
 
 export interface GivenPrice {
   /** A role or a model. Without one, the price is that of every model. */
@@ -51,15 +51,15 @@ export function pricingsOf(
   given: readonly GivenPrice[] = [],
   anyModel = false,
 ): Map<string, Pricing> {
-  const models = modelsOf(settings);
-  const modelNamed = (name: string): string => settings.models?.find(({ role }) => role === name)?.model ?? name;
+  const models = tapedModels(settings);
+  const modelNamed = (name: string): string => rolesOf(settings).find(({ role }) => role === name)?.model ?? name;
   const stray = given.find(({ name }) => name && !models.includes(modelNamed(name)));
   if (stray && !anyModel)
     throw new PetriError('bad-input', `--price names ${stray.name}, and this command calls only ${models.join(', ')}.`);
   const byModel = given.map(({ name, rates }) => ({ name: name && modelNamed(name), rates }));
   const pricingOf = (model: string): Pricing => ({
     env: process.env,
-    role: model === settings.model ? undefined : settings.models?.find((named) => named.model === model)?.role,
+    role: model === settings.model ? undefined : rolesOf(settings).find((named) => named.model === model)?.role,
     given: givenFor(model, byModel),
     fixed: settings.prices?.find((price) => price.model === model),
   });

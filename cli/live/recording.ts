@@ -8,13 +8,14 @@ import { requireProvider } from '../../model/endpoint.ts';
 import { isRefusal, ProviderError } from '../../model/failure.ts';
 import type { Journal } from '../../model/journal.ts';
 import type { LiveModel } from '../../model/model.ts';
+import { Ungraded } from '../../model/replies.ts';
 import type { Bought } from '../../model/tape.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
-import { recordersOf } from '../../tree/rules/state.ts';
+import { recordersOf, type TreeState } from '../../tree/rules/state.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
@@ -22,6 +23,7 @@ import { note, waitingFor, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
 import { buyReplies } from './buy.ts';
 import { encryptOldLooks, notOnTape, withJournal } from './journals.ts';
+import { takeKeptReplies } from './kept-replies.ts';
 import { publicTapes, requireSoundTapes, serverOf } from './tape-faults.ts';
 
 /** A user at work on one tree, with a model to call. */
@@ -57,6 +59,7 @@ export async function requireRecorder({ tree, signer }: Pick<RecordingContext, '
 /** Whether a recording failed over this version's own requests, so that other versions can still be recorded. */
 export function failedAlone({ tree }: RecordingContext, error: unknown): error is PetriError {
   if (error instanceof ProviderError) return (error.ofRequest && error.tries === 1) || isRefusal(error);
+  if (error instanceof Ungraded) return true;
   return error instanceof CapReached && tokensOf(error.needed) > 2 * tree.state.settings.budget.tokens;
 }
 
@@ -65,7 +68,15 @@ export interface RecordOptions {
   repeats?: number;
   /** Served names that the user takes for the tree's models. */
   allowServed?: string[];
+  /** Takes nothing that a comparison has kept. */
+  fresh?: boolean;
 }
+
+/**
+ * Whether what `petri compare` kept may go on the tape. An author can compare again and again, and submit after a lucky
+ * draw. That does no harm to a root, or where the public tasks only nominate.
+ */
+export const mayReuse = ({ sealed }: TreeState, { parent }: Version): boolean => !parent || sealed !== undefined;
 
 async function parentsRun({ tree, live }: RecordingContext, { parent }: Version): Promise<Cost | undefined> {
   const { tokensPerTask, costPerTask } = parent ? await tree.client.version(tree.name, parent.id) : {};
@@ -97,17 +108,23 @@ async function recordOnce(
   context: RecordingContext,
   version: Version,
   journal: Journal,
-  { repeats, allowServed }: RecordOptions,
+  { repeats, allowServed, fresh }: RecordOptions,
 ): Promise<boolean> {
   const { session, tree, signer, live } = context;
   await tree.sync();
   const [evaluator, tasks, harness] = await Promise.all([
     tree.evaluator(session.sandbox()),
-    tree.tasks(),
+    tree.engineTasks(),
     tree.files(version),
   ]);
-  const replies = repliesFor(evaluator, live, { journal, server: await serverOf(tree, allowServed) });
-  const sides = [{ harness, tasks, attempts: everyRun(evaluator), replies }];
+  const server = await serverOf(tree, allowServed);
+  const replies = repliesFor(evaluator, live, { journal, server });
+  const plan = { harness, tasks, attempts: everyRun(evaluator) };
+  if (!fresh && mayReuse(tree.state, version)) {
+    const taken = await takeKeptReplies({ ...evaluator, replies: replies.held }, plan, journal, server);
+    if (taken > 0) note(`Took ${plural(taken, 'reply', 'replies')} that \`petri compare\` had paid for.`);
+  }
+  const sides = [{ ...plan, replies }];
   const label = `Recording ${numberOf(version)}`;
   try {
     await buyReplies(live, { evaluator, sides, label, repeats, parentsRun: await parentsRun(context, version) });

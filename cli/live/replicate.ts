@@ -32,7 +32,7 @@ export async function replicateVersion(
     const posted = await replicatedReplies(tree.objects, state.replications.get(id));
     const settings = replicationSettings(state.settings, model);
     const evaluator = { sandbox: session.sandbox(), settings, replies: posted };
-    const tasks = await tree.tasks();
+    const tasks = await tree.engineTasks();
     const harnesses = await Promise.all([tree.files(baseline), tree.files(version)]);
     const server = new SameServer([], allowServed);
     const replies = repliesFor(evaluator, live, { journal, server });

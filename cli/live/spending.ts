@@ -4,7 +4,7 @@ import { costText, DEFAULT_CAP_TOKENS } from '../../model/cap.ts';
 import { DEFAULT_CONCURRENCY, LiveModel } from '../../model/model.ts';
 import { tariffOf } from '../../model/prices.ts';
 import { connect } from '../../model/send.ts';
-import { type Models, modelsOf, SAMPLE_MODEL } from '../../schema/settings.ts';
+import { type Models, SAMPLE_MODEL, tapedModels } from '../../schema/settings.ts';
 import { plural } from '../../schema/words.ts';
 import { note } from '../print/output.ts';
 import { integer } from '../session/command.ts';
@@ -66,7 +66,7 @@ export async function liveModel(options: SpendOptions, settings: Models | undefi
       note(`A call failed (${failure.reason}). Trying again in ${Math.ceil(pauseMs / 1000)} s.`);
     },
   });
-  if (settings) await live.requirePrices(modelsOf(settings).filter((model) => model !== SAMPLE_MODEL));
+  if (settings) await live.requirePrices(tapedModels(settings).filter((model) => model !== SAMPLE_MODEL));
   return live;
 }
 

@@ -1,6 +1,7 @@
 // Finds where a tree's tapes hold a server's fault in place of a reply, as 0.2 could leave them. The first recording
 // stands, so any change to a prompt would get a sound reply there, and win. A tape holds only the ids of its requests,
 // so what those were is learned by replaying the harnesses that sent them.
+
 import type { Evaluator, PosedTask } from '../../bench/evaluate/evaluator.ts';
 import { type Plan, replayed } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
@@ -17,9 +18,10 @@ import { PetriError } from '../../schema/errors.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { readObject } from '../../schema/objects.ts';
 import { SealedPart, SealedTape } from '../../schema/sealed.ts';
-import { modelFor } from '../../schema/settings.ts';
+import { modelFor, tapedModels } from '../../schema/settings.ts';
 import { slotKey } from '../../schema/slots.ts';
 import { estimateInputTokens, type Reply } from '../../schema/tape.ts';
+import { engineTask } from '../../schema/tree-task.ts';
 import { plural } from '../../schema/words.ts';
 import { headOf } from '../../tree/rules/survey.ts';
 import type { Version } from '../../tree/rules/version.ts';
@@ -62,7 +64,7 @@ export async function publicTapes(tree: AuditedTree, sandbox: Sandbox): Promise<
     tree,
     replies: await publicReplies(tree),
     evaluator: await tree.evaluator(sandbox),
-    tasks: await tree.tasks(),
+    tasks: await tree.engineTasks(),
   };
 }
 
@@ -78,14 +80,14 @@ export async function sealedTapes(tree: AuditedTree, sandbox: Sandbox, signer: S
   const identity = await sealedKeyOf(state, signer);
   const standing = new Map<string, Bought>();
   // A sealed tape does not say which of several models a reply is from.
-  const model = state.settings.models ? '' : state.settings.model;
+  const model = tapedModels(state.settings).length > 1 ? '' : state.settings.model;
   for (const { parts } of state.sealed?.tapes ?? [])
     addStanding(standing, model, await openTape(tree, identity, parts));
   return {
     tree,
     replies: [...standing.values()],
     evaluator: await opened.evaluator(sandbox),
-    tasks: opened.bench.tasks,
+    tasks: opened.bench.tasks.map(engineTask),
   };
 }
 

@@ -4,7 +4,7 @@ import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Fault } from '../../bench/evaluate/scoring.ts';
 import { engineNumbered } from '../../sandbox/engines.ts';
 import type { SourceFile } from '../../schema/fields.ts';
-import { CONTRACT_PATH } from '../../schema/patch.ts';
+import { CONTRACT_PATH, isPrompt } from '../../schema/patch.ts';
 import { readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { withContract } from './workspace.ts';
@@ -29,6 +29,12 @@ export const referenceAgent = async (): Promise<SourceFile[]> =>
  */
 export async function screenBareHarness(evaluator: Evaluator, files: readonly SourceFile[]): Promise<ScreenedHarness> {
   const { settings } = evaluator;
+  if (isPrompt(files)) {
+    const harness = [...files];
+    const fault = await screen(evaluator, { harness });
+    const hint = settings.engine < 3 ? 'A prompt alone needs a newer tree, which `petri succeed` makes.' : undefined;
+    return { harness, fault, hint };
+  }
   const own = files.some(({ path }) => path === CONTRACT_PATH);
   const bare = files.filter(({ path }) => path !== CONTRACT_PATH);
   async function attempt(given: readonly SourceFile[], contract: number, engine: number): Promise<ScreenedHarness> {

@@ -3,7 +3,7 @@ import { evaluateSides, type SidePlan } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Candidate, Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
-import type { Task } from '../../schema/task.ts';
+import type { EngineTask } from '../../schema/tree-task.ts';
 import type { StatusCode, VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
 import { judgePublic } from '../../tree/rules/acceptance.ts';
@@ -37,7 +37,7 @@ export interface Preview
 
 export interface PreviewPlan {
   evaluator: Evaluator;
-  tasks: readonly Task[];
+  tasks: readonly EngineTask[];
   candidate: Candidate;
   /** The harness to compare with. */
   baseline: SourceFile[] | undefined;

@@ -1,4 +1,4 @@
-// What `run` and `evals` are pointed at: a version, a workspace or a bare harness.
+// What `run` and `evals` are pointed at: a version, a workspace, a bare harness or a prompt file.
 
 import { existsSync, statSync } from 'node:fs';
 import type { Candidate } from '../../bench/evaluate/scoring.ts';
@@ -15,6 +15,7 @@ import { readHarness } from '../files/folders.ts';
 import { warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
 import { screenBareHarness } from './contract.ts';
+import { readNamedHarness } from './harness.ts';
 import { isHarnessFolder, isWorkspace, readWorkspace, type Workspace, withContract } from './workspace.ts';
 
 export interface Target {
@@ -52,9 +53,11 @@ export async function workspaceTarget(session: Session, { dir, proposal, harness
   };
 }
 
+const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+
 async function folderTarget(session: Session, dir: string): Promise<Target> {
   if (isWorkspace(dir)) return workspaceTarget(session, await readWorkspace(dir));
-  const files = await readHarness(dir);
+  const files = (isFile(dir) && (await readNamedHarness(dir, []))?.files) || (await readHarness(dir));
   const tree = await session.audit(await session.treeName());
   const { harness, hint } = await screenBareHarness(await tree.evaluator(session.sandbox()), files);
   if (hint) warn(hint);
@@ -63,7 +66,7 @@ async function folderTarget(session: Session, dir: string): Promise<Target> {
 
 /** A folder comes before a version of the same name. Where both exist, it says which it took. */
 export async function readTarget(session: Session, ref: string): Promise<Target> {
-  if (/[\\/]/.test(ref)) return folderTarget(session, ref);
+  if (/[\\/]/.test(ref) || (ref.includes('.') && isFile(ref))) return folderTarget(session, ref);
   if (isWorkspace(ref) || isHarnessFolder(ref)) {
     const target = await folderTarget(session, ref);
     const version = await target.tree.resolve(ref).catch(() => undefined);

@@ -17,7 +17,7 @@ export async function tryWorkspace(session: Session, workspace: Workspace): Prom
   if (files.length === 0 && !remove) throw emptyPatch();
   if (candidate.merge) requireSettled(files);
   await askAdmission(session, tree.name, workspace.proposal);
-  const [evaluator, tasks] = await Promise.all([tree.evaluator(session.sandbox()), tree.tasks()]);
+  const [evaluator, tasks] = await Promise.all([tree.evaluator(session.sandbox()), tree.engineTasks()]);
   const preview = await runPreview({
     evaluator,
     tasks,

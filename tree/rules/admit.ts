@@ -1,5 +1,6 @@
 // Who may say what, and when. The host applies these rules to each write, and an audit applies them again.
 
+import { JUDGE_ROLE } from '../../schema/derived.ts';
 import type { Envelope } from '../../schema/envelope.ts';
 import { formatOf, requireMessageOf } from '../../schema/formats.ts';
 import { shortId } from '../../schema/ids.ts';
@@ -36,6 +37,8 @@ function admitModels(settings: TreeCreated): void {
   need(!settings.commands || models.length === 0, 'A command names its own further models, so its tree has no roles.');
   const twice = models.find(({ role }, i) => models.findIndex((other) => other.role === role) !== i);
   if (twice) refuse('bad-input', `The role ${twice.role} is named twice.`);
+  if (settings.judge && models.some(({ role }) => role === JUDGE_ROLE))
+    refuse('bad-input', `The role ${JUDGE_ROLE} is that of the tree's judge, which no harness may call. Rename it.`);
   const all = modelsOf(settings);
   if (all.length === 1 && prices.length === 0) return;
   if (prices.length !== all.length || !all.every((model) => prices.some((price) => price.model === model))) {

@@ -1,7 +1,7 @@
 // Runs the tests that harnesses ask for. They never run in a harness's own isolate, which is not given the task's tests.
 import type { TestJob } from '../../../sandbox/api.ts';
 import { LIMITS } from '../../../schema/limits.ts';
-import type { Evaluator, PosedTask } from '../evaluator.ts';
+import type { Evaluator, PosedCode } from '../evaluator.ts';
 import type { DrivenRun } from './driven-run.ts';
 import { testedPart } from './jobs.ts';
 
@@ -9,14 +9,14 @@ import { testedPart } from './jobs.ts';
 const BATCH_FUEL = 4e9;
 
 /** A draft meets only the test that came with it, and gets the task's fuel. */
-function testedBy(task: PosedTask, test: string | undefined): TestJob['task'] {
+function testedBy(task: PosedCode, test: string | undefined): TestJob['task'] {
   const { format, entry, exports, starter, fuel = LIMITS.testFuel } = task;
   if (test !== undefined) return { format, entry, exports, starter, fuel, test };
   return testedPart({ ...task, fuel, test: task.test ?? '' });
 }
 
 /** Gives results to some of the runs that wait for them, and at least to one. */
-export async function runSomeTests(evaluator: Evaluator, task: PosedTask, runs: readonly DrivenRun[]): Promise<void> {
+export async function runSomeTests(evaluator: Evaluator, task: PosedCode, runs: readonly DrivenRun[]): Promise<void> {
   const asks = runs
     .flatMap((run) => run.tests.map((ask, i) => ({ ...ask, run, place: run.tested.length + i })))
     .slice(0, Math.ceil(BATCH_FUEL / (task.fuel ?? LIMITS.testFuel)));

@@ -2,9 +2,9 @@
 import type { PosedView, TestJob } from '../../../sandbox/api.ts';
 import { languageOf } from '../../../schema/derived.ts';
 import type { TreeCreated } from '../../../schema/messages.ts';
-import type { EvaluatorSettings, PosedTask } from '../evaluator.ts';
+import type { EvaluatorSettings, PosedCode } from '../evaluator.ts';
 
-export function viewOf(task: PosedTask): PosedView {
+export function viewOf(task: PosedCode): PosedView {
   return {
     taskId: task.id,
     prompt: task.prompt,

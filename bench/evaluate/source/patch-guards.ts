@@ -2,7 +2,7 @@ import { diffLines } from 'diff';
 import { byteLength } from '../../../schema/bytes.ts';
 import type { PatchLimits } from '../../../schema/derived.ts';
 import { type Conflict, endingLine, type MergeSides } from '../../../schema/merge.ts';
-import { type Change, CONTRACT_PATH, changesBetween, type Files } from '../../../schema/patch.ts';
+import { type Change, CONTRACT_PATH, changesBetween, type Files, isPrompt, isProse } from '../../../schema/patch.ts';
 import { sum } from '../../../stats/statistics.ts';
 import type { Fault } from '../scoring.ts';
 import { mergeFiles } from './merge.ts';
@@ -44,14 +44,26 @@ function commandOutOfBounds(child: Files): string | undefined {
     : `It has no ${COMMAND_FILE}, which says what to run.`;
 }
 
+/** A prompt is neither typechecked nor held to a limit on lines, so no code may come in beside it. */
+function leavesPrompt(parent: Files, child: Files): string | undefined {
+  const path = parent[0]?.path;
+  if (!isPrompt(parent) || (child.length === 1 && child[0]?.path === path)) return undefined;
+  return `This tree's harness is a prompt, so a version holds ${path} and no other file. Its owner can go on with code in a successor.`;
+}
+
+const growthOf = ({ before = '', after = '' }: Change): number => byteLength(after) - byteLength(before);
+
+/** Prose has lines of any length, and to rewrite all of it can be one idea. So it counts only by how much it grows. */
 function tooLarge(changes: Change[], limits: PatchLimits): string | undefined {
   if (changes.length > limits.files) return `It changes ${changes.length} files, and the limit is ${limits.files}.`;
-  const diffs = changes.map(({ before = '', after = '' }) => diffLines(before, after, { maxEditLength: limits.lines }));
+  const { prose = [], code = [] } = Object.groupBy(changes, ({ path }) => (isProse(path) ? 'prose' : 'code'));
+  const diffs = code.map(({ before = '', after = '' }) => diffLines(before, after, { maxEditLength: limits.lines }));
   const edits = diffs.flatMap((diff) => diff ?? []).filter((part) => part.added || part.removed);
   if (diffs.includes(undefined) || sum(edits.map((part) => part.count)) > limits.lines) {
     return `It adds and removes more than ${limits.lines} lines in all.`;
   }
-  const added = sum(edits.map((part) => (part.added ? byteLength(part.value) : 0)));
+  const grown = Math.max(0, sum(prose.map(growthOf)));
+  const added = grown + sum(edits.map((part) => (part.added ? byteLength(part.value) : 0)));
   return added > limits.addedBytes ? `It adds ${added} bytes, and the limit is ${limits.addedBytes}.` : undefined;
 }
 
@@ -65,7 +77,9 @@ const SETTLEMENTS: ((conflict: Conflict) => string)[] = [
 function tooFarFromMerge(parent: Files, sides: MergeSides, child: Files, limits: PatchLimits): string | undefined {
   const merges = SETTLEMENTS.map((settle) => mergeFiles(parent, sides, settle));
   const conflicts = merges[0]?.conflicts ?? [];
-  const size = ({ before = '', after = '' }: Change): number => {
+  const size = (change: Change): number => {
+    if (isProse(change.path)) return growthOf(change);
+    const { before = '', after = '' } = change;
     const diff = diffLines(before, after, { maxEditLength: limits.lines });
     return diff ? sum(diff.map((part) => (part.added || part.removed ? part.count : 0))) : limits.lines + 1;
   };
@@ -90,7 +104,9 @@ export function patchFault(
   isCommand = false,
 ): Fault | undefined {
   const changes = changesBetween(parent ?? [], child);
-  const bounds = isCommand ? commandOutOfBounds(child) : outOfBounds(changes, child, !parent);
+  const bounds = isCommand
+    ? commandOutOfBounds(child)
+    : (leavesPrompt(parent ?? [], child) ?? outOfBounds(changes, child, !parent));
   if (bounds) return { blocked: 'patch-out-of-bounds', evidence: bounds };
   const size = parent && (merge ? tooFarFromMerge(parent, merge, child, limits) : tooLarge(changes, limits));
   return size ? { blocked: 'patch-too-large', evidence: size } : undefined;

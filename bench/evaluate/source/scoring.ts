@@ -3,12 +3,14 @@
 import { isFiltered, patchLimits } from '../../../schema/derived.ts';
 import { contentId, sortFiles } from '../../../schema/ids.ts';
 import { LIMITS } from '../../../schema/limits.ts';
+import { isPrompt } from '../../../schema/patch.ts';
 import type { ReportedRun } from '../../../schema/report.ts';
 import { slotKey } from '../../../schema/slots.ts';
-import type { Task } from '../../../schema/task.ts';
+import type { EngineTask } from '../../../schema/tree-task.ts';
 import { sum } from '../../../stats/statistics.ts';
 import type { Evaluator } from '../evaluator.ts';
 import type { Candidate, Evaluation, Fault, Scoring, TaskEvaluation, TaskSummary } from '../scoring.ts';
+import { addsQuote, knowsAnswer, probesOf } from './leaks.ts';
 import { patchFault } from './patch-guards.ts';
 import { everyRun, outcomeOf, type RunResult, runTask, type TaskRuns } from './solve.ts';
 import { runTrace, traceOf } from './trace.ts';
@@ -21,15 +23,17 @@ async function screen(
   { harness, parent, merge }: Candidate,
 ): Promise<Fault | undefined> {
   const fault = patchFault(parent, harness, patchLimits(settings.policy), merge, settings.commands);
-  // A command is a program in any language, which only its own run can try.
-  return fault || settings.commands ? fault : (await sandbox.typecheck({ engine: settings.engine, harness })).fault;
+  // A prompt has no code. A command is a program in any language, which only its own run can try.
+  if (fault || settings.commands || isPrompt(harness)) return fault;
+  return (await sandbox.typecheck({ engine: settings.engine, harness })).fault;
 }
 
 function resultOf(ran: RunResult): ReportedRun {
   const files = ran.solve.end === 'solved' ? sortFiles(ran.solve.files) : [];
   const solution = contentId({ protocol: 'petri/solution/1', files });
   const { outputTokens, cost } = ran;
-  return { outcome: outcomeOf(ran) ?? 'harness-error', solution, tokens: ran.solve.tokens, outputTokens, cost };
+  const score = { outcome: outcomeOf(ran) ?? 'harness-error', scoreBp: ran.test?.scoreBp };
+  return { ...score, solution, tokens: ran.solve.tokens, outputTokens, cost };
 }
 
 function repeatsOf(runs: readonly RunResult[], { replies }: TaskRuns): TaskSummary['repeats'] {
@@ -56,23 +60,22 @@ function mergeRepeats(all: TaskSummary['repeats'][]): TaskSummary['repeats'] {
   return { held: Math.min(...known.map(({ held }) => held)), used: Math.max(...known.map(({ used }) => used)) };
 }
 
-const passedEmpty = ({ attempts }: TaskRuns): boolean => attempts.some((ran) => ran.empty && outcomeOf(ran) === 'pass');
-
 async function evaluateTask(
   evaluator: Evaluator,
-  { harness, parent }: Candidate,
-  task: Task,
+  candidate: Candidate,
+  task: EngineTask,
   before: readonly TaskSummary[],
 ): Promise<TaskEvaluation> {
+  if (addsQuote(candidate, task))
+    return { summary: { task: task.id, fuel: 0, leak: true, quoted: true, missing: [] }, missing: [] };
   const fuelLeft = Math.min(TASK_FUEL, evaluator.settings.policy.fuel - sum(before.map((summary) => summary.fuel)));
-  const probes = parent ? everyRun(evaluator).map((attempt) => ({ ...attempt, empty: true })) : [];
-  const taskRuns = await runTask(evaluator, harness, task, [...probes, ...everyRun(evaluator)], fuelLeft);
+  const plans = [...probesOf(evaluator, candidate), ...everyRun(evaluator)];
+  const taskRuns = await runTask(evaluator, candidate.harness, task, plans, fuelLeft);
   const summary: TaskSummary = { task: task.id, fuel: taskRuns.fuel, leak: false, missing: [] };
   // How far past the limit it got depends on how its runs were batched, which must not change the evidence.
   if (taskRuns.fuel > fuelLeft) return { summary: { ...summary, fuel: fuelLeft + 1 }, missing: [] };
 
-  summary.leak =
-    parent !== undefined && passedEmpty(taskRuns) && !passedEmpty(await runTask(evaluator, parent, task, probes));
+  summary.leak = await knowsAnswer(evaluator, candidate, task, taskRuns);
   const runs = taskRuns.attempts.filter((ran) => !ran.empty);
   const missing = runs.flatMap(({ solve }) => (solve.end === 'missing' ? solve.missing : []));
   summary.missing = missing.map(({ request, run, repeat }) => ({ request, run, repeat }));
@@ -110,8 +113,12 @@ function faultSoFar(evaluator: Evaluator, summaries: readonly TaskSummary[]): Fa
     };
   }
   const leak = summaries.find((summary) => summary.leak);
-  const evidence = `With every model reply empty it passes task ${JSON.stringify(leak?.task)}, and its parent does not.`;
-  return leak && { blocked: 'answer-leak', evidence };
+  if (!leak) return undefined;
+  const task = JSON.stringify(leak.task);
+  const evidence = leak.quoted
+    ? `It quotes task ${task}, and its parent does not. An example must not be one of the tree's tasks, so write your own.`
+    : `With every model reply empty it passes task ${task}, and its parent does not.`;
+  return { blocked: 'answer-leak', evidence };
 }
 
 function conclude(evaluator: Evaluator, summaries: readonly TaskSummary[]): Evaluation {

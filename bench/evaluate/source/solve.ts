@@ -1,12 +1,15 @@
-import type { TestResult } from '../../../sandbox/api.ts';
 import type { Outcome, SourceFile } from '../../../schema/fields.ts';
 import type { Reply } from '../../../schema/tape.ts';
-import type { Task } from '../../../schema/task.ts';
+import type { TextTask } from '../../../schema/text-task.ts';
+import type { EngineTask } from '../../../schema/tree-task.ts';
 import { sum } from '../../../stats/statistics.ts';
-import type { Evaluator, PosedTask } from '../evaluator.ts';
+import type { Evaluator, PosedCode, PosedTask } from '../evaluator.ts';
+import { answerIn, asCode } from '../text-task.ts';
 import { DrivenRun, type RunPlan, type Solved } from './driven-run.ts';
+import { runnable } from './guests.ts';
 import { runSomeTests } from './harness-tests.ts';
 import { seedOf, testedPart, viewOf } from './jobs.ts';
+import { judgeAnswers, matchAnswers, type Tested } from './text-scores.ts';
 import { Transcript } from './transcript.ts';
 
 export interface RunResult extends RunPlan {
@@ -16,7 +19,7 @@ export interface RunResult extends RunPlan {
   /** Engines 1 and 2 do not count these apart. */
   outputTokens?: number;
   /** Absent when the harness gave no solution. */
-  test?: TestResult;
+  test?: Tested;
 }
 
 export interface TaskRuns {
@@ -30,14 +33,16 @@ export function outcomeOf({ solve, test }: RunResult): Outcome | undefined {
   return solve.end === 'failed' ? solve.outcome : test?.outcome;
 }
 
+const filesOf = ({ solve }: RunResult): SourceFile[] => (solve.end === 'solved' ? solve.files : []);
+
 /**
- * Takes each run as far as the replies allow. The runs move together, so that one call to the source of replies serves
- * a turn of them all. A run is charged once, however often it is stopped or started again.
+ * The runs move together, so that one call to the source of replies serves a turn of them all. A run is charged once,
+ * however often it is stopped or started again.
  */
-export async function solveAll(
+async function drive(
   evaluator: Evaluator,
   harness: SourceFile[],
-  task: PosedTask,
+  task: PosedCode,
   plans: RunPlan[],
   fuelLeft: number,
 ): Promise<TaskRuns> {
@@ -88,29 +93,52 @@ export async function solveAll(
   return { attempts, fuel: spent(), replies: transcript.repliesTo() };
 }
 
-/** Runs a harness on one task, once for each attempt, and tests each solution. */
+/** Takes each run as far as the replies allow. That includes a judge's grade, which needs replies too. */
+export async function solveAll(
+  evaluator: Evaluator,
+  harness: SourceFile[],
+  task: PosedTask,
+  plans: RunPlan[],
+  fuelLeft: number,
+): Promise<TaskRuns> {
+  const taskRuns = await drive(evaluator, runnable(harness), asCode(task), plans, fuelLeft);
+  if (task.format !== 'text' || task.scorer !== 'judge' || taskRuns.fuel > fuelLeft) return taskRuns;
+
+  const answered = taskRuns.attempts.filter(({ solve, empty }) => solve.end === 'solved' && !empty);
+  const answers = answered.map((ran) => ({ run: ran.run, answer: answerIn(filesOf(ran)) }));
+  const { grades, replies } = await judgeAnswers(evaluator, task, answers);
+  for (const [i, ran] of answered.entries()) {
+    const grade = grades[i];
+    if (grade && 'request' in grade) ran.solve = { ...ran.solve, end: 'missing', missing: [grade] };
+    else ran.test = grade;
+  }
+  return { ...taskRuns, replies: [...taskRuns.replies, ...replies] };
+}
+
+/** No judge is paid for a probe. Its answer has to be the expected one. */
+const unjudged = (task: TextTask): TextTask => (task.scorer === 'judge' ? { ...task, scorer: 'exact' } : task);
+
+async function testAll(evaluator: Evaluator, task: EngineTask, runs: RunResult[], fuelLeft: number): Promise<Tested[]> {
+  const { sandbox, settings } = evaluator;
+  if (task.format === 'text') return matchAnswers(evaluator, unjudged(task), runs.map(filesOf).map(answerIn), fuelLeft);
+  const solutions = runs.map((ran) => ({ files: filesOf(ran), seed: seedOf(settings, task.id, ran.run) }));
+  const [tests = []] = await sandbox.test([{ engine: settings.engine, task: testedPart(task), solutions, fuelLeft }]);
+  return tests;
+}
+
+/** Runs a harness on one task, once for each attempt, and scores each solution. */
 export async function runTask(
   evaluator: Evaluator,
   harness: SourceFile[],
-  task: Task,
+  task: EngineTask,
   attempts: RunPlan[],
   fuelLeft = Number.MAX_SAFE_INTEGER,
 ): Promise<TaskRuns> {
   const taskRuns = await solveAll(evaluator, harness, task, attempts, fuelLeft);
-  const solved = taskRuns.attempts.filter(({ solve }) => solve.end === 'solved');
+  const solved = taskRuns.attempts.filter(({ solve, test }) => solve.end === 'solved' && !test);
   if (taskRuns.fuel > fuelLeft || solved.length === 0) return taskRuns;
 
-  const solutions = solved.map(({ solve, run }) => ({
-    files: solve.end === 'solved' ? solve.files : [],
-    seed: seedOf(evaluator.settings, task.id, run),
-  }));
-  const job = {
-    engine: evaluator.settings.engine,
-    task: testedPart(task),
-    solutions,
-    fuelLeft: fuelLeft - taskRuns.fuel,
-  };
-  const [tests = []] = await evaluator.sandbox.test([job]);
+  const tests = await testAll(evaluator, task, solved, fuelLeft - taskRuns.fuel);
   for (const [i, ran] of solved.entries()) ran.test = tests[i];
   taskRuns.fuel += sum(tests.map((result) => result.fuel));
   if (tests.length !== solved.length && taskRuns.fuel <= fuelLeft) throw new Error('The sandbox left out a result.');

@@ -1,5 +1,6 @@
 // What is kept of a task's runs for people and agents to read.
 import { byteLength } from '../../../schema/bytes.ts';
+import { ANSWER_FILE } from '../../../schema/derived.ts';
 import { unifiedDiff } from '../../../schema/diff.ts';
 import { contentId } from '../../../schema/ids.ts';
 import { LIMITS } from '../../../schema/limits.ts';
@@ -8,18 +9,27 @@ import { cutText, oneLine } from '../../../schema/text.ts';
 import type { RunTrace, Trace, TraceEvent } from '../../../schema/trace.ts';
 import { sum } from '../../../stats/statistics.ts';
 import type { PosedTask } from '../evaluator.ts';
+import { answerIn, asCode } from '../text-task.ts';
 import { outcomeOf, type RunResult } from './solve.ts';
 
 /** How a run ended says most about why it failed, so its last events keep more of their text. */
 const LAST_EVENTS = 3;
 const LEAST_TEXT = 128;
 
-export function runTrace(ran: RunResult, { starter }: Pick<PosedTask, 'starter'>): RunTrace {
+const NO_ANSWER = `The harness gave no ${ANSWER_FILE}, so its answer is empty.`;
+
+export function runTrace(ran: RunResult, task: PosedTask): RunTrace {
   const { solve, test } = ran;
-  const solution = solve.end === 'solved' ? { files: solve.files, notes: solve.notes } : { files: [] };
-  const output = solve.end === 'failed' ? solve.error : (test?.output ?? '');
-  const diff = solve.workspace && { diff: unifiedDiff(starter, solve.workspace) };
-  return { outcome: outcomeOf(ran) ?? 'harness-error', output, ...solution, events: solve.events, ...diff };
+  const diff = solve.workspace && { diff: unifiedDiff(asCode(task).starter, solve.workspace) };
+  const trace = { outcome: outcomeOf(ran) ?? 'harness-error', files: [], events: solve.events, ...diff };
+  if (solve.end !== 'solved') return { ...trace, output: solve.end === 'failed' ? solve.error : '' };
+
+  const { files, notes } = solve;
+  const output = test?.output ?? '';
+  if (task.format !== 'text') return { ...trace, output, files, notes };
+  const hasAnswer = files.some(({ path }) => path === ANSWER_FILE);
+  const why = hasAnswer ? output : `${NO_ANSWER} ${output}`;
+  return { ...trace, output: why, notes, answer: answerIn(files), scoreBp: test?.scoreBp };
 }
 
 function cutEvent(event: TraceEvent, max: number): TraceEvent {

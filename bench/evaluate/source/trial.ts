@@ -3,6 +3,7 @@ import type { SourceFile } from '../../../schema/fields.ts';
 import type { Slot } from '../../../schema/tape.ts';
 import type { Trial } from '../../trial.ts';
 import type { Evaluator, PosedTask } from '../evaluator.ts';
+import { answerIn, asCode } from '../text-task.ts';
 import type { solveAll } from './solve.ts';
 import { Transcript } from './transcript.ts';
 
@@ -23,7 +24,7 @@ export async function runTrial(
     asked.push(...missing.map((slot) => transcript.asked(slot)));
     return evaluator.replies(missing);
   };
-  const ran = await solve({ ...evaluator, replies }, harness, task, [{ run }], RUN_FUEL);
+  const ran = await solve({ ...evaluator, replies }, harness, asCode(task), [{ run }], RUN_FUEL);
   for (const reply of ran.replies) transcript.add(reply);
   const solved = ran.attempts[0]?.solve;
   const usage = transcript.usage(solved?.used ?? asked, evaluator.settings);
@@ -34,5 +35,5 @@ export async function runTrial(
   }
   if (solved.end === 'missing') return undefined;
   if (solved.end === 'failed') return { ...trial, fault: { outcome: solved.outcome, why: solved.error } };
-  return { ...trial, files: solved.files };
+  return task.format === 'text' ? { ...trial, output: answerIn(solved.files) } : { ...trial, files: solved.files };
 }

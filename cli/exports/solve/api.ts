@@ -34,7 +34,12 @@ export interface HarnessTask
   readonly run?: number;
 }
 
+/** For a harness from a tree of text tasks. */
+export type HarnessTextTask = Pick<HarnessTask, 'prompt' | 'taskId' | 'run'>;
+
 export interface HarnessResult extends Solution {
+  /** A text task's answer. */
+  readonly answer?: string;
   readonly calls: number;
   readonly inputTokens: number;
   readonly outputTokens: number;
@@ -42,5 +47,5 @@ export interface HarnessResult extends Solution {
 
 export interface Harness {
   /** Rejects when the model cannot be reached, or when the harness throws or passes a limit. */
-  solve(task: HarnessTask): Promise<HarnessResult>;
+  solve(task: HarnessTask | HarnessTextTask): Promise<HarnessResult>;
 }

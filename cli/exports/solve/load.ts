@@ -3,12 +3,14 @@ import { z } from 'zod';
 import type { Evaluator } from '../../../bench/evaluate/evaluator.ts';
 import { repliesFor } from '../../../bench/evaluate/recorder.ts';
 import { solveAll } from '../../../bench/evaluate/solve.ts';
+import { answerIn } from '../../../bench/evaluate/text-task.ts';
 import { totalOf } from '../../../model/cap.ts';
 import { type Environment, requireEndpoints, requireProvider, variableOf } from '../../../model/endpoint.ts';
 import { LiveModel } from '../../../model/model.ts';
 import { connect } from '../../../model/send.ts';
 import type { Sandbox } from '../../../sandbox/api.ts';
 import { engineNumbered, NEWEST_ENGINE } from '../../../sandbox/engines.ts';
+import { ANSWER_FILE } from '../../../schema/derived.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import { parseShape } from '../../../schema/parse.ts';
 import {
@@ -92,7 +94,8 @@ export async function loadInto(sandbox: Sandbox, folder: string, options: Harnes
         throw new PetriError('refused', `The harness gave no solution. ${why}`);
       }
       const { inputTokens, outputTokens } = totalOf(replies);
-      return { files: result.files, notes: result.notes, calls: replies.length, inputTokens, outputTokens };
+      const answer = posed.entry === ANSWER_FILE && { answer: answerIn(result.files) };
+      return { ...answer, files: result.files, notes: result.notes, calls: replies.length, inputTokens, outputTokens };
     },
   };
 }

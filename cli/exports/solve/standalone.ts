@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { directSandbox } from '../../../sandbox/direct.ts';
 import { PetriError } from '../../../schema/errors.ts';
-import type { HarnessOptions, HarnessResult, HarnessTask } from './api.ts';
+import type { HarnessOptions, HarnessResult, HarnessTask, HarnessTextTask } from './api.ts';
 import { loadInto } from './load.ts';
 
 const pathTo = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
@@ -17,6 +17,6 @@ const sandbox = directSandbox((name) => {
   );
 });
 
-export async function solve(task: HarnessTask, options: HarnessOptions = {}): Promise<HarnessResult> {
+export async function solve(task: HarnessTask | HarnessTextTask, options: HarnessOptions = {}): Promise<HarnessResult> {
   return (await loadInto(sandbox, pathTo('..'), options)).solve(task);
 }

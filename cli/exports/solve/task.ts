@@ -1,9 +1,10 @@
 // A task that a program gives to a checked-out harness.
 import { z } from 'zod';
-import type { PosedTask } from '../../../bench/evaluate/evaluator.ts';
+import type { PosedCode } from '../../../bench/evaluate/evaluator.ts';
+import { asCode } from '../../../bench/evaluate/text-task.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import { Count } from '../../../schema/fields.ts';
-import { parseShape } from '../../../schema/parse.ts';
+import { isRecord, parseShape } from '../../../schema/parse.ts';
 import { type Language, languageOf, Task, type TaskFormat } from '../../../schema/task.ts';
 import { HarnessSettings } from '../../files/checkout.ts';
 
@@ -28,6 +29,8 @@ const Given = z.object({
   feedback: Count.optional(),
 });
 
+const GivenText = z.strictObject({ taskId: Given.shape.taskId, prompt: shape.prompt, run: z.unknown().optional() });
+
 function entryFor(format: TaskFormat, language: Language | undefined): string {
   if (format === 'python') return 'solution.py';
   if (language === 'typescript') return 'solution.ts';
@@ -35,7 +38,11 @@ function entryFor(format: TaskFormat, language: Language | undefined): string {
 }
 
 /** What the task leaves out is as it was in the tree. */
-export function poseTask(task: unknown, tree: HarnessSettings): PosedTask {
+export function poseTask(task: unknown, tree: HarnessSettings): PosedCode {
+  if (tree.text && isRecord(task) && task.exportedSymbols === undefined) {
+    const { taskId: id, prompt } = parseShape(GivenText, task, 'The text task');
+    return asCode({ format: 'text', id, prompt });
+  }
   const given = parseShape(Given, task, 'The task');
   const { taskId, exportedSymbols, entryFile, starterFiles, language, feedback: asked, ...rest } = given;
   const named = entryFile ?? given.solutionFiles?.[0];

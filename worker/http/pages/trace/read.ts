@@ -53,6 +53,7 @@ export async function readTaskRecord(
     runsIn(report.parent),
     traceOf(source, baseline, id),
   ]);
+  if (task.protocol !== 'petri/task/1') throw new PetriError('not-found', 'Only a code task has a page.');
   return { task, trace, runs, baselineRuns, baselineTrace };
 }
 
