@@ -1,7 +1,7 @@
 // Runs a command harness: any program, in the sandbox, with the proxy as its only way to a model.
 import { buildRequest } from '../../harness/prompt.ts';
 import { wireName } from '../../model/endpoint.ts';
-import { type ModelProxy, type Proxied, proxyVariables } from '../../model/proxy/proxy.ts';
+import { type Proxied, proxyVariables, type TrialProxy } from '../../model/proxy/proxy.ts';
 import { type RecordedCall, readRecord } from '../../model/proxy/record.ts';
 import {
   type Command,
@@ -243,7 +243,7 @@ export interface Watchers {
 const PRINTED_CHARACTERS = 4000;
 
 /** The proxy is its source of replies, so it takes no other. */
-export function commandRunner(sandbox: Sandbox, proxy: ModelProxy, watchers: Watchers = {}) {
+export function commandRunner(sandbox: Sandbox, proxy: TrialProxy, watchers: Watchers = {}) {
   const { onOutput, onCall, onVoid, scoresFailedStart } = watchers;
   async function run(entrant: Entrant, task: AnyTask, run: number): Promise<CommandTrial> {
     const { harness, model } = entrant;

@@ -96,6 +96,10 @@ function padded(body: Json, { turns }: Dialect, padding: string): Json {
   return { ...body, [turns]: longer };
 }
 
+/** Petri's id for the model that a request names. */
+export const modelIdOf = ({ name }: Dialect, named: string): string =>
+  name === 'messages' ? wireName(named) : `openai:${wireName(named)}`;
+
 export class Call {
   /** Petri's id for the model. */
   readonly model: string;
@@ -122,7 +126,7 @@ export class Call {
     const thinking = Limit.safeParse(objectIn(body.thinking).budget_tokens ?? objectIn(body.reasoning).max_tokens).data;
     // A command may pass on Petri's id, which no server knows.
     body.model = wireName(data.model);
-    const model = dialect.name === 'messages' ? wireName(data.model) : `openai:${body.model}`;
+    const model = modelIdOf(dialect, data.model);
     // No token is shorter than a byte.
     const size = Buffer.byteLength(JSON.stringify(body)) - guard.imageBytes + guard.media * imageTokens(model);
 
@@ -143,8 +147,9 @@ export class Call {
   }
 
   /** What the command has been told so far. */
-  get told(): Told | undefined {
-    return this.#relay?.begun ? this.#relay.told : undefined;
+  get told(): (Told & { withheld?: string }) | undefined {
+    const { begun, told, withheld } = this.#relay ?? {};
+    return begun && told ? { ...told, ...(withheld && { withheld }) } : undefined;
   }
 
   /** Gives the command the end of the provider's answer, which `send` holds back. */

@@ -128,9 +128,17 @@ const responses: Dialect = {
   mender: () => (event) => event,
 };
 
-/** By the path that a client posts to, without its `/v1`. */
 export const DIALECTS: ReadonlyMap<string, Dialect> = new Map([
   ['/messages', messages],
   ['/chat/completions', chat],
   ['/responses', responses],
 ]);
+
+/** The path that a client asks for, without its `/v1` and its query. */
+export const routeOf = (url: string): string =>
+  url
+    .replace(/\?.*/s, '')
+    .replace(/\/+/g, '/')
+    .replace(/^(\/v1)+|\/$/g, '');
+
+export const dialectAt = (url: string): Dialect | undefined => DIALECTS.get(routeOf(url));

@@ -6,6 +6,7 @@ import type { LiveModel } from '../model.ts';
 import { Sender } from '../send.ts';
 import type { SameServer } from '../served.ts';
 import { Cramped } from './call.ts';
+import type { Playback } from './playback.ts';
 import { type Seen, Session, type TrialOptions, voids } from './session.ts';
 
 /** How many times in all a trial is run while a provider's fault voids it. */
@@ -43,6 +44,30 @@ export type Work<T> = (way: { socket: string; signal: AbortSignal }) => Promise<
 /** `done` is what the work gave. It is absent only when there is a `fault`. */
 export type Proxied<T> = Seen & { done?: T };
 
+async function runIn<T>(session: Session, work: Work<T>, givenUp: AbortSignal | undefined): Promise<Proxied<T>> {
+  const { socket, signal } = session;
+  const giveUp = (): void => session.fail(givenUp?.reason);
+  givenUp?.addEventListener('abort', giveUp);
+  let ended: { done?: T } = {};
+  try {
+    await session.listen();
+    ended = { done: await work({ socket, signal }) };
+  } catch (error) {
+    if (!signal.aborted) session.fail(error);
+  } finally {
+    givenUp?.removeEventListener('abort', giveUp);
+  }
+  return { ...(await session.close()), ...ended };
+}
+
+/** What gives a trial its replies: the providers, or a record. */
+export type TrialProxy = Pick<ModelProxy, 'trial'>;
+
+/** A proxy for one trial, which answers from a record. It has no key, and reaches no provider. */
+export const replaying = (playback: Playback): TrialProxy => ({
+  trial: (options, work) => runIn(new Session(playback, options), work, options.signal),
+});
+
 /** All the trials of one command, under its one cap. */
 export class ModelProxy {
   readonly #live: LiveModel;
@@ -60,31 +85,15 @@ export class ModelProxy {
     let roomy = false;
     for (let tries = 1; ; ) {
       try {
-        return await this.#once(options, work, givenUp, roomy);
+        givenUp.throwIfAborted();
+        const providers = { live: this.#live, senderFor: this.#senderFor, roomy };
+        return await runIn(new Session(providers, options, this.#options.server), work, givenUp);
       } catch (error) {
         if (!voids(error) || givenUp.aborted || !(error instanceof Cramped || tries++ < TRIES)) throw error;
         roomy ||= error instanceof Cramped;
         options.onVoid?.(error);
       }
     }
-  }
-
-  async #once<T>(options: TrialOptions, work: Work<T>, givenUp: AbortSignal, roomy: boolean): Promise<Proxied<T>> {
-    givenUp.throwIfAborted();
-    const session = new Session({ live: this.#live, senderFor: this.#senderFor, roomy }, options, this.#options.server);
-    const { socket, signal } = session;
-    const giveUp = (): void => session.fail(givenUp.reason);
-    givenUp.addEventListener('abort', giveUp);
-    let ended: { done?: T } = {};
-    try {
-      await session.listen();
-      ended = { done: await work({ socket, signal }) };
-    } catch (error) {
-      if (!signal.aborted) session.fail(error);
-    } finally {
-      givenUp.removeEventListener('abort', giveUp);
-    }
-    return { ...(await session.close()), ...ended };
   }
 
   /** A sender learns what form of request its server takes, so all trials share one for each model. */

@@ -31,6 +31,8 @@ const Facts = z.object({
   billed: z
     .object({ inputTokens: Count, outputTokens: Count, cacheRead: Count.optional(), cacheWritten: Count.optional() })
     .optional(),
+  /** A stream's counts, as events, where the command did not ask for them and so did not get them. */
+  withheld: z.string().optional(),
   event: TraceEvent.optional(),
 });
 

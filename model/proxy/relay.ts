@@ -18,7 +18,7 @@ export function secretsOf({ key, headers }: Endpoint): string[] {
 }
 
 /** The fields whose pieces a client joins. */
-const JOINED = /^(text|content|delta|partial_json|arguments|thinking|reasoning(_content)?|refusal)$/;
+export const JOINED = /^(text|content|delta|partial_json|arguments|thinking|reasoning(_content)?|refusal)$/;
 
 function piecesIn(value: unknown, key = ''): string {
   if (typeof value === 'string') return JOINED.test(key) ? value : '';
@@ -44,6 +44,8 @@ export class Relay implements Tap {
   leaked = false;
   /** All that the command has been given. */
   readonly told: Told = { status: 200, contentType: 'text/event-stream', reply: '' };
+  /** The events that the command was not given, and that its bill rests on. */
+  withheld = '';
   readonly #response: ServerResponse;
   readonly #secrets: readonly string[];
   readonly #mend: Mend;
@@ -86,7 +88,10 @@ export class Relay implements Tap {
 
   onEvent({ event, id, data }: EventSourceMessage, value: unknown, last: boolean): void {
     const mended: Json | undefined = isJson(value) ? this.#mend(value) : undefined;
-    if (isJson(value) && !mended) return;
+    if (isJson(value) && !mended) {
+      if (value.usage) this.withheld += this.hide(`data: ${JSON.stringify({ usage: value.usage })}\n\n`);
+      return;
+    }
     const lines = (mended && mended !== value ? JSON.stringify(mended) : data).split('\n');
     const fields = [event && `event: ${event}`, id && `id: ${id}`, ...lines.map((line) => `data: ${line}`)];
     this.#held += this.hide(`${fields.filter(Boolean).join('\n')}\n\n`);

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { charge } from '../../schema/derived.ts';
+import { type Billed, charge, type Tariff } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Served } from '../../schema/messages.ts';
 import { estimateInputTokens } from '../../schema/tape.ts';
@@ -19,8 +19,9 @@ import { limitOf } from '../taped.ts';
 import { Call, Cramped, type Ending, type Surroundings } from './call.ts';
 import { Chats, conversationIn } from './chats.ts';
 import { Clock } from './clock.ts';
-import { DIALECTS, type Dialect } from './dialects.ts';
+import { type Dialect, dialectAt, routeOf } from './dialects.ts';
 import { bodyOf, Refusal, reading, type Told, told } from './http.ts';
+import { Playback } from './playback.ts';
 import { type RecordedCall, RecordWriter, TRAFFIC_BYTES, transcriptOf } from './record.ts';
 import { StoredResponses } from './stored.ts';
 
@@ -73,6 +74,9 @@ process.on('exit', () => {
   for (const folder of folders) rmSync(folder, { recursive: true, force: true });
 });
 
+/** What a trial that is not a replay buys its replies with. */
+export type Providers = Pick<Surroundings, 'live' | 'senderFor' | 'roomy'>;
+
 type Answered = Partial<Told> & Partial<RecordedCall>;
 
 export class Session {
@@ -81,7 +85,8 @@ export class Session {
   // A connection that the server closed for being idle could be lost just as the command uses it again.
   readonly #server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 });
   readonly #over = new AbortController();
-  readonly #around: Surroundings;
+  readonly #source: Providers | Playback;
+  readonly #around: Omit<Surroundings, keyof Providers>;
   readonly #sameServer: SameServer | undefined;
   readonly #options: TrialOptions;
   readonly #budget: Budget;
@@ -99,11 +104,7 @@ export class Session {
   /** Why a side call's model could not be had. */
   #lacking: PetriError | undefined;
 
-  constructor(
-    shared: Pick<Surroundings, 'live' | 'senderFor' | 'roomy'>,
-    options: TrialOptions,
-    sameServer: SameServer | undefined,
-  ) {
+  constructor(source: Providers | Playback, options: TrialOptions, sameServer?: SameServer) {
     const {
       calls = TRIAL_BUDGET.calls,
       tokens = TRIAL_BUDGET.tokens,
@@ -113,8 +114,8 @@ export class Session {
     this.#sameServer = sameServer;
     this.#options = options;
     this.#budget = { calls, tokens, seconds };
+    this.#source = source;
     this.#around = {
-      ...shared,
       chats: new Chats(),
       stored: new StoredResponses(),
       clock: new Clock(seconds, () => this.#blame(`ran past its limit of ${plural(seconds, 'second')}`, 'timeout')),
@@ -220,12 +221,15 @@ export class Session {
   async #answer(request: IncomingMessage, text: string, response: ServerResponse): Promise<Answered> {
     const { method, url = '', headers } = request;
     if (/websocket/i.test(headers.upgrade ?? '')) throw new Refusal('The proxy has no WebSockets. Use HTTP.', 426);
-    const path = url
-      .replace(/\?.*/s, '')
-      .replace(/\/+/g, '/')
-      .replace(/^(\/v1)+|\/$/g, '');
-    const dialect = DIALECTS.get(path);
-    if (method === 'POST' && dialect) return this.#forward(dialect, request, text, response);
+    const [path, dialect] = [routeOf(url), dialectAt(url)];
+    if (method === 'POST' && dialect) {
+      if (++this.#counts.calls > this.#budget.calls)
+        this.#blame(`passed its budget of ${plural(this.#budget.calls, 'call')} to a model`);
+      if (this.signal.aborted) throw new Refusal(this.#fault?.why ?? 'The trial is over.');
+      return this.#source instanceof Playback
+        ? this.#play(this.#source, dialect, text, response)
+        : this.#forward(this.#source, dialect, request, text, response);
+    }
     if (method === 'POST' && (path === '/messages/count_tokens' || path === '/responses/input_tokens'))
       return told(200, { input_tokens: estimateInputTokens({ ...reading(text, conversationIn), maxTokens: 1 }) });
     if (method === 'GET' && /^\/models(\/|$)/.test(path)) return told(200, this.#models(path.slice('/models/'.length)));
@@ -240,25 +244,39 @@ export class Session {
     return named ? entry(named) : { object: 'list', data: model ? [entry(wireName(model))] : [], has_more: false };
   }
 
+  async #play(playback: Playback, dialect: Dialect, text: string, response: ServerResponse): Promise<Answered> {
+    // The time that a comparison takes is not the harness's.
+    this.#around.clock.hold();
+    const found = playback.answer(dialect, text);
+    this.#around.clock.resume();
+    if (!found) this.#blame('left the way of its record');
+    // The recorded command had no answer to this call, and gave up on it.
+    if (!found?.status && !response.destroyed) await once(response, 'close');
+    if (!found?.status) return {};
+    const { status, contentType, reply, headers, model, served, billed, withheld, event } = found;
+    if (status === 200) this.#counts.replies++;
+    if (billed) this.#bill(billed, undefined);
+    return { status, contentType, reply, headers, model, served, billed, withheld, event };
+  }
+
   async #forward(
+    providers: Providers,
     dialect: Dialect,
     request: IncomingMessage,
     text: string,
     response: ServerResponse,
   ): Promise<Answered> {
-    if (++this.#counts.calls > this.#budget.calls)
-      this.#blame(`passed its budget of ${plural(this.#budget.calls, 'call')} to a model`);
-    if (this.signal.aborted) throw new Refusal(this.#fault?.why ?? 'The trial is over.');
     const headers = Object.fromEntries(
       dialect.headers.flatMap((name) => (request.headers[name] ? [[name, String(request.headers[name])]] : [])),
     );
-    const call = reading(text, (body) => new Call(this.#around, dialect, body, headers));
+    const call = reading(text, (body) => new Call({ ...this.#around, ...providers }, dialect, body, headers));
     const { model, offersTools } = call;
     // A title may be written before the task is first sent.
     const first = !this.#replied.has(model) || (offersTools && !this.#replied.get(model));
     const ending = await call.send(response, first).catch((error: unknown) => this.#excuse(call, error));
     if (!ending) return { headers };
     this.#count(call, ending);
+    if (ending.billed) this.#bill(ending.billed, providers.live.cap.prices?.get(model));
     const hungUp = response.destroyed;
     call.release();
     const { event, billed, answer } = ending;
@@ -273,16 +291,17 @@ export class Session {
     throw new Refusal(`A side call failed, because no server has the model ${oneLine(wireName(model))}.`, 404);
   }
 
-  #count({ model, offersTools }: Call, { answer, billed }: Ending): void {
+  #count({ model, offersTools }: Call, { answer }: Ending): void {
     if (answer) this.#sameServer?.require({ model, reply: answer });
     if (answer) this.#heard.push({ model, reply: answer });
     if (answer && answer.tooLong === undefined) {
       this.#counts.replies++;
       this.#replied.set(model, offersTools || this.#replied.get(model) === true);
     }
-    if (!billed) return;
+  }
+
+  #bill(billed: Billed, tariff: Tariff | undefined): void {
     const usage = this.#usage;
-    const tariff = this.#around.live.cap.prices?.get(model);
     usage.inputTokens += billed.inputTokens;
     usage.outputTokens += billed.outputTokens;
     usage.cost = tariff && usage.cost !== undefined ? usage.cost + charge(billed, tariff) : undefined;

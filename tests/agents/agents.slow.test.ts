@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { packagePath } from '../../cli/files/package.ts';
 import { scratchCli } from '../kits/cli.ts';
+import { AIDER_ARGS, copiesValues, replayBench } from './replays.ts';
 import { startScriptedModel } from './scripted-model.ts';
 
 const ALL = process.env.AGENTS === 'all';
@@ -31,6 +32,7 @@ beforeEach(() => Object.assign(model, { script: fixes, requests: [] }));
 
 // With AGENTS_STATE, what was installed is kept for the next run.
 const cli = scratchCli({ ...model.env, ...(process.env.AGENTS_STATE && { PETRI_STATE: process.env.AGENTS_STATE }) });
+const STATE = process.env.AGENTS_STATE ?? join(cli.dir, 'state');
 cli.write({
   'tasks/mean/task.json': JSON.stringify({ id: 'mean', format: 'command', test: 'sh check.sh' }),
   'tasks/mean/PROMPT.md': 'The mean of two numbers comes out too low. Fix it.\n',
@@ -57,12 +59,16 @@ async function finishes(harness, modelId) {
   expect(wasSent(ADVICE)).toBe(true);
 }
 
+function own(name) {
+  cpSync(packagePath(`tests/agents/${name}`), join(cli.dir, name), { recursive: true });
+  cli.write({ [`${name}/AGENTS.md`]: ADVICE });
+}
+
 test.for([
   ['ai-sdk', 'openai:scripted'],
   ['python', undefined],
 ])('an agent on %s finishes a repository task', { timeout: INSTALL_MS }, async ([name, modelId]) => {
-  cpSync(packagePath(`tests/agents/${name}`), join(cli.dir, name), { recursive: true });
-  cli.write({ [`${name}/AGENTS.md`]: ADVICE });
+  own(name);
   await finishes(name, modelId);
 });
 
@@ -152,7 +158,7 @@ test.runIf(ALL).for([
     '--max-tokens',
     '20000000',
   ]);
-  const folder = join(process.env.AGENTS_STATE ?? join(cli.dir, 'state'), 'compare/trials');
+  const folder = join(STATE, 'compare/trials');
   const [{ size }] = readdirSync(folder)
     .map((name) => statSync(join(folder, name)))
     .sort((x, y) => y.mtimeMs - x.mtimeMs);
@@ -161,3 +167,62 @@ test.runIf(ALL).for([
   expect([a.score, calls]).toEqual([1, 40]);
   expect(size).toBeLessThan(100_000);
 });
+
+const record = replayBench(STATE, model.env);
+const REPLAYS = Number(process.env.REPLAYS ?? (ALL ? 20 : 1));
+const OWN = [
+  ['ai-sdk', 'openai:scripted'],
+  ['python', 'openai:scripted'],
+];
+const PRESETS = [
+  ['claude-code', 'claude-scripted'],
+  ['codex', 'openai:scripted'],
+  ['opencode', 'openai:scripted'],
+  ['mini-swe-agent', 'openai:scripted'],
+  ['aider', 'openai:scripted'],
+];
+
+function copying(agent) {
+  model.script = copiesValues;
+  if (OWN.some(([name]) => name === agent)) own(agent);
+  else preset(agent);
+  if (agent === 'aider') cli.write({ 'aider/harness.json': JSON.stringify({ agent, args: AIDER_ARGS }) });
+  return join(cli.dir, agent);
+}
+
+test.for([...OWN, ...(ALL ? [['ai-sdk', 'openai:scripted-chat'], ...PRESETS] : [])])(
+  '%s on %s replays to the same score on another date and kernel, with no call to the model',
+  { timeout: 4 * INSTALL_MS },
+  async ([agent, modelId]) => {
+    const dir = copying(agent);
+    let same = 0;
+    for (let n = 0; n < REPLAYS; n++) {
+      const { way, trial, scoreBp, replayAs } = await record(dir, modelId, n);
+      expect(scoreBp, `${way}: ${trial.printed}`).toBe(way === 'wrong' ? 0 : 10_000);
+      model.requests = [];
+      const found = await replayAs();
+      expect([found.foreign, model.requests], found.why).toEqual([false, []]);
+      if (found.replayed && found.scoreBp === scoreBp) same++;
+      else console.log(`${agent}, the ${way} way: ${found.why ?? `It scored ${found.scoreBp}.`}`);
+    }
+    console.log(`${agent} on ${modelId}: ${same} of ${REPLAYS} trials replay to the same score.`);
+    expect(same).toBeGreaterThanOrEqual(0.95 * REPLAYS);
+  },
+);
+
+test.runIf(ALL).for(PRESETS)(
+  "%s's trial is foreign to an AGENTS.md with a line more, less or changed, and to another model",
+  { timeout: INSTALL_MS },
+  async ([agent, modelId]) => {
+    const dir = copying(agent);
+    const advise = (...lines) => cli.write({ [`${agent}/AGENTS.md`]: `# Rules\n\n${[ADVICE, ...lines].join('\n')}\n` });
+    advise('Retry 3 times.');
+    const { replayAs } = await record(dir, modelId, 0);
+    expect(await replayAs(dir, `${modelId}-mini`)).toMatchObject({ replayed: false, foreign: true });
+    for (const lines of [[], ['Retry 5 times.'], ['Retry 3 times.', 'Hurry.']]) {
+      advise(...lines);
+      const why = expect.stringMatching(/Retry|Hurry/);
+      expect(await replayAs()).toMatchObject({ replayed: false, foreign: true, why });
+    }
+  },
+);

@@ -5,6 +5,9 @@ import { text } from 'node:stream/consumers';
 
 const event = (data) => `${data.type ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`;
 
+/** A real stream cuts its text anywhere. */
+const pieces = (text) => text.match(/.{1,7}/gs) ?? [];
+
 /** Each gives a reply as a whole answer and as the events of a stream. `call` is `{id, name, input}`. */
 const PROTOCOLS = {
   completions({ model }, { say, call }, [input, output]) {
@@ -12,13 +15,21 @@ const PROTOCOLS = {
       { index: 0, id: call.id, type: 'function', function: { name: call.name, arguments: JSON.stringify(call.input) } },
     ];
     const message = { role: 'assistant', content: say, tool_calls };
+    const deltas = [
+      { role: 'assistant', content: '' },
+      ...pieces(say).map((content) => ({ content })),
+      ...(tool_calls ?? []).flatMap(({ function: { name, arguments: json }, ...rest }) => [
+        { tool_calls: [{ ...rest, function: { name, arguments: '' } }] },
+        ...pieces(json).map((piece) => ({ tool_calls: [{ index: 0, function: { arguments: piece } }] })),
+      ]),
+    ];
     const finish_reason = call ? 'tool_calls' : 'stop';
     const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
     const head = { id: `chat-${input}`, created: 1, model, object: 'chat.completion.chunk' };
     return {
       whole: { ...head, object: 'chat.completion', choices: [{ index: 0, message, finish_reason }], usage },
       events: [
-        { ...head, choices: [{ index: 0, delta: message, finish_reason: null }] },
+        ...deltas.map((delta) => ({ ...head, choices: [{ index: 0, delta, finish_reason: null }] })),
         { ...head, choices: [{ index: 0, delta: {}, finish_reason }] },
         { ...head, choices: [], usage },
       ],
@@ -45,7 +56,9 @@ const PROTOCOLS = {
     };
     const events = output.flatMap((item, output_index) => [
       { type: 'response.output_item.added', output_index, item: item.content ? { ...item, content: [] } : item },
-      ...(item.content ? [{ type: 'response.output_text.delta', item_id: item.id, output_index, delta: say }] : []),
+      ...pieces(item.content ? say : '').map((delta) => ({
+        ...{ type: 'response.output_text.delta', item_id: item.id, output_index, delta },
+      })),
       { type: 'response.output_item.done', output_index, item },
     ]);
     const begun = { ...whole, status: 'in_progress', output: [], usage: null };
@@ -69,13 +82,11 @@ const PROTOCOLS = {
         index,
         content_block: { ...block, ...(block.input ? { input: {} } : { text: '' }) },
       },
-      {
+      ...pieces(block.input ? JSON.stringify(block.input) : say).map((text) => ({
         type: 'content_block_delta',
         index,
-        delta: block.input
-          ? { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }
-          : { type: 'text_delta', text: say },
-      },
+        delta: block.input ? { type: 'input_json_delta', partial_json: text } : { type: 'text_delta', text },
+      })),
       { type: 'content_block_stop', index },
     ]);
     return {
@@ -104,8 +115,9 @@ function shellCall({ tools = [] }, command, id) {
 }
 
 /**
- * `script(request)` gives `{say}`, `{say, run}` to run a shell command, or `{status}` to fail. A request has `body`,
- * `text` (the body as it came), `headers` and `step`, which is how many tool results it holds.
+ * `script(request)` gives `{say}`, `{say, run}` to run a shell command, `{say, call}` to call a tool by its `name`
+ * with an `input`, or `{status}` to fail. A request has `body`, `text` (the body as it came), `headers` and `step`,
+ * which is how many tool results it holds.
  */
 export async function startScriptedModel(script) {
   const server = createServer(async (request, response) => {
@@ -114,13 +126,14 @@ export async function startScriptedModel(script) {
     const step = sent.match(/"role": ?"tool"|"type": ?"(tool_result|function_call_output)"/g)?.length ?? 0;
     const seen = { path: request.url, headers: request.headers, body, text: sent, step };
     model.requests.push(seen);
-    const { say = '', run, status, name } = await model.script(seen);
+    const { say = '', run, call, status, name } = await model.script(seen);
     if (status) {
       response.writeHead(status, { 'content-type': 'application/json', 'retry-after': '0' });
       response.end(JSON.stringify({ error: { message: 'The scripted model fails.' } }));
       return;
     }
-    const reply = { say, call: run ? shellCall(body, run, `call_${step}`) : undefined };
+    const id = `call_${step}`;
+    const reply = { say, call: run ? shellCall(body, run, id) : call && { id, ...call } };
     const tokens = [sent.length >> 2, (JSON.stringify(reply).length >> 2) + 1];
     const {
       whole,

@@ -12,7 +12,8 @@ const bash = tool({
 });
 
 const { text } = await generateText({
-  model: openai(process.env.PETRI_MODEL),
+  // It speaks Responses, unless the model's name asks for chat completions.
+  model: (process.env.PETRI_MODEL.includes('chat') ? openai.chat : openai)(process.env.PETRI_MODEL),
   system: readFileSync(new URL('AGENTS.md', import.meta.url), 'utf8'),
   prompt: readFileSync(0, 'utf8'),
   tools: { bash },
