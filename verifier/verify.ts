@@ -18,7 +18,7 @@ import type { TreeState } from '../tree/rules/state.ts';
 import { termsOf } from '../tree/rules/terms.ts';
 import type { Version } from '../tree/rules/version.ts';
 import { numberOf, scoreOf } from '../tree/rules/version.ts';
-import { STANDINGS } from '../tree/views/explain.ts';
+import { STANDINGS } from '../tree/views/reports.ts';
 import type { AuditedTree } from './audited-tree.ts';
 import { candidateIds, readCandidate } from './candidate.ts';
 import { lookAwaits } from './looks.ts';

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail, VersionView } from '../../schema/views.ts';
+import { hasFailed } from '../../tree/rules/groups.ts';
 import { DIGEST_TOKENS } from '../../tree/views/digest/digest.ts';
 import { indent, note, paint, printRaw, table, warn } from '../print/output.ts';
 import { treeText } from '../print/tree.ts';
@@ -61,10 +62,10 @@ function deadEndText(version: VersionView): string {
 async function deadEnds(session: Session): Promise<void> {
   const name = await session.treeName();
   const [view, all] = await Promise.all([session.client.tree(name), session.client.versions(name)]);
-  const versions = all.filter(({ status }) => status === 'rejected' || status === 'blocked');
+  const versions = all.filter((version) => hasFailed(version) || version.status === 'blocked');
   session.print(
     { tree: name, versions, trust: view.trust },
-    () => versions.map(deadEndText).join('\n\n') || 'No version has been rejected or blocked.',
+    () => versions.map(deadEndText).join('\n\n') || 'No version has failed or been blocked.',
   );
   session.caveats(view.trust, 'verdict');
 }

@@ -3,6 +3,7 @@ import { Status, type Totals, type TreeView, type VersionView } from '../../sche
 import { percent, plural } from '../../schema/words.ts';
 import { CHANGE_RULE, changeCaveat, changeText, liftText, sealedScoreText } from '../../tree/views/change.ts';
 import { budgetText, dollars, modelLines, refusedText } from '../../tree/views/costs.ts';
+import { restsOnMark } from '../../tree/views/reports.ts';
 import { paint, table } from './output.ts';
 import { statusText, versionLabel } from './version.ts';
 
@@ -22,6 +23,7 @@ function row(branch: string, version: VersionView, tree: TreeView): string[] {
     version.repeatOfNumber && `(repeat of ${version.repeatOfNumber})`,
     version.refusedCalls && `(${refusedText(version.refusedCalls)})`,
     version.undoes && '(only undoes its parent)',
+    restsOnMark(version.restsOn) && `(${restsOnMark(version.restsOn)})`,
     version.mismatched > 0 && paint('red', 'MISMATCH'),
   ];
   return [
@@ -51,10 +53,15 @@ export function treeText(tree: TreeView, versions: readonly VersionView[]): stri
   const title = `${paint('bold', name)} × ${tree.model} (${plural(tree.tasks, 'task')}, ${plural(tree.runs, 'run')})`;
   const settings = [
     ...modelLines(tree),
-    `A task gets ${budgetText(tree.budget)}.`,
+    `A task gets ${budgetText(tree)}.`,
     ...(tree.predecessor ? [`It succeeds ${tree.predecessor.tree}.`] : []),
     ...(tree.successor ? [`The work goes on in its successor, ${tree.successor.tree}.`] : []),
-  ].join('\n');
-  const caveat = versions.some(changeCaveat) ? `\n${paint('dim', CHANGE_RULE)}` : '';
-  return `${title}\n${paint('dim', settings)}\n\n${table(rows)}\n\n${totalsText(tree.totals)}.${[lift, ...sealedScoreText(tree)].join(' ')}${caveat}`;
+  ];
+  const standing = `${totalsText(tree.totals)}.${[lift, ...sealedScoreText(tree)].join(' ')}`;
+  const notes = [
+    ...settings,
+    'A verdict rests on a replay of recorded replies, unless its row says otherwise.',
+    ...(versions.some(changeCaveat) ? [CHANGE_RULE] : []),
+  ];
+  return `${title}\n\n${table(rows)}\n\n${standing}\n${paint('dim', notes.join('\n'))}`;
 }

@@ -7,6 +7,7 @@ import { changeCaveat, changeText, runsBehind } from '../../tree/views/change.ts
 import { dollars, refusedText } from '../../tree/views/costs.ts';
 import { flippedRuns, runsText } from '../../tree/views/flips.ts';
 import { REPLICATION_CAVEAT, replicationOutcome } from '../../tree/views/replications.ts';
+import { restsOnText } from '../../tree/views/reports.ts';
 import { indent, paint, type Style, table } from './output.ts';
 
 const STATUS_STYLES: Record<Status, Style> = {
@@ -122,12 +123,12 @@ function lossList({ tasks, number, tree, baselineNumber }: VersionDetail): strin
 export const anchorText = (anchor: Anchor): string =>
   `Hedera #${anchor.topicSequence} ${anchor.url ?? `(${anchor.network} network)`}`;
 
-function keyList({ verifications, mismatched, counted, ignored, average }: VersionDetail): string[] {
+function keyList({ verifications, mismatched, counted, ignored, average, parent }: VersionDetail): string[] {
   if (verifications.length === 0) return [];
   const rows = verifications.map(({ key, counted, why, mismatch, scoreBp, deltaBp, anchor }) => [
     shortId(key),
     counted ? paint('green', 'counted') : paint(mismatch ? 'red' : 'dim', 'ignored'),
-    changeText({ scoreBp, deltaBp, average }),
+    parent === 'root' ? percent(scoreBp) : `${percent(scoreBp)}, ${changeText({ scoreBp, deltaBp, average })}`,
     anchor ? `${why} ${anchorText(anchor)}` : why,
   ]);
   const alarm = mismatched > 0 ? `, ${paint('red', `${mismatched} MISMATCHED`)}` : '';
@@ -156,7 +157,11 @@ export function versionText(version: VersionDetail): string {
   const elsewhere = version.diffArea ? `, though its diff belongs to ${version.diffArea}` : '';
   const facts = table([
     ['Why', version.reason],
-    ...optional('Lacks replies', version.missingTasks && oneLine(version.missingTasks.join(', '), 300)),
+    ...optional('Rests on', restsOnText(version)),
+    ...optional(
+      version.kind === 'command' ? 'Lacks trials' : 'Lacks replies',
+      version.missingTasks && oneLine(version.missingTasks.join(', '), 300),
+    ),
     ['Next', version.next],
     ...numberRows(version, !isRoot),
     ...optional(

@@ -112,7 +112,8 @@ const READ_TOOLS: McpTool[] = [
   treeTool(
     {
       name: 'files',
-      description: "A version's harness, by default the head's. harness/contract.ts has all that a harness may use.",
+      description:
+        "A version's harness, by default the head's. In a TypeScript one, harness/contract.ts has all that it may use.",
       input: InTree.extend({ id: Ref.default('head') }),
     },
     async (client, tree, { id: ref }) => {
@@ -180,7 +181,7 @@ export const localTools = (machine: LocalMachine): McpTool[] => [
   treeTool(
     {
       name: 'check',
-      description: `Runs the guards, the typecheck and the score on a proposal, on this machine, and records nothing. Use it before \`submit\`. ${CHANGE_HELP}`,
+      description: `Runs the host's guards and the score on a proposal, on this machine, and records nothing. Use it before \`submit\`. ${CHANGE_HELP}`,
       input: ProposedChange.extend(InTree.shape),
     },
     (_, tree, change) => machine.check(tree, change),

@@ -6,7 +6,7 @@ import { SealedSet } from '../sealed.ts';
 import { Budget, Policy, Price, RoleModel, TreeKeys } from '../settings.ts';
 import { Predecessor, Successor } from '../succession.ts';
 import { Anchor, Recording, Totals } from './status.ts';
-import { VersionView } from './version.ts';
+import { HarnessKind, VersionView } from './version.ts';
 
 export const TreeListing = z.object({
   tree: TreeName,
@@ -33,6 +33,8 @@ export const TreeView = TreeListing.extend({
   predecessor: Predecessor.strip().optional(),
   earlier: z.array(TreeName).optional().describe('The trees before it, the latest first. At most 8.'),
   successor: Successor.strip().optional(),
+  kind: HarnessKind.optional().describe("Its head's. A tree's versions are all commands, or none is."),
+  judge: z.string().optional().describe('The model that scores its text tasks'),
   models: z.array(RoleModel).optional(),
   prices: z.array(Price).optional(),
   served: z.array(Served).optional().describe('The names that servers gave when the tapes were recorded'),
@@ -70,6 +72,7 @@ export const AreaView = Totals.extend({
   area: Area,
   verdict: z.enum(['PRODUCTIVE', 'SATURATED', 'OPEN', 'NEVER TRIED']),
   wins: Count,
+  undecided: Count.optional().describe('Those of the rejected whose idea has not failed'),
   earlier: z.object({ tried: Count, wins: Count }).optional().describe('In the trees before this one'),
   best: z
     .object({

@@ -1,15 +1,27 @@
 // A version, as the API gives it.
+
 import { z } from 'zod';
 import { Area, Count, Id, Key, Metric, Outcome, TreeName } from '../fields.ts';
+import { Replay } from '../messages.ts';
 import { Failure } from '../report.ts';
 import { LookTotals } from '../sealed.ts';
 import { Anchor, Recording, Status, StatusCode } from './status.ts';
 
+export const HarnessKind = z.enum(['wasm', 'prompt', 'command']);
+
+/** On a command tree a report has numbers of its own, and the counts of its replay. */
 export const VerificationView = z.object({
   key: Key,
   counted: z.boolean(),
   why: z.string(),
-  mismatch: z.boolean().describe("Whether its numbers differ from the host's"),
+  mismatch: z
+    .boolean()
+    .describe("Whether its numbers differ from the host's, or on a command tree by more than is allowed"),
+  ...Replay.partial().shape,
+  holds: z
+    .boolean()
+    .optional()
+    .describe('On a command tree, for a version that wins as recorded: whether it wins on this report'),
   seq: Count,
   scoreBp: z.int(),
   parentScoreBp: z.int(),
@@ -67,6 +79,7 @@ export const VersionView = z.object({
   hypothesis: z.string(),
   metric: Metric,
   harness: Id.optional(),
+  kind: HarnessKind.optional(),
   area: Area.optional(),
   motif: z.string().optional(),
   diffArea: Area.optional().describe('Set when the diff clearly belongs to another area'),
@@ -76,6 +89,10 @@ export const VersionView = z.object({
   status: Status,
   code: StatusCode,
   reason: z.string(),
+  restsOn: z
+    .enum(['unverified', 'scored-again', 'replayed', 'replicated'])
+    .optional()
+    .describe('The most that other keys have done with a scored version. Only `replicated` had fresh replies.'),
   actor: z.enum(['host', 'operator', 'recorder', 'verifier', 'author', 'nobody']),
   next: z.string().describe('Who must act now, and how'),
   checkDue: z.boolean().describe('Whether the host has a check of it still to make'),
@@ -133,6 +150,7 @@ export const VersionDetail = VersionView.extend({
   trust: z.array(z.string()),
 });
 
+export type HarnessKind = z.infer<typeof HarnessKind>;
 export type VerificationView = z.infer<typeof VerificationView>;
 export type Confirmation = z.infer<typeof Confirmation>;
 export type ReplicationView = z.infer<typeof ReplicationView>;

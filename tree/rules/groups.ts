@@ -8,7 +8,7 @@ export const latest = (a: Version, b: Version): number => a.index - b.index;
 export const isNew = ({ repeatOf, onlyUndoes }: Version): boolean => !repeatOf && !onlyUndoes;
 
 /** A version that the tasks were too few to decide, or whose win did not hold for a verifier, is rejected, but its idea has not failed. */
-export const hasFailed = ({ status, code }: Version): boolean =>
+export const hasFailed = ({ status, code }: Pick<Version, 'status' | 'code'>): boolean =>
   status === 'rejected' && code !== 'UNDECIDED' && code !== 'NOT_REPRODUCED';
 
 /** Versions that belong together, the latest first. */

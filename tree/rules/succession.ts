@@ -1,4 +1,5 @@
 // What a successor must say of its predecessor. An audit works it out again from the predecessor's own log.
+
 import { canonical } from '../../schema/canonical.ts';
 import { contentId, shortId } from '../../schema/ids.ts';
 import {
@@ -9,6 +10,7 @@ import {
   type Predecessor,
 } from '../../schema/succession.ts';
 import { requireNoOpenLook } from './admit-sealed.ts';
+import { hasFailed } from './groups.ts';
 import { refuse } from './refuse.ts';
 import { looksSpent } from './sealed.ts';
 import type { TapeEntry, TreeState } from './state.ts';
@@ -25,12 +27,8 @@ function lessonOf(version: Version): Lesson[] {
 
 /** `state` must have been built with its objects, which hold each version's area. */
 export function lessonsOf({ settings, tally, versions, earlier }: TreeState): Lessons {
-  const latest = (status: Version['status']): Lesson[] =>
-    versions
-      .filter((version) => version.status === status && version.code !== 'UNDECIDED')
-      .flatMap(lessonOf)
-      .slice(-MOST_LESSONS)
-      .reverse();
+  const latest = (isOfKind: (version: Version) => boolean): Lesson[] =>
+    versions.filter(isOfKind).flatMap(lessonOf).slice(-MOST_LESSONS).reverse();
   const areas = [...tally.areas].map(([area, { totals, wins }]) => ({ area, tried: totals.versions, wins }));
   const { tree, model, bench } = settings;
   const own = {
@@ -38,8 +36,8 @@ export function lessonsOf({ settings, tally, versions, earlier }: TreeState): Le
     model,
     bench,
     areas: areas.filter(({ tried }) => tried > 0),
-    won: latest('accepted'),
-    failed: latest('rejected'),
+    won: latest(({ status }) => status === 'accepted'),
+    failed: latest(hasFailed),
   };
   return { protocol: 'petri/lessons/1', trees: [own, ...earlier].slice(0, MOST_EARLIER_TREES) };
 }

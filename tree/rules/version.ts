@@ -15,7 +15,15 @@ import type { Status, StatusCode } from '../../schema/views.ts';
 export const Facts = z.object({
   tasks: Count.optional(),
   earlier: Lessons.shape.trees.optional(),
-  about: z.object({ harness: Id, area: Area, motif: z.string(), diffArea: Area.optional() }).optional(),
+  about: z
+    .object({
+      harness: Id,
+      area: Area,
+      motif: z.string(),
+      diffArea: Area.optional(),
+      isPrompt: z.literal(true).optional(),
+    })
+    .optional(),
   found: z
     .object({
       summary: z.string().optional(),

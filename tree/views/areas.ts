@@ -17,6 +17,7 @@ export function areaViews(state: TreeState): AreaView[] {
       ...totals,
       verdict: wins > 0 ? 'PRODUCTIVE' : totals.versions + earlier.tried === 0 ? 'NEVER TRIED' : open,
       wins,
+      undecided: totals.rejected - tally.rejected || undefined,
       ...(earlier.tried > 0 && { earlier }),
       best: best && {
         id: best.id,

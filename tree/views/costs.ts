@@ -1,6 +1,7 @@
 // How every view words a tree's models, its budget and what a version spends.
 
-import { type Budget, type Models, modelsOf } from '../../schema/settings.ts';
+import { type Models, modelsOf } from '../../schema/settings.ts';
+import type { TreeView } from '../../schema/views.ts';
 import { percent, plural } from '../../schema/words.ts';
 
 /** From billionths of a dollar. A task often costs less than a cent, so small sums keep three significant digits. */
@@ -22,8 +23,12 @@ export function modelLines(tree: Models): string[] {
   });
 }
 
-export const budgetText = ({ calls, tokens, sandboxRuns }: Budget): string =>
-  `${plural(calls, 'call')}, ${plural(tokens, 'token')} and ${plural(sandboxRuns, 'sandbox run')}`;
+/** What one trial may use. Only a wasm harness can ask for a sandbox run, and a prompt makes one call. */
+export function budgetText({ budget, kind = 'wasm' }: Pick<TreeView, 'budget' | 'kind'>): string {
+  const [calls, tokens] = [plural(budget.calls, 'call'), plural(budget.tokens, 'token')];
+  if (kind === 'wasm') return `${calls}, ${tokens} and ${plural(budget.sandboxRuns, 'sandbox run')}`;
+  return `${kind === 'prompt' ? 'one call' : calls} and ${tokens}`;
+}
 
 /** What a version that aims at cost must save. */
 export const savingText = (tokenMarginBp: number, { prices }: Pick<Models, 'prices'>): string =>

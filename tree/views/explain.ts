@@ -7,22 +7,15 @@ import type { StatusCode, VersionView } from '../../schema/views.ts';
 import { formatP, percent, percentChange, plural, points, signedPoints } from '../../schema/words.ts';
 import { signTestBp } from '../../stats/statistics.ts';
 import { judge, judgePublic } from '../rules/acceptance.ts';
+import { hasFailed } from '../rules/groups.ts';
 import { recordersOf, type TreeState } from '../rules/state.ts';
 import { type Terms, termsOf } from '../rules/terms.ts';
-import type { Standing, Version } from '../rules/version.ts';
+import type { Version } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
+import { measuredChange } from './change.ts';
 import { explainFinding } from './finding.ts';
+import { doubters } from './reports.ts';
 import { explainCandidacy, explainLook, nextForCandidate, soloHint } from './sealed.ts';
-
-export const STANDINGS: Record<Standing, string> = {
-  counted: "Its results match the host's.",
-  author: 'The author cannot verify their own version.',
-  host: 'The host never votes.',
-  unlisted: "This key is not one of the tree's listed verifiers.",
-  mismatch: "Its results differ from the host's. `petri verify --no-sign` shows who is wrong.",
-  unreplayed: 'It scored the stored outputs again, but too few of the trials replayed for it to count.',
-  repeat: 'This key has already voted. One key is one vote, and its first report counts.',
-};
 
 export const CODE_WORDS: Record<StatusCode, string> = {
   ROOT_BASELINE: 'the baseline',
@@ -50,10 +43,20 @@ export const CODE_WORDS: Record<StatusCode, string> = {
 };
 
 /** A status's code in a few plain words. */
-export function codeWords({ code, metric, actor }: Pick<VersionView, 'code' | 'metric' | 'actor'>): string {
+export function codeWords({
+  code,
+  metric,
+  actor,
+  kind,
+}: Pick<VersionView, 'code' | 'metric' | 'actor' | 'kind'>): string {
+  if (code === 'NOT_SCORED' && kind === 'command') return 'waiting for its trials';
   if (code === 'CONFIRMED' && metric === 'tokens') return 'costs less on the sealed tasks';
   return code === 'UNCONFIRMED' && actor === 'nobody' ? 'no look is left for it' : CODE_WORDS[code];
 }
+
+/** A status, but for a rejected version whose idea has not failed. */
+export const outcomeOf = (version: Pick<Version, 'status' | 'code'>): string =>
+  version.status === 'rejected' && !hasFailed(version) ? 'undecided' : version.status;
 
 function shortfalls(numbers: Measurement, { policy, prices, metric }: Terms): string[] {
   const { deltaMedianBp: delta, gained, lost, tokenDeltaBp } = numbers;
@@ -126,44 +129,62 @@ const OUTLOOKS: Partial<Record<StatusCode, string>> = {
 };
 
 export function reasonOf(state: TreeState, version: Version): string {
-  const { policy } = state.settings;
+  const { policy, commands } = state.settings;
   const score = scoreOf(version);
   const terms = termsOf(state.settings, version);
-  const agreed = `${plural(version.counted.size, 'key')} re-ran it and agreed.`;
+  const agreed = `${plural(version.counted.size, 'key')} ${commands ? 'replayed its trials' : 're-ran it'} and agreed.`;
   if (version.withdrawn) {
     const { reason } = version.withdrawn;
     return `Its author withdrew it before it was scored${reason ? `: ${JSON.stringify(reason)}` : '.'}`;
   }
   if (version.status === 'blocked') return version.found?.summary ?? 'The host blocked it.';
   if (version.code === 'NOT_SCORED') {
-    const missing = plural(version.found?.missing ?? 1, 'reply is', 'replies are');
+    const count = version.found?.missing ?? 1;
+    const lack = commands
+      ? `${plural(count, 'trial is', 'trials are')} not recorded`
+      : `at least ${plural(count, 'reply is', 'replies are')} missing from the tape`;
     const refusal = version.providerRefusal
       ? ` The provider refused a request: ${JSON.stringify(version.providerRefusal)}`
       : '';
-    return `Not scored: at least ${missing} missing from the tape. Its recorders can record them: ${recorderNames(state)}.${refusal}`;
+    return `Not scored: ${lack}. Its recorders can record them: ${recorderNames(state)}.${refusal}`;
   }
   if (!score) return 'The host has not checked it yet.';
   if (version.contesting.length > 0) {
-    return `Listed verifier ${version.contesting.map(shortId).join(', ')} reported other results than the host's.`;
+    return `Listed verifier ${version.contesting.map(shortId).join(', ')} reported other results than the ${commands ? 'recorded ones' : "host's"}.`;
+  }
+  const [doubter] = version.code === 'NOT_REPRODUCED' ? doubters(state, version) : [];
+  if (doubter) {
+    const own = explainNumbers(doubter.claim, terms);
+    return `It wins as recorded (${measuredChange(score)}), but not on the numbers of verifier ${doubter.name}, who replayed it. ${own}${against(version)}`;
   }
   if (version.look) return explainLook(state, version.look);
   if (version.code === 'UNCONFIRMED') return `${explainNumbers(score, terms)}${against(version)}`;
   if (version.status === 'pending') {
     const outlook = version.parent ? judgePublic(score, version.metric, state.settings).code : 'ROOT_BASELINE';
-    return `It needs ${plural(policy.verifications, 'key')} to re-run it and agree, and has ${version.counted.size || 'none'}. On the host's numbers it will be ${OUTLOOKS[outlook]}.${against(version)}`;
+    const fate =
+      doubters(state, version).length > 0
+        ? "It will be rejected, since its win did not hold on a verifier's numbers"
+        : `On the ${commands ? 'recorded' : "host's"} numbers it will be ${OUTLOOKS[outlook]}`;
+    return `It needs ${plural(policy.verifications, 'key')} to re-run it and agree, and has ${version.counted.size || 'none'}. ${fate}.${against(version)}`;
   }
   return `${version.parent ? explainNumbers(score, terms) : 'It is the baseline.'}${against(version)} ${agreed}`;
 }
 
 export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'actor' | 'next'> {
   const number = numberOf(version);
-  const { model, policy } = state.settings;
+  const { model, policy, commands } = state.settings;
   if (state.sealed && version.contesting.length === 0 && ['UNCONFIRMED', 'CONTESTED'].includes(version.code))
     return nextForCandidate(state, state.sealed, version);
   switch (version.code) {
     case 'UNCHECKED':
-      return { actor: 'host', next: 'The host checks and scores it.' };
+      return {
+        actor: 'host',
+        next: commands
+          ? 'The host checks its patch, and adds up its recorded trials.'
+          : 'The host checks and scores it.',
+      };
     case 'NOT_SCORED':
+      if (commands) return { actor: 'recorder', next: `A recorder runs its trials: \`petri record ${number}\`.` };
       if (version.providerRefusal)
         return { actor: 'author', next: 'The author changes the request and submits a new version.' };
       if (model === SAMPLE_MODEL) {
@@ -182,6 +203,11 @@ export function nextOf(state: TreeState, version: Version): Pick<VersionView, 'a
         next: `The verifier who disagreed runs it again. \`petri verify ${number} --no-sign\` shows anyone who is wrong.`,
       };
     case 'INSUFFICIENT_VERIFICATIONS': {
+      if (commands && state.keys.verifiers.length === 0)
+        return {
+          actor: 'verifier',
+          next: 'The owner must list verifiers first, since no other key counts for a command.',
+        };
       const who = state.keys.verifiers.length > 0 ? 'more listed verifier' : 'more verifier';
       const count = plural(policy.verifications - version.counted.size, who);
       return {

@@ -7,7 +7,13 @@ import { changeText } from './change.ts';
 
 const SHOWN = 50;
 
-function replicationView(state: TreeState, { id, key, model, version, complete, check }: Replication): ReplicationView {
+export const isListed = ({ owner, keys }: TreeState, key: string): boolean =>
+  key === owner || keys.verifiers.includes(key) || keys.recorders.includes(key);
+
+export function replicationView(
+  state: TreeState,
+  { id, key, model, version, complete, check }: Replication,
+): ReplicationView {
   const about = { id, key, model, state: check?.outcome ?? (complete ? 'unchecked' : 'recording') } as const;
   const score = check?.score;
   if (!score) return about;
@@ -21,17 +27,15 @@ function replicationView(state: TreeState, { id, key, model, version, complete, 
 
 /** The latest, but strangers cannot push out those of the keys that the tree lists. */
 export function replicationViews(state: TreeState, { replications }: Version): ReplicationView[] {
-  const { verifiers, recorders } = state.keys;
-  const listed = ({ key }: Replication): number =>
-    Number(key === state.owner || verifiers.includes(key) || recorders.includes(key));
+  const listed = ({ key }: Replication): number => Number(isListed(state, key));
   const kept = new Set(replications.toSorted((a, b) => listed(a) - listed(b)).slice(-SHOWN));
   return replications.filter((one) => kept.has(one)).map((one) => replicationView(state, one));
 }
 
 const UNSCORED: Record<Exclude<ReplicationView['state'], 'ok'>, string> = {
-  recording: 'its tapes are not all posted',
+  recording: 'it is not all posted',
   unchecked: 'the host has not scored it yet',
-  'not-scored': 'not scored, since its tapes lack replies',
+  'not-scored': 'not scored, since its recording is incomplete',
   'too-costly': 'not scored, since it needs too much fuel',
 };
 

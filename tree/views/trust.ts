@@ -12,6 +12,8 @@ export const SOURCES: Record<TapeSource, string> = {
   sample: 'written as samples',
 };
 
+const ONLY_FRESH = 'Only a replication, with fresh replies, says anything about the model.';
+
 const SHOWN_NAMES = 9;
 
 function servedClaim(served: readonly Served[]): string[] {
@@ -28,15 +30,18 @@ export function trustOf(state: TreeState): string[] {
   for (const { source, replies } of recordings) counts.set(source, replies + (counts.get(source) ?? 0));
   const claims = [...counts].map(([source, count]) => `${plural(count, 'reply', 'replies')} ${SOURCES[source]}`);
   for (const source of sealedSources) claims.push(`sealed replies ${SOURCES[source]}`);
-  const verifiers =
-    keys.verifiers.length > 0 ? `Verified by ${plural(keys.verifiers.length, 'listed key')}` : 'Any key may verify';
+  const unlisted = settings.commands ? 'No key is listed to verify' : 'Any key may verify';
+  const verifiers = keys.verifiers.length > 0 ? `Verified by ${plural(keys.verifiers.length, 'listed key')}` : unlisted;
   return [
     ...(settings.model === SAMPLE_MODEL || counts.has('sample') || sealedSources.has('sample')
       ? ["These replies are model-written samples, not a provider's recording."]
       : []),
-    claims.length > 0 ? `The recorders say: ${claims.join('; ')}.` : 'No replies are on tape yet.',
+    claims.length > 0 ? `The recorders say: ${claims.join('; ')}.` : 'No replies are recorded yet.',
     ...servedClaim(served),
     decidingTasks(state),
+    settings.commands
+      ? `The host runs nothing here: a recorder runs each version, and verifiers replay its trials. ${ONLY_FRESH}`
+      : `Verdicts are replayed, on recorded replies. ${ONLY_FRESH}`,
     settings.solo
       ? 'Self-verified: this is a solo tree, so one person may hold every key.'
       : `Not self-verified. ${verifiers}, and distinct keys are not distinct people.`,

@@ -1,37 +1,20 @@
-import type { TreeListing, TreeView, VerificationView, VersionView } from '../../schema/views.ts';
+import type { HarnessKind, TreeListing, TreeView, VersionView } from '../../schema/views.ts';
 import { sum } from '../../stats/statistics.ts';
-import { matchesHost } from '../rules/acceptance.ts';
 import { isoTime } from '../rules/chain.ts';
 import { confirmedTotals, looksLeft, openLook } from '../rules/sealed.ts';
 import type { TreeState } from '../rules/state.ts';
 import { headOf } from '../rules/survey.ts';
-import type { Version, Vote } from '../rules/version.ts';
+import type { Version } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
 import { averageOf, changeView } from './change.ts';
-import { nextOf, reasonOf, STANDINGS } from './explain.ts';
+import { nextOf, reasonOf } from './explain.ts';
 import { replicationViews } from './replications.ts';
+import { restsOn, voteViews } from './reports.ts';
 import { confirmationOf, tasksForLook } from './sealed.ts';
 import { trustOf } from './trust.ts';
 
-const SHOWN_VOTES = 100;
-
-function voteViews(version: Version): VerificationView[] {
-  const matters = (vote: Vote): number => Number(vote.listed) * 2 + Number(vote.standing === 'counted');
-  return version.votes
-    .toSorted((a, b) => matters(b) - matters(a))
-    .slice(0, SHOWN_VOTES)
-    .sort((a, b) => a.seq - b.seq)
-    .map(({ key, seq, standing, claim }) => ({
-      key,
-      counted: standing === 'counted',
-      why: STANDINGS[standing],
-      mismatch: !matchesHost(version, claim),
-      seq,
-      scoreBp: claim.candMedianBp,
-      parentScoreBp: claim.parentMedianBp,
-      deltaBp: claim.deltaMedianBp,
-    }));
-}
+export const kindOf = (state: TreeState, version = headOf(state)): HarnessKind =>
+  state.settings.commands ? 'command' : version?.about?.isPrompt ? 'prompt' : 'wasm';
 
 function numbersOf(version: Version): Partial<VersionView> {
   const score = scoreOf(version);
@@ -62,13 +45,17 @@ export function versionView(state: TreeState, version: Version): VersionView {
     author,
     hypothesis,
     metric,
-    ...(parent ? about : { harness: about?.harness, motif: about?.motif }),
+    harness: about?.harness,
+    kind: kindOf(state, version),
+    motif: about?.motif,
+    ...(parent && { area: about?.area, diffArea: about?.diffArea }),
     repeatOf: repeatOf?.id,
     repeatOfNumber: repeatOf && numberOf(repeatOf),
     undoes: version.onlyUndoes ? parent?.id : undefined,
     status,
     code,
     reason: reasonOf(state, version),
+    restsOn: restsOn(state, version),
     ...nextOf(state, version),
     checkDue: code === 'UNCHECKED',
     evidence: version.check?.evidence,
@@ -81,7 +68,7 @@ export function versionView(state: TreeState, version: Version): VersionView {
     counted: version.counted.size,
     ignored: votes.length - version.counted.size,
     mismatched: votes.filter((vote) => vote.standing === 'mismatch').length,
-    verifications: voteViews(version),
+    verifications: voteViews(state, version),
   };
 }
 
@@ -124,6 +111,8 @@ export function treeView(state: TreeState): TreeView {
     predecessor,
     earlier: predecessor && state.earlier.map(({ tree }) => tree),
     successor: state.succeeded?.successor,
+    kind: kindOf(state),
+    judge: state.settings.judge,
     models,
     prices,
     served: state.served.length > 0 ? [...state.served] : undefined,

@@ -6,7 +6,7 @@ import { LRUCache } from 'lru-cache';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { type ObjectSource, readObject } from '../../schema/objects.ts';
 import { entries, trees } from '../../schema/tables.ts';
-import { Bench, type Language, languageOf } from '../../schema/task.ts';
+import { Bench, type Language, languageOf, type Task } from '../../schema/task.ts';
 import { sum } from '../../stats/statistics.ts';
 import type { Database } from '../platform/database.ts';
 import { CALLS_AT_ONCE } from '../platform/object-store.ts';
@@ -43,19 +43,21 @@ export async function similarTrees(db: Database, typed: string): Promise<string[
   return near.slice(0, SUGGESTED_NAMES).map(({ name }) => name);
 }
 
-export type Languages = [language: Language, tasks: number][];
+export type Languages = [language: Language | 'text' | 'command', tasks: number][];
 
 /** A bench's id is the hash of its tasks, so its answer never changes. */
 const languagesByBench = new LRUCache<string, Languages>({ max: 200 });
 
-/** How many of a bench's tasks are in each language, the commonest first. */
+/** How many of a bench's tasks are in each language, or are text or commands, the commonest first. */
 export async function benchLanguages(source: ObjectSource, bench: string): Promise<Languages> {
   const known = languagesByBench.get(bench);
   if (known) return known;
   const { tasks } = await readObject(source, bench, Bench);
   const found = await mapConcurrently(tasks, CALLS_AT_ONCE, async ({ object }) => {
     const body = await source(object);
-    return body === undefined ? [] : [languageOf(JSON.parse(body))];
+    if (body === undefined) return [];
+    const task: Task | { format: 'text' } | { format: 'command' } = JSON.parse(body);
+    return [task.format === 'text' || task.format === 'command' ? task.format : languageOf(task)];
   });
   const groups = Map.groupBy(found.flat(), (language) => language);
   const languages: Languages = [...groups].map(([language, all]) => [language, all.length]);

@@ -1,28 +1,49 @@
 import type { Area } from '../../../schema/fields.ts';
-import type { AreaView } from '../../../schema/views.ts';
+import type { AreaView, TreeView } from '../../../schema/views.ts';
 import type { Group } from '../../rules/groups.ts';
 import type { TreeState } from '../../rules/state.ts';
 import { numberOf } from '../../rules/version.ts';
 import { changeText } from '../change.ts';
+import { outcomeOf } from '../explain.ts';
 import { columns, lines, type Row, rowsOf, type Section } from './layout.ts';
 
-export const AREA_GUIDE: Record<Area, string> = {
-  prompt: 'What the model is told. Try: wording, order, an example.',
-  retrieval: 'What context it is given. Try: starter files, signatures.',
-  recovery: 'What follows a bad reply. Try: a repair turn, a redraw.',
-  loop: 'The order of calls and parsing. Try: another code block, a vote.',
-  decoding: "Each call's settings. Try: maxTokens, effort, stop sequences.",
-  budget: 'How calls and tokens are spent. Try: stopping early.',
-  verification: 'Checks before returning. Try: ctx.sandbox.run on the examples.',
-  decomposition: 'Splitting a task. Try: plan, then write.',
-  memory: 'State within one task (none crosses tasks). Try: reusing drafts.',
-  other: 'Whatever fits nowhere else.',
+/** What each area is, and what to try there in code and in a prompt or an agent's instructions. */
+const AREA_GUIDE: Record<Area, [is: string, inCode?: string, inProse?: string]> = {
+  prompt: ['What the model is told.', 'wording, order, an example', 'wording, order, an example'],
+  retrieval: ['What context it is given.', 'starter files, signatures', 'facts that it lacks, where to look'],
+  recovery: ['What follows a bad reply.', 'a repair turn, a redraw', 'what to do when stuck or unsure'],
+  loop: ['The order of calls and parsing.', 'another code block, a vote', 'the order of work, the form of the answer'],
+  decoding: ["Each call's settings.", 'maxTokens, effort, stop sequences'],
+  budget: ['How calls and tokens are spent.', 'stopping early', 'fewer words, stopping early'],
+  verification: ['Checks before returning.', 'ctx.sandbox.run on the examples', 'asking it to check its work'],
+  decomposition: ['Splitting a task.', 'plan, then write', 'plan, then act'],
+  memory: ['State within one task (none crosses tasks).', 'reusing drafts', 'keeping notes'],
+  other: ['Whatever fits nowhere else.'],
 };
 
+export function areaGuide(area: Area, { kind = 'wasm' }: Pick<TreeView, 'kind'>): string {
+  const [is, inCode, inProse] = AREA_GUIDE[area];
+  const idea = kind === 'wasm' ? inCode : inProse;
+  return idea ? `${is} Try: ${idea}.` : is;
+}
+
 export function areaMap(state: TreeState, areas: AreaView[]): Section {
-  const widths = [13, 5, 4, 4, 4, 4, 5, 4, 18];
+  const widths = [13, 5, 4, 4, 5, 4, 4, 5, 4, 18];
   const rows = areas.map(
-    ({ area, versions, accepted, rejected, pending, contested, blocked, withdrawn, best, verdict, earlier }): Row => {
+    ({
+      area,
+      versions,
+      accepted,
+      rejected,
+      undecided = 0,
+      pending,
+      contested,
+      blocked,
+      withdrawn,
+      best,
+      verdict,
+      earlier,
+    }): Row => {
       const top = best ? `${changeText(best)} ${best.number}` : '-';
       const version = best && state.byId.get(best.id);
       return {
@@ -30,7 +51,8 @@ export function areaMap(state: TreeState, areas: AreaView[]): Section {
           area,
           versions,
           accepted,
-          rejected,
+          rejected - undecided,
+          undecided,
           pending,
           contested,
           blocked,
@@ -42,7 +64,19 @@ export function areaMap(state: TreeState, areas: AreaView[]): Section {
       };
     },
   );
-  const heading = columns(widths, ['area', 'tried', 'acc', 'rej', 'pend', 'cont', 'block', 'wdrn', 'best', 'verdict']);
+  const heading = columns(widths, [
+    'area',
+    'tried',
+    'acc',
+    'rej',
+    'undec',
+    'pend',
+    'cont',
+    'block',
+    'wdrn',
+    'best',
+    'verdict',
+  ]);
   return { fixed: [...lines('## 2. AREA MAP (the root is in no area, and a repeat wins nothing)', heading), ...rows] };
 }
 
@@ -54,7 +88,7 @@ function motifRow({ versions, wins }: Group): Row {
   const history = latest.map((version) => {
     const repeat = version.repeatOf ? ', a repeat' : version.onlyUndoes ? ', only undoes its parent' : '';
     const elsewhere = version.about?.diffArea ? `, but its diff is ${version.about.diffArea}` : '';
-    return `${numberOf(version)} ${version.status} (${version.code}${repeat}${elsewhere})`;
+    return `${numberOf(version)} ${outcomeOf(version)} (${version.code}${repeat}${elsewhere})`;
   });
   const earlier = versions.length > latest.length ? `${versions.length - latest.length} earlier, ` : '';
   return {
@@ -69,10 +103,10 @@ export function areaDetail({ tally }: TreeState): Section {
   return { fixed: lines(heading, ...(motifs.length ? [] : ['none'])), optional: rowsOf(motifs, 'motifs', motifRow) };
 }
 
-export function neverTried(areas: AreaView[]): Section {
+export function neverTried(areas: AreaView[], tree: TreeView): Section {
   const rows = areas
     .filter(({ verdict }) => verdict === 'NEVER TRIED')
-    .map(({ area }) => columns([13], [area, AREA_GUIDE[area]]));
+    .map(({ area }) => columns([13], [area, areaGuide(area, tree)]));
   return { fixed: lines('## 4. NEVER TRIED', ...(rows.length ? rows : ['none'])) };
 }
 

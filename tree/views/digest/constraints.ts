@@ -9,6 +9,7 @@ import { numberOf, scoreOf } from '../../rules/version.ts';
 import { budgetText, dollars, modelLines, refusedText, savingText } from '../costs.ts';
 import { recorderNames } from '../explain.ts';
 import { fewestPublicGains, powerOf, publicPowerText, whyNoWin } from '../power.ts';
+import { kindOf } from '../views.ts';
 import { lines, type Section } from './layout.ts';
 
 function parentLines(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): string[] {
@@ -73,9 +74,40 @@ function winLines({ settings, sealed, tasks }: TreeState): string[] {
   ];
 }
 
-export function constraints(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): Section {
+/** What a version may be, and how it comes by a score. */
+function harnessLines(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): string[] {
   const { policy, budget, engine, models } = state.settings;
+  const kind = kindOf(state);
   const patch = patchLimits(policy);
+  const size = `${plural(patch.lines, 'line')}, adding at most ${Math.floor(patch.addedBytes / 1024)} KB`;
+  const limits = `Change at most ${plural(patch.files, 'file')} and ${size}.`;
+  const means = [`A task gets ${budgetText({ budget, kind })}.`, ...modelLines(state.settings)];
+  if (kind === 'command') {
+    return [
+      `${limits} A version is a command: harness/harness.json says what runs, and its other files, such as AGENTS.md, go with it.`,
+      ...means,
+      `Only the owner and listed authors may submit. Every version is NOT_SCORED until a recorder runs its trials: ${recorderNames(state)}.`,
+      "A win must also hold on each counted verifier's own numbers, or it is NOT_REPRODUCED.",
+    ];
+  }
+  if (kind === 'prompt') {
+    return [
+      `A version is one text file, which is sent as the system prompt. Edit it, and change at most ${size}.`,
+      ...means,
+      `Every new prompt is NOT_SCORED until a recorder records its replies: ${recorderNames(state)}.`,
+    ];
+  }
+  return [
+    `${limits} Strict TypeScript. ${importRule(engine)} harness/contract.ts is frozen.`,
+    ...means,
+    ...(models ? ["A request or a chat chooses a role with `model: 'ROLE'`. Without one it gets the default."] : []),
+    'Scored at once: a change that sends only requests already on tape (parsing, checking, choosing, drawing again).',
+    ...spareRepeats(state, head, evidence),
+    `Any new request (prompt, repair turn, setting) is NOT_SCORED until a recorder records it: ${recorderNames(state)}.`,
+  ];
+}
+
+export function constraints(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): Section {
   return {
     fixed: lines(
       '## 8. CONSTRAINTS FOR THE NEXT VERSION',
@@ -84,13 +116,7 @@ export function constraints(state: TreeState, head: Version | undefined, evidenc
       ...(state.format.comparesWith === 'baseline'
         ? ['A version is measured against its nearest ancestor that wins. Undoing a failure gains nothing.']
         : []),
-      `Change at most ${plural(patch.files, 'file')} and ${plural(patch.lines, 'line')}, adding at most ${Math.floor(patch.addedBytes / 1024)} KB. Strict TypeScript. ${importRule(engine)} harness/contract.ts is frozen.`,
-      `A task gets ${budgetText(budget)}.`,
-      ...(models ? ["A request or a chat chooses a role with `model: 'ROLE'`. Without one it gets the default."] : []),
-      ...modelLines(state.settings),
-      'Scored at once: a change that sends only requests already on tape (parsing, checking, choosing, drawing again).',
-      ...spareRepeats(state, head, evidence),
-      `Any new request (prompt, repair turn, setting) is NOT_SCORED until a recorder records it: ${recorderNames(state)}.`,
+      ...harnessLines(state, head, evidence),
       'A SATURATED area needs whyNotUntested. An exhausted motif needs contradicts.',
     ),
   };

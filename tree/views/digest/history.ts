@@ -7,6 +7,7 @@ import { numberOf, scoreOf } from '../../rules/version.ts';
 import { measuredChange } from '../change.ts';
 import { dollars, refusedNote } from '../costs.ts';
 import { replicationViews } from '../replications.ts';
+import { restsOn, restsOnMark } from '../reports.ts';
 import { lines, quote, type Row, rowsOf, type Section } from './layout.ts';
 
 const SHOWN_REPEATS = 5;
@@ -49,6 +50,7 @@ function summary(state: TreeState, version: Version): Row {
     version.onlyUndoes && 'only undoes its parent',
     about?.diffArea && `its diff is ${about.diffArea}`,
     lookMark(version),
+    restsOnMark(restsOn(state, version)),
     replicationMark(state, version),
   ];
   const parts = [
@@ -106,7 +108,8 @@ export function notableFailures(state: TreeState): Section {
 export function undecidedIdeas(state: TreeState): Section[] {
   const { undecided } = state.tally;
   if (undecided.ranked.length === 0) return [];
-  const fixed = lines('### UNDECIDED (the tasks were too few to tell, so these ideas have not failed)');
+  const doubted = state.settings.commands ? ', or a win did not hold for a verifier' : '';
+  const fixed = lines(`### UNDECIDED (the tasks were too few to tell${doubted}, so these ideas have not failed)`);
   return [{ fixed, optional: grouped(undecided, (version) => summary(state, version), 'undecided versions') }];
 }
 
@@ -117,7 +120,9 @@ export function mechanicalFailures(state: TreeState): Section {
     const why =
       version.status === 'blocked'
         ? quote(version.found?.summary ?? '')
-        : `at least ${version.found?.missing} replies are missing${refusal}`;
+        : state.settings.commands
+          ? `${version.found?.missing} trials are not recorded`
+          : `at least ${version.found?.missing} replies are missing${refusal}`;
     const text = `${numberOf(version)} ${version.status} ${version.code} | ${idea(version)} | ${why}`;
     return { text: `${text}\n  > ${quote(version.hypothesis)}`, names: [version] };
   };

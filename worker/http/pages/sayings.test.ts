@@ -1,12 +1,15 @@
 // What the views say of a tree's states, from trees in memory.
+
 import { describe, expect, it } from 'vitest';
+import { lessonsOf } from '../../../tree/rules/succession.ts';
+import { commandTree } from '../../../tree/testing/command-tree.ts';
 import { memoryTree, sideOf } from '../../../tree/testing/memory-tree.ts';
 import { PASS, sealedTree, TOTALS } from '../../../tree/testing/sealed-tree.ts';
 import { overviewOf } from '../../../tree/views/overview/overview.ts';
 import { caveatsOf, trustOf } from '../../../tree/views/trust.ts';
 import { grownTree } from './testing/grown.ts';
 import { listHtml, treeHtml, versionHtml } from './testing/rendered.ts';
-import { linksIn, textOf } from './testing/scrape.ts';
+import { commandsIn, linksIn, textOf } from './testing/scrape.ts';
 import { CARD, layOutTree } from './tree/layout.ts';
 
 /** The text of the section, card or row with this id. */
@@ -143,4 +146,90 @@ it('holds a caveat back from an answer that it does not bear on', async () => {
   await tree.tape('imported');
   await tree.tape('sample');
   expect(openings('score')).toEqual([expect.stringContaining('model-written samples'), 'The recorders say']);
+});
+
+const ONLY_WASM =
+  /TypeScript|typecheck|contract|sandbox run|ctx\.|on tape|from the tape|host's numbers|by the host alone|Scored at once/;
+
+describe('a command tree', async () => {
+  const tree = await commandTree();
+  const { state } = tree;
+  const [won, doubted, astray] = [await tree.recorded(15), await tree.recorded(11), await tree.recorded(16)];
+  const [contested, waiting] = [await tree.recorded(17), await tree.submit()];
+  await tree.check(waiting, 'not-scored', { missing: { count: 100, slots: [] } });
+  await tree.replay(won, 'first', { ours: (task, run) => task === 0 && run < 3 && { replayed: undefined } });
+  await tree.replay(won, 'second');
+  await tree.replay(doubted, 'first');
+  await tree.replay(doubted, 'second', { ours: (task) => task === 10 && { score: 0 } });
+  await tree.replay(astray, 'first', { ours: (task) => task < 3 && { replayed: undefined } });
+  await tree.replay(contested, 'first', { ours: (task) => task < 2 && { score: 0 } });
+  const verdict = (version) => part(versionHtml(state, version), 'verdict');
+  const reports = (version) => part(versionHtml(state, version), 'keys');
+
+  it('says what each verdict rests on', () => {
+    const grounds = [state.root, won, astray, waiting].map((version) => tree.view(version).restsOn);
+    expect(grounds).toEqual(['unverified', 'replayed', 'scored-again', undefined]);
+    expect(verdict(state.root)).toContain("Rests on The recorder's word. The host ran nothing");
+    expect(verdict(won)).toContain('Rests on Replayed on the recorded replies.');
+    expect(verdict(astray)).toContain('Rests on Scored again');
+    expect(part(listHtml(state), 'row-n003')).toContain('scored again');
+    expect(tree.digest().text).toContain('The host runs nothing here');
+  });
+
+  it('gives each report its own numbers, its count of trials replayed, and why it did not count', () => {
+    expect(tree.view(won).verifications).toMatchObject([
+      { counted: true, mismatch: false, holds: true, trials: 100, replayed: 97 },
+      { replayed: 100 },
+    ]);
+    expect(reports(astray)).toMatch(/ignored .* replayed 85 of 100 trials \(baseline: 100\).* counts only if 90%/);
+    expect(reports(contested)).toMatch(/this 75% ?, .* 10 \(baseline: 0\) differed .* more than 5% .* contests/);
+  });
+
+  it('says whose numbers a win did not hold on, and does not count it as a failed idea', () => {
+    const { key, ...report } = tree.view(doubted).verifications[1];
+    expect(report).toMatchObject({ counted: true, mismatch: false, holds: false, scoreBp: 5000 });
+    expect(verdict(doubted)).toContain(
+      `It wins as recorded (+30 points), but not on the numbers of verifier ${key.slice(0, 8)}`,
+    );
+    expect(tree.digest().text).toMatch(
+      /0 rejected \| 1 undecided.*NOTABLE FAILURES[^\n]*\nnone.*UNDECIDED[^\n]*\nn002/s,
+    );
+    expect(lessonsOf(state).trees[0].failed).toEqual([]);
+  });
+
+  it('says nothing that is true only of wasm, and offers no stranger a vote', () => {
+    const pages = [treeHtml(state), listHtml(state), ...state.versions.map((version) => versionHtml(state, version))];
+    for (const html of pages) expect(textOf(html)).not.toMatch(ONLY_WASM);
+    expect(verdict(waiting)).toMatch(/waiting for its trials .* 100 trials are not recorded.* petri record n005/);
+    const verbs = commandsIn(versionHtml(state, won)).map((line) => line.replace(/ --(url|parent).*/, ''));
+    expect(verbs.filter((line) => /verify|run|evals/.test(line))).toEqual(['petri verify n001 --show --no-sign']);
+  });
+});
+
+it('does not count an undecided version among the rejected in a digest', async () => {
+  const tree = await memoryTree({ format: 3 });
+  const version = await tree.settle(7, { motif: 'small-gain' });
+  const { text, areas } = tree.digest();
+  expect(version.code).toBe('UNDECIDED');
+  expect(text).toMatch(/\| 0 rejected \| 1 undecided .*\nloop +1 +0 +0 +1 .*small-gain: won 0 of 1: n001 undecided/s);
+  expect(areas.find(({ area }) => area === 'loop')).toMatchObject({ verdict: 'OPEN', undecided: 1 });
+});
+
+it('calls a verdict replicated only if listed keys other than its author all bear it out on its own model', async () => {
+  const tree = await memoryTree({ format: 3, verifiers: ['first', 'second'] });
+  const [won, lost] = [await tree.settle(15), await tree.settle(0)];
+  const [first, second] = tree.state.keys.verifiers;
+  const replication = (key, { check }, model = 'a-model') => ({
+    id: key,
+    key,
+    model,
+    version: won,
+    check: { outcome: 'ok', score: check },
+  });
+  const groundsWith = (...replications) => tree.view(Object.assign(won, { replications })).restsOn;
+  expect(groundsWith(replication(won.id, won), replication(first, won, 'other'))).toBe('replayed');
+  expect(groundsWith(replication(first, won), replication(second, lost))).toBe('replayed');
+  expect(groundsWith(replication(first, won), replication(won.id, lost))).toBe('replicated');
+  expect(tree.digest().text).toMatch(/n001 accepted WIN .* \| replicated \|/);
+  expect(part(treeHtml(tree.state), 'card-n001')).toContain('head, replicated');
 });

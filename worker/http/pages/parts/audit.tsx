@@ -4,7 +4,7 @@ import { petri, type Site } from '../site.ts';
 import { Step } from './command.tsx';
 
 /** The commands that read and check a whole tree. */
-export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { tree, anchor, sealed } }) => (
+export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { tree, anchor, sealed, kind } }) => (
   <>
     <Step name="Read the digest" line={petri(site, tree, 'digest')}>
       What won, what failed and what nobody has tried.
@@ -12,7 +12,7 @@ export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { t
     <Step name="Audit the ledger" line={petri(site, tree, 'fsck')}>
       Checks the hash chain, and every signature, object and number.
     </Step>
-    {sealed?.revealed && (
+    {sealed?.revealed && kind !== 'command' && (
       <Step name="Run the looks again" line={petri(site, tree, 'fsck', '--rerun')}>
         The sealed key is revealed, so this re-runs every look as well as every check.
       </Step>

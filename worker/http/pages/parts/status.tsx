@@ -59,7 +59,9 @@ export const Tone: FC<PropsWithChildren<{ status: Status; word: string }>> = ({ 
   </span>
 );
 
-export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code' | 'metric' | 'actor'> }> = ({ version }) => (
+export const Badge: FC<{ version: Pick<VersionView, 'status' | 'code' | 'metric' | 'actor' | 'kind'> }> = ({
+  version,
+}) => (
   <Tone status={version.status} word={version.status}>
     <span>{codeWords(version)}</span>
   </Tone>

@@ -4,6 +4,7 @@ import type { TreeView, VersionView } from '../../../../schema/views.ts';
 import { percent } from '../../../../schema/words.ts';
 import { changeCaveat } from '../../../../tree/views/change.ts';
 import { refusedText } from '../../../../tree/views/costs.ts';
+import { restsOnMark } from '../../../../tree/views/reports.ts';
 import { type Effect, effectOf, spending } from '../format.ts';
 import { versionLink } from '../links.ts';
 import { Badge } from './status.tsx';
@@ -29,11 +30,12 @@ export const Interval: FC<{ effect: Effect; reach: number }> = ({ effect, reach 
 };
 
 /** What sets a version apart from a plain child of its parent. */
-export function tagsOf({ id, repeatOfNumber, mergesNumber }: VersionView, { head }: TreeView): string[] {
+export function tagsOf({ id, repeatOfNumber, mergesNumber, restsOn }: VersionView, { head }: TreeView): string[] {
   const tags = [
     id === head?.id && 'head',
     repeatOfNumber && `repeats ${repeatOfNumber}`,
     mergesNumber && `merges ${mergesNumber}`,
+    restsOnMark(restsOn),
   ];
   return tags.filter((tag) => typeof tag === 'string');
 }

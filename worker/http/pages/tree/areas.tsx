@@ -1,21 +1,22 @@
 import type { FC } from 'hono/jsx';
-import type { AreaView } from '../../../../schema/views.ts';
+import type { AreaView, TreeView } from '../../../../schema/views.ts';
 import { changeText } from '../../../../tree/views/change.ts';
-import { AREA_GUIDE } from '../../../../tree/views/digest/areas.ts';
+import { areaGuide } from '../../../../tree/views/digest/areas.ts';
 import { versionLink } from '../links.ts';
 import { Counts } from '../parts/status.tsx';
 
-const AreaTile: FC<{ tree: string; area: AreaView }> = ({ tree, area }) => (
+const AreaTile: FC<{ tree: TreeView; area: AreaView }> = ({ tree, area }) => (
   <li class={area.verdict.toLowerCase().replace(' ', '-')}>
     <h3>{area.area}</h3>
     <p class="eyebrow">{area.verdict.toLowerCase()}</p>
     {area.versions === 0 ? (
-      <p>{AREA_GUIDE[area.area]}</p>
+      <p>{areaGuide(area.area, tree)}</p>
     ) : (
       <ul>
         <Counts totals={area} />
       </ul>
     )}
+    {area.undecided && <p>{area.undecided} of the rejected did not fail</p>}
     {area.earlier && (
       <p>
         Won {area.earlier.wins} of {area.earlier.tried} in earlier trees
@@ -23,13 +24,13 @@ const AreaTile: FC<{ tree: string; area: AreaView }> = ({ tree, area }) => (
     )}
     {area.best && (
       <p class="top">
-        Best change: <a href={versionLink(tree, area.best.number)}>{area.best.number}</a>, {changeText(area.best)}
+        Best change: <a href={versionLink(tree.tree, area.best.number)}>{area.best.number}</a>, {changeText(area.best)}
       </p>
     )}
   </li>
 );
 
-export const AreaMap: FC<{ tree: string; areas: AreaView[] }> = ({ tree, areas }) => (
+export const AreaMap: FC<{ tree: TreeView; areas: AreaView[] }> = ({ tree, areas }) => (
   <ul class="areas">
     {areas.map((area) => (
       <AreaTile tree={tree} area={area} />

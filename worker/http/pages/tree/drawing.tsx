@@ -1,8 +1,8 @@
 import type { FC } from 'hono/jsx';
 import { oneLine } from '../../../../schema/text.ts';
-import type { StatusCode, TreeView, VersionView } from '../../../../schema/views.ts';
+import type { TreeView, VersionView } from '../../../../schema/views.ts';
 import { grouped, percent, percentChange, plural } from '../../../../schema/words.ts';
-import { codeWords } from '../../../../tree/views/explain.ts';
+import { codeWords, outcomeOf } from '../../../../tree/views/explain.ts';
 import type { Branch, Fold } from '../../../../tree/views/overview/fold.ts';
 import { effectOf } from '../format.ts';
 import { branchLink, versionLink } from '../links.ts';
@@ -31,8 +31,6 @@ const costOf = ({ metric, parent, tokenDeltaBp }: VersionView): string | undefin
   metric === 'tokens' && parent !== 'root' && tokenDeltaBp !== undefined
     ? `${percentChange(tokenDeltaBp)} cost`
     : undefined;
-
-const CARD_WORDS: Partial<Record<StatusCode, string>> = { NOT_SCORED: 'not scored', UNDECIDED: 'undecided' };
 
 const Tag: FC<{ text: string }> = ({ text }) => {
   const width = 14 + text.length * 6.2;
@@ -69,7 +67,7 @@ const VersionCard: FC<{ card: Card; version: VersionView; tags: string[] }> = ({
           </text>
         )}
         <text x="35" y="36">
-          {number} {CARD_WORDS[code] ?? status}
+          {number} {code === 'NOT_SCORED' ? 'not scored' : outcomeOf(version)}
         </text>
         <text class="amount" x={CARD.width - 10} y="36">
           {scoreBp !== undefined && percent(scoreBp)}

@@ -46,7 +46,7 @@ export const TreeHeading: FC<{ tree: TreeView }> = ({ tree }) => (
       {tree.sealed
         ? `${tree.tasks} public and ${plural(tree.sealed.tasks, 'sealed task')}`
         : plural(tree.tasks, 'task')}{' '}
-      · {averageOf(tree)} of {plural(tree.runs, 'run')}, in replay ·{' '}
+      · {averageOf(tree)} of {plural(tree.runs, 'run')}, {tree.kind === 'command' ? 'as recorded' : 'in replay'} ·{' '}
       <span role="status">{plural(tree.seq, 'signed entry', 'signed entries')}</span>
       {tree.anchor && (
         <>

@@ -116,7 +116,7 @@ export const TreePage: FC<Shown> = (shown) => {
         title="Area map"
         note="Which parts of the harness have paid off, and which nobody has touched."
       >
-        <AreaMap tree={tree.tree} areas={digest.areas} />
+        <AreaMap tree={tree} areas={digest.areas} />
       </Section>
       <Setup tree={tree} languages={shown.languages} />
       <Section id="digest" title="What the next agent reads" note={<a href={digestPath}>As plain text</a>}>

@@ -1,5 +1,5 @@
 import type { FC } from 'hono/jsx';
-import type { TreeView } from '../../../../schema/views.ts';
+import type { HarnessKind, TreeView } from '../../../../schema/views.ts';
 import { plural } from '../../../../schema/words.ts';
 import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
 import type { Languages } from '../../../db/trees.ts';
@@ -10,6 +10,21 @@ import { Hash } from '../parts/trust.tsx';
 import { Words } from '../parts/versions.tsx';
 
 const SHOWN_ITEMS = 6;
+
+const TASK_KINDS: Record<Languages[number][0], string> = {
+  javascript: `in ${LANGUAGES.javascript}`,
+  typescript: `in ${LANGUAGES.typescript}`,
+  python: `in ${LANGUAGES.python}`,
+  text: 'answered in text',
+  command: 'tested by a command',
+};
+
+const HARNESSES: Record<HarnessKind, string> = {
+  wasm: 'TypeScript, which the host runs in its sandbox',
+  prompt: 'A system prompt, which the host runs on recorded replies',
+  command:
+    'A command, which a recorder runs on their own machine. The host checks only its patch, hashes and arithmetic.',
+};
 
 const rest = (items: readonly unknown[]): string =>
   items.length > SHOWN_ITEMS ? `and ${items.length - SHOWN_ITEMS} more` : '';
@@ -28,6 +43,7 @@ export const Models: FC<{ tree: TreeView }> = ({ tree }) => {
         </p>
       ))}
       {rest(served)}
+      {tree.judge && !tree.prices && !tree.models && <p>judge: {tree.judge}</p>}
     </Fact>
   );
 };
@@ -47,16 +63,18 @@ const Keys: FC<{ name: string; keys: string[]; otherwise: string }> = ({ name, k
 export const Setup: FC<{ tree: TreeView; languages: Languages }> = ({ tree, languages }) => {
   const { keys, predecessor, successor, sealed } = tree;
   const bars = barsOf(tree);
+  const commands = tree.kind === 'command';
   return (
     <div class="pair">
       <Section id="setup" title="How it measures">
         <dl class="facts card">
           <Fact name={sealed ? 'Public tasks' : 'Tasks'}>
-            {languages.map(([language, tasks]) => `${tasks} in ${LANGUAGES[language]}`).join(', ')}, each in{' '}
+            {languages.map(([language, tasks]) => `${tasks} ${TASK_KINDS[language]}`).join(', ')}, each in{' '}
             {plural(tree.runs, 'run')}
           </Fact>
+          <Fact name="Harness">{HARNESSES[tree.kind ?? 'wasm']}</Fact>
           <Models tree={tree} />
-          <Fact name="Budget">{budgetText(tree.budget)} for each task</Fact>
+          <Fact name="Budget">{budgetText(tree)} for each task</Fact>
           <Fact name="A win on accuracy">{bars.score}</Fact>
           <Fact name="A win on cost">{bars.tokens}</Fact>
         </dl>
@@ -64,7 +82,7 @@ export const Setup: FC<{ tree: TreeView; languages: Languages }> = ({ tree, lang
       <Section id="ledger" title="Its ledger">
         <dl class="facts card">
           <Fact name="Format">
-            Format {tree.format}, scored by engine {tree.engine}
+            Format {tree.format}, {commands ? 'with patches checked' : 'scored'} by engine {tree.engine}
           </Fact>
           <Fact name="Predecessor">
             {predecessor && (
@@ -83,8 +101,12 @@ export const Setup: FC<{ tree: TreeView; languages: Languages }> = ({ tree, lang
           <Fact name="Owner">
             <Hash of={tree.owner} />, since {tree.createdAt.slice(0, 10)}
           </Fact>
-          <Keys name="Authors" keys={keys.authors} otherwise="Any key" />
-          <Keys name="Verifiers" keys={keys.verifiers} otherwise="Any key but the author's and the host's" />
+          <Keys name="Authors" keys={keys.authors} otherwise={commands ? 'The owner alone' : 'Any key'} />
+          <Keys
+            name="Verifiers"
+            keys={keys.verifiers}
+            otherwise={commands ? 'None is listed, so no report counts' : "Any key but the author's and the host's"}
+          />
           <Keys name="Recorders" keys={keys.recorders} otherwise="The owner alone" />
         </dl>
       </Section>

@@ -71,7 +71,7 @@ export const Provenance: FC<Subject> = ({ tree, version: { author, proposer, rec
         {utcTime(version.submittedAt)}, as entry {version.seq}
       </Fact>
       <Fact name="Replies">
-        {recordings.length === 0 && 'None is on tape yet.'}
+        {recordings.length === 0 && 'None is recorded yet.'}
         {recordings.map(({ key, source, replies }) => (
           <p>
             Key <Hash of={key} /> added {plural(replies, 'reply', 'replies')} {SOURCES[source]}.
@@ -79,10 +79,13 @@ export const Provenance: FC<Subject> = ({ tree, version: { author, proposer, rec
         ))}
       </Fact>
       <Fact name="Mode">
-        Replay of the tape, on engine {tree.engine}, in a format {tree.format} tree
+        {tree.kind === 'command'
+          ? "A recorder's trials, which the host did not run"
+          : `Replay of the tape, on engine ${tree.engine}`}
+        , in a format {tree.format} tree
       </Fact>
       <Models tree={tree} />
-      <Fact name="Budget">{budgetText(tree.budget)} for each task</Fact>
+      <Fact name="Budget">{budgetText(tree)} for each task</Fact>
       <Fact name="Anchor">
         {anchor ? <AnchorLink anchor={anchor} /> : tree.topic ? 'Waiting for the next checkpoint.' : 'None.'}
       </Fact>

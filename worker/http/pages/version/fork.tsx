@@ -46,7 +46,9 @@ export const ForkIt: FC<Subject & { forks: Overview['forks'] }> = ({ forks, ...s
               {forks[metric].saturated && ' This area is saturated, so say why you chose it.'}
               {tree.successor && ` The work goes on in ${tree.successor.tree}, so fork there.`}
               {tree.looksLeft === 0 && ' No looks are left, so no fork can be confirmed in this tree.'}
-              {tree.keys.authors.length > 0 && " Only the tree's listed authors can submit."}
+              {(tree.keys.authors.length > 0 || tree.kind === 'command') &&
+                " Only the tree's owner and listed authors can submit."}
+              {version.kind !== 'wasm' && ' It gets a score once a recorder has run it.'}
             </p>
           </div>
         ))}

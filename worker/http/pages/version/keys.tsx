@@ -11,13 +11,23 @@ export const Keys: FC<Subject> = ({ site, tree, version }) => {
   const { verifications, counted, ignored, parent } = version;
   const some = verifications.length < counted + ignored ? ` ${verifications.length} are shown.` : '';
   return (
-    <Section id="keys" title="Checks by other keys" note={`${counted} counted, ${ignored} ignored.${some}`}>
+    <Section
+      id="keys"
+      title="Checks by other keys"
+      note={`${counted} counted, ${ignored} ignored.${some}${version.kind === 'command' ? ' Each report has its own numbers.' : ''}`}
+    >
       {verifications.length === 0 ? (
         <p class="empty card">No key has re-run it yet.</p>
       ) : (
         <ul class="reports card">
           {verifications.map((report) => {
-            const look = report.counted ? 'accepted' : report.mismatch ? 'contested' : 'withdrawn';
+            const look = report.counted
+              ? report.holds === false
+                ? 'rejected'
+                : 'accepted'
+              : report.mismatch
+                ? 'contested'
+                : 'withdrawn';
             return (
               <li id={`report-${report.seq}`}>
                 <Tone status={look} word={report.counted ? 'counted' : 'ignored'} />

@@ -12,18 +12,19 @@ import type { Subject } from './verdict.tsx';
 export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
   const on = (command: string, ...flags: string[]): string => petri(site, tree.tree, command, version.number, ...flags);
   const scored = version.scoreBp !== undefined;
-  const anyKeyVotes = !site.readOnly && tree.keys.verifiers.length === 0;
+  const commands = tree.kind === 'command';
+  const anyKeyVotes = !site.readOnly && !commands && tree.keys.verifiers.length === 0;
   return (
     <Section id="check" title="Check it yourself" note={<HowToRun site={site} />}>
       <dl class="steps card">
-        {(scored || version.code === 'NOT_SCORED') && (
+        {!commands && (scored || version.code === 'NOT_SCORED') && (
           <Step name="Watch it work" line={on('run')}>
             {scored
-              ? 'Three tasks, step by step: request, reply, code and tests.'
+              ? 'Three tasks, step by step: what was asked, what came back and how it scored.'
               : 'Names the tasks that lack replies, and shows their requests.'}
           </Step>
         )}
-        {scored && (
+        {scored && !commands && (
           <Step name="Score it" line={on('evals')}>
             Every task in every run. Signs nothing.
           </Step>
@@ -35,7 +36,9 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
         )}
         {scored && !anyKeyVotes && (
           <Step name="Verify it" line={on('verify', '--show', '--no-sign')}>
-            Re-runs both sides and compares them with the host's.{' '}
+            {commands
+              ? "Runs both sides on their recorded replies, and scores them. That runs this tree's programs on your machine, so it first asks you to add --run-commands."
+              : "Re-runs both sides and compares them with the host's."}{' '}
             {site.readOnly ? 'This server takes no reports.' : 'Only listed verifiers may sign.'}
           </Step>
         )}

@@ -3,6 +3,7 @@ import type { Confirmation, TreeView, VersionDetail } from '../../../../schema/v
 import { grouped, percent, percentChange, plural, pointsBetween } from '../../../../schema/words.ts';
 import { runsBehind } from '../../../../tree/views/change.ts';
 import { dollars, refusedText } from '../../../../tree/views/costs.ts';
+import { restsOnText } from '../../../../tree/views/reports.ts';
 import { lookTest } from '../../../../tree/views/sealed.ts';
 import { effectOf } from '../format.ts';
 import { Advice } from '../parts/command.tsx';
@@ -55,7 +56,16 @@ const Agreement: FC<Subject> = ({ tree, version }) => {
   const byResult = Map.groupBy(confirmation?.reports ?? [], ({ results }) => results);
   const agree = confirmation ? Math.max(0, ...[...byResult.values()].map((same) => same.length)) : version.counted;
   return (
-    <Figure name={confirmation ? 'Keys that agree on its look' : 'Keys that agree'} value={String(agree)}>
+    <Figure
+      name={
+        confirmation
+          ? 'Keys that agree on its look'
+          : version.kind === 'command'
+            ? 'Keys that replayed it'
+            : 'Keys that agree'
+      }
+      value={String(agree)}
+    >
       {agree < needed ? `It needs ${needed - agree} more.` : `It needs ${needed}, so that is enough.`}{' '}
       {ignored > 0 && <a href="#keys">{plural(ignored, 'report')} ignored</a>}
       {mismatched > 0 && `, ${mismatched} with other results`}
@@ -68,6 +78,7 @@ const PublicFigures: FC<Subject> = ({ tree, version }) => {
   const { scoreBp = 0, counted } = version;
   const effect = effectOf(version);
   const isMean = version.average === 'mean';
+  const source = version.kind === 'command' ? 'as recorded' : counted > 0 ? 'by other keys' : 'by the host alone';
   return (
     <>
       <Figure name={tree.sealed ? 'Public score' : 'Score'} value={percent(scoreBp)}>
@@ -75,7 +86,7 @@ const PublicFigures: FC<Subject> = ({ tree, version }) => {
         {`The ${runsBehind(version, tree.tasks)}.`}
       </Figure>
       {effect && (
-        <Figure name={counted > 0 ? 'Change, by other keys' : 'Change, by the host alone'} value={effect.change}>
+        <Figure name={`Change, ${source}`} value={effect.change}>
           {effect.flips}
           {effect.p && (
             <>
@@ -122,7 +133,8 @@ export const Verdict: FC<Subject> = (subject) => {
           <Fact name="Why">
             <Words of={version.reason} />
           </Fact>
-          <Fact name="Tasks that lack replies">
+          <Fact name="Rests on">{restsOnText(version)}</Fact>
+          <Fact name={version.kind === 'command' ? 'Tasks that lack trials' : 'Tasks that lack replies'}>
             {version.missingTasks && <Words of={namesOf(version.missingTasks)} />}
           </Fact>
           <Fact name="Who acts next">
