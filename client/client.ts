@@ -8,6 +8,7 @@ import { type MergeRequest, Prepared, type PrepareRequest, type ProposalRequest 
 import { Trace } from '../schema/trace.ts';
 import * as views from '../schema/views.ts';
 import { draftChild } from '../tree/rules/submission.ts';
+import { requireTrace } from '../tree/views/traces.ts';
 import { type ClientOptions, Connection } from './connection.ts';
 
 const PAGE = 1000;
@@ -82,6 +83,12 @@ export class PetriClient {
     return this.connection.text(`${versionPath(tree, ref)}/diff${query({ from })}`);
   }
 
+  /** Version `b` against version `a`, on the public tasks. */
+  compare(tree: string, a: string, b: string): Promise<views.ComparisonView> {
+    const path = `${treePath(tree)}/compare/${segment(a, 'version id')}/${segment(b, 'version id')}`;
+    return this.connection.json(views.ComparisonView, path);
+  }
+
   frontier(tree: string): Promise<views.FrontierView> {
     return this.connection.json(views.FrontierView, `${treePath(tree)}/frontier`);
   }
@@ -94,6 +101,11 @@ export class PetriClient {
   /** `id` is the `trace` of one of a version's failures. */
   trace(id: string): Promise<Trace> {
     return readObject(this.objects, id, Trace);
+  }
+
+  /** The steps of a version's runs of one public task: `failures`, and from format 3 on `passes`. */
+  async taskTrace(tree: string, ref: string, task: string): Promise<Trace> {
+    return requireTrace(this.objects, await this.version(tree, ref), task);
   }
 
   /** The entries after a seq, as the server's own lines. Nothing in them is checked. */

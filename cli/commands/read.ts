@@ -2,11 +2,15 @@
 
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail, VersionView } from '../../schema/views.ts';
 import { hasFailed } from '../../tree/rules/groups.ts';
 import { DIGEST_TOKENS } from '../../tree/views/digest/digest.ts';
+import { runsText } from '../../tree/views/flips.ts';
+import { type KeptRuns, keptRuns } from '../../tree/views/traces.ts';
 import { indent, note, paint, printRaw, table, warn } from '../print/output.ts';
+import { stepText } from '../print/trace.ts';
 import { treeText } from '../print/tree.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
 import { ID_HELP, integer, withSession } from '../session/command.ts';
@@ -51,6 +55,20 @@ async function diff(session: Session, first: string, second: string | undefined)
   const from = second === undefined ? undefined : (await session.client.version(name, first)).id;
   const text = await session.client.diff(name, id, from);
   session.print({ id, parent, from, diff: text }, () => colourDiff(text) || 'The two have the same harness.');
+}
+
+async function trace(session: Session, ref: string, task: string, { run }: { run?: number }): Promise<void> {
+  const name = await session.treeName();
+  const whole = await session.client.taskTrace(name, ref, task);
+  const kept = keptRuns(whole);
+  const isWanted = ({ runs }: KeptRuns): boolean => run === undefined || runs.includes(run - 1);
+  if (!kept.some(isWanted)) {
+    const runs = kept.flatMap(({ runs }) => runs).sort((a, b) => a - b);
+    throw new PetriError('not-found', `The tree keeps no steps of run ${run}. It keeps those of ${runsText(runs)}.`);
+  }
+  session.print({ task, failures: whole.failures.filter(isWanted), passes: whole.passes?.filter(isWanted) ?? [] }, () =>
+    kept.flatMap((one) => (isWanted(one) ? stepText({ task, ...one }) : [])).join('\n\n'),
+  );
 }
 
 function deadEndText(version: VersionView): string {
@@ -104,6 +122,13 @@ export function readCommands(program: Command): void {
     .argument('<id>', ID_HELP)
     .argument('[other]', 'the version to compare it with')
     .action(withSession(diff));
+  program
+    .command('trace')
+    .description("show a version's runs of one task as the tree keeps them, failed and passed; runs nothing")
+    .argument('<id>', ID_HELP)
+    .argument('<task>', "a public task's id")
+    .option('--run <n>', 'only this run (default: each way in which a run went)', integer(1))
+    .action(withSession(trace));
   program
     .command('dead-ends')
     .description('list the rejected and blocked versions, with their reasons')

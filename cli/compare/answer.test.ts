@@ -5,15 +5,19 @@ import { pathToFileURL } from 'node:url';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { answerOf, compareRule } from '../../stats/rule.ts';
+import { COMMAND_TASK, LOST_RUN, NEW_RULE, WON_RUN } from '../../worker/http/pages/testing/agent-runs.ts';
 import { launchBrowser, openTab, overflowOf } from '../../worker/http/pages/testing/browser.ts';
+import { designFaults } from '../../worker/http/pages/testing/design.ts';
 import { outsideCode } from '../print/testing/markdown.ts';
 import { answerMarkdown, findings } from './answer.ts';
+import { packSteps } from './outcomes.ts';
 import { writeReport } from './report.tsx';
 
 /** A comparison in which every text that a user or a model wrote is `text`. `scores(i)` gives task i's runs on A and B. */
 function finished(text, count, scores) {
+  const steps = [0, 1].map((run) => packSteps({ answer: `${text} ${run}` }));
   const trial = (scoreBp, run) => ({
-    ...{ scoreBp, inputTokens: 10, outputTokens: 5, asked: String(scoreBp), answer: `${text} ${run}` },
+    ...{ scoreBp, inputTokens: 10, outputTokens: 5, asked: String(scoreBp), steps: steps[run % 2] },
     ...(scoreBp === 0 && { why: text, fault: run === 0 ? text : undefined }),
   });
   const results = Array.from({ length: count }, (_, i) => ({ a: scores(i)[0].map(trial), b: scores(i)[1].map(trial) }));
@@ -75,10 +79,16 @@ test("a comment fits GitHub's limit, and lists losses beside many gains", () => 
 
 const reportPath = () => join(mkdtempSync(join(tmpdir(), 'report-')), 'report.html');
 
-test('a report shows text as text, puts moved tasks first, fetches nothing and fits a phone', async () => {
+test('a report shows text as text, puts moved tasks first with their runs side by side, fetches nothing and fits a phone', async () => {
   const text = `</pre></title><img src="http://127.0.0.1:9/x" onerror="alert(1)"><script>alert(2)</script>${'w'.repeat(300)}`;
   const path = reportPath();
-  await writeReport(path, finished(text, 3, mixed(2)));
+  const result = finished(text, 4, mixed(2));
+  result.plan.tasks[3] = COMMAND_TASK;
+  const agent = ({ events, files, diff }) => [
+    { scoreBp: 10_000, inputTokens: 10, outputTokens: 5, steps: packSteps({ events, files, diff }) },
+  ];
+  result.results[3] = { a: agent(LOST_RUN), b: agent(WON_RUN) };
+  await writeReport(path, result);
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const { page, complaints } = await openTab(browser, { viewport: { width: 360, height: 700 }, colorScheme: 'dark' });
@@ -86,10 +96,22 @@ test('a report shows text as text, puts moved tasks first, fetches nothing and f
   page.on('request', (request) => requests.push(request.url()));
   await page.goto(pathToFileURL(path).href);
 
-  expect(await page.locator('summary b').allTextContents()).toEqual(['100% → 0%', '0% → 100%', '100% → 100%']);
-  const answers = [0, 1, 0, 1].map((run) => `${text} ${run}`);
-  expect(await page.locator('details').first().locator('pre').allTextContents()).toEqual([text, text, ...answers]);
-  expect(await page.locator('ins').textContent()).toBe(`+b${text}\n`);
+  expect(await page.locator('.move').allTextContents()).toEqual([
+    '100% → 0%',
+    '0% → 100%',
+    '100% → 100%',
+    '100% → 100%',
+  ]);
+  const [first, second] = [`${text} 0`, `${text} 1`];
+  expect(await page.locator('.task').first().locator('pre').allTextContents()).toEqual([
+    ...[text, text],
+    ...[first, text, first],
+    ...[second, second, text],
+  ]);
+  expect(await page.locator('#diff ins').textContent()).toBe(`+b${text}\n`);
+  await page.locator('.task > summary').last().press('Enter');
+  expect(await page.locator('.request mark:visible').allTextContents()).toEqual([`${NEW_RULE}\n`]);
+  expect(await designFaults(page)).toEqual([]);
   expect([await page.locator('img, script').count(), await overflowOf(page), requests.length, complaints]).toEqual([
     0,
     0,

@@ -1,6 +1,8 @@
-// Runs and scores one side's trials, and holds only what the answer needs of each. A transcript is dropped at once, so
-// that memory does not grow with the replies.
+// Runs and scores one side's trials, and holds only what the answer needs of each. A transcript is dropped at once, or
+// for a report compressed, so that memory does not grow with the replies.
 import { createHash } from 'node:crypto';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { z } from 'zod';
 import type { CommandTrial } from '../../bench/runners/command.ts';
 import type { Judge } from '../../bench/scorers/judge.ts';
 import { textScorer } from '../../bench/scorers/text.ts';
@@ -9,6 +11,7 @@ import type { ReplySource } from '../../model/tape.ts';
 import type { CommandTask } from '../../schema/command-task.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { cutText } from '../../schema/text.ts';
+import { RunTrace, type TraceEvent } from '../../schema/trace.ts';
 import type { Result } from '../../stats/rule.ts';
 import { timeLimit } from '../local/time-limit.ts';
 import type { Plan } from './plan.ts';
@@ -21,8 +24,8 @@ export interface Outcome extends Result, Score {
   asked: string;
   /** The models that answered a command. */
   models?: string[];
-  /** Held only for a report. */
-  answer?: string;
+  /** Held only for a report, which reads it with `stepsOf`. */
+  steps?: string;
   /** Held only until its trajectory is written. */
   scored?: ScoredTrial;
 }
@@ -30,7 +33,8 @@ export interface Outcome extends Result, Score {
 /** Where one side's trials of a task get their replies. */
 export type Sources = (task: AnyTask) => { own: ReplySource; judge?: Judge; tests?: Scorer<CommandTask> };
 
-const ANSWER_BYTES = 8000;
+/** Room for an agent's whole system prompt, since that is often where two sides differ. */
+const TEXT_BYTES = 48_000;
 const WHY_BYTES = 1000;
 
 export function scorerOf(
@@ -68,12 +72,32 @@ function faultOf(task: AnyTask, { scoreBp, trial }: ScoredTrial): string | undef
   return 'The answer was empty. A harness in code gives it as the file answer.txt.';
 }
 
-async function answerIn(task: AnyTask, { trial: { output, files, change = [] } }: ScoredTrial): Promise<string> {
-  if (task.format === 'command')
-    return (await import('../print/change.ts')).changeText(await task.starter.read(), change);
-  if (files.length <= 1) return files[0]?.contents ?? output;
-  return files.map(({ path, contents }) => `── ${path}\n${contents}`).join('\n');
+const Steps = RunTrace.pick({ answer: true, diff: true, files: true, events: true, notes: true }).partial();
+type Steps = z.infer<typeof Steps>;
+
+/** Two prompts make one call each, which holds nothing but the prompt, the input and the answer. */
+async function stepsIn({ a, b }: Plan, task: AnyTask, trial: Trial & Partial<CommandTrial>): Promise<Steps> {
+  const { output, files, change = [], transcript, printed, notes = [] } = trial;
+  const logged = (kind: string, data: string | undefined): TraceEvent[] => (data ? [{ type: 'log', kind, data }] : []);
+  const events = [
+    ...transcript,
+    ...logged('the proxy says', notes.join('\n')),
+    ...logged('the end of its output', task.format === 'text' ? undefined : printed),
+  ];
+  const turns = a.kind === 'prompt' && b.kind === 'prompt' ? {} : { events };
+  if (task.format === 'text') return { ...turns, answer: output };
+  if (task.format !== 'command') return { ...turns, files };
+  const { changeText } = await import('../print/change.ts');
+  return { ...turns, files: [], diff: changeText(await task.starter.read(), change) };
 }
+
+export function packSteps(steps: Steps): string {
+  const cut = (_: string, value: unknown): unknown => (typeof value === 'string' ? cutText(value, TEXT_BYTES) : value);
+  return deflateRawSync(JSON.stringify(steps, cut)).toString('latin1');
+}
+
+export const stepsOf = ({ steps }: Outcome): Steps =>
+  steps === undefined ? {} : Steps.parse(JSON.parse(inflateRawSync(Buffer.from(steps, 'latin1')).toString()));
 
 export function outcomesOf(plan: Plan, trials: Trials, sources: Sources): Side<AnyTask, Outcome> {
   return async (task, runs) => {
@@ -96,7 +120,7 @@ export function outcomesOf(plan: Plan, trials: Trials, sources: Sources): Side<A
         why: why && cutText(why, WHY_BYTES),
         asked: createHash('sha256').update(requests).digest().toString('base64', 0, 9),
         models: modelsIn(trial),
-        answer: plan.holdsAnswers ? cutText(await answerIn(task, result), ANSWER_BYTES) : undefined,
+        steps: plan.holdsAnswers ? packSteps(await stepsIn(plan, task, trial)) : undefined,
       };
     });
   };

@@ -1,183 +1,186 @@
-// `--report`: one HTML file that holds its own style, runs no script and fetches nothing.
-
+// `--report`: one HTML file that runs no script and fetches nothing. It is made of the parts and the style of the host's pages.
 import { writeFile } from 'node:fs/promises';
 import { raw } from 'hono/html';
-import type { FC } from 'hono/jsx';
-import { unifiedDiff } from '../../schema/diff.ts';
-import { oneLine, printable } from '../../schema/text.ts';
-import { counted, grouped, percent } from '../../schema/words.ts';
-import { sum } from '../../stats/statistics.ts';
-import { Line } from '../../worker/http/pages/version/diff.tsx';
+import type { Child, FC, PropsWithChildren } from 'hono/jsx';
+import { changesBetween } from '../../schema/patch.ts';
+import { outcomeOfScore } from '../../schema/report.ts';
+import { oneLine } from '../../schema/text.ts';
+import { counted, formatP, intervalText, percent, percentChange, pointsBetween } from '../../schema/words.ts';
+import { runsOfRow } from '../../tree/rules/measure.ts';
+import { runsText, tellingRun } from '../../tree/views/flips.ts';
+import { testFilesOf } from '../../tree/views/test-lines.ts';
+import { ASSETS } from '../../worker/http/pages/assets.ts';
+import { Answer } from '../../worker/http/pages/compare/answer.tsx';
+import { Section } from '../../worker/http/pages/parts/layout.tsx';
+import { Runs } from '../../worker/http/pages/parts/runs.tsx';
+import { Words } from '../../worker/http/pages/parts/versions.tsx';
+import { type ShownRun, SideBySide } from '../../worker/http/pages/trace/runs.tsx';
+import { isCode, TheTask } from '../../worker/http/pages/trace/task.tsx';
+import { Tag } from '../../worker/http/pages/trace/turns.tsx';
+import { Changes } from '../../worker/http/pages/version/diff.tsx';
 import { REPORT_MARK } from '../files/command-harness.ts';
 import { unwritable } from '../files/writable.ts';
-import {
-  basis,
-  costText,
-  findings,
-  hasMoved,
-  labelOf,
-  type Row,
-  remarks,
-  rowsOf,
-  SIDES,
-  type SideName,
-  tally,
-  VERDICTS,
-} from './answer.ts';
-import type { Outcome } from './outcomes.ts';
-import { STYLE } from './report-style.ts';
+import { basis, costText, hasMoved, labelOf, type Row, remarks, rowsOf, SIDES, tally, VERDICTS } from './answer.ts';
+import { type Outcome, stepsOf } from './outcomes.ts';
 import type { Finished } from './run.ts';
 
-/** How much of a task is shown: the characters of each text, and how many of a side's different answers. */
-interface Detail {
-  characters: number;
-  answers: number;
+/** The characters that runs may take in all. Tasks that moved most get them first, and each task's first run before its others. */
+const ROOM = 6_000_000;
+const OPEN_TASKS = 3;
+
+/** What a task that has no room keeps of each side. */
+const BRIEF = 100;
+
+const Frame: FC<PropsWithChildren<{ title: string; note?: Child }>> = ({ title, note, children }) => (
+  <section>
+    <h3>
+      {title} <span class="quiet">{note}</span>
+    </h3>
+    {children}
+  </section>
+);
+
+const reported = ({ scoreBp, inputTokens, outputTokens }: Outcome) => ({
+  ...outcomeOfScore(scoreBp),
+  tokens: inputTokens + outputTokens,
+});
+
+const pairedOf = ({ a, b }: Row) => runsOfRow(b.map(reported), a.map(reported));
+
+function shownRuns(row: Row, run: number): ShownRun[] {
+  return SIDES.flatMap((side) => {
+    const outcome = row[side][run];
+    if (!outcome) return [];
+    const { scoreBp, fault, why } = outcome;
+    const trace = { ...stepsOf(outcome), notes: fault, output: why === fault ? undefined : why };
+    return { side, name: side.toUpperCase(), ...reported(outcome), scoreBp, trace };
+  });
 }
 
-const IN_FULL: Detail = { characters: 8000, answers: Infinity };
-const IN_BRIEF: Detail = { characters: 160, answers: 1 };
-
-/** Tasks are shown in full until their text comes to this, and in brief from there. */
-const FULL_CHARACTERS = 1_500_000;
-const OPEN_TASKS = 10;
-const DIFF_LINES = 2000;
-
-const Text: FC<{ of: string; detail: Detail }> = ({ of, detail }) => {
-  const shown = of.length > detail.characters ? `${of.slice(0, detail.characters).toWellFormed()}…` : of;
-  return of.trim() === '' ? <p class="quiet">No answer</p> : <pre dir="auto">{printable(shown)}</pre>;
-};
-
-const grade = (bp: number): string => (bp === 10_000 ? 'pass' : bp === 0 ? 'fail' : 'part');
-
-/** Runs that went the same way are shown once, the lowest score first. */
-function alike(outcomes: readonly Outcome[]): (Outcome & { runs: number[] })[] {
-  const groups = Map.groupBy(outcomes.entries(), ([, { answer, scoreBp, why }]) =>
-    JSON.stringify([answer, scoreBp, why]),
-  );
-  return [...groups.values()]
-    .flatMap((group) => (group[0] ? { ...group[0][1], runs: group.map(([run]) => run + 1) } : []))
-    .sort((one, other) => one.scoreBp - other.scoreBp);
+/** A task's runs, with those that went the same way on both sides together. The one that tells most is first. */
+function alike(row: Row): number[][] {
+  const first = tellingRun(pairedOf(row));
+  const way = (run: number): string =>
+    JSON.stringify(SIDES.map((side) => row[side][run]).map((one) => [one?.scoreBp, one?.why, one?.steps]));
+  const runs = (row.a.length > row.b.length ? row.a : row.b).keys();
+  const groups = [...Map.groupBy(runs, way).values()];
+  return groups.sort((one, other) => Number(other.includes(first)) - Number(one.includes(first)));
 }
 
-/** A command task's answer is the harness's change to the working folder. */
-const ChangeView: FC<{ of: string; detail: Detail }> = ({ of, detail }) => {
-  if (of === '') return <p class="quiet">No change</p>;
-  const lines = printable(of.slice(0, detail.characters).toWellFormed()).trimEnd().split('\n');
+const RunsView: FC<{ row: Row; runs: number[]; isFirst: boolean; engine: number }> = (shown) => {
+  const { row, runs, isFirst, engine } = shown;
+  const { task } = row;
+  const both = shownRuns(row, runs[0] ?? 0);
+  const tests = isCode(task) ? testFilesOf(task, engine) : [];
+  const view = <SideBySide task={task} tests={tests} runs={both} Frame={Frame} />;
   return (
-    <pre class="diff">
-      {lines.map((text) => (
-        <Line text={text} />
-      ))}
-    </pre>
+    <>
+      {isFirst && <TheTask task={task} />}
+      {Math.max(row.a.length, row.b.length) === 1 ? (
+        view
+      ) : (
+        <details class="shared" open={isFirst}>
+          <summary>
+            <span>{runsText(runs).replace('r', 'R')}</span>
+            <Runs outcomes={both.map(({ outcome }) => outcome)} scoresBp={both.map(({ scoreBp }) => scoreBp)} />
+          </summary>
+          <div class="inside">{view}</div>
+        </details>
+      )}
+    </>
   );
 };
 
-const Answers: FC<{ side: SideName; row: Row; detail: Detail }> = ({ side, row, detail }) => {
-  const outcomes = row[side];
-  const Answer = row.task.format === 'command' ? ChangeView : Text;
-  const groups = alike(outcomes);
-  return (
-    <section>
-      <h3>{side.toUpperCase()}</h3>
-      {groups.slice(0, detail.answers).map(({ runs, scoreBp, answer = '', why, fault }) => (
-        <>
-          <p>
-            <b class={grade(scoreBp)}>{percent(scoreBp)}</b> in {runs.length > 1 ? 'runs' : 'run'} {runs.join(', ')}
-          </p>
-          <Answer of={answer} detail={detail} />
-          {(fault ?? why) && (
-            <p class="why">{printable((fault ?? why ?? '').slice(0, detail.characters).toWellFormed())}</p>
-          )}
-        </>
-      ))}
-      {groups.length > detail.answers && (
-        <p class="quiet">Run by run: {outcomes.map(({ scoreBp }) => percent(scoreBp)).join(' ')}</p>
-      )}
-    </section>
-  );
-};
+const Briefly: FC<{ row: Row }> = ({ row }) => (
+  <>
+    {shownRuns(row, tellingRun(pairedOf(row))).map(({ name, trace }) => (
+      <p>
+        {name}: <Words of={oneLine((trace?.answer ?? trace?.notes ?? trace?.output ?? '').slice(0, 1000), BRIEF)} />
+      </p>
+    ))}
+  </>
+);
 
-const TaskView: FC<{ row: Row; detail: Detail; open: boolean }> = ({ row, detail, open }) => {
-  const { task, aBp, bBp } = row;
-  const expected = task.format === 'text' ? task.expected : undefined;
-  return (
-    <details open={open}>
-      <summary>
-        <code>{oneLine(task.id)}</code> <span>{oneLine(task.prompt, 80)}</span>{' '}
-        <b class={hasMoved(row) ? (bBp > aBp ? 'pass' : 'fail') : 'quiet'}>
-          {percent(aBp)} → {percent(bBp)}
-        </b>
-      </summary>
-      {task.prompt !== '' && (
-        <>
-          <h3>Input</h3>
-          <Text of={task.prompt} detail={detail} />
-        </>
-      )}
-      {expected !== undefined && (
-        <>
-          <h3>Expected</h3>
-          <Text of={expected} detail={detail} />
-        </>
-      )}
-      <div class="sides">
-        {SIDES.map((side) => (
-          <Answers side={side} row={row} detail={detail} />
-        ))}
-      </div>
-    </details>
-  );
-};
-
-/** With an allowance for the markup around each text. */
-function charactersOf({ task, a, b }: Row): number {
-  const answers = [...alike(a), ...alike(b)].map(({ answer = '', why = '' }) => answer + why);
-  const texts = [task.prompt, (task.format === 'text' && task.expected) || '', ...answers];
-  return sum(texts.map((text) => Math.min(text.length, IN_FULL.characters) + 100));
+/** Each task's runs as HTML, as many as there is room for. */
+function fitted(rows: Row[], engine: number): { groups: number[][]; shown: string[] }[] {
+  const tasks = rows.map((row) => ({ row, groups: alike(row), shown: [] as string[] }));
+  const wanted = tasks.flatMap((task) => task.groups.map((runs, place) => ({ task, runs, place })));
+  let left = ROOM;
+  for (const { task, runs, place } of wanted.sort((one, other) => one.place - other.place)) {
+    if (left <= 0) break;
+    const html = String(<RunsView row={task.row} runs={runs} isFirst={place === 0} engine={engine} />);
+    left -= html.length;
+    task.shown.push(html);
+  }
+  return tasks;
 }
 
 const Tasks: FC<{ finished: Finished }> = ({ finished }) => {
   const rows = rowsOf(finished);
-  let used = 0;
-  const inFull = rows.filter((row) => {
-    if (used <= FULL_CHARACTERS) used += charactersOf(row);
-    return used <= FULL_CHARACTERS;
-  }).length;
-  const view = (row: Row, i: number) => (
-    <TaskView row={row} detail={i < inFull ? IN_FULL : IN_BRIEF} open={i < OPEN_TASKS && (hasMoved(row) || i === 0)} />
-  );
+  const { settings } = finished.plan.b;
+  const tasks = fitted(rows, 'engine' in settings ? settings.engine : 0);
+  const brief = tasks.filter(({ shown }) => shown.length === 0).length;
+  const isCut = tasks.some(({ groups, shown }) => shown.length < groups.length);
+  const cut = brief > 0 ? `the last ${counted(brief, 'task')} show only a line of each side` : 'some runs are left out';
   return (
-    <>
-      <h2>Task by task</h2>
-      <p>
-        {tally(finished)} Those that moved most come first.
-        {inFull < rows.length &&
-          ` To keep this file small, the last ${counted(rows.length - inFull, 'task')} show only the start of each side's lowest-scored answer.`}
-      </p>
-      <div class="tasks">{rows.map(view)}</div>
-    </>
+    <Section
+      id="tasks"
+      title="Task by task"
+      note={`${tally(finished)} Those that moved most come first.${isCut ? ` To keep this file small, ${cut}.` : ''}`}
+    >
+      <div class="groups card">
+        {rows.map((row, i) => {
+          const { task, aBp, bBp } = row;
+          const shown = tasks[i]?.shown ?? [];
+          return (
+            <details class="task" open={i === 0 || (i < OPEN_TASKS && hasMoved(row))}>
+              <summary class="row">
+                <code>
+                  <Words of={oneLine(task.id)} />
+                </code>
+                <span class="gist">
+                  <Words of={oneLine(task.prompt.slice(0, 1000), BRIEF)} />
+                </span>
+                <b class={hasMoved(row) ? `move ${bBp > aBp ? 'better' : 'worse'}` : 'move'}>
+                  {percent(aBp)} → {percent(bBp)}
+                </b>
+              </summary>
+              <div class="inside">{shown.length > 0 ? raw(shown.join('')) : <Briefly row={row} />}</div>
+            </details>
+          );
+        })}
+      </div>
+    </Section>
   );
 };
 
-const Diff: FC<{ finished: Finished }> = ({ finished: { plan } }) => {
-  const lines = unifiedDiff(plan.a.files, plan.b.files)
-    .split('\n')
-    .filter((line) => line !== '' && !line.startsWith('\\'))
-    .slice(plan.a.kind === 'prompt' && plan.b.kind === 'prompt' ? 2 : 0);
+const Figures: FC<{ finished: Finished }> = ({ finished }) => {
+  const { verdict, aBp, bBp, changeBp, intervalBp, pBp, gained, lost, cost, plan } = finished;
+  const [costA, costB] = SIDES.map((side) => costText(finished, side)?.replace(/ tokens?$/, ''));
+  const chance = cost.verdict === 'undecided' && cost.changeBp !== 0 ? ', which may be chance' : '';
   return (
-    <>
-      <h2>What B changes</h2>
-      {lines.length === 0 ? (
-        <p>Both sides have the same {plan.a.kind === 'prompt' ? 'prompt' : 'files'}.</p>
-      ) : (
-        <pre class="diff">
-          {lines.slice(0, DIFF_LINES).map((text) => (
-            <Line text={text} />
-          ))}
-          {lines.length > DIFF_LINES && <span class="hunk">And {grouped(lines.length - DIFF_LINES)} more lines.</span>}
-        </pre>
-      )}
-    </>
+    <Answer
+      verdict={verdict}
+      names={['A', 'B']}
+      scoresBp={[aBp, bBp]}
+      scored={`The mean of ${counted(plan.tasks.length, 'task')}`}
+      effect={{
+        ...{ deltaBp: changeBp, lowBp: intervalBp[0], highBp: intervalBp[1] },
+        ...{ change: pointsBetween(aBp, bBp), interval: intervalText(intervalBp), p: formatP(pBp) },
+        flips: `${gained} gained, ${lost} lost`,
+      }}
+      cost={
+        costA && costB
+          ? {
+              values: [costA, costB],
+              unit: cost.basis === 'money' ? 'Cost of a task' : 'Tokens a task',
+              change: percentChange(cost.changeBp) + chance,
+            }
+          : undefined
+      }
+      tasks={{ gained, lost, all: plan.tasks.length }}
+      standing={[...remarks(finished), basis(finished)].map((remark) => <p>{remark}</p>)}
+    />
   );
 };
 
@@ -189,28 +192,27 @@ const Report: FC<{ finished: Finished }> = ({ finished }) => (
       <meta name="viewport" content="width=device-width, initial-scale=1" />
       <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
       <title>{`${VERDICTS[finished.verdict]}: ${oneLine(labelOf(finished, 'b'))} against ${oneLine(labelOf(finished, 'a'))}`}</title>
-      <style>{raw(STYLE)}</style>
+      <style>{raw(ASSETS['/assets/style.css'].body)}</style>
     </head>
     <body>
-      <main>
-        <h1 class={finished.verdict}>{VERDICTS[finished.verdict]}</h1>
-        <p class="lead">{findings(finished)}</p>
-        {remarks(finished).map((remark) => (
-          <p>{remark}</p>
-        ))}
-        <div class="scores">
-          {SIDES.map((side) => (
-            <p>
+      <main class="report">
+        <header class="lead">
+          <h1>{VERDICTS[finished.verdict]}</h1>
+          <p class="legend">
+            {SIDES.map((side) => (
               <span>
-                {side.toUpperCase()}: <code>{oneLine(labelOf(finished, side))}</code>
+                <Tag side={side} name={side.toUpperCase()} />{' '}
+                <code>
+                  <Words of={oneLine(labelOf(finished, side))} />
+                </code>
               </span>
-              <b>{percent(finished[`${side}Bp`])}</b>
-              {costText(finished, side) && <span class="quiet">{costText(finished, side)} a task</span>}
-            </p>
-          ))}
-        </div>
-        <p class="quiet">{basis(finished)}</p>
-        <Diff finished={finished} />
+            ))}
+          </p>
+        </header>
+        <Figures finished={finished} />
+        <Section id="diff" title="What B changes">
+          <Changes changes={changesBetween(finished.plan.a.files, finished.plan.b.files)} open />
+        </Section>
         <Tasks finished={finished} />
       </main>
     </body>

@@ -1,6 +1,5 @@
 // What the proposer may read. The tools ask the host with no key, so they cannot reach a sealed task.
 import { z } from 'zod';
-import { readTrace } from '../../client/mcp/tools.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { TaskId } from '../../schema/fields.ts';
 import { parseJson, parseShape } from '../../schema/parse.ts';
@@ -49,9 +48,10 @@ const TOOLS = [
   ),
   readTool(
     'trace',
-    'How a version failed one public task: the conversation, the code and what the tests printed.',
-    z.object({ id: Ref, task: TaskId }),
-    async ({ client, name }, { id, task }) => traceText(await readTrace(client, name, id, task)),
+    'How a version failed one public task, or with `passed` how it passed: the conversation, the code and what the tests printed.',
+    z.object({ id: Ref, task: TaskId, passed: z.boolean().optional() }),
+    async ({ client, name }, { id, task, passed }) =>
+      traceText(await client.taskTrace(name, id, task), passed ? 'pass' : 'fail'),
   ),
 ];
 

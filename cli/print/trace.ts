@@ -1,13 +1,17 @@
 import type { Outcome } from '../../schema/fields.ts';
 import type { ModelCall } from '../../schema/tape.ts';
 import type { RunTrace } from '../../schema/trace.ts';
-import { conversation, headingOf, isInDiff, type Passage } from '../../tree/views/conversation.ts';
+import { percent } from '../../schema/words.ts';
+import { conversation, filesShown, headingOf, type Passage } from '../../tree/views/conversation.ts';
+import { runsText } from '../../tree/views/flips.ts';
 import { indent, paint } from './output.ts';
 
-/** One task of `petri run`. */
+/** One run of one task. */
 export interface Step extends Omit<RunTrace, 'outcome'> {
   task: string;
-  tokens: number;
+  tokens?: number;
+  /** Which runs went this way, when it is read from a stored trace. */
+  runs?: number[];
   outcome: Outcome | 'not-scored';
   missing?: ModelCall[];
 }
@@ -35,18 +39,25 @@ function missingText({ messages }: ModelCall): string {
 }
 
 function endingText(step: Step): string[] {
-  const { outcome, files, notes, diff, output, missing } = step;
+  const { outcome, notes, diff, answer, output, missing } = step;
   if (missing) return missing.map(missingText);
   return [
     ...(notes ? [block('Notes', notes)] : []),
     ...(diff ? [block("The workspace's diff", diff)] : []),
-    ...files.filter((file) => !isInDiff(step, file)).map((file) => block(`Code: ${file.path}`, file.contents)),
-    block(`Tests: ${outcome}`, output),
+    ...filesShown(step).map((file) => block(`Code: ${file.path}`, file.contents)),
+    ...(answer === undefined ? [] : [block('Answer', answer)]),
+    block(`${answer === undefined ? 'Tests' : 'Scorer'}: ${outcome}`, output),
   ];
 }
 
 export function stepText(step: Step): string {
-  const { task, outcome, tokens, events } = step;
-  const title = `${paint('bold', task)}  ${paint(outcome === 'pass' ? 'green' : 'red', outcome)}  ${tokens} tokens`;
+  const { task, outcome, scoreBp, tokens, runs, events } = step;
+  const title = [
+    paint('bold', task),
+    paint(outcome === 'pass' ? 'green' : 'red', outcome),
+    ...(scoreBp ? [percent(scoreBp)] : []),
+    ...(tokens === undefined ? [] : [`${tokens} tokens`]),
+    ...(runs ? [`in ${runsText(runs)}`] : []),
+  ].join('  ');
   return [title, ...conversation(events).flat().map(passageText), ...endingText(step)].join('\n');
 }

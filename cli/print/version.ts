@@ -110,14 +110,15 @@ export function failureList(failures: VersionDetail['failures']): string[] {
   return [`${paint('bold', 'Still failing')}\n${indent(table(rows) + more)}`];
 }
 
-/** A task's commonest failure may be one that the baseline shares, so this says which runs to look at. */
-function lossList({ tasks, number, tree, baselineNumber }: VersionDetail): string[] {
-  const rows = tasks.flatMap((row) => (row.change === 'lost' ? [[row.task, runsText(flippedRuns(row, 'lost'))]] : []));
-  if (rows.length === 0) return [];
+/** The runs that moved a task. Its commonest failure may be one that the baseline shares, so these are the ones to read. */
+function flipList({ tasks, number, tree, baselineNumber }: VersionDetail, flip: 'gained' | 'lost'): string[] {
+  const rows = tasks.flatMap((row) => (row.change === flip ? [[row.task, runsText(flippedRuns(row, flip))]] : []));
+  if (rows.length === 0 || !baselineNumber) return [];
   const more = rows.length > SHOWN_FAILURES ? `\n… and ${rows.length - SHOWN_FAILURES} more` : '';
-  const how = paint('dim', `To see one: petri run ${number} --tree ${tree} --tasks TASK --run N`);
+  const how = paint('dim', `To read one: petri trace ${number} TASK --run N --tree ${tree}`);
   const list = `${table(rows.slice(0, SHOWN_FAILURES))}${more}\n${how}`;
-  return [`${paint('bold', `Runs that it fails and ${baselineNumber} passes`)}\n${indent(list)}`];
+  const title = `Runs in which it scores ${flip === 'gained' ? 'higher' : 'lower'} than ${baselineNumber}`;
+  return [`${paint('bold', title)}\n${indent(list)}`];
 }
 
 export const anchorText = (anchor: Anchor): string =>
@@ -189,7 +190,8 @@ export function versionText(version: VersionDetail): string {
     ...keyList(version),
     ...lookList(version),
     ...replicationList(version),
-    ...lossList(version),
+    ...flipList(version, 'gained'),
+    ...flipList(version, 'lost'),
     ...failureList(version.failures),
   ].join('\n\n');
 }

@@ -5,8 +5,6 @@ import { PetriError } from '../../schema/errors.ts';
 import { TaskId, TreeName } from '../../schema/fields.ts';
 import type { Signer } from '../../schema/keys.ts';
 import { MergeRequest, PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
-import { oneLine } from '../../schema/text.ts';
-import type { Trace } from '../../schema/trace.ts';
 import type { TreeListing, VersionDetail } from '../../schema/views.ts';
 import type { PetriClient } from '../client.ts';
 import { onlyTree } from '../only-tree.ts';
@@ -72,14 +70,6 @@ async function afterCheck(client: PetriClient, tree: string, id: string): Promis
   return withChangedTasks(await client.version(tree, id, { wait: LONGEST_WAIT_SECONDS }));
 }
 
-export async function readTrace(client: PetriClient, tree: string, id: string, task: string): Promise<Trace> {
-  const { number, failures } = await client.version(tree, id);
-  const failure = failures.find((candidate) => candidate.task === task);
-  if (failure) return client.trace(failure.trace);
-  const failed = oneLine(failures.map((other) => other.task).join(', '), 500) || 'none';
-  throw new PetriError('not-found', `${number} has no failure of that task. The tasks that it fails: ${failed}.`);
-}
-
 const READ_TOOLS: McpTool[] = [
   {
     name: 'trees',
@@ -141,10 +131,11 @@ const READ_TOOLS: McpTool[] = [
   treeTool(
     {
       name: 'trace',
-      description: 'How a version failed one task: the requests, the replies, the code and what the tests printed.',
-      input: InTree.extend({ id: Ref, task: TaskId.describe("The `task` of one of the version's failures") }),
+      description:
+        "A version's runs of one task, as `failures` and `passes`: the requests, the replies, the code and what the tests printed. Read a gained task in the winner and in its parent.",
+      input: InTree.extend({ id: Ref, task: TaskId.describe("A public task's id") }),
     },
-    (client, tree, { id, task }) => readTrace(client, tree, id, task),
+    (client, tree, { id, task }) => client.taskTrace(tree, id, task),
   ),
 ];
 

@@ -131,6 +131,8 @@ export const TaskRow = z.object({
   task: z.string(),
   outcomes: z.array(Outcome),
   parentOutcomes: z.array(Outcome),
+  scoresBp: z.array(Count).optional().describe("Each run's score, if any is partial"),
+  parentScoresBp: z.array(Count).optional(),
   change: z.enum(['gained', 'lost', 'same']),
 });
 

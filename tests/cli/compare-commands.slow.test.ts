@@ -91,7 +91,9 @@ describe('a command', () => {
   test('is scored on its change, which the report shows', async () => {
     const { a, b } = await onTasks('guesses writes --report report.html');
     expect([a.score, b.score]).toEqual([0.5, 1]);
-    expect(readFileSync(join(cli.dir, 'report.html'), 'utf8')).toMatch(/-unknown.*\+0.*It is not 2.*-unknown.*\+2/s);
+    expect(readFileSync(join(cli.dir, 'report.html'), 'utf8').replace(/<\/?b>/g, '')).toMatch(
+      /It is not 2.*-unknown.*\+0.*-unknown.*\+2.*Turn by turn/s,
+    );
   });
 });
 

@@ -146,8 +146,22 @@ test('nothing sealed is in any object, route, page, tool, export, stored file, p
   const reads = Object.keys(paths).filter((path) => paths[path].get && !/admin|objects|\{file\}/.test(path));
   const tools = (await mcp('tools/list')).result.tools.filter(({ annotations }) => annotations?.readOnlyHint);
   for (const id of ['n000', 'n001', 'n002']) {
-    for (const path of [...reads, '/', '/t/{tree}', '/t/{tree}/versions', '/t/{tree}/v/{id}'])
-      texts.push(await get(path.replace('{tree}', TREE).replace('{id}', id)));
+    for (const path of [
+      ...reads,
+      '/',
+      '/t/{tree}',
+      '/t/{tree}/versions',
+      '/t/{tree}/v/{id}',
+      '/t/{tree}/compare/{a}/{b}',
+    ])
+      texts.push(
+        await get(
+          path
+            .replace('{tree}', TREE)
+            .replace(/\{(id|b)\}/, id)
+            .replace('{a}', 'root'),
+        ),
+      );
     expect((await fetch(`${url}/t/${TREE}/v/${id}/trace?task=${MARKER}-100`)).status).toBe(404);
     for (const { name, inputSchema } of tools) {
       const given = Object.entries({ tree: TREE, id, task: 'open-0' }).filter(

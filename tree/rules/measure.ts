@@ -3,7 +3,15 @@ import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import { Measurement } from '../../schema/messages.ts';
 import { type ObjectSource, readObject } from '../../schema/objects.ts';
-import { CHUNK_TASKS, Chunk, type Report, type Side, scoreOfRun, type TaskResults } from '../../schema/report.ts';
+import {
+  CHUNK_TASKS,
+  Chunk,
+  type Report,
+  type ReportedRun,
+  type Side,
+  scoreOfRun,
+  type TaskResults,
+} from '../../schema/report.ts';
 import type { TaskRow } from '../../schema/views.ts';
 import { meanIntervalBp, median, sum } from '../../stats/statistics.ts';
 import { findingOf, inRounds, type Terms } from './terms.ts';
@@ -56,13 +64,25 @@ export function scoreSide(side: Side, terms: Pick<Terms, 'tree' | 'format'>): Sc
   };
 }
 
+type Scored = Pick<ReportedRun, 'outcome' | 'scoreBp'>;
+
+/** Both sides' runs of one task, as a view gives them. */
+export function runsOfRow(ours: Scored[], theirs: Scored[] = []): Omit<TaskRow, 'task' | 'change'> {
+  const isPartial = (runs: Scored[]): boolean => runs.some((run) => run.scoreBp !== undefined);
+  return {
+    outcomes: ours.map((run) => run.outcome),
+    parentOutcomes: theirs.map((run) => run.outcome),
+    ...(isPartial(ours) && { scoresBp: ours.map(scoreOfRun) }),
+    ...(isPartial(theirs) && { parentScoresBp: theirs.map(scoreOfRun) }),
+  };
+}
+
 export function taskRows(candidate: Side, parent: Side): TaskRow[] {
   return candidate.map((task, i) => {
     const change = credit(task) - credit(parent[i]);
     return {
       task: task.task,
-      outcomes: task.runs.map((run) => run.outcome),
-      parentOutcomes: parent[i]?.runs.map((run) => run.outcome) ?? [],
+      ...runsOfRow(task.runs, parent[i]?.runs),
       change: change > 0 ? 'gained' : change < 0 ? 'lost' : 'same',
     };
   });

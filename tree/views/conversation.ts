@@ -20,7 +20,7 @@ type CallEvent = Extract<TraceEvent, { type: 'call' }>;
 type Waiting = { id: string; passage: Passage }[];
 
 /** What stands in a stored trace for the events that did not fit. */
-const GAP = /^\[\d+ events cut\]$/;
+export const isGap = (event: TraceEvent): boolean => event.type === 'log' && /^\[\d+ events cut\]$/.test(event.kind);
 
 const noteOf = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(', ');
 
@@ -58,7 +58,7 @@ function newText({ request }: CallEvent, before: CallEvent | undefined): string 
 
 function otherPassage(event: Exclude<TraceEvent, CallEvent>): Passage {
   if (event.type === 'log')
-    return GAP.test(event.kind)
+    return isGap(event)
       ? { kind: 'gap', title: 'Left out', note: plural(Number.parseInt(event.kind.slice(1), 10), 'step') }
       : { kind: 'log', title: 'Log', note: event.kind, text: event.data };
   const title = event.workspace ? "The task's tests, on the workspace" : "The harness's own check";
@@ -115,9 +115,13 @@ export function conversation(events: readonly TraceEvent[]): Turn[] {
   return turns.map((turn) => turn.filter((passage) => !isToolResult(passage, turn)));
 }
 
-/** Whether the workspace's diff already shows what became of a solution's file. */
-export const isInDiff = ({ diff = '' }: Pick<RunTrace, 'diff'>, { path }: SourceFile): boolean =>
-  diff.includes(`\n+++ b/${path}\n`);
+/** A solution's files, less those that the workspace's diff or a text task's answer already shows. */
+export const filesShown = ({
+  files = [],
+  diff = '',
+  answer,
+}: Partial<Pick<RunTrace, 'files' | 'diff' | 'answer'>> = {}): SourceFile[] =>
+  answer === undefined ? files.filter(({ path }) => !diff.includes(`\n+++ b/${path}\n`)) : [];
 
 export const headingOf = ({ title, note }: Pick<Passage, 'title' | 'note'>): string =>
   note ? `${title}: ${note.replace(/\s+/g, ' ')}` : title;

@@ -1,9 +1,9 @@
-// A failing trace as plain text of a bounded length, for a model that proposes changes.
+// A trace as plain text of a bounded length, for a model that proposes changes.
 import { byteLength } from '../../schema/bytes.ts';
 import { cutText } from '../../schema/text.ts';
 import type { Trace } from '../../schema/trace.ts';
-import { plural } from '../../schema/words.ts';
-import { conversation, headingOf, isInDiff, type Turn } from './conversation.ts';
+import { percent, plural } from '../../schema/words.ts';
+import { conversation, filesShown, headingOf, type Turn } from './conversation.ts';
 
 /** In bytes. The first turn states the task and the last ones say why it failed, so they get most of the room. */
 const ROOM = { first: 4500, last: 1500, middle: 4000, least: 200, code: 2000, tests: 1200 };
@@ -44,19 +44,21 @@ function conversationText(turns: Turn[]): string[] {
   ];
 }
 
-/** The commonest way in which the task failed. */
-export function traceText({ task, failures }: Trace): string {
-  const [run] = failures.toSorted((a, b) => b.runs.length - a.runs.length);
+/** The commonest way in which the task failed, or passed. With no run of the kind wanted, it gives one of the other. */
+export function traceText({ task, failures, passes = [] }: Trace, wanted: 'fail' | 'pass' = 'fail'): string {
+  const kinds = wanted === 'pass' ? [passes, failures] : [failures, passes];
+  const [run] = (kinds.find((runs) => runs.length > 0) ?? []).toSorted((a, b) => b.runs.length - a.runs.length);
   if (!run) return '';
   const turns = conversation(run.events)
     .map((turn) => turn.filter(({ kind }) => kind !== 'log'))
     .filter((turn) => turn.length > 0);
-  const code = run.files.filter((file) => !isInDiff(run, file)).map(({ path, contents }) => `${path}:\n${contents}`);
+  const code = filesShown(run).map(({ path, contents }) => `${path}:\n${contents}`);
   return [
-    `Task ${task}: ${run.outcome} like this in runs ${run.runs.join(', ')}`,
+    `Task ${task}: ${run.outcome}${run.scoreBp ? `, scoring ${percent(run.scoreBp)},` : ''} like this in runs ${run.runs.join(', ')}`,
     ...conversationText(turns),
     ...(run.diff ? [`The workspace's diff:\n${cutText(run.diff, ROOM.code)}`] : []),
     ...(code.length > 0 ? [`Solution:\n${cutText(code.join('\n'), ROOM.code)}`] : []),
-    `Tests:\n${cutText(run.output, ROOM.tests)}`,
+    ...(run.answer === undefined ? [] : [`Answer:\n${cutText(run.answer, ROOM.code)}`]),
+    `${run.answer === undefined ? 'Tests' : 'Scorer'}:\n${cutText(run.output, ROOM.tests)}`,
   ].join('\n\n');
 }

@@ -1,9 +1,11 @@
 import { unifiedDiff } from '../../schema/diff.ts';
 import { formatOf } from '../../schema/formats.ts';
 import { readObject, readVersionFiles } from '../../schema/objects.ts';
+import { type Change, changesBetween } from '../../schema/patch.ts';
 import { Evidence, Report } from '../../schema/report.ts';
 import type { TreeView, VersionDetail, VersionView } from '../../schema/views.ts';
 import { readSide, taskRows } from '../../tree/rules/measure.ts';
+import type { Pair } from '../../tree/views/comparison.ts';
 import { coveringAnchors } from '../db/anchors.ts';
 import { missingTasksOf } from '../db/missing-tasks.ts';
 import { successorOf } from '../db/successors.ts';
@@ -77,4 +79,15 @@ export async function versionDiff(
     parent === 'root' ? [] : await readVersionFiles(source, parent),
     await readVersionFiles(source, id),
   );
+}
+
+export const versionPair = (
+  platform: Platform,
+  tree: string,
+  { a = '', b = '' }: Record<string, string>,
+): Promise<Pair<VersionView>> => Promise.all([ask(platform, tree, 'version', a), ask(platform, tree, 'version', b)]);
+
+export async function changesOfPair(platform: Platform, [a, b]: Pair<VersionView>): Promise<Change[]> {
+  const source = platform.objects.get;
+  return changesBetween(...(await Promise.all([readVersionFiles(source, a.id), readVersionFiles(source, b.id)])));
 }

@@ -55,6 +55,7 @@ test('an agent reads, prepares, signs, submits and reads a trace', async () => {
   expect((await data('files')).files).toEqual(await host.client.files(tree, 'head'));
   const [failure] = (await data('show', { id: 'root' })).failures;
   expect(await data('trace', { id: 'root', task: failure.task })).toEqual(await host.client.trace(failure.trace));
+  expect((await data('trace', { id: 'root', task: 'add-0' })).passes).toMatchObject([{ runs: [0, 1, 2] }]);
 
   const author = await keyNamed('agent');
   const { id, body, sign } = await data('prepare', { ...IDEA, author: author.pub, files: [indexFile(BODIES.win)] });
@@ -122,7 +123,7 @@ test("a browser's preflight allows MCP's headers, and a loopback server answers 
 test('bad input is a tool error that says what to do', async () => {
   expect(await text('show', { id: 'n999' })).toMatch(/^not-found: /);
   expect(await text('show', { id: '../../admin/ping' })).toMatch(/^(not-found|bad-input): /);
-  expect(await text('trace', { id: 'root', task: 'add-0' })).toContain('The tasks that it fails: add-1, add-2');
+  expect(await text('trace', { id: 'root', task: 'sum' })).toContain('no public task "sum". It has add-0, add-1');
   expect(await call('show', { id: 'root', colour: 'red' })).toMatchObject({ isError: true });
   await expect(call('check', IDEA)).rejects.toThrow('Tool check not found');
   await plant(host, { tree: 'another' });

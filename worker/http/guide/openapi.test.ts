@@ -29,7 +29,7 @@ const faultIn = (schema, value) =>
 /** Calls an operation as the document describes it, and holds the request and the answer to the document. */
 async function call(name, { query = '', body, ...given } = {}) {
   const { path, method, requestBody, responses } = operations.find(({ operationId }) => operationId === name);
-  const values = { tree: planted.tree, id: 'n001', file: 'index.ts', ...given };
+  const values = { tree: planted.tree, id: 'n001', a: 'n000', b: 'n001', file: 'index.ts', ...given };
   if (body) expect(faultIn(requestBody.content['application/json'].schema, body), name).toBeUndefined();
   const response = await fetch(api.servers[0].url + path.replace(/\{(\w+)\}/g, (_, key) => values[key]) + query, {
     method,

@@ -37,7 +37,8 @@ function pathParameter(path: string, name: string): z.ZodType {
   if (name === 'tree') return TreeName.describe("The tree's name");
   if (name === 'file') return z.string().describe("A file's path, such as index.ts or prompts/system.md");
   if (path.includes(`/objects/:${name}`)) return Id.describe("The object's content id");
-  return path.includes(`/versions/:${name}`) ? requests.PrepareRequest.shape.parent : z.string();
+  const isVersion = path.includes(`/versions/:${name}`) || path.includes('/compare/');
+  return isVersion ? requests.PrepareRequest.shape.parent : z.string();
 }
 
 /** All of a route's schemas as one, so that they are converted together with the components that they refer to. */

@@ -47,7 +47,7 @@ it('goes from the list to a tree, a version and a trace by keyboard', async () =
   const page = await visit('/');
   await followByKeyboard(page, page.getByRole('link', { name: 'Adder × sample' }));
   await followByKeyboard(page, page.getByRole('link', { name: 'n000 baseline: pending' }));
-  await followByKeyboard(page, page.getByRole('link', { name: /^Trace/ }).first());
+  await followByKeyboard(page, page.getByRole('link', { name: /^Trace .*Error/ }).first());
   expect(await page.locator('h1').textContent()).toBe('add-1');
   expect(await page.locator('main').innerText()).toContain('function add(x) { return x + 0; }');
 });

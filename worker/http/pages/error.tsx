@@ -1,5 +1,5 @@
 import type { FC } from 'hono/jsx';
-import type { PetriError } from '../../../schema/errors.ts';
+import { PetriError } from '../../../schema/errors.ts';
 import { treeLink } from './links.ts';
 import { Advice } from './parts/command.tsx';
 import { Layout } from './parts/layout.tsx';
@@ -7,6 +7,16 @@ import { SearchForm } from './parts/search.tsx';
 import type { Site } from './site.ts';
 
 export type Suggestion = [label: string, href: string];
+
+/** A refusal whose page knows the places that its address may have meant. */
+export class Misdirected extends PetriError {
+  readonly suggestions: Suggestion[];
+
+  constructor({ code, message }: PetriError, suggestions: Suggestion[]) {
+    super(code, message);
+    this.suggestions = suggestions;
+  }
+}
 
 interface Shown {
   site: Site;

@@ -80,7 +80,9 @@ describe('the figures', () => {
     await visit(`${at}/v/n001`);
     expect(await text('#by-run table')).toBe('Run 1 2 3 Median n000 2 1 3 2 n001 3 4 4 4 Difference +1 +3 +1 +1');
     const { stdout } = await runAsStranger(dir, `petri show n001 --url ${host.url} && petri tree --url ${host.url}`);
-    expect(stdout).toMatch(/scores differ by \+33\.3 points.*n000 passes\n +add-1 +run 1\n.*need not equal the gap/s);
+    expect(stdout).toMatch(
+      /scores differ by \+33\.3 points.*lower than n000\n +add-1 +run 1\n.*need not equal the gap/s,
+    );
   });
 
   it('call the head the best accepted, since a rejected version scores higher', async () => {
@@ -153,12 +155,11 @@ describe('the list of versions', () => {
 describe('a trace', () => {
   it("of a lost task starts at the run that flipped, beside the parent's", async () => {
     await visit(`${at}/v/n001`);
-    expect(await text('#tasks-lost .why a')).toMatch(/^Trace of run 1 Error: only this run/);
-    await follow('Trace of run 1');
-    expect(await page.locator('h2').allTextContents()).toEqual(['Run 1 of 3', 'Runs 2 and 3 of 3', 'The task']);
-    expect(await text('#run-1')).toMatch(/Flipped: n000 passes here .* only this run .* n000 passes in run 1/);
-    expect(await text('#run-2 .beside')).toMatch(/n000 fails in run 2 AssertionError.* the same solution/);
-    const { stdout } = await runAsStranger(dir, await text('#run-1 [data-command]'));
+    expect(await text('#tasks-lost .why a')).toMatch(/^Side by side Error: only this run/);
+    await page.locator('#tasks-lost .why a').click();
+    await page.waitForURL(/trace/);
+    expect(await text()).toMatch(/In run 1, n001 fails, where n000 passes\..* only this run/);
+    const { stdout } = await runAsStranger(dir, await text('.ending [data-command]'));
     expect(stdout).toMatch(/^add-1 +pass /);
   });
 
@@ -332,9 +333,7 @@ describe('on a phone and on a desktop, in light and in dark', () => {
       traceHtml(state, addTask(1), { outcome: 'fail', output: 'at test.js:1', files: [], events, diff: '+add' }),
     );
     expect(await designFaults(page)).toEqual([]);
-    expect(await text()).toMatch(
-      /role cheap.* Tool call write path: a\.js Result Saved\..* on the workspace fail .* \+add/,
-    );
+    expect(await text()).toMatch(/role cheap.* write path: a\.js Result Saved\..* on the workspace fail .* \+add/);
   });
 
   it('would not if its text were faint, its links small or its body wide', async () => {

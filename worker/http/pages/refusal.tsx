@@ -5,7 +5,7 @@ import { similarTrees, treeTips } from '../../db/trees.ts';
 import type { Database } from '../../platform/database.ts';
 import type { AppContext } from '../request/context.ts';
 import { problemResponse } from '../request/problem.ts';
-import { ErrorPage, type Suggestion } from './error.tsx';
+import { ErrorPage, Misdirected, type Suggestion } from './error.tsx';
 import { treeLink, versionLink } from './links.ts';
 import { html, siteOf } from './respond.ts';
 
@@ -45,7 +45,12 @@ export async function refusalPage(c: AppContext, error: PetriError): Promise<Res
     ? await bearingsOf(c.env.platform.db, c.req.path, error).catch(() => lost)
     : lost;
   return html(
-    <ErrorPage site={siteOf(c)} error={error} tree={tree} suggestions={suggestions} />,
+    <ErrorPage
+      site={siteOf(c)}
+      error={error}
+      tree={tree}
+      suggestions={error instanceof Misdirected ? error.suggestions : suggestions}
+    />,
     error.status,
     headers,
   );

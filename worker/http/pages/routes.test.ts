@@ -72,7 +72,7 @@ describe('a tree with versions', () => {
       'Cost 40 tokens a task +100% on its parent',
       `Key ${kit.owner.pub.slice(0, 8)} added 36 replies written as samples`,
       `counted Key ${verifications[0].key.slice(0, 8)} Parent 16.7% → this 100%`,
-      'Gained: passes more runs than the parent 5',
+      'Gained: scores higher than n000 5',
       '+ await ask();',
       'No fork can win on accuracy',
     ]) {
@@ -121,7 +121,6 @@ describe('a tree with versions', () => {
       [`${at}/v/${id.slice(0, 7)}x`, 404, `Did you mean ${id.slice(0, 8)} (n001)?`, `${at}/v/n001`],
       [`${at}/v/haed`, 404, 'Did you mean head?', `${at}/v/head`],
       [`${at}?from=n999`, 404, 'Its versions are n000 to n003', at],
-      [`${at}/v/n001/trace?task=add-1`, 404, 'n001 has no failed task "add-1"', at],
       [`${at}/versions?status=fine`, 400, 'status', at],
       ['/t/nowhere', 404, 'There is no tree named "nowhere"', '/'],
       ['/t/nowhere/v/head', 404, 'There is no tree named "nowhere"', '/'],

@@ -15,12 +15,12 @@ import type { AppContext, AppEnv } from '../request/context.ts';
 import { asPetriError } from '../request/problem.ts';
 import { After, whole } from '../request/route.ts';
 import { ASSETS, serveAsset } from './assets.ts';
+import { comparePages } from './compare/routes.tsx';
 import { HomePage } from './home/page.tsx';
 import { LONGEST_SEARCH } from './parts/search.tsx';
 import { refusalPage } from './refusal.tsx';
 import { livePage, stateOf } from './respond.ts';
-import { TracePage } from './trace/page.tsx';
-import { readTaskRecord, readWhys } from './trace/read.ts';
+import { readWhys } from './trace/read.ts';
 import { ListPage } from './tree/list.tsx';
 import { TreePage } from './tree/page.tsx';
 import { VersionPage } from './version/page.tsx';
@@ -122,17 +122,7 @@ pages.get('/t/:tree/v/:id', async (c) => {
   });
 });
 
-pages.get('/t/:tree/v/:id/trace', async (c) => {
-  const { platform } = c.env;
-  const { task } = queryOf(c, { task: z.string() });
-  const tree = await treeDetail(platform, c.req.param('tree'));
-  const version = await ask(platform, tree.tree, 'version', c.req.param('id'));
-  return livePage(c, [version.id, version.evidence, tree.trust], async (site) => {
-    const baseline = version.baseline ? await ask(platform, tree.tree, 'version', version.baseline) : undefined;
-    const record = await readTaskRecord(platform.objects.get, tree, [version, baseline], task);
-    return <TracePage site={site} tree={tree} version={version} {...record} />;
-  });
-});
+pages.route('/', comparePages);
 
 pages.get('/t/*', (c) => {
   const { pathname, search } = new URL(c.req.url);

@@ -75,9 +75,9 @@ it('has a row and a trace for each of 161 tasks, with the long group closed', as
   const { tree } = await plant(host, { tasks: addTasks(161), runs: 1 });
   const html = await page(`/t/${tree}/v/root`);
   const traces = linksIn(html).filter((link) => link.includes('/trace?'));
-  expect([html.match(/scope="row"/g).length, traces.length]).toEqual([161, 160]);
+  expect([html.match(/scope="row"/g).length, traces.length]).toEqual([161, 161]);
   expect(html).toContain('<details id="tasks-failing">');
-  expect(textOf(await page(traces.at(-1)))).toContain('Write add(x), which returns x + 160.');
+  expect(textOf(await page(traces.at(-2)))).toContain('Write add(x), which returns x + 160.');
 });
 
 it('offers no command that writes on a read-only server', async () => {

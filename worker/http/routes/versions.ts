@@ -4,9 +4,10 @@ import { harnessId } from '../../../schema/ids.ts';
 import { readVersionFiles } from '../../../schema/objects.ts';
 import { MergeRequest } from '../../../schema/requests.ts';
 import { oneLine } from '../../../schema/text.ts';
-import { FilesView, Status, VersionDetail, VersionPage } from '../../../schema/views.ts';
+import { ComparisonView, FilesView, Status, VersionDetail, VersionPage } from '../../../schema/views.ts';
+import { compareVersions } from '../../../tree/views/comparison.ts';
 import { ask } from '../../ledger/remote.ts';
-import { versionDetail, versionDiff } from '../details.ts';
+import { treeDetail, versionDetail, versionDiff, versionPair } from '../details.ts';
 import { After, type Route, route, whole } from '../request/route.ts';
 
 /** A longer wait is cut to this. The caller sees that a check is still due, and asks again. */
@@ -83,6 +84,26 @@ export const versionRoutes: Route[] = [
       const { id, parent } = await ask(platform, tree, 'version', ref);
       const other = from === undefined ? parent : (await ask(platform, tree, 'version', from)).id;
       return c.text(await versionDiff(platform, { id, parent: other }));
+    },
+  ),
+  route(
+    {
+      name: 'compareVersions',
+      method: 'get',
+      path: '/v1/trees/:tree/compare/:a/:b',
+      summary: 'Version `b` against version `a`, on the public tasks. It is a verdict of the tree only if `signed`.',
+      response: ComparisonView,
+    },
+    async ({ c, platform, tree }) => {
+      const [view, [a, b]] = await Promise.all([
+        treeDetail(platform, tree),
+        versionPair(platform, tree, c.req.param()),
+      ]);
+      const [comparison, diff] = await Promise.all([
+        compareVersions(platform.objects.get, view, [a, b]),
+        versionDiff(platform, { id: b.id, parent: a.id }),
+      ]);
+      return { ...comparison, diff };
     },
   ),
 ];

@@ -43,12 +43,14 @@ export const versionHtml = (state, version, more = {}) =>
     whys: new Map(),
   });
 
-/** The root's trace of one failed run. */
-export const traceHtml = (state, task, run) =>
-  render(TracePage, state, {
-    version: versionView(state, state.root),
-    task,
-    trace: { failures: [{ ...run, runs: [0] }] },
-    runs: [run],
-    baselineRuns: [],
-  });
+/** One run of the root, or with a second run that beside the root's first child's. */
+export function traceHtml(state, task, ...runs) {
+  const [b, a] = runs
+    .map((run, i) => ({
+      version: versionView(state, state.versions[i]),
+      runs: [{ tokens: 1000, ...run }],
+      trace: { failures: [{ ...run, runs: [0] }] },
+    }))
+    .reverse();
+  return render(TracePage, state, { task, a, b, run: 0 });
+}

@@ -22,6 +22,8 @@ export async function crawl(url) {
     const html = await response.text();
     pages.set(path, html);
     for (const link of linksIn(html).map((href) => href.replace(/#.*/, ''))) {
+      // These lead to every pair of versions and every run, whose pages differ only in their figures.
+      if (/[?&](run|against)=/.test(link)) continue;
       if (/^\/(t|v1)\//.test(link) && !pages.has(link)) pages.set(link, '');
     }
   }

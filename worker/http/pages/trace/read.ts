@@ -1,72 +1,79 @@
-// What a check stored about one task. It has public tasks alone: a look at the sealed ones stores no trace.
+// What checks stored about one task, for one version or for two.
 import { PetriError } from '../../../../schema/errors.ts';
 import { type ObjectSource, readListedTask, readObject } from '../../../../schema/objects.ts';
-import { CHUNK_TASKS, Chunk, Evidence, Report, type ReportedRun } from '../../../../schema/report.ts';
-import { Bench, type Task } from '../../../../schema/task.ts';
-import { oneLine } from '../../../../schema/text.ts';
+import { CHUNK_TASKS, Chunk, type Failure, type ReportedRun } from '../../../../schema/report.ts';
+import { Bench } from '../../../../schema/task.ts';
 import { Trace } from '../../../../schema/trace.ts';
-import type { TreeView, VersionDetail, VersionView } from '../../../../schema/views.ts';
-import { failureIn, flippedRuns, mayHideLoss } from '../../../../tree/views/flips.ts';
+import type { TaskRow, TreeView, VersionView } from '../../../../schema/views.ts';
+import { chunksOfPair } from '../../../../tree/views/comparison.ts';
+import { mayHideLoss, tellingRun } from '../../../../tree/views/flips.ts';
+import { closeTasks, noSuchTask, readTrace, runIn, unscored } from '../../../../tree/views/traces.ts';
+import { Misdirected } from '../error.tsx';
+import { traceLink } from '../links.ts';
+import type { ShownTask } from './task.tsx';
 
-export interface TaskRecord {
-  task: Task;
-  trace: Trace;
+/** One version's runs of the task. */
+export interface Played {
+  version: VersionView;
   runs: ReportedRun[];
-  /** Empty for a root. */
-  baselineRuns: ReportedRun[];
-  /** Absent when the baseline passes every run. */
-  baselineTrace: Trace | undefined;
+  trace: Trace | undefined;
 }
 
-async function traceOf(
-  source: ObjectSource,
-  version: VersionView | undefined,
-  task: string,
-): Promise<Trace | undefined> {
-  if (!version?.evidence) return undefined;
-  const { failures } = await readObject(source, version.evidence, Evidence);
-  const failure = failures?.find((failed) => failed.task === task);
-  return failure && readObject(source, failure.trace, Trace);
+export interface TaskRecord {
+  task: ShownTask;
+  /** Absent for a root, unless another version is asked for. */
+  a: Played | undefined;
+  b: Played;
 }
 
 export async function readTaskRecord(
   source: ObjectSource,
-  { bench }: TreeView,
-  [version, baseline]: [VersionView, VersionView | undefined],
-  id: string,
+  { tree, bench }: TreeView,
+  [a, b]: [VersionView | undefined, VersionView],
+  id: string | undefined,
 ): Promise<TaskRecord> {
-  const [trace, { tasks }] = await Promise.all([traceOf(source, version, id), readObject(source, bench, Bench)]);
+  for (const version of [b, a]) if (version && !version.report) throw unscored(version);
+  if (!id) throw new PetriError('bad-input', `This address names no task. Choose one on the page of ${b.number}.`);
+  const { tasks } = await readObject(source, bench, Bench);
   const place = tasks.findIndex((listed) => listed.id === id);
   const listed = tasks[place];
-  if (!trace || !listed || !version.report) {
-    const name = JSON.stringify(oneLine(id, 130));
-    throw new PetriError('not-found', `${version.number} has no failed task ${name}. Its page lists those it has.`);
+  if (!listed) {
+    const ids = tasks.map((one) => one.id);
+    throw new Misdirected(
+      noSuchTask(tree, ids, id),
+      closeTasks(ids, id).map((close) => [`Open ${close}`, traceLink(tree, b, close, { against: a })]),
+    );
   }
-  const runsIn = async (side: string[]): Promise<ReportedRun[]> => {
-    const chunk = side[Math.floor(place / CHUNK_TASKS)];
-    return chunk ? ((await readObject(source, chunk, Chunk)).tasks[place % CHUNK_TASKS]?.runs ?? []) : [];
+  const playedBy = async (version: VersionView, chunks: string[]): Promise<Played> => {
+    const chunk = chunks[Math.floor(place / CHUNK_TASKS)];
+    const [results, trace] = await Promise.all([
+      chunk === undefined ? undefined : readObject(source, chunk, Chunk),
+      readTrace(source, version, id),
+    ]);
+    return { version, runs: results?.tasks[place % CHUNK_TASKS]?.runs ?? [], trace };
   };
-  const report = await readObject(source, version.report, Report);
-  const [task, runs, baselineRuns, baselineTrace] = await Promise.all([
+  const chunks = await chunksOfPair(source, a, b);
+  const [task, ofA, ofB] = await Promise.all([
     readListedTask(source, listed),
-    runsIn(report.candidate),
-    runsIn(report.parent),
-    traceOf(source, baseline, id),
+    a && playedBy(a, chunks[0]),
+    playedBy(b, chunks[1]),
   ]);
-  if (task.protocol !== 'petri/task/1') throw new PetriError('not-found', 'Only a code task has a page.');
-  return { task, trace, runs, baselineRuns, baselineTrace };
+  return { task, a: ofA, b: ofB };
 }
 
 /** A trace can be a megabyte, so a version that lost more tasks than this names the rest by their runs alone. */
 const MOST_TRACES = 16;
 
-/** Why each task fails. For a lost one, that is the failure of a run which the baseline passes. */
-export async function readWhys(source: ObjectSource, { tasks, failures }: VersionDetail): Promise<Map<string, string>> {
+/** Why each task fails. For a lost one, that is the failure of the run which lost it. */
+export async function readWhys(
+  source: ObjectSource,
+  { tasks, failures }: { tasks: TaskRow[]; failures: Failure[] },
+): Promise<Map<string, string>> {
   const whys = new Map(failures.map(({ task, why }) => [task, why]));
   for (const [i, row] of tasks.filter(mayHideLoss).entries()) {
     const id = i < MOST_TRACES && failures.find(({ task }) => task === row.task)?.trace;
     const trace = id ? await readObject(source, id, Trace) : undefined;
-    whys.set(row.task, failureIn(trace, flippedRuns(row, 'lost')[0])?.output ?? '');
+    whys.set(row.task, runIn(trace, tellingRun(row))?.output ?? '');
   }
   return whys;
 }

@@ -1,5 +1,5 @@
 import type { FC } from 'hono/jsx';
-import type { VersionDetail } from '../../../../schema/views.ts';
+import type { VersionDetail, VersionView } from '../../../../schema/views.ts';
 import { median } from '../../../../stats/statistics.ts';
 import { changeCaveat } from '../../../../tree/views/change.ts';
 import { Scroller } from '../parts/layout.tsx';
@@ -7,7 +7,7 @@ import { Scroller } from '../parts/layout.tsx';
 const signed = (count: number): string => (count > 0 ? `+${count}` : String(count).replace('-', '−'));
 
 /** The working of a change that is not the gap between its two scores. */
-export const ByRun: FC<{ version: VersionDetail }> = ({ version }) => {
+export const ByRun: FC<{ version: VersionView & Pick<VersionDetail, 'tasks'> }> = ({ version }) => {
   const { tasks, passed = [], number, baselineNumber = '' } = version;
   const caveat = changeCaveat(version);
   if (!caveat) return null;

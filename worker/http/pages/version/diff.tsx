@@ -1,3 +1,4 @@
+// Diffs: between two harnesses, and of a run's workspace.
 import type { FC } from 'hono/jsx';
 import { unifiedDiff } from '../../../../schema/diff.ts';
 import type { SourceFile } from '../../../../schema/fields.ts';
@@ -9,57 +10,127 @@ import { apiLink } from '../links.ts';
 import { Scroller, Section } from '../parts/layout.tsx';
 import { Words } from '../parts/versions.tsx';
 
-/** Shared between a version's files. A blocked version can change far more than a page should hold. */
+/** Shared between a diff's files. A blocked version can change far more than a page should hold. */
 const SHOWN_LINES = 4000;
 
 /** One file's hunks. Its header is left out, so that a line's first character alone says what the line is. */
-function hunkLines({ path, before, after }: Change): string[] {
-  const side = (contents: string | undefined): SourceFile[] => (contents === undefined ? [] : [{ path, contents }]);
-  const lines = unifiedDiff(side(before), side(after)).split('\n');
-  return lines.slice(2, -1);
+interface Hunks {
+  path: string;
+  lines: string[];
 }
 
-export const Line: FC<{ text: string }> = ({ text }) => {
-  const line = `${printable(text)}\n`;
-  if (text.startsWith('+')) return <ins>{line}</ins>;
-  if (text.startsWith('-')) return <del>{line}</del>;
-  return <span class={text.startsWith(' ') ? undefined : 'hunk'}>{line}</span>;
+function hunksOf({ path, before, after }: Change): Hunks {
+  const side = (contents: string | undefined): SourceFile[] => (contents === undefined ? [] : [{ path, contents }]);
+  const lines = unifiedDiff(side(before), side(after)).split('\n').slice(2, -1);
+  // The note that a file has no last newline matters only where that is what changed.
+  const endsAlike = before === undefined || after === undefined || before.endsWith('\n') === after.endsWith('\n');
+  return { path, lines: endsAlike ? lines.filter((line) => !line.startsWith('\\')) : lines };
+}
+
+/** A stored diff may be cut anywhere, which a parser of patches refuses. */
+const FILE_HEADER = /^--- ("?a\/.*|\/dev\/null)\n\+\+\+ ("?b\/.*|\/dev\/null)\n(?=@@ |--- |$)/gm;
+
+function hunksIn(diff: string): Hunks[] {
+  const headers = [...diff.matchAll(FILE_HEADER)];
+  const linesOf = (text: string): string[] => text.replace(/\n$/, '').split('\n');
+  if (headers[0]?.index !== 0) return [{ path: 'The diff', lines: linesOf(diff) }];
+  return headers.map(({ 0: header, 1: from = '', 2: to = '', index }, i) => ({
+    path: (to === '/dev/null' ? from : to).replace(/^("?)[ab]\//, '$1'),
+    lines: linesOf(diff.slice(index + header.length, headers[i + 1]?.index)),
+  }));
+}
+
+const PROSE = /^prompt$|\.(md|txt)$/i;
+
+/** For each line that replaced another or was replaced by it, that other line. */
+function partnersOf(lines: string[]): Map<number, string> {
+  const partners = new Map<number, string>();
+  const signs = lines.map((line) => line[0] ?? ' ').join('');
+  for (const { 1: removed = '', 2: added = '', index } of signs.matchAll(/(-+)(\+*)/g)) {
+    for (let i = index; removed.length === added.length && i < index + removed.length; i++)
+      partners.set(i, lines[i + removed.length] ?? '').set(i + removed.length, lines[i] ?? '');
+  }
+  return partners;
+}
+
+/** A line as the words that it starts with as its partner does, those that changed, and those that both end with. */
+function splitAtChange(text: string, partner: string): [string, string, string] | undefined {
+  const wordsOf = (line: string): string[] => line.slice(1).match(/[\p{L}\p{M}\p{N}_]+|./gsu) ?? [];
+  const [ours, theirs] = [wordsOf(text), wordsOf(partner)];
+  const most = Math.min(ours.length, theirs.length);
+  let [start, end] = [0, 0];
+  while (start < most && ours[start] === theirs[start]) start++;
+  while (start + end < most && ours.at(-1 - end) === theirs.at(-1 - end)) end++;
+  if (3 * (start + end) < most) return undefined;
+  const joined = (from: number, to?: number): string => printable(ours.slice(from, to).join(''));
+  return [text.charAt(0) + joined(0, start), joined(start, ours.length - end), joined(ours.length - end)];
+}
+
+const Lines: FC<{ lines: string[] }> = ({ lines }) => {
+  const partners = partnersOf(lines);
+  return (
+    <>
+      {lines.map((text, i) => {
+        const Tag = text.startsWith('+') ? 'ins' : text.startsWith('-') ? 'del' : 'span';
+        const partner = partners.get(i);
+        const [start, changed, end = ''] = (partner && splitAtChange(text, partner)) || [printable(text)];
+        return (
+          <Tag class={/^[-+ ]/.test(text) ? undefined : 'hunk'}>
+            {start}
+            {changed && <b>{changed}</b>}
+            {`${end}\n`}
+          </Tag>
+        );
+      })}
+    </>
+  );
 };
+
+const Files: FC<{ files: Hunks[]; open: boolean }> = ({ files, open }) => {
+  const most = Math.ceil(SHOWN_LINES / files.length);
+  return (
+    <>
+      {files.map(({ path, lines }) => {
+        const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+        return (
+          <details open={open}>
+            <summary>
+              <code>
+                <Words of={path} />
+              </code>{' '}
+              <span class="quiet">
+                +{count('+')} −{count('-')}
+              </span>
+            </summary>
+            <Scroller class={PROSE.test(path) ? 'diff prose' : 'diff'} label={`The diff of ${path}`}>
+              <pre>
+                <Lines lines={lines.slice(0, most)} />
+                {lines.length > most && <span class="hunk">And {grouped(lines.length - most)} more lines.</span>}
+              </pre>
+            </Scroller>
+          </details>
+        );
+      })}
+    </>
+  );
+};
+
+/** A unified diff, file by file. */
+export const Patch: FC<{ diff: string }> = ({ diff }) => <Files files={hunksIn(diff)} open />;
+
+export const Changes: FC<{ changes: Change[]; open: boolean }> = ({ changes, open }) => (
+  <div class="groups card">
+    {changes.length === 0 && <p class="empty">Both have the same files.</p>}
+    <Files files={changes.map(hunksOf)} open={open} />
+  </div>
+);
 
 export const Diff: FC<{ version: VersionView; changes: Change[] }> = ({ version, changes }) => {
   const isRoot = version.parent === 'root';
-  const most = Math.floor(SHOWN_LINES / changes.length);
   const raw = <a href={apiLink(version.tree, `versions/${version.number}/diff`)}>As a plain diff</a>;
   return (
     <Section id="diff" title={isRoot ? 'The harness' : 'The change'} note={raw}>
-      <div class="groups card">
-        {changes.map((file, i) => {
-          const lines = hunkLines(file);
-          const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
-          return (
-            <details id={`file-${i}`} open={!isRoot}>
-              <summary>
-                <code>
-                  <Words of={file.path} />
-                </code>{' '}
-                <span class="quiet">
-                  +{count('+')} −{count('-')}
-                </span>
-              </summary>
-              <Scroller class="diff" label={`The diff of ${file.path}`}>
-                <pre>
-                  {lines.slice(0, most).map((text) => (
-                    <Line text={text} />
-                  ))}
-                  {lines.length > most && (
-                    <span class="hunk">The plain diff has {grouped(lines.length - most)} more lines.</span>
-                  )}
-                </pre>
-              </Scroller>
-            </details>
-          );
-        })}
-      </div>
+      <Changes changes={changes} open={!isRoot} />
     </Section>
   );
 };

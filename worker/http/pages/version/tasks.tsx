@@ -1,41 +1,23 @@
+// Every task's runs, beside those of a version's baseline or of any other version. Each row leads to the runs themselves.
 import type { FC } from 'hono/jsx';
 import { Outcome } from '../../../../schema/fields.ts';
 import { oneLine } from '../../../../schema/text.ts';
-import type { TaskRow, VersionDetail } from '../../../../schema/views.ts';
-import { flippedRuns, runsText } from '../../../../tree/views/flips.ts';
+import type { TaskRow, VersionView } from '../../../../schema/views.ts';
 import { traceLink } from '../links.ts';
 import { Section } from '../parts/layout.tsx';
 import { Runs } from '../parts/runs.tsx';
 import { Words } from '../parts/versions.tsx';
 
-/** A longer group starts closed, unless it holds what flipped. */
+/** A longer group starts closed, unless it holds what moved. */
 const OPEN_ROWS = 20;
 
 interface Shown {
-  version: VersionDetail;
+  version: VersionView & { tasks: TaskRow[] };
+  /** The version on the other side, when that need not be the baseline. */
+  against?: VersionView;
   /** Why each task that fails does. */
   whys: Map<string, string>;
 }
-
-/** A task that the version always passes has no trace of its own, so a gain leads to the baseline's. */
-const Why: FC<Shown & { row: TaskRow }> = ({ version: { tree, number, baselineNumber }, whys, row }) => {
-  const why = whys.get(row.task);
-  const flipped = row.change === 'same' ? [] : flippedRuns(row, row.change);
-  if (why === undefined) {
-    if (!baselineNumber || flipped.length === 0) return null;
-    return (
-      <a href={traceLink(tree, baselineNumber, row.task, flipped[0])}>
-        <b>Why {baselineNumber} failed</b>
-      </a>
-    );
-  }
-  return (
-    <a href={traceLink(tree, number, row.task)}>
-      <b>{row.change === 'lost' ? `Trace of ${runsText(flipped.slice(0, 1))}` : 'Trace'}</b>{' '}
-      <Words of={oneLine(why, 140)} />
-    </a>
-  );
-};
 
 interface Group extends Shown {
   id: string;
@@ -43,12 +25,12 @@ interface Group extends Shown {
   rows: TaskRow[];
 }
 
-const TaskGroup: FC<Group> = ({ id, title, rows, version, whys }) => {
+const TaskGroup: FC<Group> = ({ id, title, rows, version, against, whys }) => {
   if (rows.length === 0) return null;
-  const { parent, baseline, baselineNumber } = version;
-  const compared = parent !== 'root';
+  const other = against?.number ?? version.baselineNumber;
+  const hasMoved = id === 'gained' || id === 'lost';
   return (
-    <details id={`tasks-${id}`} open={rows.length <= OPEN_ROWS || id === 'gained' || id === 'lost'}>
+    <details id={`tasks-${id}`} open={hasMoved || (!against && rows.length <= OPEN_ROWS)}>
       <summary>
         {title} <span class="quiet">{rows.length}</span>
       </summary>
@@ -56,10 +38,10 @@ const TaskGroup: FC<Group> = ({ id, title, rows, version, whys }) => {
         <thead>
           <tr>
             <th scope="col">Task</th>
-            {compared && <th scope="col">{baseline === parent ? 'Parent' : baselineNumber}</th>}
-            <th scope="col">This version</th>
+            {other && <th scope="col">{other}</th>}
+            <th scope="col">{version.number}</th>
             <th scope="col" class="why">
-              {rows.some(({ task }) => whys.has(task)) && 'Why it fails'}
+              {id !== 'gained' && rows.some(({ task }) => whys.has(task)) && 'Why it fails'}
             </th>
           </tr>
         </thead>
@@ -69,16 +51,19 @@ const TaskGroup: FC<Group> = ({ id, title, rows, version, whys }) => {
               <th scope="row">
                 <Words of={row.task} />
               </th>
-              {compared && (
+              {other && (
                 <td>
-                  <Runs outcomes={row.parentOutcomes} />
+                  <Runs outcomes={row.parentOutcomes} scoresBp={row.parentScoresBp} />
                 </td>
               )}
               <td>
-                <Runs outcomes={row.outcomes} parentOutcomes={row.parentOutcomes} />
+                <Runs {...row} />
               </td>
               <td class="why">
-                <Why version={version} whys={whys} row={row} />
+                <a href={traceLink(version.tree, version, row.task, { against })}>
+                  <b>{hasMoved ? 'Side by side' : 'Trace'}</b>{' '}
+                  {id !== 'gained' && <Words of={oneLine(whys.get(row.task) ?? '', 140)} />}
+                </a>
               </td>
             </tr>
           ))}
@@ -88,34 +73,42 @@ const TaskGroup: FC<Group> = ({ id, title, rows, version, whys }) => {
   );
 };
 
-export const Tasks: FC<Shown> = ({ version, whys }) => {
+export const Tasks: FC<Shown> = (shown) => {
+  const { version, against } = shown;
+  const other = against?.number ?? version.baselineNumber;
   const groups = Map.groupBy(version.tasks, ({ change, outcomes }) => {
-    if (version.parent !== 'root' && change !== 'same') return change;
+    if (other && change !== 'same') return change;
     return outcomes.every((outcome) => outcome === 'pass') ? 'passing' : 'failing';
   });
-  const other = version.baseline === version.parent ? 'the parent' : version.baselineNumber;
   const titles = [
-    ['gained', `Gained: passes more runs than ${other}`],
-    ['lost', `Lost: passes fewer runs than ${other}`],
-    ['failing', version.parent === 'root' ? 'Fails in some run' : 'No change, and fails in some run'],
+    ['gained', `Gained: scores higher than ${other}`],
+    ['lost', `Lost: scores lower than ${other}`],
+    ['failing', other ? 'No change, and fails in some run' : 'Fails in some run'],
     ['passing', 'Passes every run'],
   ] as const;
-  const key = Outcome.options.map((outcome) => (
-    <span class="key">
-      <Runs outcomes={[outcome]} /> {outcome.replace('-', ' ')}
-    </span>
-  ));
-  if (version.baseline)
-    key.push(
-      <span class="key">
-        <Runs outcomes={['fail']} parentOutcomes={['pass']} /> flipped from {other}
-      </span>,
-    );
+  const seen = new Set(version.tasks.flatMap((row) => [...row.outcomes, ...row.parentOutcomes]));
+  const key = [
+    ...Outcome.options
+      .filter((outcome) => seen.has(outcome))
+      .map((outcome) => [<Runs outcomes={[outcome]} />, outcome.replace('-', ' ')]),
+    version.tasks.some((row) => row.scoresBp ?? row.parentScoresBp) && [
+      <Runs outcomes={['fail']} scoresBp={[5000]} />,
+      'percent scored',
+    ],
+    other && [<Runs outcomes={['fail']} parentOutcomes={['pass']} />, `differs from ${other}`],
+  ].map(
+    (entry) =>
+      entry && (
+        <span class="key">
+          {entry[0]} {entry[1]}
+        </span>
+      ),
+  );
   return (
     <Section id="tasks" title="Every task, every run" note={key}>
       <div class="groups card">
         {titles.map(([id, title]) => (
-          <TaskGroup id={id} title={title} rows={groups.get(id) ?? []} version={version} whys={whys} />
+          <TaskGroup {...shown} id={id} title={title} rows={groups.get(id) ?? []} />
         ))}
       </div>
     </Section>
