@@ -1,4 +1,5 @@
 // What a new reader comes to the pages for, in Chromium, on a real host.
+import { commandTree } from '../../../tree/testing/command-tree.ts';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { createTree } from '../../../client/owner.ts';
 import { scratchCli } from '../../../tests/kits/cli.ts';
@@ -65,9 +66,9 @@ async function follow(name) {
 }
 
 /** Shows HTML as if the host had served it, so that it gets the real style sheet. */
-async function show(html) {
-  await page.route('**/shown', (route) => route.fulfill({ contentType: 'text/html', body: html }), { times: 1 });
-  await visit('/shown');
+async function show(html, query = '') {
+  await page.route('**/shown*', (route) => route.fulfill({ contentType: 'text/html', body: html }), { times: 1 });
+  await visit(`/shown${query}`);
 }
 
 describe('the figures', () => {
@@ -267,6 +268,51 @@ describe('on a phone and on a desktop, in light and in dark', () => {
       expect(await designFaults(page)).toEqual([]);
     }
     expect(await text('#count')).toBe('31 to 55 of 200 versions, the newest first. The head is n160.');
+  });
+
+  it("so does a command tree, with its verifiers' reports", async () => {
+    const tree = await commandTree();
+    const version = await tree.recorded(11, { motif: 'w'.repeat(48) });
+    await tree.replay(version, 'first');
+    await tree.replay(version, 'second', { ours: (task) => task === 10 && { score: 0 } });
+    for (const html of [versionHtml(tree.state, version), treeHtml(tree.state)]) {
+      await show(html);
+      expect(await designFaults(page)).toEqual([]);
+    }
+    await page.setViewportSize(PHONE);
+    const heights = await page.locator('#latest .idea code').evaluateAll((all) => all.map((one) => one.offsetHeight));
+    expect(heights[0], 'a long motif splits its number').toBe(heights[1]);
+  });
+
+  it("a phone shows what a fold held as soon as it is opened", async () => {
+    await page.setViewportSize(PHONE);
+    await show(treeHtml(grownTree(SHAPES.search(200)), { from: 'n000', skip: 4 }), '?from=n000&skip=4#tree');
+    const isInSight = () =>
+      page.locator('.node').nth(1).evaluate((card) => {
+        const { left, right, top, bottom } = card.getBoundingClientRect();
+        return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight + 1;
+      });
+    await expect.poll(isInSight).toBe(true);
+  });
+
+  it("a chart's points take the focus in order, show their own unit, and lead to their versions", async () => {
+    const prices = [{ model: 'a-model', input: 3000, output: 15_000 }];
+    const state = grownTree(SHAPES.chain(3), 500);
+    for (const version of state.versions) version.found.costPerTask = 2e6 * (3 - version.index);
+    await page.setViewportSize(PHONE);
+    await show(treeHtml(state, {}, { tree: 'adder', prices }));
+    await page.locator('#cost .skip').focus();
+    const tips = [];
+    for (const _ of state.versions) {
+      await page.keyboard.press('Tab');
+      tips.push(...(await page.locator('.tip:visible').allTextContents()));
+    }
+    expect(tips).toEqual(['n000', 'n001', 'n002'].map((number, i) => `${number}, accepted: $0.00${6 - 2 * i} a task`));
+    expect(await page.locator('#score-n001 title').textContent()).toBe('n001, accepted: 40%');
+    const places = await page.locator('#cost .point > svg').evaluateAll((all) => all.map((one) => one.getAttribute('x')));
+    expect(places).toEqual(['3.70%', '50.00%', '96.30%']);
+    await page.keyboard.press('Enter');
+    await page.waitForURL(`**${at}/v/n002`);
   });
 
   it('so do sealed tasks with their looks, a revealed key and a successor', async () => {

@@ -26,12 +26,14 @@ describe('the home page', () => {
     for (const line of commandsIn(empty)) expect((await runAsStranger(dir, line)).code, line).toBe(0);
   });
 
-  it('reaches every tree through its pages', async () => {
+  it('reaches every tree through its pages, and goes back a page', async () => {
     const names = Array.from({ length: 14 }, (_, n) => `listed-${n}`);
     for (const tree of names) await createTree(host.client, await keyNamed('owner'), { tree, tasks: addTasks(1) });
     const first = linksIn(await page('/'));
     const second = linksIn(await page(first.find((link) => link.startsWith('/?after='))));
     expect([...first, ...second]).toEqual(expect.arrayContaining(names.map((name) => `/t/${name}`)));
+    expect([first.includes('/#trees'), second.includes('/#trees')]).toEqual([false, true]);
+    expect(linksIn(await page('/?after=listed-9'))).toContain('/?after=listed-1#trees');
   });
 });
 

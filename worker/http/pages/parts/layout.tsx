@@ -66,16 +66,19 @@ export const Fact: FC<PropsWithChildren<{ name: string }>> = ({ name, children }
     </div>
   ) : null;
 
-/** A headline number in a `dl`, with the small print under it. */
-export const Figure: FC<PropsWithChildren<{ name: string; value: string; unit?: string }>> = (figure) => (
-  <div>
-    <dt>{figure.name}</dt>
-    <dd class="value">
-      {figure.value} {figure.unit && <small>{figure.unit}</small>}
-    </dd>
-    <dd>{figure.children}</dd>
-  </div>
-);
+/** A headline number in a `dl`, with the small print under it. The "points" of a change are set as its unit. */
+export const Figure: FC<PropsWithChildren<{ name: string; value: string; unit?: string }>> = (figure) => {
+  const [, value = figure.value, unit = figure.unit] = /^(\S+) (points?)$/.exec(figure.value) ?? [];
+  return (
+    <div>
+      <dt>{figure.name}</dt>
+      <dd class="value">
+        {value} {unit && <small>{unit}</small>}
+      </dd>
+      <dd>{figure.children}</dd>
+    </div>
+  );
+};
 
 /** A box that scrolls on its own, which a keyboard must be able to reach. */
 export const Scroller: FC<PropsWithChildren<{ label: string; class: string }>> = (box) => (

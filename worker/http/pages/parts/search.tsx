@@ -13,7 +13,7 @@ export const SearchForm: FC<{ tree: string } & Search> = ({ tree, q, status }) =
         name="q"
         value={q && oneLine(q)}
         maxlength={LONGEST_SEARCH}
-        placeholder="Number, motif, status or words"
+        placeholder="Number, status or words"
         aria-label="Find a version by its number, id, motif, status or words"
         autocapitalize="none"
       />

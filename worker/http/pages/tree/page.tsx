@@ -40,10 +40,10 @@ const Whereabouts: FC<Shown> = ({ tree: { tree, root }, window, overview: { bran
   }
   if (window.from === undefined)
     return (
-      <>
+      <span>
         Each version changes one idea in its parent, and shows its score. Open one for its record, or{' '}
         <a href={pickerLink(tree)}>compare two versions</a>.
-      </>
+      </span>
     );
   const { number, parentNumber } = branch.version;
   return (
