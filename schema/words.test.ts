@@ -9,15 +9,13 @@ test('scores are percent, changes are points, and neither some nor nearly all is
   expect([intervalText([-211, 801]), intervalText([4, 90])]).toEqual(['-2.2 to +8.1', '+0.04 to +0.9']);
 });
 
-test('two scores and their change add up as they are shown, and the change keeps its sign', async () => {
+test('two scores and their change add up as they are shown', async () => {
   const score = fc.integer({ min: 0, max: 10_000 });
   await fc.assert(
     fc.asyncProperty(score, score, async (from, to) => {
       const [a = 0, b = 0, change = 0] = [percent(from), percent(to), pointsBetween(from, to)].map(Number.parseFloat);
-      expect(Math.abs(b - a - change)).toBeLessThan(0.1);
-      expect(Math.sign(change)).toBe(Math.sign(to - from));
-      if (Math.abs(to - from) >= 10 && [from, to].every((bp) => bp >= 5 && bp < 9995))
-        expect(a + change).toBeCloseTo(b);
+      expect(a + change).toBeCloseTo(b, 5);
+      expect(Math.abs(100 * change - (to - from))).toBeLessThanOrEqual(10);
     }),
     { seed: 1, numRuns: 500 },
   );

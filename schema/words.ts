@@ -33,7 +33,7 @@ export const signedPoints = (bp: number): string => inPoints(signed(tenths(bp)))
 
 /** The change between two scores, taken from the scores as they are shown, so that the three figures add up. */
 export const pointsBetween = (fromBp: number, toBp: number): string =>
-  signedPoints(Math.round(100 * (tenths(toBp) - tenths(fromBp))) || toBp - fromBp);
+  inPoints(signed(Math.round(100 * (tenths(toBp) - tenths(fromBp))) / 100 || 0));
 
 /** An interval of a change, in points. Its ends are rounded outwards, but never onto zero, which would contradict a verdict. */
 export function intervalText([lowBp = -10_000, highBp = 10_000]: readonly number[] = []): string {

@@ -15,7 +15,7 @@ import { addModelFlag } from '../init/models.ts';
 import { LIVE_LABEL, runLive, withoutTape } from '../live/live-run.ts';
 import { type ChosenModel, withModels } from '../live/other-models.ts';
 import { allowServedOption, type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
-import { warn } from '../print/output.ts';
+import { note, warn } from '../print/output.ts';
 import { taskGrid } from '../print/version.ts';
 import { examples, ID_HELP, percentage, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -30,9 +30,11 @@ interface Options extends ModeOptions, GateRules, TaskOptions {
   bench?: string;
   model?: ChosenModel[];
   markdown?: boolean;
+  orLive?: boolean;
 }
 
 const HELD_OUT = 'Held-out tasks have no replies on tape, so they need --mode live.';
+const NEW_REQUESTS = 'It sends requests that are not on tape, so both sides run on fresh replies.';
 
 async function livePreview(plan: PreviewPlan, options: Options): Promise<Preview & { spent?: Spent }> {
   const { candidate, baseline, tasks } = plan;
@@ -64,8 +66,8 @@ async function settingsFor(
 }
 
 async function evals(session: Session, ref: string, options: Options): Promise<void> {
-  const { bench, mode } = options;
-  if (options.model && mode !== 'live')
+  const { bench } = options;
+  if (options.model && options.mode !== 'live')
     throw new PetriError('bad-input', "The tape holds only the tree's own models, so --model needs --mode live.");
   requireTasksFor(options, ['judge']);
   const otherTasks = bench === undefined ? undefined : await readEngineTasks(bench, options, warn);
@@ -88,7 +90,11 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
     allowedLossBp: other ? undefined : target.allowedLossBp,
     whoRecords: advice,
   };
-  const preview = await (mode === 'live' ? livePreview(plan, options) : runPreview(plan));
+  const replayed = options.mode === 'live' ? undefined : await runPreview(plan);
+  const fallsBack = options.orLive && replayed?.outcome === 'not-scored';
+  if (fallsBack) note(`${NEW_REQUESTS} That needs the model's key.`);
+  const mode = fallsBack ? 'live' : options.mode;
+  const preview = replayed && !fallsBack ? replayed : await livePreview(plan, options);
   const judged = judgeGate(preview, settings.policy, options);
   const gate = options.gate || options.minScore !== undefined || !judged.passed ? judged : undefined;
 
@@ -96,7 +102,8 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   const { model, models } = settings;
   const answered = options.model ? [`Answered by ${modelsOf(settings).join(' and ')}, as --model asks.`] : [];
   // The lines about trust describe the tape's replies, which a live run does not use.
-  const notes = mode === 'live' ? [LIVE_LABEL, ...answered] : caveatsOf(trust, 'score');
+  const notes =
+    mode === 'live' ? [LIVE_LABEL, ...(fallsBack ? [NEW_REQUESTS] : []), ...answered] : caveatsOf(trust, 'score');
   const result = { target: label, against, mode, model, models, ...preview, gate, trust };
   const markdown = options.markdown ? summaryMarkdown({ ...result, notes }) : undefined;
   session.print(
@@ -104,9 +111,9 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
     () =>
       markdown ??
       [
-        ...(preview.outcome === 'scored' ? [taskGrid(preview.tasks, chosen ?? against)] : []),
-        previewText(preview, false),
         ...(options.gate ? [`The gate ${judged.passed ? 'passes' : 'fails'}. ${judged.reason}`] : []),
+        previewText({ ...preview, baselineNumber: against }, false),
+        ...(preview.outcome === 'scored' ? [taskGrid(preview.tasks, chosen ?? against)] : []),
         ...(mode === 'live' ? [notes.join(' ')] : []),
       ].join('\n\n'),
   );
@@ -128,6 +135,7 @@ export function evalsCommand(program: Command): void {
         .argParser(percentage(0))
         .implies({ gate: true }),
     )
+    .option('--or-live', 'run as --mode live if the tape lacks replies, as it does for any edit to a prompt')
     .option('--markdown', 'print a summary for a pull request')
     .option(
       '--model <[role=][openai:]id>',

@@ -121,5 +121,5 @@ export function treeOptions(command: Command): Command {
       'the largest p for a verdict, or what all the looks share; 1.0 turns the test off (default: 0.05)',
       pValue,
     )
-    .option('--solo', 'keep two spare keys here for `verify --solo`; every view then says self-verified');
+    .option('--solo', 'keep two spare keys here for `verify --solo`; its verdicts then say self-verified');
 }

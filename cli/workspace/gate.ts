@@ -64,7 +64,7 @@ export function judgeGate(preview: Preview, policy: Policy, { gate, maxDrop, min
   if (minScore !== undefined && scoreBp < minScore)
     return failed(
       'UNDER_MIN_SCORE',
-      `It scores ${percent(scoreBp)}, under the ${percent(minScore)} that --min-score asks for.`,
+      `It scores ${percent(scoreBp)}, ${percent(scoreBp) === percent(minScore) ? 'just ' : ''}under the ${percent(minScore)} that --min-score asks for.`,
     );
   const change = gate ? `, a change of ${changeText(preview)}, which is no regression` : '';
   return { passed: true, code: 'PASSED', reason: `It scores ${percent(scoreBp)}${change}.` };

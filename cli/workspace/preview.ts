@@ -116,10 +116,6 @@ export function previewText(preview: Preview, withFailures: boolean): string {
   const outlook = preview.code
     ? ['Would be', `${paint('bold', preview.code)}. ${preview.reason}`]
     : ['Note', preview.reason];
-  const numbers = table([
-    ...numberRows(preview, preview.deltaBp !== undefined),
-    ...(preview.baselineNumber ? [['Against', preview.baselineNumber]] : []),
-    outlook,
-  ]);
+  const numbers = table([...numberRows(preview, preview.deltaBp !== undefined), outlook]);
   return [numbers, ...(withFailures ? failureList(preview.failures) : [])].join('\n\n');
 }

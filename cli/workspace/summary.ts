@@ -51,7 +51,7 @@ export function summaryMarkdown(summary: Summary): string {
   return [
     `### Petri: ${span(target)}${against ? ` against ${span(against)}` : ''}`,
     ...(gate ? [`**${gate.passed ? 'Passed' : 'Failed'}.** ${gate.reason}`] : []),
-    ...(outcome === 'scored' ? scoreParts(summary) : [block(reason)]),
+    ...(outcome === 'scored' ? scoreParts({ ...summary, baselineNumber: against }) : [block(reason)]),
     ...(notes.length > 0 ? [block(notes.join('\n'))] : []),
   ].join('\n\n');
 }

@@ -38,8 +38,8 @@ test('actionlint finds no fault in the workflow', ({ skip }) => {
   expect(lint(workflow.replace('runs-on', 'run-on')).status).toBe(1);
 });
 
-test("the workflow's commands pass a harness that holds, and fail one that regresses", async () => {
-  const { tree } = await plant(host, { root: BODIES.win, tasks: addTasks(3), runs: 1 });
+test("the workflow's commands pass a harness that holds or whose prompt is new, and fail one that regresses", async () => {
+  const { tree } = await plant(host, { root: BODIES.win, tasks: addTasks(3), runs: 1, model: 'claude-haiku-4-5' });
   await cli.ok(['export', 'tree.jsonl', '--url', host.url, '--tree', tree]);
   const [restore, gate] = [...workflow.matchAll(/run: npx --no -- petri ([^>\n]*)/g)].map(([, line]) =>
     line.trim().split(' '),
@@ -53,6 +53,13 @@ test("the workflow's commands pass a harness that holds, and fail one that regre
     cli.write({ 'harness/index.ts': indexFile(body).contents });
     expect(await cli.run(gate)).toMatchObject({ code, stdout: expect.stringContaining(`**${word}.**`) });
   }
+  expect(api.requests).toEqual([]);
+  cli.write({ 'harness/index.ts': indexFile(BODIES.notScored).contents });
+  const live = await cli.run(gate);
+  expect(live).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/Passed.*100% against 100% for n000.*fresh replies/s),
+  });
   await state.stop();
 });
 

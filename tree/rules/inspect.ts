@@ -16,7 +16,7 @@ import type {
   VerificationSigned,
 } from '../../schema/messages.ts';
 import { type ObjectSource, readObject, readVersionFiles } from '../../schema/objects.ts';
-import { changesBetween, otherArea } from '../../schema/patch.ts';
+import { changesBetween, isPrompt, otherArea } from '../../schema/patch.ts';
 import { Recording, servedInTrials } from '../../schema/recording.ts';
 import type { Side } from '../../schema/report.ts';
 import { Evidence, Report } from '../../schema/report.ts';
@@ -94,7 +94,12 @@ async function inspectVersion(body: NodeSubmitted, author: string, source: Objec
   const expected = draftVersion({ ...body, author }, idea, files).body;
   need(canonical(expected) === canonical(body), 'The message and its signer do not match the version that it names.');
 
-  const about = { harness: manifest.harness, area: proposal.area, motif: proposal.motif };
+  const about = {
+    harness: manifest.harness,
+    area: proposal.area,
+    motif: proposal.motif,
+    ...(isPrompt(files) && { isPrompt: true as const }),
+  };
   if (body.parent === 'root') return { about };
   const changes = changesBetween(await readVersionFiles(source, body.parent), files);
   if (changes.length === 0) throw emptyPatch();

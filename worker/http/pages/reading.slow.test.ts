@@ -1,10 +1,11 @@
 // What a new reader comes to the pages for, in Chromium, on a real host.
-import { commandTree } from '../../../tree/testing/command-tree.ts';
+
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { createTree } from '../../../client/owner.ts';
 import { scratchCli } from '../../../tests/kits/cli.ts';
 import { addReplies, addTask, addTasks, BODIES, keyNamed, plant, startHost } from '../../../tests/kits/host.ts';
 import { asPredecessor, lessonsOf } from '../../../tree/rules/succession.ts';
+import { commandTree } from '../../../tree/testing/command-tree.ts';
 import { memoryTree } from '../../../tree/testing/memory-tree.ts';
 import { FAIL, PASS, sealedTree } from '../../../tree/testing/sealed-tree.ts';
 import { launchBrowser, openTab } from './testing/browser.ts';
@@ -284,14 +285,17 @@ describe('on a phone and on a desktop, in light and in dark', () => {
     expect(heights[0], 'a long motif splits its number').toBe(heights[1]);
   });
 
-  it("a phone shows what a fold held as soon as it is opened", async () => {
+  it('a phone shows what a fold held as soon as it is opened', async () => {
     await page.setViewportSize(PHONE);
     await show(treeHtml(grownTree(SHAPES.search(200)), { from: 'n000', skip: 4 }), '?from=n000&skip=4#tree');
     const isInSight = () =>
-      page.locator('.node').nth(1).evaluate((card) => {
-        const { left, right, top, bottom } = card.getBoundingClientRect();
-        return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight + 1;
-      });
+      page
+        .locator('.node')
+        .nth(1)
+        .evaluate((card) => {
+          const { left, right, top, bottom } = card.getBoundingClientRect();
+          return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight + 1;
+        });
     await expect.poll(isInSight).toBe(true);
   });
 
@@ -309,7 +313,9 @@ describe('on a phone and on a desktop, in light and in dark', () => {
     }
     expect(tips).toEqual(['n000', 'n001', 'n002'].map((number, i) => `${number}, accepted: $0.00${6 - 2 * i} a task`));
     expect(await page.locator('#score-n001 title').textContent()).toBe('n001, accepted: 40%');
-    const places = await page.locator('#cost .point > svg').evaluateAll((all) => all.map((one) => one.getAttribute('x')));
+    const places = await page
+      .locator('#cost .point > svg')
+      .evaluateAll((all) => all.map((one) => one.getAttribute('x')));
     expect(places).toEqual(['3.70%', '50.00%', '96.30%']);
     await page.keyboard.press('Enter');
     await page.waitForURL(`**${at}/v/n002`);

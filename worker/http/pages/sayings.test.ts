@@ -1,6 +1,7 @@
 // What the views say of a tree's states, from trees in memory.
 
 import { describe, expect, it } from 'vitest';
+import { draftVersion } from '../../../tree/rules/submission.ts';
 import { lessonsOf } from '../../../tree/rules/succession.ts';
 import { commandTree } from '../../../tree/testing/command-tree.ts';
 import { memoryTree, sideOf } from '../../../tree/testing/memory-tree.ts';
@@ -232,4 +233,17 @@ it('calls a verdict replicated only if listed keys other than its author all bea
   expect(groundsWith(replication(first, won), replication(won.id, lost))).toBe('replicated');
   expect(tree.digest().text).toMatch(/n001 accepted WIN .* \| replicated \|/);
   expect(part(treeHtml(tree.state), 'card-n001')).toContain('head, replicated');
+});
+
+it("words a prompt tree's digest and pages for a prompt", async () => {
+  const tree = await memoryTree({ format: 3, root: false });
+  const place = { tree: 'test', bench: tree.state.settings.bench, parent: 'root', author: tree.state.owner };
+  const idea = { area: 'other', motif: 'baseline', hypothesis: 'The prompt as it stands.' };
+  const { body, objects } = draftVersion(place, idea, [{ path: 'harness/prompt.md', contents: 'Be brief.' }]);
+  await tree.append('owner', body, objects);
+  await tree.score(tree.state.root, 5);
+  expect(tree.view(tree.state.root).kind).toBe('prompt');
+  expect(tree.digest().text).toContain('A version is one text file, which is sent as the system prompt.');
+  for (const html of [treeHtml(tree.state), versionHtml(tree.state, tree.state.root)])
+    expect(textOf(html)).not.toMatch(/TypeScript|typecheck|contract|sandbox run|ctx\.|Scored at once/);
 });
