@@ -43,7 +43,12 @@ function engineOf(number: number, shared: Partial<Record<string, number>> = {}):
   const python: Isolate = {
     name: `engine${number}-python`,
     script: at('python.txt'),
-    assets: { wasm: large('python.wasm'), image: large('python.bin'), library: large('library.bin') },
+    assets: {
+      wasm: large('python.wasm'),
+      image: large('python.bin'),
+      library: large('library.bin'),
+      ...(number > 2 && { patch: large('python-patch.bin') }),
+    },
   };
   return {
     baseline: `engine${shared['harness/contract.ts'] ?? number}/harness`,

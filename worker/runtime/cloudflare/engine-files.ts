@@ -12,6 +12,8 @@ import python2 from '../../../dist/engine2/python.txt';
 import quickjs2 from '../../../dist/engine2/quickjs.wasm';
 import runner2 from '../../../dist/engine2/runner.txt';
 import test2 from '../../../dist/engine2/test.bin';
+import jestImage3 from '../../../dist/engine3/jest.bin';
+import python3 from '../../../dist/engine3/python.txt';
 
 export const ENGINE_MODULES: Record<string, string | ArrayBuffer | WebAssembly.Module> = {
   'engine1/checker.txt': checker1,
@@ -27,4 +29,6 @@ export const ENGINE_MODULES: Record<string, string | ArrayBuffer | WebAssembly.M
   'engine2/jest.wasm': jestWasm2,
   'engine2/jest.bin': jestImage2,
   'engine2/python.txt': python2,
+  'engine3/jest.bin': jestImage3,
+  'engine3/python.txt': python3,
 };

@@ -91,14 +91,11 @@ class Comparison {
     const strict = this.#mode === 'strict';
     for (const key of ownKeys(b)) {
       const wanted = Reflect.get(b, key);
-      if (isEnumerable(a, key)) {
-        if (!this.equal(Reflect.get(a, key), wanted)) return false;
-      } else if (
-        Asymmetric.is(wanted) ? !wanted.asymmetricMatch(Reflect.get(a, key)) : strict || wanted !== undefined
-      ) {
-        return false;
-      }
+      const mayLack = !strict && (wanted === undefined || Asymmetric.is(wanted));
+      if (!(mayLack || isEnumerable(a, key)) || !this.equal(Reflect.get(a, key), wanted)) return false;
     }
-    return ownKeys(a).every((key) => isEnumerable(b, key) || (!strict && Reflect.get(a, key) === undefined));
+    const isUnset = (key: string | symbol): boolean =>
+      !strict && Reflect.get(a, key) === undefined && Reflect.get(b, key) === undefined;
+    return ownKeys(a).every((key) => isEnumerable(b, key) || isUnset(key));
   }
 }

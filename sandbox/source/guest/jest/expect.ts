@@ -65,7 +65,7 @@ function judge(name: string, verdict: MatcherResult, { actual, note, not, settli
 
 /** What a promise settled with, if it settled in the way that was expected. */
 async function settled({ actual, settling }: Subject): Promise<unknown> {
-  const promise = typeof actual === 'function' ? actual() : actual;
+  const promise = typeof actual === 'function' && settling === 'rejects' ? actual() : actual;
   if (typeof promise?.then !== 'function') misuse('a promise', promise);
   const [result] = await Promise.allSettled([promise]);
   const value = result.status === 'fulfilled' ? result.value : result.reason;
@@ -96,9 +96,10 @@ function method(name: string, matcher: AnyMatcher): (this: Matchers, ...args: un
   const onError = name.startsWith('toThrow');
   function check(subject: Subject, args: unknown[]): Promise<void> | undefined {
     const { actual, not, settling } = subject;
-    const isThrown = onError && (settling === 'rejects' || (settling && actual instanceof Error));
     negating = not;
-    const verdict = isThrown ? thrownMatches(actual, args[0]) : onError && settling ? false : matcher(actual, ...args);
+    // What a promise settled with counts as thrown only if it is an error. A function is called, as ever.
+    const isOutcome = onError && settling !== undefined && typeof actual !== 'function';
+    const verdict = isOutcome ? actual instanceof Error && thrownMatches(actual, args[0]) : matcher(actual, ...args);
     if (verdict instanceof Promise) return later(verdict.then((it) => judge(name, it, subject, args)));
     return void judge(name, verdict, subject, args);
   }

@@ -1,5 +1,5 @@
 import { equals } from './equals.ts';
-import { type Matcher, type MatcherResult, misuse } from './matchers.ts';
+import { alone, count, type Matcher, type MatcherResult, misuse } from './matchers.ts';
 import { type Recorded, recordOf } from './mock-function.ts';
 
 const recorded = (mock: unknown): Recorded => recordOf(mock) ?? misuse('a mock function', mock);
@@ -7,7 +7,11 @@ const callsOf = (mock: unknown): unknown[][] => recorded(mock).calls;
 const returnsOf = (mock: unknown): Recorded['results'] =>
   recorded(mock).results.filter(({ type }) => type === 'return');
 
-const counted = (actual: number, expected: unknown): MatcherResult => ({ pass: actual === expected, actual, expected });
+const counted = (actual: number, expected: unknown): MatcherResult => ({
+  pass: actual === count(expected),
+  actual,
+  expected,
+});
 const called = (actual: unknown, expected: unknown[]): MatcherResult => ({
   pass: equals(actual, expected),
   actual,
@@ -19,7 +23,7 @@ function returned(result: Recorded['results'][number] | undefined, expected: unk
 }
 
 export const mockMatchers: Record<string, Matcher> = {
-  toHaveBeenCalled: (mock) => ({ pass: callsOf(mock).length > 0, actual: callsOf(mock) }),
+  toHaveBeenCalled: alone((mock) => ({ pass: callsOf(mock).length > 0, actual: callsOf(mock) })),
   toHaveBeenCalledOnce: (mock) => counted(callsOf(mock).length, 1),
   toHaveBeenCalledTimes: (mock, times) => counted(callsOf(mock).length, times),
   toHaveBeenCalledWith(mock, ...expected) {
@@ -32,15 +36,15 @@ export const mockMatchers: Record<string, Matcher> = {
   },
   toHaveBeenCalledExactlyOnceWith: (mock, ...expected) => called(callsOf(mock), [expected]),
   toHaveBeenLastCalledWith: (mock, ...expected) => called(callsOf(mock).at(-1), expected),
-  toHaveBeenNthCalledWith: (mock, nth, ...expected) => called(callsOf(mock)[Number(nth) - 1], expected),
-  toHaveReturned: (mock) => ({ pass: returnsOf(mock).length > 0, actual: recorded(mock).results }),
+  toHaveBeenNthCalledWith: (mock, nth, ...expected) => called(callsOf(mock)[count(nth, 1) - 1], expected),
+  toHaveReturned: alone((mock) => ({ pass: returnsOf(mock).length > 0, actual: recorded(mock).results })),
   toHaveReturnedTimes: (mock, times) => counted(returnsOf(mock).length, times),
   toHaveReturnedWith(mock, expected) {
     const actual = returnsOf(mock).map(({ value }) => value);
     return { pass: actual.some((value) => equals(value, expected)), actual };
   },
   toHaveLastReturnedWith: (mock, expected) => returned(recorded(mock).results.at(-1), expected),
-  toHaveNthReturnedWith: (mock, nth, expected) => returned(recorded(mock).results[Number(nth) - 1], expected),
+  toHaveNthReturnedWith: (mock, nth, expected) => returned(recorded(mock).results[count(nth, 1) - 1], expected),
 };
 
 // Jest 29's shorter names: `toBeCalled`, `toReturnWith`, `lastCalledWith`, `nthReturnedWith` and so on.

@@ -41,3 +41,22 @@ export function buildImage(bootWasm: Uint8Array, library: Uint8Array): Uint8Arra
   image.writeUInt32LE(entries.serve, SLOT.serve);
   return image;
 }
+
+/** Smaller blocks would make a smaller patch, and more stretches for each run's reset to copy. */
+const BLOCK_BYTES = 256;
+
+/** The patch that `patchedImage` reads. */
+export function patchBetween(base: Uint8Array, image: Uint8Array): Uint8Array {
+  const words = (...values: number[]): Uint8Array => new Uint8Array(Uint32Array.from(values).buffer);
+  const differs = (at: number): boolean =>
+    at < image.length &&
+    Buffer.compare(base.subarray(at, at + BLOCK_BYTES), image.subarray(at, at + BLOCK_BYTES)) !== 0;
+  const parts = [words(image.length)];
+  for (let end = 0; end < image.length; end += BLOCK_BYTES) {
+    const start = end;
+    while (differs(end)) end += BLOCK_BYTES;
+    const bytes = image.subarray(start, end);
+    if (bytes.length > 0) parts.push(words(start, bytes.length), bytes);
+  }
+  return Buffer.concat(parts);
+}

@@ -3,6 +3,7 @@ import type { TestResult } from '../../../api.ts';
 import { PythonClock } from '../vm/clock.ts';
 import { Descriptors } from '../vm/descriptors.ts';
 import { Disk, Scratch } from '../vm/disk.ts';
+import type { Image } from '../vm/image.ts';
 import { SLOT } from '../vm/layout.ts';
 import { BROKEN, type PythonMachine, type World } from '../vm/machine.ts';
 import { isPlainData, marshal, type Plain } from '../vm/marshal.ts';
@@ -16,7 +17,7 @@ const NOTHING = new Uint8Array();
 const decoder = new TextDecoder();
 
 export interface Interpreters {
-  image: Uint8Array;
+  image: Image;
   test: PythonMachine;
   solution: PythonMachine;
 }
@@ -62,6 +63,11 @@ export class PythonRun {
 
   get fuelUsed(): number {
     return this.#fuel - this.#interpreters.test.fuelLeft;
+  }
+
+  /** Whether the first thing to go wrong was that the native stack ran out. */
+  get overflowed(): boolean {
+    return this.tally.overflowed(this.#interpreters.test.halt);
   }
 
   result(): TestResult {

@@ -2,6 +2,7 @@ import type { TestResult } from '../../../api.ts';
 import { ENGINE_LIMITS } from '../../limits.ts';
 import { TestTally } from '../../test/tally.ts';
 import type { Halt } from '../../vm/machine.ts';
+import { OUT_OF_STACK } from '../vm/machine.ts';
 
 const { outputBytes } = ENGINE_LIMITS;
 
@@ -15,6 +16,7 @@ export class PythonTally {
   #skipped = 0;
   /** Python raises an error where QuickJS traps. The outcome is the same if nothing catches it. */
   #exhausted = false;
+  #firstFault: 'overflow' | 'failure' | undefined;
 
   print(bytes: Uint8Array): void {
     if (this.#printed.length > outputBytes) return;
@@ -25,8 +27,13 @@ export class PythonTally {
     if (signal === 'started') this.#tally.hear('registered', '');
     if (signal === 'skipped') this.#skipped++;
     if (signal === 'exhausted') this.#exhausted = true;
+    if (signal === 'overflow' || signal === 'failure') this.#firstFault ??= signal;
     const counted = COUNTED.find((it) => it === signal);
     if (counted) this.#tally.hear(counted, text);
+  }
+
+  overflowed(halt: Halt | undefined): boolean {
+    return this.#firstFault === undefined ? halt === OUT_OF_STACK : this.#firstFault === 'overflow';
   }
 
   /** Ends the count. */

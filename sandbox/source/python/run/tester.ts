@@ -41,8 +41,8 @@ export class PythonTester {
   readonly #entry: string;
   readonly #tests: Files;
   readonly #support: Files;
-  /** The folders that imports start from. */
-  readonly #roots: string[];
+  /** The folders that imports start from, each with whether its files come before the standard library's. */
+  readonly #roots: [folder: string, shadows: boolean][];
   readonly #shared = new Map<string, TestResult>();
   #compiled: Compiled | TestResult | undefined;
 
@@ -54,7 +54,11 @@ export class PythonTester {
     const main = task.testFile ?? (this.#entry === 'test.py' ? '_test.py' : 'test.py');
     this.#tests = overlay([{ path: main, contents: task.test }], task.moreTests ?? []);
     this.#support = overlay(task.support ?? []);
-    this.#roots = [...new Set([...[...this.#tests.keys(), this.#entry].map(folderOf), ''])];
+    // As CPython and pytest do, a test's folder is on the path unless it is a package. The entry's is only a fallback.
+    const files = overlay(task.starter, task.support ?? []);
+    const onPath = [...this.#tests.keys()].map(folderOf).filter((folder) => !files.has(`${folder}__init__.py`));
+    const folders = new Set([...[...this.#tests.keys(), this.#entry].map(folderOf), '']);
+    this.#roots = [...folders].map((folder) => [folder, folder === '' || onPath.includes(folder)]);
   }
 
   /** `ran` is false when an identical run gave the result. */
@@ -64,9 +68,12 @@ export class PythonTester {
     const key = sha256Hex(JSON.stringify(files));
     const known = this.#shared.get(key);
     if (known) return { result: { ...known }, ran: false };
-    const run = this.#run(this.#compiled, overlay(this.#task.starter, files), seed);
+    const laid = overlay(this.#task.starter, files);
+    const first = this.#run(this.#compiled, laid, seed);
+    // guest/petri/deep.py says why. The second run pays for the first.
+    const run = first.overflowed ? this.#run({ ...this.#compiled, fuel: first.fuelUsed }, laid, seed, true) : first;
     const result = run.result();
-    if (!run.drewRandom) this.#shared.set(key, result);
+    if (!first.drewRandom && !run.drewRandom) this.#shared.set(key, result);
     return { result: { ...result }, ran: true };
   }
 
@@ -102,7 +109,7 @@ export class PythonTester {
     return { plan, fuel: run.fuelUsed, raises: [...tests, ...support].some(({ raises }) => raises) };
   }
 
-  #run({ plan, fuel, raises }: Compiled, files: Files, seed: string): PythonRun {
+  #run({ plan, fuel, raises }: Compiled, files: Files, seed: string, isDeep = false): PythonRun {
     // The test cannot open the solution's code, since a test that ran it would give it the test's own interpreter.
     const data = onDisk([...files, ...this.#support].filter(([path]) => !isPython(path)));
     const run = new PythonRun(this.#interpreters, [...this.#library, ...data], this.#task.fuel, seed);
@@ -114,7 +121,7 @@ export class PythonTester {
       return run;
     }
     const sources = sourcesOf(files);
-    run.startSolution([...this.#library, ...onDisk(files)], ['solution', sources, this.#roots]);
+    run.startSolution([...this.#library, ...onDisk(files)], ['solution', sources, this.#roots, isDeep]);
     run.startTest(['test', ...plan, sources.map(([path]) => path)]);
     return run;
   }

@@ -42,8 +42,13 @@ export const RUNAWAYS = [
   ['endless recursion', 'return f(callback)', ...RECURSION],
   [
     'endless recursion through C',
-    'import sys; sys.setrecursionlimit(10**6); g = lambda x: sorted([x], key=g); g(0)',
+    'import sys; sys.setrecursionlimit(10**6)\nclass A:\n  def __neg__(self): return -self\n-A()',
     ...RECURSION,
+  ],
+  [
+    'endless recursion through a built-in',
+    'import sys; sys.setrecursionlimit(10**6); g = lambda x: sorted([x], key=g); g(0)',
+    ...MEMORY,
   ],
   ['endless recursion through the test', 'return callback(lambda: f(callback))', 'crash', ''],
   ['deeply nested JSON', "import json; json.loads('[' * 100_000)", ...RECURSION],

@@ -4,6 +4,7 @@ import { clockCalls, type PythonClock } from './clock.ts';
 import type { Descriptors } from './descriptors.ts';
 import { DiskRefusal } from './disk.ts';
 import { fileCalls } from './file-calls.ts';
+import type { Image } from './image.ts';
 import type { CPython, HostCall } from './interface.ts';
 import { STACK_LOW, STACK_TOP, TRAP } from './layout.ts';
 import { PythonMemory, WildPointer } from './memory.ts';
@@ -13,7 +14,7 @@ const BYTES = { length: 8, contents: 16 } as const;
 
 export const BROKEN: Halt = { outcome: 'crash', reason: 'broke the interpreter' };
 const OUT_OF_FUEL: Halt = { outcome: 'timeout', reason: 'ran out of fuel' };
-const OUT_OF_STACK: Halt = { outcome: 'crash', reason: 'ran out of stack' };
+export const OUT_OF_STACK: Halt = { outcome: 'crash', reason: 'ran out of stack' };
 
 /** All that an interpreter can reach during one run. */
 export interface World {
@@ -92,7 +93,7 @@ export class PythonMachine {
   }
 
   /** Without an image, the memory stays as it is. */
-  start(world: World, image?: Uint8Array): void {
+  start(world: World, image?: Image): void {
     if (image) this.memory.restore(image);
     this.#world = world;
     this.halt = undefined;

@@ -1,4 +1,5 @@
 import { LONGEST_PATH } from './disk.ts';
+import { copyImage, type Image } from './image.ts';
 import { CARD_REACH, CARD_SHIFT, CARD_TABLE, PAGE_BYTES, STACK_LOW } from './layout.ts';
 
 const WIDEST_STORE = 8;
@@ -13,7 +14,7 @@ export class PythonMemory {
   readonly #bytes: Uint8Array;
   readonly #view: DataView;
   readonly #cards: Uint8Array;
-  #image: Uint8Array | undefined;
+  #image: Image | undefined;
 
   constructor(size: number) {
     this.wasm = new WebAssembly.Memory({ initial: size / PAGE_BYTES, maximum: size / PAGE_BYTES });
@@ -23,27 +24,22 @@ export class PythonMemory {
   }
 
   /** Makes every byte the image's, or zero past its end. */
-  restore(image: Uint8Array): void {
+  restore(image: Image): void {
     const cards = this.#cards;
     // Crafted bytecode can write anywhere. If it wrote to the card table, the table says nothing.
     const tampered = cards.subarray((CARD_TABLE >> CARD_SHIFT) - 1, (STACK_LOW >> CARD_SHIFT) - 2).some((mark) => mark);
-    if (this.#image === undefined) this.#bytes.set(image);
-    else if (tampered || this.#image !== image) this.#copy(image, 0, this.#bytes.length);
+    if (this.#image === undefined) copyImage(image, this.#bytes, 0, image.length);
+    else if (tampered || this.#image !== image) copyImage(image, this.#bytes, 0, this.#bytes.length);
     else {
       for (let first = cards.indexOf(1); first >= 0; ) {
         let end = first + 1;
         while (cards[end]) end++;
-        this.#copy(image, first << CARD_SHIFT, (end << CARD_SHIFT) + CARD_REACH + WIDEST_STORE);
+        copyImage(image, this.#bytes, first << CARD_SHIFT, (end << CARD_SHIFT) + CARD_REACH + WIDEST_STORE);
         first = cards.indexOf(1, end);
       }
       cards.fill(0);
     }
     this.#image = image;
-  }
-
-  #copy(image: Uint8Array, start: number, end: number): void {
-    if (start < image.length) this.#bytes.set(image.subarray(start, end), start);
-    if (end > image.length) this.#bytes.fill(0, Math.max(start, image.length), end);
   }
 
   /** A view, for reading alone. */

@@ -1,22 +1,34 @@
 """Imports a task's files, which are held in memory, and does what a library module needs when it is first imported."""
 
 import sys
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder
 
 TASK_FOLDER = '/task'
+LIBRARY = '/lib.zip'
 
 
 def module_name(path):
     return path.removesuffix('.py').removesuffix('/__init__').replace('/', '.')
 
 
+def _in_library(name):
+    return name in sys.stdlib_module_names and (
+        name in sys.modules or name in sys.builtin_module_names or PathFinder.find_spec(name, [LIBRARY]) is not None
+    )
+
+
 def index(paths, roots):
     """By module name: its path, or None for a folder with no `__init__.py`. Earlier roots win."""
     found = {}
-    for root in reversed(roots):
+    for root, shadows in reversed(roots):
         for path in paths:
             if path.endswith('.py') and path.startswith(root):
                 name = module_name(path[len(root):])
+                top = name.partition('.')[0]
+                # A folder with no `__init__.py` gives way to a module of its name, wherever that is on the path.
+                is_whole = top == name or f'{root}{top}/__init__.py' in paths
+                if _in_library(top) and not (shadows and is_whole):
+                    continue
                 if path.endswith('/__init__.py') or not (found.get(name) or '').endswith('/__init__.py'):
                     found[name] = path
                 while name := name.rpartition('.')[0]:
@@ -35,10 +47,11 @@ def full_path(path):
 class TaskFiles:
     """Finds and loads the modules whose code runs in this interpreter."""
 
-    def __init__(self, sources, roots, prepare=None):
+    def __init__(self, sources, roots, prepare=None, rewrite=None):
         self.sources = sources
         self.modules = index(sources, roots)
         self.prepare = prepare
+        self.rewrite = rewrite
 
     def find_spec(self, name, _path=None, _target=None):
         if name not in self.modules:
@@ -55,7 +68,11 @@ class TaskFiles:
         if path := self.modules[module.__name__]:
             if self.prepare:
                 self.prepare(module)
-            exec(compile(self.sources[path], full_path(path), 'exec'), vars(module))
+            self.execute(path, module)
+
+    def execute(self, path, module):
+        source = self.rewrite(self.sources[path], full_path(path)) if self.rewrite else self.sources[path]
+        exec(compile(source, full_path(path), 'exec'), vars(module))
 
     def get_source(self, name):
         return self.sources.get(self.modules.get(name))
@@ -76,7 +93,7 @@ class Library:
     def find_spec(cls, name, path=None, _target=None):
         if name in cls.held_back:
             return ModuleSpec(name, cls(None))
-        spec = PathFinder.find_spec(name, path) if name in cls.on_import else None
+        spec = (FrozenImporter.find_spec(name) or PathFinder.find_spec(name, path)) if name in cls.on_import else None
         if spec:
             spec.loader = cls(spec.loader)
         return spec

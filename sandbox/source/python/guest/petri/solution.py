@@ -2,13 +2,14 @@
 
 import os
 import sys
-from importlib import import_module
+from importlib import import_module, reload
 from types import ModuleType
 
-from petri import host, modules
+from petri import deep, host, modules
 from petri.link import calls
 
 _replaced = {}
+_files = None
 
 
 def _public_names(module):
@@ -19,6 +20,27 @@ def _public_names(module):
 def _exports(name, wanted):
     found = vars(import_module(name))
     return tuple((export, found[export]) for export in wanted if export in found)
+
+
+def _import_afresh(name):
+    sys.modules.pop(name, None)
+    return import_module(name)
+
+
+def _run(path, run_name):
+    """Runs a file as a program, and gives its names."""
+    module = ModuleType(run_name)
+    module.__file__ = modules.full_path(path)
+    module.__package__ = modules.module_name(path).rpartition('.')[0]
+    # A dataclass, for one, looks its module up by name.
+    before, sys.modules[run_name] = sys.modules.get(run_name), module
+    try:
+        _files.execute(path, module)
+    finally:
+        sys.modules[run_name] = before
+        if before is None:
+            del sys.modules[run_name]
+    return {name: vars(module)[name] for name in _public_names(module)}
 
 
 def _replace(module_name, name, *value):
@@ -41,6 +63,9 @@ def _set_environment(name, value=None):
 
 OPERATIONS = {
     'import': import_module,
+    'import afresh': _import_afresh,
+    'reload': reload,
+    'run': _run,
     'public': _public_names,
     'exports': _exports,
     'replace': _replace,
@@ -49,8 +74,11 @@ OPERATIONS = {
 }
 
 
-def start(sources, roots):
-    files = modules.TaskFiles(dict(sources), roots)
+def start(sources, roots, is_deep):
+    global _files
+    files = _files = modules.TaskFiles(dict(sources), roots, rewrite=deep.rewrite if is_deep else None)
+    if is_deep:
+        deep.prepare()
     host.own_files = frozenset(map(modules.full_path, files.sources))
     for name in files.modules:
         sys.modules.pop(name, None)

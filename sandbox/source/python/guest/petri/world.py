@@ -6,6 +6,7 @@ import statistics
 import sys
 import time
 from importlib import import_module
+from types import SimpleNamespace
 
 from petri import host, modules
 
@@ -72,7 +73,16 @@ def _usual_loop(asyncio):
     return _loop
 
 
+def _widen_maxsize():
+    """Programs take `sys.maxsize` for infinity. Only the library's modules that mean a size by it keep the true one."""
+    true = SimpleNamespace(maxsize=sys.maxsize, _getframe=sys._getframe)
+    sys.modules['_collections_abc'].sys = true
+    modules.Library.on_import['compression._common._streams'] = lambda streams: setattr(streams, 'sys', true)
+    sys.maxsize = 2**63 - 1
+
+
 def prepare():
+    _widen_maxsize()
     sys.setrecursionlimit(RECURSION_LIMIT)
     time.sleep = sleep
     # A descriptor cannot be duplicated, so `shutil` has to work with paths.

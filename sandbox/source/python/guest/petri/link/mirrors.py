@@ -19,7 +19,7 @@ def is_dunder(name):
     return name.startswith('__') and name.endswith('__')
 
 
-def _change(*items):
+def change(*items):
     """A request after which the other side's objects may rightly have other values."""
     guards.answers.clear()
     try:
@@ -29,7 +29,7 @@ def _change(*items):
 
 
 def call(target, /, *args, **keywords):
-    return _change('call', target, tuple(keywords.items()), *args)
+    return change('call', target, tuple(keywords.items()), *args)
 
 
 def forwarder(name):
@@ -39,14 +39,14 @@ def forwarder(name):
     def forward(self, *args):
         if guard and host.in_test:
             return guard(self, name, *args)
-        return (_change if changes else calls.request)('special', self, name, *args)
+        return (change if changes else calls.request)('special', self, name, *args)
 
     return forward
 
 
 def _await(self):
     """Each interpreter has its own event loop, so the other side runs the awaitable to its end."""
-    return _change('await', self)
+    return change('await', self)
     yield
 
 
@@ -60,11 +60,11 @@ def get_attribute(self, name):
 
 
 def set_attribute(self, name, value):
-    _change('set', self, name, value)
+    change('set', self, name, value)
 
 
 def delete_attribute(self, name):
-    _change('delete', self, name)
+    change('delete', self, name)
 
 
 def _forwarded(name):

@@ -1,6 +1,7 @@
 """The solution's modules, as the test imports them. Their code runs in the other interpreter."""
 
 import builtins
+import os
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -53,6 +54,7 @@ class SolutionModule(ModuleType):
 class SolutionFinder:
     def __init__(self, found):
         self.modules = found
+        self.imported = set()
 
     def find_spec(self, name, _path=None, _target=None):
         if name not in self.modules:
@@ -63,7 +65,13 @@ class SolutionFinder:
         return SolutionModule(spec.name)
 
     def exec_module(self, module):
-        _real[id(module)] = calls.request('import', module.__name__)
+        # A test runs a program again by reloading it, or by taking it out of `sys.modules`.
+        if '__doc__' not in vars(module):
+            mirrors.change('reload', _real[id(module)])
+            return
+        operation = 'import afresh' if module.__name__ in self.imported else 'import'
+        self.imported.add(module.__name__)
+        _real[id(module)] = calls.request(operation, module.__name__)
         if path := self.modules[module.__name__]:
             module.__file__ = modules.full_path(path)
         del vars(module)['__doc__']
@@ -86,9 +94,27 @@ def _import_over_library(finder, names):
     builtins.__import__ = import_for_test
 
 
+def _run_in_solution(runpy, found):
+    """`runpy` runs a file of the solution's in the solution's interpreter."""
+    run_path, run_module = runpy.run_path, runpy.run_module
+    paths = {modules.full_path(path): path for path in found.values() if path}
+
+    def by_path(path_name, init_globals=None, run_name=None):
+        if not init_globals and (path := paths.get(os.path.abspath(path_name))):
+            return mirrors.change('run', path, run_name or '<run_path>')
+        return run_path(path_name, init_globals, run_name)
+
+    def by_name(mod_name, init_globals=None, run_name=None, alter_sys=False):
+        if not init_globals and (path := found.get(f'{mod_name}.__main__') or found.get(mod_name)):
+            return mirrors.change('run', path, run_name or mod_name)
+        return run_module(mod_name, init_globals, run_name, alter_sys)
+
+    runpy.run_path, runpy.run_module = by_path, by_name
+
+
 def _library_archive(path):
     """Whatever a test adds to `sys.path`, it must not load a file that the solution could have written."""
-    if not f'{path}/'.startswith('/lib.zip/'):
+    if not f'{path}/'.startswith(f'{modules.LIBRARY}/'):
         raise ImportError(path)
     return zipimporter(path)
 
@@ -106,6 +132,8 @@ def install(test_files, solution_paths, declared_paths, roots):
     # The library looks for some optional modules, and must never be given the solution's.
     public = [name for name in found if name in declared or not name.startswith('_')]
     own = {name: found[name] for name in public if not host.is_library(name)}
+    runnable = {name: path for name, path in own.items() if name not in _test_modules}
+    modules.Library.on_import['runpy'] = lambda runpy: _run_in_solution(runpy, runnable)
     sys.path_hooks[:] = [_library_archive]
     sys.meta_path.insert(0, test_files)
     sys.meta_path.append(SolutionFinder(own))
