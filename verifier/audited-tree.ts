@@ -21,7 +21,7 @@ import { resolveVersion } from '../tree/rules/survey.ts';
 import type { Version } from '../tree/rules/version.ts';
 import { weighBest } from './head.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
-import { KEPT_CHARS, TapeReader } from './tape-reader.ts';
+import { KEPT_CHARS, replyTapes, TapeReader } from './tape-reader.ts';
 import { readTasks } from './task-reader.ts';
 
 /** A tree as it was last seen. */
@@ -194,14 +194,13 @@ export class AuditedTree {
 
   /** The tapes from place `from` up to `to`, in the log's order. */
   tapes(from = 0, to = this.state.tapes.length): Promise<Tape[]> {
-    return mapConcurrently(this.state.tapes.slice(from, to), FETCHES, ({ id }) => readObject(this.objects, id, Tape));
+    return mapConcurrently(replyTapes(this.state.tapes.slice(from, to)), FETCHES, (id) =>
+      readObject(this.objects, id, Tape),
+    );
   }
 
   #readNewTapes(): Promise<void> {
-    return this.#tapeReader.catchUp(
-      this.state.tapes.map(({ id }) => id),
-      this.saved,
-    );
+    return this.#tapeReader.catchUp(replyTapes(this.state.tapes), this.saved);
   }
 
   /** The replies that stand on the log's tapes for these slots' requests, in any run and repeat. */

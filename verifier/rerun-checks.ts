@@ -14,7 +14,7 @@ import { numberOf, scoreOf } from '../tree/rules/version.ts';
 import { candidateIds, readCandidate } from './candidate.ts';
 import { checkEntry, reportedSide } from './check-entry.ts';
 import { rerunReplications } from './rerun-replications.ts';
-import { TapeReader } from './tape-reader.ts';
+import { replyTapes, TapeReader } from './tape-reader.ts';
 
 function difference(claimed: NodeChecked, found: NodeChecked): string | undefined {
   if (claimed.outcome !== found.outcome) return `the host says ${claimed.outcome}, and here it is ${found.outcome}`;
@@ -37,7 +37,7 @@ export async function rerunChecks(
   const tasks = await Promise.all(bench.tasks.map(({ object }) => readObject(source, object, TreeTask)));
   const checked = state.versions.flatMap((version) => (version.check ? [{ version, check: version.check }] : []));
   const tapes = new TapeReader(source);
-  await tapes.catchUp(state.tapes.map(({ id }) => id));
+  await tapes.catchUp(replyTapes(state.tapes));
   const problems: string[] = [];
   for (const [i, { version, check }] of checked.entries()) {
     const candidate = await readCandidate(source, candidateIds(version));

@@ -4,6 +4,7 @@ import { ReplyIndex } from '../model/tape.ts';
 import { mapConcurrently } from '../schema/concurrent.ts';
 import { type ObjectSource, readObject } from '../schema/objects.ts';
 import { type Reply, type Slot, Tape } from '../schema/tape.ts';
+import type { TreeState } from '../tree/rules/state.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
 
 const FETCHES = 4;
@@ -23,6 +24,10 @@ function holds(marks: Uint32Array, mark: number): boolean {
   }
   return marks[low] === mark;
 }
+
+/** The ids of the tapes that hold replies. A command tree's recordings count as tapes, and hold none. */
+export const replyTapes = (tapes: TreeState['tapes']): string[] =>
+  tapes.flatMap(({ id, harness }) => (harness ? [] : id));
 
 /** Gives a tape's replies, and the length of its text. */
 export type ReadTape = (id: string) => Promise<{ replies: Reply[]; chars: number }>;
