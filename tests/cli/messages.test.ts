@@ -68,7 +68,8 @@ describe("the fork command's placeholders", () => {
 
   test('are refused by check and submit until proposal.json is filled in', async () => {
     const copied = ['--area', 'loop', '--motif', PLACEHOLDERS.motif, '--hypothesis', PLACEHOLDERS.hypothesis.score];
-    const { stderr } = await cli.ok(['propose', '--parent', 'root', ...copied, '--dir', 'fork']);
+    const { stdout, stderr } = await cli.ok(['propose', '--parent', 'root', ...copied, '--dir', 'fork']);
+    expect(stdout).toContain(`of tree ${tree} to`);
     expect(stderr).toMatch(/will be refused.*motif.*hypothesis/);
     cli.write({ 'fork/harness/index.ts': files[0].contents });
     for (const command of ['check', 'submit'])
