@@ -21,7 +21,7 @@ export function failureOf({ task, text, kind }: Sample, { outcome, output, unsup
   if (unsupported) {
     return {
       cause: `uses ${oneLine(unsupported, 100)}, which the sandbox does not have`,
-      hint: 'If it is the test that uses it, no sample can pass. `petri bench check` names such tasks.',
+      hint: 'If it is the test that uses it, no sample can pass. `petri bench check` names such tasks, and a command task runs the real tools.',
       isLacking: true,
     };
   }

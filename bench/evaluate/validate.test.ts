@@ -183,3 +183,48 @@ it('names every task that lacks a package, and tries only one of those that impo
   );
   expect(test).toHaveBeenCalledTimes(3);
 });
+
+const MONEY = {
+  python: (more) => [
+    { format: 'python', exports: [], signatures: [] },
+    {
+      ...PYTHON,
+      'solution.py':
+        'import dataclasses\n@dataclasses.dataclass\nclass Money:\n    n: int\n    def __add__(a, b): return Money(a.n + b.n)\n    def twice(a): return a + a',
+      'test.py': `from solution import *\nassert Money(1) + Money(2) == Money(3)\nassert Money(1).twice() == Money(2)\n${more}`,
+    },
+  ],
+  jest: (more) => [
+    { format: 'jest', exports: [], signatures: [] },
+    {
+      'test.mjs': undefined,
+      'solution.mjs':
+        'export class Money { constructor(n) { this.n = n; } plus(b) { return new Money(this.n + b.n); } }',
+      'test.js': `import { Money } from './solution.mjs';\ntest('t', () => { expect(new Money(1).plus(new Money(2))).toEqual(new Money(3)); ${more} });`,
+    },
+  ],
+};
+
+it.each([
+  ['python', 'assert Money(3).n == 3'],
+  ['jest', 'expect(new Money(3).n).toBe(3);'],
+])("names a %s task whose tests compare only the solution's own objects", async (format, plain) => {
+  expect(await validate(...MONEY[format](''))).toMatchObject({ why: expect.stringContaining('equal one another') });
+  expect(await validate(...MONEY[format](plain))).toBeUndefined();
+});
+
+it.each([
+  ['Python', python({ 'test.py': "import subprocess\nassert subprocess.run(['python', 'solution.py'], input=b'1')" })],
+  [
+    'JavaScript',
+    script(
+      "console.assert(require('node:child_process').execSync('node solution.js', { input: '1' }))",
+      'function double() {}',
+    ),
+  ],
+])('points to command tasks where a %s test starts its program as a process', async (_, task) => {
+  expect(await validate(...task)).toMatchObject({
+    code: 'unsupported-api',
+    why: expect.stringContaining('command task'),
+  });
+});

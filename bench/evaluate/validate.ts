@@ -7,6 +7,7 @@ import { plural } from '../../schema/words.ts';
 import { importedModules } from '../files/imports.ts';
 import type { BenchTask } from '../files/tasks.ts';
 import { testedPart } from './solve.ts';
+import { allAlike, doNothing, writeAll } from './stubs.ts';
 
 export interface TaskProblem {
   taskId: string;
@@ -28,21 +29,6 @@ export interface Validation {
   fuel?: number;
 }
 
-const writeAll = (task: Task, entry: string): SourceFile[] =>
-  (task.solutionFiles ?? [task.entry]).map((path) => ({ path, contents: path === task.entry ? entry : '' }));
-
-function emptyFunction({ format, entry }: Task, name: string): string {
-  if (format === 'python') return `def ${name}(*args, **kwargs): pass\n`;
-  if (format === 'script') return `function ${name}() {}\n`;
-  return entry.endsWith('.cjs') ? `exports.${name} = function () {};\n` : `export function ${name}() {}\n`;
-}
-
-/** An empty file fails as soon as the test looks for a name in it. This gets as far as the assertions. */
-function doNothing(task: Task): SourceFile[] {
-  if (task.exports.length === 0 && task.starter.some(({ path }) => path === task.entry)) return [];
-  return writeAll(task, task.exports.map(({ name }) => emptyFunction(task, name)).join(''));
-}
-
 const jobOf = (task: Task, solutions: SourceFile[][], engine: number): TestJob => ({
   engine,
   task: testedPart(task),
@@ -52,13 +38,13 @@ const jobOf = (task: Task, solutions: SourceFile[][], engine: number): TestJob =
 const lacking = (task: Task, what: string): TaskProblem => ({
   taskId: task.id,
   code: 'unsupported-api',
-  why: `It uses ${oneLine(what, 100)}, which the sandbox does not have.`,
+  why: `It uses ${oneLine(what, 100)}, which the sandbox does not have. A command task runs the real tools.`,
 });
 
-type Trial = 'empty' | 'stub' | 'starter' | 'reference';
+type Trial = 'empty' | 'stub' | 'alike' | 'starter' | 'reference';
 type Results = Partial<Record<Trial, TestResult>>;
 
-function problemOf(task: Task, { empty, stub, starter, reference }: Results): TaskProblem | undefined {
+function problemOf(task: Task, { empty, stub, alike, starter, reference }: Results): TaskProblem | undefined {
   const problem = (code: TaskProblem['code'], why: string): TaskProblem => ({ taskId: task.id, code, why });
   if (reference?.outcome !== 'pass') {
     const unsupported = reference?.unsupported ?? stub?.unsupported ?? starter?.unsupported ?? empty?.unsupported;
@@ -76,13 +62,20 @@ function problemOf(task: Task, { empty, stub, starter, reference }: Results): Ta
   if (empty?.outcome === 'pass' || stub?.outcome === 'pass') {
     return problem('empty-passes', 'A solution that does nothing passes. Test what it returns.');
   }
+  if (alike?.outcome === 'pass') {
+    const why =
+      "A solution whose objects all equal one another passes, since the tests compare only the solution's own objects. Assert on plain values too.";
+    return problem('empty-passes', why);
+  }
   return starter?.outcome === 'pass' ? problem('starter-passes', 'Its starter files pass as they are.') : undefined;
 }
 
 /** The solutions that a task is tried with. A task with no `exports` has no stub but its starter files. */
 function trialsOf({ task, reference }: BenchTask): Map<Trial, SourceFile[]> {
+  const alike = allAlike({ task, reference });
   const trials = new Map<Trial, SourceFile[]>([['empty', writeAll(task, '')]]);
   if (task.exports.length > 0) trials.set('stub', doNothing(task));
+  if (alike) trials.set('alike', alike);
   if (task.starter.length > 0) trials.set('starter', []);
   if (reference) trials.set('reference', reference);
   return trials;

@@ -7,8 +7,11 @@ export { isRecord };
 
 export const refuse = (message: string): PetriError => new PetriError('bad-input', message);
 
-/** Some benchmarks number their tasks. */
-export const WrittenId = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), TaskId);
+/** Some benchmarks number their tasks. Space around an id is no part of it. */
+export const WrittenId = z.preprocess(
+  (id) => (typeof id === 'number' || typeof id === 'string' ? String(id).trim() : id),
+  TaskId,
+);
 
 /** A field that may be left out. Tools that write tables put `null` in its place. */
 export function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
@@ -63,4 +66,32 @@ export function withFieldNames(value: unknown, fields: readonly string[]): unkno
 export function fieldsInAnyCase<T extends z.ZodObject>(schema: T): z.ZodType<z.output<T>> {
   const fields = Object.keys(schema.shape);
   return z.preprocess((value) => withFieldNames(value, fields), schema);
+}
+
+/** Whether a field says anything. */
+export const isFilled = (value: unknown): boolean =>
+  typeof value === 'string' ? value.trim() !== '' : typeof value === 'object' && Object.keys(value ?? {}).length > 0;
+
+/** The fields of a `task.json` that decide a score, by the kind of task that reads them. */
+const SCORING_FIELDS = {
+  code: 'testFile moreTests runSkipped',
+  text: 'scorer expected rubric',
+  command: 'test tests command testCommand run setup install image dependencies requirements',
+};
+
+const ADVICE: Record<string, string> = {
+  code: 'For tests that run in the sandbox, set "format" to "module", "script", "jest" or "python"',
+  text: 'For an answer that a scorer checks, set "format": "text"',
+  command: 'To install and run real tools, set "format": "command", with "setup" and "test"',
+};
+
+/** Refuses a field that would change the score in another kind of task, since passing over it would give a wrong one. */
+export function requireOwnFields(written: unknown, kind: keyof typeof SCORING_FIELDS, name: string): void {
+  for (const [key, value] of Object.entries(isRecord(written) ? written : {})) {
+    const [owner = kind] =
+      Object.entries(SCORING_FIELDS).find(([, fields]) => fields.split(' ').map(folded).includes(folded(key))) ?? [];
+    if (owner === kind || !(isFilled(value) || value === true || (owner === 'text' && typeof value === 'number')))
+      continue;
+    throw refuse(`${name} has "${key}", which a ${kind} task does not use. ${ADVICE[owner]}. Or remove the field.`);
+  }
 }

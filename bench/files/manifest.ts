@@ -1,11 +1,22 @@
 import { z } from 'zod';
 import { line, Text } from '../../schema/fields.ts';
 import { LIMITS } from '../../schema/limits.ts';
-import { parseJson, parseShape } from '../../schema/parse.ts';
+import { parseShape } from '../../schema/parse.ts';
 import { mostFuel, Task, TaskFormat } from '../../schema/task.ts';
-import { Identifier, isRecord, numeric, oneOrMore, optional, WrittenId, withFieldNames, word } from './fields.ts';
+import {
+  Identifier,
+  isRecord,
+  numeric,
+  oneOrMore,
+  optional,
+  requireOwnFields,
+  WrittenId,
+  withFieldNames,
+  word,
+} from './fields.ts';
 import { isJavaScript, isPython } from './imports.ts';
 import { isStray, staysInside } from './paths.ts';
+import { parseWrittenJson } from './written-json.ts';
 
 export const FILE_NAMES = {
   module: { test: 'test.mjs', entry: 'solution.mjs' },
@@ -20,7 +31,10 @@ export const InnerPath = line(1, 200)
 
 const Fields = z.object({
   id: WrittenId,
-  title: line(1, 200),
+  title: optional(
+    z.preprocess((title) => (typeof title === 'string' && !title.trim() ? undefined : title), line(1, 200).optional()),
+  ),
+  language: word(z.string()).optional().catch(undefined),
   format: optional(word(TaskFormat)),
   exports: optional(oneOrMore(Identifier)),
   signatures: optional(
@@ -38,38 +52,44 @@ const Fields = z.object({
 });
 
 /** What a `task.json` holds, in the spelling that Petri writes. */
-export type WrittenManifest = Pick<z.output<typeof Fields>, 'id' | 'title'> & Partial<z.output<typeof Fields>>;
+export type WrittenManifest = Pick<z.output<typeof Fields>, 'id'> & Partial<z.output<typeof Fields>>;
 
-const TaskManifest = Fields.transform(({ format = 'module', exports: listed, signatures = [], ...rest }, context) => {
-  const problem = (field: string, message: string): void =>
-    context.addIssue({ code: 'custom', path: [field], message });
-  const names = listed ?? [];
-  if (names.length === 0 && (format === 'script' || (format === 'module' && !listed))) {
-    problem('exports', 'must name at least one symbol');
-  }
-  if (new Set(names).size < names.length) problem('exports', 'names a symbol twice');
-  if (Object.keys(signatures).length > names.length) problem('signatures', 'has more entries than exports');
+const TaskManifest = Fields.transform(
+  ({ format: stated, language, exports: listed, signatures = [], ...rest }, context) => {
+    const format = stated ?? (/^(py|python ?[\d.]*)$/.test(language ?? '') ? 'python' : 'module');
+    const problem = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message });
+    const names = listed ?? [];
+    if (names.length === 0 && (format === 'script' || (format === 'module' && !listed))) {
+      const isForeign = !stated && language && !/^(js|ts|node|javascript|typescript)/.test(language);
+      if (isForeign)
+        problem('language', 'must be JavaScript, TypeScript or Python. For any other, set "format": "command"');
+      else problem('exports', 'must name at least one symbol, unless "format" is "python" or "jest"');
+    }
+    if (new Set(names).size < names.length) problem('exports', 'names a symbol twice');
+    if (Object.keys(signatures).length > names.length) problem('signatures', 'has more entries than exports');
 
-  if ((rest.fuel ?? 0) > mostFuel(format)) problem('fuel', `must be at most ${mostFuel(format)} in this format`);
+    if ((rest.fuel ?? 0) > mostFuel(format)) problem('fuel', `must be at most ${mostFuel(format)} in this format`);
 
-  const isCode = format === 'python' ? isPython : isJavaScript;
-  const kinds = format === 'python' ? '.py' : '.js, .mjs, .cjs or .ts';
-  if (rest.entry !== undefined && (!isCode(rest.entry) || /^test\.m?js$/.test(rest.entry))) {
-    problem('entry', `must be a ${kinds} path other than the test, since "format" is "${format}"`);
-  }
-  if (rest.testFile !== undefined && !isCode(rest.testFile)) problem('testFile', `must be a ${kinds} path`);
-  if (rest.moreTests && !rest.moreTests.every(isCode)) problem('moreTests', `must be ${kinds} paths`);
+    const isCode = format === 'python' ? isPython : isJavaScript;
+    const kinds = format === 'python' ? '.py' : '.js, .mjs, .cjs or .ts';
+    if (rest.entry !== undefined && (!isCode(rest.entry) || /^test\.m?js$/.test(rest.entry))) {
+      problem('entry', `must be a ${kinds} path other than the test, since "format" is "${format}"`);
+    }
+    if (rest.testFile !== undefined && !isCode(rest.testFile)) problem('testFile', `must be a ${kinds} path`);
+    if (rest.moreTests && !rest.moreTests.every(isCode)) problem('moreTests', `must be ${kinds} paths`);
 
-  const byName = new Map(
-    Array.isArray(signatures) ? names.map((name, i) => [name, signatures[i]]) : Object.entries(signatures),
-  );
-  const exports = names.map((name) => {
-    const signature = byName.get(name);
-    if (signature === undefined) problem('signatures', `has none for ${name}`);
-    return { name, signature: signature ?? '' };
-  });
-  return { ...rest, format, exports };
-});
+    const byName = new Map(
+      Array.isArray(signatures) ? names.map((name, i) => [name, signatures[i]]) : Object.entries(signatures),
+    );
+    const exports = names.map((name) => {
+      const signature = byName.get(name);
+      if (signature === undefined) problem('signatures', `has none for ${name}`);
+      return { name, signature: signature ?? '' };
+    });
+    return { ...rest, title: rest.title ?? rest.id, format, exports };
+  },
+);
 
 export interface TaskManifest extends z.output<typeof TaskManifest> {
   /** The fields that were passed over, each with the reason. */
@@ -95,14 +115,23 @@ function notesIn(written: unknown, renamed: unknown): z.core.$ZodIssue[] {
 }
 
 export function parseManifest(text: string, name: string): TaskManifest {
-  const written = parseJson(text, name);
+  const written = parseWrittenJson(text, name);
   const renamed = withFieldNames(written, Object.keys(Fields.shape));
   const notes = notesIn(written, renamed);
   const fields = isRecord(renamed)
     ? { ...renamed, ...Object.fromEntries(notes.map(({ path }) => [path[0], undefined])) }
     : renamed;
+  // A `test` that only names the usual test file asks for nothing else.
+  const isUsual = isRecord(written) && Object.values(FILE_NAMES).some(({ test }) => test === written.test);
+  requireOwnFields(isUsual ? { ...written, test: null } : written, 'code', name);
+  const limits = Object.keys(isRecord(written) ? written : {}).filter((key) =>
+    /^(timeout|time_?limit|memory)/i.test(key),
+  );
   return {
     ...parseShape(TaskManifest, fields, name),
-    ignored: notes.map(({ path, message }) => `Its "${String(path[0])}" is ignored: ${message}.`),
+    ignored: [
+      ...notes.map(({ path, message }) => `Its "${String(path[0])}" is ignored: ${message}.`),
+      ...limits.map((key) => `Its "${key}" is ignored: a code task's memory is fixed, and "fuel" limits its time.`),
+    ],
   };
 }

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { refusal, taskFolder, toFiles } from '../testing/task-files.ts';
-import { loadTasks } from './tasks.ts';
+import { loadMixedTasks, loadTasks } from './tasks.ts';
 
 const load = (...folders) => loadTasks(folders.flat(), 'b');
 
@@ -52,7 +52,25 @@ it('gives the same task for files saved on Windows among strays', () => {
 
 it.each([
   [{}, { 'task.json': undefined }, 'b/a/task.json is missing'],
-  [{}, { 'task.json': '{\n"id": "a",\n}' }, /b\/a\/task.json is not valid JSON.*line 3/],
+  [{}, { 'task.json': '{\n"id": "a"\n"title": "A"}' }, 'b/a/task.json line 3 is not valid JSON: a comma is missing'],
+  [
+    {},
+    { 'task.json': '{\n"id": “a”}' },
+    'line 2 is not valid JSON: text needs straight double quotes around it, at “a”',
+  ],
+  [{}, { 'task.json': `// a\n${'['.repeat(50_000)}` }, 'too-deep'],
+  ...['command', 'Setup', 'image', 'test', 'test_command'].map((field) => [
+    { [field]: 'x y' },
+    {},
+    `has "${field}", which a code task does not use. To install`,
+  ]),
+  [{ dependencies: ['numpy'] }, {}, 'set "format": "command"'],
+  [{ expected: 0 }, {}, 'set "format": "text"'],
+  [
+    { language: 'Rust', exports: undefined, signatures: undefined },
+    {},
+    'language: must be JavaScript, TypeScript or Python',
+  ],
   [{}, { 'PROMPT.md': undefined, 'prompt.md': 'x' }, 'b/a/PROMPT.md is missing. Rename prompt.md.'],
   [{}, { 'PROMPT.md': '\n' }, 'b/a/PROMPT.md is empty'],
   [{}, { 'test.mjs': undefined, 'test.js': 'x' }, 'set "format": "script"'],
@@ -100,6 +118,8 @@ it.each([
   [{ fuel: ' 200,000,000 ' }],
   [{ Fuel: 5 }],
   [{ format: ' Module ' }],
+  [{ id: ' a\t' }],
+  [{ setup: '', image: null, test: 'test.mjs', language: 'en' }],
   [{ feedback: undefined, FEEDBACK: '1' }],
   [{ exports: 'double', signatures: 'double(n)' }],
 ])('reads %j as the clean form', (change) => {
@@ -111,4 +131,40 @@ it('still loads a task that keeps a note under the name of a newer field', () =>
   const [{ task, ignored }] = load(taskFolder('a', { feedback: 'Too easy.', support: { team: 'x' } }));
   expect(task).toEqual(taskOf());
   expect(ignored).toEqual([expect.stringContaining('"feedback"'), expect.stringContaining('"support"')]);
+});
+
+it('reads a task.json with comments and trailing commas', () => {
+  const text = `// A note.
+    { "id": "a", /* "setup": "x", */ "title": "Double", "exports": ["double",], "signatures": ["double(n)"], // More.
+      "constraints": ["See http://a/*b*/,]"],
+    }`;
+  const [{ task }] = load(taskFolder('a', {}, { 'task.json': text }));
+  expect(task).toEqual(taskOf({ constraints: ['See http://a/*b*/,]'] }));
+});
+
+it.each([undefined, null, ' '])('takes the id for a title that is %j', (title) => {
+  expect(taskOf({ title }).title).toBe('a');
+});
+
+it('takes the format from the language, unless it is stated', () => {
+  const files = { 'test.py': 'assert 1' };
+  const formatOf = (manifest) => load(taskFolder('a', { language: 'Python', ...manifest }, files))[0].task.format;
+  expect([formatOf({ exports: undefined, signatures: undefined }), formatOf({ format: 'module' })]).toEqual([
+    'python',
+    'module',
+  ]);
+});
+
+it('says that a limit of time or memory is not applied', () => {
+  expect(load(taskFolder('a', { timeoutSeconds: 5 }))[0].ignored).toEqual([expect.stringContaining('"fuel" limits')]);
+});
+
+it('reads a text task as leniently, and ignores none of its fields that would change a score', async () => {
+  const loadText = (fields) =>
+    loadMixedTasks(
+      toFiles({ 'a/PROMPT.md': 'Why?', 'a/task.json': `{"id": " a ", "format": "text", ${fields},} // A note.` }),
+      'b',
+    ).text;
+  expect(loadText('"rubric": "Be kind."')).toMatchObject([{ id: 'a', scorer: 'judge', rubric: 'Be kind.' }]);
+  expect(await refusal(() => loadText('"expected": "a", "test": "sh check.sh"'))).toContain('a text task does not use');
 });

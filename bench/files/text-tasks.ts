@@ -3,14 +3,15 @@ import { z } from 'zod';
 import { byteLength } from '../../schema/bytes.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
-import { parseJson, parseShape } from '../../schema/parse.ts';
+import { parseShape } from '../../schema/parse.ts';
 import { oneLine } from '../../schema/text.ts';
 import { ScorerName, type TextTask } from '../../schema/text-task.ts';
 import { plural } from '../../schema/words.ts';
 import { expectedAmount, expectedJson, expectedPattern } from './expected.ts';
-import { fieldsInAnyCase, isRecord, optional, refuse, WrittenId, word } from './fields.ts';
+import { fieldsInAnyCase, isRecord, optional, refuse, requireOwnFields, WrittenId, word } from './fields.ts';
 import type { AnyDraft, Folder } from './folder.ts';
 import { amountText, type DecimalMark } from './numbers.ts';
+import { parseWrittenJson } from './written-json.ts';
 
 export interface TextOptions {
   input?: string;
@@ -143,24 +144,34 @@ export function distinct(placed: readonly Placed[]): TextTasks {
 }
 
 const Manifest = fieldsInAnyCase(
-  z.object({ id: WrittenId, scorer: optional(word(ScorerName)), expected: z.unknown().optional() }),
+  z.object({
+    id: WrittenId,
+    scorer: optional(word(ScorerName)),
+    expected: z.unknown().optional(),
+    rubric: optional(z.string()),
+  }),
 );
 
 const TextFormat = fieldsInAnyCase(z.object({ format: word(z.literal('text')) }));
 
 export const isTextTask = (folder: Folder): boolean =>
-  TextFormat.safeParse(parseJson(folder.readFilled('task.json'), `${folder.name}task.json`)).success;
+  TextFormat.safeParse(parseWrittenJson(folder.readFilled('task.json'), `${folder.name}task.json`)).success;
 
 /** The task of a folder whose format is `text`. A scorer or a rubric in `options` replaces the folder's own. */
 export function loadTextTask(folder: Folder, options: TextOptions = {}): Placed {
   const where = `${folder.name}task.json`;
-  const manifest = parseShape(Manifest, parseJson(folder.readFilled('task.json'), where), where);
+  const fields = parseWrittenJson(folder.readFilled('task.json'), where);
+  requireOwnFields(fields, 'text', where);
+  const manifest = parseShape(Manifest, fields, where);
   const written = {
     ...{ where, id: manifest.id, prompt: textOf(folder.readFilled('PROMPT.md'), where) },
     ...{ expected: textOf(manifest.expected, where), isList: Array.isArray(manifest.expected) },
   };
-  const hasRubric = folder.paths.some((path) => /^rubric\.md$/i.test(path)) && (options.scorer ?? 'judge') === 'judge';
-  const rubric = options.rubric ?? (hasRubric ? folder.readFilled('RUBRIC.md') : undefined);
+  const hasFile = folder.paths.some((path) => /^rubric\.md$/i.test(path));
+  const inField = manifest.rubric?.trim();
+  if (hasFile && inField) throw refuse(`${where} has a "rubric", and its folder a RUBRIC.md. Keep one.`);
+  const hasRubric = (hasFile || Boolean(inField)) && (options.scorer ?? 'judge') === 'judge';
+  const rubric = options.rubric ?? (hasRubric ? inField || folder.readFilled('RUBRIC.md') : undefined);
   const own = manifest.scorer ?? (hasRubric ? 'judge' : defaultScorer([written]));
   return toTask(written, options.scorer ?? (options.rubric === undefined ? own : 'judge'), rubric);
 }

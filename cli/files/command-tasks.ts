@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { isRecord, WrittenId, withFieldNames } from '../../bench/files/fields.ts';
 import { compareNaturally } from '../../bench/files/paths.ts';
+import { parseWrittenJson } from '../../bench/files/written-json.ts';
 import { folderFiles } from '../../sandbox/command/files.ts';
 import { filesId } from '../../sandbox/command/stored.ts';
 import { CommandManifest, type CommandTask, type Entry, type Files } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
-import { parseJson, parseShape } from '../../schema/parse.ts';
+import { parseShape } from '../../schema/parse.ts';
 import { readTextFile } from './folders.ts';
 
 /** As people write it: with a title as other tasks have, a number for an id, or null for what is not set. */
@@ -17,7 +18,7 @@ const WrittenManifest = CommandManifest.extend({ id: WrittenId, title: z.string(
 
 async function readManifest(path: string): Promise<z.infer<typeof CommandManifest>> {
   const names = Object.keys(WrittenManifest.shape);
-  const written = parseJson(await readTextFile(path), path);
+  const written = parseWrittenJson(await readTextFile(path), path);
   // A field keeps only its proper spelling, so that any other key is named as a mistake.
   const given = Object.entries(isRecord(written) ? written : {})
     .filter(([, value]) => value !== null && value !== '')

@@ -36,9 +36,13 @@ test.each([
   [changed({ motif: undefined }), /^p.json is not valid: motif: must be filled in/],
   [changed({ predictedDeltaBp: '1.500' }), /^p.json line 7 is not valid: predictedDeltaBp/],
   [changed({ Metric: 'score' }), /^p.json line 8 has Metric as well as metric/],
-  [saved(IDEA).replace('1500', 'NaN'), /^p.json line 7 is not valid JSON: Unexpected token 'N'/],
-  [saved(IDEA).replace('1500', '1500,'), /^p.json is not valid JSON: .*line 8/],
+  [saved(IDEA).replace('1500', 'NaN'), /^p.json line 7 is not valid JSON: .*, at NaN/],
+  [saved(IDEA).replace('1500', '1500,,'), /^p.json line 7 is not valid JSON: a field's name .* is missing/],
   [saved([IDEA, IDEA]), /^p.json is not valid: .*array/],
 ])('a broken proposal gets its file, its line and the cause (%#)', async (text, message) => {
   await expect(read(text)).rejects.toThrow(message);
+});
+
+test('comments and a trailing comma are passed over', async () => {
+  expect(await read(`// My idea.\n${saved(IDEA).replace('1500', '1500, // A guess.')}`)).toEqual(IDEA);
 });

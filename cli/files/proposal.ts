@@ -1,8 +1,9 @@
 // proposal.json, as people and models write it.
 import { z } from 'zod';
+import { parseWrittenJson } from '../../bench/files/written-json.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { TreeName } from '../../schema/fields.ts';
-import { parseJson, parseShape, shapeError } from '../../schema/parse.ts';
+import { parseShape, shapeError } from '../../schema/parse.ts';
 import { PrepareRequest } from '../../schema/requests.ts';
 import { Idea } from '../../schema/version.ts';
 
@@ -47,25 +48,12 @@ export function parseProposal(value: unknown, what: string, where = (_field: str
   throw shapeError(result.error, where(fields.get(name)?.written ?? name));
 }
 
-/** For a stray token the parser gives no place, so the lines are tried until it shows. */
-function strayLine(lines: readonly string[]): number {
-  const hasStray = (_: string, last: number): boolean => {
-    try {
-      JSON.parse(lines.slice(0, last + 1).join('\n'));
-      return false;
-    } catch (error) {
-      return String(error).includes('Unexpected token');
-    }
-  };
-  return lines.slice(0, 200).findIndex(hasStray) + 1;
-}
-
 /** The one object may sit in a list, or in the code fence that a model put around it. */
 export function readProposal(text: string, path: string): ProposalFile {
   const json = text.replace(/^(\s*)```\w*\n([\s\S]*)```\s*$/, '$1\n$2');
   const lines = json.split('\n');
   const at = (line: number): string => (line > 0 ? `${path} line ${line}` : path);
-  const value = parseJson(json, at(strayLine(lines)));
+  const value = parseWrittenJson(json, path);
   return parseProposal(Array.isArray(value) && value.length === 1 ? value[0] : value, path, (field) =>
     at(lines.findIndex((line) => line.includes(`${JSON.stringify(field)}:`)) + 1),
   );

@@ -68,6 +68,8 @@ export async function buildCli(): Promise<void> {
     format: 'esm',
     platform: 'node',
     external: ['miniflare'],
+    // Its main file loads its parts in a way that no bundler can follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     minifyWhitespace: true,
     plugins: [englishZod],
     // Bundled CommonJS packages require Node's own modules.

@@ -22,6 +22,8 @@ export interface ProseTask {
   code: string | undefined;
   setup: string;
   asserts: string[];
+  /** Whole programs of further tests, as in MBPP+. */
+  suites: string[];
 }
 
 type Definitions = Map<string, PythonStatement>;
@@ -90,6 +92,14 @@ function helpersFor(code: string, definitions: Definitions): Set<PythonStatement
   return helpers;
 }
 
+/** The call that a test lacks, if it defines `check` and never calls it. */
+function missingCall(test: string, entry: string): string {
+  const own = statementsOf(test);
+  const isCheck = (statement: PythonStatement): boolean => definitionOf(statement)?.name === 'check';
+  const isCalled = own.some((other) => !isCheck(other) && /\bcheck\s*\(/.test(other.code));
+  return own.some(isCheck) && !isCalled ? `check(${entry})` : '';
+}
+
 /** HumanEval, and the Python of MultiPL-E, HumanEval-X and HumanEvalPack. */
 export function pythonDraft(task: CompletionTask, entryPoint: string | undefined, where: string): TaskDraft {
   const { id, prompt, test, canonical } = task;
@@ -110,25 +120,24 @@ export function pythonDraft(task: CompletionTask, entryPoint: string | undefined
   const reference = canonical?.trim() ? prompt + canonical : undefined;
   const whole = statementsOf(reference ?? prompt);
   const others = freeNames(test).filter((name) => name !== entry && !fixed.has(name));
-  const own = statementsOf(test);
-  const isCheck = (statement: PythonStatement): boolean => definitionOf(statement)?.name === 'check';
-  const uncalled = own.some(isCheck) && !own.some((other) => !isCheck(other) && /\bcheck\s*\(/.test(other.code));
   const imports = importsFor([...helpers, test].join('\n'), whole);
   return draftOf(id, [...signature, ...signaturesOf(others, definitionsIn(whole))], {
     prompt,
-    test: [imports.join('\n'), ...helpers, test.replace(/^\s*\n/, '').trimEnd(), uncalled ? `check(${entry})` : ''],
+    test: [imports.join('\n'), ...helpers, test.replace(/^\s*\n/, '').trimEnd(), missingCall(test, entry)],
     reference,
   });
 }
 
 /** MBPP. Its text does not name the function, so the custom is to show the first test too. */
-export function proseDraft({ id, text, code, setup, asserts }: ProseTask, where: string): TaskDraft {
+export function proseDraft({ id, text, code, setup, asserts, suites }: ProseTask, where: string): TaskDraft {
   if (!code?.trim()) {
     throw new PetriError('bad-input', `${where} has no "code", which shows the names that a solution must define.`);
   }
   const whole = statementsOf(code);
   const definitions = definitionsIn(whole);
-  const test = cleanText(`${setup}\n${asserts.join('\n')}`).trim();
+  const entry = freeNames(asserts.join('\n')).find((name) => definitions.has(name)) ?? '';
+  const more = suites.flatMap((suite) => [suite, missingCall(suite, entry)]);
+  const test = cleanText([setup, ...asserts, ...more].join('\n')).trim();
   const free = new Set(freeNames(test));
   const names = [...new Set([...freeNames(asserts.join('\n')), ...free])].filter((name) => free.has(name));
   const exported = signaturesOf(names, definitions);

@@ -147,3 +147,32 @@ it.each([
 ])('names the line of a prose task with %j', async (change, cause) => {
   expect(await refusal(() => convert({ ...MBPP, ...change }))).toContain(`t.jsonl line 1 ${cause}`);
 });
+
+const HALF = { task_id: 2, prompt: 'Halve.', code: 'def half(n): return n / 2', test_list: ['assert half(2) == 1'] };
+
+it.each([
+  [{ test: 'for n, want in [(4, 2)]:\n    assert half(n) == want' }, 'assert half(n) == want\n'],
+  [{ tests: 'def check(candidate):\n    assert candidate(4) == 2' }, 'candidate(4) == 2\ncheck(half)\n'],
+  [{ challenge_test_list: ['assert half(8) == 4'] }, 'assert half(8) == 4\n'],
+])("adds %j to a prose task's tests, and not to its prompt", (more, end) => {
+  const [[{ task }], [{ task: plain }]] = [load({ ...HALF, ...more }), load(HALF)];
+  expect([task.test.startsWith(plain.test), task.test.slice(-end.length)]).toEqual([true, end]);
+  expect(task).toEqual({ ...plain, test: task.test });
+});
+
+const COMPLETION = { task_id: 'a', prompt: 'function f() {\n', test: 'console.assert(f())' };
+
+it.each([
+  [HALF, 'plus_input', [[1]]],
+  [HALF, 'privateTestCases', '[]!'],
+  [HALF, 'assertion', 'assert half(4) == 2'],
+  [COMPLETION, 'hidden_tests', 'console.assert(f())'],
+  [{ ...COMPLETION, language: 'js' }, 'test_list', ['console.assert(f())']],
+  [{ ...COMPLETION, tests: 'console.assert(f(1))' }, 'test', COMPLETION.test],
+])(
+  'refuses a record with tests that it would not run (%#), by the name of their field',
+  async (record, field, held) => {
+    expect(await refusal(() => convert({ ...record, [field]: held }))).toContain(`line 1 has tests in "${field}"`);
+    expect(() => convert({ ...record, [field]: null, doctests: 'keep', test_setup: 'x' })).not.toThrow();
+  },
+);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { PetriError } from '../../../schema/errors.ts';
 import { parseShape } from '../../../schema/parse.ts';
 import { oneLine } from '../../../schema/text.ts';
-import { fieldsInAnyCase, oneOrMore, optional, WrittenId, word } from '../fields.ts';
+import { fieldsInAnyCase, folded, isFilled, isRecord, oneOrMore, optional, WrittenId, word } from '../fields.ts';
 import { readRecords } from '../records.ts';
 import { checkTaskCount } from '../tasks.ts';
 import type { TaskDraft } from './draft.ts';
@@ -19,7 +19,7 @@ const SourceRecord = fieldsInAnyCase(
     tests: optional(z.string()),
     test: optional(z.string()),
     canonical_solution: optional(z.string()),
-    // A JavaScript record may hold anything in these, since they are not read from it.
+    // A JavaScript record may hold anything in this, since it is not read from one.
     entry_point: z.string().optional().catch(undefined),
     test_list: z.unknown().optional(),
   }),
@@ -32,6 +32,7 @@ const ProseRecord = fieldsInAnyCase(
     test_setup_code: optional(z.string()),
     test_imports: optional(oneOrMore(z.string())),
     test_list: oneOrMore(z.string()).refine((tests) => tests.length > 0, 'must hold at least one test'),
+    challenge_test_list: optional(oneOrMore(z.string())),
   }),
 );
 
@@ -45,6 +46,23 @@ function languageOf(stated: string | undefined, prompt: string, where: string): 
     'bad-input',
     `${where} is not a JavaScript task or a Python task: its language is ${oneLine(stated, 40)}. Use the benchmark's file for one of those.`,
   );
+}
+
+/** By their words, the names of fields that hold tests. EvalPlus keeps its harder ones in `plus_input`. */
+const TEST_FIELD =
+  /(^|_)((unit)?tests?|testcases?|assert(s|ions?)?)(_(list|cases|code|suite))?$|^(base|plus)_inputs?$|^input_output$/;
+
+/** `example_test` restates the examples that the prompt shows, and is no part of its benchmark's score. */
+function requireTestsUsed(value: unknown, used: string[], where: string): void {
+  const known = [...used, 'example_test'].map(folded);
+  for (const [key, held] of Object.entries(isRecord(value) ? value : {})) {
+    const words = key.replace(/(?<=[a-z])(?=[A-Z])|[\s-]/g, '_').toLowerCase();
+    if (!TEST_FIELD.test(words) || known.includes(folded(key)) || !isFilled(held)) continue;
+    throw new PetriError(
+      'bad-input',
+      `${where} has tests in "${oneLine(key, 40)}" that Petri cannot run, and wrong code could pass without them. Put them in "${used[0]}" as code, or remove the field.`,
+    );
+  }
 }
 
 function convert(value: unknown, where: string): TaskDraft {
@@ -63,13 +81,20 @@ function convert(value: unknown, where: string): TaskDraft {
     const text = rest.text ?? record.prompt;
     if (!text?.trim()) throw lacks('"text" or "prompt"');
     const setup = [...(rest.test_imports ?? []), rest.test_setup_code ?? ''].join('\n');
-    return proseDraft({ id, text, code, setup, asserts }, where);
+    requireTestsUsed(value, ['test', 'tests', 'test_list', 'challenge_test_list'], where);
+    const suites = [...new Set([record.test, record.tests])].flatMap((suite) => (suite?.trim() ? suite : []));
+    return proseDraft(
+      { id, text, code, setup, asserts: [...asserts, ...(rest.challenge_test_list ?? [])], suites },
+      where,
+    );
   }
 
   const { prompt, canonical_solution: canonical } = record;
-  const test = record.tests ?? record.test;
+  const field = isFilled(record.tests) ? 'tests' : 'test';
+  const test = record[field];
   if (prompt === undefined) throw lacks('"prompt"');
   if (!test?.trim()) throw lacks('"tests" or "test"');
+  requireTestsUsed(value, record.tests === record.test ? ['test', 'tests'] : [field], where);
   const task = { id, prompt, test, canonical };
   return languageOf(stated, prompt, where) === 'python'
     ? pythonDraft(task, record.entry_point, where)
