@@ -29,6 +29,19 @@ function pauseAfter({ code, status, retryAfter = 0 }: PetriError, { method }: Ca
   return waits ? retryAfter * 1000 : undefined;
 }
 
+/** An upload of many requests waits out a rate limit, since to start again would only meet it again. */
+export async function patiently(post: () => Promise<unknown>): Promise<void> {
+  for (let tries = 0; ; tries++) {
+    try {
+      return void (await post());
+    } catch (error) {
+      const seconds = error instanceof PetriError && error.code === 'rate-limited' && error.retryAfter;
+      if (!seconds || seconds > LONGEST_WAIT_SECONDS || tries === 3) throw error;
+      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    }
+  }
+}
+
 function refusalOf({ status, headers }: Response, text: string, url: string): PetriError {
   const retryAfter = Number(headers.get('retry-after')) || undefined;
   try {

@@ -23,12 +23,14 @@ import {
   type SealedBench,
   type SealedPart,
   type SealedSet,
+  type SealedTape,
 } from '../schema/sealed.ts';
 import type { Reply, TapeSource } from '../schema/tape.ts';
 import type { TreeTask } from '../schema/tree-task.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import { type TreeState, tiedTo } from '../tree/rules/state.ts';
 import type { PetriClient } from './client.ts';
+import { patiently } from './connection.ts';
 
 /** The last part holds only what encryption adds. */
 const roomIn = (parts: number): number => (parts - 1) * PART_BYTES;
@@ -74,6 +76,8 @@ export interface SealedUpload {
 
 export interface SealedPlan {
   tasks: readonly TreeTask[];
+  /** All that its command tasks name. */
+  objects?: SealedBench['objects'];
   runs?: number;
   looks?: number;
   /** Those of its looks that other trees have spent. */
@@ -82,11 +86,11 @@ export interface SealedPlan {
 
 /** Seals tasks under a new key, and grants that to `holders`. */
 export async function sealTasks(
-  { tasks, runs = DEFAULT_SEALED_RUNS, looks = DEFAULT_LOOKS, spent }: SealedPlan,
+  { tasks, objects, runs = DEFAULT_SEALED_RUNS, looks = DEFAULT_LOOKS, spent }: SealedPlan,
   tree: Pick<GrantedKey, 'tree' | 'owner'>,
   holders: readonly string[],
 ): Promise<SealedUpload> {
-  const bench: SealedBench = { protocol: 'petri/sealed-bench/1', salt: randomSeed(), tasks: [...tasks] };
+  const bench: SealedBench = { protocol: 'petri/sealed-bench/1', salt: randomSeed(), tasks: [...tasks], objects };
   const compressed = await compress(bench);
   if (tasks.length > LIMITS.benchTasks || compressed.length > roomIn(SET_PARTS)) {
     throw new PetriError(
@@ -126,6 +130,19 @@ async function shares(replies: readonly Reply[], tapeParts: number): Promise<Uin
   throw new PetriError('too-large', 'One reply to a sealed task is larger than a sealed tape.');
 }
 
+async function postTape(
+  client: PetriClient,
+  recorder: Signer,
+  state: TreeState,
+  tape: Uint8Array,
+  size: number,
+  source: TapeSource,
+): Promise<void> {
+  const parts = await encryptParts(requireSealed(state).set.recipient, tape, size);
+  const body = { type: 'SealedTapeRecorded', ...tiedTo(state), parts: parts.map(contentId), source } as const;
+  await patiently(() => client.append(recorder, body, parts));
+}
+
 /** Posts tapes of one size, so that the log shows no more than the power of two that the replies fit in. */
 export async function postSealedReplies(
   client: PetriClient,
@@ -135,15 +152,46 @@ export async function postSealedReplies(
   source: TapeSource,
 ): Promise<void> {
   if (replies.length === 0) return;
-  const { recipient } = requireSealed(state).set;
   const tapes = await shares(
     replies.map((reply) => state.format.Reply.parse(reply)),
     state.format.tapeParts,
   );
   const size = paddedSize(Math.max(...tapes.map(({ length }) => length)));
-  for (const tape of tapes) {
-    const parts = await encryptParts(recipient, tape, size);
-    const body = { type: 'SealedTapeRecorded', ...tiedTo(state), parts: parts.map(contentId), source } as const;
-    await client.append(recorder, body, parts);
+  for (const tape of tapes) await postTape(client, recorder, state, tape, size, source);
+}
+
+/** Each of these is a trial with its objects, or some of a judge's replies. */
+export type SealedItem = Partial<Omit<SealedTape, 'protocol'>>;
+
+/** Posts a command's look. As with replies, the log shows only the power of two that it fits in. */
+export async function postSealedTrials(
+  client: PetriClient,
+  recorder: Signer,
+  state: TreeState,
+  items: readonly SealedItem[],
+): Promise<void> {
+  const room = roomIn(state.format.tapeParts);
+  const groups: SealedItem[][] = [];
+  let bytes = room;
+  for (const item of items) {
+    // Together, items compress to no more than they do apart, but for a few bytes.
+    const { length } = await compress(item);
+    if (bytes + length > 0.95 * room) {
+      groups.push([]);
+      bytes = 0;
+    }
+    bytes += length;
+    groups.at(-1)?.push(item);
+  }
+  const count = groups.length && 2 ** Math.ceil(Math.log2(groups.length));
+  for (let i = 0; i < count; i++) {
+    const group = groups[i] ?? [];
+    const tape = await compress({
+      protocol: 'petri/sealed-tape/1',
+      replies: group.flatMap(({ replies = [] }) => replies),
+      trials: group.flatMap(({ trials = [] }) => trials),
+      objects: group.flatMap(({ objects = [] }) => objects),
+    } satisfies SealedTape);
+    await postTape(client, recorder, state, tape, count > 1 ? room : paddedSize(tape.length), 'provider');
   }
 }

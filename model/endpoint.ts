@@ -1,6 +1,6 @@
 // Which server answers for a model, and with which key.
 import { PetriError } from '../schema/errors.ts';
-import { type Models, rolesOf, SAMPLE_MODEL } from '../schema/settings.ts';
+import { type Models, OWN_MODEL, rolesOf, SAMPLE_MODEL } from '../schema/settings.ts';
 
 /** Whose variables a model is reached with. */
 type Provider = 'anthropic' | 'openai';
@@ -112,7 +112,7 @@ export function endpointFor(model: string, role: string | undefined, env: Enviro
 /** Throws when one of the models cannot be reached. A sample tree's own model is never called. */
 export function requireEndpoints(settings: Models, env: Environment): void {
   for (const named of [{ model: settings.model, role: undefined }, ...rolesOf(settings)]) {
-    if (named.model !== SAMPLE_MODEL) endpointFor(named.model, named.role, env);
+    if (named.model !== SAMPLE_MODEL && named.model !== OWN_MODEL) endpointFor(named.model, named.role, env);
   }
 }
 

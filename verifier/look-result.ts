@@ -5,14 +5,14 @@ import { evaluateSides } from '../bench/evaluate/evaluate.ts';
 import type { Evaluator, EvaluatorSettings } from '../bench/evaluate/evaluator.ts';
 import { RepliesMissing, wasmRunner } from '../bench/runners/wasm.ts';
 import { engineScorer } from '../bench/scorers/tests.ts';
-import { compare, type Pace, type Side, sideOf } from '../bench/trial.ts';
+import { type Comparison, compare, type Pace, type Side, sideOf } from '../bench/trial.ts';
 import type { ReplySource } from '../model/tape.ts';
 import { Bp, Count, type SourceFile } from '../schema/fields.ts';
 import { contentId } from '../schema/ids.ts';
 import { type ObjectSource, readVersionFiles } from '../schema/objects.ts';
 import type { LookResult, SealedBench, SealedSet } from '../schema/sealed.ts';
 import { type EngineTask, engineTask } from '../schema/tree-task.ts';
-import { isCandidate, type Result } from '../stats/rule.ts';
+import { isCandidate, type Result, type Rule } from '../stats/rule.ts';
 import { requireSealed } from '../tree/rules/admit-sealed.ts';
 import { passes, tokenDeltaBp } from '../tree/rules/measure.ts';
 import { fallOf } from '../tree/rules/sealed.ts';
@@ -62,12 +62,35 @@ const NO_RESULTS: Outcome = { candidate: [], head: [] };
 
 const Kept = z.object({ scoreBp: Bp, inputTokens: Count, outputTokens: Count, cost: Count.optional() });
 
-async function lookInRounds(plan: LookPlan, sides: LookSide[], pace: Pace): Promise<Outcome> {
-  const { state, evaluator, bench, look, saved = UNSAVED } = plan;
+type LookAt = Pick<LookPlan, 'state' | 'bench' | 'look'>;
+
+/** A saving may lose only what the heads before it have not lost already. */
+export function ruleOf({ state, look }: Omit<LookAt, 'bench'>): Rule {
   const { set, looks } = requireSealed(state);
-  const { metric } = look.version;
   const allowedLossBp = state.settings.policy.marginBp - fallOf(looks.slice(0, look.number - 1));
-  const rule = ruleOfLook(termsOf(state.settings, { metric, allowedLossBp }), set);
+  return ruleOfLook(termsOf(state.settings, { metric: look.version.metric, allowedLossBp }), set);
+}
+
+function outcomeOf({ version: { metric } }: Look, found: Comparison<Result>): Outcome {
+  const { aBp: headScoreBp, bBp: scoreBp, gained, lost, pBp, intervalBp, cost, results } = found;
+  const totals = { scoreBp, headScoreBp, gained, lost, pBp, intervalBp, tokenDeltaBp: publishedCostBp(cost.changeBp) };
+  const hashed = { candidate: results.map(({ b }) => b), head: results.map(({ a }) => a) };
+  if (metric === 'tokens' ? found.saves : found.verdict === 'better') return { ...hashed, totals };
+  // The size of a look's tapes already shows whether it gave up early, so this tells authors next to nothing more.
+  return { ...hashed, undecided: isCandidate(found, aimOf(metric)) || undefined };
+}
+
+function resultFrom({ bench, look }: LookAt, { candidate, head, totals, undecided }: Outcome): LookResult {
+  const results = lookHash({ salt: bench.salt, look: look.number, candidate, head });
+  return { passed: totals !== undefined, results, totals, undecided };
+}
+
+/** What is signed of a look in rounds. With no comparison, a side lacked a trial or a reply. */
+export const lookResultOf = (at: LookAt, found: Comparison<Result> | undefined): LookResult =>
+  resultFrom(at, found ? outcomeOf(at.look, found) : NO_RESULTS);
+
+async function lookInRounds(plan: LookPlan, sides: LookSide[], pace: Pace): Promise<Outcome> {
+  const { evaluator, bench, look, saved = UNSAVED } = plan;
   const [candidate, head] = await Promise.all(
     sides.map(async ({ list, harness, replies }): Promise<Side<EngineTask, Result>> => {
       const scorer = engineScorer({ ...evaluator, replies });
@@ -77,13 +100,7 @@ async function lookInRounds(plan: LookPlan, sides: LookSide[], pace: Pace): Prom
     }),
   );
   if (!candidate || !head) throw new Error('A look has two sides.');
-  const found = await compare(head, candidate, bench.tasks.map(engineTask), rule, pace);
-  const { aBp: headScoreBp, bBp: scoreBp, gained, lost, pBp, intervalBp, cost, results } = found;
-  const totals = { scoreBp, headScoreBp, gained, lost, pBp, intervalBp, tokenDeltaBp: publishedCostBp(cost.changeBp) };
-  const hashed = { candidate: results.map(({ b }) => b), head: results.map(({ a }) => a) };
-  if (metric === 'tokens' ? found.saves : found.verdict === 'better') return { ...hashed, totals };
-  // The size of a look's tapes already shows whether it gave up early, so this tells authors next to nothing more.
-  return { ...hashed, undecided: isCandidate(found, aimOf(metric)) || undefined };
+  return outcomeOf(look, await compare(head, candidate, bench.tasks.map(engineTask), ruleOf(plan), pace));
 }
 
 /** Format 2 gives every task all the set's runs. */
@@ -106,7 +123,7 @@ async function lookAtOnce(plan: LookPlan, sides: LookSide[], pace: Pace): Promis
  * choose how it fails, to send a message or to get another try.
  */
 export async function runLook(plan: LookPlan, pace: Pace = {}): Promise<LookResult> {
-  const { state, objects, bench, look, saved = UNSAVED } = plan;
+  const { state, objects, look, saved = UNSAVED } = plan;
   const sides = await Promise.all(
     (['candidate', 'head'] as const).map(async (name) => ({
       list: `${resultsOf(look.version.id)}look-${look.number}-${look.tapes}-${name}`,
@@ -115,17 +132,9 @@ export async function runLook(plan: LookPlan, pace: Pace = {}): Promise<LookResu
     })),
   );
   const run = inRounds(state.settings) ? lookInRounds : lookAtOnce;
-  const { candidate, head, totals, undecided } = await run(plan, sides, {
-    sidesAtOnce: saved.sidesAtOnce,
-    ...pace,
-  }).catch((error: unknown) => {
+  const outcome = await run(plan, sides, { sidesAtOnce: saved.sidesAtOnce, ...pace }).catch((error: unknown) => {
     if (error instanceof RepliesMissing) return NO_RESULTS;
     throw error;
   });
-  return {
-    passed: totals !== undefined,
-    results: lookHash({ salt: bench.salt, look: look.number, candidate, head }),
-    totals,
-    undecided,
-  };
+  return resultFrom(plan, outcome);
 }

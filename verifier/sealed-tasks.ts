@@ -1,13 +1,17 @@
+import { LRUCache } from 'lru-cache';
 import type { Evaluator } from '../bench/evaluate/evaluator.ts';
 import { requireEngine } from '../bench/evaluate/evaluator.ts';
 import { sealedKeyOf } from '../client/sealing.ts';
 import type { Sandbox } from '../sandbox/api.ts';
+import { sha256Hex } from '../schema/bytes.ts';
+import { canonical } from '../schema/canonical.ts';
 import { mapConcurrently } from '../schema/concurrent.ts';
 import { decryptParts } from '../schema/encryption.ts';
 import { PetriError } from '../schema/errors.ts';
 import { contentId } from '../schema/ids.ts';
 import type { Signer } from '../schema/keys.ts';
 import { type ObjectSource, readObject } from '../schema/objects.ts';
+import type { RecordedRun } from '../schema/recording.ts';
 import { SealedBench, SealedPart, SealedTape } from '../schema/sealed.ts';
 import type { Reply, Slot } from '../schema/tape.ts';
 import { Bench } from '../schema/task.ts';
@@ -19,6 +23,12 @@ import { type SavedWork, UNSAVED } from './saved-work.ts';
 import { KEPT_CHARS, type ReadTape, TapeReader } from './tape-reader.ts';
 
 const FETCHES = 4;
+const OPEN_TAPES = 8;
+
+const slotOf = (node: string, task: string, run: number): string => `${node} ${run} ${task}`;
+
+const byId = (objects: readonly unknown[] = []): Map<string, string> =>
+  new Map(objects.map(canonical).map((body) => [sha256Hex(body), body]));
 
 const readParts = (source: ObjectSource, ids: readonly string[]): Promise<SealedPart[]> =>
   mapConcurrently(ids, FETCHES, (id) => readObject(source, id, SealedPart));
@@ -30,6 +40,13 @@ export class SealedTasks {
   readonly #source: ObjectSource;
   readonly #tapes: TapeReader;
   readonly #saved: SavedWork;
+  /** The tape that each trial and object is first on, by its place among the tapes that have been read. */
+  readonly #trials = new Map<string, { listed: RecordedRun; tape: number }>();
+  readonly #holders = new Map<string, number>();
+  readonly #opened: LRUCache<number, { trials: NonNullable<SealedTape['trials']>; objects: Map<string, string> }>;
+  #files: Map<string, string> | undefined;
+  #indexed = 0;
+  #indexing: Promise<void> = Promise.resolve();
 
   constructor(state: TreeState, source: ObjectSource, identity: string, bench: SealedBench, saved = UNSAVED) {
     this.bench = bench;
@@ -46,6 +63,47 @@ export class SealedTasks {
     };
     // An opened tape can be ten times the size of a public one, so fewer are read at once.
     this.#tapes = new TapeReader(source, keptChars, read, saved.sidesAtOnce);
+    this.#opened = new LRUCache({
+      max: OPEN_TAPES,
+      ignoreFetchAbort: true,
+      async fetchMethod(index) {
+        const parts = await readParts(source, requireSealed(state).tapes[index]?.parts ?? []);
+        const tape = await decryptParts(identity, parts, SealedTape);
+        return { trials: tape?.trials ?? [], objects: byId(tape?.objects) };
+      },
+    });
+  }
+
+  /** The files of its command tasks, and the trials that `trial` has named. None of them is ever asked of the host. */
+  readonly objects: ObjectSource = async (id) => {
+    this.#files ??= byId(this.bench.objects);
+    const tape = this.#holders.get(id);
+    return (
+      this.#files.get(id) ?? (tape === undefined ? undefined : (await this.#opened.forceFetch(tape)).objects.get(id))
+    );
+  };
+
+  /** Reads the sealed tapes that are new, so that `trial` knows of them. */
+  readTrials(): Promise<void> {
+    const read = async (): Promise<void> => {
+      for (; this.#indexed < requireSealed(this.#state).tapes.length; this.#indexed++) {
+        const tape = this.#indexed;
+        const opened = await this.#opened.forceFetch(tape);
+        for (const id of opened.objects.keys()) if (!this.#holders.has(id)) this.#holders.set(id, tape);
+        for (const { node, ...listed } of opened.trials) {
+          const slot = slotOf(node, listed.task, listed.run);
+          if (!this.#trials.has(slot)) this.#trials.set(slot, { listed, tape });
+        }
+      }
+    };
+    this.#indexing = this.#indexing.then(read, read);
+    return this.#indexing;
+  }
+
+  /** The recorder's word on a version's run of a task, among the first `count` sealed tapes. The first word stands. */
+  trial(node: string, task: string, run: number, count = Number.POSITIVE_INFINITY): RecordedRun | undefined {
+    const found = this.#trials.get(slotOf(node, task, run));
+    return found && found.tape < count ? found.listed : undefined;
   }
 
   /** Needs no signer once the key is revealed. */

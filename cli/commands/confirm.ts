@@ -5,24 +5,26 @@ import type { Version } from '../../tree/rules/version.ts';
 import { requireVoter } from '../../verifier/verify.ts';
 import { confirmVersion } from '../live/confirm.ts';
 import { encryptOldLooks } from '../live/journals.ts';
-import type { RecordingContext } from '../live/recording.ts';
+import type { RecordingContext, RecordOptions } from '../live/recording.ts';
 import { allowServedOption, type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { waitingFor } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { runCommandsOption } from '../trials/consent.ts';
 import { soloSigners, verifyWith } from '../workspace/verify.ts';
 
-interface Options extends SpendOptions {
+interface Options extends SpendOptions, RecordOptions {
   solo?: boolean;
   abandon?: boolean;
 }
 
-async function look(context: RecordingContext, version: Version, { solo, allowServed }: Options): Promise<void> {
+async function look(context: RecordingContext, version: Version, options: Options): Promise<void> {
+  const { solo } = options;
   const { session, tree } = context;
   const spares = solo ? await soloSigners(session, tree) : [];
   for (const { pub } of spares) requireVoter(tree.state, version, pub);
-  await confirmVersion(context, version, allowServed);
+  await confirmVersion(context, version, options);
   if (solo && !version.look?.end) await verifyWith(session, tree, version, spares);
 }
 
@@ -49,13 +51,13 @@ async function confirm(session: Session, ref: string, options: Options): Promise
 export function confirmCommand(program: Command): void {
   const command = program
     .command('confirm')
-    .description(
-      'spend a look at the sealed tasks on a candidate, and record the replies that it lacks; run it again to resume',
-    )
+    .description('spend a look at the sealed tasks on a candidate, and record what it lacks; run it again to resume')
     .argument('<id>', ID_HELP)
     .option('--solo', "then verify it with a solo tree's two spare keys")
     .addOption(new Option('--abandon', 'end its open look as a failure; the look stays spent').conflicts('solo'))
-    .addOption(allowServedOption());
+    .option('--fresh', 'on a command tree, take no trial of the root that `petri compare` has kept')
+    .addOption(allowServedOption())
+    .addOption(runCommandsOption());
   spendOptions(command)
     .addHelpText('after', examples('petri confirm n003 --solo', 'petri confirm n003 --max-usd 20'))
     .action(withSession(confirm));

@@ -3,14 +3,15 @@ import { type Command, Option } from 'commander';
 import { capText, Share, ShareSpent } from '../../model/cap.ts';
 import { requireEndpoints } from '../../model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { shortId } from '../../schema/ids.ts';
-import { plural } from '../../schema/words.ts';
+import { harnessId, shortId } from '../../schema/ids.ts';
+import { plural, shellWord } from '../../schema/words.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import {
   failedAlone,
   type RecordingContext,
   type RecordOptions,
+  recordUnsubmitted,
   recordVersion,
   requireRecorder,
 } from '../live/recording.ts';
@@ -19,6 +20,8 @@ import { note, printJson, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel, versionText } from '../print/version.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { runCommandsOption } from '../trials/consent.ts';
+import { isWorkspace, readWorkspace, type Workspace } from '../workspace/workspace.ts';
 
 interface Options extends SpendOptions, RecordOptions {
   watch?: boolean;
@@ -43,6 +46,20 @@ async function recordOne(context: RecordingContext, ref: string, options: Record
   const done = live.replies > 0 ? `Recorded ${plural(live.replies, 'reply', 'replies')}.` : 'No call was needed.';
   session.print({ ...view, spent: spentView(live) }, () => `${done}\n\n${versionText(view)}`);
   session.caveats(view.trust, 'score');
+}
+
+async function recordWorkspace(
+  context: RecordingContext,
+  { dir, harness }: Workspace,
+  options: RecordOptions,
+): Promise<void> {
+  const { session, live } = context;
+  await recordUnsubmitted(context, harness, dir, options);
+  session.print(
+    { dir, harness: harnessId(harness), spent: spentView(live) },
+    () =>
+      `Recorded the trials of ${dir}, with ${plural(live.replies, 'new reply', 'new replies')}. They are its score once it is submitted as it stands:\n  petri submit ${shellWord(dir)}`,
+  );
 }
 
 /** Gives the time before which the version is not worth another try. */
@@ -77,7 +94,7 @@ function isPaidFor({ tree: { state }, signer }: RecordingContext, { author }: Ve
 async function watch(context: RecordingContext, options: Options): Promise<never> {
   const { tree, signer, live } = context;
   const fraction = (options.share ?? DEFAULT_SHARE) / 100;
-  await requireRecorder(context);
+  await requireRecorder(context, options);
   requireEndpoints(tree.state.settings, process.env);
   const whose = options.anyone ? "anyone's versions" : 'the versions of the owner and the listed authors';
   note(
@@ -113,9 +130,12 @@ async function record(session: Session, ref: string | undefined, options: Option
     throw new PetriError('bad-input', 'Name one version to record, or pass --watch.');
   if (!options.watch && (options.share || options.anyone))
     throw new PetriError('bad-input', '--share and --anyone go with --watch.');
-  const tree = await session.audit(await session.treeName());
+  const workspace =
+    ref !== undefined && !/^(root|head|n\d+)$/i.test(ref) && isWorkspace(ref) ? await readWorkspace(ref) : undefined;
+  const tree = await session.audit(await session.treeName(workspace?.proposal.tree));
   await spending(options, tree.state.settings, async (live) => {
     const context = { session, tree, live, signer: await session.signer() };
+    if (workspace) return recordWorkspace(context, workspace, options);
     await (ref === undefined ? watch(context, options) : recordOne(context, ref, options));
   });
 }
@@ -124,8 +144,10 @@ export function recordCommand(program: Command): void {
   const repeats = new Option('--repeats <n>', "also hold this many replies to each task's first request in each run");
   const command = program
     .command('record')
-    .description("call the model for a version's missing replies, and add them to the tape")
-    .argument('[id]', ID_HELP)
+    .description(
+      "call the model for a version's missing replies, or run a command's missing trials, and add them to the tree",
+    )
+    .argument('[id]', `${ID_HELP}; or, on a command tree with sealed tasks, a workspace`)
     .option('--watch', 'keep recording for the versions of the owner and the listed authors')
     .option(
       '--share <percent>',
@@ -133,9 +155,10 @@ export function recordCommand(program: Command): void {
       integer(1, 100),
     )
     .option('--anyone', "with --watch, pay for strangers' versions too")
-    .option('--fresh', 'take no reply that `petri compare` has kept')
+    .option('--fresh', 'take no reply or trial that `petri compare` has kept')
     .addOption(repeats.argParser(integer(1)).conflicts('watch'))
-    .addOption(allowServedOption());
+    .addOption(allowServedOption())
+    .addOption(runCommandsOption());
   spendOptions(command)
     .addHelpText('after', examples('petri record root', 'petri record --watch --max-usd 5'))
     .action(withSession(record));

@@ -10,6 +10,7 @@ import { waitingFor } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { type Consent, runCommandsOption } from '../trials/consent.ts';
 
 const LONGEST_PAUSE_MS = 5000;
 const PATIENCE_MS = 15 * 60_000;
@@ -24,18 +25,17 @@ async function scored(tree: AuditedTree, id: string): Promise<void> {
   }
 }
 
-async function replicate(session: Session, ref: string, options: SpendOptions & { model?: string }): Promise<void> {
+async function replicate(
+  session: Session,
+  ref: string,
+  options: SpendOptions & Consent & { model?: string },
+): Promise<void> {
   const tree = await session.audit(await session.treeName());
   const { settings } = tree.state;
   const model = parseShape(ModelId, options.model?.trim() ?? settings.model, '--model');
   const version = await tree.resolve(ref);
   await spending(options, replicationSettings(settings, model), async (live) => {
-    const id = await replicateVersion(
-      { session, tree, live, signer: await session.signer() },
-      version,
-      model,
-      options.allowServed,
-    );
+    const id = await replicateVersion({ session, tree, live, signer: await session.signer() }, version, model, options);
     await waitingFor("the host's score", scored(tree, id));
     const view = await tree.client.version(tree.name, version.id);
     const replication = view.replications.find((one) => one.id === id);
@@ -52,7 +52,8 @@ export function replicateCommand(program: Command): void {
     )
     .argument('<id>', ID_HELP)
     .option('--model <[openai:]id>', "answer with this in place of the tree's default model")
-    .addOption(allowServedOption());
+    .addOption(allowServedOption())
+    .addOption(runCommandsOption());
   spendOptions(command)
     .addHelpText('after', examples('petri replicate head', 'petri replicate head --model openai:qwen3'))
     .action(withSession(replicate));

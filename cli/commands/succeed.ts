@@ -84,7 +84,7 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
   }
   const plan = { ...kept, tree, tasks, judge, keys, predecessor, lessons: begun ? undefined : lessonsOf(state) };
   const hypothesis = options.harness === undefined ? `This harness was the head of ${old.name}.` : undefined;
-  await makeTree(session, { plan, owner, begun, toSeal, dirs: [options.sealed], given, hypothesis, beforeRoot });
+  await makeTree(session, { plan, owner, begun, toSeal, trees, dirs: [options.sealed], given, hypothesis, beforeRoot });
 }
 
 export function succeedCommand(program: Command): void {

@@ -1,6 +1,7 @@
 // A finished comparison in words, for a terminal and for a pull request, and as data.
 
 import { changesBetween } from '../../schema/patch.ts';
+import { OWN_MODEL } from '../../schema/settings.ts';
 import { oneLine } from '../../schema/text.ts';
 import { counted, formatP, grouped, intervalText, percent, percentChange, pointsBetween } from '../../schema/words.ts';
 import { compareRule, fewestTasks, fixedRule } from '../../stats/rule.ts';
@@ -11,7 +12,7 @@ import { indent, table } from '../print/output.ts';
 import type { CompareResult, SideResult } from './api.ts';
 import type { Outcome } from './outcomes.ts';
 import type { Finished, JobTask, Quote } from './run.ts';
-import { type AnyTask, askedOf, OWN_MODEL } from './sides.ts';
+import { type AnyTask, askedOf } from './sides.ts';
 
 export type SideName = 'a' | 'b';
 export const SIDES: SideName[] = ['a', 'b'];

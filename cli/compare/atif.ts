@@ -6,12 +6,13 @@ import type { ScoredTrial, Side } from '../../bench/trial.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { contentId, shortId } from '../../schema/ids.ts';
 import type { Models } from '../../schema/settings.ts';
+import { OWN_MODEL } from '../../schema/settings.ts';
 import type { TraceEvent } from '../../schema/trace.ts';
 import { readTextFile, requireEmpty } from '../files/folders.ts';
 import { unwritable } from '../files/writable.ts';
 import type { Outcome } from './outcomes.ts';
 import type { Plan } from './plan.ts';
-import { type AnyTask, OWN_MODEL } from './sides.ts';
+import type { AnyTask } from './sides.ts';
 
 interface Step {
   source: 'system' | 'user' | 'agent';

@@ -7,7 +7,14 @@ import type { ReplySource } from '../../model/tape.ts';
 import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import { JUDGE_ROLE } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { DEFAULT_BUDGET, defaultPolicy, type Models, modelsOf, SAMPLE_MODEL } from '../../schema/settings.ts';
+import {
+  DEFAULT_BUDGET,
+  defaultPolicy,
+  type Models,
+  modelsOf,
+  OWN_MODEL,
+  SAMPLE_MODEL,
+} from '../../schema/settings.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { homeFolder } from '../files/home.ts';
 import { readTasks, type TaskOptions } from '../files/task-folders.ts';
@@ -18,7 +25,7 @@ import { stateFolder } from '../local/state-folder.ts';
 import type { Session } from '../session/session.ts';
 import type { Workshop } from '../trials/workshop.ts';
 import { warnOfPlaceholder } from '../workspace/harness.ts';
-import { type AnyTask, type Contender, entrantOf, type Harness, OWN_MODEL, readSide, screened } from './sides.ts';
+import { type AnyTask, type Contender, entrantOf, type Harness, readSide, screened } from './sides.ts';
 
 export const DEFAULT_MOST_RUNS = 8;
 export const MOST_RUNS = 100;

@@ -11,6 +11,7 @@ import { modelsOf, type Price, SAMPLE_MODEL } from '../../schema/settings.ts';
 import { shellWord } from '../../schema/words.ts';
 import { compareRule } from '../../stats/rule.ts';
 import { comparedTrials, KeptFiles } from '../trials/kept-trials.ts';
+import { keptScorer } from '../trials/scorer.ts';
 import { withTrajectories } from './atif.ts';
 import { Estimate, type Walker } from './estimate.ts';
 import { Kept, ServerChanged, type SideReplies } from './kept.ts';
@@ -127,10 +128,7 @@ async function commandSides(
 ): Promise<Partial<Record<SideName, Sides[0]>>> {
   const { workshop, tasks, runs, judge } = plan;
   if (!workshop) return {};
-  const [{ CommandTrials }, { keptScorer }] = await Promise.all([
-    import('../trials/trials.ts'),
-    import('../trials/workshop.ts'),
-  ]);
+  const { CommandTrials } = await import('../trials/trials.ts');
   const sides = (['a', 'b'] as const).flatMap((name) => {
     const { command, settings } = plan[name];
     if (!command) return [];

@@ -8,6 +8,7 @@ import type { ReplySource } from '../../model/tape.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import { isPrompt } from '../../schema/patch.ts';
+import { OWN_MODEL } from '../../schema/settings.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import type { ReadHarness } from '../files/command-harness.ts';
@@ -40,9 +41,6 @@ export async function readSide(
   // Both prompts get one path, so that a diff pairs them.
   return side.kind === 'prompt' ? { ...side, files: side.files.map((file) => ({ ...file, path: 'prompt' })) } : side;
 }
-
-/** Stands for the model of a command that is given none. */
-export const OWN_MODEL = 'its own model';
 
 export const entrantOf = (harness: ReadHarness, { model }: Pick<EvaluatorSettings, 'model'>) => ({
   harness,

@@ -21,7 +21,7 @@ import { contentId, sortFiles } from '../../schema/ids.ts';
 import { parseJson, parseShape } from '../../schema/parse.ts';
 import { cleanText, oneLine } from '../../schema/text.ts';
 import { HarnessFiles } from '../../schema/version.ts';
-import { readTextFile } from './folders.ts';
+import { isScript, readTextFile } from './folders.ts';
 import { heldVariable, requireNoSecret } from './secrets.ts';
 
 export const isCommandHarness = (dir: string): boolean => existsSync(join(dir, MANIFEST));
@@ -106,6 +106,8 @@ export interface Reading {
 export interface ReadHarness extends CommandHarness {
   /** What its author may have counted on, and the harness does not have. */
   leftOut: string[];
+  /** Its harness.json, as it was written. */
+  written: string;
 }
 
 export async function readCommandHarness(
@@ -136,17 +138,17 @@ export async function readCommandHarness(
   // git keeps no empty folder.
   const entries = all.filter((entry) => entry.kind !== 'folder' && !isReport(entry));
   requireWhole([...entries, { kind: 'text', path: MANIFEST, mode: 0o644, text }], label);
-  return harnessOf(label, manifest, entries, leftOut);
+  return harnessOf({ label, manifest, leftOut, written: text }, entries);
 }
 
-/** A tree keeps no modes, so wherever a harness is read from, a file that starts with `#!` is executable. */
-const modeOf = (text: string, mode = 0o644): number => (text.startsWith('#!') ? 0o755 : mode);
+/** A script is executable wherever its harness is read from, so that a tree's copy is the same harness. */
+const modeOf = (text: string, mode = 0o644): number => (isScript(text) ? 0o755 : mode);
 
-function harnessOf(label: string, manifest: HarnessManifest, given: Entry[], leftOut: string[]): ReadHarness {
+function harnessOf(facts: Omit<ReadHarness, 'entries' | 'filesId'>, given: Entry[]): ReadHarness {
   const entries = given
     .map((entry) => (entry.kind === 'text' ? { ...entry, mode: modeOf(entry.text, entry.mode) } : entry))
     .sort((a, b) => compareUtf8(a.path, b.path));
-  return { label, manifest, entries, filesId: contentId(entries), leftOut };
+  return { ...facts, entries, filesId: contentId(entries) };
 }
 
 /** Where a version keeps its files, whatever its kind. */
@@ -163,27 +165,21 @@ export function commandHarnessOf(files: readonly SourceFile[], label: string): R
       return { kind: 'text', path, mode: 0o644, text } as const;
     throw refuse(`${label} has the file ${JSON.stringify(oneLine(whole, 200))}, which is not inside ${INSIDE}.`);
   });
-  const manifest = parseManifest(entries.find(({ path }) => path === MANIFEST)?.text ?? '', `${label}/${MANIFEST}`);
+  const written = entries.find(({ path }) => path === MANIFEST)?.text ?? '';
+  const manifest = parseManifest(written, `${label}/${MANIFEST}`);
   return harnessOf(
-    label,
-    manifest,
+    { label, manifest, leftOut: [], written },
     entries.filter(({ path }) => path !== MANIFEST),
-    [],
   );
 }
 
 /** The folder with the harness.json, if `dir` is that or holds it as harness/. */
 export const commandFolderIn = (dir: string): string | undefined => [dir, join(dir, 'harness')].find(isCommandHarness);
 
-/** A command harness's folder as a version's files. Those are text, and are published, so all else is refused by name. */
-export async function readCommandVersion(
-  dir: string,
-  hidden: readonly string[],
-  warn: (message: string) => void,
-): Promise<SourceFile[]> {
-  const { label, entries: others, leftOut } = await readCommandHarness(dir, dir, { hidden });
-  const manifest: Entry = { kind: 'text', path: MANIFEST, mode: 0o644, text: await readTextFile(join(dir, MANIFEST)) };
-  const entries = [manifest, ...others];
+/** A command harness as a version's files. Those are text, and are published, so all else is refused by name. */
+export function versionFilesOf(harness: ReadHarness, warn: (message: string) => void): SourceFile[] {
+  const { label, leftOut, written } = harness;
+  const entries: Entry[] = [{ kind: 'text', path: MANIFEST, mode: 0o644, text: written }, ...harness.entries];
   requireNoSecret(entries, `${label}/`);
   const files = entries.map((entry) => {
     const where = `${label}/${oneLine(entry.path)}`;

@@ -11,7 +11,7 @@ import { filesOf } from '../../schema/command-task.ts';
 import { contentId } from '../../schema/ids.ts';
 import { pack } from '../../schema/objects.ts';
 import { scratchCli } from '../../tests/kits/cli.ts';
-import { commandHarnessOf, readCommandHarness, readCommandVersion } from './command-harness.ts';
+import { commandHarnessOf, readCommandHarness, versionFilesOf } from './command-harness.ts';
 import { packTrial, storeTask, storeTrial, taskFrom, trialFrom, unpackTrial } from './command-objects.ts';
 
 const scratch = scratchCli();
@@ -122,7 +122,8 @@ describe("a stranger's folders", () => {
 });
 
 describe('a harness', () => {
-  const read = (dir, warn = () => {}) => readCommandVersion(at(dir), [], warn);
+  const read = async (dir, warn = () => {}) =>
+    versionFilesOf(await readCommandHarness(at(dir), dir, { hidden: [] }), warn);
   const manifest = '{"run": "$PETRI_HARNESS/go"}';
 
   test('is the same from a tree as from its folder, and leaves .env behind', async () => {

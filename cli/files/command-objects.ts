@@ -6,15 +6,7 @@ import type { AnyTask, CommandTrial } from '../../bench/runners/command.ts';
 import { readRecord, transcriptOf } from '../../model/proxy/record.ts';
 import { ENTRY_BYTES, fileEntry, LONGEST_PATH, MOST_FOLDER_MB } from '../../sandbox/command/files.ts';
 import { blobsOf, bytesOfBlobs, type Put, type StoredFiles, storeFiles } from '../../sandbox/command/stored.ts';
-import {
-  Blob,
-  Change,
-  type CommandTask,
-  type Entry,
-  type Files,
-  Folder,
-  StoredCommandTask,
-} from '../../schema/command-task.ts';
+import { Blob, Change, type Entry, type Files, Folder, StoredCommandTask } from '../../schema/command-task.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { Count, Outcome } from '../../schema/fields.ts';
@@ -23,17 +15,15 @@ import { LIMITS } from '../../schema/limits.ts';
 import { type ObjectSource, readObject } from '../../schema/objects.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { StoredTrial } from '../../schema/recording.ts';
+import type { TreeTask } from '../../schema/tree-task.ts';
 import { sum } from '../../stats/statistics.ts';
 import { requireNoOwnSecret } from './secrets.ts';
 
 const MB = 2 ** 20;
 const FETCHES = 16;
 
-/** A task of any kind, as a bench lists it. */
-export type StoredTask = Exclude<AnyTask, CommandTask> | StoredCommandTask;
-
 /** `put` hears of the folders and blobs. The reference is left behind. */
-export async function storeTask(task: AnyTask, put?: Put): Promise<StoredTask> {
+export async function storeTask(task: AnyTask, put?: Put): Promise<TreeTask> {
   if (task.format !== 'command') return task;
   const { starter, tests, solution: _, env = {}, ...rest } = task;
   const store = async (files: Files): Promise<StoredFiles> => {
@@ -98,7 +88,7 @@ async function readEntries(source: ObjectSource, { folder, root }: StoredFiles):
 }
 
 /** A command task's files are fetched only when they are read. */
-export function taskFrom(source: ObjectSource, stored: StoredTask): AnyTask {
+export function taskFrom(source: ObjectSource, stored: TreeTask): AnyTask {
   if (stored.format !== 'command') return stored;
   const { protocol: _, starter, tests, env, ...rest } = stored;
   const files = (of: StoredFiles): Files => ({ id: contentId(of), read: () => readEntries(source, of) });

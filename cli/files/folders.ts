@@ -146,6 +146,10 @@ export interface FileToWrite {
   contents: string | Uint8Array;
 }
 
+/** A tree keeps no modes, and takes such a file for executable. */
+export const isScript = (contents: string | Uint8Array): boolean =>
+  typeof contents === 'string' && contents.startsWith('#!');
+
 /** Fills a new or empty folder with all of the files, or leaves it as it was. */
 export async function writeFolder(dir: string, files: readonly FileToWrite[]): Promise<void> {
   const escaping = files.find(({ path }) => !staysInside(path));
@@ -163,7 +167,7 @@ export async function writeFolder(dir: string, files: readonly FileToWrite[]): P
     await mkdir(staging, { recursive: true });
     for (const { path, contents } of files) {
       await mkdir(dirname(join(staging, path)), { recursive: true });
-      await writeFile(join(staging, path), contents, { flag: 'wx' });
+      await writeFile(join(staging, path), contents, { flag: 'wx', mode: isScript(contents) ? 0o777 : 0o666 });
     }
     if (!existing) await rename(staging, resolve(dir));
     else for (const name of await readdir(staging)) await rename(join(staging, name), join(dir, name));

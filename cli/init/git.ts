@@ -4,30 +4,31 @@ import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { taskRoots } from '../../bench/files/tasks.ts';
+import type { AnyTask } from '../../bench/runners/command.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TreeTask } from '../../schema/tree-task.ts';
 import { plural, shellWord } from '../../schema/words.ts';
-import { listFiles } from '../files/folders.ts';
+import { listBench } from '../files/folders.ts';
 import { ignore } from '../files/gitignore.ts';
 import { packagePath } from '../files/package.ts';
-import { readEngineTasks } from '../files/task-folders.ts';
+import { readTasks } from '../files/task-folders.ts';
 import { warn } from '../print/output.ts';
 import { isAmong } from './known-tasks.ts';
 
 const READS = 16;
 
 /** The files that git tracks or would stage, in the repository around `dir`. With no repository there are none. */
-async function filesInGit(dir: string, pathspec: string): Promise<string[]> {
-  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', pathspec];
+async function filesInGit(dir: string, ...pathspecs: string[]): Promise<string[]> {
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...pathspecs];
   const listing = promisify(execFile)('git', args, { cwd: dir, maxBuffer: Number.POSITIVE_INFINITY });
   const { stdout } = await listing.catch(() => ({ stdout: '' }));
   return stdout.split('\0').flatMap((path) => (path ? resolve(realpathSync(dir), path) : []));
 }
 
 const foldersInGit = async (dir: string): Promise<string[]> =>
-  (await filesInGit(dir, ':(top,glob)**/task.json')).map(dirname);
+  (await filesInGit(dir, ':(top,glob)**/task.json', ':(top,glob)**/task.toml')).map(dirname);
 
 const ONCE_COMMITTED = 'Whoever can read a commit that holds them can still read them, so then seal other tasks.';
 
@@ -42,9 +43,9 @@ async function keepTableFromGit(path: string): Promise<void> {
     );
 }
 
-async function tasksIn(folder: string): Promise<TreeTask[]> {
+async function tasksIn(folder: string): Promise<AnyTask[]> {
   try {
-    return await readEngineTasks(folder);
+    return await readTasks(folder, {}, () => {});
   } catch (error) {
     // Other programs have files named task.json too.
     if (error instanceof PetriError) return [];
@@ -61,8 +62,11 @@ export async function keepFromGit(sealed: readonly TreeTask[], paths: readonly s
   const dirs = paths.filter((path) => statSync(path).isDirectory());
   const inGit = async (): Promise<string[]> => (await Promise.all(['.', ...dirs].map(foldersInGit))).flat();
   const folders = new Set(await inGit());
-  for (const dir of dirs)
-    for (const root of taskRoots(await listFiles(dir))) folders.add(realpathSync(join(dir, root)));
+  for (const dir of dirs) {
+    const { commands, paths: others } = await listBench(dir);
+    for (const folder of [...commands, ...[...taskRoots(others)].map((root) => join(dir, root))])
+      folders.add(realpathSync(folder));
+  }
 
   const isSealed = isAmong(sealed);
   const builtIn = realpathSync(packagePath('bench/tasks'));

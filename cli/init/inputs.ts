@@ -2,13 +2,15 @@
 import { statSync } from 'node:fs';
 import { validateTextTasks } from '../../bench/scorers/text.ts';
 import type { CommandTask } from '../../schema/command-task.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { PROMPT_PATH } from '../../schema/patch.ts';
 import { type EngineTask, isCode, type TreeTask } from '../../schema/tree-task.ts';
+import { versionFilesOf } from '../files/command-harness.ts';
 import { homeFolder } from '../files/home.ts';
 import { packagePath } from '../files/package.ts';
-import { readEngineTasks, type TaskOptions } from '../files/task-folders.ts';
+import { readEngineTasks, readTasks, type TaskOptions } from '../files/task-folders.ts';
 import { stateFolder } from '../local/state-folder.ts';
 import { timeLimit } from '../local/time-limit.ts';
 import { warn } from '../print/output.ts';
@@ -33,11 +35,14 @@ export function requireTasksFor(
 }
 
 /** The columns are for whichever of `--bench` and `--sealed` is a table. */
-export function readTreeTasks(path: string, options: TreeOptions): Promise<EngineTask[]> {
+export async function readTreeTasks(path: string, options: TreeOptions): Promise<TreeTask[]> {
   const isOthers = !isTableFile(path) && [options.bench, options.sealed].some(isTableFile);
-  return readEngineTasks(path, isOthers ? { ...options, input: undefined, expected: undefined } : options, warn);
+  const { files, ...reading } = isOthers ? { ...options, input: undefined, expected: undefined } : options;
+  if (!files) return readEngineTasks(path, reading, warn);
+  return mapConcurrently(await readTasks(path, reading, warn), 1, (task) => files.add(task));
 }
 
+/** Its `files` are as a tree stores them. */
 export async function readRoot(given: string, { bench, sealed, rubric }: TreeOptions): Promise<Harness> {
   const hidden = [bench, sealed, rubric, stateFolder(), homeFolder()].filter((path) => path !== undefined);
   const root = await readNamedHarness(given, hidden);
@@ -47,7 +52,7 @@ export async function readRoot(given: string, { bench, sealed, rubric }: TreeOpt
       `${given} does not exist. Name a prompt file, a harness folder, or REF:PATH in git.`,
     );
   warnOfPlaceholder(root, warn);
-  return root;
+  return root.command ? { ...root, files: versionFilesOf(root.command, warn) } : root;
 }
 
 /** The built-in baseline writes only code, so with any text task a tree starts from the model with no prompt. */

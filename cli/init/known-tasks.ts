@@ -2,11 +2,12 @@
 // for the looks that are left, so a new tree is checked against them all.
 import { bulkObjects } from '../../client/backups.ts';
 import type { PetriClient } from '../../client/client.ts';
+import type { CommandTask } from '../../schema/command-task.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
 import type { Signer } from '../../schema/keys.ts';
-import { readListedTask, readObject } from '../../schema/objects.ts';
+import { type ObjectSource, readListedTask, readObject } from '../../schema/objects.ts';
 import { Bench } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TreeTask } from '../../schema/tree-task.ts';
@@ -17,7 +18,9 @@ import { keyHolders, looksSpent } from '../../tree/rules/sealed.ts';
 import type { SealedState } from '../../tree/rules/state.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
+import { taskFrom } from '../files/command-objects.ts';
 import { Session } from '../session/session.ts';
+import { keptObjects } from '../trials/in-tree.ts';
 
 const FETCHES = 6;
 
@@ -27,16 +30,17 @@ const spaced = (text: string): string => text.trim().replace(/\s+/g, ' ');
  * Unrelated benches share ids, and a task stays the same through a new id or a mended test. So any two of the three
  * match. A text task is known by its input alone, since a table's ids are often only its rows' numbers.
  */
-function marksOf(task: TreeTask): string[] {
+function marksOf(task: TreeTask | CommandTask): string[] {
   const { id } = task;
   const asked = spaced(task.prompt);
   if (task.format === 'text') return [contentId({ asked })];
   // Many command tasks share one command, and it is their test files that tell them apart.
-  const tested = task.format === 'command' ? contentId(task.tests) : spaced(task.test);
+  const tested =
+    task.format === 'command' ? ('id' in task.tests ? task.tests.id : contentId(task.tests)) : spaced(task.test);
   return [contentId({ asked, tested }), contentId({ id, asked }), contentId({ id, tested })];
 }
 
-export type TaskTest = (task: TreeTask) => boolean;
+export type TaskTest = (task: TreeTask | CommandTask) => boolean;
 
 /** A test of whether a task is one of these. */
 export function isAmong(tasks: readonly TreeTask[]): TaskTest {
@@ -50,6 +54,8 @@ export interface KnownTree {
   shows: TaskTest;
   /** Whether a task is sealed there, and not yet revealed. */
   hides: TaskTest;
+  /** Its command tasks, which can give one another away: those that it shows, and those that it hides. */
+  commands?: Record<'shown' | 'hidden', CommandTask[]>;
   /** These two are known only of a sealed tree. */
   sealed?: SealedState;
   origin?: string;
@@ -73,9 +79,19 @@ async function knownTree(client: PetriClient, name: string, user: Signer): Promi
   const sealedTasks = opened?.bench.tasks ?? [];
   const isRevealed = state?.sealed?.identity !== undefined;
   const isRetired = isRevealed || (state?.succeeded !== undefined && !state.succeeded.sharesSealed);
+  const commandsOf = (source: ObjectSource, all: readonly TreeTask[]): CommandTask[] =>
+    all.map((task) => taskFrom(source, task)).filter((task) => task.format === 'command');
+  const sealedCommands = opened ? commandsOf(opened.objects, sealedTasks) : [];
   return [
     {
       name,
+      commands: {
+        shown: [
+          ...commandsOf(keptObjects({ client }), (view.root && shown) || []),
+          ...(isRetired ? sealedCommands : []),
+        ],
+        hidden: isRevealed ? [] : sealedCommands,
+      },
       shows: isAmong([...(shown ?? []), ...(isRetired ? sealedTasks : [])]),
       hides: isAmong(isRevealed ? [] : sealedTasks),
       sealed: state?.sealed,

@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { AnyTask } from '../../bench/runners/command.ts';
 import { createTree, type NewTree, submitRoot, treeSettings } from '../../client/owner.ts';
 import type { SealedPlan, SealedUpload } from '../../client/sealing.ts';
 import { PetriError } from '../../schema/errors.ts';
@@ -11,6 +12,7 @@ import type { Signer } from '../../schema/keys.ts';
 import type { TreeCreated } from '../../schema/messages.ts';
 import { Grant, SealedPart, SealedSet } from '../../schema/sealed.ts';
 import { DEFAULT_MODEL, type TreeKeys } from '../../schema/settings.ts';
+import type { TreeTask } from '../../schema/tree-task.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
 import { keyHolders } from '../../tree/rules/sealed.ts';
@@ -23,10 +25,13 @@ import { readPrivate, writePrivate } from '../files/private.ts';
 import { note, waitingFor, warn } from '../print/output.ts';
 import { versionText } from '../print/version.ts';
 import type { Session } from '../session/session.ts';
+import { Workshop } from '../trials/workshop.ts';
 import { baselineHarness } from '../workspace/contract.ts';
+import { requireNoLeak, type TaskFiles } from './command-tasks.ts';
 import { keepFromGit } from './git.ts';
+import type { KnownTree } from './known-tasks.ts';
 import { fixPrices } from './models.ts';
-import { checkRoot, countRunnable } from './root.ts';
+import { checkCommandRoot, checkRoot, countRunnable } from './root.ts';
 import { type KeptSet, seal } from './sealed.ts';
 
 export const nameTaken = (tree: string): PetriError =>
@@ -62,6 +67,10 @@ export interface Making {
   owner: Signer;
   begun?: AuditedTree;
   toSeal?: SealedPlan | KeptSet;
+  /** Given for a tree of commands. */
+  files?: TaskFiles;
+  /** What the user's other trees show and hide. */
+  trees: readonly KnownTree[];
   /** The folders that the tasks were read from. */
   dirs: (string | undefined)[];
   /** The root's files. Without them it is the built-in baseline. */
@@ -70,10 +79,10 @@ export interface Making {
   beforeRoot(settings: TreeCreated): Promise<void>;
 }
 
-/** Only listed keys may report on a look, so a sealed solo tree lists its spare ones. */
-async function keysOf(session: Session, { plan, toSeal }: Making, host: string): Promise<TreeKeys> {
+/** Only listed keys may report on a look or on a command, so such a solo tree lists its spare ones. */
+async function keysOf(session: Session, { plan, toSeal, files }: Making, host: string): Promise<TreeKeys> {
   const keys = { verifiers: [], recorders: [], authors: [], ...plan.keys, host };
-  const spares = toSeal && plan.solo ? await session.spareSigners(plan.tree) : [];
+  const spares = (toSeal || files) && plan.solo ? await session.spareSigners(plan.tree) : [];
   return { ...keys, verifiers: [...new Set([...keys.verifiers, ...spares.map(({ pub }) => pub)])] };
 }
 
@@ -102,16 +111,16 @@ function requireEnough(terms: SealedTerms, runnable: number): void {
   );
 }
 
-function nextSteps({ keys, policy, sealed, solo }: TreeCreated, owner: string): string[] {
+function nextSteps({ keys, policy, sealed, solo, commands }: TreeCreated, owner: string): string[] {
   const lacking = policy.verifications - keys.verifiers.length;
   const authors = keys.authors.every((key) => key === owner) ? 'you' : 'you and its listed authors';
   return [
     keys.authors.length > 0
       ? `Only ${authors} may propose versions. List another author with \`petri keys add --author KEY\`.`
       : !sealed && 'Any key may propose versions, and can fit them to the public tasks.',
-    sealed &&
+    (sealed || commands) &&
       lacking > 0 &&
-      `A look needs ${policy.verifications} listed verifiers. Ask each for \`petri id show\`, and list them with \`petri keys add --verifier KEY KEY\`. To work alone, make the tree with --solo.`,
+      `A ${commands ? 'verdict' : 'look'} needs ${policy.verifications} listed verifiers. Ask each for \`petri id show\`, and list them with \`petri keys add --verifier KEY KEY\`. To work alone, make the tree with --solo.`,
     sealed &&
       `When a version gains on the public tasks, \`petri confirm ID${solo ? ' --solo' : ''}\` tries it on the sealed ones.`,
   ].filter((step) => typeof step === 'string');
@@ -153,7 +162,21 @@ function report(session: Session, settings: TreeCreated, { plan, owner }: Making
   session.caveats(root.trust, 'score');
 }
 
-export async function makeTree(session: Session, making: Making): Promise<void> {
+/** A command tree's tasks, each tried here. A sealed set takes its tasks' files in with it. */
+async function withCommands(making: Making, files: TaskFiles, shop: Workshop): Promise<Making> {
+  const { plan, toSeal, trees } = making;
+  await requireNoLeak(files, plan.tasks, toSeal?.tasks ?? [], trees);
+  const checked = { ...plan, tasks: await files.checked(plan.tasks, shop), commands: true, files: files.objects };
+  if (!toSeal || 'set' in toSeal) return { ...making, plan: checked };
+  const tasks = await files.checkedInSecret(toSeal.tasks);
+  const objects = await files.objectsOf(tasks);
+  return { ...making, plan: checked, toSeal: { ...toSeal, tasks, objects: objects.length > 0 ? objects : undefined } };
+}
+
+export async function makeTree(session: Session, asked: Making): Promise<void> {
+  const { files } = asked;
+  const shop = files && new Workshop(asked.dirs.filter((dir) => dir !== undefined));
+  const making = files && shop ? await withCommands(asked, files, shop) : asked;
   const { client, url } = session;
   const { owner, begun, toSeal, given } = making;
   const { tree, tasks, solo } = making.plan;
@@ -163,7 +186,7 @@ export async function makeTree(session: Session, making: Making): Promise<void> 
   const keys = await keysOf(session, making, host.key);
   const holders = keyHolders(owner.pub, keys);
   const path = progressPath(host.key, tree);
-  const planId = contentId({ toSeal, holders });
+  const planId = contentId({ toSeal: toSeal && { ...toSeal, objects: undefined }, holders });
   const earlier = readPrivate(path, Progress);
   const kept = earlier?.plan === planId ? earlier.upload : undefined;
   const upload =
@@ -187,9 +210,13 @@ export async function makeTree(session: Session, making: Making): Promise<void> 
   const evaluator = { sandbox: session.sandbox(), settings };
   if (sealed && toSeal) {
     requireEnough({ ...settings, sealed }, await countRunnable(evaluator, toSeal.tasks));
-    note(powerText({ ...settings, sealed }, budget.calls));
+    note(powerText({ ...settings, sealed }, files ? undefined : budget.calls));
   }
-  const harness = await checkRoot(evaluator, given ?? (await baselineHarness(engine)), tasks);
+  let harness = given ?? (await baselineHarness(engine));
+  if (files && shop) {
+    const opened = (some: readonly TreeTask[] = []): AnyTask[] => some.map((task) => files.open(task));
+    await checkCommandRoot(evaluator, harness, [opened(tasks), opened(toSeal?.tasks)], shop);
+  } else harness = await checkRoot(evaluator, harness, tasks);
   const noWin = whyNoWin(settings, tasks.length);
   if (noWin)
     warn(

@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
+import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS, MOST_LOOKS } from '../../schema/sealed.ts';
 import { type Budget, DEFAULT_BUDGET, DEFAULT_MODEL, DEFAULT_RUNS, type Policy } from '../../schema/settings.ts';
 import type { TaskOptions } from '../files/task-folders.ts';
 import { integer, percentage, pValue } from '../session/command.ts';
+import type { TaskFiles } from './command-tasks.ts';
 import { addModelFlag, addPriceFlag, type ModelFlag, type PriceFlag } from './models.ts';
 
 /** The smallest bench of which `init` seals a share by itself. */
@@ -11,6 +13,8 @@ export const SEALS_FROM = 30;
 
 /** What a command that makes a tree is told. No option has a default here, so one that was left out can be told apart. */
 export interface TreeOptions extends TaskOptions {
+  /** No option, but where a command tree gathers its tasks' files as it reads them. */
+  files?: TaskFiles;
   bench?: string;
   harness?: string;
   title?: string;
@@ -31,6 +35,36 @@ export interface TreeOptions extends TaskOptions {
   sealed?: string;
   sealedRuns?: number;
   looks?: number;
+}
+
+/** An agent's trial costs far more than a prompt's, and one idea for it may be a skill: a page of prose and a few scripts. */
+export const COMMAND_DEFAULTS = { runs: 3, patchFiles: 10, patchLines: 500 };
+
+/** Refuses the options that a tree of commands has no use for. */
+export function requireCommandOptions(options: TreeOptions): void {
+  const inManifest = (field: string): string => `Set "${field}" in its harness.json.`;
+  const refusals: [given: unknown, flag: string, remedy: string][] = [
+    [
+      options.open,
+      '--open',
+      "Its versions run on its recorders' and verifiers' machines, so list each author with `petri keys add --author KEY`.",
+    ],
+    [
+      options.tapeFrom,
+      '--tape-from',
+      "It takes what `petri compare` paid for by itself, and `petri succeed` keeps another tree's trials.",
+    ],
+    [options.calls, '--calls', inManifest('maxCalls')],
+    [options.taskTokens, '--task-tokens', inManifest('maxTokens')],
+    [options.sandboxRuns, '--sandbox-runs', `A command runs what it likes. ${inManifest('timeoutSeconds')}`],
+    [
+      options.model?.find(({ role }) => role),
+      '--model ROLE=ID',
+      'A command names its further models in its own requests.',
+    ],
+  ];
+  const [, flag, remedy] = refusals.find(([given]) => given !== undefined) ?? [];
+  if (flag) throw new PetriError('bad-input', `A tree whose root is a command takes no ${flag}. ${remedy}`);
 }
 
 export function budgetOf({ calls, taskTokens, sandboxRuns }: TreeOptions, kept: Budget = DEFAULT_BUDGET): Budget {
@@ -93,7 +127,11 @@ export function treeOptions(command: Command): Command {
       addPriceFlag,
     )
     .option('--tape-from <tree>', 'keep the replies that another tree in this ledger paid for')
-    .option('--runs <n>', `runs of each public task (default: ${DEFAULT_RUNS})`, integer(1, LIMITS.runs))
+    .option(
+      '--runs <n>',
+      `runs of each public task (default: ${DEFAULT_RUNS}, or for a command ${COMMAND_DEFAULTS.runs})`,
+      integer(1, LIMITS.runs),
+    )
     .option('--calls <n>', `model calls for a task (default: ${calls})`, integer(1, LIMITS.calls))
     .option('--task-tokens <n>', `tokens for a task (default: ${tokens})`, integer(1, LIMITS.taskTokens))
     .option(
@@ -103,12 +141,12 @@ export function treeOptions(command: Command): Command {
     )
     .option(
       '--max-files <n>',
-      `files that a version may change (default: ${LIMITS.patchFiles})`,
+      `files that a version may change (default: ${LIMITS.patchFiles}, or for a command ${COMMAND_DEFAULTS.patchFiles})`,
       integer(1, LIMITS.harnessFiles),
     )
     .option(
       '--max-lines <n>',
-      `lines of code that a version may add and remove (default: ${LIMITS.patchLines})`,
+      `lines of code that a version may add and remove (default: ${LIMITS.patchLines}, or for a command ${COMMAND_DEFAULTS.patchLines})`,
       integer(1, LIMITS.mostPatchLines),
     )
     .option(

@@ -1,7 +1,9 @@
 // A tree keeps its root for good, so the root is tried before the tree is made.
+import { screen } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import { solveAll } from '../../bench/evaluate/solve.ts';
 import { unrunnableTasks } from '../../bench/evaluate/validate.ts';
+import type { AnyTask } from '../../bench/runners/command.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { parseShape } from '../../schema/parse.ts';
@@ -9,7 +11,9 @@ import { oneLine } from '../../schema/text.ts';
 import { type EngineTask, engineTask, isCode, type TreeTask } from '../../schema/tree-task.ts';
 import { HarnessFiles } from '../../schema/version.ts';
 import { plural } from '../../schema/words.ts';
-import { warn } from '../print/output.ts';
+import { note, warn } from '../print/output.ts';
+import { entrantIn } from '../trials/in-tree.ts';
+import type { Workshop } from '../trials/workshop.ts';
 import { baselineHarness, screenBareHarness } from '../workspace/contract.ts';
 import { withContract } from '../workspace/workspace.ts';
 
@@ -68,4 +72,18 @@ export async function checkRoot(
   if (error !== undefined) refuse('throws on every task before it gets any reply', error);
   await warnOfUnrunnable(evaluator, tasks);
   return harness;
+}
+
+/** It runs on a few public tasks, as far as its first request. So this needs no key, and costs nothing. */
+export async function checkCommandRoot(
+  { sandbox, settings }: Omit<Evaluator, 'replies'>,
+  files: readonly SourceFile[],
+  [open, sealed]: [AnyTask[], AnyTask[]],
+  shop: Workshop,
+): Promise<void> {
+  const fault = await screen({ sandbox, settings, replies: async () => [] }, { harness: [...files] });
+  if (fault) refuse(`is blocked (${fault.blocked})`, fault.evidence);
+  const entrant = entrantIn(settings, files, 'harness');
+  await shop.requireFit(entrant, [...open, ...sealed]);
+  await shop.requireStart(entrant, open, note, { needsKey: false });
 }

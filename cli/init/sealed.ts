@@ -8,8 +8,10 @@ import { oneLine } from '../../schema/text.ts';
 import { isCode, type TreeTask } from '../../schema/tree-task.ts';
 import { plural } from '../../schema/words.ts';
 import { note } from '../print/output.ts';
+import type { TaskFiles } from './command-tasks.ts';
 import { readTreeTasks } from './inputs.ts';
 import { isAmong, type KnownTree, looksGone, requireUnseen } from './known-tasks.ts';
+import { newestOf } from './leaks.ts';
 import { SEALS_FROM, type TreeOptions } from './options.ts';
 
 export const SEALED_SHARE: number = 2 / 3;
@@ -37,11 +39,13 @@ export async function readSealed(dir: string, open: readonly TreeTask[], options
 /**
  * The tasks that `init` seals by itself, if any. The draw follows from a secret of the owner's, so no author can work it
  * out, and the same command draws the same tasks again. What other trees hide stays hidden, and what they show is not drawn.
+ * Of tasks from one history it takes the newest.
  */
 export async function drawSealed(
   tasks: readonly TreeTask[],
   owner: Signer,
   trees: readonly KnownTree[],
+  files?: TaskFiles,
 ): Promise<TreeTask[] | undefined> {
   if (tasks.length < SEALS_FROM) return undefined;
   const unseen = tasks.filter((task) => !trees.some(({ shows }) => shows(task)));
@@ -51,11 +55,19 @@ export async function drawSealed(
   }
   const secret = await owner.sign('petri/draw/1');
   const hidden = new Set(unseen.filter((task) => trees.some(({ hides }) => hides(task))));
-  const lots = unseen.map((task) => ({ task, lot: hidden.has(task) ? '' : contentId({ secret, id: task.id }) }));
+  const lotOf = (task: TreeTask): string => (hidden.has(task) ? '' : contentId({ secret, id: task.id }));
+  const lots = unseen.map((task) => ({ task, lot: lotOf(task) })).sort((a, b) => a.lot.localeCompare(b.lot, 'en'));
   const count = Math.max(hidden.size, Math.round(tasks.length * SEALED_SHARE));
-  const drawn = lots.sort((a, b) => a.lot.localeCompare(b.lot, 'en')).slice(0, count);
+  const drawn = newestOf(
+    lots.map(({ task }) => task),
+    count,
+    (await files?.earlier(tasks)) ?? new Map(),
+    hidden,
+  );
   // A task that the bench holds twice is sealed both times.
-  const sealed = tasks.filter(isAmong(drawn.map(({ task }) => task)));
+  const sealed = tasks.filter(isAmong(drawn));
+  if (sealed.length === tasks.length)
+    note('Nothing is sealed, since any task that stayed public would show the others.');
   return sealed.length < tasks.length ? sealed : undefined;
 }
 

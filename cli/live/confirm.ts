@@ -30,10 +30,12 @@ import { type LookPlan, runLook } from '../../verifier/look-result.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { mismatchError } from '../../verifier/verify.ts';
 import { note, warn } from '../print/output.ts';
+import { requireConsent } from '../trials/consent.ts';
 import { verifyWith } from '../workspace/verify.ts';
 import { buyReplies, type Side } from './buy.ts';
+import { isRecorded, lookAtCommand } from './command-look.ts';
 import { encryptOldLooks, notOnTape, sealedJournal, withJournal } from './journals.ts';
-import { type RecordingContext, requireWritable } from './recording.ts';
+import { type RecordingContext, type RecordOptions, requireWritable } from './recording.ts';
 import { publicTapes, requireSoundTapes, sealedTapes, serverOf } from './tape-faults.ts';
 
 /** Why no version can pass a look in this tree, if none can. */
@@ -131,8 +133,6 @@ async function buy({ live }: RecordingContext, plan: LookPlan, head: Side, candi
   });
 }
 
-const isRecorded = ({ tapes, end }: Look): boolean => tapes !== undefined || end !== undefined;
-
 /** Replies are posted only once they are all there. Each upload before that would show how far the harness had got. */
 async function record(
   context: RecordingContext,
@@ -177,7 +177,7 @@ async function record(
 export async function confirmVersion(
   context: RecordingContext,
   version: Version,
-  allowServed?: string[],
+  options: Omit<RecordOptions, 'repeats'> = {},
 ): Promise<void> {
   const { session, tree, signer, live } = context;
   const { state } = tree;
@@ -190,10 +190,13 @@ export async function confirmVersion(
   const wasted = !version.look && (await whyLookIsWasted(tree, version));
   if (wasted) throw new PetriError('refused', `${wasted}, so no look was spent on it. Build on the head instead.`);
   await requireWritable(context);
+  await requireConsent(state, options);
+  if (state.settings.commands)
+    return lookAtCommand(context, version, async () => version.look ?? open(context, version), options);
   const taped = await sealedTapes(tree, session.sandbox(), signer);
   for (const tapes of [await publicTapes(tree, session.sandbox()), taped])
     await requireSoundTapes(live, tapes, version);
-  const server = await serverOf(tree, allowServed, taped.replies);
+  const server = await serverOf(tree, options.allowServed, taped.replies);
   const tasks = await SealedTasks.open(state, tree.objects, signer);
   const look = version.look ?? (await open(context, version));
   await withJournal(sealedJournal(state.origin, signer), async (journal) => {

@@ -7,32 +7,26 @@ import { CapReached, type Cost, costOf, tokensOf } from '../../model/cap.ts';
 import { requireProvider } from '../../model/endpoint.ts';
 import { isRefusal, ProviderError } from '../../model/failure.ts';
 import type { Journal } from '../../model/journal.ts';
-import type { LiveModel } from '../../model/model.ts';
 import { Ungraded } from '../../model/replies.ts';
 import type { Bought } from '../../model/tape.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
+import type { SourceFile } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
-import type { Signer } from '../../schema/keys.ts';
 import type { VersionDetail } from '../../schema/views.ts';
-import { plural } from '../../schema/words.ts';
+import { plural, shellWord } from '../../schema/words.ts';
 import { recordersOf, type TreeState } from '../../tree/rules/state.ts';
 import type { Version } from '../../tree/rules/version.ts';
 import { numberOf } from '../../tree/rules/version.ts';
-import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note, waitingFor, warn } from '../print/output.ts';
-import type { Session } from '../session/session.ts';
+import { type Consent, requireConsent } from '../trials/consent.ts';
 import { buyReplies } from './buy.ts';
+import { recordCommand, requireListed } from './command-recording.ts';
+import type { RecordingContext, RecordOptions } from './context.ts';
 import { encryptOldLooks, notOnTape, withJournal } from './journals.ts';
 import { takeKeptReplies } from './kept-replies.ts';
 import { publicTapes, requireSoundTapes, serverOf } from './tape-faults.ts';
 
-/** A user at work on one tree, with a model to call. */
-export interface RecordingContext {
-  session: Session;
-  tree: AuditedTree;
-  signer: Signer;
-  live: LiveModel;
-}
+export type { RecordingContext, RecordOptions };
 
 /** Refuses now, before anything is spent, a write that the host would refuse later. */
 export async function requireWritable({ tree }: Pick<RecordingContext, 'tree'>): Promise<void> {
@@ -45,7 +39,10 @@ export async function requireWritable({ tree }: Pick<RecordingContext, 'tree'>):
     );
 }
 
-export async function requireRecorder({ tree, signer }: Pick<RecordingContext, 'tree' | 'signer'>): Promise<void> {
+export async function requireRecorder(
+  { tree, signer }: Pick<RecordingContext, 'tree' | 'signer'>,
+  consent?: Consent,
+): Promise<void> {
   if (!recordersOf(tree.state).includes(signer.pub)) {
     throw new PetriError(
       'forbidden',
@@ -54,22 +51,16 @@ export async function requireRecorder({ tree, signer }: Pick<RecordingContext, '
   }
   requireProvider(tree.state.settings.model);
   await requireWritable({ tree });
+  await requireConsent(tree.state, consent);
 }
 
 /** Whether a recording failed over this version's own requests, so that other versions can still be recorded. */
 export function failedAlone({ tree }: RecordingContext, error: unknown): error is PetriError {
   if (error instanceof ProviderError) return (error.ofRequest && error.tries === 1) || isRefusal(error);
   if (error instanceof Ungraded) return true;
+  // Its harness.json is wrong, its setup fails, or it cannot start.
+  if (tree.state.settings.commands && error instanceof PetriError && error.code === 'bad-input') return true;
   return error instanceof CapReached && tokensOf(error.needed) > 2 * tree.state.settings.budget.tokens;
-}
-
-export interface RecordOptions {
-  /** The tape then holds this many replies to each task's first request in each run. */
-  repeats?: number;
-  /** Served names that the user takes for the tree's models. */
-  allowServed?: string[];
-  /** Takes nothing that a comparison has kept. */
-  fresh?: boolean;
 }
 
 /**
@@ -151,7 +142,13 @@ export async function recordVersion(
   options: RecordOptions = {},
 ): Promise<VersionDetail> {
   const { tree } = context;
-  await requireRecorder(context);
+  await requireRecorder(context, options);
+  const { commands } = tree.state.settings;
+  if (commands && options.repeats)
+    throw new PetriError(
+      'bad-input',
+      'A command has one trial for each run of a task, and no tape of replies. Leave out --repeats.',
+    );
   encryptOldLooks(context.signer);
   const checked = (id: string): Promise<VersionDetail> =>
     waitingFor("the host's check", tree.client.checked(tree.name, id));
@@ -165,11 +162,16 @@ export async function recordVersion(
       `${view.number} is ${view.status} (${view.code}), so it gets no replies. ${view.next}`,
     );
 
-  if (view.code === 'NOT_SCORED' || options.repeats)
+  if (commands && view.code === 'NOT_SCORED') {
+    requireListed(tree.state, version);
+    const reuses = !options.fresh && mayReuse(tree.state, version);
+    await recordCommand(context, { files: await tree.files(version), label: view.number, reuses }, options.allowServed);
+    view = await checked(view.id);
+  } else if (view.code === 'NOT_SCORED' || options.repeats)
     await requireSoundTapes(context.live, await publicTapes(tree, context.session.sandbox()), version);
 
   // Replies from another recorder, which stand in place of ours, can lead the harness to new requests.
-  for (let lacked = true; lacked; lacked &&= view.code === 'NOT_SCORED') {
+  for (let lacked = !commands; lacked; lacked &&= view.code === 'NOT_SCORED') {
     const named = { name: tree.state.origin, model: tree.state.settings.model, of: 'this tree' };
     lacked = await withJournal(named, (journal) => recordOnce(context, version, journal, options));
     view = await checked(view.id);
@@ -180,4 +182,26 @@ export async function recordVersion(
       `The tape lacks nothing for ${view.number}, but the host has not scored it. ${view.next}`,
     );
   return view;
+}
+
+/** Records a command before it is submitted. The first recording of a harness stands. */
+export async function recordUnsubmitted(
+  context: RecordingContext,
+  files: SourceFile[],
+  label: string,
+  options: RecordOptions,
+): Promise<void> {
+  const { settings, sealed } = context.tree.state;
+  if (!settings.commands)
+    throw new PetriError(
+      'bad-input',
+      `${label} is a folder, and this records a version. \`petri submit ${shellWord(label)} --mode live\` submits and records it.`,
+    );
+  if (!sealed)
+    throw new PetriError(
+      'refused',
+      `With no sealed tasks, these trials decide the verdict, so an author must not see them before submitting. \`petri submit ${shellWord(label)} --mode live\` submits and records it.`,
+    );
+  await requireRecorder(context, options);
+  await recordCommand(context, { files, label, reuses: !options.fresh }, options.allowServed);
 }

@@ -9,16 +9,18 @@ import { admitReplication, replicationId, replicationSettings } from '../../tree
 import { tiedTo } from '../../tree/rules/state.ts';
 import { numberOf, type Version } from '../../tree/rules/version.ts';
 import { replicatedReplies } from '../../verifier/rerun-replications.ts';
+import { requireConsent } from '../trials/consent.ts';
 import { buyReplies } from './buy.ts';
+import { replicateCommand } from './command-recording.ts';
 import { notOnTape, withJournal } from './journals.ts';
-import { type RecordingContext, requireWritable } from './recording.ts';
+import { type RecordingContext, type RecordOptions, requireWritable } from './recording.ts';
 
 /** Gives the replication's id. Run again after an interruption, it pays for no reply twice. */
 export async function replicateVersion(
   context: RecordingContext,
   version: Version,
   model: string,
-  allowServed?: string[],
+  { allowServed, runCommands }: Pick<RecordOptions, 'allowServed' | 'runCommands'> = {},
 ): Promise<string> {
   const { session, tree, signer, live } = context;
   const { state } = tree;
@@ -26,6 +28,11 @@ export async function replicateVersion(
   requireProvider(model);
   await requireWritable(context);
   const id = replicationId(version.id, signer.pub, model);
+  if (state.settings.commands) {
+    await requireConsent(state, { runCommands });
+    await replicateCommand(context, [baseline, version], model, allowServed);
+    return id;
+  }
   return withJournal({ name: `${state.genesis}-${id}`, model, of: 'this replication' }, async (journal) => {
     await tree.sync();
     admitReplication(state, signer.pub, version, model);

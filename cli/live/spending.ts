@@ -4,7 +4,7 @@ import { costText, DEFAULT_CAP_TOKENS } from '../../model/cap.ts';
 import { DEFAULT_CONCURRENCY, LiveModel } from '../../model/model.ts';
 import { tariffOf } from '../../model/prices.ts';
 import { connect } from '../../model/send.ts';
-import { type Models, SAMPLE_MODEL, tapedModels } from '../../schema/settings.ts';
+import { type Models, OWN_MODEL, SAMPLE_MODEL, tapedModels } from '../../schema/settings.ts';
 import { plural } from '../../schema/words.ts';
 import { note } from '../print/output.ts';
 import { integer } from '../session/command.ts';
@@ -51,10 +51,13 @@ export function modeOptions(command: Command, live: string): Command {
   return spendOptions(command.addOption(mode));
 }
 
+/** A tree's commands may call any model. */
+type Called = Models & { commands?: true };
+
 /** A model under the command's cap. `settings` names those that it is known to call. */
-export async function liveModel(options: SpendOptions, settings: Models | undefined): Promise<LiveModel> {
+export async function liveModel(options: SpendOptions, settings: Called | undefined): Promise<LiveModel> {
   const { maxTokens, maxUsd: usd, price, concurrency } = options;
-  const pricings = settings && pricingsOf(settings, price, options.anyModel);
+  const pricings = settings && pricingsOf(settings, price, options.anyModel ?? settings.commands);
   let noted = 0;
   const live = new LiveModel(connect(process.env), {
     cap: { tokens: maxTokens ?? (usd ? undefined : DEFAULT_CAP_TOKENS), usd },
@@ -66,14 +69,15 @@ export async function liveModel(options: SpendOptions, settings: Models | undefi
       note(`A call failed (${failure.reason}). Trying again in ${Math.ceil(pauseMs / 1000)} s.`);
     },
   });
-  if (settings) await live.requirePrices(tapedModels(settings).filter((model) => model !== SAMPLE_MODEL));
+  if (settings)
+    await live.requirePrices(tapedModels(settings).filter((model) => model !== SAMPLE_MODEL && model !== OWN_MODEL));
   return live;
 }
 
 /** Runs a command's work under its cap, and says what was spent however the work ends. */
 export async function spending<T>(
   options: SpendOptions,
-  settings: Models | undefined,
+  settings: Called | undefined,
   work: (live: LiveModel) => Promise<T>,
 ): Promise<T> {
   const live = await liveModel(options, settings);

@@ -52,9 +52,10 @@ async function publicReplies(tree: AuditedTree): Promise<Bought[]> {
   const read = readSoFar.get(tree) ?? { tapes: 0, standing: new Map<string, Bought>() };
   readSoFar.set(tree, read);
   while (read.tapes < tree.state.tapes.length) {
-    const tapes = await tree.tapes(read.tapes, read.tapes + READ_AT_ONCE);
+    const end = Math.min(read.tapes + READ_AT_ONCE, tree.state.tapes.length);
+    const tapes = await tree.tapes(read.tapes, end);
     for (const { model, replies } of tapes) addStanding(read.standing, model, replies);
-    read.tapes += tapes.length;
+    read.tapes = end;
   }
   return [...read.standing.values()];
 }

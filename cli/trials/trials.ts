@@ -42,6 +42,8 @@ export interface CommandSide {
   shares?: KeptTrials | undefined;
   /** Whether a trial will not be asked for, since a tree has it. */
   isRecorded?(task: AnyTask, run: number): boolean;
+  /** Hears why a trial of its own could not be made. Any side's waiting trials then reject with the same. */
+  onFailure?(error: unknown): void;
 }
 
 interface Work {
@@ -100,7 +102,10 @@ export class CommandTrials {
   async trial(side: CommandSide, task: AnyTask, run: number): Promise<CommandTrial> {
     let isNew = false;
     const make = async (): Promise<CommandTrial> => {
-      const trial = await this.#runner.run(side.entrant, task, run);
+      const trial = await this.#runner.run(side.entrant, task, run).catch((error: unknown) => {
+        side.onFailure?.(error);
+        throw error;
+      });
       for (const store of [side.kept, side.shares]) await store?.set(task, trial);
       isNew = true;
       return trial;

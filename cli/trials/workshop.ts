@@ -1,16 +1,12 @@
-// Where commands run on this machine: the sandbox, the checks of tasks and harnesses that come before anything is paid,
-// and the scorer. Sealed tasks get a workshop of their own, which leaves nothing of them on the disk or in a message.
+// Where commands run on this machine: the sandbox, and the checks of tasks and harnesses that come before anything is
+// paid. Sealed tasks get a workshop of their own, which leaves nothing of them on the disk or in a message.
 import { availableParallelism } from 'node:os';
-import { z } from 'zod';
 import { type AnyTask, type Entrant, requireFit } from '../../bench/runners/command.ts';
-import type { Scorer } from '../../bench/trial.ts';
 import { endpointFor } from '../../model/endpoint.ts';
 import { ProviderError } from '../../model/failure.ts';
-import manifest from '../../package.json' with { type: 'json' };
 import type { Sandbox } from '../../sandbox/command/api.ts';
 import { remove } from '../../sandbox/command/files.ts';
 import { LayerCache } from '../../sandbox/command/layers.ts';
-import { type CommandTask, commandTaskId } from '../../schema/command-task.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
@@ -18,7 +14,6 @@ import { counted } from '../../schema/words.ts';
 import type { ReadHarness } from '../files/command-harness.ts';
 import { layersFolder, localSandbox } from '../local/sandbox.ts';
 import type { Gate } from './gate.ts';
-import type { KeptFiles } from './kept-trials.ts';
 import { requireNoAnswers, requireStart } from './start.ts';
 
 export type Note = (message: string) => void;
@@ -29,26 +24,6 @@ export interface CommandEntrant extends Entrant {
 
 /** An agent mostly waits for its model, but builds and tests between calls, and its clock runs while those queue. */
 const usualAtOnce = (): number => Math.min(8, Math.max(2, availableParallelism()));
-
-/** Lets a few pieces of work run at once, in the order that they came. After one fails, those that wait fail with it. */
-function inTurns(atOnce: number): <T>(work: () => Promise<T>) => Promise<T> {
-  const waiting: (() => void)[] = [];
-  let free = atOnce;
-  let failure: { error: unknown } | undefined;
-  return async (work) => {
-    if (free-- <= 0) await new Promise<void>((resolve) => waiting.push(resolve));
-    try {
-      if (failure) throw failure.error;
-      return await work();
-    } catch (error) {
-      failure ??= { error };
-      throw error;
-    } finally {
-      free++;
-      waiting.shift()?.();
-    }
-  };
-}
 
 /** Says what is being waited for, once, if the wait is long. */
 async function saying<T>(note: Note, message: string, work: Promise<T>): Promise<T> {
@@ -69,6 +44,9 @@ const SAYS_NOTHING = new Set([
   'read-only',
   'rate-limited',
   'unavailable',
+  'quota-exceeded',
+  'unauthorized',
+  'conflict',
 ]);
 
 /** The sandbox of one command of Petri's. */
@@ -141,35 +119,17 @@ export class Workshop {
     });
   }
 
-  async requireStart(entrant: CommandEntrant, tasks: readonly AnyTask[], note: Note): Promise<void> {
+  async requireStart(
+    entrant: CommandEntrant,
+    tasks: readonly AnyTask[],
+    note: Note,
+    { needsKey = true } = {},
+  ): Promise<void> {
     // A missing key should not wait for an install.
-    if (entrant.model) endpointFor(entrant.model, undefined, process.env);
+    if (entrant.model && needsKey) endpointFor(entrant.model, undefined, process.env);
     const message = `Setting up ${entrant.harness.label}, and checking that it starts. What it installs is kept.`;
     return saying(note, message, requireStart(this.sandbox, entrant, tasks));
   }
-}
-
-const KeptScore = z.object({ scoreBp: z.int(), why: z.string().optional() });
-
-/** Scores a change to a task once. A changed test makes another task of it, whose kept trials are then scored again. */
-export function keptScorer(
-  { sandbox, scorer, atOnce }: Workshop,
-  files: KeptFiles,
-  fresh = false,
-): Scorer<CommandTask> {
-  const turn = inTurns(atOnce);
-  return {
-    async score(task, trial) {
-      const scored = [manifest.version, commandTaskId(task), await sandbox.tools(task.image), trial.change];
-      const name = JSON.stringify(scored);
-      return turn(async () => {
-        const kept = fresh ? undefined : files.get(name, (bytes) => KeptScore.parse(JSON.parse(String(bytes))));
-        const score = kept ?? (await scorer.score(task, trial));
-        if (!kept) files.set(name, Buffer.from(JSON.stringify(score)));
-        return score;
-      });
-    },
-  };
 }
 
 /**

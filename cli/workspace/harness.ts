@@ -53,6 +53,15 @@ async function fromCommand(label: string, dir: string, reading: Reading): Promis
 async function fromFolder(label: string, dir: string, reading: Reading): Promise<Harness> {
   const has = (name: string): boolean => existsSync(join(dir, name));
   if (has(MANIFEST)) return fromCommand(label, dir, reading);
+  // A workspace, or what `checkout` wrote.
+  if (has(`harness/${MANIFEST}`)) {
+    const origin = reading.origin && join(reading.origin, 'harness');
+    const command = await fromCommand(`${label.replace(/\/+$/, '')}/harness`, join(dir, 'harness'), {
+      ...reading,
+      origin,
+    });
+    return { ...command, label, checkedOut: await readHarnessSettings(dir) };
+  }
   if (!has('index.ts') && !has('harness') && basename(resolve(dir)) !== 'harness') {
     const [prompt] = (await listFiles(dir, (name) => !/\.(md|txt)$/i.test(name))).sort();
     const example = prompt ? `, such as ${label.replace(/\/+$/, '')}/${prompt}` : '';

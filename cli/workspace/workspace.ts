@@ -2,14 +2,18 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { z } from 'zod';
+import { MANIFEST } from '../../schema/command-harness.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { sortFiles } from '../../schema/ids.ts';
 import { CONTRACT_PATH } from '../../schema/patch.ts';
+import { commandFolderIn, readCommandHarness, versionFilesOf } from '../files/command-harness.ts';
 import { readHarness, readTextFile, writeFolder } from '../files/folders.ts';
 import { homeFolder } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
 import { type ProposalFile, readProposal } from '../files/proposal.ts';
+import { stateFolder } from '../local/state-folder.ts';
+import { warn } from '../print/output.ts';
 
 const PROPOSAL = 'proposal.json';
 
@@ -26,8 +30,15 @@ export const isWorkspace = (dir: string): boolean => existsSync(join(dir, PROPOS
 export function isHarnessFolder(path: string): boolean {
   return (
     statSync(path, { throwIfNoEntry: false })?.isDirectory() === true &&
-    ['harness', 'index.ts'].some((name) => existsSync(join(path, name)))
+    ['harness', 'index.ts', MANIFEST].some((name) => existsSync(join(path, name)))
   );
+}
+
+/** A harness of any kind as a version's files. `dir` is its folder, or holds that as harness/. */
+export async function readVersionFolder(dir: string): Promise<SourceFile[]> {
+  const folder = commandFolderIn(dir);
+  if (!folder) return readHarness(dir);
+  return versionFilesOf(await readCommandHarness(folder, folder, { hidden: [stateFolder(), homeFolder()] }), warn);
 }
 
 /** A harness with a contract: its own, or else the one in `from`. */
@@ -67,6 +78,6 @@ export async function readWorkspace(dir = defaultWorkspace()): Promise<Workspace
   return {
     dir,
     proposal: readProposal(await readTextFile(path), path),
-    harness: await readHarness(dir),
+    harness: await readVersionFolder(dir),
   };
 }

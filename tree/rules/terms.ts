@@ -55,7 +55,7 @@ export function ruleOfLook(
 export const ruleOfCheck = ({ policy, allowedLossBp }: Terms, runs: number): Rule =>
   fixedRule(runs, marginsOf(policy, allowedLossBp));
 
-function resultOf({ tokens, outputTokens = 0, cost, ...run }: ReportedRun): Result {
+export function resultOf({ tokens, outputTokens = 0, cost, ...run }: ReportedRun): Result {
   return { scoreBp: scoreOfRun(run), inputTokens: tokens - outputTokens, outputTokens, cost };
 }
 

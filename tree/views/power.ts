@@ -36,13 +36,13 @@ function canShow(rule: Rule, tasks: number): string {
   return `a gain of about ${points(gainBp)} is shown four times in five, and a smaller one is often undecided.`;
 }
 
-export function powerText(terms: SealedTerms, calls: number): string {
+export function powerText(terms: SealedTerms, calls?: number): string {
   const { tasks, looks } = terms.sealed;
   const rule = lookOf(terms);
   const { typical, most } = expectedRuns(rule);
   return [
     `With ${plural(tasks, 'sealed task')} and ${plural(looks, 'look')}, ${canShow(rule, tasks)}`,
-    `A look runs each side about ${Math.round(typical * tasks)} times, and at most ${most * tasks}. A run makes at most ${plural(calls, 'call')}.`,
+    `A look runs each side about ${Math.round(typical * tasks)} times, and at most ${most * tasks}.${calls ? ` A run makes at most ${plural(calls, 'call')}.` : ''}`,
   ].join('\n');
 }
 

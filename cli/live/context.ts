@@ -1,0 +1,23 @@
+// What all who record for a tree are given.
+import type { LiveModel } from '../../model/model.ts';
+import type { Signer } from '../../schema/keys.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import type { Session } from '../session/session.ts';
+import type { Consent } from '../trials/consent.ts';
+
+/** A user at work on one tree, with a model to call. */
+export interface RecordingContext {
+  session: Session;
+  tree: AuditedTree;
+  signer: Signer;
+  live: LiveModel;
+}
+
+export interface RecordOptions extends Consent {
+  /** The tape then holds this many replies to each task's first request in each run. */
+  repeats?: number;
+  /** Served names that the user takes for the tree's models. */
+  allowServed?: string[];
+  /** Takes nothing that a comparison has kept. */
+  fresh?: boolean;
+}
