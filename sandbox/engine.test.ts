@@ -2,14 +2,14 @@
 // change, or make it a new engine and keep this one. Never update a released engine's .snap.
 
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { sha256Hex } from '../schema/bytes.ts';
 import { engineFolder, LAST_RELEASED, readFrozen, readManifest } from '../scripts/build/frozen.ts';
 import { directSandbox } from './direct.ts';
-import { ENGINE_NUMBERS } from './engines.ts';
+import { ENGINE_FILES, ENGINE_NUMBERS, STATIC_FILES } from './engines.ts';
 import { nodeSandbox, readAsset } from './testing/direct.ts';
 import { harnessOf, solveJob, testJob } from './testing/jobs.ts';
 import { pinnedResults } from './testing/pinned.ts';
@@ -48,9 +48,22 @@ describe.each(ENGINE_NUMBERS)('engine %i', (engine) => {
   });
 });
 
-test("none of engine 2's scripts reads the runtime's tables of Unicode properties", () => {
-  for (const name of ['evaluator.js', 'runner.txt', 'checker.txt', 'python.txt'])
-    expect(readFileSync(join(engineFolder(2), name), 'utf8').match(/\\p\{\w+\}/g), name).toBeNull();
+test.each([2, 3])("none of engine %i's scripts reads the runtime's tables of Unicode properties", (engine) => {
+  const files = readFrozen(engineFolder(engine));
+  for (const name of ['evaluator.js', 'runner.txt', 'checker.txt', 'python.txt']) {
+    // The guests run in the sandbox, which has tables of its own.
+    const script = String(files.get(name)).replace(/^const GUESTS = \{\n.*?\n\};\n/s, '');
+    expect(script.match(/\\p\{\w+\}/g), name).toBeNull();
+  }
+});
+
+test("engine 3 stores no file of engine 2's again, and a worker loads each once", () => {
+  const [second, third] = [2, 3].map((engine) => readManifest(engineFolder(engine)).files);
+  const own = readdirSync(engineFolder(3)).filter((name) => name in third);
+  expect(own.filter((name) => third[name] === second[name])).toEqual([]);
+  expect(own).not.toContain('python.bin');
+  const loaded = [...ENGINE_FILES, ...STATIC_FILES].map((path) => sha256Hex(readAsset(path)));
+  expect(new Set(loaded).size).toBe(loaded.length);
 });
 
 test('a job for an engine that this build lacks is refused', async () => {

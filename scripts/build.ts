@@ -1,7 +1,9 @@
 import { sourcesThrough, whenStale } from './build/stale.ts';
 
-await whenStale('engines', ['sandbox'], async () => {
-  (await import('./build/engines.ts')).copyEngines();
+await whenStale('engines', ['sandbox', 'bench/evaluate/source', 'harness'], async () => {
+  const { copyEngines, warnOfChangedSources } = await import('./build/engines.ts');
+  copyEngines();
+  warnOfChangedSources();
 });
 
 await whenStale('pages', ['schema', 'stats', 'tree', 'worker'], async (hash) => {

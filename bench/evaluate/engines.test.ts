@@ -3,6 +3,8 @@ import * as engine2 from '../../sandbox/engine2/evaluator.js';
 import { harnessOf } from '../../sandbox/testing/jobs.ts';
 import { patchLimits } from '../../schema/settings.ts';
 import { wasmRunner } from '../runners/wasm.ts';
+import { testScorer } from '../scorers/tests.ts';
+import { sideOf } from '../trial.ts';
 import { codeOf, NEWEST } from './engines.ts';
 import { scoringOf } from './evaluate.ts';
 import { everyRun, outcomeOf, runTask, solveAll } from './solve.ts';
@@ -40,7 +42,7 @@ describe.each([1, 2, 3])('on engine %i', (engine) => {
     const { summary } = await scoringOf(check.settings).evaluateTask(check, { harness }, TASK, []);
     await solveAll(recording, harness, TASK, everyRun(recording), 1e12);
     const { attempts, fuel } = await runTask(live, harness, TASK, everyRun(live));
-    for (const run of [0, 1]) await wasmRunner(trials).run(harness, TASK, run, trials.replies);
+    const scored = await sideOf(harness, wasmRunner(trials), testScorer(trials), trials.replies)(TASK, [0, 1]);
 
     expect(slots(check).size).toBe(4);
     for (const other of [recording, live, trials]) expect(slots(other)).toEqual(slots(check));
@@ -48,6 +50,7 @@ describe.each([1, 2, 3])('on engine %i', (engine) => {
     expect(attempts.map((ran) => [outcomeOf(ran), ran.solve.tokens, ran.cost, ran.outputTokens])).toEqual(
       summary.runs.map(({ outcome, tokens, cost, outputTokens }) => [outcome, tokens, cost, outputTokens]),
     );
+    expect(scored.map(({ scoreBp }) => scoreBp)).toEqual([0, 10_000]);
     expect(fuel).toBe(summary.fuel);
   });
 

@@ -9,12 +9,16 @@ import type * as source from './source/index.ts';
 export type { RunPlan, RunResult, TaskRuns } from './source/index.ts';
 
 /** What every engine does in its own way. */
-export type EngineCode = Pick<typeof source, 'SCORING' | 'solveAll' | 'runTask' | 'runTrace' | 'mergeFiles'>;
+export type EngineCode = Pick<
+  typeof source,
+  'SCORING' | 'solveAll' | 'runTask' | 'runTrace' | 'mergeFiles' | 'runTrial' | 'scoreTrial'
+>;
 
-const ENGINE_2: EngineCode = engine2;
-
-/** All that the newest engine exports, for what no older one has or does otherwise. */
+/** All that the newest engine exports. A tree's results must come from `codeOf`, which outlives the next engine. */
 export const NEWEST: typeof source = engine3;
+
+/** No tree of engine 1 or 2 has trials. For `petri compare`, engine 3 makes them with the older one's driver and sandbox. */
+const ENGINE_2: EngineCode = { ...engine2, runTrial: engine3.runTrial, scoreTrial: engine3.scoreTrial };
 
 /** The sandbox as engine 1's code knows it: its jobs name no engine. */
 function unnumbered(sandbox: Sandbox): object {
@@ -46,10 +50,10 @@ const ENGINE_1: EngineCode = {
   },
 };
 
-const CODE = new Map([
+const CODE = new Map<number, EngineCode>([
   [1, ENGINE_1],
   [2, ENGINE_2],
-  [3, NEWEST],
+  [3, engine3],
 ]);
 
 /** The code of the engine that a tree names. */

@@ -9,7 +9,7 @@ export const solveAll: EngineCode['solveAll'] = (evaluator, ...rest) =>
 export const runTask: EngineCode['runTask'] = (evaluator, ...rest) =>
   codeOf(evaluator.settings).runTask(evaluator, ...rest);
 
-/** Engines 1 and 2 keep only the runs that failed, and no tree of theirs has a trace that is made elsewhere. */
+/** For a command's recorder, whose traces nobody has to reproduce. */
 export const traceOf: typeof NEWEST.traceOf = NEWEST.traceOf;
 
 // These only pick fields, and every engine picks the same of those that its trees can have.

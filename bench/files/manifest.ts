@@ -29,11 +29,13 @@ export const InnerPath = line(1, 200)
   .transform((path) => path.replace(/^\.\//, ''))
   .refine((path) => staysInside(path) && !isStray(path), 'must be a path inside the task folder');
 
+/** A line that an editor wrapped is still one line, and a blank one is none. */
+const unwrapped = (text: unknown): unknown =>
+  typeof text === 'string' ? (text.trim() && text.replace(/\s*[\t\r\n]\s*/g, ' ')) || undefined : text;
+
 const Fields = z.object({
   id: WrittenId,
-  title: optional(
-    z.preprocess((title) => (typeof title === 'string' && !title.trim() ? undefined : title), line(1, 200).optional()),
-  ),
+  title: optional(z.preprocess(unwrapped, line(1, 200).optional())),
   language: word(z.string()).optional().catch(undefined),
   format: optional(word(TaskFormat)),
   exports: optional(oneOrMore(Identifier)),

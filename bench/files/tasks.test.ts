@@ -56,7 +56,7 @@ it.each([
   [
     {},
     { 'task.json': '{\n"id": “a”}' },
-    'line 2 is not valid JSON: text needs straight double quotes around it, at “a”',
+    'line 2 is not valid JSON: a name or a text needs straight double quotes, and a number digits, at “a”',
   ],
   [{}, { 'task.json': `// a\n${'['.repeat(50_000)}` }, 'too-deep'],
   ...['command', 'Setup', 'image', 'test', 'test_command'].map((field) => [
@@ -144,6 +144,11 @@ it('reads a task.json with comments and trailing commas', () => {
 
 it.each([undefined, null, ' '])('takes the id for a title that is %j', (title) => {
   expect(taskOf({ title }).title).toBe('a');
+});
+
+it('reads a task.json in a code fence, with its title wrapped', () => {
+  const text = `\`\`\`json\n${taskFolder('a', { title: 'Twice\n  over' })[0].contents}\n\`\`\`\n`;
+  expect(load(taskFolder('a', {}, { 'task.json': text }))[0].task).toEqual(taskOf({ title: 'Twice over' }));
 });
 
 it('takes the format from the language, unless it is stated', () => {

@@ -5,7 +5,7 @@ import { parseJson } from '../../schema/parse.ts';
 import { oneLine } from '../../schema/text.ts';
 
 const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  InvalidSymbol: 'text needs straight double quotes around it',
+  InvalidSymbol: 'a name or a text needs straight double quotes, and a number digits',
   PropertyNameExpected: "a field's name in double quotes is missing",
   ValueExpected: 'a value is missing',
   ColonExpected: 'a colon is missing',
@@ -21,9 +21,9 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
 
 export const withoutComments = (text: string): string => stripComments(text, ' ');
 
-/** Comments and trailing commas are allowed. An error gives the line, the cause and the text at fault. */
+/** Comments, trailing commas and a model's code fence are allowed. An error gives the line, the cause and the text at fault. */
 export function parseWrittenJson(written: string, name: string): unknown {
-  const text = written.replace(/^\ufeff/, '');
+  const text = written.replace(/^\ufeff/, '').replace(/^(\s*)```\w*\n([\s\S]*)```\s*$/, '$1\n$2');
   try {
     // This also refuses nesting that is too deep for the lenient parser.
     return parseJson(withoutComments(text), name);

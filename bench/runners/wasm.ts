@@ -2,7 +2,7 @@
 import { markingFirsts } from '../../model/tape.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
-import { NEWEST } from '../evaluate/engines.ts';
+import { codeOf } from '../evaluate/engines.ts';
 import type { Evaluator, PosedTask } from '../evaluate/evaluator.ts';
 import { solveAll } from '../evaluate/solve.ts';
 import type { Runner } from '../trial.ts';
@@ -19,7 +19,7 @@ export function wasmRunner({ sandbox, settings }: Omit<Evaluator, 'replies'>): R
   return {
     async run(harness, task, run, replies) {
       const evaluator = { sandbox, settings, replies: markingFirsts(replies) };
-      const trial = await NEWEST.runTrial(solveAll, evaluator, harness, task, run);
+      const trial = await codeOf(settings).runTrial(solveAll, evaluator, harness, task, run);
       if (!trial) throw new RepliesMissing();
       return trial;
     },

@@ -57,8 +57,8 @@ export const PINS: Pin[] = [
   },
   { engine: 3, probe: 'javascript', results: ['pass at 153416 fuel: -2.974651702680631'] },
   { engine: 3, probe: 'harness', results: ['solved at 35207 fuel: 0.026248126328450416'] },
-  { engine: 3, probe: 'jest', results: ['pass at 232414 fuel: -2.974651702680631'] },
-  { engine: 3, probe: 'python', results: ['pass at 84382 fuel: 0.13196797211378963'] },
+  { engine: 3, probe: 'jest', results: ['pass at 231620 fuel: -2.974651702680631'] },
+  { engine: 3, probe: 'python', results: ['pass at 85353 fuel: 0.13196797211378963'] },
   {
     engine: 3,
     probe: 'javascript-memory',
@@ -67,13 +67,13 @@ export const PINS: Pin[] = [
       'crash at 3433127 fuel: The code ran out of memory.',
     ],
   },
-  { engine: 3, probe: 'jest-memory', results: ['crash at 6853954 fuel: The code ran out of memory in the test: f'] },
+  { engine: 3, probe: 'jest-memory', results: ['crash at 6858912 fuel: The code ran out of memory in the test: f'] },
   {
     engine: 3,
     probe: 'python-memory',
     results: [
-      'crash at 1144151 fuel: The code ran out of memory.',
-      'crash at 892454 fuel: The code ran out of memory.',
+      'crash at 1145109 fuel: The code ran out of memory.',
+      'crash at 893450 fuel: The code ran out of memory.',
     ],
   },
 ];

@@ -48,12 +48,11 @@ export function parseProposal(value: unknown, what: string, where = (_field: str
   throw shapeError(result.error, where(fields.get(name)?.written ?? name));
 }
 
-/** The one object may sit in a list, or in the code fence that a model put around it. */
+/** The one object may sit in a list. */
 export function readProposal(text: string, path: string): ProposalFile {
-  const json = text.replace(/^(\s*)```\w*\n([\s\S]*)```\s*$/, '$1\n$2');
-  const lines = json.split('\n');
+  const lines = text.split('\n');
   const at = (line: number): string => (line > 0 ? `${path} line ${line}` : path);
-  const value = parseWrittenJson(json, path);
+  const value = parseWrittenJson(text, path);
   return parseProposal(Array.isArray(value) && value.length === 1 ? value[0] : value, path, (field) =>
     at(lines.findIndex((line) => line.includes(`${JSON.stringify(field)}:`)) + 1),
   );

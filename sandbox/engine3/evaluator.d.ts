@@ -7,7 +7,7 @@ export declare const patchLimits: never;
 export declare const runTask: never;
 export declare const runTrace: never;
 export declare const runTrial: never;
-export declare const scoreAnswer: never;
+export declare const scoreTrial: never;
 export declare const seedName: never;
 export declare const solveAll: never;
 export declare const testedPart: never;

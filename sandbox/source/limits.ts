@@ -1,6 +1,6 @@
 const KB = 1024;
 
-/** Engine 2's own limits. Each can change a result, so none may change while the engine keeps its number. */
+/** The engine's own limits. Each can change a result, so none may change while the engine keeps its number. */
 export const ENGINE_LIMITS = {
   /** For one run of a harness with the default budget. The tests that it asks for have the task's own fuel. */
   harnessFuel: 1e8,

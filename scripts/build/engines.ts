@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ENGINE_FILES, ENGINE_NUMBERS, STATIC_FILES, STATIC_FOLDER } from '../../sandbox/engines.ts';
-import { engineFolder, readFrozen } from './frozen.ts';
-import { DIST } from './stale.ts';
+import { ENGINE_FILES, ENGINE_NUMBERS, NEWEST_ENGINE, STATIC_FILES, STATIC_FOLDER } from '../../sandbox/engines.ts';
+import { ENGINE_SOURCES, engineFolder, readFrozen, readManifest } from './frozen.ts';
+import { DIST, hashOf } from './stale.ts';
 
 /** A reader never sees half a file. */
 function save(path: string, contents: string | Uint8Array): void {
@@ -26,4 +26,12 @@ export function copyEngines(): void {
     }
   }
   save('engines.txt', hash.digest('hex').slice(0, 16));
+}
+
+/** Someone who edits the sources would otherwise wonder why nothing changes. */
+export function warnOfChangedSources(): void {
+  if (hashOf(ENGINE_SOURCES) === readManifest(engineFolder(NEWEST_ENGINE)).sources) return;
+  console.error(
+    `petri: the files in ${ENGINE_SOURCES.join(', ')} are not those that engine ${NEWEST_ENGINE} was built from. Petri and its tests run the built engine, so the edits have no effect. See sandbox/source/README.md.`,
+  );
 }

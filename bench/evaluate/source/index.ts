@@ -5,6 +5,5 @@ export { seedName, testedPart, viewOf } from './jobs.ts';
 export { mergeFiles } from './merge.ts';
 export { SCORING } from './scoring.ts';
 export { everyRun, outcomeOf, type RunResult, runTask, solveAll, type TaskRuns } from './solve.ts';
-export { scoreAnswer } from './text-scores.ts';
 export { runTrace, traceOf } from './trace.ts';
-export { runTrial } from './trial.ts';
+export { runTrial, scoreTrial } from './trial.ts';

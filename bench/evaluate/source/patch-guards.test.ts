@@ -33,6 +33,9 @@ test.each([
   ]),
   [['a', 'a/b'], 'one name'],
   [['a.md', 'A.md'], 'one name'],
+  [['éж', 'ÉЖ'], 'one name'],
+  // These became a pair in Unicode 16.
+  [['\u019b', '\ua7dc'], undefined],
   [['a/b', 'A/c'], 'one name'],
 ])("a command's files %j give the fault %s", (paths, why) => {
   const files = ['harness.json', ...paths].map((path) => ({ path: `harness/${path}`, contents: '' }));

@@ -9,12 +9,16 @@ import { mergeFiles } from './merge.ts';
 
 const HARNESS_PATH = /^harness(\/[\p{L}\p{N}_-]+)+(\.[\p{L}\p{N}_-]+)*(?<!\.d)\.(ts|md|txt|json)$/u;
 
+/** Unicode still gives capitals to other letters, so runtimes of different ages would not agree on those. */
+const caseless = (path: string): string =>
+  path.replace(/[A-Z\u00c0-\u0556\u1e00-\u1fff\u2126-\u212b\uff21-\uff3a]/g, (letter) => letter.toLowerCase());
+
 function outOfBounds(changes: Change[], child: Files, isRoot: boolean): string | undefined {
   for (const { path } of changes) {
     if (path === CONTRACT_PATH && !isRoot) return `${path} is frozen: a tree keeps the contract that its root shipped.`;
     if (!HARNESS_PATH.test(path))
       return `${path} is not a .ts, .md, .txt or .json file under harness/, named with letters, digits, hyphens and underscores.`;
-    const twin = child.find((file) => file.path !== path && file.path.toLowerCase() === path.toLowerCase());
+    const twin = child.find((file) => file.path !== path && caseless(file.path) === caseless(path));
     if (twin && child.some((file) => file.path === path)) return `${path} and ${twin.path} are one file on some disks.`;
   }
   return undefined;
@@ -34,9 +38,9 @@ function commandOutOfBounds(child: Files): string | undefined {
     for (const i of parts.keys()) {
       const name = parts.slice(0, i + 1).join('/');
       const place = i < parts.length - 1 ? `${name}/` : name;
-      const twin = places.get(name.toLowerCase()) ?? place;
+      const twin = places.get(caseless(name)) ?? place;
       if (twin !== place) return `${place} and ${twin} have one name on some disks.`;
-      places.set(name.toLowerCase(), place);
+      places.set(caseless(name), place);
     }
   }
   return child.some(({ path }) => path === COMMAND_FILE)
