@@ -24,7 +24,10 @@ const LONGEST_WAIT_SECONDS = 60;
 /** An audit makes many reads, and waits out a rate limit rather than lose those that it has made. */
 function pauseAfter({ code, status, retryAfter = 0 }: PetriError, { method }: Call, tries: number): number | undefined {
   const pause = PAUSES_MS[tries];
-  if (pause === undefined || status >= 500) return pause;
+  if (pause === undefined) return undefined;
+  // Any 503 asks for a second. A longer wait is that of a database that is overloaded.
+  if (status >= 500)
+    return code === 'unavailable' && retryAfter > 1 ? Math.min(retryAfter, LONGEST_WAIT_SECONDS) * 1000 : pause;
   const waits = code === 'rate-limited' && method === 'GET' && retryAfter > 0 && retryAfter <= LONGEST_WAIT_SECONDS;
   return waits ? retryAfter * 1000 : undefined;
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { builtinModules } from 'node:module';
+import { runInNewContext } from 'node:vm';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { workerdSandbox } from './testing/workerd.ts';
 
@@ -49,4 +50,16 @@ test('it cannot reach a server that this test can', async () => {
   } finally {
     server.close().closeAllConnections();
   }
+});
+
+test("a loaded worker has the host's limit on CPU, and loads Python only once it has started", async () => {
+  const { limits, main } = await workerd.code([{ engine: 2, task: { format: 'python' }, solutions: [] }]);
+  const used = [];
+  const names = [...main.matchAll(/import (\w+) from '\.\/\w+';/g)].map(([, name]) => name);
+  const context = { URL, TextDecoder, TextEncoder };
+  for (const name of names) Object.defineProperty(context, name, { get: () => void used.push(name) });
+  runInNewContext(main.replace(/^(import [^;]+;)+/, '').replace(/^export default/m, 'globalThis.worker ='), context);
+  expect([limits, used]).toEqual([{ cpuMs: 300_000 }, []]);
+  await context.worker.fetch({ url: 'http://sandbox/test' }).catch(() => {});
+  expect(new Set(used)).toEqual(new Set(['wasm', 'image', 'library']));
 });

@@ -14,13 +14,15 @@ import { tether } from './tether.ts';
 
 export const COMPATIBILITY_DATE = '2026-12-01';
 
+const ONE_AT_A_TIME = { maxBatchSize: 1, maxBatchTimeout: 0, maxRetries: 0 };
+
 /** With no `database_id`, wrangler too names the local database after its binding. */
 export const BINDINGS = {
   d1Databases: { DB: 'DB' },
   r2Buckets: { OBJECTS: 'petri-objects' },
   durableObjects: { LEDGER: { className: 'LedgerObject', useSQLite: true } },
-  queueProducers: { CHECKS: 'petri-checks' },
-  queueConsumers: { 'petri-checks': { maxBatchSize: 1, maxBatchTimeout: 0, maxRetries: 0 } },
+  queueProducers: { CHECKS: 'petri-checks', JOBS: 'petri-jobs' },
+  queueConsumers: { 'petri-checks': ONE_AT_A_TIME, 'petri-jobs': ONE_AT_A_TIME },
   workerLoaders: { LOADER: {} },
 };
 

@@ -46,7 +46,9 @@ export async function workerdSandbox() {
     return response.json();
   };
   return {
-    ...Object.fromEntries(['typecheck', 'solve', 'test', 'walled', 'ping'].map((name) => [name, operation(name)])),
+    ...Object.fromEntries(
+      ['typecheck', 'solve', 'test', 'walled', 'code', 'ping'].map((name) => [name, operation(name)]),
+    ),
     stop: () => miniflare.dispose(),
   };
 }

@@ -1,3 +1,6 @@
+-- These copies of replies are no longer read. Deleting some first makes room for the rest in a database that is full.
+DELETE FROM `replies` WHERE rowid IN (SELECT rowid FROM `replies` LIMIT 5000);
+--> statement-breakpoint
 CREATE TABLE `slots` (
 	`list` integer NOT NULL,
 	`request` integer NOT NULL,

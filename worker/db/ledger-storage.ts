@@ -5,6 +5,8 @@ export interface LocalSql {
   run(sql: string, ...params: string[]): Record<string, unknown>[];
   /** Keeps all of the writes that `work` makes, or none. */
   transaction(work: () => void): void;
+  /** Resolves once what was written has left memory. A Durable Object holds it all until its next pause. */
+  sync(): Promise<void>;
 }
 
 export type Row = [name: string, value: unknown];
@@ -12,6 +14,7 @@ export type Row = [name: string, value: unknown];
 const PUT_ALL = 'insert or replace into ledger_storage select ?, value ->> 0, value ->> 1 from json_each(?)';
 
 const PART_CHARS = 400_000;
+const TRANSACTION_CHARS = 1_000_000;
 
 /** It counts code points, since half of a surrogate pair cannot be stored. */
 const PARTS = new RegExp(`.{1,${PART_CHARS}}`, 'gsu');
@@ -55,9 +58,7 @@ export class LedgerStorage {
     this.#sql.run('insert or replace into ledger_storage values (?, ?, ?)', this.#tree, key, value);
   }
 
-  /** Stores values of any size as JSON. A long one goes in parts under `name/`, so only `getJson` reads them. */
-  putAllJson(values: readonly Row[]): void {
-    const rows = values.flatMap(([name, value]) => rowsOf(name, JSON.stringify(value)));
+  #putRows(rows: string[][]): void {
     this.transaction(() => {
       for (const group of groupRows(rows)) {
         const [[key = '', value = ''] = []] = group;
@@ -67,8 +68,29 @@ export class LedgerStorage {
     });
   }
 
+  /**
+   * As `putJson`, for more values than memory may hold at once. The `seal` says that the others are whole. It
+   * comes last, and if they take more than one transaction it is absent until then.
+   */
+  async putInParts(values: Iterable<Row>, seal: Row): Promise<void> {
+    let part: string[][] = [];
+    let chars = 0;
+    for (const [name, value] of values) {
+      const text = JSON.stringify(value);
+      part.push(...rowsOf(name, text));
+      chars += name.length + text.length;
+      if (chars < TRANSACTION_CHARS) continue;
+      this.delete(seal[0]);
+      this.#putRows(part);
+      [part, chars] = [[], 0];
+      await this.#sql.sync();
+    }
+    this.#putRows([...part, ...rowsOf(seal[0], JSON.stringify(seal[1]))]);
+  }
+
+  /** Stores a value of any size as JSON. A long one goes in parts under `name/`, so only `getJson` reads it. */
   putJson(name: string, value: unknown): void {
-    this.putAllJson([[name, value]]);
+    this.#putRows(rowsOf(name, JSON.stringify(value)));
   }
 
   /** The ledger wrote it, so it is read back on trust. */

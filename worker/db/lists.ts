@@ -1,8 +1,10 @@
 // Numbered lists of text, as one note for each value.
-import { and, gte, lt, sql } from 'drizzle-orm';
+
+import { sql } from 'drizzle-orm';
 import { notes } from '../../schema/tables.ts';
 import type { Database, Statement } from '../platform/database.ts';
 import { selectRows } from './database.ts';
+import { startsWith } from './notes.ts';
 
 const PAGE_ROWS = 2000;
 const PAGE_CHARS = 4_000_000;
@@ -28,5 +30,5 @@ export function insertList(db: Database, list: string, from: number, values: rea
 
 /** Drops the lists whose names start with `prefix`. */
 export async function dropLists(db: Database, prefix: string): Promise<void> {
-  await db.delete(notes).where(and(gte(notes.name, prefix), lt(notes.name, `${prefix}\u{10ffff}`)));
+  await db.delete(notes).where(startsWith(prefix));
 }

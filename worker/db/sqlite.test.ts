@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import { notes } from '../../schema/tables.ts';
 import { commit } from './database.ts';
+import { migrate } from './migrate.ts';
 import { readNote } from './notes.ts';
 import { memoryDatabase } from './testing/memory.ts';
+import { readMigrations } from './testing/migrations.ts';
 
 const note = (db, name) => db.insert(notes).values({ name, value: 'é\u{1f9eb}' });
 
@@ -30,4 +32,14 @@ test('a query is one trip, and so is a whole batch', async () => {
   await commit(db, [note(db, 'a'), note(db, 'b')]);
   await readNote(db, 'a');
   expect(trips).toEqual([2, 1]);
+});
+
+test('a start on a database that is up to date makes one read, and no write', async () => {
+  const statements = [];
+  const { db } = await memoryDatabase((queries, run) => {
+    statements.push(...queries.map((query) => query.sql));
+    return run();
+  });
+  await migrate(db, readMigrations());
+  expect(statements).toEqual([expect.stringMatching(/^select /)]);
 });

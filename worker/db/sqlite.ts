@@ -31,6 +31,7 @@ function inTransaction<T>(sqlite: DatabaseSync, work: () => T): T {
 export const localSql = (sqlite: DatabaseSync): LocalSql => ({
   run: (sql, ...params) => sqlite.prepare(sql).all(...params),
   transaction: (work) => inTransaction(sqlite, work),
+  sync: async () => {},
 });
 
 /** Drizzle over node:sqlite, with what D1 promises: a batch is atomic, and nothing runs between its statements. */

@@ -147,11 +147,12 @@ test("a tool spends its caller's allowance, which the plain routes share", async
 });
 
 test.each([
-  ['too-deep', `${'['.repeat(40)}${']'.repeat(40)}`],
-  ['bad-input', '{"jsonrpc":'],
-  ['bad-input', '[{"jsonrpc":"2.0","id":1,"method":"ping"}]'],
-])('a body that the routes would refuse, or a batch, is %s', async (code, body) => {
-  expect((await (await post(body)).json()).code).toBe(code);
+  [-32600, `${'['.repeat(40)}${']'.repeat(40)}`],
+  [-32700, '{"jsonrpc":'],
+  [-32600, '[{"jsonrpc":"2.0","id":1,"method":"ping"}]'],
+])('a body that the routes would refuse, or a batch, gets the JSON-RPC error %d', async (code, body) => {
+  const response = await post(body);
+  expect([response.status, await response.json()]).toMatchObject([400, { jsonrpc: '2.0', id: null, error: { code } }]);
 });
 
 test('a body over the limit is refused', async () => {

@@ -27,7 +27,10 @@ function clientAs(c: AppContext, app: Hono<AppEnv>): PetriClient {
   });
 }
 
-const refusal = (message: string) => ({ jsonrpc: '2.0', id: null, error: { code: -32000, message } });
+const PARSE_ERROR = -32700;
+const INVALID_REQUEST = -32600;
+
+const refusal = (message: string, code = -32000) => ({ jsonrpc: '2.0', id: null, error: { code, message } });
 
 /** For MCP up to 2025-11-25. The SDK's own fallback would answer with an event stream, where callers expect JSON. */
 async function serveLegacy(server: McpServer, request: Request, parsedBody: unknown): Promise<Response> {
@@ -49,10 +52,16 @@ export async function serveMcp(c: AppContext, app: Hono<AppEnv>): Promise<Respon
     );
   if (request.method !== 'POST')
     return c.json(refusal('This MCP server has no sessions and no event stream. Send a POST.'), 405, { allow: 'POST' });
-  const parsedBody = await readJsonBody(request);
+  let parsedBody: unknown;
+  try {
+    parsedBody = await readJsonBody(request);
+  } catch (error) {
+    if (!(error instanceof PetriError)) throw error;
+    return c.json(refusal(error.message, error.code === 'bad-input' ? PARSE_ERROR : INVALID_REQUEST), error.status);
+  }
   // A batch would let one request do the work of many. Current versions of MCP have none.
   if (Array.isArray(parsedBody))
-    throw new PetriError('bad-input', 'Send one JSON-RPC message in a request, not a batch.');
+    return c.json(refusal('Send one JSON-RPC message in a request, not a batch.', INVALID_REQUEST), 400);
 
   const client = clientAs(c, app);
   const newServer = () => createServer(TOOLS, { client, trees: () => client.trees() });

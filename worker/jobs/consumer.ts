@@ -6,6 +6,7 @@ import type { Platform } from '../platform/platform.ts';
 import { runCheck } from './check/host-check.ts';
 import { noteHeartbeat } from './heartbeat.ts';
 import { anchorTree } from './hedera/push.ts';
+import { move } from './move.ts';
 import { sweep } from './sweep.ts';
 import { emptyRun, verifyPiece } from './verify/rounds.ts';
 import { verifierOf } from './verify/upstream.ts';
@@ -30,14 +31,18 @@ async function runJob(platform: Platform, message: JobMessage): Promise<void> {
       return verify(platform, message.tree, message.round);
     case 'retry':
       return ask(platform, message.tree, 'retry');
+    case 'index':
+      return ask(platform, message.tree, 'tick');
+    case 'move':
+      return move(platform);
     case 'probe':
-      return noteHeartbeat(platform.db, 'queue', message.sentAt);
+      return noteHeartbeat(platform.db, message.queue, message.sentAt);
   }
 }
 
 /** The queue's consumer. It never throws: the ledger sends a check again, and the cron its own work. */
 export async function consume(platform: Platform, message: QueueMessage): Promise<void> {
-  if (!('job' in message)) return runCheck(platform, message);
+  if (!('job' in message)) return void (await runCheck(platform, message));
   try {
     await runJob(platform, message);
   } catch (error) {

@@ -57,7 +57,7 @@ test('the cron only enqueues, and then each tree has a message of its own with f
   const before = rig.queries;
   await runScheduled(rig.platform);
   expect([rig.queries - before, rig.queue.map(({ job, of }) => `${job} ${of}`).sort()]).toEqual([
-    1,
+    2,
     ['sweep anchor', 'sweep verify'],
   ]);
   expect(await lastHeartbeat(rig.platform.db, 'cron')).toBe(Date.now());

@@ -12,9 +12,13 @@ const PAGE = 100;
 /** The names after `after`, in order. Fewer than `limit` are the last. */
 type ListTrees = (platform: Platform, after: string, limit: number) => Promise<string[]>;
 
+const everyTree: ListTrees = async ({ db }, after, limit) =>
+  (await listTrees(db, after, limit)).map(({ tree }) => tree);
+
 const TREES: Record<TreeJob, ListTrees> = {
   anchor: treesToAnchor,
-  retry: async ({ db }, after, limit) => (await listTrees(db, after, limit)).map(({ tree }) => tree),
+  retry: everyTree,
+  index: everyTree,
   async verify(platform, after, limit) {
     const path = `/v1/trees?${new URLSearchParams({ after, limit: String(limit) })}`;
     const page = await (await verifierOf(platform))?.upstream.connection.json(TreePage, path);

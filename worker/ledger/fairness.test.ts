@@ -118,3 +118,9 @@ test.each([
   expect(refused).toMatchObject({ code: 'rate-limited', wait: '30' });
   await expectTrueWait(refused, write);
 });
+
+test('a write that a quota refuses leaves nothing in the bucket', async () => {
+  await start({ PETRI_VERSIONS_PER_DAY: '0' });
+  const stored = rig.files.size;
+  expect([(await propose('stranger', 'somewhere')).code, rig.files.size]).toEqual(['quota-exceeded', stored]);
+});

@@ -4,7 +4,8 @@ import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { treeExists } from '../db/entries.ts';
 import { similarTrees } from '../db/trees.ts';
-import { logError } from '../platform/log.ts';
+import { lastingFault } from '../platform/faults.ts';
+import { causeOf, logError } from '../platform/log.ts';
 import type { LedgerAnswer } from '../platform/platform.ts';
 import { type Platform, perPlatform } from '../platform/platform.ts';
 import type { Ledger } from './ledger.ts';
@@ -18,7 +19,8 @@ export async function answerCall(ledger: Ledger, method: string, args: unknown[]
     return { value: await Reflect.apply(Reflect.get(ledger, method), ledger, args) };
   } catch (error) {
     if (error instanceof PetriError) return { code: error.code, message: error.message, retryAfter: error.retryAfter };
-    throw error;
+    // Only a message survives the trip, and Drizzle's own does not say what went wrong.
+    throw new Error(causeOf(error));
   }
 }
 
@@ -49,9 +51,12 @@ export async function askNew<M extends Method>(
 ): Promise<Result<M>> {
   const answer = await platform.callLedger(tree, method, args).catch((error: unknown) => {
     logError('ledger-call-failed', error, { tree, method });
-    throw new PetriError(
-      'unavailable',
-      "The tree's ledger did not answer. Send the same request again: an entry is never recorded twice.",
+    throw (
+      lastingFault(error) ??
+      new PetriError(
+        'unavailable',
+        "The tree's ledger did not answer. Send the same request again: an entry is never recorded twice.",
+      )
     );
   });
   if ('code' in answer) throw new PetriError(answer.code, answer.message, answer.retryAfter);

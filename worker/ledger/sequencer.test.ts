@@ -147,7 +147,7 @@ test('a database that is put back to an earlier entry outranks the snapshot', as
 });
 
 test('a snapshot that cannot be saved fails no write, and is made up for', async () => {
-  const putAll = vi.spyOn(LedgerStorage.prototype, 'putAllJson').mockImplementation(() => {
+  const putAll = vi.spyOn(LedgerStorage.prototype, 'putInParts').mockImplementation(() => {
     throw new Error('The disk is full.');
   });
   const writes = await tapeWrites(6);
@@ -178,4 +178,45 @@ test.each([
   rig.evicts = true;
   damage(rig.storage('one'));
   expect(await rig.client.versions('one')).toEqual(before);
+});
+
+/** Fails every batch of entries with this message, as D1 words it, and notes when each was tried. */
+function failBatches(message) {
+  const times = [];
+  rig.around = (point, run) => {
+    if (point !== 'entries') return run();
+    times.push(performance.now());
+    throw new Error(`D1_ERROR: ${message}`);
+  };
+  return times;
+}
+
+test.each([
+  ['Exceeded maximum DB size.', { code: 'environment', message: expect.stringContaining('is full') }],
+  ['database or disk is full: SQLITE_FULL', { code: 'environment', message: expect.stringContaining('is full') }],
+  ['D1 DB is overloaded. Too many requests queued.', { code: 'unavailable', retryAfter: 5 }],
+])('a batch that fails with "%s" is not tried again, says why, and leaves reads working', async (message, refusal) => {
+  const tries = failBatches(message);
+  await expect(append(await tapeWrite(0))).rejects.toMatchObject(refusal);
+  expect([tries.length, (await rig.client.tree('one')).seq]).toEqual([1, 4]);
+});
+
+test('a batch that fails for a passing cause is tried again after a pause that grows', async () => {
+  const tries = failBatches('Network connection lost.');
+  await expect(append(await tapeWrite(0))).rejects.toMatchObject({ code: 'unavailable' });
+  expect([tries.length, tries[1] - tries[0] > 15, tries[2] - tries[1] > 75]).toEqual([3, true, true]);
+});
+
+test('an overloaded database is named on any route, with the time to wait', async () => {
+  rig.around = () => Promise.reject(new Error('D1_ERROR: D1 DB is overloaded. Requests queued for too long.'));
+  const { status, headers } = await rig.request('/v1/trees');
+  expect([status, headers.get('retry-after')]).toEqual([503, '5']);
+});
+
+test('an entry is not written until its objects are', async () => {
+  failAt(rig, 'bucket put', 1, 'lost');
+  const write = await tapeWrite(0);
+  await expect(append(write)).rejects.toMatchObject({ code: 'unavailable' });
+  expect((await rig.audit('one')).lines).toHaveLength(4);
+  expect(await append(write)).toMatchObject({ seq: 5 });
 });

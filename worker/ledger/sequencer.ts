@@ -1,5 +1,6 @@
 // Gives entries their places in one tree's chain. A Durable Object's input gate does not hold across a D1 call, so
 // writes take turns here, and all that wait share one batch.
+
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { admit } from '../../tree/rules/admit.ts';
@@ -19,6 +20,7 @@ import {
   treesWithGaps,
 } from '../db/entries.ts';
 import type { Database, Statement } from '../platform/database.ts';
+import { lastingFault } from '../platform/faults.ts';
 import { logError } from '../platform/log.ts';
 import { effectsOf } from './effects.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
@@ -47,12 +49,18 @@ interface Waiting {
 }
 
 const MAX_TRIES = 3;
+
+/** Up to twice this after a first failure, and four times as long after each next one. */
+const PAUSE_MS = 20;
+
 const BATCH_WRITES = 100;
 const GATHER_TURNS = 5;
 const GATHER_WRITES = 32;
 
 /** A crowd is not over just because one of its writes came alone. */
 const CROWD_MS = 1000;
+
+const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 const unavailable = (): PetriError =>
   new PetriError(
@@ -129,7 +137,7 @@ export class Sequencer {
       if (this.#crowded) await this.#gather();
       if (this.#writes.length > 0) await this.#commit(this.#nextBatch());
       const inCrowd = Date.now() - this.#crowdedAt < CROWD_MS;
-      if (this.#loaded && this.#state) this.#snapshot.keepUp({ state: this.#state, usage: this.#usage }, inCrowd);
+      if (this.#loaded && this.#state) await this.#snapshot.keepUp({ state: this.#state, usage: this.#usage }, inCrowd);
       // That a tree is absent is never remembered, because a restore may bring it.
       if (!this.#state) this.#loaded = false;
     }
@@ -145,7 +153,7 @@ export class Sequencer {
       if (this.#state) this.#onChange(this.#state);
     } catch (error) {
       logError('ledger-load-failed', error, { tree: this.#tree });
-      const refusal = error instanceof PetriError ? error : unavailable();
+      const refusal = error instanceof PetriError ? error : (lastingFault(error) ?? unavailable());
       for (const { reject } of [...this.#reads.splice(0), ...this.#writes.splice(0)]) reject(refusal);
       return false;
     }
@@ -178,7 +186,7 @@ export class Sequencer {
     let seen = 0;
     for (let turn = 0; turn < GATHER_TURNS && this.#writes.length > seen; turn++) {
       seen = this.#writes.length;
-      if (seen < GATHER_WRITES) await new Promise((resolve) => setTimeout(resolve, 1));
+      if (seen < GATHER_WRITES) await pause(1);
     }
   }
 
@@ -239,8 +247,11 @@ export class Sequencer {
       // The batch may have committed all the same, so only the database knows the head now.
       logError('ledger-commit-failed', error, { tree: this.#tree, writes: batch.length });
       this.#loaded = false;
-      for (const waiting of batch) if (++waiting.tries === MAX_TRIES) waiting.reject(unavailable());
-      this.#writes.unshift(...batch.filter((waiting) => waiting.tries < MAX_TRIES));
+      const refusal = lastingFault(error);
+      const again = batch.filter((waiting) => !refusal && ++waiting.tries < MAX_TRIES);
+      for (const waiting of batch) if (!again.includes(waiting)) waiting.reject(refusal ?? unavailable());
+      this.#writes.unshift(...again);
+      if (again[0]) await pause(PAUSE_MS * 4 ** (again[0].tries - 1) * (1 + Math.random()));
     }
   }
 }

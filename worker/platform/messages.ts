@@ -1,7 +1,7 @@
 import type { CheckMessage } from './check-key.ts';
 
 /** Work that is done for each tree, by a message of its own. */
-export type TreeJob = 'anchor' | 'verify' | 'retry';
+export type TreeJob = 'anchor' | 'verify' | 'retry' | 'index';
 
 export type JobMessage =
   /** Sends a message for each tree on one page, and one for the next page. */
@@ -9,7 +9,9 @@ export type JobMessage =
   | { job: TreeJob; tree: string; sentAt: number }
   /** The next piece of a verifier's round. */
   | { job: 'resume'; tree: string; round: Round }
-  | { job: 'probe'; sentAt: number };
+  /** The next steps in moving an earlier release's objects to the bucket. */
+  | { job: 'move' }
+  | { job: 'probe'; sentAt: number; queue: QueueName };
 
 /** What one piece of a verifier's work hands to the next. */
 export interface Round {
@@ -20,3 +22,11 @@ export interface Round {
 }
 
 export type QueueMessage = CheckMessage | JobMessage;
+
+export type QueueName = 'checks' | 'jobs';
+
+/** Jobs have a queue of their own, so that a long check holds up no anchoring, and a slow Hedera node no check. */
+export function queueOf(message: QueueMessage): QueueName {
+  if (!('job' in message)) return 'checks';
+  return message.job === 'probe' ? message.queue : 'jobs';
+}

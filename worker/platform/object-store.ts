@@ -1,10 +1,12 @@
 // Where objects are kept: compressed, one to a key, in R2 or in files. Write an object before the entry that names it.
+
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { utf8 } from '../../schema/bytes.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import type { ObjectSource, Packed } from '../../schema/objects.ts';
+import { lastingFault } from './faults.ts';
 import { logError } from './log.ts';
 
 export interface ObjectStore {
@@ -76,9 +78,12 @@ export function bucketStore(bucket: Bucket): ObjectStore {
       const distinct = [...new Map(objects.map((object) => [object.id, object])).values()];
       await mapConcurrently(distinct, CALLS_AT_ONCE, (object) => putOne(object, ifThere)).catch((error: unknown) => {
         logError('objects-not-stored', error, { objects: distinct.length });
-        throw new PetriError(
-          'unavailable',
-          'The server could not store objects. Send the same request again. If that fails too, its operator should run `petri doctor`.',
+        throw (
+          lastingFault(error) ??
+          new PetriError(
+            'unavailable',
+            'The server could not store objects. Send the same request again. If that fails too, its operator should run `petri doctor`.',
+          )
         );
       });
     },

@@ -1,10 +1,14 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { keyNamed, seedNamed } from '../../../tests/kits/host.ts';
+import { keyNamed, plant, seedNamed } from '../../../tests/kits/host.ts';
 import { sharedHost } from '../../../tests/kits/shared-host.ts';
-import { memoryDatabase } from '../../db/testing/memory.ts';
+import { openObjects } from '../../db/old-layout.ts';
+import { memoryBucket, memoryDatabase } from '../../db/testing/memory.ts';
 import { consume } from '../../jobs/consumer.ts';
 import { noteHeartbeat } from '../../jobs/heartbeat.ts';
+import { startRig } from '../../ledger/testing/rig.ts';
 import { readConfig } from '../../platform/config.ts';
+import { bucketStore } from '../../platform/object-store.ts';
+import { checkBucket } from './bucket.ts';
 import { diagnose } from './diagnose.ts';
 
 const SOUND = {
@@ -30,6 +34,7 @@ async function soundPlatform(settings = {}) {
   const platform = {
     db,
     sqlite,
+    objects: openObjects(memoryBucket(), db),
     config: readConfig({ ...SOUND, ...settings }),
     callLedger: async () => ({ value: true }),
     enqueue: (message) => consume(platform, message),
@@ -76,16 +81,14 @@ test('a local server needs no choice of readers, and may let any key create a tr
 });
 
 test.each([
-  [
-    "insert into trees values ('a'); insert into entries values ('a', 1, '', '', 0), ('a', 3, '', '', 0)",
-    'entries fail',
-  ],
-  ['drop table replies', 'migrations fail'],
+  ["insert into entries values ('a', 1, '', '', 0), ('a', 3, '', '', 0)", 'entries fail'],
+  ['drop table slots', 'migrations fail'],
   ['alter table entries drop column charge', 'migrations fail'],
+  ["insert into objects values ('a', '')", 'objects warn'],
   ['pragma query_only = on', 'database fail'],
 ])('a database after `%s` fails', async (statement, fault) => {
   const platform = await soundPlatform();
-  await noteHeartbeat(platform.db, 'queue', Date.now() + HOUR);
+  for (const queue of ['checks', 'jobs']) await noteHeartbeat(platform.db, queue, Date.now() + HOUR);
   platform.sqlite.exec(statement);
   expect(faultsIn(await diagnose({ ...platform, enqueue: async () => {} }))).toBe(fault);
 });
@@ -106,7 +109,7 @@ test('a queue with no consumer and an alarm that never rings both fail', async (
   onTestFinished(() => vi.useRealTimers());
   const diagnosis = diagnose(platform);
   await vi.advanceTimersByTimeAsync(30_000);
-  expect(faultsIn(await diagnosis)).toBe('ledger fail, queue fail');
+  expect(faultsIn(await diagnosis)).toBe('ledger fail, queue fail, jobs-queue fail');
 });
 
 test('a cron that has stopped fails only where work waits for it', async () => {
@@ -127,4 +130,21 @@ test('a cron that has never fired is given time before it fails', async () => {
   vi.setSystemTime(Date.now() + HOUR);
   onTestFinished(() => vi.useRealTimers());
   expect(faultsIn(await diagnose(platform))).toBe('cron fail');
+});
+
+test.each([
+  ['refuses writes', () => Promise.reject(new Error('Access denied.'))],
+  ['loses them', async () => {}],
+])('a bucket that %s fails', async (_what, put) => {
+  const objects = bucketStore({ ...memoryBucket(), put });
+  expect(faultsIn(await diagnose({ ...(await soundPlatform()), objects }))).toBe('bucket fail');
+});
+
+test("a bucket that is not the database's own fails", async () => {
+  const rig = await startRig();
+  await plant(rig, { tree: 'elsewhere' });
+  const check = async () => faultsIn({ findings: await checkBucket(rig.platform) });
+  expect(await check()).toBe('');
+  rig.files.clear();
+  expect(await check()).toBe('objects fail');
 });

@@ -1,5 +1,6 @@
 import type { Diagnosis } from '../../../schema/doctor.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { checkBucket } from './bucket.ts';
 import { checkDatabase } from './database.ts';
 import { checkBindings, checkCron, checkLedger, checkQueue } from './services.ts';
 import { checkSettings } from './settings.ts';
@@ -11,8 +12,10 @@ export async function diagnose(platform: Platform, isLocal: boolean): Promise<Di
     checkSettings(platform, isLocal),
     hasLoader ? checkBindings(platform) : [],
     checkDatabase(platform.db),
+    checkBucket(platform),
     checkLedger(platform),
-    checkQueue(platform),
+    checkQueue(platform, 'checks'),
+    checkQueue(platform, 'jobs'),
     checkCron(platform),
   ]);
   return { hasLoader, findings: findings.flat() };

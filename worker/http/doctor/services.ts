@@ -1,13 +1,15 @@
 // The parts of the platform that no setting shows. Each has to do some work.
+
 import { type Finding, fail, ok, warn } from '../../../schema/doctor.ts';
 import { CRON_MS } from '../../../schema/limits.ts';
 import { keepFirstNote } from '../../db/notes.ts';
-import { isDelivered, lastHeartbeat, probeQueue } from '../../jobs/heartbeat.ts';
+import { lastHeartbeat, probeQueue } from '../../jobs/heartbeat.ts';
 import { askNew } from '../../ledger/remote.ts';
+import type { QueueName } from '../../platform/messages.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { attempt } from './attempt.ts';
 
-const BINDINGS = ['DB', 'OBJECTS', 'LEDGER', 'CHECKS', 'LOADER', 'STATIC_FILES'];
+const BINDINGS = ['DB', 'OBJECTS', 'LEDGER', 'CHECKS', 'JOBS', 'LOADER', 'STATIC_FILES'];
 
 export function checkBindings({ config: { env } }: Platform): Finding {
   const absent = BINDINGS.filter((name) => typeof Reflect.get(env, name) !== 'object');
@@ -32,14 +34,20 @@ export function checkLedger(platform: Platform): Promise<Finding> {
   );
 }
 
-export function checkQueue(platform: Platform): Promise<Finding> {
+const QUEUES = {
+  checks: { check: 'queue', without: 'Nothing is checked' },
+  jobs: { check: 'jobs-queue', without: 'Nothing is anchored, verified or moved to the bucket' },
+};
+
+export function checkQueue(platform: Platform, queue: QueueName): Promise<Finding> {
+  const { check, without } = QUEUES[queue];
   const remedy =
     'Check [[queues.producers]] and [[queues.consumers]] in wrangler.toml. If the queue is only busy, try again later.';
-  return attempt('queue', remedy, async () => {
-    const sentAt = await probeQueue(platform);
-    return (await isDelivered(platform.db, sentAt))
-      ? ok('queue', `A consumer took a message within ${Date.now() - sentAt} ms.`)
-      : fail('queue', 'No consumer took a message. Nothing is checked, anchored or verified without one.', remedy);
+  return attempt(check, remedy, async () => {
+    const sentAt = Date.now();
+    return (await probeQueue(platform, queue))
+      ? ok(check, `A consumer took a message within ${Date.now() - sentAt} ms.`)
+      : fail(check, `No consumer took a message. ${without} without one.`, remedy);
   });
 }
 

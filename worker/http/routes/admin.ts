@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { SolveJob, TestJob, TypecheckJob } from '../../../sandbox/jobs.ts';
 import { Count } from '../../../schema/fields.ts';
 import { resetAttempts } from '../../db/work.ts';
-import { isDelivered, probeQueue } from '../../jobs/heartbeat.ts';
+import { probeQueue } from '../../jobs/heartbeat.ts';
 import { retryAll, retryPage } from '../../jobs/retry.ts';
 import { type Route, route } from '../request/route.ts';
 
@@ -85,6 +85,8 @@ export const adminRoutes: Route[] = [
       admin: true,
       response: z.object({ delivered: z.boolean() }),
     },
-    async ({ platform }) => ({ delivered: await isDelivered(platform.db, await probeQueue(platform)) }),
+    async ({ platform }) => ({
+      delivered: (await Promise.all([probeQueue(platform, 'checks'), probeQueue(platform, 'jobs')])).every(Boolean),
+    }),
   ),
 ];

@@ -11,7 +11,8 @@ export const doctorRoutes: Route[] = [
       name: 'diagnose',
       method: 'post',
       path: '/v1/admin/doctor',
-      summary: 'Checks the settings, the database, the ledgers, the queue and the cron. It serves no secret.',
+      summary:
+        'Checks the settings, the database, the bucket, the ledgers, the queues and the cron. It serves no secret.',
       admin: true,
       response: Diagnosis,
     },

@@ -14,9 +14,10 @@ import type { Platform } from '../../platform/platform.ts';
 import { processId } from '../../platform/process-id.ts';
 import { PartRun } from './part-run.ts';
 import { planFor } from './plans.ts';
+import { PART_QUERIES } from './work-meter.ts';
 
 /** Gives nothing when it has ended the check. */
-async function runPart(platform: Platform, claim: Claim): Promise<Progress | undefined> {
+async function runPart(platform: Platform, claim: Claim, spent: { queries: number }): Promise<Progress | undefined> {
   const { key, order, part } = claim;
   const plan = await planFor(platform, claim);
   const { settings, recordings } = order;
@@ -31,6 +32,7 @@ async function runPart(platform: Platform, claim: Claim): Promise<Progress | und
     part.allowance === undefined
       ? await run.inOrder(part, await savedWork(platform.db, key))
       : await run.ahead(part, part.allowance);
+  spent.queries = run.queries;
   if ('evaluations' in result) {
     await plan.append(result);
     return undefined;
@@ -46,15 +48,19 @@ async function release(platform: Platform, tree: string, ended: Release): Promis
   if (isOver && ended.key) await commit(platform.db, [dropWork(platform.db, ended.key)]);
 }
 
-/** Never throws. A failure of the host is no verdict: the ledger hands the part out again. */
-export async function runCheck(platform: Platform, message: CheckMessage): Promise<void> {
+/**
+ * Never throws. A failure of the host is no verdict: the ledger hands the part out again. It gives at most how many
+ * queries it made.
+ */
+export async function runCheck(platform: Platform, message: CheckMessage): Promise<number> {
   const { tree } = message;
   const holder = crypto.randomUUID();
   let claim: Claim | undefined;
   let progress: Progress | undefined;
+  const spent = { queries: PART_QUERIES };
   try {
     claim = await ask(platform, tree, 'claim', message, { id: holder, process: processId() });
-    progress = claim && (await runPart(platform, claim));
+    progress = claim && (await runPart(platform, claim, spent));
     if (progress) await release(platform, tree, { holder, key: claim?.key, progress });
   } catch (error) {
     const about = { tree, version: claim?.key.node };
@@ -63,4 +69,5 @@ export async function runCheck(platform: Platform, message: CheckMessage): Promi
       logError('check-lost', lost, about),
     );
   }
+  return claim ? spent.queries : 1;
 }

@@ -54,6 +54,10 @@ export class PartRun {
     this.#fuelLimit = plan.evaluator.settings.policy.fuel;
   }
 
+  get queries(): number {
+    return this.#meter.queries(this.#ran);
+  }
+
   async #runTask(position: number, run: Step['run']): Promise<FinishedTask> {
     const { sandbox, peak } = watchFuel(this.#meter.evaluator.sandbox);
     const { summary, trace } = await run({ ...this.#meter.evaluator, sandbox });

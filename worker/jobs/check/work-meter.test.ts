@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { meterWork } from './work-meter.ts';
+import { meterWork, PART_QUERIES } from './work-meter.ts';
 
 const meterOver = (result, calls = 8) =>
   meterWork({ sandbox: { solve: async () => [result] }, replies: async () => [], settings: { budget: { calls } } });
@@ -22,6 +22,7 @@ test('a part ends while a task that makes every call would still fit in the quer
   let tasks = 0;
   for (; load(Array(tasks).fill({})) < 1; tasks++)
     for (let call = 0; call < 30; call++, queries++) await evaluator.replies([]);
-  expect(tasks).toBeGreaterThan(15);
-  expect(queries + tasks).toBeLessThan(800);
+  expect(tasks).toBeGreaterThan(1);
+  // The last task began with room for 200 calls, and made 30.
+  expect(queries + tasks + 170).toBeLessThan(PART_QUERIES);
 });

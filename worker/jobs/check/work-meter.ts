@@ -9,8 +9,11 @@ const PART_FUEL = 3e8;
 /** What a trip to the sandbox costs the host besides the fuel that it reports: about two milliseconds. */
 const TRIP_FUEL = 2e5;
 
-/** Out of hosted D1's 1,000 an invocation. The rest are for reading the version and saving the work. */
-const PART_QUERIES = 800;
+/** Three parts may share an invocation, in which hosted D1 allows 1,000. */
+export const PART_QUERIES = 300;
+
+/** Of those, for reading the version and saving the work. */
+const OTHER_QUERIES = 20;
 
 const PART_TRACE_CHARS = 1_000_000;
 
@@ -18,6 +21,8 @@ export interface WorkMeter {
   evaluator: Evaluator;
   /** How full the part is after these tasks. From 1 on, another might not fit. */
   load(tasks: readonly FinishedTask[]): number;
+  /** At most how many queries the part has made once it has saved so many tasks. */
+  queries(tasks: number): number;
 }
 
 /** A run is charged once, but the host pays each time that it starts again, and for the parent's leak probes too. */
@@ -41,11 +46,12 @@ export function meterWork({ sandbox, replies, settings }: Evaluator): WorkMeter 
         return replies(missing);
       },
     },
+    queries: (tasks) => queries + tasks + OTHER_QUERIES,
     load: (tasks) =>
       Math.max(
         fuel / PART_FUEL,
-        // A task takes a query for itself, one to start its runs, and at most one for each call.
-        (queries + tasks.length) / (PART_QUERIES - settings.budget.calls - 2),
+        // A task takes a query for itself until it has moved to the bucket, one to start its runs, and at most one for each call.
+        (queries + tasks.length) / (PART_QUERIES - OTHER_QUERIES - settings.budget.calls - 2),
         sum(tasks.map(({ trace }) => trace?.body.length ?? 0)) / PART_TRACE_CHARS,
       ),
   };

@@ -10,7 +10,7 @@ import { atIn, indexOf } from './versions.ts';
 const CACHED_KEYS = 4096;
 
 export interface StoredLookup {
-  unsaved(): Row[];
+  unsaved(): Iterable<Row>;
   /** Call it once those rows are stored. */
   saved(): void;
 }
@@ -38,7 +38,9 @@ export function lookupsOf(storage: LedgerStorage, prefix: string, state: TreeSta
       keysStartingWith: (text) => storage.list(start + text).map(([key]) => key.slice(start.length)),
     };
     return {
-      unsaved: () => [...lookup.inMemory].map(([key, value]) => [start + key, save(value)]),
+      *unsaved() {
+        for (const [key, value] of lookup.inMemory) yield [start + key, save(value)];
+      },
       saved() {
         for (const key of lookup.inMemory.keys()) cache.delete(key);
         lookup.inMemory.clear();

@@ -43,7 +43,7 @@ async function foldWith(tree, plan, storage = newStorage()) {
   let state;
   for (const [i, { entry, facts }] of stored.entries()) {
     state = reduce(state, entry, facts);
-    if (plan(i).saves) snapshot.keepUp({ state, usage: noUsage() }, false);
+    if (plan(i).saves) await snapshot.keepUp({ state, usage: noUsage() }, false);
     if (!plan(i).wakes) continue;
     snapshot = new Snapshot(storage, 1);
     state = snapshot.load()?.state;
@@ -147,4 +147,33 @@ test('LAYOUT is raised whenever a log leaves another snapshot', async () => {
     await Promise.resolve(act(tree, n)).catch(() => {});
   await foldWith(tree, () => ({ saves: true }), storage);
   expect([LAYOUT, sha256Hex(JSON.stringify(storage.list(''))).slice(0, 16)]).toEqual([2, 'aed1ec33f87f6a7e']);
+});
+
+test('a large snapshot is written in parts, and one that is cut short between them is not loaded', async () => {
+  const tree = await memoryTree({ tasks: 8, root: 2 });
+  for (let n = 0; n < 12; n++) await tree.submit({ code: `${n}`, motif: `m${n}` });
+  const sql = localSql(new DatabaseSync(':memory:'));
+  const parts = [];
+  let chars = 0;
+  const run = (query, ...params) => {
+    chars += params.join('').length;
+    return sql.run(query, ...params);
+  };
+  const sync = async () => {
+    parts.push({ chars, loaded: new Snapshot(new LedgerStorage(sql, 'test')).load() });
+    chars = 0;
+  };
+  const storage = new LedgerStorage({ ...sql, run, sync }, 'test');
+  const snapshot = new Snapshot(storage, 0);
+  const folded = { state: await foldWith(tree, () => ({})), usage: noUsage() };
+  await snapshot.keepUp(folded, false);
+  expect([parts, new Snapshot(storage).load().state.tip]).toEqual([[], folded.state.tip]);
+
+  for (const version of folded.state.versions)
+    folded.state.changed.add(Object.assign(version, { hypothesis: 'x'.repeat(300_000) }));
+  await snapshot.keepUp(folded, false);
+  expect(parts.map((part) => [part.chars < 1_500_000, part.loaded])).toEqual(Array(3).fill([true, undefined]));
+  expect(new Snapshot(storage).load().state.versions.map(({ hypothesis }) => hypothesis.length)).toEqual(
+    Array(13).fill(300_000),
+  );
 });

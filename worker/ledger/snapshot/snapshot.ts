@@ -70,24 +70,31 @@ export class Snapshot {
     return { state, usage: saved.usage };
   }
 
-  /** `state` is one that `load` gave, or that was folded from the first entry after `clear`. All of it is committed. */
-  keepUp(folded: Folded, isCrowded: boolean): void {
+  /**
+   * `state` is one that `load` gave, or that was folded from the first entry after `clear`. All of it is committed,
+   * and it must not change until this resolves.
+   */
+  async keepUp(folded: Folded, isCrowded: boolean): Promise<void> {
     if (folded.state.tip.seq - this.#saved.seq < this.#lag * (isCrowded ? CROWDED_FACTOR : 1)) return;
     try {
-      this.#save(folded);
+      await this.#save(folded);
     } catch (error) {
       // It only spares the next wake some work, so no request fails with it.
       logError('snapshot-failed', error, { tree: folded.state.settings.tree });
     }
   }
 
-  #save({ state, usage }: Folded): void {
+  *#unsaved(state: TreeState, lookups: readonly StoredLookup[]): Generator<Row> {
+    for (const version of state.changed) yield [rowName('version', version.index), toRow(version)];
+    for (const tape of state.tapes.slice(this.#saved.tapes)) yield [rowName('tape', tape.index), tape];
+    for (const lookup of lookups) yield* lookup.unsaved();
+  }
+
+  async #save({ state, usage }: Folded): Promise<void> {
     this.#lookups ??= lookupsOf(this.#storage, PREFIX, state);
-    this.#storage.putAllJson([
-      ...[...state.changed].map((version): Row => [rowName('version', version.index), toRow(version)]),
-      ...state.tapes.slice(this.#saved.tapes).map((tape): Row => [rowName('tape', tape.index), tape]),
-      ...this.#lookups.flatMap((lookup) => lookup.unsaved()),
-      [SUMMARY, { summary: summarize(state), usage }],
+    await this.#storage.putInParts(this.#unsaved(state, this.#lookups), [
+      SUMMARY,
+      { summary: summarize(state), usage },
     ]);
     state.changed.clear();
     for (const lookup of this.#lookups) lookup.saved();

@@ -43,7 +43,8 @@ function pointOf(queries) {
   return [...new Set(tables)].sort().join('+') || 'read';
 }
 
-export async function startRig(settings = {}) {
+/** `stored` is a database to start from. */
+export async function startRig(settings = {}, stored = undefined) {
   const config = readConfig({ ...OPEN_SETTINGS, PETRI_HOST_KEY: seedNamed('host'), ...settings });
   const rig = {
     /** Stands around every trip out of the process. It may throw before `run`, after it, or never call it. */
@@ -67,7 +68,7 @@ export async function startRig(settings = {}) {
     if (mine !== life) throw new Error('The process has died.');
     return result;
   };
-  const { sqlite } = await memoryDatabase();
+  const { sqlite } = await memoryDatabase(undefined, stored);
   const local = localSql(new DatabaseSync(':memory:'));
   const storageOf = (mine, tree) => {
     const run = (...query) => {

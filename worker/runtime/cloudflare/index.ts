@@ -1,5 +1,6 @@
 import { app } from '../../http/app.ts';
 import { asPetriError, problemResponse } from '../../http/request/problem.ts';
+import { runSideBySide } from '../../jobs/check/side-by-side.ts';
 import { consume } from '../../jobs/consumer.ts';
 import { runScheduled } from '../../jobs/scheduled.ts';
 import type { QueueMessage } from '../../platform/messages.ts';
@@ -24,6 +25,8 @@ export default {
   },
 
   async queue(batch, env) {
-    for (const message of batch.messages) await consume(await platformOf(env), message.body);
+    const platform = await platformOf(env);
+    for (const { body } of batch.messages)
+      await ('job' in body ? consume(platform, body) : runSideBySide(platform, body));
   },
 } satisfies ExportedHandler<Env, QueueMessage>;

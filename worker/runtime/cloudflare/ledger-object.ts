@@ -16,6 +16,7 @@ export class LedgerObject extends DurableObject<Env> {
     const sql: LocalSql = {
       run: (query, ...params) => storage.sql.exec(query, ...params).toArray(),
       transaction: (work) => storage.transactionSync(work),
+      sync: () => storage.sync(),
     };
     this.#ledger = new Ledger(tree, {
       ...createPlatform(this.env),

@@ -3,8 +3,11 @@ import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
 import { openObjects } from '../../db/old-layout.ts';
+import { noteWaiting } from '../../jobs/check/side-by-side.ts';
+import { startMove } from '../../jobs/move.ts';
 import { readConfig } from '../../platform/config.ts';
-import type { QueueMessage } from '../../platform/messages.ts';
+import { logError } from '../../platform/log.ts';
+import { type QueueMessage, queueOf } from '../../platform/messages.ts';
 import type { LedgerCall, Platform } from '../../platform/platform.ts';
 import { AppendBatches, type SendAppends } from './append-batches.ts';
 import { r2Bucket } from './bucket.ts';
@@ -16,6 +19,7 @@ export interface Env {
   OBJECTS: R2Bucket;
   LEDGER: { getByName(tree: string): { call: LedgerCall; append: SendAppends } };
   CHECKS: Queue<QueueMessage>;
+  JOBS: Queue<QueueMessage>;
   LOADER: WorkerLoader;
   STATIC_FILES: Fetcher;
 }
@@ -32,7 +36,11 @@ export function createPlatform(env: Env): Platform {
       if (method !== 'append') return env.LEDGER.getByName(tree).call(tree, method, args);
       return JSON.parse(await batches.append(tree, JSON.stringify(args)));
     },
-    enqueue: async (message) => void (await env.CHECKS.send(message)),
+    async enqueue(message) {
+      await (queueOf(message) === 'checks' ? env.CHECKS : env.JOBS).send(message);
+      if (!('job' in message))
+        await noteWaiting(db, message).catch((error: unknown) => logError('waiting-unsaved', error));
+    },
   };
 }
 
@@ -44,6 +52,7 @@ export async function platformOf(env: Env): Promise<Platform> {
   if (known) return known;
   const platform = createPlatform(env);
   await migrate(platform.db, MIGRATIONS);
+  await startMove(platform).catch((error: unknown) => logError('move-failed', error));
   if (!ready.has(env)) ready.set(env, platform);
   return ready.get(env) ?? platform;
 }

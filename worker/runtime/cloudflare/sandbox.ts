@@ -12,7 +12,13 @@ async function fetchStatic(staticFiles: Fetcher, path: string): Promise<ArrayBuf
   return response.arrayBuffer();
 }
 
-/** The isolate's script behind a fetch handler, with each asset as a module. */
+/** The same as the host's own in wrangler.toml. Fuel is what limits a job, and without this it would get 30 seconds. */
+const CPU_MS = 300_000;
+
+/**
+ * The isolate's script behind a fetch handler, with each asset as a module. A worker has one second to start, so the
+ * script runs at the first request.
+ */
 async function modulesOf({ script, assets }: Isolate, staticFiles: Fetcher): Promise<Modules> {
   const modules: Modules = {};
   const imports: string[] = [];
@@ -25,9 +31,12 @@ async function modulesOf({ script, assets }: Isolate, staticFiles: Fetcher): Pro
     fields.push(isData ? `${name}: new Uint8Array(${name})` : name);
   }
   const main = `${imports.join('')}
-const service = (function () {${ENGINE_MODULES[script]}})()${assets ? `.createRunner({ ${fields.join()} })` : ''};
+function load() {${ENGINE_MODULES[script]}
+}
+let service;
 export default {
   async fetch(request) {
+    service ??= load()${assets ? `.createRunner({ ${fields.join()} })` : ''};
     return Response.json(await service[new URL(request.url).pathname.slice(1)](await request.json()));
   },
 };`;
@@ -44,6 +53,7 @@ export function walledWorker(modules: Modules): WorkerLoaderWorkerCode {
       'disallow_eval_during_startup',
       'disallow_importable_env',
     ],
+    limits: { cpuMs: CPU_MS },
     mainModule: 'main.js',
     // No flag removes `node:process`. At this date, though not at older ones, a module of the same name hides it.
     modules: { ...modules, 'node:process': { js: "throw new Error('No such module');" } },

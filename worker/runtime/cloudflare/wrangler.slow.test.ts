@@ -45,8 +45,7 @@ test("the verifier's environment differs from the host only in its names and in 
   const [host, verifier] = [configOf(), configOf('verifier')];
   const renamed = JSON.stringify(host)
     .replaceAll('"petri"', '"petri-verifier"')
-    .replaceAll('petri-objects', 'petri-verifier-objects')
-    .replaceAll('petri-checks', 'petri-verifier-jobs');
+    .replaceAll(/petri-(objects|checks|jobs)/g, 'petri-verifier-$1');
   expect(JSON.parse(JSON.stringify(verifier))).toEqual({
     ...JSON.parse(renamed),
     topLevelName: 'petri',
@@ -57,7 +56,7 @@ test("the verifier's environment differs from the host only in its names and in 
 
 test.each([
   ['', 'petri-checks'],
-  ['verifier', 'petri-verifier-jobs'],
+  ['verifier', 'petri-verifier-checks'],
 ])('`wrangler deploy --dry-run --env=%j` bundles the engine, the bindings and the secrets', async (env, queue) => {
   writeFileSync(join(project.dir, '.prod.vars'), 'PETRI_ADMIN_TOKEN=hush-hush\n');
   const { code, output } = await project.run(

@@ -1,4 +1,4 @@
-// Stand-ins for the Durable Object and the queue. They are sound only while this process alone writes the database.
+// Stand-ins for the Durable Object and the queues. They are sound only while this process alone writes the database.
 
 import { treeNames } from '../../db/entries.ts';
 import { LedgerStorage, type LocalSql } from '../../db/ledger-storage.ts';
@@ -6,7 +6,7 @@ import { consume } from '../../jobs/consumer.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import { answerCall } from '../../ledger/remote.ts';
 import { logError } from '../../platform/log.ts';
-import type { QueueMessage } from '../../platform/messages.ts';
+import { type QueueMessage, queueOf } from '../../platform/messages.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { Alarm } from './alarm.ts';
 import { memoryQueue } from './queue.ts';
@@ -14,7 +14,6 @@ import { memoryQueue } from './queue.ts';
 /** Checks share one runner thread. Taking turns on it keeps a quick check from waiting out a slow one. */
 const CHECKS_AT_ONCE = 4;
 
-/** The other jobs have a queue of their own, so that a slow Hedera node or upstream holds up no check. */
 const JOBS_AT_ONCE = 4;
 
 const TICK_RETRY_MS = 5000;
@@ -43,14 +42,13 @@ export async function startPlatform(
     return { ledger, alarm };
   }
 
-  const queueOf = (width: number) => memoryQueue<QueueMessage>(width, (message) => consume(platform, message));
-  const checks = queueOf(CHECKS_AT_ONCE);
-  const jobs = queueOf(JOBS_AT_ONCE);
+  const queue = (width: number) => memoryQueue<QueueMessage>(width, (message) => consume(platform, message));
+  const queues = { checks: queue(CHECKS_AT_ONCE), jobs: queue(JOBS_AT_ONCE) };
   const platform: Platform = {
     ...parts,
     // A copy, as from a Durable Object: an answer must not change when the ledger's state does.
     callLedger: async (tree, method, args) => structuredClone(await answerCall(open(tree).ledger, method, args)),
-    enqueue: (message) => ('job' in message ? jobs : checks)(message),
+    enqueue: (message) => queues[queueOf(message)](message),
   };
 
   // Alarms die with their process, so each ledger looks for what the last one left unchecked.

@@ -23,9 +23,9 @@ export async function startHeld(platform: Platform, message: CheckMessage): Prom
   const db = Object.create(platform.db, { batch: { value: batch } });
   const ended = runCheck({ ...platform, db, callLedger }, message);
   await Promise.race([held.promise, ended]);
-  return () => {
+  return async () => {
     goOn.resolve();
-    return ended;
+    await ended;
   };
 }
 
