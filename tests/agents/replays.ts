@@ -45,7 +45,7 @@ const WAYS = {
           input: { cmd: `read go; echo ${FIXED} > mean.sh`, tty: true, yield_time_ms: 250 },
         };
       if (offers(body, 'run_in_background'))
-        return { name: 'Bash', input: { command: `echo ${FIXED}; sleep 100`, run_in_background: true } };
+        return { name: 'Bash', input: { command: `echo ${FIXED}`, run_in_background: true } };
       return `n=$((RANDOM + 1000)); echo ${FIXED} > /tmp/job.$n; echo "Started job $n"`;
     },
     ({ body, text }) => {
