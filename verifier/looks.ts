@@ -11,6 +11,7 @@ import { type TreeState, tiedTo } from '../tree/rules/state.ts';
 import { type Look, numberOf, type Version } from '../tree/rules/version.ts';
 import type { AuditedTree } from './audited-tree.ts';
 import { runLook } from './look-result.ts';
+import { type Replayer, replayCommandLook, requireReplayer } from './replays.ts';
 import type { Progress, SavedWork } from './saved-work.ts';
 import { SealedTasks } from './sealed-tasks.ts';
 
@@ -26,8 +27,11 @@ async function replayLook(
   tasks: SealedTasks,
   sandbox: Sandbox,
   look: Look,
-  onProgress?: Progress,
+  onProgress: Progress | undefined,
+  replayer: Replayer | undefined,
 ): Promise<LookResult> {
+  if (state.settings.commands)
+    return replayCommandLook({ state, sandbox, replayer: requireReplayer(state, replayer) }, tasks, look, onProgress);
   const evaluator = await tasks.evaluator(sandbox, look.tapes);
   return runLook({ state, objects, saved, evaluator, bench: tasks.bench, look }, { onProgress });
 }
@@ -55,11 +59,12 @@ export async function verifyLook(
   { look }: Version,
   signers: readonly Signer[],
   progress?: Progress,
+  replayer?: Replayer,
 ): Promise<LookRun | undefined> {
   const able = (): Signer[] => signers.filter(({ pub }) => look && !barredFromLook(tree.state, look, pub));
   if (!look || able().length === 0) return undefined;
   const tasks = await SealedTasks.open(tree.state, tree.objects, able()[0], tree.saved);
-  const result = await replayLook(tree, tasks, sandbox, look, progress);
+  const result = await replayLook(tree, tasks, sandbox, look, progress, replayer);
   await tree.sync();
   let signed = false;
   for (const signer of able()) {
@@ -79,6 +84,7 @@ export async function rerunLooks(
   record: TreeRecord,
   sandbox: Sandbox,
   progress?: Progress,
+  replayer?: Replayer,
 ): Promise<{ looks: number; problems: string[] }> {
   const tasks = await SealedTasks.open(record.state, record.objects);
   const ended = requireSealed(record.state).looks.flatMap((look) =>
@@ -86,7 +92,7 @@ export async function rerunLooks(
   );
   const problems: string[] = [];
   for (const [i, { look, end }] of ended.entries()) {
-    const found = await replayLook(record, tasks, sandbox, look);
+    const found = await replayLook(record, tasks, sandbox, look, undefined, replayer);
     const why = found.passed === end.passed ? 'its results differ' : `it ${found.passed ? 'passes' : 'fails'}`;
     if (!isSameResult(found, end))
       problems.push(

@@ -1,6 +1,6 @@
 // A verifier's work, the same in the CLI and in a verifier's own worker.
 
-import { evaluateSides } from '../bench/evaluate/evaluate.ts';
+import { evaluateSides, screen } from '../bench/evaluate/evaluate.ts';
 import { requireEngine } from '../bench/evaluate/evaluator.ts';
 import type { Evaluation } from '../bench/evaluate/scoring.ts';
 import type { Sandbox } from '../sandbox/api.ts';
@@ -12,6 +12,7 @@ import type { Side } from '../schema/report.ts';
 import { oneLine } from '../schema/text.ts';
 import { barred } from '../tree/rules/acceptance.ts';
 import { requireScored } from '../tree/rules/admit.ts';
+import { replayOf, replayShows } from '../tree/rules/commands.ts';
 import { inspect } from '../tree/rules/inspect.ts';
 import { buildReport, differences, type Measured } from '../tree/rules/measure.ts';
 import type { TreeState } from '../tree/rules/state.ts';
@@ -22,6 +23,7 @@ import { STANDINGS } from '../tree/views/reports.ts';
 import type { AuditedTree } from './audited-tree.ts';
 import { candidateIds, readCandidate } from './candidate.ts';
 import { lookAwaits } from './looks.ts';
+import { type Replayed, type Replayer, replayProblem, replayVersion, requireReplayer } from './replays.ts';
 import { type Progress, resultsOf, savedSide } from './saved-work.ts';
 
 export interface Rerun extends Measured {
@@ -30,6 +32,8 @@ export interface Rerun extends Measured {
   parent: Side;
   /** The fields in which the host's check differs from this run. Empty when they agree. */
   differences: string[];
+  /** On a command tree, where small differences from the recording are allowed. */
+  replay?: Replayed;
 }
 
 /** Checks that what the log says of a version follows from the objects that it names. */
@@ -68,14 +72,33 @@ function sideOf(evaluation: Evaluation, version: Version): Side {
   );
 }
 
-/** Runs the guards and both sides in the verifier's own sandbox. */
+/** The host only added the recordings up, so that is checked for both sides before their trials run again. */
+async function rerunCommand(
+  tree: AuditedTree,
+  sandbox: Sandbox,
+  version: Version,
+  replayer: Replayer,
+  progress?: Progress,
+): Promise<Rerun> {
+  for (const one of version.baseline ? [version, version.baseline] : [version]) await inspectEntries(tree, one);
+  const evaluator = await tree.evaluator(sandbox);
+  const fault = await screen(evaluator, await readCandidate(tree.objects, candidateIds(version)));
+  if (fault) sideOf({ end: 'blocked', ...fault }, version);
+  const run = await replayVersion(tree, replayer, { tasks: await tree.tasks(), evaluator }, version, progress);
+  return { ...run, version, differences: run.replay.shows === 'differs' ? ['results'] : [] };
+}
+
+/** Runs the guards and both sides in the verifier's own sandbox. A command tree needs `replayer`. */
 export async function rerun(
   tree: AuditedTree,
   sandbox: Sandbox,
   version: Version,
   progress?: Progress,
+  replayer?: Replayer,
 ): Promise<Rerun> {
   requireScored(version);
+  if (tree.state.settings.commands)
+    return rerunCommand(tree, sandbox, version, requireReplayer(tree.state, replayer), progress);
   const { baseline } = version;
   requireEngine(tree.state.settings);
   const [tasks, evaluated, baselineHarness] = await Promise.all([
@@ -118,8 +141,11 @@ export function requireVoter(state: TreeState, version: Version, key: string): v
 }
 
 /** Whether a report of this run would tell the ledger anything that this key has not already said. */
-export function isNews({ version, measurement }: Rerun, key: string): boolean {
+export function isNews({ version, measurement, replay }: Rerun, key: string): boolean {
   const last = version.votes.findLast((vote) => vote.key === key && vote.standing !== 'unlisted');
+  const before = last && replayOf(last.claim);
+  // No two replays give the very same outputs, so only another finding is news.
+  if (replay && before) return replayShows(before, version.baseline !== undefined) !== replay.shows;
   return last?.claim.results !== measurement.results;
 }
 
@@ -127,7 +153,7 @@ export function isNews({ version, measurement }: Rerun, key: string): boolean {
 export async function signReport(
   tree: AuditedTree,
   signer: Signer,
-  { version, measurement, report, objects, differences }: Rerun,
+  { version, measurement, report, objects, differences, replay }: Rerun,
 ): Promise<void> {
   // A key's later report must differ from its earlier ones, or the ledger would take it for the same envelope.
   const earlier = version.votes.filter((vote) => vote.key === signer.pub).length;
@@ -140,7 +166,7 @@ export async function signReport(
     report,
   };
   const body = { type: 'VerificationSigned', ...about, mode: 'replay', clean: true, envHash, ...measurement } as const;
-  await tree.client.append(signer, body, differences.length > 0 ? objects : []);
+  await tree.client.append(signer, body, replay || differences.length > 0 ? objects : []);
   await tree.sync();
 }
 
@@ -161,9 +187,10 @@ export function awaiting(state: TreeState, key: string): Version[] {
   );
 }
 
-export function mismatchError({ version, differences }: Rerun): PetriError {
+export function mismatchError({ version, differences, replay }: Rerun): PetriError {
   return new PetriError(
     'integrity',
-    `This machine's run of ${numberOf(version)} differs from the host's check in ${differences.join(', ')}.`,
+    (replay && replayProblem(replay, version)) ??
+      `This machine's run of ${numberOf(version)} differs from the host's check in ${differences.join(', ')}.`,
   );
 }

@@ -37,16 +37,20 @@ function billsText(bills: readonly Pick<RecordedCall, 'model' | 'billed'>[]): st
   return lines.sort().join('\n');
 }
 
-/**
- * Runs a harness with the replies of a recorded trial. `others` are harnesses whose trial it might really be, such as
- * the baseline. It rejects when the fault is this machine's, as a runner does.
- */
+export interface ReplayOptions {
+  /** Harnesses whose trial it might really be, such as the baseline. */
+  others?: readonly CommandHarness[];
+  /** Whether the harness is known to start on this machine. */
+  starts?: boolean;
+}
+
+/** Runs a harness with the replies of a recorded trial. It rejects when the fault is this machine's, as a runner does. */
 export async function replay(
   sandbox: Sandbox,
   entrant: Entrant,
   task: AnyTask,
   recorded: CommandTrial,
-  others: readonly CommandHarness[] = [],
+  { others = [], starts = false }: ReplayOptions = {},
 ): Promise<Replay> {
   const failed = (astray: Astray, drift = 0): Replay => ({ trial: recorded, replayed: false, ...astray, drift });
   let calls: RecordedCall[];
@@ -56,6 +60,8 @@ export async function replay(
     if (!(error instanceof PetriError)) throw error;
     return failed({ foreign: true, why: error.message });
   }
+  if (calls.length === 0 && recorded.bills.length > 0)
+    return failed({ foreign: false, why: 'Its calls were too large to store.' });
   if (billsText(calls) !== billsText(recorded.bills))
     return failed({ foreign: true, why: "The trial's bills are not those of its calls." });
 
@@ -63,7 +69,8 @@ export async function replay(
   const timedOut = recorded.fault?.outcome === 'timeout';
   const playback = new Playback(calls, { own, others: new OwnText(others.flatMap(textsOf)) }, timedOut);
   if (playback.astray) return failed(playback.astray);
-  const ran = await commandRunner(sandbox, replaying(playback)).run(entrant, task, recorded.run);
+  const scoresFailedStart = starts || recorded.replies === 0;
+  const ran = await commandRunner(sandbox, replaying(playback), { scoresFailedStart }).run(entrant, task, recorded.run);
   const astray = playback.end();
   if (astray) return failed(astray, playback.drift);
   // A machine that is slower than the recorder's says nothing of the harness.

@@ -11,6 +11,8 @@ import { isNews, type Rerun, requireVoter, rerun, signReport } from '../../verif
 import { readIdentity } from '../files/home.ts';
 import { note, progress, warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
+import { keptObjects } from '../trials/in-tree.ts';
+import { commandReplayer } from '../trials/replayer.ts';
 
 /** A solo tree's spare keys. An export holds none, so after a restore they are new, and a sealed tree's owner lists them. */
 export async function soloSigners(session: Session, tree: AuditedTree): Promise<Signer[]> {
@@ -43,12 +45,13 @@ export async function verifyWith(
 ): Promise<Rerun & { look?: LookRun }> {
   requireScored(version);
   for (const signer of signers) requireVoter(tree.state, version, signer.pub);
-  const run = await rerun(tree, session.sandbox(), version, progress(`Re-running ${numberOf(version)}`));
+  const replayer = tree.state.settings.commands && commandReplayer(tree.state, keptObjects(tree));
+  const run = await rerun(tree, session.sandbox(), version, progress(`Re-running ${numberOf(version)}`), replayer);
   for (const signer of signers) {
     if (isNews(run, signer.pub)) await signReport(tree, signer, run);
     else note(`Key ${shortId(signer.pub)} has already reported these results, so it signs nothing new.`);
   }
-  const look = await verifyLook(tree, session.sandbox(), version, signers, progress('Running the look'));
+  const look = await verifyLook(tree, session.sandbox(), version, signers, progress('Running the look'), replayer);
   if (look?.matches === false)
     warn("This machine's results on the sealed tasks differ from those that ended the look.");
   return { ...run, look };
