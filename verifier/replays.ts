@@ -21,7 +21,7 @@ import {
 } from '../tree/rules/commands.ts';
 import { readReport } from '../tree/rules/inspect.ts';
 import type { TreeState } from '../tree/rules/state.ts';
-import { termsOf } from '../tree/rules/terms.ts';
+import { resultOf, termsOf } from '../tree/rules/terms.ts';
 import { type Look, numberOf, scoreOf, type Version } from '../tree/rules/version.ts';
 import { lookResultOf, ruleOf } from './look-result.ts';
 import type { Progress } from './saved-work.ts';
@@ -133,11 +133,6 @@ export function replayProblem({ counts, shows }: Omit<Replayed, 'doubted'>, vers
   return undefined;
 }
 
-function resultOfRun(run: ReportedRun): Result {
-  const { tokens, outputTokens = 0, cost } = run;
-  return { scoreBp: scoreOfRun(run), inputTokens: tokens - outputTokens, outputTokens, cost };
-}
-
 /**
  * What a verifier signs of a look at commands. The rounds follow from the recorded scores, and so do the published
  * totals, so that verifiers whose own numbers differ a little still sign the same.
@@ -161,7 +156,7 @@ export async function replayCommandLook(
   const sideOf =
     (version: Version): TrialSide<TreeTask, Result> =>
     async ({ id }, runs) =>
-      runs.map((run) => resultOfRun(listed(version, id, run)));
+      runs.map((run) => resultOf(listed(version, id, run)));
   const found = await compare(sideOf(look.against), sideOf(look.version), bench.tasks, rule).catch((error: unknown) => {
     if (!(error instanceof RepliesMissing)) throw error;
   });
@@ -188,8 +183,8 @@ export async function replayCommandLook(
   }
   const claimed = lookResultOf(at, found);
   const results = candidate.map(({ runs }, i) => ({
-    a: (own.parent[i]?.runs ?? []).map(resultOfRun),
-    b: runs.map(resultOfRun),
+    a: (own.parent[i]?.runs ?? []).map(resultOf),
+    b: runs.map(resultOf),
   }));
   const holds = lookResultOf(at, { ...answerOf(rule, results), results }).passed;
   return claimed.passed && !holds ? { passed: false, results: claimed.results, undecided: true } : claimed;

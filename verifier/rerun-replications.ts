@@ -11,6 +11,7 @@ import type { TreeState } from '../tree/rules/state.ts';
 import { termsOf } from '../tree/rules/terms.ts';
 import { numberOf, type Replication } from '../tree/rules/version.ts';
 import { replicationEntry } from './check-entry.ts';
+import { evaluateRecorded } from './recorded-check.ts';
 import { TapeReader } from './tape-reader.ts';
 
 export async function replicatedReplies(
@@ -33,14 +34,16 @@ export async function rerunReplications(
   for (const replication of state.replications.values()) {
     const { version, key, model, check } = replication;
     if (!check || !version.baseline) continue;
-    const replies = await replicatedReplies(source, replication);
-    const evaluator = { sandbox, replies, settings: replicationSettings(state.settings, model) };
+    const settings = replicationSettings(state.settings, model);
     const plans = await Promise.all(
       [version, version.baseline].map(async ({ id }) => ({
         candidate: { harness: await readVersionFiles(source, id) },
       })),
     );
-    const sides = await evaluateSides(evaluator, plans, tasks);
+    const recorded = { sandbox, settings, source, recordings: replication.tapes };
+    const sides = settings.commands
+      ? await Promise.all(plans.map((plan) => evaluateRecorded(recorded, plan)))
+      : await evaluateSides({ sandbox, settings, replies: await replicatedReplies(source, replication) }, plans, tasks);
     const { body } = replicationEntry(check, version.id, sides, termsOf(state.settings, version));
     if (canonical(body) !== canonical(check))
       problems.push(`The host's score of ${shortId(key)}'s replication of ${numberOf(version)} does not reproduce.`);

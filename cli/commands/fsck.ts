@@ -13,8 +13,14 @@ import { paint, progress } from '../print/output.ts';
 import { totalsText } from '../print/tree.ts';
 import { examples, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { type Consent, requireConsent, runCommandsOption } from '../trials/consent.ts';
+import { commandReplayer } from '../trials/replayer.ts';
 
 const SHOWN_PROBLEMS = 50;
+
+interface Options extends Consent {
+  rerun?: boolean;
+}
 
 function linkText({ tree, is, checked, problems }: LinkAudit): string {
   if (!checked) return `The link to its ${is}, ${tree}, was not checked: that needs a server with both trees.`;
@@ -26,18 +32,21 @@ async function report(
   session: Session,
   audit: AuditResult,
   source: ObjectSource | undefined,
-  rerun: boolean,
+  options: Options,
   links = audit.state ? linksOf(audit.state) : [],
 ): Promise<void> {
   const { entries, head, totals, state } = audit;
+  const { rerun } = options;
+  if (rerun && audit.ok && state) await requireConsent(state, options);
+  const replayer = state && source && commandReplayer(state, source, false);
   const again =
     rerun && audit.ok && state && source
-      ? await rerunChecks(state, source, session.sandbox(), progress('Running checks again'))
+      ? await rerunChecks(state, source, session.sandbox(), progress('Running checks again'), replayer)
       : undefined;
   const revealed = state?.sealed?.identity !== undefined;
   const looks =
     again && revealed && state && source
-      ? await rerunLooks({ state, objects: source }, session.sandbox(), progress('Running looks again'))
+      ? await rerunLooks({ state, objects: source }, session.sandbox(), progress('Running looks again'), replayer)
       : undefined;
   const problems = [
     ...(again ?? audit).problems,
@@ -57,6 +66,7 @@ async function report(
       checksRerun: again?.checks ?? 0,
       replicationsRerun: again?.replications ?? 0,
       looksRerun: looks?.looks ?? 0,
+      ...(again && state?.settings.commands && { replayed: again.replayed, unreplayed: again.unreplayed }),
       links,
     },
     () =>
@@ -68,7 +78,10 @@ async function report(
         ...links.map(linkText),
         !source && 'Objects were not checked, nor the numbers that follow from them: a log holds none.',
         again && `${plural(again.checks, 'host check')} run again on this machine.`,
-        again?.replications && `${plural(again.replications, 'replication')} scored again.`,
+        again?.replayed && `${plural(again.replayed, 'trial')} replayed.`,
+        ...(again?.unreplayed ?? []).map((sentence) => paint('yellow', sentence)),
+        again?.replications &&
+          `${plural(again.replications, 'replication')} ${state?.settings.commands ? 'added up' : 'scored'} again.`,
         looks && `${plural(looks.looks, 'look')} run again on the revealed tasks.`,
         revealed && !rerun && 'The sealed key is public, so --rerun runs every look again.',
         state?.sealed && !revealed && "Looks rest on their verifiers' signatures until the sealed key is revealed.",
@@ -80,20 +93,20 @@ async function report(
   requireSound({ problems });
 }
 
-async function fsck(session: Session, path: string | undefined, { rerun = false }: { rerun?: boolean }): Promise<void> {
+async function fsck(session: Session, path: string | undefined, options: Options): Promise<void> {
   if (path === undefined) {
     const audit = await auditServer(session, await session.treeName());
     const { ok, state } = audit;
     const links = ok && state ? await auditLinks(session.client, { ...audit, state }) : [];
-    return report(session, audit, audit.source, rerun, links);
+    return report(session, audit, audit.source, options, links);
   }
   return TreeFile.read(path, async (file) => {
-    if (rerun && !file.header)
+    if (options.rerun && !file.header)
       throw new PetriError(
         'bad-input',
         `--rerun needs objects, and ${path} is not an export. \`petri export\` makes one.`,
       );
-    await report(session, await file.audit(), file.header && file.source, rerun);
+    await report(session, await file.audit(), file.header && file.source, options);
   });
 }
 
@@ -106,6 +119,7 @@ export function fsckCommand(program: Command): void {
       '--rerun',
       "also run each of the host's checks again on this machine, and each look once the sealed key is revealed",
     )
+    .addOption(runCommandsOption())
     .addHelpText('after', examples('petri fsck', 'petri fsck backup.jsonl --rerun'))
     .action(withSession(fsck));
 }
