@@ -95,10 +95,11 @@ async function replaySides(
   ];
   const checked = await replayer(bench, jobs, progress);
   const doubted = jobs.flatMap(({ version, task, run, recorded }, i): Doubted[] => {
-    const { replayed = false, foreign = false, flaky = false, why, ...result }: Checked = checked[i] ?? recorded;
+    const { replayed, foreign, flaky, why, ...result }: Checked = checked[i] ?? recorded;
     const scores = { recordedBp: scoreOfRun(recorded), scoreBp: scoreOfRun(result) };
     if (replayed && scores.scoreBp === scores.recordedBp) return [];
-    return [{ version: numberOf(version), task, run, ...scores, replayed, foreign, flaky, why }];
+    const marks = { replayed: replayed === true, foreign: foreign === true, flaky: flaky === true };
+    return [{ version: numberOf(version), task, run, ...scores, ...marks, why }];
   });
   const results = checked.map(({ why: _, ...run }) => run);
   const take = (side: Side): Side => side.map(({ task, runs }) => ({ task, runs: results.splice(0, runs.length) }));

@@ -36,7 +36,8 @@ const SHOWN_TRIALS = 10;
 type OwnView = VersionDetail & { matches: boolean } & Partial<Replayed['counts'] & Pick<Replayed, 'doubted'>>;
 
 function doubtText({ version, task, run, recordedBp, scoreBp, replayed, foreign, flaky, why }: Doubted): string {
-  const scores = scoreBp !== recordedBp && `It scores ${percent(scoreBp)} here, and was recorded as ${percent(recordedBp)}.`;
+  const scores =
+    scoreBp !== recordedBp && `It scores ${percent(scoreBp)} here, and was recorded as ${percent(recordedBp)}.`;
   const how = foreign ? 'Its record is not true to this version.' : !replayed && 'Its stored output was scored.';
   const sentences = [scores, flaky && "The task's tests are flaky.", how, why];
   return `  ${version}, ${task}, run ${run + 1}: ${sentences.filter(Boolean).join(' ')}`;

@@ -21,7 +21,7 @@ import type { Checked, ReplayBench, Replayer, ReplayJob } from '../../verifier/r
 import { taskFrom, trialFrom } from '../files/command-objects.ts';
 import { homeFolder } from '../files/home.ts';
 import { requireConsent } from './consent.ts';
-import { entrantIn, resultOf } from './in-tree.ts';
+import { entrantIn, reportedAs } from './in-tree.ts';
 import { KeptFiles } from './kept-trials.ts';
 import { type CommandEntrant, Workshop, withSealedWorkshop } from './workshop.ts';
 
@@ -76,13 +76,18 @@ class Replays {
     let found = await replay(this.#shop.sandbox, entrant, task, stored, { others, starts: this.#shop.isSealed });
     let score = await this.#score(task, found.trial);
     if (!score && found.replayed) {
-      found = { ...found, trial: stored, replayed: false, why: 'Its answer is not the one that the judge was asked about.' };
+      found = {
+        ...found,
+        trial: stored,
+        replayed: false,
+        why: 'Its answer is not the one that the judge was asked about.',
+      };
       score = await this.#score(task, stored);
     }
     score ??= { scoreBp: 0 };
     const differs = !found.foreign && score.scoreBp !== scoreOfRun(job.recorded);
     return {
-      ...{ ...spent, ...resultOf(found.trial, score), why: found.why },
+      ...{ ...spent, ...reportedAs(found.trial, score), why: found.why },
       ...(found.replayed && { replayed: true }),
       ...(found.foreign && { foreign: true }),
       ...(differs && (await this.#isFlaky(task, found.trial, score)) && { flaky: true }),
@@ -124,9 +129,14 @@ class Replays {
     const due = [(await this.#subject(version)).harness, this.#task(task).id, run, model];
     if (due.join() !== [stored.harness, stored.task, stored.run, stored.model].join())
       return 'It is a trial of another harness, task, run or model.';
-    if (canonical(spendingOf(stored, prices)) !== canonical({ tokens, outputTokens, cost }) || (prices && cost === undefined))
+    if (
+      canonical(spendingOf(stored, prices)) !== canonical({ tokens, outputTokens, cost }) ||
+      (prices && cost === undefined)
+    )
       return 'Its tokens or its cost are not those of its bills.';
-    return trialFrom(source, stored).catch((error: unknown) => (isBroken(error) ? error.message : Promise.reject(error)));
+    return trialFrom(source, stored).catch((error: unknown) =>
+      isBroken(error) ? error.message : Promise.reject(error),
+    );
   }
 
   /** Nothing where the tape lacks the judge's reply. */

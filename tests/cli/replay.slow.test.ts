@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commandRunner } from '../../bench/runners/command.ts';
 import { packTrial, storeTrial } from '../../cli/files/command-objects.ts';
-import { entrantIn, publicTasks, resultOf, tasksFrom } from '../../cli/trials/in-tree.ts';
+import { entrantIn, publicTasks, reportedAs, tasksFrom } from '../../cli/trials/in-tree.ts';
 import { postTrials } from '../../client/owner.ts';
 import { postSealedTrials } from '../../client/sealing.ts';
 import { LiveModel } from '../../model/model.ts';
@@ -71,7 +71,7 @@ async function trialsOf(tree, version, tasks, { skill, forge = (trial) => trial,
     const trial = await forge(await runner.run(entrantIn(settings, ran, 'forged'), task, 0), stepOf(task));
     const objects = storeTrial(packTrial(trial), { harness: harnessId(files), task: id, model: settings.model });
     const scoreBp = scoreOf?.(stepOf(task)) ?? (stepOf(task) % 4 < skill ? 10_000 : 0);
-    const result = { ...resultOf(trial, { scoreBp }), ...spendingOf(objects[0], settings.prices) };
+    const result = { ...reportedAs(trial, { scoreBp }), ...spendingOf(objects[0], settings.prices) };
     return { listed: { task: task.id, run: 0, trial: contentId(objects[0]), ...result }, objects };
   });
 }
@@ -82,14 +82,25 @@ async function forged(name, { id }, how) {
   const made = await trialsOf(tree, version, await publicTasks(tree), how);
   const harness = harnessId(await tree.files(version));
   const recording = { protocol: 'petri/recording/1', harness, trials: made.map(({ listed }) => listed) };
-  await postTrials(client, owner, tree.state, recording, made.flatMap(({ objects }) => objects));
+  await postTrials(
+    client,
+    owner,
+    tree.state,
+    recording,
+    made.flatMap(({ objects }) => objects),
+  );
   await expect.poll(async () => (await client.version(name, id)).scoreBp, { timeout: 60_000 }).toBeDefined();
   return client.version(name, id);
 }
 
 async function verify(tree, ref, as, env) {
   const { code, stdout, stderr } = await run(`verify ${ref} --tree ${tree} --run-commands --json`, far(as, env));
-  return { exit: code, stderr, stdout, ...(stdout.startsWith('{') && { view: JSON.parse(stdout.split(/^}\n/m)[0] + '}') }) };
+  return {
+    exit: code,
+    stderr,
+    stdout,
+    ...(stdout.startsWith('{') && { view: JSON.parse(stdout) }),
+  };
 }
 
 const filesUnder = (dir) =>
@@ -189,24 +200,25 @@ describe('on public tasks', () => {
 });
 
 describe('a flaky task', () => {
-  const flaky = [3, 7];
+  const flaky = [3];
 
   test('makes no false win, however lucky its recording', async () => {
-    writeTasks('shaky', numbers(12), { flaky });
+    // Skill 2 gains five of these, and it takes six to win.
+    writeTasks('shaky', [0, 1, 2, 3, 5, 9, 13, 17], { flaky });
     await plant('shaky', '--bench shaky');
     const scoreOf = (n) => (flaky.includes(n) ? 10_000 : undefined);
     const { id, gained } = await forged('shaky', await submit('shaky', 2), { skill: 2, scoreOf });
-    expect(gained).toBe(5);
+    expect(gained).toBe(6);
     await verify('shaky', id, 'first');
     const { view } = await verify('shaky', id, 'second');
-    expect(view).toMatchObject({ code: 'NOT_REPRODUCED', counted: 2, flaky: 2, differing: 0 });
+    expect(view).toMatchObject({ code: 'NOT_REPRODUCED', counted: 2, flaky: 1, differing: 0 });
   });
 
   test('blocks no true win', async () => {
     const { id } = await desk.child('shaky', 4);
     await verify('shaky', id, 'first');
     const { exit, view } = await verify('shaky', id, 'second');
-    expect([exit, view]).toMatchObject([0, { code: 'WIN', flaky: 2, differing: 0, parentDiffering: 0 }]);
+    expect([exit, view]).toMatchObject([0, { code: 'WIN', flaky: 1, differing: 0, parentDiffering: 0 }]);
   });
 });
 
@@ -247,11 +259,13 @@ describe('a look at sealed tasks', () => {
     const runs = [await verify('hidden', id, 'first'), await verify('hidden', id, 'second')];
     expect(runs[1].view).toMatchObject({ status: 'accepted', code: 'CONFIRMED' });
     const kept = ['home-first', 'state-first'].flatMap(filesUnder).map((path) => path + readFileSync(path, 'latin1'));
-    expect([...kept, ...runs.map(({ stdout, stderr }) => stdout + stderr)].filter((text) => text.includes(MARKER))).toEqual([]);
+    expect(
+      [...kept, ...runs.map(({ stdout, stderr }) => stdout + stderr)].filter((text) => text.includes(MARKER)),
+    ).toEqual([]);
   });
 
   test('is replayed by fsck --rerun once the tasks are revealed, with every version', async () => {
-    await cli.ok(['reveal', '--tree', 'hidden', '--yes']);
+    await cli.ok(['reveal', '--tree', 'hidden', '--close']);
     const audit = await json('fsck --rerun --run-commands --tree hidden', far('other'));
     expect(audit).toMatchObject({ ok: true, checksRerun: 3, looksRerun: 2, replayed: 24, unreplayed: [] });
   });
