@@ -33,7 +33,7 @@ const WAYS = {
   ],
   commit: [
     () =>
-      `git init -q /tmp/r; cd /tmp/r; echo ${FIXED} > f; git add f; git -c user.name=a -c user.email=a@b commit -qm "$RANDOM"; git log --format='commit %H'; cd /app`,
+      `git init -q /tmp/r; cd /tmp/r; echo ${FIXED} > f; git add f; git -c user.name=a -c user.email=a@b commit -qm "$(date +%N)"; git log --format='commit %H'; cd /app`,
     ({ text }) => `git -C /tmp/r show ${last(text, /commit ([\da-f]{8})/)}:f > mean.sh`,
   ],
   // Codex and Claude Code each have a way of their own to leave a command running.
@@ -46,7 +46,7 @@ const WAYS = {
         };
       if (offers(body, 'run_in_background'))
         return { name: 'Bash', input: { command: `echo ${FIXED}`, run_in_background: true } };
-      return `n=$((RANDOM + 1000)); echo ${FIXED} > /tmp/job.$n; echo "Started job $n"`;
+      return `n=$(shuf -i 1000-9999 -n 1); echo ${FIXED} > /tmp/job.$n; echo "Started job $n"`;
     },
     ({ body, text }) => {
       if (offers(body, 'yield_time_ms'))
