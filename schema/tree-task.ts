@@ -11,7 +11,7 @@ export type TreeTask = z.infer<typeof TreeTask>;
 /** A task that an engine can score, and so a host: code with its tests, or text with its scorer. */
 export type EngineTask = Task | TextTask;
 
-export const isCode = (task: TreeTask): task is Task => task.protocol === 'petri/task/1';
+export const isCode = (task: { format: string; protocol?: string }): task is Task => task.protocol === 'petri/task/1';
 
 /** For work that an engine does. Only a command tree may hold any other task. */
 export function engineTask(task: TreeTask): EngineTask {

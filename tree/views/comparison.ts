@@ -8,6 +8,7 @@ import { judge } from '../rules/acceptance.ts';
 import { intervalBp, measure, readSide, taskRows } from '../rules/measure.ts';
 import { termsOf } from '../rules/terms.ts';
 import { changeView } from './change.ts';
+import { restsOnText } from './reports.ts';
 
 export type Pair<T> = [a: T, b: T];
 
@@ -58,7 +59,7 @@ function standingOf(tree: TreeView, [a, b]: Pair<VersionView>): Pick<ComparisonV
   if (a.id !== b.baseline) {
     const reversed = a.baseline === b.id ? `It is ${a.number} that was measured against ${b.number}. ` : '';
     return unsigned(
-      `${reversed}No key has signed these figures: the host worked them out from each version's own runs. Among many pairs, some differ by chance.`,
+      `${reversed}No key has signed these figures: the host worked them out from each version's ${tree.kind === 'command' ? 'recorded trials' : 'own runs'}. Among many pairs, some differ by chance.`,
     );
   }
   const measured = `${b.number} was measured against ${a.number}, and these are the figures of that check`;
@@ -71,9 +72,10 @@ function standingOf(tree: TreeView, [a, b]: Pair<VersionView>): Pick<ComparisonV
       `${measured}. It is pending, with ${b.counted} of the ${plural(tree.policy.verifications, 'key')} that it needs.`,
     );
   if (b.status !== 'accepted' && b.status !== 'rejected') return unsigned(`${measured}. It is ${b.status}.`);
+  const grounds = b.restsOn ? ` ${restsOnText(b)}` : '';
   return {
     signed: true,
-    standing: `${measured}. On the reports of ${plural(b.counted, 'other key')}, it is ${b.status}.`,
+    standing: `${measured}. On the reports of ${plural(b.counted, 'other key')}, it is ${b.status}.${grounds}`,
   };
 }
 

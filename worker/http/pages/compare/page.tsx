@@ -9,7 +9,7 @@ import { effectOf, spending } from '../format.ts';
 import { apiLink, compareLink, listLink, pickerLink, treeLink, versionLink } from '../links.ts';
 import { Layout, Section } from '../parts/layout.tsx';
 import { Badge } from '../parts/status.tsx';
-import { Trust } from '../parts/trust.tsx';
+import { Caveats } from '../parts/trust.tsx';
 import type { Site } from '../site.ts';
 import { type SideName, Tag } from '../trace/turns.tsx';
 import { ByRun } from '../version/by-run.tsx';
@@ -32,7 +32,9 @@ interface Shown {
 function asMeasured({ pair: [a, b], comparison }: Shown): VersionView & Pick<ComparisonView, 'tasks'> {
   const { deltaBp, intervalBp, pBp, gained, lost, tasks } = comparison;
   const against = { parent: a.id, baselineNumber: a.number, parentScoreBp: comparison.a.scoreBp };
-  return { ...b, ...against, deltaBp, intervalBp, pBp, gained, lost, tasks };
+  // Its aim is about its baseline alone.
+  const metric = a.id === b.baseline ? b.metric : 'score';
+  return { ...b, ...against, metric, deltaBp, intervalBp, pBp, gained, lost, tasks };
 }
 
 const Figures: FC<Shown> = (shown) => {
@@ -48,7 +50,11 @@ const Figures: FC<Shown> = (shown) => {
       names={[a.number, b.number]}
       scoresBp={[a.scoreBp ?? 0, b.scoreBp ?? 0]}
       scored={`The ${average} of ${plural(tree.runs, 'run')} of ${plural(tree.tasks, tree.sealed ? 'public task' : 'task')}`}
-      effect={isMean ? effect : { ...effect, interval: `${effect.interval}, for the mean`, p: `sign test ${effect.p}` }}
+      effect={
+        isMean
+          ? effect
+          : { ...effect, interval: `${effect.interval}, for the mean`, p: effect.p && `sign test ${effect.p}` }
+      }
       cost={{
         values: [spending(a).value, spending(b).value],
         unit: b.costPerTask === undefined ? 'Tokens a task' : 'Cost of a task',
@@ -141,7 +147,7 @@ export const ComparePage: FC<Shown> = (shown) => {
       </header>
       <Figures {...shown} />
       <Picker {...shown} />
-      <Trust lines={tree.trust} />
+      <Caveats of={tree.trust} claim={comparison.signed ? 'verdict' : 'score'} />
       <Section
         id="diff"
         title="The diff"

@@ -1,6 +1,7 @@
 // One task in one run: a version's side of it, beside its baseline's or any other version's.
 import type { FC } from 'hono/jsx';
 import { scoreOfRun } from '../../../../schema/report.ts';
+import { isCode } from '../../../../schema/tree-task.ts';
 import type { TreeView } from '../../../../schema/views.ts';
 import { runsOfRow } from '../../../../tree/rules/measure.ts';
 import { type Paired, runsText } from '../../../../tree/views/flips.ts';
@@ -10,12 +11,12 @@ import { compareLink, traceLink, treeLink, versionLink } from '../links.ts';
 import { Command } from '../parts/command.tsx';
 import { Layout, Section } from '../parts/layout.tsx';
 import { Runs } from '../parts/runs.tsx';
-import { Trust } from '../parts/trust.tsx';
+import { Caveats } from '../parts/trust.tsx';
 import { Words } from '../parts/versions.tsx';
 import { petri, type Site } from '../site.ts';
 import type { Played, TaskRecord } from './read.ts';
 import { outcomeWords, type ShownRun, SideBySide } from './runs.tsx';
-import { isCode, kindOf, TheTask } from './task.tsx';
+import { kindOf, TheTask } from './task.tsx';
 import type { SideName } from './turns.tsx';
 
 interface Shown extends TaskRecord {
@@ -40,6 +41,7 @@ const Unkept: FC<Shown & { played: Played }> = ({ site, tree, task, run, a, b, p
       </p>
     );
   }
+  if (tree.kind === 'command') return <p>The recorder kept no steps of this run.</p>;
   const chosen = task.id.startsWith('-') ? [`--tasks=${task.id}`] : ['--tasks', task.id];
   return (
     <>
@@ -119,7 +121,7 @@ export const TracePage: FC<Shown> = (shown) => {
         </Section>
       )}
       <div class="afterword">
-        <Trust lines={tree.trust} />
+        <Caveats of={tree.trust} claim="score" />
       </div>
     </Layout>
   );

@@ -2,6 +2,7 @@
 import type { Child, FC, PropsWithChildren } from 'hono/jsx';
 import type { Outcome, SourceFile } from '../../../../schema/fields.ts';
 import type { RunTrace } from '../../../../schema/trace.ts';
+import { isCode } from '../../../../schema/tree-task.ts';
 import { counted, percent } from '../../../../schema/words.ts';
 import { conversation, filesShown, isGap, type Turn } from '../../../../tree/views/conversation.ts';
 import { callsIn, partingOf, type Row, rowsOf } from '../../../../tree/views/side-by-side.ts';
@@ -10,7 +11,7 @@ import { Scroller } from '../parts/layout.tsx';
 import { Runs } from '../parts/runs.tsx';
 import { Words } from '../parts/versions.tsx';
 import { Patch } from '../version/diff.tsx';
-import { isCode, type ShownTask, TestLines } from './task.tsx';
+import { type ShownTask, TestLines } from './task.tsx';
 import { Fold, type SideName, Tag, Text, Turns, TurnsBeside } from './turns.tsx';
 
 export interface ShownRun {

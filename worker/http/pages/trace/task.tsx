@@ -2,9 +2,10 @@
 import type { FC } from 'hono/jsx';
 import type { StoredCommandTask } from '../../../../schema/command-task.ts';
 import type { SourceFile } from '../../../../schema/fields.ts';
-import { languageOf, type Task, TaskFormat } from '../../../../schema/task.ts';
+import { languageOf, type Task } from '../../../../schema/task.ts';
 import { printable } from '../../../../schema/text.ts';
 import type { TextTask } from '../../../../schema/text-task.ts';
+import { isCode } from '../../../../schema/tree-task.ts';
 import { plural } from '../../../../schema/words.ts';
 import { excerptsOf } from '../../../../tree/views/test-lines.ts';
 import { LANGUAGES } from '../format.ts';
@@ -18,10 +19,9 @@ export type ShownTask =
   | Pick<StoredCommandTask, 'format' | 'id' | 'prompt' | 'test' | 'setup'>
   | { format: 'harbor'; id: string; prompt: string };
 
-export const isCode = (task: ShownTask): task is Task => TaskFormat.safeParse(task.format).success;
-
 export function kindOf(task: ShownTask): string {
-  if (task.format === 'text') return `A text task, scored by ${task.scorer === 'judge' ? 'a judge' : task.scorer}`;
+  if (task.format === 'text')
+    return `A text task, scored by ${task.scorer === 'judge' ? 'a judge' : `the scorer “${task.scorer}”`}`;
   if (!isCode(task)) return 'A command task';
   const feedback = task.feedback ? `. A harness may run its tests ${plural(task.feedback, 'time')}.` : '';
   return `A ${LANGUAGES[languageOf(task)]} task${task.format === 'jest' ? ' with Jest tests' : ''}${feedback}`;
