@@ -27,7 +27,9 @@ import type { Finished } from './run.ts';
 
 /** The characters that runs may take in all. Tasks that moved most get them first, and each task's first run before its others. */
 const ROOM = 6_000_000;
-const OPEN_TASKS = 3;
+
+/** Tasks that moved start open until they come to this many characters, so that the list of the rest stays near. */
+const OPEN = 12_000;
 
 /** What a task that has no room keeps of each side. */
 const BRIEF = 100;
@@ -120,6 +122,7 @@ const Tasks: FC<{ finished: Finished }> = ({ finished }) => {
   const rows = rowsOf(finished);
   const { settings } = finished.plan.b;
   const tasks = fitted(rows, 'engine' in settings ? settings.engine : 0);
+  let opened = 0;
   const brief = tasks.filter(({ shown }) => shown.length === 0).length;
   const isCut = tasks.some(({ groups, shown }) => shown.length < groups.length);
   const cut = brief > 0 ? `the last ${counted(brief, 'task')} show only a line of each side` : 'some runs are left out';
@@ -133,8 +136,9 @@ const Tasks: FC<{ finished: Finished }> = ({ finished }) => {
         {rows.map((row, i) => {
           const { task, aBp, bBp } = row;
           const shown = tasks[i]?.shown ?? [];
+          opened += shown[0]?.length ?? OPEN;
           return (
-            <details class="task" open={i === 0 || (i < OPEN_TASKS && hasMoved(row))}>
+            <details class="task" open={i === 0 || (hasMoved(row) && opened <= OPEN)}>
               <summary class="row">
                 <code>
                   <Words of={oneLine(task.id)} />

@@ -65,3 +65,17 @@ test('a sealed win is compared on the public tasks alone, and says that they did
   expect(comparison.standing).toContain('sealed tasks that decide');
   expect(JSON.stringify(comparison)).not.toMatch(/6000|headScoreBp/);
 });
+
+test('a saving does not hide a fall in score that the tasks cannot decide', async () => {
+  const tree = await memoryTree({ format: 3 });
+  const summaries = [];
+  for (const passes of [2, 5]) {
+    const version = await tree.submit();
+    await tree.score(version, passes, { tokens: 50 });
+    summaries.push((await compared(tree, tree.state.root, version)).summary);
+  }
+  expect(summaries).toEqual([
+    'Undecided: n001 may score lower than n000, and costs 50% less',
+    'n002 costs 50% less than n000, with no clear difference in score',
+  ]);
+});

@@ -32,23 +32,26 @@ function verdictOf(numbers: Measurement, { policy }: TreeView): Verdict {
   return code === 'WIN' ? 'better' : code === 'REGRESSION' ? 'worse' : 'undecided';
 }
 
-/** A change in cost that is as large as the tree asks of a saving, and beyond chance where its rule tests that. */
+/** A change in cost that is as large as the tree asks of a saving. Only from format 3 on is it tested for chance. */
 function costWords({ finding, tokenDeltaBp }: Measurement, { policy }: TreeView): string | undefined {
+  if (Math.abs(tokenDeltaBp) < Math.max(1, policy.tokenMarginBp)) return undefined;
   const isShown = !finding || finding.cost === 'cheaper' || finding.cost === 'dearer';
-  if (!isShown || Math.abs(tokenDeltaBp) < Math.max(1, policy.tokenMarginBp)) return undefined;
-  return `costs ${percent(Math.abs(tokenDeltaBp))} ${tokenDeltaBp < 0 ? 'less' : 'more'}`;
+  return `${isShown ? 'costs' : 'may cost'} ${percent(Math.abs(tokenDeltaBp))} ${tokenDeltaBp < 0 ? 'less' : 'more'}`;
 }
 
 function summaryOf(tree: TreeView, [a, b]: Pair<string>, numbers: Measurement): string {
   const cost = costWords(numbers, tree);
   const and = cost ? `, and ${cost}` : '';
+  const deltaBp = numbers.deltaMedianBp;
+  const leaning = `Undecided: ${b} may score ${deltaBp < 0 ? 'lower' : 'higher'} than ${a}${and}`;
+  const level = cost
+    ? `${b} ${cost} than ${a}, with no clear difference in score`
+    : `No clear difference between ${b} and ${a}`;
   const sentences: Record<Verdict, string> = {
     better: `${b} scores higher than ${a}${and}`,
     worse: `${b} scores lower than ${a}${and}`,
     same: `${b} scores the same as ${a}, to within ${points(tree.policy.marginBp)}${and}`,
-    undecided: cost
-      ? `${b} ${cost} than ${a}, with no clear difference in score`
-      : `No clear difference between ${b} and ${a}`,
+    undecided: Math.abs(deltaBp) >= Math.max(1, tree.policy.marginBp) ? leaning : level,
   };
   return sentences[verdictOf(numbers, tree)];
 }
@@ -64,7 +67,9 @@ function standingOf(tree: TreeView, [a, b]: Pair<VersionView>): Pick<ComparisonV
   }
   const measured = `${b.number} was measured against ${a.number}, and these are the figures of that check`;
   if (b.confirmation || b.code === 'UNCONFIRMED')
-    return unsigned(`${measured}, on the public tasks. In this tree it is the sealed tasks that decide a win.`);
+    return unsigned(
+      `${measured}, on the public tasks. In this tree it is the sealed tasks that decide a win, and ${b.number} is ${b.status}.`,
+    );
   if (b.code === 'NOT_REPRODUCED')
     return unsigned(`${measured}. A verifier's own run did not bear them out, so it is rejected.`);
   if (b.status === 'pending')

@@ -12,6 +12,8 @@ test.each([
   ['Linux at 2026-03-01T10:00:01.123Z', 'Linux at 2027-11-22T23:59:59.9Z'],
   ['-rw-r--r-- 1 app 61 Mar  1 10:01 a.py', '-rw-r--r-- 1 app 61 Dec 29 17:50 a.py'],
   ['Sun Mar  1 10:01:02 UTC', 'Tue Dec 29 17:50:00 UTC'],
+  ["Today's date: Sun Mar 01 2026", "Today's date: Tue Dec 29 2026"],
+  ['<current_date>2026-03-01<', '<current_date>2026-12-29<'],
   ['4 passed in 0.03s', '4 passed in 12.5s'],
   ['Chunk ID: 9f2c1a\nWall time: 0.1 seconds', 'Chunk ID: 031377\nWall time: 2.04 seconds'],
   ['rootdir: /tmp/pytest-of-app/pytest-0', 'rootdir: /tmp/tmpk2x9a_bq'],
@@ -25,6 +27,7 @@ test.each([
 
 test.each([
   ['result', '4 passed in 0.03s', '3 passed in 0.03s'],
+  ['result', "actual: '2100-02-28'", "actual: '2100-02-29'"],
   ['result', 'total 1234567', 'total 1234568'],
   ['result', 'wrote /app/a.py', 'wrote /app/b.py'],
   ['result', 'a decade effaced', 'a decade defaced'],
@@ -56,6 +59,14 @@ test('the rows hold every turn of both runs once, in order, and part where the r
     expect(partingOf(rows).differs?.turn).toBe(first < 0 ? undefined : first + 1);
   };
   await fc.assert(fc.property(replies, replies, holds), { seed: 1, numRuns: 300 });
+});
+
+test('a turn that only one run takes stands beside what the other did instead', () => {
+  const rows = rowsOf(turnsOf('edit', 'done'), turnsOf('edit', 'test', 'done'));
+  expect(rows.slice(1).map(({ a, b }) => [a?.[0].text, b?.[0].text])).toEqual([
+    ['done', 'test'],
+    [undefined, 'done'],
+  ]);
 });
 
 test('a changed prompt differs at once, and the replies may part much later', () => {

@@ -11,8 +11,10 @@ const NAMES = [
 
 /** The same for what only the machine says. In a model's own words, a date or a number may be the answer. */
 const READINGS = [
-  /\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?)?/,
-  /\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) {1,2}\d{1,2}(?: \d\d:\d\d(?::\d\d)?|,? \d{4})/,
+  /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?/,
+  // Any other date with no time is more likely a task's data, such as what a test expected.
+  /(?:[Tt]oday|[Cc]urrent.date)[^\n\d]{1,30}(?:\d{4}-\d\d-\d\d|\d{1,2},? \d{4})/,
+  /\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) {1,2}\d{1,2} \d\d:\d\d(?::\d\d)?/,
   /\b\d\d:\d\d:\d\d(?:[.,]\d+)?/,
   /\b(?:\d{1,4}m)?\d{1,9}(?:\.\d+)? ?(?:[mµn]?s|secs?|seconds?)\b/,
   /\bduration\w{0,12}"?:? ?[\d.]+|\b(?:pid|PID|Chunk ID|session ID)[:= ]{1,2}\w+/,
@@ -81,17 +83,25 @@ export function rowsOf(a: readonly Turn[], b: readonly Turn[]): Row[] {
   ];
 
   const rows: Row[] = opening > 0 ? [{ shared: a.slice(0, opening) }] : [];
-  const apart: Record<'a' | 'b', Turn[]> = { a: [], b: [] };
+  const left = { a: a.slice(opening), b: b.slice(opening) };
+  const apart = { a: 0, b: 0 };
   const settle = (): void => {
-    while (apart.a.length + apart.b.length > 0) rows.push({ a: apart.a.shift(), b: apart.b.shift() });
+    const [ours, theirs] = [left.a.splice(0, apart.a), left.b.splice(0, apart.b)];
+    for (let i = 0; i < Math.max(apart.a, apart.b); i++) rows.push({ a: ours[i], b: theirs[i] });
+    apart.a = apart.b = 0;
   };
   for (const { value, added, removed } of parts) {
-    const turns = value.map(({ turn }) => turn);
-    if (added || removed) apart[added ? 'b' : 'a'].push(...turns);
-    else {
-      settle();
-      rows.push({ shared: turns });
+    if (added || removed) {
+      apart[added ? 'b' : 'a'] += value.length;
+      continue;
     }
+    // Where only one run takes more turns, the first of them stands beside what the other did instead.
+    const lent = apart.a * apart.b === 0 ? 1 : 0;
+    apart.a += lent;
+    apart.b += lent;
+    settle();
+    left.a.splice(0, value.length - lent);
+    if (value.length > lent) rows.push({ shared: left.b.splice(0, value.length - lent) });
   }
   settle();
   return rows;

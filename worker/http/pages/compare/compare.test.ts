@@ -173,6 +173,7 @@ describe("an agent's runs", () => {
     expect(await page.locator('#turns .request mark').allTextContents()).toEqual([`${NEW_RULE}\n`]);
     expect(await text('#turns')).not.toContain('Rule 5:');
     expect(await text('#work')).toMatch(/stats\.py \+1 −0 .*return None.* stats\.py \+1 −0 .*return 0/);
+    expect(await text('#work .b .only')).toContain('+ if not values: return 0');
     const [a, b] = await Promise.all(['.ending.a', '.ending.b'].map((side) => page.locator(side).boundingBox()));
     expect([a.y, a.x < b.x]).toEqual([b.y, true]);
     expect(await designFaults(page)).toEqual([]);

@@ -108,7 +108,7 @@ const Work: FC<{ run: ShownRun; beside?: ShownRun }> = ({ run, beside }) => {
     beside && filesOf(beside).find((file) => file.path === path)?.contents;
   return (
     <>
-      {diff && <Patch diff={diff} />}
+      {diff && <Patch diff={diff} beside={beside?.trace?.diff} />}
       {files.map(({ path, contents }) => (
         <Fold title={<Words of={path} />} open={!diff}>
           <Text of={contents} beside={theirs(path)} />

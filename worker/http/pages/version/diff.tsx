@@ -66,16 +66,19 @@ function splitAtChange(text: string, partner: string): [string, string, string] 
   return [text.charAt(0) + joined(0, start), joined(start, ours.length - end), joined(ours.length - end)];
 }
 
-const Lines: FC<{ lines: string[] }> = ({ lines }) => {
+/** Given another run's diff of the same file, it marks the changed lines that only this one has. */
+const Lines: FC<{ lines: string[]; beside: string[] | undefined }> = ({ lines, beside }) => {
+  const theirs = beside && new Set(beside);
   const partners = partnersOf(lines);
   return (
     <>
       {lines.map((text, i) => {
         const Tag = text.startsWith('+') ? 'ins' : text.startsWith('-') ? 'del' : 'span';
+        const only = Tag !== 'span' && theirs?.has(text) === false ? 'only' : undefined;
         const partner = partners.get(i);
         const [start, changed, end = ''] = (partner && splitAtChange(text, partner)) || [printable(text)];
         return (
-          <Tag class={/^[-+ ]/.test(text) ? undefined : 'hunk'}>
+          <Tag class={/^[-+ ]/.test(text) ? only : 'hunk'}>
             {start}
             {changed && <b>{changed}</b>}
             {`${end}\n`}
@@ -86,7 +89,7 @@ const Lines: FC<{ lines: string[] }> = ({ lines }) => {
   );
 };
 
-const Files: FC<{ files: Hunks[]; open: boolean }> = ({ files, open }) => {
+const Files: FC<{ files: Hunks[]; beside?: Hunks[]; open: boolean }> = ({ files, beside, open }) => {
   const most = Math.ceil(SHOWN_LINES / files.length);
   return (
     <>
@@ -104,7 +107,7 @@ const Files: FC<{ files: Hunks[]; open: boolean }> = ({ files, open }) => {
             </summary>
             <Scroller class={PROSE.test(path) ? 'diff prose' : 'diff'} label={`The diff of ${path}`}>
               <pre>
-                <Lines lines={lines.slice(0, most)} />
+                <Lines lines={lines.slice(0, most)} beside={beside?.find((file) => file.path === path)?.lines} />
                 {lines.length > most && <span class="hunk">And {grouped(lines.length - most)} more lines.</span>}
               </pre>
             </Scroller>
@@ -116,7 +119,9 @@ const Files: FC<{ files: Hunks[]; open: boolean }> = ({ files, open }) => {
 };
 
 /** A unified diff, file by file. */
-export const Patch: FC<{ diff: string }> = ({ diff }) => <Files files={hunksIn(diff)} open />;
+export const Patch: FC<{ diff: string; beside?: string }> = ({ diff, beside = '' }) => (
+  <Files files={hunksIn(diff)} beside={hunksIn(beside)} open />
+);
 
 export const Changes: FC<{ changes: Change[]; open: boolean }> = ({ changes, open }) => (
   <div class="groups card">
