@@ -138,7 +138,7 @@ describe('text from users', () => {
     ['a hypothesis', () => `${at}/v/n001`, 'h1'],
     ['a diff', () => `${at}/v/n001`, 'ins'],
     ['the reason for a block', () => `${at}/v/n002`, '#verdict'],
-    ['a trace', () => `${at}/v/n001/trace?${new URLSearchParams({ task })}`, '.ours pre'],
+    ['a trace', () => `${at}/v/n001/trace?${new URLSearchParams({ task })}`, '.ending.b pre'],
   ])('stays text in %s, and widens no page on a phone', async (_, path, selector) => {
     const page = await visit(path(), { viewport: PHONE });
     expect((await page.locator(selector).allTextContents()).join()).toContain(markup);

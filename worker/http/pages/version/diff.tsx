@@ -89,14 +89,14 @@ const Lines: FC<{ lines: string[]; beside: string[] | undefined }> = ({ lines, b
   );
 };
 
-const Files: FC<{ files: Hunks[]; beside?: Hunks[]; open: boolean }> = ({ files, beside, open }) => {
+const Files: FC<{ files: Hunks[]; beside?: Hunks[]; open: boolean; id?: string }> = ({ files, beside, open, id }) => {
   const most = Math.ceil(SHOWN_LINES / files.length);
   return (
     <>
-      {files.map(({ path, lines }) => {
+      {files.map(({ path, lines }, i) => {
         const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
         return (
-          <details open={open}>
+          <details id={id && `${id}-${i}`} open={open}>
             <summary>
               <code>
                 <Words of={path} />
@@ -126,7 +126,7 @@ export const Patch: FC<{ diff: string; beside?: string }> = ({ diff, beside = ''
 export const Changes: FC<{ changes: Change[]; open: boolean }> = ({ changes, open }) => (
   <div class="groups card">
     {changes.length === 0 && <p class="empty">Both have the same files.</p>}
-    <Files files={changes.map(hunksOf)} open={open} />
+    <Files files={changes.map(hunksOf)} open={open} id="file" />
   </div>
 );
 
