@@ -17,6 +17,9 @@ const PYTHON_SOURCES = [
   'def f(n):\n  while True: pass',
 ];
 
+/** From engine 3 on, this runs twice. */
+const DEEP = 'import sys\ndef f(n): return 1 + max(f(m) for m in [n - 1]) if n else sys.maxsize';
+
 /** Its own copy of the contract, since a tree keeps the one that its root shipped. */
 const contract =
   'export type TaskView = { entryFile: string }; export type HarnessContext = any; export type Solution = {};';
@@ -34,6 +37,7 @@ export async function pinnedResults(sandbox, engine) {
     jobs.push(
       ...PYTHON_SOURCES.map((source) => ({ ...pythonJob(source, 'assert f(1) == [1, {}]', { fuel: 3e6 }), engine })),
     );
+  if (engine > 2) jobs.push({ ...pythonJob(DEEP, 'assert f(490) == 490 + 2**63 - 1'), engine });
   const attempts = [false, true].map((empty) => ({ run: 0, seed: 'pinned', empty }));
   return {
     test: (await sandbox.test(jobs)).flat(),

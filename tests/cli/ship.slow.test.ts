@@ -101,13 +101,20 @@ const PYTHON_TASK = {
 
 test.each([
   { dir: 'winner', format: 1, model: 'large', root: OWN_TEST, task: addTask(1), limit: 10 },
-  { dir: 'engine-2', model: 'openai:large', root: TASKS_TEST, task: { ...addTask(1), feedback: 1 }, limit: 10 },
+  {
+    dir: 'engine-2',
+    format: 2,
+    model: 'openai:large',
+    root: TASKS_TEST,
+    task: { ...addTask(1), feedback: 1 },
+    limit: 10,
+  },
   { dir: 'python', model: 'large', root: TASKS_TEST, task: PYTHON_TASK, limit: 35, runs: 1 },
 ])('the folder $dir, of $model, sends the requests of the scored runs, on Node and on Deno', async (plan) => {
   const { dir, format, model, root, task, limit, runs = 3 } = plan;
   const me = await keyNamed('me');
   const settings = await createTree(host.client, me, { tree: `ship-${dir}`, format, model, runs, tasks: [task] });
-  expect(settings.engine).toBe(format ?? 2);
+  expect(settings.engine).toBe(format ?? 3);
   const contract = (await baselineHarness(settings.engine)).find(({ path }) => path.endsWith('contract.ts'));
   await submitRoot(host.client, me, settings, [contract, indexFile(root)]);
   const server = model.startsWith('openai:') ? chatApi : api;
@@ -119,6 +126,14 @@ test.each([
   const scored = sent();
   expect(new Set(scored).size).toBe(2 * runs);
   expect(scored.filter((body) => body.includes('pass"'))).toHaveLength(runs);
+
+  // `run` finds every reply on the tape, and a comparison that keeps none sends the same requests afresh.
+  server.reset(answer);
+  expect((await cli.ok(['run', 'root', ...where])).stdout).toMatch(/\bpass/);
+  expect(sent()).toEqual([]);
+  const compared = await cli.json(['compare', 'root', 'root', '--fresh', '--runs', '1', ...where]);
+  expect([compared.a.score, compared.b.score]).toEqual([1, 1]);
+  expect(sent().filter((body) => scored.includes(body))).toHaveLength(4);
 
   await cli.ok(['checkout', 'root', dir, '--standalone', ...where]);
   expect(megabytesIn(dir)).toBeLessThan(limit);
