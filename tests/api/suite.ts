@@ -8,6 +8,7 @@ import { limits } from './suites/limits.ts';
 import { quotas } from './suites/quotas.ts';
 import { reads } from './suites/reads.ts';
 import { services } from './suites/services.ts';
+import { text } from './suites/text.ts';
 import { writes } from './suites/writes.ts';
 
 const SHARED_SETTINGS = {
@@ -23,7 +24,7 @@ export function apiSuite(start) {
   // A start takes seconds, so these share a server. The first two look at every tree on it, so they run while it has few.
   describe('on one server', () => {
     const host = useHost(start, SHARED_SETTINGS);
-    for (const part of [reads, services, writes, access, limits, fuzz]) describe(part.name, () => part(host, start));
+    for (const part of [reads, services, writes, text, access, limits, fuzz]) describe(part.name, () => part(host, start));
   });
   for (const part of [quotas, deployment]) describe(part.name, () => part(start));
 }

@@ -1,4 +1,7 @@
 // Task folders for a sealed tree. Everything about a sealed task carries a marker that nothing public may hold.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
 import { taskFolder } from '../../bench/testing/task-files.ts';
 import { indexFile, keyNamed, seedNamed } from './host.ts';
 
@@ -46,3 +49,38 @@ export async function proposeTo(client, tree, body, fields = {}) {
   const proposal = { ...idea, ...excuses, ...fields, files: [indexFile(body)] };
   return client.checked(tree, (await client.propose(tree, await keyNamed('author'), proposal)).id);
 }
+
+/** What every route, page and reading tool of a server says of these versions of a tree, and of one public task. */
+export async function servedTexts(url, tree, ids, task) {
+  const get = async (path) => {
+    const response = await fetch(url + path);
+    expect(response.status, path).toBe(200);
+    return response.text();
+  };
+  const mcp = async (method, params) => {
+    const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
+    return (await fetch(`${url}/mcp`, { method: 'POST', headers, body })).json();
+  };
+  const { paths } = JSON.parse(await get('/openapi.json'));
+  const reads = Object.keys(paths).filter((path) => paths[path].get && !/admin|objects|\{file\}/.test(path));
+  const pages = ['/', '/t/{tree}', '/t/{tree}/versions', '/t/{tree}/v/{id}', '/t/{tree}/compare/{a}/{b}'];
+  const tools = (await mcp('tools/list')).result.tools.filter(({ annotations }) => annotations?.readOnlyHint);
+  const texts = [await get(`/t/${tree}/v/root/trace?task=${task}`)];
+  for (const id of ids) {
+    const fields = { tree, id, task, a: 'root', b: id };
+    for (const path of [...reads, ...pages]) texts.push(await get(path.replace(/\{(\w+)\}/g, (_, name) => fields[name])));
+    expect((await fetch(`${url}/t/${tree}/v/${id}/trace?task=${MARKER}-${FIRST_SEALED}`)).status).toBe(404);
+    for (const { name, inputSchema } of tools) {
+      const given = Object.entries(fields).filter(([field]) => inputSchema.properties?.[field]);
+      texts.push(JSON.stringify(await mcp('tools/call', { name, arguments: Object.fromEntries(given) })));
+    }
+  }
+  return texts;
+}
+
+/** The bytes of every file under a folder, as text. To read a lock's file would release it. */
+export const filesUnder = (dir) =>
+  readdirSync(dir, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && !/lock|-shm$/.test(entry.name))
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));
