@@ -4,6 +4,7 @@ import { splitTape } from '../model/tape.ts';
 import { byteLength } from '../schema/bytes.ts';
 import type { Blob, Folder } from '../schema/command-task.ts';
 import { seal } from '../schema/envelope.ts';
+import { PetriError } from '../schema/errors.ts';
 import type { SourceFile } from '../schema/fields.ts';
 import { formatOf, NEWEST_FORMAT, requireMessageOf } from '../schema/formats.ts';
 import { contentId, harnessId, sortFiles } from '../schema/ids.ts';
@@ -62,6 +63,8 @@ export interface NewTree {
 }
 
 export function benchOf(tasks: readonly TreeTask[]): Bench {
+  if (tasks.length > LIMITS.benchTasks)
+    throw new PetriError('too-large', `A tree has at most ${LIMITS.benchTasks} public tasks, and this has ${tasks.length}. Keep a random sample of them.`);
   const listed = tasks.map((task) => ({ id: task.id, object: pack(task).id }));
   return parseShape(Bench, { protocol: 'petri/bench/1', tasks: listed }, 'The bench');
 }
@@ -73,10 +76,12 @@ export function treeSettings(options: NewTree, host: string): TreeCreated {
   const policy = { ...defaultPolicy(tasks.length, runs, budget, format.rule), ...chosen };
   const keys = { verifiers: [], recorders: [], authors: [], ...options.keys, host };
   const bench = contentId(benchOf(tasks));
+  const textTasks = tasks.filter((task) => task.format === 'text').length;
   const settings = {
     ...(format.number > 1 && { format: format.number }),
     ...(options.models && { models: options.models }),
     ...(options.commands && { commands: true }),
+    ...(textTasks > 0 && { textTasks }),
     ...(options.judge && { judge: options.judge }),
     ...(options.prices && { prices: options.prices }),
     ...(options.sealed && { sealed: options.sealed.set, grants: options.sealed.grants }),

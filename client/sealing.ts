@@ -95,7 +95,7 @@ export async function sealTasks(
   if (tasks.length > LIMITS.benchTasks || compressed.length > roomIn(SET_PARTS)) {
     throw new PetriError(
       'too-large',
-      `A sealed set holds at most ${LIMITS.benchTasks} tasks, and ${roomIn(SET_PARTS) / 2 ** 20} MB once compressed.`,
+      `A sealed set holds at most ${LIMITS.benchTasks} tasks, and ${roomIn(SET_PARTS) / 2 ** 20} MB once compressed. Keep a random sample of the tasks.`,
     );
   }
   const identity = await generateX25519Identity();

@@ -69,7 +69,7 @@ export function splitTape(model: string, replies: readonly Reply[]): Tape[] {
 export function markingFirsts(source: ReplySource): ReplySource {
   const answered = new Set<number>();
   return async (slots) => {
-    const replies = await source(slots.map((slot) => ({ ...slot, first: !answered.has(slot.run) })));
+    const replies = await source(slots.map((slot) => ({ ...slot, first: slot.first ?? !answered.has(slot.run) })));
     for (const { run } of replies) answered.add(run);
     return replies;
   };

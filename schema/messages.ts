@@ -59,6 +59,7 @@ export const TreeCreated = v2.TreeCreated.extend({
     .literal(true)
     .optional()
     .describe('Its versions are commands, which a recorder runs in place of the host'),
+  textTasks: Count.optional().describe('How many of its public tasks are text. It is for views, and no rule reads it.'),
   judge: ModelId.optional().describe('The model that scores text tasks whose scorer is `judge`'),
   prices: z
     .array(Price)

@@ -197,6 +197,14 @@ describe('a judge', () => {
     expect((await step(after(9), PROMPT, JUDGED)).summary.failure.why).toContain('no grade in 9 tries');
   });
 
+  test('gives a zero at once to an answer that is too long for it, and blames the server for any other refusal', async () => {
+    const refusing = (text) => scripted((call) => (labelOf(call) ? { tooLong: '9 > 8' } : { text }), { judge: 'judge-1' });
+    const [long, short] = [refusing('Paris! '.repeat(1000)), refusing('Paris')];
+    expect((await step(long, PROMPT, JUDGED)).summary.failure.why).toBe('The answer is too long for the judge.');
+    await step(short, PROMPT, JUDGED);
+    expect([long, short].map(({ asked }) => asked.slice(1).map(({ first }) => first))).toEqual([[false], [true]]);
+  });
+
   test("is out of a harness's reach, even as the same model and in the same words", async () => {
     const { system, messages } = judgeCall(JUDGED, 'Paris');
     const spy = harnessOf(`const request = ${JSON.stringify({ system, messages })} as const;

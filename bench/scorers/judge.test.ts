@@ -19,7 +19,7 @@ it('gives partial credit with the reason, from a slot in the role of judge', asy
     why: 'The judge gave 7 of 10. It names the country too.',
   });
   const call = judgeCall(TASK, 'Paris, France');
-  expect(judge.bought).toEqual([{ request: expect.any(String), run: 2, repeat: 0, call, role: 'judge' }]);
+  expect(judge.bought).toEqual([{ request: expect.any(String), run: 2, repeat: 0, call, role: 'judge', first: true }]);
   // A harness that sends the judge's very words gets a slot of its own.
   expect(judge.bought[0].request).not.toBe(requestId('judge-1', call));
 });

@@ -1,10 +1,10 @@
 // The `judge` scorer: a model grades one answer at a time, and is never told whose it is.
-import type { ReplySource } from '../../model/tape.ts';
+import type { ReplySource, Wanted } from '../../model/tape.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { JUDGE_ROLE, JUDGE_TRIES } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { contentId } from '../../schema/ids.ts';
-import type { MissingReply, ModelCall, Reply, Slot } from '../../schema/tape.ts';
+import type { ModelCall, Reply, Slot } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TextTask } from '../../schema/text-task.ts';
 import { replyTo, withoutThinking } from '../runners/replies.ts';
@@ -80,17 +80,19 @@ export interface Question {
    * Where the reply to each try, from 0, is filed. Equal answers in one run share their slots, so they get one grade
    * whichever side gave them. No harness's request has such an id, so none can read a grade.
    */
-  slot(tried: number): MissingReply;
+  slot(tried: number): Wanted;
   /** The score, or what is wrong with the reply. */
   read(reply: Reply): Score | string;
 }
 
 export function questionFor(model: string, task: TextTask, answer: string, run: number): Question {
   const { call, code } = pose(task, answer);
+  // A request that is too long is the answer's fault only if the answer is most of it. Otherwise it is the server's.
+  const first = 2 * answer.trim().length < `${call.system}${call.messages[0]?.content}`.length;
   return {
     slot(tried) {
       const request = contentId({ protocol: 'petri/judgement/1', model, ...call, tried });
-      return { request, run, repeat: 0, call, role: JUDGE_ROLE };
+      return { request, run, repeat: 0, call, role: JUDGE_ROLE, first };
     },
     read: (reply) => readGrade(reply, code, answer),
   };

@@ -34,7 +34,7 @@ async function checkout(session: Session, ref: string, dir: string, options: { s
     ...tree,
     seed: seedName(tree),
     ...posed,
-    text: tasks[0]?.format === 'text' || undefined,
+    text: tree.textTasks ? true : undefined,
   });
   const withPython = tasks.some(({ format }) => format === 'python');
   const runtime = options.standalone ? await standaloneFiles(tree.engine, withPython) : [];

@@ -51,7 +51,7 @@ async function init(session: Session, tree: string, asked: TreeOptions): Promise
   const bench = await (options.bench === undefined ? builtInTasks() : readTreeTasks(options.bench, options));
   const named = options.sealed === undefined ? undefined : await readSealed(options.sealed, bench, options);
   const all = [...bench, ...(named ?? [])];
-  const judge = requireScorable(all, options.judge, undefined, warn);
+  const judge = requireScorable(all, options.judge, undefined, warn, true);
   const given = root?.files ?? defaultRoot(all);
 
   const owner = await session.signer();

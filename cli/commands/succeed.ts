@@ -67,7 +67,7 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
   const trees = await knownTrees(session, owner, tree);
   if (options.bench !== undefined) requirePublishable(trees, tasks);
   const toSeal = await inheritSealed(old, tasks, reading, { owner, trees });
-  const judge = requireScorable([...tasks, ...(toSeal?.tasks ?? [])], options.judge, state.settings.judge, warn);
+  const judge = requireScorable([...tasks, ...(toSeal?.tasks ?? [])], options.judge, state.settings.judge, warn, true);
   const shares = trees.some(({ origin, hides }) => origin === state.origin && toSeal?.tasks.some(hides));
   const keys = inheritKeys(state, options, toSeal !== undefined);
   if (kept.solo) inheritSpareKeys(old.name, tree);

@@ -70,14 +70,15 @@ class NotTaped extends Error {}
 /** Nothing if the tape lacks a reply. A tape's replies are never mixed with a server's, which may be another's. */
 async function fromTape(plan: Plan, live: LiveModel, listener: Listener): Promise<Finished | undefined> {
   const { tape, tasks, judge } = plan;
-  if (!tape || judge) return undefined;
+  if (!tape) return undefined;
   const own: ReplySource = async (slots) => {
     const replies = await tape.replies(slots);
     if (unanswered(slots, replies).length > 0) throw new NotTaped();
     return replies;
   };
+  const graded = judge && { model: judge.model, replies: own, isKept: () => true };
   const [a, b] = await bothTrials(plan, live);
-  const side = (trials: Trials): Sides[0] => outcomesOf(plan, trials, () => ({ own }));
+  const side = (trials: Trials): Sides[0] => outcomesOf(plan, trials, () => ({ own, judge: graded }));
   try {
     const sides = await withTrajectories(plan, [side(a), side(b)]);
     const comparison = await compare(...sides, tasks, compareRule(tape.runs), paceOf(live, listener));

@@ -23,6 +23,7 @@ export const HarnessSettings = z.object({
   format: Task.shape.format.optional(),
   language: z.enum(['javascript', 'typescript', 'python']).optional(),
   feedback: Task.shape.feedback,
+  /** The tree has text tasks, so a task with only a prompt is one. */
   text: z.literal(true).optional(),
 });
 export type HarnessSettings = z.infer<typeof HarnessSettings>;

@@ -1,6 +1,6 @@
 // What `--bench`, `--sealed` and `--harness` name. They are read as `petri compare` reads its tasks and its sides.
 import { statSync } from 'node:fs';
-import { validateTextTasks } from '../../bench/scorers/text.ts';
+import { type TextProblem, validateTextTasks } from '../../bench/scorers/text.ts';
 import type { CommandTask } from '../../schema/command-task.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
@@ -59,18 +59,25 @@ export async function readRoot(given: string, { bench, sealed, rubric }: TreeOpt
 export const defaultRoot = (tasks: readonly TreeTask[]): SourceFile[] | undefined =>
   tasks.every(isCode) ? undefined : [{ path: PROMPT_PATH, contents: '' }];
 
-/** Refuses text tasks that cannot be scored. Gives the judge's model if any needs one: the `named` one, or a tree's. */
+/**
+ * Refuses text tasks that cannot be scored, and names none if some may be sealed. Gives the judge's model if any needs
+ * one: the `named` one, or a tree's.
+ */
 export function requireScorable(
   tasks: readonly (TreeTask | CommandTask)[],
   named: string | undefined,
   ofTree: string | undefined,
   onWarning: (message: string) => void,
+  maySeal = false,
 ): string | undefined {
   const texts = tasks.filter((task) => task.format === 'text');
   const problems = validateTextTasks(texts, timeLimit);
   const slow = problems.find(({ code }) => code === 'slow-pattern');
-  if (slow) throw new PetriError('bad-input', `Task ${slow.taskId} cannot be scored. ${slow.why}`);
-  if (problems[0]) onWarning(`Task ${problems[0].taskId} may pass whatever is answered. ${problems[0].why}`);
+  const which = maySeal ? ' `petri bench check` names it.' : '';
+  const say = ({ taskId, why }: TextProblem, what: string): string =>
+    `${maySeal ? 'A task' : `Task ${taskId}`} ${what}. ${why}${which}`;
+  if (slow) throw new PetriError('bad-input', say(slow, 'cannot be scored'));
+  if (problems[0]) onWarning(say(problems[0], 'may pass whatever is answered'));
 
   if (texts.some(({ scorer }) => scorer === 'judge')) {
     if ((named ?? ofTree) !== undefined) return named ?? ofTree;

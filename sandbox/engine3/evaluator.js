@@ -1180,10 +1180,11 @@ function readGrade({ text, stopReason, tooLong }, code, answer) {
 }
 function questionFor(model, task, answer, run) {
   const { call, code } = pose(task, answer);
+  const first = 2 * answer.trim().length < `${call.system}${call.messages[0]?.content}`.length;
   return {
     slot(tried) {
       const request = contentId({ protocol: "petri/judgement/1", model, ...call, tried });
-      return { request, run, repeat: 0, call, role: JUDGE_ROLE };
+      return { request, run, repeat: 0, call, role: JUDGE_ROLE, first };
     },
     read: (reply) => readGrade(reply, code, answer)
   };
@@ -1236,6 +1237,7 @@ async function judgeAnswers({ settings, replies: source }, task, answers) {
       const grade = reply && question.read(reply);
       if (grade === void 0) graded.grades[place] = slot;
       else if (typeof grade !== "string") graded.grades[place] = testedAs(grade, 0);
+      else if (reply?.tooLong !== void 0) graded.grades[place] = zero("The answer is too long for the judge.");
       else if (tried + 1 < MOST_TRIES) open.push({ place, question });
       else graded.grades[place] = zero(`The judge gave no grade in ${MOST_TRIES} tries. Its last reply ${grade}.`);
     }

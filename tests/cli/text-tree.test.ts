@@ -115,6 +115,10 @@ describe('a sealed tree of prompts, with a judge', () => {
     const table = await submit('sums', 'table', { 'prompt.md': 'Double 3 -> 6' });
     const code = await submit('sums', 'code', { 'index.ts': indexFile(BODIES.root).contents });
     expect([table.code, code.code]).toEqual(['answer-leak', 'patch-out-of-bounds']);
+    const { text } = await client.digest('sums');
+    console.log(text);
+    expect(text).toMatch(/rewrite it whole.*write your own examples.*The tasks are text.*The judge openai:grader/s);
+    expect(text).not.toMatch(/TypeScript|contract\.ts/);
   });
 
   test('run, evals and replicate go by the judge, whose tokens are not counted', async () => {
@@ -211,7 +215,7 @@ test.each([
   [['--bench', 'code.csv', '--sealed', 'code.csv'], '2 public tasks are in code.csv too'],
   [['--bench', 'code.csv', '--harness', 'sums.csv'], 'is no prompt file'],
   [['--bench', 'slow.csv', '--scorer', 'regex'], 'does not finish'],
-  [['--bench', 'long.csv', '--public'], 'at most 1,000'],
+  [['--bench', 'long.csv', '--public'], 'has 1001. Keep a random sample'],
   [['--scorer', 'exact'], 'Name those with --bench'],
 ])('init refuses %j', async (args, cause) => {
   cli.write({ 'slow.csv': 'input,expected\nSay a,^(a+)+$', 'long.csv': sums(1001).replaceAll('Double', 'Long') });

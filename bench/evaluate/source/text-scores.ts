@@ -87,6 +87,7 @@ export async function judgeAnswers(
       const grade = reply && question.read(reply);
       if (grade === undefined) graded.grades[place] = slot;
       else if (typeof grade !== 'string') graded.grades[place] = testedAs(grade, 0);
+      else if (reply?.tooLong !== undefined) graded.grades[place] = zero('The answer is too long for the judge.');
       else if (tried + 1 < MOST_TRIES) open.push({ place, question });
       else graded.grades[place] = zero(`The judge gave no grade in ${MOST_TRIES} tries. Its last reply ${grade}.`);
     }

@@ -1,3 +1,5 @@
+import { ANSWER_FILE } from '../../../schema/derived.ts';
+import type { HarnessKind } from '../../../schema/views.ts';
 import type { Evidence } from '../../../schema/report.ts';
 import { patchLimits } from '../../../schema/settings.ts';
 import { percent, plural, points } from '../../../schema/words.ts';
@@ -74,14 +76,32 @@ function winLines({ settings, sealed, tasks }: TreeState): string[] {
   ];
 }
 
+const NO_QUOTES = "A version that quotes one of the tree's tasks is blocked as an answer-leak, so write your own examples.";
+
+const ANSWERS: Record<HarnessKind, string> = {
+  prompt: "The input is the user's turn, and the model's reply is the answer.",
+  wasm: `The input is task.prompt, and the answer is the solution's file ${ANSWER_FILE}.`,
+  command: "The input is on stdin, and the answer is the command's stdout.",
+};
+
+function textLines({ settings: { textTasks, judge }, tasks }: TreeState, kind: HarnessKind): string[] {
+  if (!textTasks) return [];
+  const which = textTasks === tasks ? 'The tasks are' : `${textTasks} of the tasks ${textTasks === 1 ? 'is' : 'are'}`;
+  return [
+    `${which} text, and a scorer may give an answer part of the score. ${ANSWERS[kind]}`,
+    ...(judge ? [`The judge ${judge} grades answers. A new answer is NOT_SCORED until a recorder records its grade.`] : []),
+  ];
+}
+
 /** What a version may be, and how it comes by a score. */
 function harnessLines(state: TreeState, head: Version | undefined, evidence: Evidence | undefined): string[] {
-  const { policy, budget, engine, models } = state.settings;
+  const { policy, budget, engine, models, textTasks } = state.settings;
   const kind = kindOf(state);
   const patch = patchLimits(policy);
-  const size = `${plural(patch.lines, 'line')}, adding at most ${Math.floor(patch.addedBytes / 1024)} KB`;
-  const limits = `Change at most ${plural(patch.files, 'file')} and ${size}.`;
-  const means = [`A task gets ${budgetText({ budget, kind })}.`, ...modelLines(state.settings)];
+  const added = `${Math.floor(patch.addedBytes / 1024)} KB`;
+  const prose = engine < 3 ? '' : ' A .md or .txt file counts only by how much it grows.';
+  const limits = `Change at most ${plural(patch.files, 'file')} and ${plural(patch.lines, 'line')}, adding at most ${added}.${prose}`;
+  const means = [`A task gets ${budgetText({ budget, kind })}.`, ...modelLines(state.settings), ...textLines(state, kind)];
   if (kind === 'command') {
     return [
       `${limits} A version is a command: harness/harness.json says what runs, and its other files, such as AGENTS.md, go with it.`,
@@ -92,7 +112,8 @@ function harnessLines(state: TreeState, head: Version | undefined, evidence: Evi
   }
   if (kind === 'prompt') {
     return [
-      `A version is one text file, which is sent as the system prompt. Edit it, and change at most ${size}.`,
+      `A version is one text file, which is sent as the system prompt. Keep its name. You may rewrite it whole, and it may grow by ${added}.`,
+      NO_QUOTES,
       ...means,
       `Every new prompt is NOT_SCORED until a recorder records its replies: ${recorderNames(state)}.`,
     ];
@@ -100,6 +121,7 @@ function harnessLines(state: TreeState, head: Version | undefined, evidence: Evi
   return [
     `${limits} Strict TypeScript. ${importRule(engine)} harness/contract.ts is frozen.`,
     ...means,
+    ...(textTasks ? [NO_QUOTES] : []),
     ...(models ? ["A request or a chat chooses a role with `model: 'ROLE'`. Without one it gets the default."] : []),
     'Scored at once: a change that sends only requests already on tape (parsing, checking, choosing, drawing again).',
     ...spareRepeats(state, head, evidence),
