@@ -64,7 +64,10 @@ export interface NewTree {
 
 export function benchOf(tasks: readonly TreeTask[]): Bench {
   if (tasks.length > LIMITS.benchTasks)
-    throw new PetriError('too-large', `A tree has at most ${LIMITS.benchTasks} public tasks, and this has ${tasks.length}. Keep a random sample of them.`);
+    throw new PetriError(
+      'too-large',
+      `A tree has at most ${LIMITS.benchTasks} public tasks, and this has ${tasks.length}. Keep a random sample of them.`,
+    );
   const listed = tasks.map((task) => ({ id: task.id, object: pack(task).id }));
   return parseShape(Bench, { protocol: 'petri/bench/1', tasks: listed }, 'The bench');
 }

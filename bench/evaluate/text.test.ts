@@ -198,7 +198,8 @@ describe('a judge', () => {
   });
 
   test('gives a zero at once to an answer that is too long for it, and blames the server for any other refusal', async () => {
-    const refusing = (text) => scripted((call) => (labelOf(call) ? { tooLong: '9 > 8' } : { text }), { judge: 'judge-1' });
+    const refusing = (text) =>
+      scripted((call) => (labelOf(call) ? { tooLong: '9 > 8' } : { text }), { judge: 'judge-1' });
     const [long, short] = [refusing('Paris! '.repeat(1000)), refusing('Paris')];
     expect((await step(long, PROMPT, JUDGED)).summary.failure.why).toBe('The answer is too long for the judge.');
     await step(short, PROMPT, JUDGED);

@@ -24,7 +24,8 @@ export function apiSuite(start) {
   // A start takes seconds, so these share a server. The first two look at every tree on it, so they run while it has few.
   describe('on one server', () => {
     const host = useHost(start, SHARED_SETTINGS);
-    for (const part of [reads, services, writes, text, access, limits, fuzz]) describe(part.name, () => part(host, start));
+    for (const part of [reads, services, writes, text, access, limits, fuzz])
+      describe(part.name, () => part(host, start));
   });
   for (const part of [quotas, deployment]) describe(part.name, () => part(start));
 }

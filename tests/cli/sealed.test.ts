@@ -1,5 +1,5 @@
 // One sealed tree's whole life, over the CLI. Each test goes on from the one before.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { sealedKeyOf } from '../../client/sealing.ts';
@@ -9,7 +9,17 @@ import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { scratchCli } from '../kits/cli.ts';
 import { BODIES, hostAt, indexFile, keyNamed, requestFor } from '../kits/host.ts';
 import { API_KEY, MODEL, wanted } from '../kits/live.ts';
-import { FIRST_SEALED, giveKeys, MARKER, numbers, proposeTo, reply, taskFolders } from '../kits/sealed.ts';
+import {
+  FIRST_SEALED,
+  filesUnder,
+  giveKeys,
+  MARKER,
+  numbers,
+  proposeTo,
+  reply,
+  servedTexts,
+  taskFolders,
+} from '../kits/sealed.ts';
 
 /** The model is right when it is asked nicely, and on two public tasks only when it is begged. */
 const isRight = (prompt) => prompt.startsWith([2, 3].includes(wanted(prompt)) ? 'Please, please' : 'Please');
@@ -131,53 +141,11 @@ test("any key replicates a version with another model, and the tree's tape and v
 });
 
 test('nothing sealed is in any object, route, page, tool, export, stored file, prompt or output', async () => {
-  const get = async (path) => {
-    const response = await fetch(url + path);
-    expect(response.status, path).toBe(200);
-    return response.text();
-  };
-  const mcp = async (method, params) => {
-    const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
-    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
-    return (await fetch(`${url}/mcp`, { method: 'POST', headers, body })).json();
-  };
-  const texts = [];
-  const { paths } = JSON.parse(await get('/openapi.json'));
-  const reads = Object.keys(paths).filter((path) => paths[path].get && !/admin|objects|\{file\}/.test(path));
-  const tools = (await mcp('tools/list')).result.tools.filter(({ annotations }) => annotations?.readOnlyHint);
-  for (const id of ['n000', 'n001', 'n002']) {
-    for (const path of [
-      ...reads,
-      '/',
-      '/t/{tree}',
-      '/t/{tree}/versions',
-      '/t/{tree}/v/{id}',
-      '/t/{tree}/compare/{a}/{b}',
-    ])
-      texts.push(
-        await get(
-          path
-            .replace('{tree}', TREE)
-            .replace(/\{(id|b)\}/, id)
-            .replace('{a}', 'root'),
-        ),
-      );
-    expect((await fetch(`${url}/t/${TREE}/v/${id}/trace?task=${MARKER}-100`)).status).toBe(404);
-    for (const { name, inputSchema } of tools) {
-      const given = Object.entries({ tree: TREE, id, task: 'open-0' }).filter(
-        ([field]) => inputSchema.properties?.[field],
-      );
-      texts.push(JSON.stringify(await mcp('tools/call', { name, arguments: Object.fromEntries(given) })));
-    }
-  }
-  texts.push(await get(`/t/${TREE}/v/root/trace?task=open-1`));
+  const texts = await servedTexts(url, TREE, ['n000', 'n001', 'n002'], 'open-0');
   await ok(['export', 'all.jsonl'], 'stranger');
   await ok(['evolve', '--dry-run']);
   await ok(['verify', 'n001', '--show'], 'first');
-  const stored = readdirSync(join(cli.dir, 'state'), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && !/lock|-shm$/.test(entry.name))
-    .map((entry) => join(entry.parentPath, entry.name));
-  const files = [join(cli.dir, 'all.jsonl'), ...stored].map((path) => readFileSync(path, 'latin1'));
+  const files = [readFileSync(join(cli.dir, 'all.jsonl'), 'utf8'), ...filesUnder(join(cli.dir, 'state'))];
 
   const audited = await AuditedTree.open(client, TREE);
   const sealed = await SealedTasks.open(audited.state, audited.objects, await keyNamed('first'));

@@ -150,7 +150,9 @@ describe('a sealed tree of prompts, with a judge', () => {
     const audited = await AuditedTree.open(client, 'sums');
     const sealed = await SealedTasks.open(audited.state, audited.objects, await keyNamed('me'));
     const judged = api.billed.filter(isJudge);
-    expect(judged.map((request) => systemOf(request) + grades(request)).join()).toMatch(/Look for zq7hush.*I read it zq7/s);
+    expect(judged.map((request) => systemOf(request) + grades(request)).join()).toMatch(
+      /Look for zq7hush.*I read it zq7/s,
+    );
 
     await ok('export', 'all.jsonl', TREE);
     const served = await servedTexts(url, 'sums', ['n000', 'n003'], '1');
@@ -182,7 +184,11 @@ test('with nothing sealed a harness in code gets the replies that compare kept o
   const asking = (system) =>
     indexFile(`const reply = await ctx.model.complete({ system: '${system}', messages: [{ role: 'user', content: task.prompt }] });
   return done(reply.text);`).contents;
-  cli.write({ 'a/index.ts': asking('even'), 'b/index.ts': asking('even or odd'), 'code.csv': sums(2).replaceAll('Double', 'Twice') });
+  cli.write({
+    'a/index.ts': asking('even'),
+    'b/index.ts': asking('even or odd'),
+    'code.csv': sums(2).replaceAll('Double', 'Twice'),
+  });
   const options = [...MODEL, '--scorer', 'number', '--runs', '1'];
   await ok('compare', 'a', 'b', '--tasks', 'code.csv', options);
   await ok('init', 'coded', '--bench', 'code.csv', '--harness', 'a', options);
@@ -204,7 +210,10 @@ test('init seals two thirds of a table, keeps it out of git, and starts from an 
   cli.write({ 'repo/my [1].csv': sums(30).replaceAll('Double', 'Two times') });
   const git = (...args) => execFileSync('git', args, { cwd: join(cli.dir, 'repo'), encoding: 'utf8' });
   git('init', '-q');
-  expect(await ok('init', 'drawn', '--bench', 'repo/my [1].csv', MODEL)).toMatchObject({ tasks: 10, sealed: { tasks: 20 } });
+  expect(await ok('init', 'drawn', '--bench', 'repo/my [1].csv', MODEL)).toMatchObject({
+    tasks: 10,
+    sealed: { tasks: 20 },
+  });
   expect(git('status', '--short')).toBe('?? .gitignore\n');
   expect(await client.files('drawn', 'root')).toEqual([{ path: 'harness/prompt.md', contents: '' }]);
 });

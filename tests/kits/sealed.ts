@@ -69,7 +69,8 @@ export async function servedTexts(url, tree, ids, task) {
   const texts = [await get(`/t/${tree}/v/root/trace?task=${task}`)];
   for (const id of ids) {
     const fields = { tree, id, task, a: 'root', b: id };
-    for (const path of [...reads, ...pages]) texts.push(await get(path.replace(/\{(\w+)\}/g, (_, name) => fields[name])));
+    for (const path of [...reads, ...pages])
+      texts.push(await get(path.replace(/\{(\w+)\}/g, (_, name) => fields[name])));
     expect((await fetch(`${url}/t/${tree}/v/${id}/trace?task=${MARKER}-${FIRST_SEALED}`)).status).toBe(404);
     for (const { name, inputSchema } of tools) {
       const given = Object.entries(fields).filter(([field]) => inputSchema.properties?.[field]);

@@ -34,7 +34,9 @@ export function text(host) {
     const owner = await keyNamed('owner');
     const tree = `text-${kind}`;
     const settings = await createTree(client, owner, { tree, tasks: bench, model: 'sample', judge: 'grader', runs: 1 });
-    const answers = tasks.map((task, i) => replyIn(requestId('sample', promptCall({ system: '' }, task)), ROWS[i][2], 9));
+    const answers = tasks.map((task, i) =>
+      replyIn(requestId('sample', promptCall({ system: '' }, task)), ROWS[i][2], 9),
+    );
     await postReplies(client, owner, settings, answers, 'sample');
     const id = await submitRoot(client, owner, settings, harness);
     expect(await client.checked(tree, id)).toMatchObject({ code: 'NOT_SCORED', missingReplies: 1 });

@@ -1,7 +1,7 @@
 import { ANSWER_FILE } from '../../../schema/derived.ts';
-import type { HarnessKind } from '../../../schema/views.ts';
 import type { Evidence } from '../../../schema/report.ts';
 import { patchLimits } from '../../../schema/settings.ts';
+import type { HarnessKind } from '../../../schema/views.ts';
 import { percent, plural, points } from '../../../schema/words.ts';
 import { looksLeft } from '../../rules/sealed.ts';
 import type { TreeState } from '../../rules/state.ts';
@@ -76,7 +76,8 @@ function winLines({ settings, sealed, tasks }: TreeState): string[] {
   ];
 }
 
-const NO_QUOTES = "A version that quotes one of the tree's tasks is blocked as an answer-leak, so write your own examples.";
+const NO_QUOTES =
+  "A version that quotes one of the tree's tasks is blocked as an answer-leak, so write your own examples.";
 
 const ANSWERS: Record<HarnessKind, string> = {
   prompt: "The input is the user's turn, and the model's reply is the answer.",
@@ -89,7 +90,9 @@ function textLines({ settings: { textTasks, judge }, tasks }: TreeState, kind: H
   const which = textTasks === tasks ? 'The tasks are' : `${textTasks} of the tasks ${textTasks === 1 ? 'is' : 'are'}`;
   return [
     `${which} text, and a scorer may give an answer part of the score. ${ANSWERS[kind]}`,
-    ...(judge ? [`The judge ${judge} grades answers. A new answer is NOT_SCORED until a recorder records its grade.`] : []),
+    ...(judge
+      ? [`The judge ${judge} grades answers. A new answer is NOT_SCORED until a recorder records its grade.`]
+      : []),
   ];
 }
 
@@ -101,7 +104,11 @@ function harnessLines(state: TreeState, head: Version | undefined, evidence: Evi
   const added = `${Math.floor(patch.addedBytes / 1024)} KB`;
   const prose = engine < 3 ? '' : ' A .md or .txt file counts only by how much it grows.';
   const limits = `Change at most ${plural(patch.files, 'file')} and ${plural(patch.lines, 'line')}, adding at most ${added}.${prose}`;
-  const means = [`A task gets ${budgetText({ budget, kind })}.`, ...modelLines(state.settings), ...textLines(state, kind)];
+  const means = [
+    `A task gets ${budgetText({ budget, kind })}.`,
+    ...modelLines(state.settings),
+    ...textLines(state, kind),
+  ];
   if (kind === 'command') {
     return [
       `${limits} A version is a command: harness/harness.json says what runs, and its other files, such as AGENTS.md, go with it.`,

@@ -54,6 +54,7 @@ A tree's \`kind\` says what you edit.
   Scores replay recorded model replies. A change to parsing, checking or selection is scored at once. A new request,
   such as a changed prompt, is NOT_SCORED until one of the tree's recorders adds its replies.
 - prompt: one .md or .txt file, sent as the system prompt. Every new prompt is NOT_SCORED until a recorder adds its replies.
+  Keep its path. You may rewrite it whole, but not quote the tree's tasks in it.
 - command: harness/harness.json and the files beside it, such as AGENTS.md. Only the owner and listed authors may propose.
   The host runs nothing, and checks only the patch, the hashes and the arithmetic. A version is NOT_SCORED until a recorder
   runs its trials. Listed verifiers replay them, and each of \`verifications\` has its own numbers and a count \`replayed\`.

@@ -43,7 +43,7 @@ export const Models: FC<{ tree: TreeView }> = ({ tree }) => {
         </p>
       ))}
       {rest(served)}
-      {tree.judge && !tree.prices && !tree.models && <p>judge: {tree.judge}</p>}
+      {tree.judge && <p>judge: {tree.judge}</p>}
     </Fact>
   );
 };
