@@ -116,9 +116,8 @@ describe('a sealed tree of prompts, with a judge', () => {
     const code = await submit('sums', 'code', { 'index.ts': indexFile(BODIES.root).contents });
     expect([table.code, code.code]).toEqual(['answer-leak', 'patch-out-of-bounds']);
     const { text } = await client.digest('sums');
-    console.log(text);
     expect(text).toMatch(/rewrite it whole.*write your own examples.*The tasks are text.*The judge openai:grader/s);
-    expect(text).not.toMatch(/TypeScript|contract\.ts/);
+    expect(text).not.toMatch(/TypeScript|ctx\.|contract\.ts/);
   });
 
   test('run, evals and replicate go by the judge, whose tokens are not counted', async () => {
