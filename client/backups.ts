@@ -1,9 +1,11 @@
 // Reading a whole tree from a server, and putting one on it.
+
 import { ObjectBatch, RESTORE_LINES, RestoreProgress } from '../schema/backup.ts';
 import { byteLength } from '../schema/bytes.ts';
 import { PetriError } from '../schema/errors.ts';
 import { LIMITS } from '../schema/limits.ts';
 import type { ObjectSource, Packed } from '../schema/objects.ts';
+import { type Log, lineAt } from '../tree/audit/audit.ts';
 import { batchedSource } from '../tree/audit/batched-source.ts';
 import type { Connection } from './connection.ts';
 
@@ -18,6 +20,9 @@ export function bulkObjects(connection: Connection): ObjectSource {
 /** With one more object or line on top, and its quotes escaped, a request is still inside the limit. */
 const PART_BYTES = LIMITS.bodyBytes / 4;
 
+/** Each is a write to the server's bucket, so even a request of tiny ones must end within a minute. */
+const PART_OBJECTS = 500;
+
 async function restoreObjects(admin: Connection, objects: AsyncIterable<Packed> | Iterable<Packed>): Promise<void> {
   const part: unknown[] = [];
   let bytes = 0;
@@ -25,14 +30,14 @@ async function restoreObjects(admin: Connection, objects: AsyncIterable<Packed> 
   for await (const { body } of objects) {
     part.push(JSON.parse(body));
     bytes += byteLength(body);
-    if (bytes < PART_BYTES) continue;
+    if (bytes < PART_BYTES && part.length < PART_OBJECTS) continue;
     await send();
     bytes = 0;
   }
   if (part.length > 0) await send();
 }
 
-function partAfter(lines: readonly string[], seq: number): string[] {
+function partAfter(lines: Log, seq: number): string[] {
   let bytes = 0;
   return lines.slice(seq, seq + RESTORE_LINES).filter((line) => {
     const fits = bytes < PART_BYTES;
@@ -44,7 +49,7 @@ function partAfter(lines: readonly string[], seq: number): string[] {
 export interface Backup {
   tree: string;
   /** The whole log, already audited. */
-  lines: readonly string[];
+  lines: Log;
   objects: AsyncIterable<Packed> | Iterable<Packed>;
 }
 
@@ -57,7 +62,7 @@ export async function restoreTree(
   { tree, lines, objects }: Backup,
   progress?: (seq: number) => void,
 ): Promise<boolean> {
-  const chainAt = (seq: number): string => JSON.parse(lines[seq - 1] ?? '{}').chain ?? '';
+  const chainAt = (seq: number): string => JSON.parse(lineAt(lines, seq) ?? '{}').chain ?? '';
   const head = { seq: lines.length, chain: chainAt(lines.length) };
   const send = (after: number, part: string[]): Promise<RestoreProgress> =>
     admin.json(RestoreProgress, `/v1/admin/trees/${encodeURIComponent(tree)}/restore`, { head, after, lines: part });

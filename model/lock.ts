@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 
 /** Loads node:sqlite without the warning that older Nodes print for it. */
-function loadSqlite(): typeof import('node:sqlite') {
+export function loadSqlite(): typeof import('node:sqlite') {
   const { emitWarning } = process;
   process.emitWarning = () => {};
   try {

@@ -2,7 +2,7 @@
 import type { PetriClient } from '../client/client.ts';
 import { PetriError } from '../schema/errors.ts';
 import type { ObjectSource } from '../schema/objects.ts';
-import { auditLog } from '../tree/audit/audit.ts';
+import { auditLog, type Log } from '../tree/audit/audit.ts';
 import type { TreeState } from '../tree/rules/state.ts';
 import { linkFaults } from '../tree/rules/succession.ts';
 
@@ -15,8 +15,11 @@ export interface LinkAudit {
   problems: string[];
 }
 
-async function logOf(client: PetriClient, tree: string): Promise<string[] | undefined> {
-  const lines: string[] = [];
+/** Makes an empty log to fill. */
+export type NewLog = () => Log & { push(line: string): unknown };
+
+async function logOf(client: PetriClient, tree: string, newLog: NewLog): Promise<Log | undefined> {
+  const lines = newLog();
   try {
     for await (const line of client.log(tree)) lines.push(line);
     return lines;
@@ -26,9 +29,16 @@ async function logOf(client: PetriClient, tree: string): Promise<string[] | unde
   }
 }
 
-async function problemsBetween(older: string[], newer: string[], source: ObjectSource): Promise<string[]> {
+const upTo = (log: Log, seq: number): Iterable<string> => ({
+  *[Symbol.iterator]() {
+    let left = seq;
+    for (const line of log) if (left-- > 0) yield line;
+  },
+});
+
+async function problemsBetween(older: Log, newer: Log, source: ObjectSource): Promise<string[]> {
   const [now, successor] = await Promise.all([auditLog(older), auditLog(newer)]);
-  const before = await auditLog(older.slice(0, successor.state?.settings.predecessor?.seq), source);
+  const before = await auditLog(upTo(older, successor.state?.settings.predecessor?.seq ?? older.length), source);
   const broken = [before, now, successor].find(({ ok }) => !ok);
   if (broken || !before.state || !now.state || !successor.state)
     return [`A linked tree is broken. ${broken?.problems[0] ?? 'Its log is not that of a tree.'}`];
@@ -45,13 +55,13 @@ export function linksOf({ settings, succeeded }: TreeState, successor = succeede
 /** `lines` are the tree's own log, which has passed its audit. */
 export async function auditLinks(
   client: PetriClient,
-  { state, lines, source }: { state: TreeState; lines: string[]; source: ObjectSource },
+  { state, lines, source, newLog }: { state: TreeState; lines: Log; source: ObjectSource; newLog?: NewLog },
 ): Promise<LinkAudit[]> {
   // Only the host can say that a format 1 tree has a successor. The successor's own log then bears that out, or not.
   const claimed = state.format.extended ? undefined : (await client.tree(state.settings.tree)).successor?.tree;
   return Promise.all(
     linksOf(state, claimed).map(async (link) => {
-      const other = await logOf(client, link.tree);
+      const other = await logOf(client, link.tree, newLog ?? ((): string[] => []));
       if (!other) return link;
       const checking =
         link.is === 'successor' ? problemsBetween(lines, other, source) : problemsBetween(other, lines, source);

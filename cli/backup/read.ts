@@ -1,4 +1,5 @@
-// A log or an export on disk. The log is kept in memory, and objects are read from the file when they are wanted.
+// A log or an export on disk. Neither its entries nor its objects are kept in memory.
+
 import { readSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import type { z } from 'zod';
@@ -10,6 +11,7 @@ import { type AuditResult, auditLog } from '../../tree/audit/audit.ts';
 import { progress } from '../print/output.ts';
 import { End, FORMAT, Header, OBJECT_START } from './format.ts';
 import { linesOf, openPlain } from './lines.ts';
+import { DiskIds, DiskLog } from './scratch.ts';
 
 export function lineAs<T>(schema: z.ZodType<T>, line: string | undefined): T | undefined {
   try {
@@ -21,11 +23,11 @@ export function lineAs<T>(schema: z.ZodType<T>, line: string | undefined): T | u
 
 export class TreeFile {
   readonly path: string;
-  readonly lines: string[] = [];
+  readonly lines = new DiskLog();
   /** Absent for a bare log. */
   header: z.infer<typeof Header> | undefined;
   readonly #file: FileHandle;
-  readonly #places = new Map<string, { offset: number; length: number }>();
+  readonly #places = new DiskIds();
   #objectLines = 0;
   #end: End['end'] | undefined;
   #afterEnd: number | undefined;
@@ -51,7 +53,7 @@ export class TreeFile {
       if (start && id && !this.#end) {
         // A line that does not close is damaged, and keeping its last byte makes the audit say so.
         const length = bytes.length - start.length - (bytes.at(-1) === '}'.charCodeAt(0) ? 1 : 0);
-        this.#places.set(id, { offset: offset + start.length, length });
+        this.#places.add(id, { offset: offset + start.length, length });
         this.#objectLines++;
       } else this.#add(bytes.toString(), number);
     }
@@ -76,7 +78,7 @@ export class TreeFile {
 
   /** An object's text, unchecked. */
   body(id: string): string | undefined {
-    const place = this.#places.get(id);
+    const place = this.#places.placeOf(id);
     if (!place) return undefined;
     const bytes = Buffer.alloc(place.length);
     readSync(this.#file.fd, bytes, 0, place.length, place.offset);
@@ -96,16 +98,18 @@ export class TreeFile {
     return `${this.path} holds ${plural(this.#objectLines, 'object')}. Its log names ${objects}, and its end marker ${this.#end.objects}.`;
   }
 
-  /** For an export, also gives the ids of the sound objects that its log names. */
-  async audit(): Promise<AuditResult & { objects?: string[] }> {
+  /** For an export, also counts the sound objects that its log names, and gives the ids of all that it names. */
+  async audit(): Promise<AuditResult & { objects?: number; named?: Iterable<string> }> {
     const show = progress('Checking entries');
     const onEntry = (seq: number): void => show(seq, this.lines.length);
     if (!this.header) return auditLog(this.lines, undefined, onEntry);
-    const objects: string[] = [];
-    const result = await auditLog(this.lines, this.source, onEntry, ({ id }) => void objects.push(id));
+    const named = new DiskIds();
+    let objects = 0;
+    const result = await auditLog(this.lines, this.source, onEntry, () => void objects++, named);
     const frame = this.#end
-      ? result.ok && this.#frameProblem(result, objects.length)
+      ? result.ok && this.#frameProblem(result, objects)
       : `${this.path} is cut short: it has no end marker. Copy or export it again.`;
-    return frame ? { ...result, objects, ok: false, problems: [frame, ...result.problems] } : { ...result, objects };
+    const problems = frame ? [frame, ...result.problems] : result.problems;
+    return { ...result, objects, named, ok: problems.length === 0, problems };
   }
 }

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
 import { plural } from '../../schema/words.ts';
+import { lineAt } from '../../tree/audit/audit.ts';
 import { endLine, headerLine, objectLine } from '../backup/format.ts';
 import { TreeFile } from '../backup/read.ts';
 import { auditServer, chainOf, requireSound } from '../backup/server.ts';
@@ -22,8 +23,9 @@ async function earlierHead(path: string, tree: string): Promise<{ seq: number; c
   return TreeFile.read(path, async ({ header, lines }) => {
     if (header?.tree !== tree) throw taken;
     // A file that was cut short ends in half a line.
-    const last = lines.findLastIndex((line) => chainOf(line) !== undefined);
-    return { seq: last + 1, chain: chainOf(lines[last]) };
+    let seq = lines.length;
+    while (seq > 0 && chainOf(lineAt(lines, seq)) === undefined) seq--;
+    return { seq, chain: chainOf(lineAt(lines, seq)) };
   });
 }
 
@@ -38,7 +40,7 @@ async function exportTree(session: Session, path: string): Promise<void> {
       objects++;
     });
     requireSound(audit, 'Nothing was written. `petri fsck` lists every problem.');
-    if (earlier && chainOf(audit.lines[earlier.seq - 1]) !== earlier.chain) {
+    if (earlier && chainOf(lineAt(audit.lines, earlier.seq)) !== earlier.chain) {
       throw new PetriError(
         'integrity',
         `${path} holds entry ${earlier.seq}, which the server has lost or rewritten. The file was kept: choose another name.`,

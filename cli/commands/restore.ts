@@ -10,11 +10,12 @@ import { note, progress } from '../print/output.ts';
 import { examples, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 
-function* objectsOf(file: TreeFile, ids: readonly string[]): Generator<Packed> {
+function* objectsOf(file: TreeFile, ids: Iterable<string>, count: number): Generator<Packed> {
   const show = progress('Sending objects');
-  for (const [i, id] of ids.entries()) {
+  let sent = 0;
+  for (const id of ids) {
     yield { id, body: file.body(id) ?? '' };
-    show(i + 1, ids.length);
+    show(++sent, count);
   }
 }
 
@@ -23,7 +24,7 @@ async function restore(session: Session, file: TreeFile): Promise<void> {
   if (!header)
     throw new PetriError('bad-input', `${path} is not an export: it has no header line. \`petri export\` makes one.`);
   const admin = session.admin();
-  const { entries, head, objects = [], ...audit } = await file.audit();
+  const { entries, head, objects = 0, named = [], ...audit } = await file.audit();
   requireSound(audit, 'Nothing was restored.');
   const tree = header.tree ?? '';
   if (session.namedTree && session.namedTree !== tree) {
@@ -34,14 +35,14 @@ async function restore(session: Session, file: TreeFile): Promise<void> {
   }
 
   const show = progress('Restoring entries');
-  const backup = { tree, lines, objects: objectsOf(file, objects) };
+  const backup = { tree, lines, objects: objectsOf(file, named, objects) };
   const restored = await restoreTree(admin.connection, backup, (seq) => show(seq, entries));
   session.noteRestored(tree);
   const [{ key }, { keys }] = await Promise.all([admin.host(), admin.tree(tree)]);
   const hosted = key === keys.host;
-  session.print({ tree, entries, head, objects: objects.length, restored, hosted }, () =>
+  session.print({ tree, entries, head, objects, restored, hosted }, () =>
     restored
-      ? `Restored ${tree}: ${plural(entries, 'entry', 'entries')}, ${plural(objects.length, 'object')}, head ${shortId(head)}.`
+      ? `Restored ${tree}: ${plural(entries, 'entry', 'entries')}, ${plural(objects, 'object')}, head ${shortId(head)}.`
       : `${tree} already holds every entry of ${path}. Any of its objects that was missing or altered is now mended.`,
   );
   if (hosted) return;

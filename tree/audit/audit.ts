@@ -13,7 +13,7 @@ import { totalsOf } from '../rules/tally.ts';
 import type { Facts } from '../rules/version.ts';
 import { LegacyEntry, legacyVersions } from './legacy.ts';
 import { atEntry, brokenAt, faultOf, readLinked } from './linked.ts';
-import { ObjectAudit, type OnObject } from './object-audit.ts';
+import { ObjectAudit, type OnObject, type SeenIds } from './object-audit.ts';
 import { readAhead } from './read-ahead.ts';
 
 function admitEntry(state: TreeState | undefined, { envelope, seq }: Entry): void {
@@ -34,21 +34,31 @@ export async function auditLine(state: TreeState | undefined, line: string): Pro
 
 const WINDOW_ENTRIES = 128;
 
-/** A tape may be a whole megabyte. */
+/** A tape may be a whole megabyte, and one entry's trials or sealed replies eight. */
 const WINDOW_TAPES = 8;
 
+/** A log's lines, which need not be in memory. An array is one. */
+export interface Log extends Iterable<string> {
+  readonly length: number;
+  slice(start: number, end: number): string[];
+}
+
+/** The line of the entry with this seq. */
+export const lineAt = (log: Log, seq: number): string | undefined => (seq > 0 ? log.slice(seq - 1, seq)[0] : undefined);
+
 /** Runs of lines whose objects are fetched together, and fit in memory together. */
-function* windowsOf(lines: readonly string[]): Generator<string[]> {
-  let start = 0;
+function* windowsOf(lines: Iterable<string>): Generator<string[]> {
+  let window: string[] = [];
   let tapes = 0;
-  for (const [i, line] of lines.entries()) {
+  for (const line of lines) {
     if (/"type":"(Tape|Replication)Recorded"/.test(line)) tapes++;
-    if (line.includes('"type":"SealedTapeRecorded"')) tapes += WINDOW_TAPES;
-    if (i + 1 < lines.length && i + 1 - start < WINDOW_ENTRIES && tapes < WINDOW_TAPES) continue;
-    yield lines.slice(start, i + 1);
-    start = i + 1;
+    if (/"type":"(SealedTape|Trials)Recorded"/.test(line)) tapes += WINDOW_TAPES;
+    if (window.push(line) < WINDOW_ENTRIES && tapes < WINDOW_TAPES) continue;
+    yield window;
+    window = [];
     tapes = 0;
   }
+  if (window.length > 0) yield window;
 }
 
 export interface Audited {
@@ -66,11 +76,12 @@ export interface Audited {
  */
 export async function* auditEntries(
   from: TreeState | undefined,
-  lines: readonly string[],
+  lines: Iterable<string>,
   source?: ObjectSource,
   onObject?: OnObject,
+  seen?: SeenIds,
 ): AsyncGenerator<Audited> {
-  const objects = source && new ObjectAudit(source, onObject);
+  const objects = source && new ObjectAudit(source, onObject, seen);
   let state = from;
   for (const window of windowsOf(lines)) {
     const { entries, broken } = await readLinked(Entry, window, state?.tip);
@@ -117,18 +128,20 @@ async function auditLegacy(lines: readonly string[]): Promise<AuditResult> {
   return { ok: problems.length === 0, entries: entries.length, head: entries.at(-1)?.chain ?? '', totals, problems };
 }
 
-/** Audits a whole log, and with `source` every object and number too. */
+/** Audits a whole log, and with `source` every object and number too. `lines` is started twice. */
 export async function auditLog(
-  lines: readonly string[],
+  lines: Iterable<string>,
   source?: ObjectSource,
   progress?: (seq: number) => void,
   onObject?: OnObject,
+  seen?: SeenIds,
 ): Promise<AuditResult> {
-  if (lines[0]?.includes('"type":"NodeSubmitted"') && !source) return auditLegacy(lines);
-  const problems = lines.length === 0 ? ['The log is empty.'] : [];
+  const [first] = lines;
+  if (first?.includes('"type":"NodeSubmitted"') && !source) return auditLegacy([...lines]);
+  const problems = first === undefined ? ['The log is empty.'] : [];
   let state: TreeState | undefined;
   try {
-    for await (const audited of auditEntries(undefined, lines, source, onObject)) {
+    for await (const audited of auditEntries(undefined, lines, source, onObject, seen)) {
       state = audited.state;
       problems.push(...audited.problems);
       progress?.(audited.entry.seq);

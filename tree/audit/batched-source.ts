@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { byteLength } from '../../schema/bytes.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import type { ObjectSource } from '../../schema/objects.ts';
 
@@ -11,8 +12,32 @@ export const BATCH_OBJECTS = 100;
 const FETCHES = 4;
 const KEPT_CHARS = 16_000_000;
 
+const ANSWER_BYTES = 4 * 1024 * 1024;
+
+/** An invocation on Cloudflare may wait on six connections. */
+export const CALLS_AT_ONCE = 6;
+
+/** A source that may have its own way to give `firstObjects`. */
+type BulkSource = ObjectSource & { first?: FetchObjects };
+
+/** The bodies of the first of these objects: at least one, and as many as fit an answer of 4 MB. */
+export async function firstObjects(source: BulkSource, ids: readonly string[]): Promise<(string | undefined)[]> {
+  if (source.first) return source.first(ids);
+  const bodies: (string | undefined)[] = [];
+  let bytes = 0;
+  while (bodies.length < ids.length) {
+    const next = ids.slice(bodies.length, bodies.length + CALLS_AT_ONCE);
+    for (const body of await Promise.all(next.map((id) => source(id)))) {
+      bytes += byteLength(body ?? '');
+      if (bytes > ANSWER_BYTES && bodies.length > 0) return bodies;
+      bodies.push(body);
+    }
+  }
+  return bodies;
+}
+
 /** Reads that are made together share a round trip, and the most recently used objects are not fetched again. */
-export function batchedSource(fetchObjects: FetchObjects): ObjectSource {
+export function batchedSource(fetchObjects: FetchObjects): BulkSource {
   const kept = new LRUCache<string, { body: string | undefined }>({
     maxSize: KEPT_CHARS,
     sizeCalculation: ({ body = '' }, id) => body.length + id.length,
@@ -25,6 +50,12 @@ export function batchedSource(fetchObjects: FetchObjects): ObjectSource {
     return body;
   }
 
+  async function first(ids: readonly string[]): Promise<(string | undefined)[]> {
+    const found = (await fetchObjects(ids)).slice(0, ids.length);
+    if (found.length === 0) throw new Error('A request for objects was answered with none.');
+    return found.map((body, i) => keep(ids[i] ?? '', body));
+  }
+
   async function fetchGathered(ids: string[]): Promise<Map<string, string | undefined>> {
     await Promise.resolve();
     gathering = undefined;
@@ -33,8 +64,7 @@ export function batchedSource(fetchObjects: FetchObjects): ObjectSource {
     const bodies = new Map<string, string | undefined>();
     await mapConcurrently(batches, FETCHES, async (left) => {
       while (left.length > 0) {
-        const found = await fetchObjects(left);
-        if (found.length === 0) throw new Error('A request for objects was answered with none.');
+        const found = await first(left);
         for (const [i, id] of left.splice(0, found.length).entries()) bodies.set(id, found[i]);
       }
     });
@@ -45,13 +75,14 @@ export function batchedSource(fetchObjects: FetchObjects): ObjectSource {
     const ids = gathering?.ids ?? [];
     gathering ??= { ids, bodies: fetchGathered(ids) };
     ids.push(id);
-    const body = gathering.bodies.then((bodies) => keep(id, bodies.get(id))).finally(() => pending.delete(id));
+    const body = gathering.bodies.then((bodies) => bodies.get(id)).finally(() => pending.delete(id));
     pending.set(id, body);
     return body;
   }
 
-  return async (id) => {
+  const source: ObjectSource = async (id) => {
     const known = kept.get(id);
     return known ? known.body : (pending.get(id) ?? gather(id));
   };
+  return Object.assign(source, { first });
 }

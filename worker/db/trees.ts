@@ -8,8 +8,8 @@ import { type ObjectSource, readObject } from '../../schema/objects.ts';
 import { entries, trees } from '../../schema/tables.ts';
 import { Bench, type Language, languageOf, type Task } from '../../schema/task.ts';
 import { sum } from '../../stats/statistics.ts';
+import { CALLS_AT_ONCE } from '../../tree/audit/batched-source.ts';
 import type { Database } from '../platform/database.ts';
-import { CALLS_AT_ONCE } from '../platform/object-store.ts';
 
 /** Each tree's name and its last entry's seq, in the order of the names. */
 export function treeTips(db: Database, after: string, limit: number): Promise<[tree: string, seq: number][]> {

@@ -4,7 +4,7 @@
 import type { RestoreProgress, RestoreRequest } from '../../schema/backup.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { auditEntries } from '../../tree/audit/audit.ts';
-import { batchedSource } from '../../tree/audit/batched-source.ts';
+import { batchedSource, firstObjects } from '../../tree/audit/batched-source.ts';
 import type { TreeState } from '../../tree/rules/state.ts';
 import { commit } from '../db/database.ts';
 import {
@@ -19,7 +19,7 @@ import {
   treesWithGaps,
 } from '../db/entries.ts';
 import type { Database, Statement } from '../platform/database.ts';
-import { firstObjects, type ObjectStore } from '../platform/object-store.ts';
+import type { ObjectStore } from '../platform/object-store.ts';
 import type { Platform } from '../platform/platform.ts';
 import { effectsOf } from './effects.ts';
 
@@ -88,7 +88,7 @@ export class Restorer {
     let state = from;
     const read = { objects: 0, tapes: 0 };
     const source = batchedSource(async (ids) => {
-      const bodies = await firstObjects(this.#objects, ids);
+      const bodies = await firstObjects(this.#objects.get, ids);
       read.objects += bodies.length;
       return bodies;
     });

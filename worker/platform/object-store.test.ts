@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { absentObjects, bucketStore, firstObjects } from './object-store.ts';
+import { firstObjects } from '../../tree/audit/batched-source.ts';
+import { absentObjects, bucketStore } from './object-store.ts';
 
 vi.spyOn(console, 'error').mockImplementation(() => {});
 
@@ -56,6 +57,6 @@ test('a file that is cut short counts as missing, and the next put mends it', as
 test('an answer holds the objects in order, and stops at 4 MB', async () => {
   const { store } = strictBucket();
   await store.put([{ id: 'a', body: '語'.repeat(300_000) }]);
-  const bodies = await firstObjects(store, ['none', ...Array(9).fill('a')]);
+  const bodies = await firstObjects(store.get, ['none', ...Array(9).fill('a')]);
   expect(bodies.map((body) => body?.length)).toEqual([undefined, ...Array(4).fill(300_000)]);
 });

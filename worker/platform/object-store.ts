@@ -6,6 +6,7 @@ import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import type { ObjectSource, Packed } from '../../schema/objects.ts';
+import { CALLS_AT_ONCE } from '../../tree/audit/batched-source.ts';
 import { lastingFault } from './faults.ts';
 import { logError } from './log.ts';
 
@@ -26,9 +27,6 @@ export interface Bucket {
   put(key: string, bytes: Uint8Array): Promise<void>;
   has(key: string): Promise<boolean>;
 }
-
-/** An invocation on Cloudflare may wait on six connections. */
-export const CALLS_AT_ONCE = 6;
 
 /** A megabyte of text takes a tenth of a second. The next level takes ten times that, to save a sixteenth. */
 const QUALITY = 9;
@@ -95,20 +93,4 @@ export async function absentObjects(store: ObjectStore, ids: readonly string[]):
   const distinct = [...new Set(ids)];
   const found = await mapConcurrently(distinct, CALLS_AT_ONCE, (id) => store.has(id));
   return distinct.filter((_, i) => !found[i]);
-}
-
-const ANSWER_BYTES = 4 * 1024 * 1024;
-
-/** The bodies of the first of these objects: at least one, and as many as fit an answer of 4 MB. */
-export async function firstObjects(store: ObjectStore, ids: readonly string[]): Promise<(string | undefined)[]> {
-  const bodies: (string | undefined)[] = [];
-  let bytes = 0;
-  while (bodies.length < ids.length) {
-    for (const body of await Promise.all(ids.slice(bodies.length, bodies.length + CALLS_AT_ONCE).map(store.get))) {
-      bytes += utf8(body ?? '').length;
-      if (bytes > ANSWER_BYTES && bodies.length > 0) return bodies;
-      bodies.push(body);
-    }
-  }
-  return bodies;
 }

@@ -3,10 +3,9 @@ import { ObjectBatch, RestoreProgress, RestoreRequest } from '../../../schema/ba
 import { Count, Id, list, TreeName } from '../../../schema/fields.ts';
 import { PetriObject, pack } from '../../../schema/objects.ts';
 import { parseShape } from '../../../schema/parse.ts';
-import { BATCH_OBJECTS } from '../../../tree/audit/batched-source.ts';
+import { BATCH_OBJECTS, firstObjects } from '../../../tree/audit/batched-source.ts';
 import { requireWritable } from '../../ledger/admission.ts';
 import { askNew } from '../../ledger/remote.ts';
-import { firstObjects } from '../../platform/object-store.ts';
 import { type Route, route } from '../request/route.ts';
 
 const Ids = z.array(Id).max(BATCH_OBJECTS);
@@ -23,7 +22,7 @@ export const backupRoutes: Route[] = [
     },
     async ({ platform, query }) => {
       const ids = parseShape(Ids, query.ids.split(','), 'The list of ids');
-      const bodies = await firstObjects(platform.objects, ids);
+      const bodies = await firstObjects(platform.objects.get, ids);
       return { objects: ids.slice(0, bodies.length).map((id, i) => ({ id, body: bodies[i] })) };
     },
   ),
