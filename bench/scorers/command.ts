@@ -1,5 +1,6 @@
 // Scores a command task: a trial's change and then the task's tests are laid over the starter, in a fresh sandbox.
 // A task is checked before its first score, so that a fault of its own is an error and never a harness's zero.
+
 import { z } from 'zod';
 import {
   APP,
@@ -17,6 +18,7 @@ import { sha256Hex } from '../../schema/bytes.ts';
 import { type Change, type CommandTask, commandTaskId, type Entry, type Shown } from '../../schema/command-task.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
+import { percent } from '../../schema/words.ts';
 import type { Score, Scorer } from '../trial.ts';
 import { isPackageJson, LIST_MODULES, moduleAt, SPOILED, setAside, spoiledTests } from './runner-files.ts';
 
@@ -189,7 +191,7 @@ function faultIn(done: Finished, command: string): TaskProblem | undefined {
   return { kind: 'test-missing', why: `${why}\n${lastOutput(done)}` };
 }
 
-const percents = (runs: Tested[]): string => runs.map(({ scoreBp }) => `${scoreBp / 100}%`).join(', ');
+const percents = (runs: Tested[]): string => runs.map(({ scoreBp }) => percent(scoreBp)).join(', ');
 
 async function checkTask(sandbox: Sandbox, task: CommandTask, runs: number): Promise<TaskCheck> {
   const found = (problem: TaskProblem): TaskCheck => ({ open: [], problem });

@@ -2,7 +2,7 @@ import { oneLine } from '../../schema/text.ts';
 import { Status, type Totals, type TreeView, type VersionView } from '../../schema/views.ts';
 import { percent, plural } from '../../schema/words.ts';
 import { CHANGE_RULE, changeCaveat, changeText, liftText, sealedScoreText } from '../../tree/views/change.ts';
-import { budgetText, dollars, modelLines, refusedText } from '../../tree/views/costs.ts';
+import { budgetText, dollars, modelLines, modelName, refusedText } from '../../tree/views/costs.ts';
 import { restsOnMark } from '../../tree/views/reports.ts';
 import { paint, table } from './output.ts';
 import { statusText, versionLabel } from './version.ts';
@@ -50,7 +50,7 @@ export function treeText(tree: TreeView, versions: readonly VersionView[]): stri
   }
   const name = tree.title === tree.tree ? tree.tree : `${tree.tree}: ${oneLine(tree.title)}`;
   const lift = tree.liftBp === undefined ? '' : ` Lift ${liftText(tree)}.`;
-  const title = `${paint('bold', name)} × ${tree.model} (${plural(tree.tasks, 'task')}, ${plural(tree.runs, 'run')})`;
+  const title = `${paint('bold', name)} × ${modelName(tree)} (${plural(tree.tasks, 'task')}, ${plural(tree.runs, 'run')})`;
   const settings = [
     ...modelLines(tree),
     `A task gets ${budgetText(tree)}.`,

@@ -1,6 +1,6 @@
 // How every view words a tree's models, its budget and what a version spends.
 
-import { type Models, modelsOf } from '../../schema/settings.ts';
+import { type Models, modelsOf, OWN_MODEL } from '../../schema/settings.ts';
 import type { TreeView } from '../../schema/views.ts';
 import { percent, plural } from '../../schema/words.ts';
 
@@ -23,12 +23,17 @@ export function modelLines(tree: Models): string[] {
   });
 }
 
-/** What one trial may use. Only a wasm harness can ask for a sandbox run, and a prompt makes one call. */
+/** What one trial may use. A command sets its own limits, and a prompt makes one call. */
 export function budgetText({ budget, kind = 'wasm' }: Pick<TreeView, 'budget' | 'kind'>): string {
-  const [calls, tokens] = [plural(budget.calls, 'call'), plural(budget.tokens, 'token')];
-  if (kind === 'wasm') return `${calls}, ${tokens} and ${plural(budget.sandboxRuns, 'sandbox run')}`;
-  return `${kind === 'prompt' ? 'one call' : calls} and ${tokens}`;
+  if (kind === 'command') return 'the limits that harness.json sets';
+  const tokens = plural(budget.tokens, 'token');
+  if (kind === 'prompt') return `one call and ${tokens}`;
+  return `${plural(budget.calls, 'call')}, ${tokens} and ${plural(budget.sandboxRuns, 'sandbox run')}`;
 }
+
+/** A tree's model, for a title. */
+export const modelName = ({ model }: Pick<Models, 'model'>): string =>
+  model === OWN_MODEL ? "each command's own model" : model;
 
 /** What a version that aims at cost must save. */
 export const savingText = (tokenMarginBp: number, { prices }: Pick<Models, 'prices'>): string =>

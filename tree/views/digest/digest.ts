@@ -8,7 +8,7 @@ import type { TreeState } from '../../rules/state.ts';
 import type { Version } from '../../rules/version.ts';
 import { areaViews } from '../areas.ts';
 import { averageOf, CHANGE_RULE, liftText, sealedScoreText } from '../change.ts';
-import { refusedNote } from '../costs.ts';
+import { modelName, refusedNote } from '../costs.ts';
 import { treeView } from '../views.ts';
 import { areaDetail, areaMap, exhausted, neverTried } from './areas.ts';
 import { constraints } from './constraints.ts';
@@ -37,7 +37,7 @@ function header(view: TreeView, path: Version[], areas: AreaView[]): Section {
         `bench ${shortId(view.bench)} | ${plural(view.tasks, 'task')} | ${averageOf(view)} of ${plural(view.runs, 'run')}`,
         ...(averageOf(view) === 'median' ? [`${CHANGE_RULE} A change in cost is over all runs.`] : []),
         view.kind === 'command'
-          ? `mode COMMANDS | model ${view.model}`
+          ? `mode COMMANDS | model: ${modelName(view)}`
           : `mode REPLAY | model ${view.model} | engine ${view.engine}`,
         ...(view.predecessor ? [`succeeds ${view.predecessor.tree}`] : []),
         ...(view.successor ? [`SUCCEEDED by ${view.successor.tree}: propose there.`] : []),

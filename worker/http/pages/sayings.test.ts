@@ -150,7 +150,7 @@ it('holds a caveat back from an answer that it does not bear on', async () => {
 });
 
 const ONLY_WASM =
-  /TypeScript|typecheck|contract|sandbox run|ctx\.|on tape|from the tape|host's numbers|by the host alone|Scored at once/;
+  /TypeScript|typecheck|contract|sandbox run|ctx\.|on tape|from the tape|host's numbers|120000 tokens|by the host alone|Scored at once/;
 
 describe('a command tree', async () => {
   const tree = await commandTree();

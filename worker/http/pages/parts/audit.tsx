@@ -12,9 +12,10 @@ export const AuditSteps: FC<{ site: Site; tree: TreeView }> = ({ site, tree: { t
     <Step name="Audit the ledger" line={petri(site, tree, 'fsck')}>
       Checks the hash chain, and every signature, object and number.
     </Step>
-    {sealed?.revealed && kind !== 'command' && (
+    {sealed?.revealed && (
       <Step name="Run the looks again" line={petri(site, tree, 'fsck', '--rerun')}>
         The sealed key is revealed, so this re-runs every look as well as every check.
+        {kind === 'command' && " That runs this tree's programs on your machine, so it asks for --run-commands."}
       </Step>
     )}
     {anchor && (

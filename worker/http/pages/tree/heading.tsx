@@ -2,7 +2,7 @@ import type { FC } from 'hono/jsx';
 import type { TreeListing, TreeView } from '../../../../schema/views.ts';
 import { grouped, percent, percentChange, plural, signedPoints } from '../../../../schema/words.ts';
 import { averageOf, liftText } from '../../../../tree/views/change.ts';
-import { refusedNote } from '../../../../tree/views/costs.ts';
+import { modelName, refusedNote } from '../../../../tree/views/costs.ts';
 import { headLabel, spending } from '../format.ts';
 import { listLink, treeLink, versionLink } from '../links.ts';
 import { Figure } from '../parts/layout.tsx';
@@ -11,7 +11,7 @@ import { Words } from '../parts/versions.tsx';
 
 export const TreeTitle: FC<{ tree: TreeListing }> = ({ tree }) => (
   <>
-    <Words of={tree.title} /> <span class="model">× {tree.model}</span>
+    <Words of={tree.title} /> <span class="model">× {modelName(tree)}</span>
   </>
 );
 

@@ -1,6 +1,7 @@
 import type { FC } from 'hono/jsx';
 import { printable } from '../../../../schema/text.ts';
 import type { DigestView, TreeView } from '../../../../schema/views.ts';
+import { modelName } from '../../../../tree/views/costs.ts';
 import { pairText } from '../../../../tree/views/frontier.ts';
 import type { Window } from '../../../../tree/views/overview/fold.ts';
 import type { Overview } from '../../../../tree/views/overview/overview.ts';
@@ -83,7 +84,7 @@ export const TreePage: FC<Shown> = (shown) => {
   const { branch, plot, latest } = overview;
   const digestPath = apiLink(tree.tree, 'digest');
   return (
-    <Layout site={site} title={`${tree.title} × ${tree.model}`} trail={[[tree.tree]]}>
+    <Layout site={site} title={`${tree.title} × ${modelName(tree)}`} trail={[[tree.tree]]}>
       <TreeHeading tree={tree} />
       <div class="tools">
         <SearchForm tree={tree.tree} />
