@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { access, mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, open, readFile, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import process from 'node:process';
 import type { Bucket } from '../../platform/object-store.ts';
@@ -43,7 +43,8 @@ export function fileBucket(state: string): Bucket {
 
   return {
     get: (key) => readFile(pathOf(key)).catch(unlessMissing),
-    has: async (key) => (await access(pathOf(key)).then(() => true, unlessMissing)) ?? false,
+    // Deno's `access` asks for the user's id, which the server has no permission to read.
+    has: async (key) => (await stat(pathOf(key)).then(() => true, unlessMissing)) ?? false,
     async put(key, bytes) {
       const draft = join(unfinished, crypto.randomUUID());
       try {
