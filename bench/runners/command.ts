@@ -103,7 +103,10 @@ function launchFor({ harness: { manifest, entries }, model }: Entrant): Partial<
 export function entrantId(entrant: Entrant): string {
   const { harness, model } = entrant;
   const { install, run, env } = launchFor(entrant);
-  return contentId(JSON.stringify([harness.manifest, harness.filesId, model, install, run, env]));
+  // `install` names a preset's version, whether or not its harness.json does.
+  return contentId(
+    JSON.stringify([{ ...harness.manifest, version: undefined }, harness.filesId, model, install, run, env]),
+  );
 }
 
 export interface Prepared {

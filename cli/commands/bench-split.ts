@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
+import type { AnyTask } from '../../bench/runners/command.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { NEWEST_FORMAT } from '../../schema/formats.ts';
 import { DEFAULT_LOOKS, DEFAULT_SEALED_RUNS } from '../../schema/sealed.ts';
@@ -11,6 +12,7 @@ import { requireEmpty } from '../files/folders.ts';
 import { copyTaskFolders, taskFolders } from '../files/task-folders.ts';
 import { keepFromGit } from '../init/git.ts';
 import { isAmong } from '../init/known-tasks.ts';
+import { earlierThan, newestOf } from '../init/leaks.ts';
 import { SEALED_SHARE } from '../init/sealed.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
@@ -45,8 +47,13 @@ async function split(session: Session, dir: string, { out, sealed, share }: Opti
   await Promise.all([requireEmpty(out), requireEmpty(sealed)]);
 
   const wanted = Math.round(folders.length * (share === undefined ? SEALED_SHARE : share / 100));
+  const tasks = folders.map(({ task }) => task);
+  const earlier = await earlierThan(tasks.filter((task) => task.format === 'command'));
+  const before = new Map<AnyTask, AnyTask[]>([...earlier].map(([task, held]) => [task, [...held]]));
   // A task that the bench holds twice is sealed both times.
-  const isSealed = isAmong(draw(folders, Math.min(Math.max(wanted, 1), folders.length - 1)).map(({ task }) => task));
+  const isSealed = isAmong(
+    newestOf(draw(tasks, tasks.length), Math.min(Math.max(wanted, 1), tasks.length - 1), before),
+  );
   const chosen = folders.filter(({ task }) => isSealed(task));
   const rest = folders.filter(({ task }) => !isSealed(task));
   if (rest.length === 0)
@@ -77,7 +84,9 @@ async function split(session: Session, dir: string, { out, sealed, share }: Opti
 export function benchSplitCommand(bench: Command): void {
   bench
     .command('split')
-    .description('split tasks at random into public ones and ones to seal, and say what they can show')
+    .description(
+      'split tasks into public ones and ones to seal, at random or for mined tasks by age, and say what they can show',
+    )
     .argument('<dir>', 'a folder of task folders, which all stay in it')
     .requiredOption('--out <dir>', 'a new or empty folder, for the public tasks')
     .requiredOption('--sealed <dir>', 'a new or empty folder, for the tasks to seal')

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { seedName } from '../../bench/evaluate/solve.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
+import { PetriError } from '../../schema/errors.ts';
 import { readObject } from '../../schema/objects.ts';
 import { Bench, languageOf } from '../../schema/task.ts';
 import { isCode, TreeTask } from '../../schema/tree-task.ts';
@@ -20,6 +21,11 @@ async function checkout(session: Session, ref: string, dir: string, options: { s
   const audited = await session.audit(await session.treeName());
   const { objects, state } = audited;
   const tree = state.settings;
+  if (tree.commands && options.standalone)
+    throw new PetriError(
+      'bad-input',
+      'A command needs no engine: it runs as its harness.json says. Leave out --standalone.',
+    );
   const found = await audited.resolve(ref);
   const version = versionView(state, found);
   const files = await audited.files(found);

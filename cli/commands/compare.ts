@@ -14,6 +14,7 @@ import { stateFolder } from '../local/state-folder.ts';
 import { note, progress, warn } from '../print/output.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { runCommandsOption } from '../trials/consent.ts';
 import { withJudgeOptions } from './bench-import.ts';
 
 interface Options extends Request, SpendOptions {
@@ -124,6 +125,7 @@ export function compareCommand(program: Command): void {
     .option('--gate', 'exit 4 if B is worse');
   spendOptions(command)
     .addOption(allowServedOption())
+    .addOption(runCommandsOption())
     .addHelpText(
       'after',
       examples(

@@ -3,15 +3,18 @@ import { evaluate, screen } from '../../bench/evaluate/evaluate.ts';
 import type { EvaluatorSettings } from '../../bench/evaluate/evaluator.ts';
 import type { Plan } from '../../bench/evaluate/recorder.ts';
 import { everyRun } from '../../bench/evaluate/solve.ts';
+import type { AnyTask } from '../../bench/runners/command.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { formatOf } from '../../schema/formats.ts';
 import { defaultPolicy, modelsOf } from '../../schema/settings.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import { caveatsOf, trustOf } from '../../tree/views/trust.ts';
-import { readEngineTasks, type TaskOptions } from '../files/task-folders.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { readEngineTasks, readTasks, type TaskOptions } from '../files/task-folders.ts';
 import { requireScorable, requireTasksFor } from '../init/inputs.ts';
 import { addModelFlag } from '../init/models.ts';
+import { evaluateLive } from '../live/command-live.ts';
 import { LIVE_LABEL, runLive, withoutTape } from '../live/live-run.ts';
 import { type ChosenModel, withModels } from '../live/other-models.ts';
 import { allowServedOption, type ModeOptions, modeOptions, type Spent } from '../live/spending.ts';
@@ -19,13 +22,22 @@ import { note, warn } from '../print/output.ts';
 import { taskGrid } from '../print/version.ts';
 import { examples, ID_HELP, percentage, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { type Consent, runCommandsOption } from '../trials/consent.ts';
+import { publicTasks } from '../trials/in-tree.ts';
 import { type GateRules, judgeGate } from '../workspace/gate.ts';
-import { type Preview, type PreviewPlan, previewText, runPreview } from '../workspace/preview.ts';
+import {
+  type Preview,
+  type PreviewPlan,
+  previewOf,
+  previewText,
+  recordedPreview,
+  runPreview,
+} from '../workspace/preview.ts';
 import { summaryMarkdown } from '../workspace/summary.ts';
 import { readTarget, whoRecords } from '../workspace/target.ts';
 import { withJudgeOptions } from './bench-import.ts';
 
-interface Options extends ModeOptions, GateRules, TaskOptions {
+interface Options extends ModeOptions, GateRules, TaskOptions, Consent {
   against?: string;
   bench?: string;
   model?: ChosenModel[];
@@ -51,6 +63,27 @@ async function livePreview(plan: PreviewPlan, options: Options): Promise<Preview
   );
 }
 
+async function liveCommands(
+  { state }: AuditedTree,
+  plan: PreviewPlan,
+  tasks: readonly AnyTask[],
+  [label, against = 'The other side']: [string, string?],
+  options: Options,
+): Promise<Preview & { spent?: Spent }> {
+  const { evaluator, candidate, baseline } = plan;
+  const fault = await screen(evaluator, candidate);
+  if (fault) return previewOf(plan, [{ end: 'blocked', ...fault }]);
+  const { sides, spent } = await evaluateLive(
+    {
+      ...{ state, evaluator, tasks, runs: everyRun(evaluator).map(({ run }) => run) },
+      sides: [{ label, files: candidate.harness }, ...(baseline ? [{ label: against, files: baseline }] : [])],
+      hidden: options.bench === undefined ? [] : [options.bench],
+    },
+    options,
+  );
+  return { ...previewOf(plan, sides), spent };
+}
+
 async function settingsFor(
   tree: EvaluatorSettings,
   options: Options,
@@ -70,31 +103,42 @@ async function evals(session: Session, ref: string, options: Options): Promise<v
   if (options.model && options.mode !== 'live')
     throw new PetriError('bad-input', "The tape holds only the tree's own models, so --model needs --mode live.");
   requireTasksFor(options, ['judge']);
-  const otherTasks = bench === undefined ? undefined : await readEngineTasks(bench, options, warn);
   const { tree, label, candidate, metric, baseline: usual, ...target } = await readTarget(session, ref);
+  const { commands } = tree.state.settings;
+  const otherTasks =
+    bench === undefined ? undefined : await (commands ? readTasks : readEngineTasks)(bench, options, warn);
   const chosen = options.against ?? (options.gate && !usual ? 'head' : undefined);
   const other = chosen === undefined ? undefined : await tree.resolve(chosen);
   const baseline = other ? await tree.files(other) : usual?.harness;
   const against = other ? numberOf(other) : usual?.number;
-  const [replay, tasks] = await Promise.all([tree.evaluator(session.sandbox()), otherTasks ?? tree.engineTasks()]);
+  const replay = await tree.evaluator(session.sandbox());
+  const tasks = otherTasks ?? [...(await publicTasks(tree)).keys()];
   const judge = otherTasks ? requireScorable(tasks, options.judge, replay.settings.judge, warn) : replay.settings.judge;
   const settings = await settingsFor({ ...replay.settings, judge }, options, otherTasks?.length);
 
   const advice = otherTasks ? HELD_OUT : `${whoRecords(tree)} For an unsigned result now, add --mode live.`;
   const plan = {
     evaluator: { ...replay, settings },
-    tasks,
+    tasks: tasks.filter((task) => task.format !== 'command'),
     candidate,
     baseline,
     metric,
     allowedLossBp: other ? undefined : target.allowedLossBp,
     whoRecords: advice,
   };
-  const replayed = options.mode === 'live' ? undefined : await runPreview(plan);
+  const isLive = options.mode === 'live' || Boolean(commands && otherTasks && options.orLive);
+  if (commands && otherTasks && !isLive)
+    throw new PetriError(
+      'bad-input',
+      `${tree.name} has no trials of other tasks than its own, so --bench needs --mode live.`,
+    );
+  const replayed = isLive ? undefined : await (commands ? recordedPreview(tree, plan) : runPreview(plan));
   const fallsBack = options.orLive && replayed?.outcome === 'not-scored';
   if (fallsBack) note(`${NEW_REQUESTS} That needs the model's key.`);
-  const mode = fallsBack ? 'live' : options.mode;
-  const preview = replayed && !fallsBack ? replayed : await livePreview(plan, options);
+  const mode = fallsBack || isLive ? 'live' : options.mode;
+  const runLively = () =>
+    commands ? liveCommands(tree, plan, tasks, [label, against], options) : livePreview(plan, options);
+  const preview = replayed && !fallsBack ? replayed : await runLively();
   const judged = judgeGate(preview, settings.policy, options);
   const gate = options.gate || options.minScore !== undefined || !judged.passed ? judged : undefined;
 
@@ -142,7 +186,8 @@ export function evalsCommand(program: Command): void {
       "with --mode live, a model in place of the tree's; repeatable",
       addModelFlag,
     )
-    .addOption(allowServedOption());
+    .addOption(allowServedOption())
+    .addOption(runCommandsOption());
   modeOptions(withJudgeOptions(command).optionsGroup('Options:'), 'calls the model for every reply of both sides')
     .addHelpText(
       'after',

@@ -7,6 +7,7 @@ import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Plan } from '../../bench/evaluate/recorder.ts';
 import { everyRun, runTask } from '../../bench/evaluate/solve.ts';
 import { MANIFEST } from '../../schema/command-harness.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { oneLine } from '../../schema/text.ts';
@@ -15,13 +16,16 @@ import { trustOf } from '../../tree/views/trust.ts';
 import { chooseTask, endingText, showTrial } from '../compare/one-trial.ts';
 import { planOf, type Request } from '../compare/plan.ts';
 import { addModelFlag } from '../init/models.ts';
+import { liveTrials } from '../live/command-live.ts';
 import { LIVE_LABEL, runLive } from '../live/live-run.ts';
 import { type ModeOptions, modeOptions, type Spent, spending, spentView } from '../live/spending.ts';
 import { note, warn } from '../print/output.ts';
 import { type Step, stepText } from '../print/trace.ts';
 import { examples, ID_HELP, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
-import { readTarget } from '../workspace/target.ts';
+import { runCommandsOption } from '../trials/consent.ts';
+import { publicTasks, RecordedTrials, runTraceOf } from '../trials/in-tree.ts';
+import { readTarget, type Target } from '../workspace/target.ts';
 import { withJudgeOptions } from './bench-import.ts';
 
 interface Options extends ModeOptions, Omit<Request, 'tasks'> {
@@ -36,10 +40,17 @@ interface Selection {
   run: number;
 }
 
+interface Shown {
+  /** From 1. */
+  run: number;
+  steps: Step[];
+  spent?: Spent;
+}
+
 const DEFAULT_TASKS = 3;
 
 /** Ids, apart or joined by commas. One number that is no task's id is a count. */
-function chooseTasks(tasks: readonly EngineTask[], wanted: string[] = []): EngineTask[] {
+function chooseTasks<T extends { id: string }>(tasks: readonly T[], wanted: string[] = []): T[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const ids = wanted.flatMap((word) => (byId.has(word) ? [word] : word.split(',').filter(Boolean)));
   const [first = ''] = ids;
@@ -98,8 +109,9 @@ async function runSteps(
 
 /** On a tree `--tasks` gives ids, and one of those may be the name of a folder too. */
 function needsNoTree(session: Session, ref: string, { tasks = [], model, task }: Options): boolean {
-  if (model || task !== undefined || existsSync(join(ref, MANIFEST))) return true;
+  if (model || task !== undefined) return true;
   const [path = ''] = tasks;
+  if (existsSync(join(ref, MANIFEST))) return existsSync(path) || !(session.hasLedger || session.namedTree);
   if (tasks.length !== 1 || !existsSync(path)) return false;
   return statSync(path).isFile() || ref.includes(':') || !(session.hasLedger || session.namedTree);
 }
@@ -127,19 +139,42 @@ async function runOne(session: Session, ref: string, options: Options, replays: 
     note(`That is the first of ${plan.tasks.length} tasks. Pick another with --task ID.`);
 }
 
-async function run(session: Session, ref: string, options: Options, command: Command): Promise<void> {
-  if (needsNoTree(session, ref, options))
-    return runOne(session, ref, options, options.mode === 'replay' && command.getOptionValueSource('mode') === 'cli');
-  const { tree, label, candidate, lacksReplies } = await readTarget(session, ref);
-  const replay = await tree.evaluator(session.sandbox());
-  if ((options.run ?? 1) > replay.settings.runs)
-    throw new PetriError('bad-input', `--run must be from 1 to ${replay.settings.runs}, the tree's runs.`);
+/** A command's steps are read from its recording, so only `--mode live` runs anything. */
+async function commandSteps(
+  { tree, label, candidate }: Target,
+  evaluator: Evaluator,
+  options: Options,
+): Promise<Shown> {
+  const run = options.run ?? 1;
+  const tasks = chooseTasks([...(await publicTasks(tree)).keys()], options.tasks);
+  if (options.mode === 'live') {
+    const plan = { state: tree.state, evaluator, tasks, runs: [run - 1], sides: [{ label, files: candidate.harness }] };
+    const { results, spent } = await liveTrials(plan, options, ({ id }, trials) =>
+      trials.map(({ listed, trace: { run: _, ...trace } }) => ({ task: id, tokens: listed.tokens, ...trace })),
+    );
+    return { run, steps: results.flat(2), spent };
+  }
+  const recorded = await RecordedTrials.of(tree, candidate.harness);
+  const steps = await mapConcurrently(tasks, 1, async (task) => {
+    const listed = recorded.listed(task.id, run - 1);
+    if (!listed)
+      throw new PetriError(
+        'not-found',
+        `Run ${run} of ${label} on task ${oneLine(task.id)} is not recorded. For a new trial that is not signed, add --mode live.`,
+      );
+    const { trial, score } = await recorded.open(listed);
+    return { task: task.id, tokens: listed.tokens, ...(await runTraceOf(task, trial, score)) };
+  });
+  return { run, steps };
+}
+
+async function engineSteps(
+  { tree, label, candidate, lacksReplies }: Target,
+  replay: Evaluator,
+  options: Options,
+): Promise<Shown> {
   const all = await tree.engineTasks();
   const asked: Selection = { tasks: chooseTasks(all, options.tasks), run: options.run ?? 1 };
-  const fault = await screen(replay, candidate);
-  if (fault)
-    throw new PetriError('refused', `${label} is blocked (${fault.blocked}), so it cannot run:\n${fault.evidence}`);
-
   const { mode } = options;
   const { harness } = candidate;
   const seeks = lacksReplies && mode !== 'live' && !options.tasks;
@@ -147,9 +182,30 @@ async function run(session: Session, ref: string, options: Options, command: Com
   const { tasks, run } = unanswered ?? asked;
   if (unanswered) note(`${label} was not scored. These are the first tasks that lack a reply, in run ${run}.`);
   const plan = { harness, tasks, attempts: [{ run: run - 1 }] };
-  const { steps, spent } = await (mode === 'live'
+  const shown = await (mode === 'live'
     ? runLive(replay, options, plan, undefined, (evaluator) => runSteps(evaluator, plan))
     : runSteps(replay, plan));
+  return { run, ...shown };
+}
+
+async function run(session: Session, ref: string, options: Options, command: Command): Promise<void> {
+  if (needsNoTree(session, ref, options))
+    return runOne(session, ref, options, options.mode === 'replay' && command.getOptionValueSource('mode') === 'cli');
+  const target = await readTarget(session, ref);
+  const { tree, label } = target;
+  const replay = await tree.evaluator(session.sandbox());
+  if ((options.run ?? 1) > replay.settings.runs)
+    throw new PetriError('bad-input', `--run must be from 1 to ${replay.settings.runs}, the tree's runs.`);
+  const fault = await screen(replay, target.candidate);
+  if (fault)
+    throw new PetriError('refused', `${label} is blocked (${fault.blocked}), so it cannot run:\n${fault.evidence}`);
+
+  const { mode } = options;
+  const { run, steps, spent } = await (tree.state.settings.commands ? commandSteps : engineSteps)(
+    target,
+    replay,
+    options,
+  );
   const trust = trustOf(tree.state);
   session.print({ target: label, mode, signed: false, run, tasks: steps, spent, trust }, () =>
     [...steps.map(stepText), ...(mode === 'live' ? [LIVE_LABEL] : [])].join('\n\n'),
@@ -175,7 +231,7 @@ export function runCommand(program: Command): void {
       .option('--task <id>', 'which task (default: the first)')
       .option('--model <[role=]id>', "the model, as openai:NAME for OpenAI's protocol", addModelFlag),
   ).optionsGroup('Options:');
-  modeOptions(command, 'calls the model for every reply')
+  modeOptions(command.addOption(runCommandsOption()), 'calls the model for every reply')
     .addHelpText(
       'after',
       examples(

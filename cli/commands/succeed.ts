@@ -7,7 +7,10 @@ import { plural } from '../../schema/words.ts';
 import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
 import { admitSuccession, asPredecessor, lessonsOf, refuseSecond } from '../../tree/rules/succession.ts';
 import { AuditedTree } from '../../verifier/audited-tree.ts';
+import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { auditServer, requireSound } from '../backup/server.ts';
+import { isCommandVersion } from '../files/command-harness.ts';
+import { TaskFiles } from '../init/command-tasks.ts';
 import {
   inheritHarness,
   inheritKeys,
@@ -19,12 +22,14 @@ import {
 import { readRoot, readTreeTasks, requireScorable, requireTasksFor } from '../init/inputs.ts';
 import { knownTrees, requirePublishable } from '../init/known-tasks.ts';
 import { begunTree, makeTree, nameTaken } from '../init/make.ts';
-import { type TreeOptions, treeOptions } from '../init/options.ts';
+import { requireCommandOptions, type TreeOptions, treeOptions } from '../init/options.ts';
+import { carrySealedTrials, carryTrials } from '../live/carry-trials.ts';
 import { carrySealedTapes, carryTapes } from '../live/copy-tape.ts';
 import { requireWritable } from '../live/recording.ts';
 import { note, warn } from '../print/output.ts';
 import { examples, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { keptObjects } from '../trials/in-tree.ts';
 import { withJudgeOptions } from './bench-import.ts';
 
 /** What a successor says of a tree rests on that tree's objects too, so all of it is audited. */
@@ -57,34 +62,58 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
 
   const state = await soundState(session, old.name);
   const predecessor = named ?? asPredecessor(state);
-  const reading = { ...options, kept: inheritScoring(await old.tasks()) };
-  const tasks = await (options.bench === undefined ? old.tasks() : readTreeTasks(options.bench, reading));
   const given =
     options.harness === undefined
       ? await inheritHarness(old, predecessor.head)
       : (await readRoot(options.harness, options)).files;
-  const kept = inheritSettings(state, tasks, options);
+  const files = isCommandVersion(given) ? new TaskFiles() : undefined;
+  if (files) requireCommandOptions(options);
+  files?.inherited.push(keptObjects(old));
+  const reading = { ...options, files, kept: inheritScoring(await old.tasks()) };
+  const tasks = await (options.bench === undefined ? old.tasks() : readTreeTasks(options.bench, reading));
+  const kept = inheritSettings(state, tasks, options, files !== undefined);
   const trees = await knownTrees(session, owner, tree);
   if (options.bench !== undefined) requirePublishable(trees, tasks);
   const toSeal = await inheritSealed(old, tasks, reading, { owner, trees });
   const judge = requireScorable([...tasks, ...(toSeal?.tasks ?? [])], options.judge, state.settings.judge, warn, true);
+  if (files && toSeal && 'set' in toSeal)
+    files.inherited.unshift((await SealedTasks.open(state, old.objects, owner)).objects);
   const shares = trees.some(({ origin, hides }) => origin === state.origin && toSeal?.tasks.some(hides));
-  const keys = inheritKeys(state, options, toSeal !== undefined);
+  const keys = inheritKeys(state, options, toSeal !== undefined && !files);
   if (kept.solo) inheritSpareKeys(old.name, tree);
 
   async function beforeRoot(): Promise<void> {
-    const made = (await AuditedTree.open(client, tree)).state;
+    const opened = await AuditedTree.open(client, tree);
+    const made = opened.state;
     if (state.format.extended) {
       const link = { successor: { tree, genesis: made.origin }, sharesSealed: shares || undefined };
       await client.append(owner, { type: 'TreeSucceeded', ...tiedTo(state), ...link });
     }
-    note(`Kept ${plural(await carryTapes(old, owner, made, session.sandbox()), 'reply', 'replies')} from ${old.name}.`);
+    // A command has no use for another harness's replies.
+    const replies = files && !state.settings.commands ? 0 : await carryTapes(old, owner, made, session.sandbox());
+    const carried = files
+      ? plural(await carryTrials(old, owner, opened, given), 'trial')
+      : plural(replies, 'reply', 'replies');
+    note(`Kept ${carried} from ${old.name}.`);
     const keepsModel = modelsOf(made.settings).some((model) => modelsOf(state.settings).includes(model));
-    if (shares && keepsModel) await carrySealedTapes(old, owner, made, session.sandbox());
+    if (shares && keepsModel && !files && !state.settings.commands)
+      await carrySealedTapes(old, owner, made, session.sandbox());
   }
   const plan = { ...kept, tree, tasks, judge, keys, predecessor, lessons: begun ? undefined : lessonsOf(state) };
   const hypothesis = options.harness === undefined ? `This harness was the head of ${old.name}.` : undefined;
-  await makeTree(session, { plan, owner, begun, toSeal, trees, dirs: [options.sealed], given, hypothesis, beforeRoot });
+  await makeTree(session, {
+    plan,
+    owner,
+    begun,
+    toSeal,
+    files,
+    trees,
+    dirs: [options.sealed],
+    given,
+    hypothesis,
+    beforeRoot,
+  });
+  if (files && shares) await carrySealedTrials(old, owner, await AuditedTree.open(client, tree));
 }
 
 export function succeedCommand(program: Command): void {

@@ -46,6 +46,11 @@ async function importTape(session: Session, path: string, options: { for: string
   const text = await readTextFile(path);
   const tree = await session.audit(await session.treeName());
   const { state } = tree;
+  if (state.settings.commands)
+    throw new PetriError(
+      'refused',
+      `${tree.name} holds commands, whose trials are recorded whole, and it has no tape for samples. \`petri record ID\` runs a version.`,
+    );
   const version = await tree.resolve(options.for);
   const name = numberOf(version);
   if (version.status === 'blocked') {

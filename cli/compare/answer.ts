@@ -182,7 +182,7 @@ export function basis(finished: Finished, quote: Quote = plain): string {
   if (finished.jobs) return `${parts.join(', ')}, which Harbor ran.`;
   const free = models.length > 0 ? 'Every reply was kept, so this paid for nothing.' : 'This paid for nothing.';
   const paid = calls > 0 ? `This paid for ${counted(calls, 'call')}.` : free;
-  return `${parts.join(', ')}. ${replayed ? `The replies are from the tape of ${quote(replayed)}, so this paid for nothing.` : paid}`;
+  return `${parts.join(', ')}. ${replayed ? `The ${plan.a.kind === 'command' ? 'trials and their scores are as recorded in' : 'replies are from the tape of'} ${quote(replayed)}, so this paid for nothing.` : paid}`;
 }
 
 export const tally = ({ gained, lost, plan }: Finished): string =>

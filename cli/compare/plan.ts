@@ -23,6 +23,8 @@ import { requireScorable } from '../init/inputs.ts';
 import type { ModelFlag } from '../init/models.ts';
 import { stateFolder } from '../local/state-folder.ts';
 import type { Session } from '../session/session.ts';
+import { type Consent, requireConsent } from '../trials/consent.ts';
+import { publicTasks, RecordedTrials } from '../trials/in-tree.ts';
 import type { Workshop } from '../trials/workshop.ts';
 import { warnOfPlaceholder } from '../workspace/harness.ts';
 import { type AnyTask, type Contender, entrantOf, type Harness, readSide, screened } from './sides.ts';
@@ -36,7 +38,7 @@ export interface Shard {
   count: number;
 }
 
-export interface Request extends TaskOptions {
+export interface Request extends TaskOptions, Consent {
   tasks?: string;
   model?: ModelFlag[];
   modelB?: ModelFlag[];
@@ -66,8 +68,8 @@ export interface Plan extends Pick<Request, 'fresh' | 'shard' | 'allowServed' | 
   sandbox: Evaluator['sandbox'];
   /** What a code task's tests run under. */
   testSettings: EvaluatorSettings;
-  /** A tree's own replies. They serve only if they answer the whole comparison. */
-  tape?: { tree: string; replies: ReplySource; runs: number };
+  /** A tree's own replies, or its commands' trials. They serve only if they answer the whole comparison. */
+  tape?: { tree: string; replies: ReplySource; runs: number; recorded?: [RecordedTrials, RecordedTrials] };
 }
 
 type Warn = (message: string) => void;
@@ -109,7 +111,12 @@ function settingsOf(tree: AuditedTree | undefined, sides: Harness[], flags: Mode
     runs,
     budget,
     policy: defaultPolicy(1, 1, budget),
-    ...withFlags(command ? { model: command.manifest.model ?? OWN_MODEL } : (base ?? {}), flags),
+    ...withFlags(
+      command
+        ? { model: sides[0]?.checkedOut?.model ?? command.manifest.model ?? base?.model ?? OWN_MODEL }
+        : (base ?? {}),
+      flags,
+    ),
   };
 }
 
@@ -123,7 +130,7 @@ async function tasksOf(request: Request, tree: AuditedTree | undefined, warn: Wa
   }
   const stray = (['input', 'expected', 'scorer', 'rubric'] as const).find((name) => request[name] !== undefined);
   if (stray) throw new PetriError('bad-input', `--${stray} needs --tasks. A tree's own tasks are scored as they are.`);
-  return tree.engineTasks();
+  return [...(await publicTasks(tree)).keys()];
 }
 
 /** A model with no prefix goes to Anthropic, whose own API has only Claude. */
@@ -197,6 +204,19 @@ async function workshopFor(
   return workshop;
 }
 
+/** Two versions' recordings, if they hold every run that is asked for. */
+async function recordingsOf(
+  tree: AuditedTree,
+  [a, b]: Harness[],
+  tasks: number,
+  runs = 0,
+): Promise<[RecordedTrials, RecordedTrials] | undefined> {
+  const { settings } = tree.state;
+  if (!a?.stored || !b?.stored || runs > settings.runs) return undefined;
+  const both = await Promise.all([RecordedTrials.of(tree, a.stored), RecordedTrials.of(tree, b.stored)]);
+  return both.every(({ count }) => count === tasks * settings.runs) ? both : undefined;
+}
+
 export async function planOf(session: Session, given: [string, string], request: Request, warn: Warn): Promise<Plan> {
   const { model = [], modelB = [], fresh, shard, allowServed, report } = request;
   if (report !== undefined) requireReportPath(report);
@@ -234,8 +254,11 @@ export async function planOf(session: Session, given: [string, string], request:
 
   const models = modelsFor([ofA, ofB], judge);
   if (!tree && models) requirePrefixes(models);
-  const workshop = await workshopFor([a, b], tasks, request);
-  const isAsInTree = model.length + modelB.length === 0 && !fresh && !shard && !workshop;
+  const isAsInTree = model.length + modelB.length === 0 && !fresh && !shard;
+  const isOfTree = isAsInTree && request.tasks === undefined && request.judge === undefined;
+  const recorded = tree && isOfTree ? await recordingsOf(tree, [a, b], tasks.length, request.runs) : undefined;
+  if (tree && !recorded) await requireConsent(tree.state, request);
+  const workshop = recorded ? undefined : await workshopFor([a, b], tasks, request);
   const mayBeTaped = ofA.model === SAMPLE_MODEL || (versions === 2 && request.tasks === undefined);
   const runs = request.runs ?? DEFAULT_MOST_RUNS;
   return {
@@ -244,8 +267,13 @@ export async function planOf(session: Session, given: [string, string], request:
     trajectories: request.trajectories,
     testSettings: request.tasks === undefined ? ofA : { ...ofA, engine: NEWEST_ENGINE },
     tape:
-      tree && isAsInTree && mayBeTaped
-        ? { tree: tree.name, replies: tree.replies, runs: request.runs ?? Math.min(runs, tree.state.settings.runs) }
+      tree && isAsInTree && !workshop && mayBeTaped
+        ? {
+            tree: tree.name,
+            replies: tree.replies,
+            recorded,
+            runs: request.runs ?? Math.min(runs, tree.state.settings.runs),
+          }
         : undefined,
   };
 }

@@ -6,10 +6,12 @@ import type { LiveModel } from '../../model/model.ts';
 import { unanswered } from '../../model/replies.ts';
 import type { SameServer } from '../../model/served.ts';
 import type { ReplySource } from '../../model/tape.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { modelsOf, type Price, SAMPLE_MODEL } from '../../schema/settings.ts';
 import { shellWord } from '../../schema/words.ts';
 import { compareRule } from '../../stats/rule.ts';
+import type { RecordedTrials } from '../trials/in-tree.ts';
 import { comparedTrials, KeptFiles } from '../trials/kept-trials.ts';
 import { keptScorer } from '../trials/scorer.ts';
 import { withTrajectories } from './atif.ts';
@@ -67,6 +69,18 @@ const paceOf = ({ concurrency }: LiveModel, { onProgress }: Listener): Pace => (
 
 class NotTaped extends Error {}
 
+/** A recorded trial keeps its recorded score, so nothing runs. */
+const fromRecording =
+  (recorded: RecordedTrials): Trials =>
+  () =>
+  (task, runs) =>
+    mapConcurrently(runs, runs.length, async (run) => {
+      const listed = recorded.listed(task.id, run);
+      if (!listed) throw new PetriError('integrity', `The tree's recordings lack run ${run + 1} of one of its tasks.`);
+      const { trial, score } = await recorded.open(listed);
+      return { ...score, ...trial.usage, trial };
+    });
+
 /** Nothing if the tape lacks a reply. A tape's replies are never mixed with a server's, which may be another's. */
 async function fromTape(plan: Plan, live: LiveModel, listener: Listener): Promise<Finished | undefined> {
   const { tape, tasks, judge } = plan;
@@ -77,7 +91,9 @@ async function fromTape(plan: Plan, live: LiveModel, listener: Listener): Promis
     return replies;
   };
   const graded = judge && { model: judge.model, replies: own, isKept: () => true };
-  const [a, b] = await bothTrials(plan, live);
+  const [a, b] = tape.recorded
+    ? [fromRecording(tape.recorded[0]), fromRecording(tape.recorded[1])]
+    : await bothTrials(plan, live);
   const side = (trials: Trials): Sides[0] => outcomesOf(plan, trials, () => ({ own, judge: graded }));
   try {
     const sides = await withTrajectories(plan, [side(a), side(b)]);

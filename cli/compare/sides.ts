@@ -11,8 +11,8 @@ import { isPrompt } from '../../schema/patch.ts';
 import { OWN_MODEL } from '../../schema/settings.ts';
 import { numberOf } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
-import type { ReadHarness } from '../files/command-harness.ts';
-import { type Harness, readNamedHarness } from '../workspace/harness.ts';
+import { commandHarnessOf, type ReadHarness } from '../files/command-harness.ts';
+import { asHarness, type Harness, readNamedHarness } from '../workspace/harness.ts';
 
 export type { AnyTask, Harness };
 
@@ -28,7 +28,9 @@ async function fromVersion(given: string, openTree: () => Promise<AuditedTree | 
   }
   const version = await tree.resolve(given);
   const files = await tree.files(version);
-  return { label: `${numberOf(version)} ${shortId(version.id)}`, kind: isPrompt(files) ? 'prompt' : 'wasm', files };
+  const label = `${numberOf(version)} ${shortId(version.id)}`;
+  if (!tree.state.settings.commands) return { label, kind: isPrompt(files) ? 'prompt' : 'wasm', files };
+  return { ...asHarness(commandHarnessOf(files, numberOf(version))), label, stored: files };
 }
 
 /** `openTree` gives nothing where there is no ledger. No command gets what is `hidden`. */

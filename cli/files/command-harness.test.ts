@@ -24,7 +24,7 @@ test('a harness.json as people write it means what a clean one does', () => {
 
 test.for([
   ['', /must hold an object/],
-  ['{"run": "a",}', /not valid JSON/],
+  ['{"run" "a"}', /not valid JSON/],
   ['{}', /has neither/],
   ['{"run": "a", "agent": "codex"}', /has both/],
   ['{"command": "a"}', /no field "command".*run, agent/],

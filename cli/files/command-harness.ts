@@ -4,7 +4,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, posix, relative, resolve } from 'node:path';
 import { folded, isRecord, refuse } from '../../bench/files/fields.ts';
-import { AGENT_FILE } from '../../bench/runners/presets.ts';
+import { parseWrittenJson } from '../../bench/files/written-json.ts';
+import { AGENT_FILE, PRESETS } from '../../bench/runners/presets.ts';
 import { folderFiles } from '../../sandbox/command/files.ts';
 import { compareUtf8 } from '../../schema/bytes.ts';
 import {
@@ -18,7 +19,7 @@ import {
 import { type Entry, EntryPath } from '../../schema/command-task.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { contentId, sortFiles } from '../../schema/ids.ts';
-import { parseJson, parseShape } from '../../schema/parse.ts';
+import { parseShape } from '../../schema/parse.ts';
 import { cleanText, oneLine } from '../../schema/text.ts';
 import { HarnessFiles } from '../../schema/version.ts';
 import { isScript, readTextFile } from './folders.ts';
@@ -30,7 +31,7 @@ const EXAMPLES = '{"run": "python $PETRI_HARNESS/agent.py"} or {"agent": "codex"
 
 /** Takes it as people write it: in any letter case, and with null for what is not set. */
 export function parseManifest(text: string, what: string): HarnessManifest {
-  const written = text.trim() ? parseJson(text, what) : undefined;
+  const written = text.trim() ? parseWrittenJson(text, what) : undefined;
   if (!isRecord(written)) throw refuse(`${what} must hold an object, such as ${EXAMPLES}.`);
   const names = [...new Set(['run', ...Object.keys(PresetManifest.shape)])];
   const fields: Record<string, unknown> = {};
@@ -178,7 +179,10 @@ export const commandFolderIn = (dir: string): string | undefined => [dir, join(d
 
 /** A command harness as a version's files. Those are text, and are published, so all else is refused by name. */
 export function versionFilesOf(harness: ReadHarness, warn: (message: string) => void): SourceFile[] {
-  const { label, leftOut, written } = harness;
+  const { label, leftOut, manifest } = harness;
+  // A tree must run the same agent for years, and a preset's default version moves with Petri's.
+  const pinned = 'agent' in manifest && !manifest.version && { ...manifest, version: PRESETS[manifest.agent].version };
+  const written = pinned ? `${JSON.stringify(pinned, undefined, 2)}\n` : harness.written;
   const entries: Entry[] = [{ kind: 'text', path: MANIFEST, mode: 0o644, text: written }, ...harness.entries];
   requireNoSecret(entries, `${label}/`);
   const files = entries.map((entry) => {

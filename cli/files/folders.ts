@@ -6,6 +6,7 @@ import { decodeRecords, decodeText } from '../../bench/files/decode.ts';
 import type { FoundFile } from '../../bench/files/folder.ts';
 import { isStray, staysInside } from '../../bench/files/paths.ts';
 import { type BenchTask, loadTasks, notCodeTasks, taskPaths } from '../../bench/files/tasks.ts';
+import { withoutComments } from '../../bench/files/written-json.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { sortFiles } from '../../schema/ids.ts';
@@ -102,7 +103,7 @@ export function isHarborTask(dir: string): boolean {
 async function isCommandTask(dir: string): Promise<boolean> {
   if (isHarborTask(dir)) return true;
   const manifest = await readTextFile(join(dir, 'task.json')).catch(() => '');
-  return /"format"\s*:\s*"\s*command\s*"/i.test(manifest);
+  return /"format"\s*:\s*"\s*command\s*"/i.test(withoutComments(manifest));
 }
 
 /** A bench's command tasks, whose repositories may hold what looks like a task, and the files of its other tasks. */

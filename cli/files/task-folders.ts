@@ -1,7 +1,7 @@
 // Reads the tasks that a command is given, from a folder or a table, and copies task folders.
 import { statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { checkSize } from '../../bench/files/decode.ts';
 import { tableTasks } from '../../bench/files/table-tasks.ts';
 import { loadMixedTasks, type MixedTasks, taskRoots } from '../../bench/files/tasks.ts';
@@ -10,7 +10,7 @@ import { PetriError } from '../../schema/errors.ts';
 import type { ScorerName, TextTask } from '../../schema/text-task.ts';
 import type { EngineTask } from '../../schema/tree-task.ts';
 import { readCommandTasks } from './command-tasks.ts';
-import { isHarborTask, listBench, listFiles, readFound, readTextFile } from './folders.ts';
+import { isHarborTask, listBench, readFound, readTextFile } from './folders.ts';
 import { isIgnored } from './gitignore.ts';
 import { readHarborTasks } from './harbor-tasks.ts';
 
@@ -102,7 +102,7 @@ export async function readEngineTasks(
 export interface TaskFolder {
   /** Relative to the bench. */
   folder: string;
-  task: EngineTask;
+  task: EngineTask | CommandTask;
 }
 
 /** Each task of a bench, with its folder. A bench that does not load is refused. */
@@ -112,19 +112,22 @@ export async function taskFolders(dir: string): Promise<TaskFolder[]> {
       'bad-input',
       `${dir} is a file, and this needs a folder of tasks. \`petri init\` seals a share of a table by itself, and \`petri bench import\` writes one as folders.`,
     );
-  await readEngineTasks(dir);
+  const read = (path: string) => readTasks(path, {}, () => {});
+  await read(dir);
+  const { commands, paths } = await listBench(dir);
   const found: TaskFolder[] = [];
-  for (const folder of taskRoots(await listFiles(dir)))
-    for (const task of await readEngineTasks(join(dir, folder))) found.push({ folder, task });
+  for (const folder of [...taskRoots(paths), ...commands.map((path) => relative(dir, path))])
+    for (const task of await read(join(dir, folder))) found.push({ folder, task });
   return found;
 }
 
-/** Byte for byte, with links followed, so that the copy does not lead back to the other tasks. */
+/** Byte for byte, with links followed, so that the copy does not lead back to the other tasks. A repository's stay. */
 export async function copyTaskFolders(dir: string, tasks: readonly TaskFolder[], to: string): Promise<void> {
-  for (const { folder } of tasks) {
+  for (const { folder, task } of tasks) {
     const from = join(dir, folder);
     // An earlier split may have kept it from git, and this one may make it public.
     const filter = (path: string): boolean => !(path === join(from, '.gitignore') && isIgnored(from, '*'));
-    await cp(from, join(to, folder), { recursive: true, dereference: true, filter });
+    const links = task.format === 'command' ? { verbatimSymlinks: true } : { dereference: true };
+    await cp(task.format === 'command' ? `${from}/` : from, join(to, folder), { recursive: true, ...links, filter });
   }
 }

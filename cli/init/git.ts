@@ -57,7 +57,7 @@ async function tasksIn(folder: string): Promise<AnyTask[]> {
  * Makes git ignore each copy of the sealed tasks at `paths`, and anywhere else in their repositories and the current one.
  * The rule goes inside each task's folder, so it moves with the task, and no file that is committed names it.
  */
-export async function keepFromGit(sealed: readonly TreeTask[], paths: readonly string[]): Promise<void> {
+export async function keepFromGit(sealed: readonly (TreeTask | AnyTask)[], paths: readonly string[]): Promise<void> {
   for (const path of paths) if (statSync(path).isFile()) await keepTableFromGit(path);
   const dirs = paths.filter((path) => statSync(path).isDirectory());
   const inGit = async (): Promise<string[]> => (await Promise.all(['.', ...dirs].map(foldersInGit))).flat();

@@ -20,7 +20,7 @@ import { note } from '../print/output.ts';
 import { sparePaths } from '../session/session.ts';
 import { type KnownTree, looksGone, requireUnseen } from './known-tasks.ts';
 import { chooseModels } from './models.ts';
-import { budgetOf, policyOf, type TreeOptions } from './options.ts';
+import { budgetOf, COMMAND_DEFAULTS, policyOf, type TreeOptions } from './options.ts';
 import { type KeptSet, planSealed, readSealed, requireNoSealedOptions } from './sealed.ts';
 
 /** The scorer and the rubric of a bench whose text tasks all have the same. */
@@ -33,9 +33,11 @@ export function inheritSettings(
   old: TreeState,
   tasks: readonly TreeTask[],
   options: TreeOptions,
+  commands: boolean,
 ): Omit<NewTree, 'tree' | 'tasks'> {
   const { settings } = old;
   const { marginBp, fuel, ...policy } = settings.policy;
+  const { patchFiles, patchLines } = commands && !settings.commands ? COMMAND_DEFAULTS : policy;
   const runs = options.runs ?? settings.runs;
   const budget = budgetOf(options, settings.budget);
   // The fuel follows the number of tasks, unless the owner had chosen it. Before format 3 a margin was the gain that a
@@ -47,11 +49,11 @@ export function inheritSettings(
   };
   return {
     title: options.title ?? (settings.title === settings.tree ? undefined : settings.title),
-    ...chooseModels(options, settings),
+    ...chooseModels(options, commands ? { ...settings, models: undefined } : settings),
     runs,
     budget,
     solo: options.solo ?? settings.solo,
-    policy: policyOf(options, { ...policy, ...chosen }),
+    policy: policyOf(options, { ...policy, patchFiles, patchLines, ...chosen }),
   };
 }
 

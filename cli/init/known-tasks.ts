@@ -43,7 +43,7 @@ function marksOf(task: TreeTask | CommandTask): string[] {
 export type TaskTest = (task: TreeTask | CommandTask) => boolean;
 
 /** A test of whether a task is one of these. */
-export function isAmong(tasks: readonly TreeTask[]): TaskTest {
+export function isAmong(tasks: readonly (TreeTask | CommandTask)[]): TaskTest {
   const marks = new Set(tasks.flatMap(marksOf));
   return (task) => marks.size > 0 && marksOf(task).some((mark) => marks.has(mark));
 }

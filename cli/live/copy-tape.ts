@@ -55,7 +55,10 @@ export async function copyTape(source: AuditedTree, owner: Signer, to: TreeCreat
 
 /** Names each tape of a model that is kept, in its order and with its recorder. Gives the number of replies. */
 export async function carryTapes(old: AuditedTree, owner: Signer, to: TreeState, sandbox: Sandbox): Promise<number> {
-  const keeps = await soundReplies(await publicTapes(old, sandbox), old.state.versions);
+  // A command tree's tapes hold only its judge's replies.
+  const keeps = old.state.settings.commands
+    ? () => true
+    : await soundReplies(await publicTapes(old, sandbox), old.state.versions);
   const models = tapedModels(to.settings);
   const carried = new Map<string, number>();
   for (const [i, { key, source }] of old.state.tapes.entries()) {

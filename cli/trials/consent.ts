@@ -20,16 +20,20 @@ export const runCommandsOption = (): Option =>
   );
 
 /** An agreement is to one tree, by the hash of its first entry, so another tree of the same name does not inherit it. */
-export async function requireConsent(
+export async function hasAgreed(
   { settings, origin, owner }: TreeState,
   { runCommands }: Consent = {},
-): Promise<void> {
-  if (!settings.commands || (await readIdentity())?.signer.pub === owner) return;
+): Promise<boolean> {
+  if (!settings.commands || (await readIdentity())?.signer.pub === owner) return true;
   const path = join(homeFolder(), 'agreed', `${origin}.json`);
-  if (existsSync(path)) return;
-  if (runCommands) return writePrivate(path, { tree: settings.tree, owner });
+  if (runCommands) writePrivate(path, { tree: settings.tree, owner });
+  return existsSync(path);
+}
+
+export async function requireConsent(state: TreeState, consent?: Consent): Promise<void> {
+  if (await hasAgreed(state, consent)) return;
   throw new PetriError(
     'forbidden',
-    `This would run programs that the owner of ${settings.tree}, ${shortId(owner)}, and its authors wrote. They run in a sandbox, but their setup commands have the network. Nothing was run. If you trust those people, add --run-commands, which is remembered for this tree.`,
+    `This would run programs that the owner of ${state.settings.tree}, ${shortId(state.owner)}, and its authors wrote. They run in a sandbox, but their setup commands have the network. Nothing was run. If you trust those people, add --run-commands, which is remembered for this tree.`,
   );
 }

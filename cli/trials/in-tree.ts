@@ -3,16 +3,19 @@ import { LRUCache } from 'lru-cache';
 import type { AnyTask, CommandTrial } from '../../bench/runners/command.ts';
 import type { Score, Trial } from '../../bench/trial.ts';
 import { bulkObjects } from '../../client/backups.ts';
+import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
-import { contentId } from '../../schema/ids.ts';
-import type { ObjectSource } from '../../schema/objects.ts';
-import { outcomeOfScore, type ReportedRun } from '../../schema/report.ts';
+import { contentId, harnessId } from '../../schema/ids.ts';
+import { type ObjectSource, readObject } from '../../schema/objects.ts';
+import { type RecordedRun, type Recording, StoredTrial } from '../../schema/recording.ts';
+import { outcomeOfScore, type ReportedRun, scoreOfRun } from '../../schema/report.ts';
 import { OWN_MODEL } from '../../schema/settings.ts';
-import type { RunTrace } from '../../schema/trace.ts';
+import { type RunTrace, Trace } from '../../schema/trace.ts';
 import type { TreeTask } from '../../schema/tree-task.ts';
+import { readRecordings, recordingsOf } from '../../tree/rules/commands.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { commandHarnessOf } from '../files/command-harness.ts';
-import { taskFrom } from '../files/command-objects.ts';
+import { taskFrom, trialFrom } from '../files/command-objects.ts';
 import { changeText } from '../print/change.ts';
 import type { CommandEntrant } from './workshop.ts';
 
@@ -40,14 +43,16 @@ export const publicTasks = async (tree: AuditedTree): Promise<TaskIds> =>
   tasksFrom(keptObjects(tree), await tree.tasks());
 
 /** A version on its tree's model, which takes the place of any that its harness.json names. */
-export const entrantIn = (
-  { model }: { model: string },
-  files: readonly SourceFile[],
-  label: string,
-): CommandEntrant => ({
-  harness: commandHarnessOf(files, label),
-  model: model === OWN_MODEL ? undefined : model,
-});
+export function entrantIn({ model }: { model: string }, files: readonly SourceFile[], label: string): CommandEntrant {
+  const harness = commandHarnessOf(files, label);
+  // Another release of Petri has other defaults, and could not replay it.
+  if ('agent' in harness.manifest && !harness.manifest.version)
+    throw new PetriError(
+      'bad-input',
+      `${label} names no "version" of ${harness.manifest.agent}, which a tree needs. \`petri submit\` adds it.`,
+    );
+  return { harness, model: model === OWN_MODEL ? undefined : model };
+}
 
 /** How a report gives a scored trial, but for what it spent. */
 export function reportedAs(
@@ -72,4 +77,44 @@ export async function runTraceOf(task: AnyTask, trial: CommandTrial, score: Scor
     ...(notes && { notes: notes.toWellFormed() }),
     ...(diff && { diff }),
   };
+}
+
+/** A harness's trials on a tree's public tasks, as they were recorded. Reading them runs nothing. */
+export class RecordedTrials {
+  readonly harness: string;
+  readonly source: ObjectSource;
+  readonly #recordings: Recording[];
+  readonly #runs = new Map<string, RecordedRun>();
+
+  private constructor(harness: string, source: ObjectSource, recordings: Recording[]) {
+    this.harness = harness;
+    this.source = source;
+    this.#recordings = recordings;
+    // The first word on a run stands.
+    for (const listed of recordings.flatMap(({ trials }) => trials).reverse())
+      this.#runs.set(`${listed.run} ${listed.task}`, listed);
+  }
+
+  static async of(tree: AuditedTree, files: readonly SourceFile[]): Promise<RecordedTrials> {
+    const [harness, source] = [harnessId(files), bulkObjects(tree.client.connection)];
+    return new RecordedTrials(harness, source, await readRecordings(source, recordingsOf(tree.state, harness)));
+  }
+
+  get count(): number {
+    return this.#runs.size;
+  }
+
+  listed(task: string, run: number): RecordedRun | undefined {
+    return this.#runs.get(`${run} ${task}`);
+  }
+
+  /** The scorer's reason is in the task's trace. */
+  async open(listed: RecordedRun): Promise<{ trial: CommandTrial; score: Score }> {
+    const trial = await trialFrom(this.source, await readObject(this.source, listed.trial, StoredTrial));
+    trial.usage.cost = listed.cost;
+    const row = this.#recordings.flatMap(({ failures = [] }) => failures).find(({ task }) => task === listed.task);
+    const trace = row && (await readObject(this.source, row.trace, Trace));
+    const why = trace?.failures.find(({ runs }) => runs.includes(listed.run))?.output;
+    return { trial, score: { scoreBp: scoreOfRun(listed), ...(why && { why }) } };
+  }
 }

@@ -1,15 +1,20 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { outcomeOfScore } from '../../schema/report.ts';
 import { defaultPolicy } from '../../schema/settings.ts';
 import { judge } from '../../tree/rules/acceptance.ts';
 import { measure, taskRows } from '../../tree/rules/measure.ts';
 import { judgeGate } from './gate.ts';
 
-/** A side is one word for each task, with a mark for each run. */
+/** A side is one word for each task, with a mark for each run: a pass, a failure, or a score in tenths. */
 const sideOf = (marks) =>
   marks.split(' ').map((runs, i) => ({
     task: `t${i}`,
-    runs: [...runs].map((mark) => ({ outcome: mark === '+' ? 'pass' : 'fail', solution: '', tokens: 1 })),
+    runs: [...runs].map((mark) => ({
+      ...outcomeOfScore({ '+': 10_000, '-': 0 }[mark] ?? 1000 * mark),
+      solution: '',
+      tokens: 1,
+    })),
   }));
 
 function gateFor(before, after, rules = {}) {
@@ -31,6 +36,7 @@ test.each([
   ['one task broken outright', times(20, '+++'), `--- ${times(19, '+++')}`, 'REGRESSED'],
   ['the only task broken', '+++', '---', 'REGRESSED'],
   ['a small loss that is beyond chance', times(6, '+++++'), times(6, '++++-'), 'REGRESSED'],
+  ['a loss of partial scores that is beyond chance', times(8, '9'), times(8, '8'), 'REGRESSED'],
 ])('%s: %s to %s is %s', (_, before, after, code) => {
   expect(gateFor(before, after).code).toBe(code);
 });

@@ -7,6 +7,7 @@ import { percent, plural, points } from '../../schema/words.ts';
 import { answerOf, fixedRule, type Result } from '../../stats/rule.ts';
 import { sum } from '../../stats/statistics.ts';
 import { changeText } from '../../tree/views/change.ts';
+import { scoresIn } from '../../tree/views/flips.ts';
 import type { Preview } from './preview.ts';
 
 export interface GateRules {
@@ -26,8 +27,8 @@ export interface Gate {
 
 export const passesIn = (outcomes: readonly Outcome[]): number => outcomes.filter((one) => one === 'pass').length;
 
-const resultsOf = (outcomes: readonly Outcome[]): Result[] =>
-  outcomes.map((outcome) => ({ scoreBp: outcome === 'pass' ? 10_000 : 0, inputTokens: 0, outputTokens: 0 }));
+const resultsOf = (scores: readonly number[]): Result[] =>
+  scores.map((scoreBp) => ({ scoreBp, inputTokens: 0, outputTokens: 0 }));
 
 function regression(preview: Preview, { marginBp, maxPBp }: Policy, maxDrop: number | undefined): string | undefined {
   const { tasks, code, average, deltaBp = 0, gained = 0, lost = 0 } = preview;
@@ -39,14 +40,14 @@ function regression(preview: Preview, { marginBp, maxPBp }: Policy, maxDrop: num
   const limit = average === 'mean' ? Math.max(marginBp, Math.floor(20_000 / tasks.length)) : marginBp;
   if (deltaBp < 0 && -deltaBp >= limit) return `${fell}, and the gate's limit is ${points(limit)}.`;
 
+  if (sum(tasks.map((row) => sum(scoresIn(row, 'ours')) - sum(scoresIn(row, 'theirs')))) >= 0) return undefined;
   const net = sum(tasks.map(({ outcomes, parentOutcomes }) => passesIn(outcomes) - passesIn(parentOutcomes)));
-  if (net >= 0) return undefined;
-  const fewer = `It passes ${plural(-net, 'run')} fewer`;
+  const fewer = net < 0 ? `It passes ${plural(-net, 'run')} fewer` : fell;
   const broken = tasks.filter(
     (row) => passesIn(row.outcomes) === 0 && passesIn(row.parentOutcomes) === row.outcomes.length,
   );
   if (broken.length > 0) return `${fewer}, and always fails ${plural(broken.length, 'task')} that always passed.`;
-  const pairs = tasks.map((row) => ({ a: resultsOf(row.parentOutcomes), b: resultsOf(row.outcomes) }));
+  const pairs = tasks.map((row) => ({ a: resultsOf(scoresIn(row, 'theirs')), b: resultsOf(scoresIn(row, 'ours')) }));
   if (answerOf(fixedRule(pairs[0]?.b.length ?? 1, { maxPBp }), pairs).verdict !== 'worse') return undefined;
   return `${fewer}, and to lose ${plural(lost, 'task')} while gaining ${gained} is unlikely to be chance.`;
 }

@@ -9,9 +9,10 @@ import { parseShape } from '../../schema/parse.ts';
 import { isPrompt, PROMPT_PATH } from '../../schema/patch.ts';
 import { HarnessFiles } from '../../schema/version.ts';
 import { type HarnessSettings, readHarnessSettings } from '../files/checkout.ts';
-import type { ReadHarness, Reading } from '../files/command-harness.ts';
+import { type ReadHarness, type Reading, readCommandHarness } from '../files/command-harness.ts';
 import { listFiles, readHarness, readTextFile } from '../files/folders.ts';
 import { readFromGit } from '../files/git-ref.ts';
+import { asTexts } from '../print/change.ts';
 
 /** A harness as the user named it. */
 export interface Harness {
@@ -22,6 +23,8 @@ export interface Harness {
   checkedOut?: HarnessSettings;
   /** What a command runs from. Its `files` are only for a person to read. */
   command?: ReadHarness;
+  /** The files of a command that is a tree's version, as the tree has them. */
+  stored?: SourceFile[];
 }
 
 const PROMPT_ENDINGS = ['.md', '.txt', '.markdown', '.prompt', ''];
@@ -42,13 +45,16 @@ const fromPrompt = (label: string, contents: string): Harness => ({
   files: [{ path: PROMPT_PATH, contents }],
 });
 
-async function fromCommand(label: string, dir: string, reading: Reading): Promise<Harness> {
-  const { readCommandHarness } = await import('../files/command-harness.ts');
-  const { asTexts } = await import('../print/change.ts');
-  const command = await readCommandHarness(dir, label, reading);
+export function asHarness(command: ReadHarness): Harness {
   const manifest = { path: MANIFEST, contents: `${JSON.stringify(command.manifest, undefined, 2)}\n` };
-  return { label, kind: 'command', files: [manifest, ...asTexts(command.entries)], command };
+  return { label: command.label, kind: 'command', files: [manifest, ...asTexts(command.entries)], command };
 }
+
+const fromCommand = async (label: string, dir: string, reading: Reading): Promise<Harness> => ({
+  ...asHarness(await readCommandHarness(dir, label, reading)),
+  label,
+  checkedOut: await readHarnessSettings(dir),
+});
 
 async function fromFolder(label: string, dir: string, reading: Reading): Promise<Harness> {
   const has = (name: string): boolean => existsSync(join(dir, name));
@@ -60,7 +66,7 @@ async function fromFolder(label: string, dir: string, reading: Reading): Promise
       ...reading,
       origin,
     });
-    return { ...command, label, checkedOut: await readHarnessSettings(dir) };
+    return { ...command, label };
   }
   if (!has('index.ts') && !has('harness') && basename(resolve(dir)) !== 'harness') {
     const [prompt] = (await listFiles(dir, (name) => !/\.(md|txt)$/i.test(name))).sort();

@@ -3,14 +3,18 @@ import { evaluateSides, type SidePlan } from '../../bench/evaluate/evaluate.ts';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import type { Candidate, Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
+import { harnessId } from '../../schema/ids.ts';
 import type { EngineTask } from '../../schema/tree-task.ts';
 import type { StatusCode, VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
 import { judgePublic } from '../../tree/rules/acceptance.ts';
+import { recordingsOf } from '../../tree/rules/commands.ts';
 import { intervalBp, measure, netPasses, scoreSide, taskRows } from '../../tree/rules/measure.ts';
 import { termsOf } from '../../tree/rules/terms.ts';
 import { averageOf, changeView } from '../../tree/views/change.ts';
 import { explainNumbers } from '../../tree/views/explain.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
+import { evaluateRecorded } from '../../verifier/recorded-check.ts';
 import { indent, paint, progress, table } from '../print/output.ts';
 import { failureList, type Numbers, numberRows } from '../print/version.ts';
 
@@ -51,16 +55,8 @@ export interface PreviewPlan {
 
 const NAMED_TASKS = 10;
 
-export async function runPreview({
-  evaluator,
-  tasks,
-  candidate,
-  baseline,
-  baselineEvaluator = evaluator,
-  metric,
-  allowedLossBp,
-  whoRecords,
-}: PreviewPlan): Promise<Preview> {
+export async function runPreview(plan: PreviewPlan): Promise<Preview> {
+  const { evaluator, tasks, candidate, baseline, baselineEvaluator = evaluator } = plan;
   const missingTasks: string[] = [];
   const take: SidePlan['take'] = async ({ run }) => {
     const { summary } = await run();
@@ -69,7 +65,38 @@ export async function runPreview({
   };
   const sides: SidePlan[] = [{ candidate, screens: true, take }];
   if (baseline) sides.push({ candidate: { harness: baseline }, replies: baselineEvaluator.replies });
-  const [ours, theirs] = await evaluateSides(evaluator, sides, tasks, { onProgress: progress('Evaluating') });
+  return previewOf(
+    plan,
+    await evaluateSides(evaluator, sides, tasks, { onProgress: progress('Evaluating') }),
+    missingTasks,
+  );
+}
+
+/** On a command tree nothing is run: the guards are applied, and what the recorders signed is added up. */
+export async function recordedPreview(tree: AuditedTree, plan: Omit<PreviewPlan, 'tasks'>): Promise<Preview> {
+  const { state, objects: source } = tree;
+  const evaluate = (candidate: Candidate, screens: boolean): Promise<Evaluation> => {
+    const recordings = recordingsOf(state, harnessId(candidate.harness));
+    return evaluateRecorded(
+      { sandbox: plan.evaluator.sandbox, settings: state.settings, source, recordings },
+      { candidate, screens },
+    );
+  };
+  const ours = await evaluate(plan.candidate, true);
+  const preview = previewOf(plan, [
+    ours,
+    ...(plan.baseline ? [await evaluate({ harness: plan.baseline }, false)] : []),
+  ]);
+  if (ours.end !== 'not-scored') return preview;
+  const reason = `It passes the guards, and ${plural(ours.missing.count, 'trial is', 'trials are')} not recorded. ${plan.whoRecords}`;
+  return { ...preview, reason, missingReplies: undefined, missingTasks: undefined };
+}
+
+export function previewOf(
+  { evaluator, metric, allowedLossBp, whoRecords }: Omit<PreviewPlan, 'tasks'>,
+  [ours, theirs]: readonly Evaluation[],
+  missingTasks: string[] = [],
+): Preview {
   if (!ours) throw new Error('The harness has no evaluation.');
   const empty = { signed: false as const, outcome: ours.end, tasks: [], failures: [] };
   if (ours.end === 'blocked') return { ...empty, code: ours.blocked, reason: ours.evidence };

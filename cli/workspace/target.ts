@@ -2,6 +2,7 @@
 
 import { existsSync, statSync } from 'node:fs';
 import type { Candidate } from '../../bench/evaluate/scoring.ts';
+import { PetriError } from '../../schema/errors.ts';
 import type { Metric, SourceFile } from '../../schema/fields.ts';
 import { shortId } from '../../schema/ids.ts';
 import { allowedLossUnder, baselineUnder } from '../../tree/rules/acceptance.ts';
@@ -11,12 +12,19 @@ import { numberOf } from '../../tree/rules/version.ts';
 import { recorderNames } from '../../tree/views/explain.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { candidateIds, readCandidate, readMergeSides } from '../../verifier/candidate.ts';
-import { readHarness } from '../files/folders.ts';
+import { isCommandVersion } from '../files/command-harness.ts';
 import { warn } from '../print/output.ts';
 import type { Session } from '../session/session.ts';
 import { screenBareHarness } from './contract.ts';
 import { readNamedHarness } from './harness.ts';
-import { isHarnessFolder, isWorkspace, readWorkspace, type Workspace, withContract } from './workspace.ts';
+import {
+  isHarnessFolder,
+  isWorkspace,
+  readVersionFolder,
+  readWorkspace,
+  type Workspace,
+  withContract,
+} from './workspace.ts';
 
 export interface Target {
   tree: AuditedTree;
@@ -57,8 +65,17 @@ const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false
 
 async function folderTarget(session: Session, dir: string): Promise<Target> {
   if (isWorkspace(dir)) return workspaceTarget(session, await readWorkspace(dir));
-  const files = (isFile(dir) && (await readNamedHarness(dir, []))?.files) || (await readHarness(dir));
+  const files = (isFile(dir) && (await readNamedHarness(dir, []))?.files) || (await readVersionFolder(dir));
   const tree = await session.audit(await session.treeName());
+  const { commands = false } = tree.state.settings;
+  if (commands !== isCommandVersion(files)) {
+    const [is, holds] = commands ? ['has no harness.json', 'only commands'] : ['is a command', 'no commands'];
+    throw new PetriError(
+      'bad-input',
+      `${dir} ${is}, and ${tree.name} holds ${holds}. \`petri compare\` takes harnesses of different kinds.`,
+    );
+  }
+  if (commands) return { tree, label: dir, candidate: { harness: files }, metric: 'score' };
   const { harness, hint } = await screenBareHarness(await tree.evaluator(session.sandbox()), files);
   if (hint) warn(hint);
   return { tree, label: dir, candidate: { harness }, metric: 'score' };

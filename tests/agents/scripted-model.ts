@@ -116,7 +116,7 @@ function shellCall({ tools = [] }, command, id) {
 
 /**
  * `script(request)` gives `{say}`, `{say, run}` to run a shell command, `{say, call}` to call a tool by its `name`
- * with an `input`, or `{status}` to fail. A request has `body`, `text` (the body as it came), `headers` and `step`,
+ * with an `input`, or `{status, error?}` to fail. A request has `body`, `text` (the body as it came), `headers` and `step`,
  * which is how many tool results it holds.
  */
 export async function startScriptedModel(script) {
@@ -126,10 +126,10 @@ export async function startScriptedModel(script) {
     const step = sent.match(/"role": ?"tool"|"type": ?"(tool_result|function_call_output)"/g)?.length ?? 0;
     const seen = { path: request.url, headers: request.headers, body, text: sent, step };
     model.requests.push(seen);
-    const { say = '', run, call, status, name } = await model.script(seen);
+    const { say = '', run, call, status, name, error = 'The scripted model fails.' } = await model.script(seen);
     if (status) {
       response.writeHead(status, { 'content-type': 'application/json', 'retry-after': '0' });
-      response.end(JSON.stringify({ error: { message: 'The scripted model fails.' } }));
+      response.end(JSON.stringify({ error: { message: error } }));
       return;
     }
     const id = `call_${step}`;
