@@ -169,6 +169,7 @@ const unpack = (text) =>
 
 // In a process of its own, since Vitest and Jest keep their matchers in one global.
 const IN_JEST = `const { expect } = require('expect');
+  Error.stackTraceLimit = 0;
   const bodies = JSON.parse(require('node:fs').readFileSync(0, 'utf8'));
   const run = (body) => new (async () => {}).constructor('expect', 'jest', body)(expect, require('jest-mock'));
   Promise.all(bodies.map(run)).then((verdicts) => console.log(JSON.stringify({ verdicts, names: Object.keys(expect(0)) })));`;
