@@ -181,7 +181,7 @@ describe("an agent's runs", () => {
 
   it('of 24 turns say why they ended, name each path while closed, and all open by keyboard', async () => {
     await show(traceHtml(state, COMMAND_TASK, LOST_RUN));
-    expect(await text('.ending')).toMatch(/24 turns.* Why it ended The harness used up its budget of 24 calls\./);
+    expect(await text('.ending')).toMatch(/24 turns.* How it ended The harness used up its budget of 24 calls\./);
     expect(await text('#turns')).toMatch(/write stats\.py → Saved\..* read docs\/page-7\.md → Page 7 has/);
     const opened = () =>
       page.locator('#turns .tool > pre').evaluateAll((all) => all.map((one) => one.checkVisibility()));

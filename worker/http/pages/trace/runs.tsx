@@ -48,7 +48,7 @@ function whyEnded({ outcome, trace: { notes, events = [] } = {} }: ShownRun): st
 }
 
 function outputTitle({ outcome }: ShownRun, task: ShownTask): string {
-  if (outcome === 'harness-error') return 'The error';
+  if (outcome === 'harness-error' || (!isCode(task) && outcome !== 'pass' && outcome !== 'fail')) return 'The error';
   if (task.format !== 'text') return 'The tests say';
   return task.scorer === 'judge' ? "The judge's reason" : 'The scorer says';
 }
@@ -88,7 +88,7 @@ const Ending: FC<{ run: ShownRun; task: ShownTask; tests: SourceFile[] }> = ({ r
           {counted(tokens, 'token')}
         </span>
       </p>
-      <Part run={run} title="Why it ended" text={whyEnded(run) || undefined} />
+      <Part run={run} title="How it ended" text={whyEnded(run) || undefined} />
       <Part run={run} title="Its answer" text={answer} />
       <Part run={run} title={outputTitle(run, task)} text={output.trim() ? output : undefined} />
       {outcome !== 'pass' && <TestLines tests={tests} output={output} />}
