@@ -385,7 +385,7 @@ describe('on a phone and on a desktop, in light and in dark', () => {
       traceHtml(state, addTask(1), { outcome: 'fail', output: 'at test.js:1', files: [], events, diff: '+add' }),
     );
     expect(await designFaults(page)).toEqual([]);
-    expect(await text()).toMatch(/role cheap.* write path: a\.js Result Saved\..* on the workspace fail .* \+add/);
+    expect(await text()).toMatch(/\+add .*role cheap.* write path: a\.js Result Saved\..* on the workspace fail /);
   });
 
   it('would not if its text were faint, its links small or its body wide', async () => {

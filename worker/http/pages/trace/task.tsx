@@ -59,7 +59,17 @@ const TestFile: FC<SourceFile & { most: number }> = ({ path, contents, most }) =
   const lines = contents.trimEnd().split(/\r?\n/);
   const cut = lines.length > most ? `, the first ${most} of ${lines.length} lines` : '';
   return (
-    <Fold title={`Test file${cut}`} gist={path}>
+    <Fold
+      title={
+        <>
+          Test file{' '}
+          <span class="quiet">
+            <Words of={path} />
+            {cut}
+          </span>
+        </>
+      }
+    >
       <Source lines={lines.slice(0, most)} />
     </Fold>
   );
