@@ -22,6 +22,7 @@ const snapOf = (engine) => JSON.parse(readFileSync(new URL(`testing/engine${engi
 const MANIFESTS = {
   1: 'dbb3258e8fab741dfdcb9bbdd5bd3b9b7ed0e3f8da7b9c00a44213304d37f8d3',
   2: '8ad794dcab4e5d559bd7430cae53f702e0758cb09cdd6917a3e61a0140a8f371',
+  3: 'b791554dd164e8e89fc2801f2c7fd1e71a86ed2361c6ee736b8578d7cd9fce90',
 };
 
 describe.each(ENGINE_NUMBERS)('engine %i', (engine) => {

@@ -54,13 +54,19 @@ test.each([
   [
     { fault: 'smallMemory' },
     5,
-    { ...all('fail', 'engine2-jest-memory', 'engine2-python-memory'), 'four-at-once': 'skipped' },
+    {
+      ...all('fail', 'engine2-jest-memory', 'engine2-python-memory', 'engine3-jest-memory', 'engine3-python-memory'),
+      'four-at-once': 'skipped',
+    },
     'Memory limit exceeded',
   ],
   [
     { fault: 'otherFuel' },
     3,
-    { 'engine2-python': 'fail', ...all('skipped', 'engine2-python-memory', 'four-at-once') },
+    {
+      ...all('fail', 'engine2-python', 'engine3-python'),
+      ...all('skipped', 'engine2-python-memory', 'engine3-python-memory', 'four-at-once'),
+    },
     'No verifier would agree',
   ],
   [{ without: 'CHECKS' }, 5, all('fail', 'bindings', 'queue'), 'It lacks CHECKS'],

@@ -8,7 +8,7 @@ import { ROOT } from './stale.ts';
 export const ENGINE_SOURCES: string[] = ['sandbox/source', 'bench/evaluate/source', 'harness'];
 
 /** Engines up to this one have been released, and are never built again in place. */
-export const LAST_RELEASED = 2;
+export const LAST_RELEASED = 3;
 
 const Manifest = z.object({
   engine: z.int(),
