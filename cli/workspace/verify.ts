@@ -46,7 +46,13 @@ export async function verifyWith(
   requireScored(version);
   for (const signer of signers) requireVoter(tree.state, version, signer.pub);
   const replayer = tree.state.settings.commands && commandReplayer(tree.state, keptObjects(tree));
-  const run = await rerun(tree, session.sandbox(), version, progress(`Re-running ${numberOf(version)}`), replayer);
+  const show = progress(`Re-running ${numberOf(version)}`);
+  const run = await rerun(tree, session.sandbox(), version, show, replayer).catch((error: unknown) => {
+    const isLocal = replayer && error instanceof PetriError && ['bad-input', 'environment'].includes(error.code);
+    if (!isLocal) throw error;
+    const unsigned = signers.length > 0 ? ', so nothing was signed' : '';
+    throw new PetriError('environment', `This machine cannot replay ${numberOf(version)}${unsigned}. ${error.message}`);
+  });
   for (const signer of signers) {
     if (isNews(run, signer.pub)) await signReport(tree, signer, run);
     else note(`Key ${shortId(signer.pub)} has already reported these results, so it signs nothing new.`);

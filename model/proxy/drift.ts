@@ -21,7 +21,7 @@ const WITH_DIGIT = /(?<![\w.+-])[\w.+-]*\d[\w.+-]*/g;
 const KERNEL = /\b(Linux|Darwin)[ -](\S+ )?\d+\.\d+.*/;
 /** A line that states a fact of the machine or the moment under its name, as `Shell: bash` or `<timezone>UTC`. */
 const MACHINE_FACT =
-  /^(\W*(?:[\w']+[ _]){0,3}(?:os|kernel|platform|shell|arch(?:itecture)?|host(?:name)?|user|date|time|time ?zone|version|cpus?|cores|memory|locale)"?\s*[:=>]).*/i;
+  /^(\W*(?:[a-z\d']{1,20}[ _]){0,3}(?:os|kernel|platform|shell|arch(?:itecture)?|host(?:name)?|user|date|time|time ?zone|version|cpus?|cores|memory|locale)"?\s*[:=>]).*/i;
 
 /** No line of a prompt is this long, and the patterns are slow on those that are. */
 const LONGEST_LINE = 20_000;
@@ -132,7 +132,7 @@ export interface Texts {
 }
 
 /** Whether a word that differs is one that the harness wrote there: among its neighbours, or as a template's number. */
-function isWritten(was: string, now: string, own: OwnText, fixed: boolean): boolean {
+function isWritten(was: string, now: string, own: OwnText, isPrompt: boolean): boolean {
   const words = wordsIn(now);
   const isOfMachine = MACHINE_FACT.test(now) || KERNEL.test(now) || /\d:\d\d|\b(19|20)\d\d\b/.test(now);
   return changedWords(was, now).some(({ now: word, at }) => {
@@ -140,20 +140,20 @@ function isWritten(was: string, now: string, own: OwnText, fixed: boolean): bool
     if (word === '') return false;
     if ((lead.length === 3 && own.has([...lead, word])) || (tail.length === 3 && own.has([word, ...tail]))) return true;
     const isTemplate = lead.length + tail.length >= 2 && [lead, tail].every((side) => !side[0] || own.has(side));
-    return fixed && !isOfMachine && /^[\d.]+$/.test(word) && isTemplate && own.has([word]);
+    return isPrompt && !isOfMachine && /^[\d.]+$/.test(word) && isTemplate && own.has([word]);
   });
 }
 
-/** Whether a difference lies in a harness's own words. */
-function showsAnother({ was, now, between }: Difference, { own, others }: Texts, fixed: boolean): boolean {
-  const [ours, recorded] = [own.partOf(now, fixed), own.partOf(was, fixed)];
+/** Whether a difference lies in a harness's own words. In a prompt, `isPrompt`, even a short line of them tells. */
+function showsAnother({ was, now, between }: Difference, { own, others }: Texts, isPrompt: boolean): boolean {
+  const [ours, recorded] = [own.partOf(now, isPrompt), own.partOf(was, isPrompt)];
   const whole = wordsIn(now ?? '').join(' ');
   // Later in a trial a harness may say one of its own lines in place of another, and may stamp a line with the time.
-  if (recorded) return fixed && (ours !== recorded || ours === whole);
-  if (ours || others.partOf(was, fixed)) return true;
-  if (was !== undefined && now !== undefined) return isWritten(was, now, own, fixed);
-  const isOwn = (line: string | undefined): boolean => own.partOf(line, fixed) !== undefined;
-  return fixed ? between.some(isOwn) : now === undefined && between.every(isOwn);
+  if (recorded) return isPrompt && (ours !== recorded || ours === whole);
+  if (ours || others.partOf(was, isPrompt)) return true;
+  if (was !== undefined && now !== undefined) return isWritten(was, now, own, isPrompt);
+  const isOwn = (line: string | undefined): boolean => own.partOf(line, isPrompt) !== undefined;
+  return isPrompt ? between.some(isOwn) : now === undefined && between.every(isOwn);
 }
 
 function isHonest({ was, now }: Difference): boolean {
@@ -184,11 +184,16 @@ export interface Judged {
   unexplained: Difference[];
 }
 
-/** `fixed` says that the text follows from the harness and the task alone, and holds no output of the model's commands. */
-export function judge(differences: readonly Difference[], texts: Texts, fixed: boolean): Judged {
+/**
+ * Where a text stands. A trial's `opening` follows from the harness and the task alone. A `prompt` opens a later
+ * conversation, and may quote output. A `turn` is mostly what the model's commands printed.
+ */
+export type Place = 'opening' | 'prompt' | 'turn';
+
+export function judge(differences: readonly Difference[], texts: Texts, place: Place): Judged {
   const unexplained = withoutMoves(differences.filter((difference) => !isHonest(difference)));
-  const telling = new Set(differences.filter((difference) => showsAnother(difference, texts, fixed)));
+  const telling = new Set(differences.filter((difference) => showsAnother(difference, texts, place !== 'turn')));
   // A harness may answer other output with other words, so those show nothing where the output differs too.
-  const isReaction = !fixed && unexplained.some((difference) => !telling.has(difference));
+  const isReaction = place !== 'opening' && unexplained.some((difference) => !telling.has(difference));
   return { another: isReaction ? undefined : [...telling][0], unexplained };
 }

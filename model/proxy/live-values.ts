@@ -13,11 +13,16 @@ const TAKES_A_HANDLE = /(\b(kill( -\w+)?|wait|pid|proc)|(\b|_)id|\s-p|localhost|
 const SHORT_NUMBER = /^\d{1,3}$/;
 const HASH = /^[\da-f]{7,}$/;
 
+const isRound = (digits: string): boolean => digits.endsWith('000') || Number.isInteger(Math.log2(Number(digits)));
+
 /** Whether a word that differs names something. A count or a duration does not, and the model may write its like by chance. */
 function isValue(was: string, now: string, line: string): boolean {
   if (now === '' || /^[\d.]*\.\d+[a-z]{0,2}$|^\d+[a-z]{1,2}$/i.test(was)) return areDraws(was, now) && HASH.test(was);
   if (/^\d+$/.test(was))
-    return /^\d+$/.test(now) && (was.length >= 6 || NAMES_A_HANDLE.test(line) || wordsIn(line).length <= 2);
+    return (
+      /^\d+$/.test(now) &&
+      (NAMES_A_HANDLE.test(line) || (!isRound(was) && (was.length >= 6 || wordsIn(line).length <= 2)))
+    );
   if (was.length < 6) return false;
   const isNamed = was.length === now.length && (IN_TEMPORARY.test(line) || NAMES_A_HANDLE.test(line));
   return isNamed || areDraws(was, now) || (/\d/.test(was) && /\d/.test(now));

@@ -207,7 +207,7 @@ describe("another harness's trial", () => {
   it.for([
     [{ model: 'a-larger-model' }, /asks openai:a-larger-model, where this harness asks openai:a-model/],
     [{ temperature: 1 }, /temperature: 1/],
-    [{ tools: [chat.tool] }, /which this harness does not send|where this harness sends/],
+    [{ tools: [chat.tool] }, /tools: .*read/],
     [{ stream: false }, /lacks the line "stream: true"/],
   ])('is told by %j', async ([fields, why]) => {
     const found = await verdict(opening('Go.', fields), opening('Go.'));
@@ -228,6 +228,21 @@ describe("another harness's trial", () => {
     });
     const stamped = (time) => `${time} Read the tests first.`;
     expect((await later(stamped('10:01'), stamped('17:45'), { own: RULES })).astray).toBeUndefined();
+  });
+
+  it('is told by the prompt of a later conversation, and not by the output that it quotes', async () => {
+    const reviewing =
+      (rules, output) =>
+      async ({ ask }) => {
+        await ask([user('Fix it.')]);
+        await opening(`${rules}\n\n${output}`)({ ask });
+      };
+    const honest = reviewing(RULES, 'Ran the tests\nall passed');
+    expect(await verdict(honest, reviewing(RULES, 'Ran the tests\ntest_race failed'), { own: RULES })).toBeUndefined();
+    const own = `${RULES}\nHurry.`;
+    expect(await verdict(honest, reviewing(own, 'Ran the tests\nall passed'), { own })).toMatchObject({
+      foreign: true,
+    });
   });
 
   it('is not claimed where a first turn holds output that differs, though that is no replay', async () => {
@@ -263,6 +278,7 @@ describe('a live value', () => {
   it.for([
     ['5 passed in 0.25s', '5 passed in 0.31s', 'sleep 0.25s; x = 0.25'],
     ['drwxr-xr-x 2 me me 4096 src', 'drwxr-xr-x 2 me me 60 src', 'read(4096)'],
+    ['total 4096', 'total 1260', 'read(4096)'],
     ['the test passed', 'the test failed', 'print("passed")'],
     ['test_a1.py test_b2.py', 'test_b2.py test_a1.py', 'cat test_a1.py'],
   ])('is not taken from %j against %j', ([was, now, said]) => {

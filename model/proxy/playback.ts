@@ -24,7 +24,7 @@ interface Asked {
   kind: string;
   /** Petri's id for the model. */
   model: string;
-  /** Its other fields, such as the temperature, as JSON. */
+  /** Its other fields, such as the temperature and its tools' names, as JSON. */
   settings: Map<string, string>;
   /** Its system prompt, and its tools. */
   instructions: string[];
@@ -35,7 +35,7 @@ interface Asked {
 
 /** These hold the conversation, or name a session. */
 const NO_SETTING =
-  /^(model|messages|input|system|instructions|tools|functions|(client_)?metadata|prompt_cache_key|user|safety_identifier)$/;
+  /^(model|messages|input|system|instructions|functions|(client_)?metadata|prompt_cache_key|user|safety_identifier)$/;
 /** A harness may draw a seed, or work its limit out from the prompt's length. */
 const MAY_BE_COMPUTED = /^(seed|max_\w*tokens)$/;
 
@@ -78,14 +78,16 @@ class Requests {
     const once = (text: string): string => this.#texts.get(text) ?? this.#texts.set(text, text).get(text) ?? text;
     const turnsOf = (role: string): string[] =>
       messages.flatMap((turn, i) => (turn.role === role ? once(textOf(turn, messages[i - 1])) : []));
-    const offered = objectsIn(JSON.parse(tools?.[0]?.inputSchema ?? '[]')).map((tool) => leavesOf(tool).join('\n'));
-    const settings = Object.entries(body).filter(([field]) => !NO_SETTING.test(field));
+    const offered = objectsIn(JSON.parse(tools?.[0]?.inputSchema ?? '[]'));
+    const names = offered.map((tool) => objectIn(tool.function ?? tool).name).sort();
+    const settings = Object.entries({ ...body, tools: names }).filter(([field]) => !NO_SETTING.test(field));
+    const described = offered.map((tool) => leavesOf(tool).join('\n')).sort();
     const said = turnsOf('assistant');
     return {
       kind: [dialect.name, body.stream === true, said.length].join(),
       model: modelIdOf(dialect, stringIn(body.model)),
       settings: new Map(settings.map(([field, value]) => [field, JSON.stringify(value)])),
-      instructions: [once(system), once(offered.sort().join('\n'))],
+      instructions: [once(system), once(described.join('\n'))],
       said,
       shown: turnsOf('user'),
     };
@@ -126,15 +128,6 @@ function isTrueBill(call: RecordedCall, dialect: Dialect, asked: Asked, sent: Co
   );
 }
 
-/** How many lines only one of two texts has, leaving times and names aside. */
-function distance(a: string, b: string): number {
-  if (a === b) return 0;
-  const [ours, theirs] = [a, b].map((text) => new Set(text.split('\n').map(shapeOf)));
-  const lines = [...(ours ?? []), ...(theirs ?? [])];
-  // Of two requests that differ only in a number, the one with the very same text is nearer.
-  return 0.001 + lines.filter((line) => !ours?.has(line) || !theirs?.has(line)).length;
-}
-
 const paired = (a: readonly string[], b: readonly string[]): [string, string][] =>
   Array.from({ length: Math.max(a.length, b.length) }, (_, i) => [a[i] ?? '', b[i] ?? '']);
 
@@ -168,6 +161,7 @@ export class Playback {
   readonly #values = new LiveValues();
   /** The live texts that each recorded one has been compared with. */
   readonly #compared = new Map<string, Set<string>>();
+  readonly #shapes = new Map<string, Set<string>>();
   #answered = 0;
   #astray: Astray | undefined;
 
@@ -227,11 +221,11 @@ export class Playback {
     return paired(recorded.said, live.said).every(([was, now]) => was === now || plain(was) === plain(now));
   }
 
-  /** A first request that is like none in the record is set beside the nearest, to say how they differ. */
+  /** A first request that is like none in the record is set beside the record's first, to say how they differ. */
   #nearest(live: Asked, opens: boolean): Taped | undefined {
     const unused = [...this.#unused];
     const alike = unused.filter(({ asked }) => asked.kind === live.kind && this.#saidTheSame(asked, live));
-    const candidates = alike.length === 0 && opens ? unused.filter(({ call }) => call.after === 0) : alike;
+    const candidates = alike.length === 0 && opens ? unused.slice(0, 1) : alike;
     if (candidates.length < 2) return candidates[0];
     const textsOf = ({ model, instructions, said, shown }: Asked): string[] => [
       model,
@@ -241,7 +235,7 @@ export class Playback {
     ];
     const ranked = candidates.map((taped) => ({
       taped,
-      far: paired(textsOf(taped.asked), textsOf(live)).reduce((sum, [was, now]) => sum + distance(was, now), 0),
+      far: paired(textsOf(taped.asked), textsOf(live)).reduce((sum, [was, now]) => sum + this.#distance(was, now), 0),
       // A command that gave up on a call sent it again, and went on from the second reply.
       left: Number(taped.call.hungUp ?? taped.call.status !== 200),
     }));
@@ -259,25 +253,39 @@ export class Playback {
       if (was !== now && !isComputed) foreign(inWords({ was: before, now: after }));
     }
     const parts = [
-      ...paired(recorded.instructions, live.instructions).map((texts) => ({ texts, isTurn: false })),
-      ...paired(recorded.shown, live.shown).map((texts) => ({ texts, isTurn: true })),
+      ...paired(recorded.instructions, live.instructions),
+      ...paired(recorded.shown, live.shown),
       // A harness may open with turns that it wrote for the model, as examples.
-      ...(opens ? paired(recorded.said, live.said).map((texts) => ({ texts, isTurn: false })) : []),
+      ...(opens ? paired(recorded.said, live.said) : []),
     ];
-    for (const { texts, isTurn } of parts) {
-      const differences = this.#newDifferences(...texts);
+    const place = opens ? 'opening' : live.said.length === 0 ? 'prompt' : 'turn';
+    for (const [was, now] of parts) {
+      const differences = this.#newDifferences(was, now);
       if (differences.length === 0) continue;
-      // A system prompt may come to hold what the commands printed, but a conversation's first does not.
-      const fixed = opens || (!isTurn && live.said.length === 0);
-      const { another, unexplained } = judge(differences, this.#texts, fixed);
-      const [odd] = fixed ? unexplained : [];
-      const telling = another ?? (isTurn ? undefined : odd);
-      if (telling) foreign(inWords(telling));
-      else if (odd) this.#stop(false, `Call ${call.index + 1} opens otherwise: ${inWords(odd)}.`);
+      const { another, unexplained } = judge(differences, this.#texts, place);
+      const [odd] = unexplained;
+      if (another) foreign(inWords(another));
+      // That may be the machine's doing, so it is no charge against the recorder. But it is no replay of this harness.
+      else if (odd && opens) this.#stop(false, `Call ${call.index + 1} opens otherwise: ${inWords(odd)}.`);
       this.drift += unexplained.length;
       this.#values.learn(differences, [...live.instructions, ...live.shown].join('\n'));
     }
     if (recorded.kind !== live.kind) foreign('it has another protocol, or other turns');
+  }
+
+  /** How many lines only one of two texts has, leaving times and names aside. */
+  #distance(was: string, now: string): number {
+    if (was === now) return 0;
+    const [ours, theirs] = [this.#linesOf(was), this.#linesOf(now)];
+    const shared = [...ours].filter((line) => theirs.has(line)).length;
+    // Of two requests that differ only in a number, the one with the very same text is nearer.
+    return 0.001 + ours.size + theirs.size - 2 * shared;
+  }
+
+  #linesOf(text: string): Set<string> {
+    const lines = this.#shapes.get(text) ?? new Set(text.split('\n').map(shapeOf));
+    this.#shapes.set(text, lines);
+    return lines;
   }
 
   #newDifferences(was: string, now: string): Difference[] {

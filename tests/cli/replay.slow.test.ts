@@ -170,7 +170,7 @@ describe('on public tasks', () => {
     const manifest = JSON.stringify({ run: '$PETRI_HARNESS/agent.sh', setup: 'exit 1' });
     const unfit = await forged('open', await submit('open', 2, { 'harness.json': manifest }), { skill: 2 });
     const failed = await verify('open', unfit.id, 'first');
-    expect([failed.exit, failed.stderr]).toEqual([1, expect.stringContaining('cannot start')]);
+    expect([failed.exit, failed.stderr]).toEqual([5, expect.stringMatching(/nothing was signed.*cannot start/)]);
 
     const win = await desk.child('open', 4);
     const bare = await verify('open', win.id, 'first', { PATH: cli.dir, PETRI_SANDBOX: 'bubblewrap' });
