@@ -12,6 +12,7 @@ import { type ReportedRun, type Side, scoreOfRun } from '../schema/report.ts';
 import type { LookResult } from '../schema/sealed.ts';
 import type { TreeTask } from '../schema/tree-task.ts';
 import { answerOf, type Result } from '../stats/rule.ts';
+import { sum } from '../stats/statistics.ts';
 import {
   buildReplayReport,
   LEAST_REPLAYED_PERCENT,
@@ -44,6 +45,8 @@ export interface ReplayJob {
   task: string;
   run: number;
   recorded: ReportedRun;
+  /** How many more times to test its output, even if its score is the recorded one. */
+  retests: number;
 }
 
 /** A verifier's own result for a trial. `why` says why it did not replay, and is never given for a sealed task. */
@@ -52,7 +55,7 @@ export type Checked = ReportedRun & { why?: string | undefined };
 /** Gives a result for each job, in order. It rejects when the fault is this machine's, so that nothing is signed. */
 export type Replayer = (bench: ReplayBench, jobs: readonly ReplayJob[], progress?: Progress) => Promise<Checked[]>;
 
-/** A trial that did not replay to its recorded score. */
+/** A trial that did not replay to its recorded score, or whose task is flaky. */
 export interface Doubted {
   version: string;
   task: string;
@@ -79,6 +82,9 @@ export function requireReplayer({ settings }: TreeState, replayer: Replayer | un
   );
 }
 
+/** A flaky task may repeat its recorded luck here. So a task that the version gains is tested this often on each side. */
+const TESTS_OF_A_GAIN = 4;
+
 /** Runs both sides' recorded trials again. */
 async function replaySides(
   replayer: Replayer,
@@ -87,8 +93,15 @@ async function replaySides(
   recorded: Sides,
   progress: Progress | undefined,
 ): Promise<{ own: Sides; doubted: Doubted[] }> {
+  const totalOf = (side: Side, i: number): number => sum(side[i]?.runs.map(scoreOfRun) ?? []);
+  const isGained = (i: number): boolean => !!baseline && totalOf(recorded.candidate, i) > totalOf(recorded.parent, i);
   const jobsOf = (side: Side, version: Version, other: Version | undefined): ReplayJob[] =>
-    side.flatMap(({ task, runs }) => runs.map((recorded, run) => ({ version, other, task, run, recorded })));
+    side.flatMap(({ task, runs }, i) =>
+      runs.map((recorded, run) => {
+        const retests = run === 0 && isGained(i) ? Math.max(0, TESTS_OF_A_GAIN - runs.length) : 0;
+        return { version, other, task, run, recorded, retests };
+      }),
+    );
   const jobs = [
     ...jobsOf(recorded.candidate, version, baseline),
     ...(baseline ? jobsOf(recorded.parent, baseline, version) : []),
@@ -97,7 +110,7 @@ async function replaySides(
   const doubted = jobs.flatMap(({ version, task, run, recorded }, i): Doubted[] => {
     const { replayed, foreign, flaky, why, ...result }: Checked = checked[i] ?? recorded;
     const scores = { recordedBp: scoreOfRun(recorded), scoreBp: scoreOfRun(result) };
-    if (replayed && scores.scoreBp === scores.recordedBp) return [];
+    if (replayed && !flaky && scores.scoreBp === scores.recordedBp) return [];
     const marks = { replayed: replayed === true, foreign: foreign === true, flaky: flaky === true };
     return [{ version: numberOf(version), task, run, ...scores, ...marks, why }];
   });

@@ -91,6 +91,7 @@ async function ownView(tree: AuditedTree, run: Rerun): Promise<OwnView> {
     mismatched,
     verifications,
     confirmation,
+    restsOn,
   } = versionView(tree.state, run.version);
   return {
     ...served,
@@ -102,6 +103,7 @@ async function ownView(tree: AuditedTree, run: Rerun): Promise<OwnView> {
     restsOn,
     parentScoreBp,
     confirmation,
+    restsOn,
     tasks: taskRows(run.candidate, run.parent),
     trust: trustOf(tree.state),
     matches: run.differences.length === 0,

@@ -94,6 +94,18 @@ class Replays {
     };
   }
 
+  /** Whether a job's further tests show its task to be flaky. They take the stored output, so they need no replay. */
+  async wavers(job: ReplayJob, checked: Checked): Promise<boolean> {
+    const { task } = this.#task(job.task);
+    if (job.retests === 0 || task.format !== 'command' || checked.flaky || checked.foreign) return false;
+    const stored = await this.#stored(job);
+    for (let again = 0; again < job.retests && typeof stored !== 'string'; again++) {
+      const score = await this.#score(task, stored);
+      if (score && score.scoreBp !== scoreOfRun(checked)) return this.#isFlaky(task, stored, score);
+    }
+    return false;
+  }
+
   #task(id: string): { task: AnyTask; id: string } {
     const found = this.#tasks.get(id);
     if (!found) throw new PetriError('integrity', "The host's report names a task that the tree does not have.");
@@ -181,6 +193,7 @@ export function commandReplayer(state: TreeState, objects: ObjectSource, keeps =
           if (agrees) files?.set(name, Buffer.from(JSON.stringify(checked)));
         }
         if (!files) known.set(name, checked);
+        if (await replays.wavers(job, checked)) checked = { ...checked, flaky: true };
         progress?.(++done, jobs.length);
         return checked;
       });

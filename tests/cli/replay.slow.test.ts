@@ -37,7 +37,8 @@ const fixOf = (n, mark) => `the-fix-of-step-${n}-${mark}`;
 function writeTasks(dir, steps, { mark = 'open', flaky = [] } = {}) {
   for (const n of steps) {
     const random = 'echo 0.$(od -An -N2 -tu2 /dev/urandom | tr -d " ") > $PETRI_REWARD';
-    const test = flaky.includes(n) ? random : `grep -qx ${fixOf(n, mark)} lib/${n}`;
+    const steady = `if [ -e lib/race ]; then ${random}; else grep -qx ${fixOf(n, mark)} lib/${n}; fi`;
+    const test = flaky.includes(n) ? random : steady;
     cli.write({
       [`${dir}/${n}/task.json`]: JSON.stringify({ id: `${mark}-${n}`, format: 'command', test }),
       [`${dir}/${n}/PROMPT.md`]: `Do step ${n} ${mark}\n`,
@@ -166,6 +167,14 @@ describe('on public tasks', () => {
     expect(await client.version('open', id)).toMatchObject({ status: 'pending', counted: 0, ignored: 1 });
   });
 
+  test('a flaky task that a version gains is found, even if the replay repeats the recorded score', async () => {
+    const race = { kind: 'text', path: 'lib/race', mode: 0o644, text: '' };
+    const forge = (trial, n) => (n === 1 ? { ...trial, change: [...trial.change, race] } : trial);
+    const { id } = await forged('open', await submit('open', 2), { skill: 2, forge });
+    const { view } = await verify('open', id, 'first');
+    expect(view.doubted).toMatchObject([{ task: 'open-1', flaky: true, scoreBp: 10_000, recordedBp: 10_000 }]);
+  });
+
   test('a verifier whose own machine is at fault signs nothing, and its watch goes on to the next version', async () => {
     const manifest = JSON.stringify({ run: '$PETRI_HARNESS/agent.sh', setup: 'exit 1' });
     const unfit = await forged('open', await submit('open', 2, { 'harness.json': manifest }), { skill: 2 });
@@ -223,7 +232,8 @@ describe('a flaky task', () => {
 });
 
 describe('a look at sealed tasks', () => {
-  const SEALED = numbers(20, 100);
+  // Skill 4 alone passes these.
+  const SEALED = numbers(9).map((n) => 103 + 4 * n);
 
   async function publicly(skill) {
     const version = await desk.child('hidden', skill);
@@ -233,7 +243,8 @@ describe('a look at sealed tasks', () => {
 
   test('fails for both verifiers alike when its recorder forged the scores', async () => {
     writeTasks('secret', SEALED, { mark: MARKER });
-    await plant('hidden', '--bench tasks --sealed secret --sealed-runs 1');
+    writeTasks('few', [0, 1, 5]);
+    await plant('hidden', '--bench few --sealed secret --sealed-runs 1');
     const { id } = await publicly(2);
     const tree = await AuditedTree.open(client, 'hidden');
     const version = await tree.resolve(id);
@@ -267,6 +278,6 @@ describe('a look at sealed tasks', () => {
   test('is replayed by fsck --rerun once the tasks are revealed, with every version', async () => {
     await cli.ok(['reveal', '--tree', 'hidden', '--close']);
     const audit = await json('fsck --rerun --run-commands --tree hidden', far('other'));
-    expect(audit).toMatchObject({ ok: true, checksRerun: 3, looksRerun: 2, replayed: 24, unreplayed: [] });
+    expect(audit).toMatchObject({ ok: true, checksRerun: 3, looksRerun: 2, replayed: 9, unreplayed: [] });
   });
 });
