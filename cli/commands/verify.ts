@@ -91,7 +91,6 @@ async function ownView(tree: AuditedTree, run: Rerun): Promise<OwnView> {
     mismatched,
     verifications,
     confirmation,
-    restsOn,
   } = versionView(tree.state, run.version);
   return {
     ...served,
@@ -103,7 +102,6 @@ async function ownView(tree: AuditedTree, run: Rerun): Promise<OwnView> {
     restsOn,
     parentScoreBp,
     confirmation,
-    restsOn,
     tasks: taskRows(run.candidate, run.parent),
     trust: trustOf(tree.state),
     matches: run.differences.length === 0,
