@@ -3,12 +3,14 @@
 
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { endpointFor, requireEndpoints } from '../../model/endpoint.ts';
 import type { Journal } from '../../model/journal.ts';
 import { tryLock } from '../../model/lock.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { Replies } from '../../model/replies.ts';
 import { SameServer } from '../../model/served.ts';
 import type { Bought, ReplySource } from '../../model/tape.ts';
+import { JUDGE_ROLE } from '../../schema/derived.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { Served } from '../../schema/messages.ts';
 import type { Models } from '../../schema/settings.ts';
@@ -128,8 +130,11 @@ export class Kept {
   }
 
   #party(models: Models, journal: Journal, server: SameServer, answersTooLong: boolean): SideReplies['own'] {
-    const replies = new Replies(this.#live, { models, journal, server, answersTooLong });
     const ofJudge = models === this.#plan.judge;
+    // A missing key must show before any other party is paid.
+    if (ofJudge) endpointFor(models.model, JUDGE_ROLE, process.env);
+    else requireEndpoints(models, process.env);
+    const replies = new Replies(this.#live, { models, journal, server, answersTooLong });
 
     return (task) => {
       const filed = <T extends Slot>(slot: T): T => this.#filed(models, task, slot);

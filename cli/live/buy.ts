@@ -3,9 +3,11 @@
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
 import { gapsIn, type Plan, repeatSlots, solveSides } from '../../bench/evaluate/recorder.ts';
 import { type Cost, totalOf } from '../../model/cap.ts';
+import { endpointFor } from '../../model/endpoint.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { type Replies, unanswered } from '../../model/replies.ts';
 import type { ReplySource } from '../../model/tape.ts';
+import { JUDGE_ROLE } from '../../schema/derived.ts';
 import { slotKey } from '../../schema/slots.ts';
 import { sum } from '../../stats/statistics.ts';
 import { progress, waitingFor, warn } from '../print/output.ts';
@@ -44,6 +46,9 @@ export async function buyReplies(live: LiveModel, purchase: Purchase): Promise<v
   const sources = Map.groupBy(gaps, ({ side }) => side.replies);
   const wanted = [...sources.values()].flatMap((of) => unanswered(of.flatMap((one) => [...one.slots, ...one.spares])));
   if (wanted.length === 0 && !rounds) return;
+  // The judge is asked last, and its missing key must show before the answers are paid for.
+  const { judge } = evaluator.settings;
+  if (judge !== undefined) endpointFor(judge, JUDGE_ROLE, process.env);
 
   const show = progress(`${label}: replies`);
   const costs = new Map<string, Cost>();

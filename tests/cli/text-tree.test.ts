@@ -51,6 +51,7 @@ const EVENS = ROOT.replace('numbers', 'even numbers');
 cli.write({
   'root.md': ROOT,
   'evens.md': EVENS,
+  'code.csv': sums(2).replaceAll('Double', 'Twice'),
   'sums.csv': sums(4).replace('input', 'question'),
   ...Object.fromEntries(numbers(8, FIRST_SEALED).flatMap(sealedFolder)),
 });
@@ -104,6 +105,8 @@ describe('a sealed tree of prompts, with a judge', () => {
 
   test('two changes merge, and the judge is paid only for answers that it has not graded', async () => {
     await submit('sums', 'odds', { 'prompt.md': ROOT.replace('reason', 'reason for odd ones') });
+    const noJudge = () => cli.run(['record', 'n002', ...TREE], { env: { OPENAI_BASE_URL_JUDGE: 'no address' } });
+    expect(await bought(async () => expect((await noJudge()).stderr).toContain('_JUDGE must be'))).toEqual([0, 0]);
     expect(await bought(() => ok('record', 'n002', TREE))).toEqual([4, 2]);
     const { dir, conflicts } = await ok('merge', 'n001', 'n002', TREE, '--hypothesis', 'Both together get all right.');
     expect(conflicts).toEqual([]);
@@ -186,7 +189,6 @@ test('with nothing sealed a harness in code gets the replies that compare kept o
   cli.write({
     'a/index.ts': asking('even'),
     'b/index.ts': asking('even or odd'),
-    'code.csv': sums(2).replaceAll('Double', 'Twice'),
   });
   const options = [...MODEL, '--scorer', 'number', '--runs', '1'];
   await ok('compare', 'a', 'b', '--tasks', 'code.csv', options);
