@@ -45,7 +45,7 @@ export const Mark: FC<{ status: Status; x?: number | string; y?: number | string
 );
 
 /** A status's shape, beside its name in a line of text. */
-export const Icon: FC<{ status: Status }> = ({ status }) => (
+const Icon: FC<{ status: Status }> = ({ status }) => (
   <svg class="icon" viewBox="-9 -9 18 18" aria-hidden="true">
     <Mark status={status} />
   </svg>
