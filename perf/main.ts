@@ -6,6 +6,7 @@ import { availableParallelism, cpus, tmpdir, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { packagePath } from '../cli/files/package.ts';
+import { backups } from './parts/backups.ts';
 import { checks } from './parts/checks.ts';
 import { compare } from './parts/compare.ts';
 import { growth } from './parts/growth.ts';
@@ -14,12 +15,29 @@ import { python } from './parts/python.ts';
 import { requests } from './parts/requests.ts';
 import { engines, scale, score, verify } from './parts/sandbox.ts';
 import { search } from './parts/search.ts';
+import { storage } from './parts/storage.ts';
 import { trial } from './parts/trial.ts';
 import { turns } from './parts/turns.ts';
 import { duration, type Figure, figureText, isMet, round } from './tools/figures.ts';
 import type { Run } from './tools/run.ts';
 
-const PARTS = { compare, trial, proxy, score, engines, verify, scale, turns, python, requests, growth, checks, search };
+const PARTS = {
+  compare,
+  trial,
+  proxy,
+  score,
+  engines,
+  verify,
+  scale,
+  turns,
+  python,
+  requests,
+  growth,
+  checks,
+  storage,
+  backups,
+  search,
+};
 const NEED_CORPUS = ['score', 'engines', 'verify', 'scale', 'python'];
 
 const { values, positionals } = parseArgs({

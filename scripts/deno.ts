@@ -1,13 +1,18 @@
 // `deno task serve`. Permissions depend on the port, the state folder and the settings, so deno.json cannot hold them.
+
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
+import { resolve } from 'node:path';
+import { compactDatabase } from '../cli/local/compact.ts';
 import { PetriError } from '../schema/errors.ts';
-import { USAGE } from '../worker/runtime/deno/options.ts';
+import { parseOptions, USAGE } from '../worker/runtime/deno/options.ts';
 import { bundleForDeno } from './deno/bundle.ts';
 import { denoPath, serveArguments } from './deno/command.ts';
 
 async function serve(given: string[]): Promise<void> {
-  const args = serveArguments(given, process.env, process.env.INIT_CWD ?? process.cwd());
+  const cwd = process.env.INIT_CWD ?? process.cwd();
+  const args = serveArguments(given, process.env, cwd);
+  compactDatabase(resolve(cwd, parseOptions(given).state, 'petri.sqlite'));
   await bundleForDeno();
   const deno = spawn(denoPath(), args, { stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => deno.kill(signal));

@@ -1,5 +1,6 @@
 // Two runtimes never write one state folder. Whoever holds its lock runs the worker, and everyone else calls that one.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+
+import { existsSync, globSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
@@ -11,6 +12,7 @@ import { ignore } from '../files/gitignore.ts';
 import { folderSetting } from '../files/home.ts';
 import { readPrivate, writePrivate } from '../files/private.ts';
 import { requireWritableFolder } from '../files/writable.ts';
+import { compactDatabase } from './compact.ts';
 import { type Runtime, type RuntimeOptions, startRuntime } from './runtime.ts';
 
 export const stateFolder = (): string => folderSetting('PETRI_STATE', '.petri');
@@ -115,6 +117,7 @@ async function runServer(folder: string, unlock: () => void, options: OpenOption
   };
   try {
     await endOrphan(readServer(folder));
+    for (const name of globSync('v3/d1/*/*.sqlite', { cwd: folder })) compactDatabase(join(folder, name));
     const token = process.env.PETRI_ADMIN_TOKEN?.trim() || randomSeed();
     runtime = await startRuntime({ folder, port, onLog, settings: serverSettings(token, serving) });
     const server = { url: runtime.url, token, pid: runtime.pid, serving };

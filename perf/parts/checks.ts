@@ -8,35 +8,21 @@ import { packagePath } from '../../cli/files/package.ts';
 import { referenceAgent } from '../../cli/workspace/contract.ts';
 import { benchOf, treeSettings } from '../../client/owner.ts';
 import { AGENT_FEEDBACK, AGENT_SETTINGS } from '../../fixtures/agent/tree.ts';
-import { splitTape } from '../../model/tape.ts';
 import type { MissingReply } from '../../sandbox/api.ts';
 import { byteLength } from '../../schema/bytes.ts';
-import { seal } from '../../schema/envelope.ts';
-import type { SourceFile } from '../../schema/fields.ts';
-import { randomSeed, signerFromSeed } from '../../schema/keys.ts';
-import type { Message, TreeCreated } from '../../schema/messages.ts';
-import { type PetriObject, pack } from '../../schema/objects.ts';
+import type { TreeCreated } from '../../schema/messages.ts';
 import { DEFAULT_RUNS } from '../../schema/settings.ts';
 import type { Reply } from '../../schema/tape.ts';
 import type { Task } from '../../schema/task.ts';
-import { draftVersion } from '../../tree/rules/submission.ts';
 import { hostSigner } from '../../worker/db/host-key.ts';
-import { simulate } from '../../worker/jobs/check/testing/consumers.ts';
-import { askNew } from '../../worker/ledger/remote.ts';
-import { type CountedHost, type Counts, countedHost } from '../tools/counted-host.ts';
-import { duration, type Figure, round } from '../tools/figures.ts';
+import { CONSUMERS, type CountedHost, countedHost, type Measured, measureVersion } from '../tools/counted-host.ts';
+import { duration, type Figure, megabytes, round } from '../tools/figures.ts';
 import type { Run } from '../tools/run.ts';
 import { bundledWorker, newFolder, withServer } from '../tools/server.ts';
 
 const { tree } = AGENT_SETTINGS;
 
-/** The most that Cloudflare gives one queue. */
-const CONSUMERS = 250;
-
 const D1_BYTES = 10e9;
-
-/** The root solves nothing, so that the agent's traces are new and its check runs the leak probes. */
-const IDLE = 'export const solve = async () => ({ files: [] });\n';
 
 interface Recorded {
   task: Task;
@@ -64,56 +50,16 @@ async function settingsFor(platform: CountedHost['platform'], tasks: Task[]): Pr
   return treeSettings({ ...AGENT_SETTINGS, runs: DEFAULT_RUNS, tasks }, (await hostSigner(platform)).pub);
 }
 
-interface Measured {
-  tape: Counts;
-  check: Counts;
-  /** The longest chain of parts, in CPU time. */
-  pathMs: number;
-}
-
 async function measure(host: CountedHost, recorded: Recorded[]): Promise<Measured> {
-  const { platform } = host;
-  const owner = await signerFromSeed(randomSeed());
   const tasks = recorded.map(({ task }) => task);
-  const settings = await settingsFor(platform, tasks);
-  async function append(body: Message, objects: PetriObject[]): Promise<void> {
-    await askNew(platform, tree, 'append', { envelope: await seal(owner, body), objects: objects.map(pack) });
-  }
-  async function check(parent: string, harness: SourceFile[]): Promise<{ id: string; pathMs: number }> {
-    const idea = { area: 'loop', motif: 'agent', hypothesis: 'An agent with tools passes more tasks.' } as const;
-    const { body, objects } = draftVersion({ tree, bench: settings.bench, parent, author: owner.pub }, idea, harness);
-    await append(body, objects);
-    const pathMs = await simulate(host, CONSUMERS);
-    const { scoreBp, reason } = await askNew(platform, tree, 'version', body.node);
-    if (scoreBp === undefined) throw new Error(`The version was not scored: ${reason}`);
-    return { id: body.node, pathMs };
-  }
-  const since = (before: Counts, now = host.counts()): Counts => ({
-    bytes: now.bytes - before.bytes,
-    rowsRead: now.rowsRead - before.rowsRead,
-    rowsWritten: now.rowsWritten - before.rowsWritten,
-    bucketBytes: now.bucketBytes - before.bucketBytes,
-    bucketReads: now.bucketReads - before.bucketReads,
-    bucketWrites: now.bucketWrites - before.bucketWrites,
-    messages: now.messages - before.messages,
-    cpuMs: now.cpuMs - before.cpuMs,
-  });
-
-  const agent = await referenceAgent();
-  await append(settings, [benchOf(tasks), ...tasks]);
-  const idle = agent.map((file) => (file.path === 'harness/index.ts' ? { ...file, contents: IDLE } : file));
-  const root = await check('root', idle);
-
-  const beforeTape = host.counts();
   const replies = recorded.flatMap((each) => each.replies);
-  for (const tape of splitTape(settings.model, replies))
-    await append({ type: 'TapeRecorded', tree, tape: pack(tape).id, count: tape.replies.length, source: 'sample' }, [
-      tape,
-    ]);
-  const tape = since(beforeTape);
-  const beforeCheck = host.counts();
-  const { pathMs } = await check(root.id, agent);
-  return { tape, check: since(beforeCheck), pathMs };
+  return measureVersion(
+    host,
+    await settingsFor(host.platform, tasks),
+    [benchOf(tasks), ...tasks],
+    await referenceAgent(),
+    replies,
+  );
 }
 
 export async function checks(run: Run): Promise<Figure[]> {
@@ -129,7 +75,6 @@ export async function checks(run: Run): Promise<Figure[]> {
   log.mock.restore();
 
   const replies = recorded.flatMap((each) => each.replies);
-  const megabytes = (bytes: number): string => `${round(bytes / 1e6)} MB`;
   const rows = (name: string, field: 'rowsRead' | 'rowsWritten'): Figure => ({
     name,
     value: tape[field] + check[field],
@@ -147,7 +92,7 @@ export async function checks(run: Run): Promise<Figure[]> {
       name: 'D1 storage for the version, with a tape of its own',
       value: (tape.bytes + check.bytes) / 1e6,
       unit: 'MB',
-      from: `${megabytes(tape.bytes)} for ${round(replies.length)} replies, which are ${megabytes(byteLength(JSON.stringify(replies)))} as JSON; ${megabytes(check.bytes)} for its files, results and traces`,
+      from: `${megabytes(tape.bytes)} to index ${round(replies.length)} replies, which are ${megabytes(byteLength(JSON.stringify(replies)))} as JSON; the bucket takes ${megabytes(tape.bucketBytes)} for them, and ${megabytes(check.bucketBytes)} for its files, results and traces`,
     },
     rows('D1 rows written', 'rowsWritten'),
     rows('D1 rows read', 'rowsRead'),
@@ -155,7 +100,7 @@ export async function checks(run: Run): Promise<Figure[]> {
       name: "Such versions in D1's 10 GB",
       value: D1_BYTES / (tape.bytes + check.bytes),
       unit: 'versions',
-      from: `${round(D1_BYTES / check.bytes)} if they need no new replies`,
+      from: `${megabytes(tape.bytes + check.bytes)} each`,
     },
     {
       name: `Longest path to a check, ${many} tasks against ${few}`,

@@ -1,6 +1,7 @@
 // Usage: node compare-race.ts DIR PROMPTFOO [--quick] [--cpu]
 // Gives `petri compare` and promptfoo the same work against one instant model, and prints what each took as JSON. It is
 // a program of its own so that it can run, with the model, where there is no network but loopback.
+
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { mkdtempSync, writeFileSync } from 'node:fs';
@@ -9,7 +10,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { packagePath } from '../../cli/files/package.ts';
-import { exec, type Run, timed } from './run.ts';
+import { exec, PEAK, peakIn, type Run, timed } from './run.ts';
 
 export interface Race {
   tasks: number;
@@ -65,8 +66,6 @@ async function take(tasks: number, files: Record<string, string>, args: string[]
 const table = (header: string, tasks: number): string =>
   [header, ...Array.from({ length: tasks }, (_, n) => `What is twice ${n}?,${2 * n}`)].join('\n');
 
-const PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
-
 async function petriOn(tasks: number): Promise<Taken> {
   const files = { 'a.md': PROMPTS.a, 'b.md': PROMPTS.b, 'data.csv': table('input,expected', tasks) };
   const command = 'compare a.md b.md --tasks data.csv --model openai:instant --runs 1 --concurrency 8'.split(' ');
@@ -77,7 +76,7 @@ async function petriOn(tasks: number): Promise<Taken> {
     {},
   );
   assert.match(stdout, /scores 80% against 60%/);
-  return { ms, megabytes: Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024 };
+  return { ms, megabytes: peakIn(stderr) };
 }
 
 async function promptfooOn(tasks: number): Promise<number> {

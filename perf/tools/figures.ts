@@ -13,6 +13,8 @@ export const round = (value: number): string =>
 
 export const duration = (ms: number): string => (ms < 1000 ? `${round(ms)} ms` : `${round(ms / 1000)} s`);
 
+export const megabytes = (bytes: number): string => `${round(bytes / 1e6)} MB`;
+
 export function isMet({ value, target }: Figure): boolean {
   return !target || ('least' in target ? value >= target.least : value <= target.most);
 }

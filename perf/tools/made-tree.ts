@@ -4,6 +4,7 @@
 import type { Evaluation } from '../../bench/evaluate/scoring.ts';
 import type { Backup } from '../../client/backups.ts';
 import { benchOf, treeSettings } from '../../client/owner.ts';
+import { splitTape } from '../../model/tape.ts';
 import { sha256Hex } from '../../schema/bytes.ts';
 import { type Envelope, seal } from '../../schema/envelope.ts';
 import { AREAS } from '../../schema/fields.ts';
@@ -17,6 +18,7 @@ import { emptyTip, nextLine, type Tip } from '../../tree/rules/chain.ts';
 import { draftVersion } from '../../tree/rules/submission.ts';
 import { termsOf } from '../../tree/rules/terms.ts';
 import { checkEntry } from '../../verifier/check-entry.ts';
+import { code } from './real-text.ts';
 
 export const TREE = 'made';
 export const HOST_SEED = sha256Hex('host');
@@ -84,6 +86,24 @@ export class MadeTree {
   #tip: Tip = emptyTip(TREE);
   #versions = 0;
   #reports = 0;
+  readonly #replies: number;
+  readonly #text = code();
+
+  /** Each version comes with a tape of so many replies, which no check uses. */
+  constructor(replies = 0) {
+    this.#replies = replies;
+  }
+
+  async #record(recorder: Signer, model: string): Promise<void> {
+    const replies = Array.from({ length: this.#replies }, (_, run) => ({
+      ...{ request: sha256Hex(`${this.#versions}`), run, repeat: 0, text: this.#text(2000) },
+      ...{ stopReason: 'end_turn', inputTokens: 900, outputTokens: 500 },
+    }));
+    for (const tape of splitTape(model, replies)) {
+      const about = { tree: TREE, tape: pack(tape).id, count: tape.replies.length };
+      await this.#append(recorder, { type: 'TapeRecorded', ...about, source: 'sample' }, [tape]);
+    }
+  }
 
   async #append(signer: Signer, body: Message, objects: readonly PetriObject[] = []): Promise<void> {
     const { entry, line } = nextLine(this.#tip, await seal(signer, body), Date.now());
@@ -111,6 +131,7 @@ export class MadeTree {
         },
         [{ path: 'harness/index.ts', contents: `export const change = ${n};\n` }],
       );
+      await this.#record(owner, settings.model);
       await this.#append(owner, body, objects);
 
       const evaluation = evaluationOf(n);

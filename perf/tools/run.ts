@@ -42,10 +42,17 @@ export async function timed(run: Run, work: () => Promise<unknown>, server?: num
 export const exec = promisify(execFile);
 
 /** Runs the built CLI, as a user with a key and a state folder of their own. It rejects unless the exit code is 0. */
-export function petri({ dir }: Run, args: string[], user = 'user'): ReturnType<typeof runNode> {
-  const env = { PATH: process.env.PATH, PETRI_HOME: join(dir, user), PETRI_STATE: join(dir, 'state') };
+export function petri({ dir }: Run, args: string[], user = 'user', settings = {}): ReturnType<typeof runNode> {
+  const env = { PATH: process.env.PATH, PETRI_HOME: join(dir, user), PETRI_STATE: join(dir, 'state'), ...settings };
   return runNode([packagePath('bin/petri.js'), ...args], { cwd: dir, env });
 }
+
+/** For Node's `--import`: has a process print its peak memory as it exits, which `peakIn` reads in megabytes. */
+export const PEAK = 'data:text/javascript,process.on(`exit`,()=>console.error(`peak`,process.resourceUsage().maxRSS))';
+export const peakIn = (stderr: string): number => Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024;
+
+export const peakOf = async (run: Run, args: string[], user: string, settings: object): Promise<number> =>
+  peakIn((await petri(run, args, user, { ...settings, NODE_OPTIONS: `--import=${PEAK}` })).stderr);
 
 const runNode = (args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) =>
   exec(process.execPath, args, { ...options, encoding: 'utf8', maxBuffer: 2 ** 28 });

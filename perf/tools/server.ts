@@ -9,9 +9,11 @@ import { rawRequest } from './load.ts';
 import { HOST_SEED, TREE } from './made-tree.ts';
 import type { Run } from './run.ts';
 
+export const ADMIN_TOKEN: string = crypto.randomUUID();
+
 const SETTINGS = {
   PETRI_HOST_KEY: HOST_SEED,
-  PETRI_ADMIN_TOKEN: crypto.randomUUID(),
+  PETRI_ADMIN_TOKEN: ADMIN_TOKEN,
   PETRI_REQUESTS_PER_ADDRESS: '1000000',
   PETRI_WRITES_PER_KEY: '1000000',
   PETRI_WRITES_PER_ADDRESS: '1000000',
@@ -37,7 +39,7 @@ export async function withServer<T>(folder: string, use: (server: Runtime) => Pr
 }
 
 export const restoreTo = ({ url }: Runtime, backup: Backup): Promise<boolean> =>
-  restoreTree(new Connection({ url, token: SETTINGS.PETRI_ADMIN_TOKEN }), backup);
+  restoreTree(new Connection({ url, token: ADMIN_TOKEN }), backup);
 
 export const TREE_PATH = `/v1/trees/${TREE}`;
 export const DIGEST_REQUEST = rawRequest(`${TREE_PATH}/digest`);

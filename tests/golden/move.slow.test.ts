@@ -1,12 +1,15 @@
 // The move to the bucket on the real runtimes, whose processes are killed while it is under way.
+
 import { globSync, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { afterAll, expect, test, vi } from 'vitest';
+import { packagePath } from '../../cli/files/package.ts';
+import { openStateFolder } from '../../cli/local/state-folder.ts';
 import { bulkObjects } from '../../client/backups.ts';
 import { auditLog } from '../../tree/audit/audit.ts';
-import { startDeno } from '../../worker/runtime/deno/testing/server.ts';
+import { runDeno, startDeno } from '../../worker/runtime/deno/testing/server.ts';
 import { seedNamed, startHost } from '../kits/host.ts';
 import { unpackState } from './tables.ts';
 
@@ -32,7 +35,8 @@ const RUNTIMES = {
       const kill = () => process.kill(host.pid, 'SIGKILL') && host.stop();
       return { ...host, kill };
     }
-    return { database, start, files: () => globSync(join(folder, 'v3/r2/*/blobs/*')).length };
+    const reopen = async () => (await openStateFolder(folder)).stop();
+    return { database, start, reopen, files: () => globSync(join(folder, 'v3/r2/*/blobs/*')).length };
   },
   // A release's Deno server kept the same tables, in one file.
   Deno(dir, released) {
@@ -46,7 +50,15 @@ const RUNTIMES = {
       const host = await startDeno(SETTINGS, { folder });
       return { ...host, kill: () => host.stop('SIGKILL') };
     }
-    return { database, start, files: () => globSync(join(folder, 'objects/*/*.br')).length };
+    async function reopen() {
+      const task = runDeno(
+        ['task', '--config', packagePath('deno.json'), 'serve', '--port=0', `--state=${folder}`],
+        SETTINGS,
+      );
+      await task.url;
+      await task.stop();
+    }
+    return { database, start, reopen, files: () => globSync(join(folder, 'objects/*/*.br')).length };
   },
 };
 
@@ -55,7 +67,7 @@ test.each([
   ['format-2', 'Deno'],
 ])("%s's data moves by itself on %s, through a kill, and passes its audit", async (name, runtime) => {
   const dir = mkdtempSync(join(scratch, 'release-'));
-  const { database, start, files } = RUNTIMES[runtime](dir, unpackState(name, dir));
+  const { database, start, files, reopen } = RUNTIMES[runtime](dir, unpackState(name, dir));
   const [objects, bytes] = [count(database, 'select count(*) from objects'), statSync(database).size];
 
   const killed = await start();
@@ -79,6 +91,6 @@ test.each([
     await host.stop();
   }
   expect(count(database, 'select (select count(*) from objects) + (select count(*) from replies)')).toBe(0);
-  await (await start()).stop();
+  await reopen();
   expect(statSync(database).size).toBeLessThan(0.7 * bytes);
 });

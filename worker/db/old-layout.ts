@@ -66,7 +66,7 @@ export async function moveStep(db: Database, objects: ObjectStore): Promise<bool
   const rows = await db.select().from(oldObjects).where(firstRows(oldObjects, STEP_OBJECTS));
   if (rows.length === 0) return false;
   // What the bucket holds came later, and may have mended a damaged row.
-  await objects.put(rows, 'keep');
+  await objects.put(rows, { keep: true });
   const ids = rows.map(({ id }) => id);
   return (await db.delete(oldObjects).where(inArray(oldObjects.id, ids)).returning({ id: oldObjects.id })).length > 0;
 }

@@ -121,7 +121,7 @@ export class Intake {
     if (objects.length > 0) {
       // A write that is refused must leave nothing in the bucket, or a stranger could fill it past any quota.
       this.#sequencer.screen(write);
-      await stored.put(objects);
+      await stored.put(objects, { tight: body.type === 'TapeRecorded' });
     }
     const movesHere = body.type === 'KeysChanged' && body.keys.host !== state?.keys.host;
     const place = (): Promise<Position> => this.#sequencer.write(write);

@@ -10,14 +10,18 @@ import { CALLS_AT_ONCE } from '../../tree/audit/batched-source.ts';
 import { lastingFault } from './faults.ts';
 import { logError } from './log.ts';
 
+export interface PutOptions {
+  /** Leaves a stored body as it is, even if it differs. */
+  keep?: boolean;
+  /** Spends a second on each megabyte, and not a tenth, to save a twelfth of the room. For new tapes and traces. */
+  tight?: boolean;
+}
+
 export interface ObjectStore {
   /** An object's text, byte for byte as it was put. */
   get: ObjectSource;
-  /**
-   * Resolves once all are stored. An id is the hash of its body, so a stored body that differs is damaged, and this
-   * mends it, unless `ifThere` is `keep`.
-   */
-  put(objects: readonly Packed[], ifThere?: 'mend' | 'keep'): Promise<void>;
+  /** Resolves once all are stored. An id is the hash of its body, so a stored body that differs is damaged, and is mended. */
+  put(objects: readonly Packed[], how?: PutOptions): Promise<void>;
   has(id: string): Promise<boolean>;
 }
 
@@ -28,17 +32,14 @@ export interface Bucket {
   has(key: string): Promise<boolean>;
 }
 
-/** A megabyte of text takes a tenth of a second. The next level takes ten times that, to save a sixteenth. */
-const QUALITY = 9;
-
 const keyOf = (id: string): string => `${id}.br`;
 
-function compress(body: string): Uint8Array {
+function compress(body: string, quality: number): Uint8Array {
   const bytes = utf8(body);
   // The encoder's memory follows its window, and most objects are small.
   const windowBits = Math.min(Math.max(Math.ceil(Math.log2(bytes.length + 16)), 10), 20);
   return brotliCompressSync(bytes, {
-    params: { [constants.BROTLI_PARAM_QUALITY]: QUALITY, [constants.BROTLI_PARAM_LGWIN]: windowBits },
+    params: { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_LGWIN]: windowBits },
   });
 }
 
@@ -59,11 +60,11 @@ export function bucketStore(bucket: Bucket): ObjectStore {
   }
 
   // R2 takes one write a second to a key, and bills a write as twelve reads. Many writers send the same object.
-  async function putOne({ id, body }: Packed, ifThere: 'mend' | 'keep'): Promise<void> {
+  async function putOne({ id, body }: Packed, { keep, tight }: PutOptions): Promise<void> {
     const stored = await get(id);
-    if (stored === body || (stored !== undefined && ifThere === 'keep')) return;
+    if (stored === body || (stored !== undefined && keep)) return;
     try {
-      await bucket.put(keyOf(id), compress(body));
+      await bucket.put(keyOf(id), compress(body, tight ? 10 : 9));
     } catch (error) {
       if ((await get(id)) !== body) throw error;
     }
@@ -72,9 +73,9 @@ export function bucketStore(bucket: Bucket): ObjectStore {
   return {
     get,
     has: (id) => bucket.has(keyOf(id)),
-    async put(objects, ifThere = 'mend') {
+    async put(objects, how = {}) {
       const distinct = [...new Map(objects.map((object) => [object.id, object])).values()];
-      await mapConcurrently(distinct, CALLS_AT_ONCE, (object) => putOne(object, ifThere)).catch((error: unknown) => {
+      await mapConcurrently(distinct, CALLS_AT_ONCE, (object) => putOne(object, how)).catch((error: unknown) => {
         logError('objects-not-stored', error, { objects: distinct.length });
         throw (
           lastingFault(error) ??

@@ -37,7 +37,10 @@ async function runPart(platform: Platform, claim: Claim, spent: { queries: numbe
     await plan.append(result);
     return undefined;
   }
-  await platform.objects.put(run.finished.flatMap(({ trace }) => trace ?? []));
+  await platform.objects.put(
+    run.finished.flatMap(({ trace }) => trace ?? []),
+    { tight: true },
+  );
   await saveWork(platform.db, key, run.finished);
   return result;
 }
