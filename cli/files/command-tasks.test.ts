@@ -72,8 +72,8 @@ it('bench check names each task that is at fault', async () => {
   });
 });
 
-it('init points from command tasks to compare', async () => {
+it('init refuses command tasks for a harness that is no command', async () => {
   const { code, stderr } = await petri.run(['init', 'tree', '--bench', scratch(taskFiles('a'))]);
   expect(code).toBe(1);
-  expect(stderr).toMatch(/holds command tasks.*petri compare A B --tasks/s);
+  expect(stderr).toMatch(/holds command tasks, which only a harness with a harness\.json can take/);
 });
