@@ -2,7 +2,8 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** The longest files. Started last, one of them would leave a core idle until it ended. */
-const LONG = /\/(package|walks|public-benchmark|api\/(workerd|deno|sample)|demo(-sample)?|kill|hosted-limits|faults)\./;
+const LONG =
+  /\/(walks|faults|kill|replay|compare-commands|hosted-limits|api\/(workerd|deno|sample|python)|demo|wrangler|git-install|public-benchmark)\./;
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -23,8 +24,10 @@ export default defineConfig({
     sequence: { sequencer: LongFirst },
     // Files share a process, so that modules load once and one workerd serves many.
     isolate: false,
-    // One more than two cores, since many tests spend their time waiting for a server.
-    maxWorkers: 3,
+    // The tests make much short-lived garbage, and with this room Node spends less time collecting it.
+    execArgv: ['--min-semi-space-size=32', '--max-semi-space-size=64'],
+    // More than the cores, since many tests spend their time waiting for a server or a timer.
+    maxWorkers: 4,
     // These only end a hang. No test measures time.
     testTimeout: 300_000,
     hookTimeout: 300_000,

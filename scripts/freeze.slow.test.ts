@@ -1,15 +1,17 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { packagePath } from '../cli/files/package.ts';
 import { directSandbox } from '../sandbox/direct.ts';
 import { NEWEST_ENGINE } from '../sandbox/engines.ts';
 import { nodeSandbox } from '../sandbox/testing/direct.ts';
 import { pinnedResults } from '../sandbox/testing/pinned.ts';
-import { scratchCli } from '../tests/kits/cli.ts';
 import { engineFolder, readFrozen, readManifest } from './build/frozen.ts';
 
-const petri = scratchCli();
-const program = [process.execPath, packagePath('scripts/freeze.ts')];
+// The CLI's kit would make all of the CLI an input of this suite.
+const freeze = (...args) => promisify(execFile)(process.execPath, [join(import.meta.dirname, 'freeze.ts'), ...args]);
 
 /** An update of a dependency may change the bytes and the fuel. */
 const outcomes = async (sandbox) => {
@@ -18,8 +20,8 @@ const outcomes = async (sandbox) => {
 };
 
 test('the sources still build into an engine that works as the newest does', async () => {
-  const folder = join(petri.dir, 'engine');
-  await petri.ok([String(NEWEST_ENGINE), folder], { program });
+  const folder = join(mkdtempSync(join(tmpdir(), 'petri-test-')), 'engine');
+  await freeze(String(NEWEST_ENGINE), folder);
   expect([...readFrozen(folder).keys()]).toEqual([...readFrozen(engineFolder(NEWEST_ENGINE)).keys()]);
   expect(readManifest(folder).shared).toMatchObject({ 'python.bin': 2 });
   const files = readFrozen(folder);
@@ -28,6 +30,5 @@ test('the sources still build into an engine that works as the newest does', asy
 });
 
 test('a released engine is never written over', async () => {
-  for (const engine of ['1', '3'])
-    await expect(petri.ok([engine], { program })).rejects.toThrow(`Engine ${engine} is released`);
+  for (const engine of ['1', '3']) await expect(freeze(engine)).rejects.toThrow(`Engine ${engine} is released`);
 });

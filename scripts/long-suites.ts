@@ -41,7 +41,13 @@ export const LONG_SUITES: Record<string, Needs> = {
   'tests/cli/more-benchmarks.slow.test.ts': THROUGH_THE_CLI,
 };
 
-const EVERY_SUITE = ['package-lock.json', 'vitest.config.ts', 'tests/kits/setup.ts', 'tests/kits/run-folder.ts'];
+const EVERY_SUITE = [
+  'package-lock.json',
+  'vitest.config.ts',
+  'tests/kits/setup.ts',
+  'tests/kits/run-folder.ts',
+  'tests/kits/remembering.ts',
+];
 
 /** For each suite, the hash of its inputs when it last passed. `npm run test:long` writes it. */
 export const RECORD = '.ci/passed.json';

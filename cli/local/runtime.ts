@@ -3,6 +3,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
+import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { extname, join } from 'node:path';
@@ -65,6 +66,10 @@ function hederaModules(settings: RuntimeOptions['settings']): { type: 'ESModule'
   return settings.HEDERA_OPERATOR_KEY ? [{ type: 'ESModule', path: packagePath('dist/hedera-sdk.js') }] : [];
 }
 
+/** The tests name a bundle that shares its typechecks, so that the commands which they start share them too. */
+const otherWorker = (): string | undefined =>
+  process.env.PETRI_WORKER ? readFileSync(process.env.PETRI_WORKER, 'utf8') : undefined;
+
 /** Blanks for this process's secrets. workerd inherits the environment, and it runs strangers' code. */
 function blankSecrets(): Record<string, string> {
   const names = Object.keys(process.env).filter((name) => /^(ANTHROPIC|OPENAI)_|KEY|TOKEN|SECRET|PASSWORD/i.test(name));
@@ -98,7 +103,7 @@ export async function startRuntime({ folder, port = 0, settings, onLog, script }
     compatibilityDate: COMPATIBILITY_DATE,
     modulesRoot: packagePath('dist'),
     modules: [
-      { type: 'ESModule', path: packagePath('dist/worker.js'), contents: script },
+      { type: 'ESModule', path: packagePath('dist/worker.js'), contents: script ?? otherWorker() },
       ...hederaModules(settings),
       ...engineModules(),
     ],

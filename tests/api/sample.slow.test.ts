@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { resultsByMotif, SAMPLE_RESULTS } from '../../fixtures/testing/results.ts';
 import { scratchCli } from '../kits/cli.ts';
+import { sharingRuns } from '../kits/sample.ts';
 import { RUNTIMES, useHost } from './runtimes.ts';
 
 const host = useHost(RUNTIMES.Deno);
-const petri = scratchCli();
+const petri = scratchCli(sharingRuns());
 
 // The demo's verifiers run in workerd, so each of their reports compares the two runtimes as well.
 test('Deno gives every version of the sample tree the results that workerd does', async () => {

@@ -2,9 +2,14 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { startMemory } from './remembering.ts';
 
-export default function setUp(project) {
+export default async function setUp(project) {
   const folder = mkdtempSync(join(tmpdir(), 'petri-run-'));
   project.provide('runFolder', folder);
-  return () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  const endMemory = await startMemory(folder);
+  return () => {
+    endMemory();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  };
 }

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { afterAll, inject, vi } from 'vitest';
 import { OFFLINE } from '../../scripts/offline.js';
+import { workerSharing } from './remembering.ts';
 
 fc.configureGlobal({ seed: 20261225 });
 
@@ -14,8 +15,7 @@ Object.assign(process.env, OFFLINE, {
   OPENAI_BASE_URL: 'http://127.0.0.1:9',
 });
 
-// A typecheck makes much short-lived garbage, and with this room workerd spends less time collecting it.
-process.env.MINIFLARE_WORKERD_V8_FLAGS = '--min-semi-space-size=64 --max-semi-space-size=64';
+process.env.PETRI_WORKER = workerSharing(inject('runFolder'), 'typechecks');
 
 // A worker that is killed leaves its scratch files, and the run's folder takes them with it.
 process.env.TMPDIR = inject('runFolder');

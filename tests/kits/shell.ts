@@ -23,9 +23,17 @@ async function answer(call) {
 export async function runShell([shell, ...args], { cwd, env }) {
   const calls = mkdtempSync(join(tmpdir(), 'petri-calls-'));
   const PATH = [join(import.meta.dirname, 'bin'), dirname(process.execPath), testEnv().PATH].join(delimiter);
+  const { PETRI_WORKER } = testEnv();
   const child = spawn(shell, args, {
     cwd,
-    env: { ...env, PATH, NODE: process.execPath, PETRI_BIN: packagePath('bin/petri.js'), PETRI_CALLS: calls },
+    env: {
+      PETRI_WORKER,
+      ...env,
+      PATH,
+      NODE: process.execPath,
+      PETRI_BIN: packagePath('bin/petri.js'),
+      PETRI_CALLS: calls,
+    },
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });
   createInterface({ input: child.stdio[3] }).on('line', answer);
