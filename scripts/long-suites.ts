@@ -35,6 +35,7 @@ export const LONG_SUITES: Record<string, Needs> = {
   'sandbox/corpus.slow.test.ts': { reads: ENGINES, corpus: true },
   'sandbox/source/python/corpus.slow.test.ts': { reads: ENGINES, corpus: true },
   'sandbox/source/limits.slow.test.ts': { starts: ['sandbox/testing/worker.ts'], reads: ENGINES },
+  'sandbox/source/guest/jest/real-expect.test.ts': { reads: ENGINES },
   'sandbox/command/containers.slow.test.ts': { reads: ['sandbox/command'] },
   'stats/rule.slow.test.ts': { corpus: true },
   'tests/cli/public-benchmark.slow.test.ts': THROUGH_THE_CLI,

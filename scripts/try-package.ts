@@ -39,10 +39,10 @@ const inherited = Object.fromEntries(
 
 const [only, sampleState] = process.argv.slice(2);
 
-/** What the sample trees are built from. */
+/** What the sample trees and new harnesses are made from. */
 const SAMPLE_FILES = execFileSync(
   'git',
-  ['ls-files', 'fixtures', 'bench/tasks', 'examples', 'harness', ':!*.test.ts'],
+  ['ls-files', 'fixtures', 'bench/tasks', 'examples', 'harness', 'sandbox/engine*/harness/*', ':!*.test.ts'],
   {
     cwd: ROOT,
     encoding: 'utf8',
