@@ -71,7 +71,7 @@ test.each([
   ],
   [{ without: 'CHECKS' }, 5, all('fail', 'bindings', 'queue'), 'It lacks CHECKS'],
   [{ without: 'JOBS' }, 5, all('fail', 'bindings', 'jobs-queue'), 'It lacks JOBS'],
-  [{ without: 'OBJECTS' }, 5, all('fail', 'bindings', 'bucket', 'objects', 'trees'), 'It lacks OBJECTS'],
+  [{ without: 'OBJECTS' }, 5, all('fail', 'bindings', 'bucket', 'objects'), 'It lacks OBJECTS'],
   [{ without: 'LEDGER' }, 5, all('fail', 'bindings', 'ledger', 'trees'), 'It lacks LEDGER'],
   [{ without: 'DB' }, 5, { server: 'fail' }, 'the DB binding'],
   [{ settings: { PETRI_MB_PER_DAY: 'lots' } }, 5, { server: 'fail' }, 'PETRI_MB_PER_DAY must be a whole number'],

@@ -1,7 +1,7 @@
 // The databases that the releases wrote, moving to the bucket while they are read and killed.
 
 import { DatabaseSync } from 'node:sqlite';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { canonical } from '../../schema/canonical.ts';
 import { storedState } from '../../worker/db/entries.ts';
 import { migrate } from '../../worker/db/migrate.ts';
@@ -126,7 +126,10 @@ test('an object that a worker of the last release adds after the move is served,
   const rig = await startRig();
   const [{ id, body }] = FEW;
   expect(await rig.platform.objects.get(id)).toBeUndefined();
+  const { queries } = rig;
+  expect([await rig.platform.objects.has(id), rig.queries]).toEqual([false, queries]);
   rig.rows('insert into objects values (?, ?)', id, body);
+  vi.setSystemTime(Date.now() + 2000);
   expect(await rig.platform.objects.get(id)).toBe(body);
   await runMove(rig);
   expect(await rig.objects.get(id)).toBe(body);

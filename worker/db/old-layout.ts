@@ -5,19 +5,24 @@ import { oldObjects, oldReplies } from '../../schema/tables.ts';
 import type { Database } from '../platform/database.ts';
 import { type Bucket, bucketStore, type ObjectStore } from '../platform/object-store.ts';
 
+/**
+ * How long a table that was seen empty is taken to be so. Missing objects then cost the database next to nothing, and
+ * a row is still found that a worker of the last release added as it outlived a deploy.
+ */
+const EMPTY_MS = 2000;
+
 /** A server's objects: those in its bucket, and those that have not moved there yet. */
 export function openObjects(bucket: Bucket, db: Database): ObjectStore {
   const moved = bucketStore(bucket);
-  let seenEmpty = false;
+  let emptyAt: number | undefined;
 
-  /** The table is asked even once it was seen empty, since a worker of the last release may outlive a deploy. */
   async function unmoved(id: string): Promise<{ body: string | undefined; mayHaveMoved: boolean }> {
-    const mayHaveMoved = !seenEmpty;
+    if (emptyAt !== undefined && Date.now() - emptyAt < EMPTY_MS) return { body: undefined, mayHaveMoved: false };
     const [[body, anyLeft] = []] = await db.values<[string | null, number]>(
       sql`select (select body from ${oldObjects} where ${eq(oldObjects.id, id)}), exists (select 1 from ${oldObjects})`,
     );
-    seenEmpty = !anyLeft;
-    return { body: body ?? undefined, mayHaveMoved };
+    emptyAt = anyLeft ? undefined : Date.now();
+    return { body: body ?? undefined, mayHaveMoved: true };
   }
 
   // A row is deleted only after the bucket holds it, so an object that moves between two reads is found by a third.

@@ -2,14 +2,15 @@
 
 import { diffChars } from 'diff';
 import { sql } from 'drizzle-orm';
-import { LRUCache } from 'lru-cache';
 import { mapConcurrently } from '../../schema/concurrent.ts';
-import { type ObjectSource, readObject } from '../../schema/objects.ts';
+import { readObject } from '../../schema/objects.ts';
 import { entries, trees } from '../../schema/tables.ts';
 import { Bench, type Language, languageOf, type Task } from '../../schema/task.ts';
 import { sum } from '../../stats/statistics.ts';
 import { CALLS_AT_ONCE } from '../../tree/audit/batched-source.ts';
 import type { Database } from '../platform/database.ts';
+import type { Platform } from '../platform/platform.ts';
+import { readNote, writeNote } from './notes.ts';
 
 /** Each tree's name and its last entry's seq, in the order of the names. */
 export function treeTips(db: Database, after: string, limit: number): Promise<[tree: string, seq: number][]> {
@@ -45,16 +46,17 @@ export async function similarTrees(db: Database, typed: string): Promise<string[
 
 export type Languages = [language: Language | 'text' | 'command', tasks: number][];
 
-/** A bench's id is the hash of its tasks, so its answer never changes. */
-const languagesByBench = new LRUCache<string, Languages>({ max: 200 });
-
-/** How many of a bench's tasks are in each language, or are text or commands, the commonest first. */
-export async function benchLanguages(source: ObjectSource, bench: string): Promise<Languages> {
-  const known = languagesByBench.get(bench);
-  if (known) return known;
-  const { tasks } = await readObject(source, bench, Bench);
+/**
+ * How many of a bench's tasks are in each language, or are text or commands, the commonest first. That takes a read of
+ * every task, and never changes, so it is kept as a note.
+ */
+export async function benchLanguages({ db, objects }: Platform, bench: string): Promise<Languages> {
+  const name = `languages/${bench}`;
+  const known = await readNote(db, name);
+  if (known) return JSON.parse(known);
+  const { tasks } = await readObject(objects.get, bench, Bench);
   const found = await mapConcurrently(tasks, CALLS_AT_ONCE, async ({ object }) => {
-    const body = await source(object);
+    const body = await objects.get(object);
     if (body === undefined) return [];
     const task: Task | { format: 'text' } | { format: 'command' } = JSON.parse(body);
     return [task.format === 'text' || task.format === 'command' ? task.format : languageOf(task)];
@@ -62,7 +64,7 @@ export async function benchLanguages(source: ObjectSource, bench: string): Promi
   const groups = Map.groupBy(found.flat(), (language) => language);
   const languages: Languages = [...groups].map(([language, all]) => [language, all.length]);
   languages.sort((a, b) => b[1] - a[1]);
-  // A large bench arrives in parts.
-  if (found.flat().length === tasks.length) languagesByBench.set(bench, languages);
+  // A large bench arrives in parts. A database that is full must still serve the page.
+  if (found.flat().length === tasks.length) await writeNote(db, name, JSON.stringify(languages)).catch(() => {});
   return languages;
 }

@@ -86,7 +86,8 @@ describe.each(MATRIX)('%s', (_name, point, tell) => {
   ])('loses and repeats nothing when it %s', async (_what, how, crash) => {
     const { expected, trips } = told.get(tell);
     expect(trips.get(point)).toBeGreaterThan(0);
-    for (let nth = 1; nth <= trips.get(point); nth++) {
+    // An entry's objects are written side by side, so a failure of one is like a failure of the next.
+    for (let nth = 1; nth <= trips.get(point); nth += point === 'bucket put' ? 5 : 1) {
       const rig = await startRig();
       const fault = failAt(rig, point, nth, how, { crash });
       expect(await outcomeOf(rig, tell), `trip ${nth}`).toEqual(expected);

@@ -37,9 +37,9 @@ export class Throttle {
     return new PetriError('rate-limited', message, seconds);
   }
 
-  count(name: string): void {
+  count(name: string, uses = 1): void {
     const window = this.#windows.get(name) ?? { start: Date.now(), used: 0 };
-    window.used++;
+    window.used += uses;
     this.#windows.set(name, window);
   }
 

@@ -85,7 +85,7 @@ pages.get('/t/:tree', async (c) => {
     const [overview, digest, languages] = await Promise.all([
       ask(platform, tree.tree, 'overview', window),
       ask(platform, tree.tree, 'digest', DIGEST_TOKENS),
-      benchLanguages(platform.objects.get, tree.bench),
+      benchLanguages(platform, tree.bench),
     ]);
     return (
       <TreePage site={site} tree={tree} window={window} overview={overview} digest={digest} languages={languages} />

@@ -42,3 +42,9 @@ test('the client waits out a limit on its reads, and leaves a limit on a write t
   expect(await connection.text('/')).toBe('read');
   await expect(connection.text('/', {})).rejects.toMatchObject({ code: 'rate-limited', retryAfter: 1 });
 });
+
+test('a request for many objects counts as one more for every ten', async () => {
+  const rig = await startRig({ PETRI_REQUESTS_PER_ADDRESS: '22' });
+  const path = `/v1/objects?ids=${Array(100).fill('0'.repeat(64))}`;
+  expect(await statusesOf(3, () => rig.request(path))).toEqual([200, 200, 429]);
+});

@@ -24,3 +24,8 @@ export async function limitRate(c: AppContext, next: Next): Promise<void> {
   await next();
   if (isPost && BAD_STATUSES.includes(c.res.status)) bad.count(caller);
 }
+
+/** Each object is a read of the bucket that the operator pays for, so every ten count as one more request. */
+export function countObjects(c: AppContext, objects: number): void {
+  if (!isAdmin(c)) throttlesOf(c.env.platform).all.count(callerOf(c), Math.floor(objects / 10));
+}

@@ -6,6 +6,7 @@ import { parseShape } from '../../../schema/parse.ts';
 import { BATCH_OBJECTS, firstObjects } from '../../../tree/audit/batched-source.ts';
 import { requireWritable } from '../../ledger/admission.ts';
 import { askNew } from '../../ledger/remote.ts';
+import { countObjects } from '../request/rate-limit.ts';
 import { type Route, route } from '../request/route.ts';
 
 const Ids = z.array(Id).max(BATCH_OBJECTS);
@@ -20,9 +21,10 @@ export const backupRoutes: Route[] = [
       query: z.object({ ids: z.string().describe(`Up to ${BATCH_OBJECTS} ids, separated by commas`) }),
       response: ObjectBatch,
     },
-    async ({ platform, query }) => {
+    async ({ c, platform, query }) => {
       const ids = parseShape(Ids, query.ids.split(','), 'The list of ids');
       const bodies = await firstObjects(platform.objects.get, ids);
+      countObjects(c, bodies.length);
       return { objects: ids.slice(0, bodies.length).map((id, i) => ({ id, body: bodies[i] })) };
     },
   ),
