@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { Message } from '../../schema/messages.ts';
+import { tellCommandStory } from './testing/command-story.ts';
 import { failAt, startRig, useRigClock } from './testing/rig.ts';
 import { tellSealedStory } from './testing/sealed-story.ts';
 import { tellStory, useSmallChunks } from './testing/story.ts';
@@ -22,7 +23,12 @@ async function outcomeOf(rig, tell) {
   const named = new Set([...objects, ...others.flatMap((other) => other.objects)].map(({ id }) => id));
   expect(rig.files.size).toBe(named.size);
   expect(rig.rows('select node from work')).toEqual([]);
-  return lines.map((line) => JSON.parse(line).envelope);
+  // A successor's hash covers the times of this tree's entries, which a retry may delay.
+  const timeless = (envelope) =>
+    envelope.body.type === 'TreeSucceeded'
+      ? { body: { ...envelope.body, successor: envelope.body.successor.tree } }
+      : envelope;
+  return lines.map((line) => timeless(JSON.parse(line).envelope));
 }
 
 const WRITE_POINTS = [
@@ -52,7 +58,7 @@ const SEALED_WRITE_POINTS = [
 const told = new Map();
 
 beforeAll(async () => {
-  for (const tell of [tellStory, tellSealedStory]) {
+  for (const tell of [tellStory, tellSealedStory, tellCommandStory]) {
     const rig = await startRig();
     const trips = new Map();
     rig.around = (point, run) => {
@@ -66,6 +72,7 @@ beforeAll(async () => {
 const MATRIX = [
   ...WRITE_POINTS.map((row) => [...row, tellStory]),
   ...SEALED_WRITE_POINTS.map((row) => [...row, tellSealedStory]),
+  ["a command's trials", 'entries', tellCommandStory],
 ];
 
 test('the stories hold every kind of entry, and the matrix names every write that they make', () => {
