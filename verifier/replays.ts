@@ -50,7 +50,7 @@ export interface ReplayJob {
 }
 
 /** A verifier's own result for a trial. `why` says why it did not replay, and is never given for a sealed task. */
-export type Checked = ReportedRun & { why?: string | undefined };
+export type Checked = ReportedRun & { why?: string | undefined; drift?: number | undefined };
 
 /** Gives a result for each job, in order. It rejects when the fault is this machine's, so that nothing is signed. */
 export type Replayer = (bench: ReplayBench, jobs: readonly ReplayJob[], progress?: Progress) => Promise<Checked[]>;
@@ -72,6 +72,8 @@ export interface Replayed {
   counts: Replay;
   shows: ReturnType<typeof replayShows>;
   doubted: Doubted[];
+  /** The trials that replayed although their commands printed other things than were recorded. */
+  drifted: number;
 }
 
 export function requireReplayer({ settings }: TreeState, replayer: Replayer | undefined): Replayer {
@@ -92,7 +94,7 @@ async function replaySides(
   [version, baseline]: [Version, Version | undefined],
   recorded: Sides,
   progress: Progress | undefined,
-): Promise<{ own: Sides; doubted: Doubted[] }> {
+): Promise<{ own: Sides } & Pick<Replayed, 'doubted' | 'drifted'>> {
   const totalOf = (side: Side, i: number): number => sum(side[i]?.runs.map(scoreOfRun) ?? []);
   const isGained = (i: number): boolean => !!baseline && totalOf(recorded.candidate, i) > totalOf(recorded.parent, i);
   const jobsOf = (side: Side, version: Version, other: Version | undefined): ReplayJob[] =>
@@ -114,9 +116,10 @@ async function replaySides(
     const marks = { replayed: replayed === true, foreign: foreign === true, flaky: flaky === true };
     return [{ version: numberOf(version), task, run, ...scores, ...marks, why }];
   });
-  const results = checked.map(({ why: _, ...run }) => run);
+  const drifted = checked.filter(({ replayed, drift }) => replayed && drift).length;
+  const results = checked.map(({ why: _, drift: __, ...run }) => run);
   const take = (side: Side): Side => side.map(({ task, runs }) => ({ task, runs: results.splice(0, runs.length) }));
-  return { own: { candidate: take(recorded.candidate), parent: take(recorded.parent) }, doubted };
+  return { own: { candidate: take(recorded.candidate), parent: take(recorded.parent) }, doubted, drifted };
 }
 
 /** Replays a scored version and its baseline on the public tasks, and builds the report of this machine's own numbers. */
@@ -128,14 +131,14 @@ export async function replayVersion(
   progress?: Progress,
 ): Promise<ReturnType<typeof buildReplayReport> & Sides & { replay: Replayed }> {
   const recorded = await readReport(objects, scoreOf(version)?.report ?? '');
-  const { own, doubted } = await replaySides(replayer, bench, [version, version.baseline], recorded, progress);
+  const { own, ...found } = await replaySides(replayer, bench, [version, version.baseline], recorded, progress);
   const counts = weighReplay(own, recorded).replay;
-  const replay = { counts, doubted, shows: replayShows(counts, version.baseline !== undefined) };
+  const replay = { ...found, counts, shows: replayShows(counts, version.baseline !== undefined) };
   return { ...buildReplayReport(termsOf(state.settings, version), version.id, own, recorded), ...own, replay };
 }
 
 /** What is wrong with a replay that would not count, in a sentence. */
-export function replayProblem({ counts, shows }: Omit<Replayed, 'doubted'>, version: Version): string | undefined {
+export function replayProblem({ counts, shows }: Replayed, version: Version): string | undefined {
   const { trials, replayed, differing, parentReplayed, parentDiffering } = counts;
   const name = `${numberOf(version)} (${shortId(version.id)})`;
   const both = (ours: number, theirs: number): string =>

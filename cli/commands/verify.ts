@@ -33,7 +33,9 @@ const RETRY_MS = 600_000;
 const SHOWN_TRIALS = 10;
 
 /** A command tree's view adds this machine's own counts, and the trials that did not bear their recording out. */
-type OwnView = VersionDetail & { matches: boolean } & Partial<Replayed['counts'] & Pick<Replayed, 'doubted'>>;
+type OwnView = VersionDetail & { matches: boolean } & Partial<
+    Replayed['counts'] & Pick<Replayed, 'doubted' | 'drifted'>
+  >;
 
 function doubtText({ version, task, run, recordedBp, scoreBp, replayed, foreign, flaky, why }: Doubted): string {
   const scores =
@@ -43,12 +45,13 @@ function doubtText({ version, task, run, recordedBp, scoreBp, replayed, foreign,
   return `  ${version}, ${task}, run ${run + 1}: ${sentences.filter(Boolean).join(' ')}`;
 }
 
-function replayText({ counts, doubted }: Replayed, { measurement, version }: Rerun, all = false): string {
+function replayText({ counts, doubted, drifted }: Replayed, { measurement, version }: Rerun, all = false): string {
   const shown = all ? doubted : doubted.slice(0, SHOWN_TRIALS);
   const theirs = version.baseline ? `, and ${counts.parentReplayed} of the baseline's` : '';
   const against = version.baseline ? ` against ${percent(measurement.parentMedianBp)}` : '';
   return [
     `This machine replayed ${counts.replayed} of ${counted(counts.trials, 'trial')}${theirs}, and scores it ${percent(measurement.candMedianBp)}${against}.`,
+    ...(drifted > 0 ? [`In ${counted(drifted, 'trial')} that replayed, some output was not as recorded.`] : []),
     ...shown.map(doubtText),
     ...(shown.length < doubted.length ? [`  and ${doubted.length - shown.length} more, which --show lists`] : []),
   ].join('\n');
@@ -105,7 +108,7 @@ async function ownView(tree: AuditedTree, run: Rerun): Promise<OwnView> {
     tasks: taskRows(run.candidate, run.parent),
     trust: trustOf(tree.state),
     matches: run.differences.length === 0,
-    ...(run.replay && { ...run.replay.counts, doubted: run.replay.doubted }),
+    ...(run.replay && { ...run.replay.counts, doubted: run.replay.doubted, drifted: run.replay.drifted }),
   };
 }
 

@@ -87,7 +87,7 @@ class Replays {
     score ??= { scoreBp: 0 };
     const differs = !found.foreign && score.scoreBp !== scoreOfRun(job.recorded);
     return {
-      ...{ ...spent, ...reportedAs(found.trial, score), why: found.why },
+      ...{ ...spent, ...reportedAs(found.trial, score), why: found.why, drift: found.drift },
       ...(found.replayed && { replayed: true }),
       ...(found.foreign && { foreign: true }),
       ...(differs && (await this.#isFlaky(task, found.trial, score)) && { flaky: true }),
@@ -169,7 +169,7 @@ class Replays {
   }
 }
 
-const Kept = ReportedRun.extend({ why: z.string().optional() });
+const Kept = ReportedRun.extend({ why: z.string().optional(), drift: z.int().optional() });
 
 /**
  * A replayer for one tree, which runs nothing until this user has agreed to that tree. With `keeps`, each trial that

@@ -123,7 +123,10 @@ describe('on public tasks', () => {
 
     model.requests = [];
     const { exit, view } = await verify('open', 'root', 'first');
-    expect([exit, view]).toMatchObject([0, { replayed: STEPS, differing: 0, doubted: [], counted: 1, matches: true }]);
+    expect([exit, view]).toMatchObject([
+      0,
+      { replayed: STEPS, differing: 0, doubted: [], drifted: 0, counted: 1, matches: true },
+    ]);
     expect(model.requests).toEqual([]);
     const again = await run('verify root --tree open', far('first'));
     expect(again.stdout).toContain('This machine replayed 8 of 8 trials, and scores it 25%.');
@@ -167,12 +170,15 @@ describe('on public tasks', () => {
     expect(await client.version('open', id)).toMatchObject({ status: 'pending', counted: 0, ignored: 1 });
   });
 
-  test('a flaky task that a version gains is found, even if the replay repeats the recorded score', async () => {
+  test('a flaky task that a version gains is found, even if the replay repeats its score, and drift is reported', async () => {
     const race = { kind: 'text', path: 'lib/race', mode: 0o644, text: '' };
-    const forge = (trial, n) => (n === 1 ? { ...trial, change: [...trial.change, race] } : trial);
+    const drifts = (calls) =>
+      calls.map((call) => ({ ...call, request: call.request.replace(/(?<=It printed: )[\w-]+/, 'other words') }));
+    const forge = (trial, n) => (n === 1 ? withCalls({ ...trial, change: [...trial.change, race] }, drifts) : trial);
     const { id } = await forged('open', await submit('open', 2), { skill: 2, forge });
     const { view } = await verify('open', id, 'first');
     expect(view.doubted).toMatchObject([{ task: 'open-1', flaky: true, scoreBp: 10_000, recordedBp: 10_000 }]);
+    expect(view).toMatchObject({ drifted: 1, counted: 1 });
   });
 
   test('a verifier whose own machine is at fault signs nothing, and its watch goes on to the next version', async () => {
