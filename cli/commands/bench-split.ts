@@ -74,7 +74,7 @@ async function split(session: Session, dir: string, { out, sealed, share }: Opti
   session.print({ dir: out, tasks: rest.length, sealedDir: sealed, sealed: chosen.length, ...powerOf(terms) }, () =>
     [
       `Wrote ${plural(rest.length, 'public task')} to ${out}, and ${plural(chosen.length, 'task')} to seal to ${sealed}. Git ignores the sealed ones, there and in ${dir}. Keep both folders from authors.`,
-      powerText(terms, DEFAULT_BUDGET.calls),
+      powerText(terms, earlier.size > 0 ? undefined : DEFAULT_BUDGET.calls),
       `${chosen.length < powerOf(terms).fewestTasks ? 'With enough tasks to seal' : 'Next'}:\n  petri init NAME --harness HARNESS --model MODEL --bench ${shellWord(out)} --sealed ${shellWord(sealed)}`,
       "HARNESS is your prompt file or harness folder, and MODEL the model that it calls. A tree's root and model are fixed for its life.",
     ].join('\n'),

@@ -88,12 +88,14 @@ async function attend(context: RecordingContext, version: Version, options: Reco
 
 /** Whose versions a watcher pays for. An empty list of authors lets anyone propose, and names nobody to pay for. */
 function isPaidFor({ tree: { state }, signer }: RecordingContext, { author }: Version): boolean {
-  return [state.owner, signer.pub, ...state.keys.authors].includes(author);
+  return [state.owner, ...(state.settings.commands ? [] : [signer.pub]), ...state.keys.authors].includes(author);
 }
 
 async function watch(context: RecordingContext, options: Options): Promise<never> {
   const { tree, signer, live } = context;
   const fraction = (options.share ?? DEFAULT_SHARE) / 100;
+  if (options.anyone && tree.state.settings.commands)
+    throw new PetriError('bad-input', "A recorder runs only listed authors' commands. Leave out --anyone.");
   await requireRecorder(context, options);
   requireEndpoints(tree.state.settings, process.env);
   const whose = options.anyone ? "anyone's versions" : 'the versions of the owner and the listed authors';

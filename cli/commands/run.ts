@@ -208,7 +208,10 @@ async function run(session: Session, ref: string, options: Options, command: Com
   );
   const trust = trustOf(tree.state);
   session.print({ target: label, mode, signed: false, run, tasks: steps, spent, trust }, () =>
-    [...steps.map(stepText), ...(mode === 'live' ? [LIVE_LABEL] : [])].join('\n\n'),
+    [
+      ...steps.map((step) => stepText(step, tree.state.settings.commands)),
+      ...(mode === 'live' ? [LIVE_LABEL] : []),
+    ].join('\n\n'),
   );
   session.caveats(mode === 'live' ? [] : trust, 'score');
 }

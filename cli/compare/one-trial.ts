@@ -7,25 +7,15 @@ import { Replies } from '../../model/replies.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TraceEvent } from '../../schema/trace.ts';
-import { counted, grouped, percent } from '../../schema/words.ts';
+import { counted, percent } from '../../schema/words.ts';
 import { conversation, headingOf } from '../../tree/views/conversation.ts';
 import { changeText } from '../print/change.ts';
 import { indent, note, paint, printText } from '../print/output.ts';
-import { block } from '../print/trace.ts';
+import { block, shortened } from '../print/trace.ts';
 import { comparedTrials } from '../trials/kept-trials.ts';
 import { scorerOf } from './outcomes.ts';
 import type { Plan } from './plan.ts';
 import { type AnyTask, entrantOf, trialsOf } from './sides.ts';
-
-/** An agent's system prompt alone can fill many screens. `--json` has it all. */
-const SHOWN_CHARACTERS = 2000;
-
-function shortened(text = ''): string {
-  if (text.length <= SHOWN_CHARACTERS) return text;
-  const half = SHOWN_CHARACTERS / 2;
-  const gap = `\n[${grouped(text.length - SHOWN_CHARACTERS)} characters left out]\n`;
-  return (text.slice(0, half) + gap + text.slice(-half)).toWellFormed();
-}
 
 function printEvent(event: TraceEvent): void {
   for (const passage of conversation([event]).flat()) {

@@ -94,6 +94,26 @@ async function upload(
     note(`${plural(late, 'reply was', 'replies were')} already on the tape, and the first recording stands.`);
 }
 
+/** Puts a provider's refusal on the ledger, where the version's author can read it, and throws the error again. */
+const tellingAuthor =
+  ({ tree, signer }: RecordingContext, version: Version) =>
+  async (error: unknown): Promise<never> => {
+    if (!isRefusal(error)) throw error;
+    const { settings } = tree.state;
+    const { model: asked, reason } = error.failure;
+    // A command may call models that are not the tree's.
+    const model = settings.commands ? settings.model : asked;
+    const refused = { node: version.id, reason };
+    await postTape(
+      tree.client,
+      signer,
+      tree.name,
+      { protocol: 'petri/tape/1', model, refused, replies: [] },
+      'provider',
+    );
+    throw error;
+  };
+
 /** Buys what the version lacks and posts it, however the buying ends. Says whether the tape lacked anything. */
 async function recordOnce(
   context: RecordingContext,
@@ -101,7 +121,7 @@ async function recordOnce(
   journal: Journal,
   { repeats, allowServed, fresh }: RecordOptions,
 ): Promise<boolean> {
-  const { session, tree, signer, live } = context;
+  const { session, tree, live } = context;
   await tree.sync();
   const [evaluator, tasks, harness] = await Promise.all([
     tree.evaluator(session.sandbox()),
@@ -123,12 +143,7 @@ async function recordOnce(
     await upload(context, replies.bought(), journal, allowServed).catch((cause: unknown) =>
       warn(`The upload failed too. ${messageOf(cause)}`),
     );
-    if (isRefusal(error)) {
-      const { model, reason } = error.failure;
-      const tape = { protocol: 'petri/tape/1', model, refused: { node: version.id, reason } } as const;
-      await postTape(tree.client, signer, tree.name, { ...tape, replies: [] }, 'provider');
-    }
-    throw error;
+    return tellingAuthor(context, version)(error);
   }
   const bought = replies.bought();
   await upload(context, bought, journal, allowServed);
@@ -165,7 +180,11 @@ export async function recordVersion(
   if (commands && view.code === 'NOT_SCORED') {
     requireListed(tree.state, version);
     const reuses = !options.fresh && mayReuse(tree.state, version);
-    await recordCommand(context, { files: await tree.files(version), label: view.number, reuses }, options.allowServed);
+    await recordCommand(
+      context,
+      { files: await tree.files(version), label: view.number, reuses },
+      options.allowServed,
+    ).catch(tellingAuthor(context, version));
     view = await checked(view.id);
   } else if (view.code === 'NOT_SCORED' || options.repeats)
     await requireSoundTapes(context.live, await publicTapes(tree, context.session.sandbox()), version);

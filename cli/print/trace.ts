@@ -1,7 +1,7 @@
 import type { Outcome } from '../../schema/fields.ts';
 import type { ModelCall } from '../../schema/tape.ts';
 import type { RunTrace } from '../../schema/trace.ts';
-import { percent } from '../../schema/words.ts';
+import { grouped, percent } from '../../schema/words.ts';
 import { conversation, filesShown, headingOf, type Passage } from '../../tree/views/conversation.ts';
 import { runsText } from '../../tree/views/flips.ts';
 import { indent, paint } from './output.ts';
@@ -25,9 +25,19 @@ export function block(title: string, text = ''): string {
   return indent([paint('cyan', title.replace(/\s+/g, ' ')), ...(text.trim() ? body : [])].join('\n'));
 }
 
-function passageText(passage: Passage): string {
-  const text = block(headingOf(passage), passage.text);
-  return passage.result ? `${text}\n${indent(passageText(passage.result))}` : text;
+/** An agent's system prompt alone can fill many screens. `--json` has it all. */
+const SHOWN_CHARACTERS = 2000;
+
+export function shortened(text = ''): string {
+  if (text.length <= SHOWN_CHARACTERS) return text;
+  const half = SHOWN_CHARACTERS / 2;
+  const gap = `\n[${grouped(text.length - SHOWN_CHARACTERS)} characters left out]\n`;
+  return (text.slice(0, half) + gap + text.slice(-half)).toWellFormed();
+}
+
+function passageText(passage: Passage, isShort: boolean): string {
+  const text = block(headingOf(passage), isShort ? shortened(passage.text) : passage.text);
+  return passage.result ? `${text}\n${indent(passageText(passage.result, isShort))}` : text;
 }
 
 /** The turns before it have been shown. */
@@ -50,7 +60,7 @@ function endingText(step: Step): string[] {
   ];
 }
 
-export function stepText(step: Step): string {
+export function stepText(step: Step, isShort = false): string {
   const { task, outcome, scoreBp, tokens, runs, events } = step;
   const title = [
     paint('bold', task),
@@ -59,5 +69,11 @@ export function stepText(step: Step): string {
     ...(tokens === undefined ? [] : [`${tokens} tokens`]),
     ...(runs ? [`in ${runsText(runs)}`] : []),
   ].join('  ');
-  return [title, ...conversation(events).flat().map(passageText), ...endingText(step)].join('\n');
+  return [
+    title,
+    ...conversation(events)
+      .flat()
+      .map((passage) => passageText(passage, isShort)),
+    ...endingText(step),
+  ].join('\n');
 }

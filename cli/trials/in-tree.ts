@@ -67,7 +67,9 @@ export function reportedAs(
 export async function runTraceOf(task: AnyTask, trial: CommandTrial, score: Score): Promise<RunTrace> {
   const { solution: _, ...result } = reportedAs(trial, score);
   const diff = task.format === 'command' ? changeText(await task.starter.read(), trial.change) : '';
-  const notes = [...trial.notes, ...(trial.fault || task.format === 'text' ? [] : [trial.printed])].join('\n').trim();
+  // A fault's reason already ends with what was printed.
+  const isUnexplained = result.outcome === 'fail' && task.format !== 'text';
+  const notes = [...trial.notes, ...(isUnexplained ? [trial.printed] : [])].join('\n').trim();
   return {
     ...result,
     output: (score.why ?? '').toWellFormed(),

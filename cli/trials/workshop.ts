@@ -85,7 +85,9 @@ export class Workshop {
       const { problem } = await this.scorer.check(task);
       return problem ? { ...problem, id: oneLine(task.id) } : [];
     });
-    const message = `Setting up and checking ${counted(tasks.length, 'task')}. Each is done once.`;
+    const message = this.isSealed
+      ? `Setting up and checking ${counted(tasks.length, 'sealed task')}. What that builds is removed afterwards.`
+      : `Setting up and checking ${counted(tasks.length, 'task')}. Each is done once.`;
     const problems = (await saying(note, message, checking)).flat();
     const [first, ...more] = problems.filter(({ kind }) => kind !== 'passes-untouched');
     if (first && this.isSealed) {
