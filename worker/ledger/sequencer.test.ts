@@ -207,10 +207,18 @@ test('a batch that fails for a passing cause is tried again after a pause that g
   expect([tries.length, tries[1] - tries[0] > 15, tries[2] - tries[1] > 75]).toEqual([3, true, true]);
 });
 
-test('an overloaded database is named on any route, with the time to wait', async () => {
+test('an overloaded database is named on any route, and the client waits as long as it is told', async () => {
   rig.around = () => Promise.reject(new Error('D1_ERROR: D1 DB is overloaded. Requests queued for too long.'));
   const { status, headers } = await rig.request('/v1/trees');
   expect([status, headers.get('retry-after')]).toEqual([503, '5']);
+
+  const timer = vi.spyOn(globalThis, 'setTimeout').mockImplementationOnce((goOn) => {
+    rig.around = (_point, run) => run();
+    goOn();
+  });
+  expect(await rig.client.trees()).toHaveLength(1);
+  expect(timer.mock.calls[0][1]).toBe(5000);
+  timer.mockRestore();
 });
 
 test('an entry is not written until its objects are', async () => {
