@@ -104,3 +104,7 @@ export function costsOf(tasks: readonly Paired[]): Costs {
     direction: isMixed ? 0 : Math.sign(changeBp),
   };
 }
+
+export const runsOf = ({ a, b }: Paired): number => Math.min(a.length, b.length);
+
+export const withBothSides = (tasks: readonly Paired[]): Paired[] => tasks.filter((task) => runsOf(task) > 0);

@@ -1,7 +1,8 @@
 // The bounds that docs/rule.md states, on tasks that behave as real agents' and real completions' do.
 import { beforeEach, expect, test } from 'vitest';
 import { describeCorpus } from '../tests/kits/corpus.ts';
-import { compareRule, expectedRuns, fixedRule, lookRule } from './rule.ts';
+import { expectedRuns } from './estimates.ts';
+import { compareRule, fixedRule, lookRule } from './rule.ts';
 import { studies } from './testing/studies.ts';
 
 describeCorpus('the rule, in seeded simulations', () => {

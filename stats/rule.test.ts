@@ -1,18 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import {
-  answerOf,
-  compareRule,
-  expectedRuns,
-  fewestTasks,
-  fixedRule,
-  followsRounds,
-  isCandidate,
-  likelyGainBp,
-  lookRule,
-  nextRuns,
-  tasksToShow,
-} from './rule.ts';
+import { runsOf } from './changes.ts';
+import { expectedRuns, fewestTasks, likelyGainBp, tasksToShow } from './estimates.ts';
+import { answerOf, compareRule, fixedRule, isCandidate, lookRule, nextRuns } from './rule.ts';
 import { sum } from './statistics.ts';
 import { SCORINGS, seeded, shuffled, simulate, times } from './testing/populations.ts';
 
@@ -39,6 +29,17 @@ function play(rule, patterns) {
 }
 
 const savingRule = (terms = {}) => lookRule(16, { aim: 'saving', ...terms });
+
+/** Whether these are exactly the trials that the rule asks for, with none missing and none beyond its stop. */
+function followsRounds(rule, tasks) {
+  let seen = tasks.map(() => ({ a: [], b: [] }));
+  for (let wanted = nextRuns(rule, seen); wanted; wanted = nextRuns(rule, seen)) {
+    const runs = wanted;
+    seen = tasks.map(({ a, b }, i) => ({ a: a.slice(0, runs[i]), b: b.slice(0, runs[i]) }));
+    if (seen.some((task, i) => runsOf(task) !== runs[i])) return false;
+  }
+  return tasks.every(({ a, b }, i) => a.length === seen[i]?.a.length && b.length === seen[i]?.b.length);
+}
 
 describe('a gain', () => {
   test('is no win when 18 tasks gain one run of five and 4 lose every run', () => {

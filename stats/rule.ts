@@ -1,40 +1,33 @@
 // The one rule that says whether B is better than A: its rounds, when it stops, and its answer. docs/rule.md explains it.
-import { chanceOfClearing, chanceOfGain, chanceOfSweep, normalReach, reachOf, spreadOf, total } from './chance.ts';
-import { type Costs, costsOf, type Paired, type Result, type Scores, scoresOf, WHOLE } from './changes.ts';
+
+import { chanceOfClearing, chanceOfGain, reachOf, spreadOf } from './chance.ts';
+import {
+  type Costs,
+  costsOf,
+  type Paired,
+  type Result,
+  runsOf,
+  type Scores,
+  scoresOf,
+  WHOLE,
+  withBothSides,
+} from './changes.ts';
+import { tasksToDecide } from './estimates.ts';
+import {
+  type Aim,
+  allowing,
+  intervalZ,
+  lastRound,
+  lossRule,
+  type Round,
+  RUNS_TO_SETTLE,
+  type Rule,
+  type Terms,
+} from './level.ts';
 import { sum } from './statistics.ts';
 
 export type { Paired, Result } from './changes.ts';
-
-export type Aim = 'score' | 'saving';
-
-export interface Round {
-  /** How many runs a task has when the round ends. */
-  runs: number;
-  /** The part of the level that the round spends. */
-  shareBp: number;
-  /** The rule gives up after this round when p is above this. */
-  giveUpPBp: number;
-}
-
-export interface Terms {
-  /** The most often that chance alone may give a verdict. 10000 turns the test off. */
-  maxPBp: number;
-  /** `same` means that the interval lies within this of zero. */
-  marginBp: number;
-  /** The least fall in cost that is a saving. */
-  savingBp: number;
-  /** The most score that a saving may lose. Below zero, it must gain. */
-  allowedLossBp: number;
-}
-
-export interface Rule extends Terms {
-  rounds: readonly Round[];
-  /** A p at or below this gives a verdict. */
-  level: number;
-  /** 2 asks whether B differs from A, and 1 only whether B wins. */
-  sides: 1 | 2;
-  aim: Aim;
-}
+export type { Aim, Rule, Terms } from './level.ts';
 
 export interface CostAnswer {
   verdict: 'cheaper' | 'dearer' | 'same' | 'undecided';
@@ -71,7 +64,7 @@ export interface Answer {
   tasksNeeded?: number;
 }
 
-export const DEFAULT_TERMS: Terms = { maxPBp: 500, marginBp: 500, savingBp: 1000, allowedLossBp: 500 };
+const DEFAULT_TERMS: Terms = { maxPBp: 500, marginBp: 500, savingBp: 1000, allowedLossBp: 500 };
 
 /** The share and the p for giving up of each round before the last, which spends what they leave. */
 type Schedule = readonly (readonly [shareBp: number, giveUpPBp: number])[];
@@ -126,12 +119,6 @@ export function lookRule(runs = 16, given: Partial<Terms & { looks: number; aim:
 
 // The rounds
 
-/** From this many runs on, a task that has never told the sides apart gets no more. */
-const RUNS_TO_SETTLE = 4;
-
-const runsOf = ({ a, b }: Paired): number => Math.min(a.length, b.length);
-const lastRound = ({ rounds }: Rule): Round => rounds.at(-1) ?? { runs: 0, shareBp: 0, giveUpPBp: 0 };
-
 function isSettled({ rounds }: Rule, task: Paired): boolean {
   const enough = rounds.find(({ runs }) => runs >= RUNS_TO_SETTLE)?.runs ?? Infinity;
   const isAsFirst = ({ scoreBp }: Result): boolean => scoreBp === task.a[0]?.scoreBp;
@@ -172,17 +159,6 @@ function canStop(rule: Rule, round: Round, tasks: readonly Paired[]): boolean {
   return verdict === 'better' || isHopeless(gainP(scores, tail));
 }
 
-/** Whether these are exactly the trials that the rule asks for, with none missing and none beyond its stop. */
-export function followsRounds(rule: Rule, tasks: readonly Paired[]): boolean {
-  let seen: Paired[] = tasks.map(() => ({ a: [], b: [] }));
-  for (let wanted = nextRuns(rule, seen); wanted; wanted = nextRuns(rule, seen)) {
-    const runs = wanted;
-    seen = tasks.map(({ a, b }, i) => ({ a: a.slice(0, runs[i]), b: b.slice(0, runs[i]) }));
-    if (seen.some((task, i) => runsOf(task) !== runs[i])) return false;
-  }
-  return tasks.every(({ a, b }, i) => a.length === seen[i]?.a.length && b.length === seen[i]?.b.length);
-}
-
 // The answer
 
 const roundedUpBp = (p: number): number => {
@@ -193,17 +169,6 @@ const roundedUpBp = (p: number): number => {
 /** The one-sided p in the direction of the change. */
 const tailOf = ({ changes, direction }: Scores | Costs): number =>
   chanceOfGain(changes.map((change) => change * direction));
-
-/** The p to show and to hold against the level, given the round's share of it. */
-const allowing = ({ sides }: Rule, { shareBp }: Round, tail: number): number =>
-  Math.min(1, sides * tail * (WHOLE / shareBp));
-
-/** The normal deviate that a verdict needs in this round. */
-const zOf = ({ level, sides }: Rule, { shareBp }: Round): number => normalReach((level * shareBp) / (WHOLE * sides));
-
-/** The deviate for an interval, which stays at 95% or more when the rule asks less of a verdict. */
-const intervalZ = (rule: Rule, round: Round): number =>
-  zOf({ ...rule, level: Math.min(rule.level, 0.025 * rule.sides) }, round);
 
 const gainP = (scores: Scores, tail: number): number =>
   scores.direction > 0 ? tail : Math.max(0.5, chanceOfGain(scores.changes));
@@ -248,17 +213,12 @@ function judgeCost(rule: Rule, round: Round, costs: Costs): CostAnswer {
 const lossP = ({ allowedLossBp }: Rule, { changes, unit }: Scores): number =>
   chanceOfClearing(changes, -allowedLossBp * unit);
 
-/** The rule for a saving's loss: one-sided at `maxPBp`, which is not divided among looks. */
-const lossRule = (rule: Rule): Rule => ({ ...rule, level: rule.maxPBp / WHOLE, sides: 1 });
-
 function saves(rule: Rule, round: Round, scores: Scores, cost: CostAnswer): boolean {
   if (cost.verdict !== 'cheaper' || cost.changeBp > -rule.savingBp) return false;
   if (scores.bBp - scores.aBp < -rule.allowedLossBp) return false;
   const loss = lossRule(rule);
   return allowing(loss, round, lossP(rule, scores)) <= loss.level;
 }
-
-const withBothSides = (tasks: readonly Paired[]): Paired[] => tasks.filter((task) => runsOf(task) > 0);
 
 /**
  * What the trials say about B. A task that lacks trials on either side is left out.
@@ -300,106 +260,3 @@ const CANDIDATE_P_BP = 4000;
 /** Whether a version's answer on the public tasks makes it worth a look at the sealed ones. */
 export const isCandidate = (answer: Pick<Answer, 'gainPBp' | 'maySave'>, aim: Aim): boolean =>
   aim === 'score' ? answer.gainPBp <= CANDIDATE_P_BP : answer.maySave;
-
-// What a bench can show
-
-/** No bench is this large, so an estimate beyond it is given as Infinity. */
-const MOST_TASKS = 1 << 24;
-
-/** The least whole number from 1 to `most` that is enough, where any larger one is too. Infinity if there is none. */
-function least(most: number, isEnough: (count: number) => boolean): number {
-  if (!isEnough(most)) return Infinity;
-  let [low, high] = [0, most];
-  while (high - low > 1) {
-    const middle = Math.floor((low + high) / 2);
-    if (isEnough(middle)) high = middle;
-    else low = middle;
-  }
-  return high;
-}
-
-/** With fewer tasks than this the rule never gives a win, whether a gain or a saving. */
-export const fewestTasks = (rule: Rule): number =>
-  least(MOST_TASKS, (count) => allowing(rule, lastRound(rule), chanceOfSweep(count)) <= rule.level);
-
-/** A normal deviate is below this four times in five. */
-const FOUR_IN_FIVE = 0.8416;
-
-/** How many tasks the permutation test needs to show, four times in five, changes with this mean and variance. */
-function tasksForChange(rule: Rule, mean: number, variance: number): number {
-  if (mean <= 0) return Infinity;
-  const root =
-    (zOf(rule, lastRound(rule)) * Math.sqrt(variance + mean * mean) + FOUR_IN_FIVE * Math.sqrt(variance)) / mean;
-  return Math.max(fewestTasks(rule), Math.ceil(root * root));
-}
-
-/** The variance that the tasks' changes in score would have after all the rule's runs, and not the runs that they had. */
-function varianceAfter(rule: Rule, tasks: readonly Paired[], { parts }: Scores): number {
-  const { runs } = lastRound(rule);
-  const noiseShed = (results: readonly Result[]): number =>
-    spreadOf(results.map(({ scoreBp }) => scoreBp / WHOLE)).variance * (1 / results.length - 1 / runs);
-  const shed = total(tasks.map(({ a, b }) => noiseShed(a) + noiseShed(b))) / Math.max(1, tasks.length);
-  const { variance } = spreadOf(parts);
-  const fewest = tasks.reduce((count, task) => Math.min(count, runsOf(task)), runs);
-  return Math.max(variance - shed, (variance * fewest) / runs);
-}
-
-/**
- * About how many tasks like these the rule would need to show their change, or for a saving their saving, four times
- * in five. Infinity when they have none to show.
- */
-export function tasksToShow(rule: Rule, all: readonly Paired[]): number {
-  const tasks = withBothSides(all);
-  const scores = scoresOf(tasks);
-  const { mean } = spreadOf(scores.parts);
-  const variance = varianceAfter(rule, tasks, scores);
-  if (rule.aim === 'score') return tasksForChange(rule, rule.sides === 2 ? Math.abs(mean) : mean, variance);
-  const costs = costsOf(tasks);
-  if (costs.direction >= 0 || costs.changeBp > -rule.savingBp) return Infinity;
-  const cost = spreadOf(costs.parts);
-  const floor = -rule.allowedLossBp / WHOLE;
-  const isClear = scores.parts.every((part) => part >= floor);
-  const forLoss = isClear ? 0 : tasksForChange(lossRule(rule), mean - floor, variance);
-  return Math.max(tasksForChange(rule, -cost.mean, cost.variance), forLoss);
-}
-
-/** The fewer of the tasks that would show the change and the tasks that would show it to be within the margin. */
-function tasksToDecide(rule: Rule, tasks: readonly Paired[], scores: Scores): number {
-  const { mean, variance } = spreadOf(scores.parts);
-  const z = intervalZ(rule, lastRound(rule));
-  const isSame = (count: number): boolean => Math.abs(mean) + reachOf(variance, count, z, 1) <= rule.marginBp / WHOLE;
-  const toShow = tasksForChange(rule, Math.abs(mean), varianceAfter(rule, tasks, scores));
-  return Math.max(tasks.length + 1, Math.min(toShow, least(MOST_TASKS, isSame)));
-}
-
-/**
- * The smallest gain, in whole points, that the rule confirms four times in five on tasks that vary as real agents' do.
- * Nothing when the tasks are too few for any.
- */
-export function likelyGainBp(rule: Rule, tasks: number): number | undefined {
-  const { runs } = lastRound(rule);
-  const mayStopAsSame = rule.sides === 2 && rule.rounds.length > 1;
-  const points = least(100, (count) => {
-    if (mayStopAsSame && count * 100 < rule.marginBp) return false;
-    const gain = count / 100;
-    // Fitted to pairs of agents on Terminal-Bench: they differ task by task, more so the further apart, and run by run.
-    const variance = Math.min(0.11 + 0.25 * gain + 0.15 / runs, 1 - gain * gain);
-    return tasksForChange(rule, gain, variance) <= tasks;
-  });
-  return points === Infinity ? undefined : points * 100;
-}
-
-/** With no effect, about this part of real agents' tasks is not settled. */
-const UNSETTLED = 0.4;
-
-/** For an estimate of cost: about how many runs a task takes on each side when the sides are alike, and the most. */
-export function expectedRuns(rule: Rule): { typical: number; most: number } {
-  let [typical, had, going] = [0, 0, 1];
-  for (const { runs, giveUpPBp } of rule.rounds) {
-    typical += going * (runs - had) * (had >= RUNS_TO_SETTLE ? UNSETTLED : 1);
-    // With no effect p is about uniform, so the p for giving up is about the chance of going on.
-    going = Math.min(going, giveUpPBp / WHOLE);
-    had = runs;
-  }
-  return { typical: Math.round(10 * typical) / 10, most: had };
-}

@@ -14,7 +14,7 @@ import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import { engineTask } from '../../schema/tree-task.ts';
 import { Manifest } from '../../schema/version.ts';
 import { percent, plural } from '../../schema/words.ts';
-import { expectedRuns } from '../../stats/rule.ts';
+import { expectedRuns } from '../../stats/estimates.ts';
 import { judgePublic } from '../../tree/rules/acceptance.ts';
 import { admitLook, lookOpening, requireLookRecorder, requireSealed } from '../../tree/rules/admit-sealed.ts';
 import { measure, netPasses } from '../../tree/rules/measure.ts';

@@ -1,5 +1,7 @@
 // Prints the figures of docs/rule.md: `PETRI_CORPUS=path/to/corpus node stats/testing/figures.ts [SEED] [SCALE]`.
-import { compareRule, fewestTasks, fixedRule, likelyGainBp, lookRule } from '../rule.ts';
+
+import { fewestTasks, likelyGainBp } from '../estimates.ts';
+import { compareRule, fixedRule, lookRule } from '../rule.ts';
 import { studies } from './studies.ts';
 
 const [seed = 2, scale = 3] = process.argv.slice(2).map(Number);

@@ -1,14 +1,7 @@
 // The seeded simulations behind docs/rule.md. `rule.slow.test.ts` holds them to their bounds, and `figures.ts` prints them.
-import {
-  compareRule,
-  fewestTasks,
-  fixedRule,
-  isCandidate,
-  likelyGainBp,
-  lookRule,
-  type Rule,
-  tasksToShow,
-} from '../rule.ts';
+
+import { fewestTasks, likelyGainBp, tasksToShow } from '../estimates.ts';
+import { compareRule, fixedRule, isCandidate, lookRule, type Rule } from '../rule.ts';
 import {
   agents,
   alike,

@@ -5,16 +5,8 @@ import type { Finding, TreeCreated } from '../../schema/messages.ts';
 import { type ReportedRun, type Side, scoreOfRun } from '../../schema/report.ts';
 import type { SealedSet } from '../../schema/sealed.ts';
 import type { Policy } from '../../schema/settings.ts';
-import {
-  answerOf,
-  fixedRule,
-  isCandidate,
-  lookRule,
-  type Paired,
-  type Result,
-  type Rule,
-  tasksToShow,
-} from '../../stats/rule.ts';
+import { tasksToShow } from '../../stats/estimates.ts';
+import { answerOf, fixedRule, isCandidate, lookRule, type Paired, type Result, type Rule } from '../../stats/rule.ts';
 
 export interface Terms extends Pick<TreeCreated, 'tree' | 'format' | 'policy' | 'prices'> {
   sealed?: Pick<SealedSet, 'tasks' | 'runs' | 'looks'>;

@@ -1,6 +1,7 @@
 // What a tree's tasks can show, for an owner who has not paid for them yet and an author who has not proposed yet.
 import { plural, points } from '../../schema/words.ts';
-import { expectedRuns, fewestTasks, likelyGainBp, type Rule } from '../../stats/rule.ts';
+import { expectedRuns, fewestTasks, likelyGainBp } from '../../stats/estimates.ts';
+import type { Rule } from '../../stats/rule.ts';
 import { fewestGains } from '../../stats/statistics.ts';
 import { inRounds, ruleOfCheck, ruleOfLook, type Terms, termsOf } from '../rules/terms.ts';
 
