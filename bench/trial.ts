@@ -30,7 +30,11 @@ export interface Trial {
   usage: Usage;
 }
 
-/** Runs one kind of harness. It rejects when the fault is not the harness's, such as a provider's, so that is never scored. */
+/**
+ * Runs one kind of harness: runners/ has one for a prompt, one for wasm and one for a command. It rejects when the fault
+ * is not the harness's, such as a provider's, so that is never scored. A command makes its own HTTP calls, so its runner
+ * is made with a proxy, and does not read `replies`.
+ */
 export interface Runner<Harness, Task> {
   run(harness: Harness, task: Task, run: number, replies: ReplySource): Promise<Trial>;
 }
@@ -54,6 +58,12 @@ export interface ScoredTrial extends Result, Score {
   trial: Trial;
 }
 
+/** A trial that ended in a fault of its harness scores 0, and no scorer sees it. */
+export async function scoreTrial<Task>(scorer: Scorer<Task>, task: Task, trial: Trial): Promise<ScoredTrial> {
+  const score = trial.fault ? { scoreBp: 0, why: trial.fault.why } : await scorer.score(task, trial);
+  return { ...score, ...trial.usage, trial };
+}
+
 /** Makes a side of a harness: each of its trials is run and then scored. */
 export function sideOf<Harness, Task>(
   harness: Harness,
@@ -62,11 +72,9 @@ export function sideOf<Harness, Task>(
   replies: ReplySource,
 ): Side<Task, ScoredTrial> {
   return (task, runs) =>
-    mapConcurrently(runs, runs.length, async (run) => {
-      const trial = await runner.run(harness, task, run, replies);
-      const score = trial.fault ? { scoreBp: 0, why: trial.fault.why } : await scorer.score(task, trial);
-      return { ...score, ...trial.usage, trial };
-    });
+    mapConcurrently(runs, runs.length, async (run) =>
+      scoreTrial(scorer, task, await runner.run(harness, task, run, replies)),
+    );
 }
 
 export interface Pace {
@@ -108,7 +116,7 @@ export async function runRounds<Task, Kept>(
   }
 }
 
-/** The plan of a tree's public tasks, which each get all their runs at once. */
+/** The plan in which each task gets all its runs at once, as a tree's public tasks and a shard's do. */
 export const oneRound =
   (tasks: number, runs: number) =>
   (_: unknown, round: number): number[] | undefined =>

@@ -27,7 +27,7 @@ import { contentId } from '../../schema/ids.ts';
 import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TextTask } from '../../schema/text-task.ts';
-import type { Trial } from '../trial.ts';
+import type { Runner, Trial } from '../trial.ts';
 import { AGENT_FILE, type Launch, launchOf, type Mark, PRESETS, type Provider } from './presets.ts';
 import { viewOf } from './prompt-harness.ts';
 
@@ -245,8 +245,12 @@ export interface Watchers {
 
 const PRINTED_CHARACTERS = 4000;
 
-/** The proxy is its source of replies, so it takes no other. */
-export function commandRunner(sandbox: Sandbox, proxy: TrialProxy, watchers: Watchers = {}) {
+/** A command makes its own HTTP calls. So its replies come from the runner's proxy, and `run` takes no others. */
+export interface CommandRunner extends Runner<Entrant, AnyTask> {
+  run(entrant: Entrant, task: AnyTask, run: number): Promise<CommandTrial>;
+}
+
+export function commandRunner(sandbox: Sandbox, proxy: TrialProxy, watchers: Watchers = {}): CommandRunner {
   const { onOutput, onCall, onVoid, scoresFailedStart } = watchers;
   async function run(entrant: Entrant, task: AnyTask, run: number): Promise<CommandTrial> {
     const { harness, model } = entrant;

@@ -1,7 +1,7 @@
 // Carries out a plan: it gives each side its replies, and hands both to `compare`.
 
 import { join } from 'node:path';
-import { type Comparison, compare, type Pace, runRounds, type Side, sideOf } from '../../bench/trial.ts';
+import { type Comparison, compare, oneRound, type Pace, runRounds, type Side, sideOf } from '../../bench/trial.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { unanswered } from '../../model/replies.ts';
 import type { SameServer } from '../../model/served.ts';
@@ -264,9 +264,13 @@ export async function runShard(
   listener: Listener,
 ): Promise<Share> {
   const tasks = plan.tasks.filter((_, i) => i % count === index - 1);
-  const oneRound = (_: unknown, round: number) => (round === 1 ? tasks.map(() => plan.runs) : undefined);
   const { calls } = await buying(plan, tasks, live, listener, async (sides) => {
-    await runRounds(await withTrajectories(plan, sides), tasks, oneRound, paceOf(live, listener));
+    await runRounds(
+      await withTrajectories(plan, sides),
+      tasks,
+      oneRound(tasks.length, plan.runs),
+      paceOf(live, listener),
+    );
     return {};
   });
   return { tasks: tasks.length, trials: 2 * tasks.length * plan.runs, calls };

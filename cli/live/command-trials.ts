@@ -1,5 +1,6 @@
 // Makes a command tree's trials: for a recording, a look, a replication or an unsigned run. They come by the same way as
 // those of `petri compare`, and leave as the objects that a tree stores.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Evaluator } from '../../bench/evaluate/evaluator.ts';
@@ -7,6 +8,7 @@ import { repliesFor } from '../../bench/evaluate/recorder.ts';
 import type { AnyTask, CommandTrial } from '../../bench/runners/command.ts';
 import { engineScorer } from '../../bench/scorers/tests.ts';
 import type { Score, Side } from '../../bench/trial.ts';
+import { scoreTrial } from '../../bench/trial.ts';
 import type { RecordedTrial } from '../../client/owner.ts';
 import type { Journal } from '../../model/journal.ts';
 import { DEFAULT_CONCURRENCY, type LiveModel } from '../../model/model.ts';
@@ -159,9 +161,7 @@ export class TreeTrials {
     return (task, runs) =>
       mapConcurrently(runs, runs.length, async (run): Promise<Made> => {
         const trial = await this.#trials.trial(side, task, run);
-        const score: Score = trial.fault
-          ? { scoreBp: 0, why: trial.fault.why }
-          : await this.#score(task, trial, entered.reuses);
+        const score = await scoreTrial({ score: () => this.#score(task, trial, entered.reuses) }, task, trial);
         const about = { harness, task: tasks.get(task) ?? '', model: settings.model, prices: this.#pricesFor(trial) };
         const objects = storeTrial(await fitted(trial), about);
         const spent = spendingOf(objects[0], settings.prices);

@@ -1,6 +1,6 @@
 // The one way in which `compare` and a tree's recorder get a command's trials. It says what they will cost, and then gives
 // each one from those that are kept, or else runs it once the cap has room.
-import { type AnyTask, type CommandTrial, commandRunner } from '../../bench/runners/command.ts';
+import { type AnyTask, type CommandRunner, type CommandTrial, commandRunner } from '../../bench/runners/command.ts';
 import { type Cost, capText, costText, fits, totalOf } from '../../model/cap.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { ModelProxy } from '../../model/proxy/proxy.ts';
@@ -66,7 +66,7 @@ export class CommandTrials {
   readonly #live: LiveModel;
   readonly #work: Work;
   readonly #gate: Gate;
-  readonly #runner: ReturnType<typeof commandRunner>;
+  readonly #runner: CommandRunner;
   readonly #sides: readonly CommandSide[];
   /** How many trials it will run at the least and at the most, counted when the first is found lacking. */
   #due: Promise<[number, number]> | undefined;
