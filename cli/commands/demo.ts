@@ -1,9 +1,12 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { AGENT_SETTINGS } from '../../fixtures/agent/tree.ts';
+import { COMMAND_SETTINGS } from '../../fixtures/command-tree.ts';
 import { DEFAULT_CONCURRENCY } from '../../model/model.ts';
 import { agentSample } from '../demo/agent-sample.ts';
 import { baselineSample, SAMPLE_TREE } from '../demo/baseline-sample.ts';
+import { commandSample } from '../demo/command-sample.ts';
+import type { SampleTreePlan } from '../demo/sample.ts';
 import { buildSampleTree } from '../demo/sample-tree.ts';
 import { DEMO_FOLDER, SCRIPTED_MODEL, withScriptedModel, writeDemo } from '../demo/shell-demo.ts';
 import { readBench } from '../files/folders.ts';
@@ -22,6 +25,12 @@ const TRY_NEXT = [
 
 const TRY_AGENT = `Watch the head work through a task:\n  petri run head --tree ${AGENT_SETTINGS.tree} --tasks allocate`;
 
+const TRY_COMMANDS = [
+  'Read a run that the head won, and replay its trials yourself:',
+  `  petri trace head leap --tree ${COMMAND_SETTINGS.tree}`,
+  `  petri verify head --no-sign --tree ${COMMAND_SETTINGS.tree}`,
+].join('\n');
+
 async function compareDemo(session: Session): Promise<void> {
   const inside = (name: string): string => join(DEMO_FOLDER, name);
   const [a, b, tasks, report] = [inside('a'), inside('b'), inside('tasks'), inside('report.html')];
@@ -39,17 +48,26 @@ async function compareDemo(session: Session): Promise<void> {
   note(`Edit ${join(b, 'AGENTS.md')} and run this again. ${inside('README.md')} says how to use a real model.`);
 }
 
-async function demo(session: Session, { agent, compare }: { agent?: boolean; compare?: boolean }): Promise<void> {
-  if (compare) return compareDemo(session);
+async function treeDemo(session: Session, sample: SampleTreePlan, tryNext: string): Promise<void> {
   const { client } = session;
-  const sample = (agent ? agentSample : baselineSample)(await readBench(packagePath('bench/tasks')));
   const { tree } = sample.plan;
   await buildSampleTree(session, sample, progress('Scoring and verifying the sample versions'));
   const [view, versions, digest] = await Promise.all([client.tree(tree), client.versions(tree), client.digest(tree)]);
   session.print({ ...view, versions, digest: digest.text }, () => `${treeText(view, versions)}\n\n${digest.text}`);
   session.caveats(view.trust, 'verdict');
-  if (!session.json && !session.url && versions.length === sample.proposals.length + 1)
-    note(agent ? TRY_AGENT : TRY_NEXT);
+  if (!session.json && !session.url && versions.length === sample.proposals.length + 1) note(tryNext);
+}
+
+async function demo(
+  session: Session,
+  options: { agent?: boolean; commands?: boolean; compare?: boolean },
+): Promise<void> {
+  if (options.compare) return compareDemo(session);
+  if (options.commands) return withScriptedModel(async () => treeDemo(session, await commandSample(), TRY_COMMANDS));
+  const bench = await readBench(packagePath('bench/tasks'));
+  return options.agent
+    ? treeDemo(session, agentSample(bench), TRY_AGENT)
+    : treeDemo(session, baselineSample(bench), TRY_NEXT);
 }
 
 export function demoCommand(program: Command): void {
@@ -62,9 +80,15 @@ export function demoCommand(program: Command): void {
     )
     .addOption(
       new Option(
+        '--commands',
+        `build ${COMMAND_SETTINGS.tree} instead: versions of a shell agent's AGENTS.md, run in the sandbox on a scripted model`,
+      ).conflicts('agent'),
+    )
+    .addOption(
+      new Option(
         '--compare',
         `build no tree: write ${DEMO_FOLDER}/, and compare two versions of a small agent's AGENTS.md on a scripted model`,
-      ).conflicts('agent'),
+      ).conflicts(['agent', 'commands']),
     )
     .action(withSession(demo));
 }

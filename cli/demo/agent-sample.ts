@@ -15,7 +15,7 @@ import { modelFor } from '../../schema/settings.ts';
 import { slotKey } from '../../schema/slots.ts';
 import { estimateInputTokens, estimateTokens, type Reply } from '../../schema/tape.ts';
 import { referenceAgent } from '../workspace/contract.ts';
-import type { NewReplies, SampleTreePlan } from './sample.ts';
+import { type NewReplies, type SampleTreePlan, taping } from './sample.ts';
 
 export function replyTo({ request, run, repeat, call }: MissingReply, loaded: BenchTask, model: string): Reply {
   const { text, toolCalls } = sampleTurn(loaded, model, call.messages, run);
@@ -54,7 +54,7 @@ export function agentSample(builtIn: BenchTask[]): SampleTreePlan {
     plan: { ...AGENT_SETTINGS, tasks: bench.map(({ task }) => task) },
     root: referenceAgent,
     proposals: AGENT_PROPOSALS,
-    record: (evaluator, { harness }) => record(evaluator, harness, bench),
+    record: taping((evaluator, { harness }) => record(evaluator, harness, bench)),
     sealed: {
       ...AGENT_LOOKS,
       tasks: sealed.map(({ task }) => task),

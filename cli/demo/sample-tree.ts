@@ -1,7 +1,7 @@
 // Builds a sample tree. Every step first looks at the ledger, so a second run does only what the first left undone.
 import { join } from 'node:path';
 import type { Candidate } from '../../bench/evaluate/scoring.ts';
-import { createTree, type NewTree, postReplies, submitRoot } from '../../client/owner.ts';
+import { createTree, type NewTree, submitRoot } from '../../client/owner.ts';
 import { sealTasks } from '../../client/sealing.ts';
 import type { SampleProposal } from '../../fixtures/proposals.ts';
 import { PetriError } from '../../schema/errors.ts';
@@ -14,6 +14,7 @@ import { readHarness } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
 import { stateFolder } from '../local/state-folder.ts';
 import type { Session } from '../session/session.ts';
+import { requireConsent } from '../trials/consent.ts';
 import { lookAt } from './look.ts';
 import type { SampleTreePlan } from './sample.ts';
 import { rememberingSandbox, signInTurn } from './verifier.ts';
@@ -50,7 +51,7 @@ export async function buildSampleTree(
   onVersion: (done: number, total: number) => void,
 ): Promise<void> {
   const { client } = session;
-  const name = sample.plan.tree;
+  const { tree: name, commands } = sample.plan;
   // The ledger makes the state folder, so it is opened before any key is put there.
   await client.host();
   const [owner, author, spares] = await Promise.all([
@@ -61,32 +62,36 @@ export async function buildSampleTree(
   const verifiers = spares.map(({ pub }) => pub);
   const sealed =
     sample.sealed && (await sealTasks(sample.sealed, { tree: name, owner: owner.pub }, [owner.pub, ...verifiers]));
-  const tree = await openTree(session, owner, { ...sample.plan, ...(sealed && { sealed, keys: { verifiers } }) });
+  const keys = { verifiers: sealed || commands ? verifiers : [], authors: commands ? [author.pub] : [] };
+  const tree = await openTree(session, owner, { ...sample.plan, sealed, keys });
+  // Its only authors are this demo's keys, so its programs are those of the package.
+  await requireConsent(tree.state, { runCommands: true });
   const { settings } = tree.state;
   // The verifier syncs its own copy at the same time.
   const recorderTree = await AuditedTree.open(client, name);
   const checked = async (id: string): Promise<string> => (await client.checked(name, id)).id;
 
-  async function record(candidate: Candidate): Promise<void> {
+  async function record(candidate: Candidate, label: string): Promise<void> {
     await recorderTree.sync();
-    for (const [model, replies] of await sample.record(await recorderTree.evaluator(session.sandbox()), candidate))
-      await postReplies(client, owner, { ...settings, model }, replies, 'sample');
+    await sample.record({ session, tree: recorderTree, signer: owner }, candidate, label);
   }
 
   async function plantRoot(): Promise<string> {
     const harness = await sample.root(settings.engine);
-    await record({ harness });
+    await record({ harness }, 'the root');
     return submitRoot(client, owner, settings, harness);
   }
 
-  async function propose(parentId: string, proposal: SampleProposal): Promise<string> {
+  async function propose(parentId: string, proposal: SampleProposal, merges?: string): Promise<string> {
     const { area, motif, metric, hypothesis, falsifiedIf } = proposal;
     const parent = await client.files(name, parentId);
-    const files = await changedFiles(parent, proposal);
+    const files = merges
+      ? (await client.merge(name, { parent: parentId, merges })).files
+      : await changedFiles(parent, proposal);
     const kept = parent.filter(({ path }) => !files.some((file) => file.path === path));
-    await record({ harness: sortFiles([...kept, ...files]), parent });
+    await record({ harness: sortFiles([...kept, ...files]), parent }, motif);
     const idea = { area, motif, metric, hypothesis, falsifiedIf, proposer: SAMPLE_MODEL };
-    return (await client.propose(name, author, { ...idea, parent: parentId, files })).id;
+    return (await client.propose(name, author, { ...idea, parent: parentId, merges, files })).id;
   }
 
   // The host checks each version in turn while the verifier, in a worker of its own, follows behind.
@@ -110,9 +115,12 @@ export async function buildSampleTree(
       (version) => version.author === author.pub && version.hypothesis === proposal.hypothesis,
     );
     const parent = steps.find(({ motif }) => motif === proposal.parent);
+    const other = steps.find(({ motif }) => motif === proposal.merges);
     // On a sealed tree a parent is the baseline only once it has passed its look.
-    const ready = [parent?.id ?? root, steps.at(-1)?.id, sample.sealed && parent?.verified] as const;
-    const id = Promise.all(ready).then(async ([parentId]) => checked(made?.id ?? (await propose(parentId, proposal))));
+    const ready = [parent?.id ?? root, other?.id, steps.at(-1)?.id, sample.sealed && parent?.verified] as const;
+    const id = Promise.all(ready).then(async ([parentId, merges]) =>
+      checked(made?.id ?? (await propose(parentId, proposal, merges))),
+    );
     const signers = proposal.verifiers.flatMap((i) => spares[i] ?? []);
     addStep(proposal.motif, id, signers);
   }

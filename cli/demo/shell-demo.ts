@@ -1,4 +1,4 @@
-// `petri demo --compare`: a folder with two versions of a small agent and its tasks, and a scripted model on loopback.
+// A small shell agent and its scripted model on loopback, and the folder that `petri demo --compare` writes with them.
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -30,6 +30,15 @@ With a key, the same folders work on a real model:
     petri run b --tasks tasks --model openai:NAME
 `;
 
+/** The agent's files under `folder`, with `advice` at the end of its AGENTS.md. */
+export function shellAgent(folder: string, advice = ''): SourceFile[] {
+  const example = packagePath('examples/shell-agent');
+  return readdirSync(example).map((name) => ({
+    path: `${folder}/${name}`,
+    contents: readFileSync(join(example, name), 'utf8') + (name === 'AGENTS.md' ? advice : ''),
+  }));
+}
+
 /** A folder that is there already is left as it is, since it is the user's to change. Says whether it wrote one. */
 export async function writeDemo(dir: string): Promise<boolean> {
   if (existsSync(dir)) {
@@ -39,16 +48,10 @@ export async function writeDemo(dir: string): Promise<boolean> {
       `${dir} is there already, and lacks a, b or tasks. Move it away, and run this again.`,
     );
   }
-  const example = packagePath('examples/shell-agent');
-  const agent = (side: string, advice: string): SourceFile[] =>
-    readdirSync(example).map((name) => ({
-      path: `${side}/${name}`,
-      contents: readFileSync(join(example, name), 'utf8') + (name === 'AGENTS.md' ? advice : ''),
-    }));
   await writeFolder(dir, [
     { path: 'README.md', contents: README },
-    ...agent('a', ''),
-    ...agent('b', `${ADVICE}\n`),
+    ...shellAgent('a'),
+    ...shellAgent('b', `${ADVICE}\n`),
     ...shellTaskFiles().map((file) => ({ ...file, path: `tasks/${file.path}` })),
   ]);
   return true;

@@ -4,6 +4,8 @@ import { sha256Hex } from '../../schema/bytes.ts';
 import type { Signer } from '../../schema/keys.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { rerun, signReport } from '../../verifier/verify.ts';
+import { keptObjects } from '../trials/in-tree.ts';
+import { commandReplayer } from '../trials/replayer.ts';
 
 function remembering<Job, Result>(run: (job: Job) => Promise<Result>): (job: Job) => Promise<Result> {
   const results = new LRUCache<string, Promise<Result>>({ max: 2000 });
@@ -33,6 +35,7 @@ export async function signInTurn(tree: AuditedTree, sandbox: Sandbox, id: string
     return version.votes.filter((vote) => vote.key === signer.pub).length <= turn;
   });
   if (due.length === 0) return;
-  const run = await rerun(tree, sandbox, version);
+  const replayer = tree.state.settings.commands && commandReplayer(tree.state, keptObjects(tree));
+  const run = await rerun(tree, sandbox, version, undefined, replayer);
   for (const signer of due) await signReport(tree, signer, run);
 }

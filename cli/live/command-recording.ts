@@ -115,7 +115,7 @@ export async function recordCommand(
       await tree.sync();
       for (const [model, replies] of (await notOnTape(trials.judged.bought(), tree.replies, server)).fresh)
         await postReplies(client, signer, { ...state.settings, model }, replies, 'provider');
-      await postTrials(client, signer, state, recording, objects);
+      await postTrials(client, signer, state, recording, objects, context.source);
     });
     const side = wanted({
       ...entered,

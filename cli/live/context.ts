@@ -1,6 +1,7 @@
 // What all who record for a tree are given.
 import type { LiveModel } from '../../model/model.ts';
 import type { Signer } from '../../schema/keys.ts';
+import type { TapeSource } from '../../schema/tape.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import type { Session } from '../session/session.ts';
 import type { Consent } from '../trials/consent.ts';
@@ -11,6 +12,8 @@ export interface RecordingContext {
   tree: AuditedTree;
   signer: Signer;
   live: LiveModel;
+  /** Where a command's trials say that their replies came from. The default is a provider. */
+  source?: TapeSource;
 }
 
 export interface RecordOptions extends Consent {

@@ -19,7 +19,7 @@ export function modelLines(tree: Models): string[] {
     const uses = [...(model === tree.model ? ['default'] : []), ...roles].join(', ');
     const price = tree.prices?.find((listed) => listed.model === model);
     const rates = price ? `, $${price.input / 1000} in and $${price.output / 1000} out for a million tokens` : '';
-    return `${uses}: ${model}${rates}`;
+    return `${uses}: ${modelName({ model })}${rates}`;
   });
 }
 

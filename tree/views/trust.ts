@@ -14,6 +14,11 @@ export const SOURCES: Record<TapeSource, string> = {
 
 const ONLY_FRESH = 'Only a replication, with fresh replies, says anything about the model.';
 
+const SAMPLES = "These replies are model-written samples, not a provider's recording.";
+
+/** Whether a view's `trust` says that no provider gave the replies, so that none could give fresh ones. */
+export const isSampled = (trust: readonly string[]): boolean => trust.includes(SAMPLES);
+
 const SHOWN_NAMES = 9;
 
 function servedClaim(served: readonly Served[]): string[] {
@@ -33,9 +38,7 @@ export function trustOf(state: TreeState): string[] {
   const unlisted = settings.commands ? 'No key is listed to verify' : 'Any key may verify';
   const verifiers = keys.verifiers.length > 0 ? `Verified by ${plural(keys.verifiers.length, 'listed key')}` : unlisted;
   return [
-    ...(settings.model === SAMPLE_MODEL || counts.has('sample') || sealedSources.has('sample')
-      ? ["These replies are model-written samples, not a provider's recording."]
-      : []),
+    ...(settings.model === SAMPLE_MODEL || counts.has('sample') || sealedSources.has('sample') ? [SAMPLES] : []),
     claims.length > 0 ? `The recorders say: ${claims.join('; ')}.` : 'No replies are recorded yet.',
     ...servedClaim(served),
     decidingTasks(state),

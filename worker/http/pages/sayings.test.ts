@@ -1,6 +1,7 @@
 // What the views say of a tree's states, from trees in memory.
 
 import { describe, expect, it } from 'vitest';
+import { OWN_MODEL } from '../../../schema/settings.ts';
 import { draftVersion } from '../../../tree/rules/submission.ts';
 import { lessonsOf } from '../../../tree/rules/succession.ts';
 import { commandTree } from '../../../tree/testing/command-tree.ts';
@@ -203,7 +204,12 @@ describe('a command tree', async () => {
     for (const html of pages) expect(textOf(html)).not.toMatch(ONLY_WASM);
     expect(verdict(waiting)).toMatch(/waiting for its trials .* 100 trials are not recorded.* petri record n005/);
     const verbs = commandsIn(versionHtml(state, won)).map((line) => line.replace(/ --(url|parent).*/, ''));
-    expect(verbs.filter((line) => /verify|run|evals/.test(line))).toEqual(['petri verify n001 --show --no-sign']);
+    expect(verbs.filter((line) => /verify|run|evals/.test(line))).toEqual([
+      'petri run n001',
+      'petri evals n001',
+      'petri verify n001 --show --no-sign',
+    ]);
+    expect(textOf(treeHtml(state, {}, { model: OWN_MODEL }))).toContain("Model each command's own model");
   });
 });
 

@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { HarnessKind, TreeView } from '../../../../schema/views.ts';
 import { plural } from '../../../../schema/words.ts';
-import { budgetText, modelLines } from '../../../../tree/views/costs.ts';
+import { budgetText, modelLines, modelName } from '../../../../tree/views/costs.ts';
 import type { Languages } from '../../../db/trees.ts';
 import { barsOf, LANGUAGES } from '../format.ts';
 import { treeLink } from '../links.ts';
@@ -34,7 +34,7 @@ export const Models: FC<{ tree: TreeView }> = ({ tree }) => {
   const served = tree.served ?? [];
   return (
     <Fact name={tree.models ? 'Models' : 'Model'}>
-      {(lines.length > 0 ? lines : [tree.model]).map((line) => (
+      {(lines.length > 0 ? lines : [modelName(tree)]).map((line) => (
         <p>{line}</p>
       ))}
       {served.slice(0, SHOWN_ITEMS).map(({ model, name }) => (

@@ -1,6 +1,6 @@
 import type { FC } from 'hono/jsx';
 import { formatOf } from '../../../../schema/formats.ts';
-import { SAMPLE_MODEL } from '../../../../schema/settings.ts';
+import { isSampled } from '../../../../tree/views/trust.ts';
 import { AuditSteps } from '../parts/audit.tsx';
 import { HowToRun, Step } from '../parts/command.tsx';
 import { Section } from '../parts/layout.tsx';
@@ -24,9 +24,16 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
               : 'Names the tasks that lack replies, and shows their requests.'}
           </Step>
         )}
-        {scored && !commands && (
-          <Step name="Score it" line={on('evals')}>
-            Every task in every run. Signs nothing.
+        {commands && scored && (
+          <Step name="Watch it work" line={on('run')}>
+            Three recorded trials, step by step: what was asked, what came back and how it scored. Runs nothing.
+          </Step>
+        )}
+        {scored && (
+          <Step name={commands ? 'See its scores' : 'Score it'} line={on('evals')}>
+            {commands
+              ? 'Every task in every run, as recorded. Runs nothing.'
+              : 'Every task in every run. Signs nothing.'}
           </Step>
         )}
         {scored && anyKeyVotes && (
@@ -42,7 +49,7 @@ export const Reproduce: FC<Subject> = ({ site, tree, version }) => {
             {site.readOnly ? 'This server takes no reports.' : 'Only listed verifiers may sign.'}
           </Step>
         )}
-        {scored && version.baseline && formatOf(tree).extended && tree.model !== SAMPLE_MODEL && !site.readOnly && (
+        {scored && version.baseline && formatOf(tree).extended && !isSampled(tree.trust) && !site.readOnly && (
           <Step name="Replicate it" line={on('replicate')}>
             Buys fresh replies for both sides with your own model key, and posts them beside the verdict.
           </Step>
