@@ -3,7 +3,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** The longest files. Started last, one of them would leave a core idle until it ended. */
 const LONG =
-  /\/(walks|faults|kill|replay|compare-commands|hosted-limits|api\/(workerd|deno|sample|python)|demo|wrangler|git-install|public-benchmark)\./;
+  /\/(guides|faults|kill|replay|compare-commands|hosted-limits|api\/(workerd|deno|sample|python)|demo|wrangler|git-install|public-benchmark)\./;
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -1,5 +1,5 @@
 // Starts a real model server, records a root and a child through it, stops it, and verifies both from the tape.
-// It is not part of CI. docs/providers.md has the commands.
+// It is not part of CI. docs/models.md has the commands.
 
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';

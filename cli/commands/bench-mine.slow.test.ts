@@ -7,7 +7,7 @@ import { corpusPath, describeCorpus } from '../../tests/kits/corpus.ts';
 describeCorpus('mining more-itertools', () => {
   const cli = scratchCli();
 
-  // All of the last 100 commits take too long for every run. docs/mine.md has their figures.
+  // All of the last 100 commits take too long for every run. docs/commands.md has their figures.
   test('gives a task for each of the three fixes among twelve commits, with none of the fix in its prompt', async () => {
     const { mined, leftOut } = await cli.json([
       ...['bench', 'mine', corpusPath('more-itertools.bundle'), '--test', 'python3 -m unittest {tests}'],

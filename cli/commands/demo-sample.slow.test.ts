@@ -52,7 +52,7 @@ describe('the sample tree', () => {
   });
 
   it('lets a newcomer with no API key win by changing one number', async () => {
-    const [, , walk] = blocksOf('README.md').map((block) => block.replaceAll('npm run -s petri --', 'petri'));
+    const walk = blocksOf('README.md').at(-1).replaceAll('npm run -s petri --', 'petri');
     const { stdout } = await petri.shell(walk.replace('petri submit', 'petri check\npetri submit'));
     expect(stdout).toMatch(/Would be +WIN.*n011 \w+ +pending.*n011 \w+ +accepted WIN/s);
     expect((await petri.json(['show', 'head'])).number).toBe('n011');

@@ -128,7 +128,7 @@ test('--tape-from keeps the replies that stand, with their model and their sourc
 test("the guide's program calls a checked-out harness from plain Node", async () => {
   const code = 'export const initials = (name) => name.split(" ").map((word) => word[0]).join("");';
   api.reset(() => `Here it is:\n\`\`\`js\n${code}\n\`\`\``);
-  const [, source] = blocksOf('docs/ship.md', ['js']);
+  const [, source] = blocksOf('docs/harness.md', ['js']);
   const cwd = join(cli.dir, 'app');
   cli.write({ 'app/solve.mjs': source });
   mkdirSync(join(cwd, 'node_modules'));

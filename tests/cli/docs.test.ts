@@ -1,12 +1,12 @@
-// What the docs name must exist. The tests in walks.slow.test.ts run what they show.
+// What the docs name must exist. The tests in guides.slow.test.ts run what they show.
 import { existsSync, globSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { describe, expect, test } from 'vitest';
 import { COMMANDS } from '../../cli/commands/index.ts';
-import { blocksOf, docText } from '../kits/docs.ts';
+import { blocksOf, docText, unprinted } from '../kits/docs.ts';
 
-const DOCS = ['README.md', ...globSync('docs/*.md')];
+const DOCS = ['README.md', ...globSync('docs/**/*.md')];
 const GLOBAL_FLAGS = ['--url', '--tree', '--json', '--help'];
 
 const program = new Command('petri');
@@ -60,6 +60,19 @@ test('the README leads to every page, and the CLI page to every command', () => 
   expect(
     program.commands.map((command) => command.name()).filter((name) => !docText('docs/cli.md').includes(`\`${name}`)),
   ).toEqual([]);
+});
+
+test('the test of the guides follows every guide', () => {
+  const followed = docText('tests/cli/guides.slow.test.ts');
+  expect(globSync('docs/guides/*.md').filter((guide) => !followed.includes(`'${guide}'`))).toEqual([]);
+});
+
+test('shown output may leave out lines and parts of lines, but may not change a figure or the order', () => {
+  const printed = 'n001 05db0d77  accepted\nWhy  It won.\nScore  62.5% (of 16)\n';
+  expect(unprinted('n001 c2fe4a73 accepted\n…\nScore … (of 16)', printed)).toEqual([]);
+  expect(unprinted('Score  62.6% (of 16)', printed)).toHaveLength(1);
+  expect(unprinted('Score  62.5%', printed)).toHaveLength(1);
+  expect(unprinted('Why  It won.\nn001 05db0d77  accepted', printed)).toHaveLength(1);
 });
 
 test('every command, argument and option has help', () => {

@@ -1,4 +1,4 @@
-// docs/ship.md: the workflow, and a standalone folder far from any package.
+// The docs' workflows, and a standalone folder far from any package.
 import { execFile, spawnSync } from 'node:child_process';
 import { globSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -25,9 +25,9 @@ const servers = { ANTHROPIC_BASE_URL: api.url, OPENAI_BASE_URL: `${chatApi.url}/
 const cli = scratchCli(servers);
 await giveKeys(cli, ['me']);
 
-const [workflow] = blocksOf('docs/ship.md', ['yaml']);
+const [promptWorkflow, workflow] = blocksOf('docs/guides/gate-a-pull-request.md', ['yaml']);
 
-test('actionlint finds no fault in the workflow', ({ skip }) => {
+test('actionlint finds no fault in the workflows', ({ skip }) => {
   const lint = (input) => spawnSync('actionlint', ['-'], { input, encoding: 'utf8' });
   const linted = lint(workflow);
   if (linted.error) {
@@ -35,6 +35,7 @@ test('actionlint finds no fault in the workflow', ({ skip }) => {
     skip('actionlint is not on PATH');
   }
   expect(linted).toMatchObject({ status: 0, stdout: '' });
+  expect(lint(promptWorkflow)).toMatchObject({ status: 0, stdout: '' });
   expect(lint(workflow.replace('runs-on', 'run-on')).status).toBe(1);
 });
 
@@ -154,7 +155,7 @@ test("a successor's folder has the seed of the tree that it follows", async () =
 });
 
 test("the page's program runs, and the folder's types refuse a task with no prompt", async () => {
-  const [source] = blocksOf('docs/ship.md', ['js']);
+  const [source] = blocksOf('docs/harness.md', ['js']);
   api.reset(() => 'const initials = 1;');
   expect(await runProgram('Node', 'winner', source)).toContain('const initials');
   cli.write({

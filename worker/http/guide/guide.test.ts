@@ -106,8 +106,8 @@ test('a file that a version lacks is refused with the names of those it has', as
   expect((await response.json()).detail).toContain('harness/contract.ts, harness/index.ts');
 });
 
-test('docs/http.md lists every error code under its status', () => {
-  const rows = docText('docs/http.md').replace(/ +/g, ' ').split('\n');
+test('docs/api.md lists every error code under its status', () => {
+  const rows = docText('docs/api.md').replace(/ +/g, ' ').split('\n');
   for (const code of ERROR_CODES.filter((name) => !CLI_ONLY.includes(name))) {
     const { status } = new PetriError(code, '');
     expect(rows.find((row) => row.startsWith(`| ${status} |`))).toContain(`\`${code}\``);
