@@ -18,7 +18,9 @@ test('seals two thirds at random, changes no task, and says what they can show',
     callsPerLook: 320,
   });
   expect(new Set([...(await tasksIn('a')), ...(await tasksIn('b'))])).toEqual(new Set(await tasksIn('all')));
-  expect((await cli.ok(split('c', 'd'))).stdout).toMatch(/about 57 points.*at most 320.*petri init NAME --harness \S+ --model \S+ --bench c --sealed d/s);
+  expect((await cli.ok(split('c', 'd'))).stdout).toMatch(
+    /about 57 points.*at most 320.*petri init NAME --harness \S+ --model \S+ --bench c --sealed d/s,
+  );
   expect(await tasksIn('c')).not.toEqual(await tasksIn('a'));
 });
 

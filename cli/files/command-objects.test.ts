@@ -92,6 +92,12 @@ describe('a command task', () => {
     const task = taskOf([text('.env', 'T=a-token-that-is-long-enough')]);
     await expect(storeTask(task)).rejects.toThrow('Task t: .env holds your GITHUB_TOKEN');
   });
+
+  test("may have a key among its tests' data, and not in a .env", async () => {
+    const holding = (path) => storeTask(taskOf([text(path, `KEY=sk-proj-${'aB3'.repeat(20)}`)]));
+    await expect(holding('fixtures/key.txt')).resolves.toMatchObject({ id: 't' });
+    await expect(holding('api/.env')).rejects.toThrow("api/.env holds what looks like a provider's key");
+  });
 });
 
 describe("a stranger's folders", () => {

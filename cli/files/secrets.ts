@@ -22,7 +22,7 @@ const PETRI_KEY = /"petri\/key\/1"[\s\S]{0,400}"seed"\s*:\s*"[\da-f]{64}"/;
 const published = (where: string, what: string): Error =>
   refuse(`${where} holds ${what}, which a tree would publish for good. Take it out. Nothing was sent.`);
 
-/** For a repository, whose tests may well hold keys that open nothing. */
+/** For a repository, whose tests may well hold keys that open nothing. Its .env is held to more. */
 export function requireNoOwnSecret(entries: readonly Entry[], prefix: string): void {
   const secrets = secretsNamed(SECRET_NAME);
   for (const entry of entries) {
@@ -30,6 +30,7 @@ export function requireNoOwnSecret(entries: readonly Entry[], prefix: string): v
     const [name] = secrets.find(([, value]) => entry.text.includes(value)) ?? [];
     if (name) throw published(prefix + entry.path, `your ${name}`);
     if (PETRI_KEY.test(entry.text)) throw published(prefix + entry.path, 'a Petri key');
+    if (/(^|\/)\.env(rc|\.local)?$/.test(entry.path)) requireNoKeyForm(entry, prefix);
   }
 }
 
@@ -43,11 +44,13 @@ const KEY_FORMS: [what: string, form: RegExp][] = [
   ['an AWS key', /\bAKIA(?!\w*EXAMPLE)[A-Z\d]{16}\b/],
 ];
 
+function requireNoKeyForm(entry: Entry, prefix: string): void {
+  const [what] = KEY_FORMS.find(([, form]) => entry.kind === 'text' && form.test(entry.text)) ?? [];
+  if (what) throw published(prefix + entry.path, `what looks like ${what}`);
+}
+
 /** For a harness, which has no use for any key. */
 export function requireNoSecret(entries: readonly Entry[], prefix: string): void {
   requireNoOwnSecret(entries, prefix);
-  for (const entry of entries) {
-    const [what] = KEY_FORMS.find(([, form]) => entry.kind === 'text' && form.test(entry.text)) ?? [];
-    if (what) throw published(prefix + entry.path, `what looks like ${what}`);
-  }
+  for (const entry of entries) requireNoKeyForm(entry, prefix);
 }

@@ -84,13 +84,13 @@ export type TrialName = (task: AnyTask, run: number) => Promise<string>;
 export class KeptTrials {
   readonly #files: KeptFiles;
   readonly #nameOf: TrialName;
-  readonly #anyServer: boolean;
+  /** Whether a trial stands whichever server gave it, so that nothing draws it again. */
+  readonly isFinal: boolean;
 
-  /** Without `anyServer`, a trial that another server answered counts as none. */
-  constructor(files: KeptFiles, nameOf: TrialName, anyServer = false) {
+  constructor(files: KeptFiles, nameOf: TrialName, isFinal = false) {
     this.#files = files;
     this.#nameOf = nameOf;
-    this.#anyServer = anyServer;
+    this.isFinal = isFinal;
   }
 
   async pathOf(task: AnyTask, run: number): Promise<string> {
@@ -106,7 +106,7 @@ export class KeptTrials {
     return this.#files.get(await this.#nameOf(task, run), (bytes) => {
       const start = bytes.indexOf('\n') + 1;
       const { servers, length, ...header } = Header.parse(JSON.parse(bytes.toString('utf8', 0, start)));
-      const isSound = start + length === bytes.length && (this.#anyServer || servers === serversOf(header.bills));
+      const isSound = start + length === bytes.length && (this.isFinal || servers === serversOf(header.bills));
       return isSound ? unpackTrial({ ...header, data: bytes.subarray(start) }) : undefined;
     });
   }

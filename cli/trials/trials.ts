@@ -126,17 +126,15 @@ export class CommandTrials {
     return trial;
   }
 
-  /** A trial whose replies came under another name than this command's is passed over. */
+  /** A trial whose replies came under another name than this command's is passed over, unless it is final. */
   async #kept({ kept, borrows, pins }: CommandSide, task: AnyTask, run: number): Promise<CommandTrial | undefined> {
     const reply = { text: '', stopReason: 'end_turn', inputTokens: 0, outputTokens: 0 } as const;
     for (const store of [kept, borrows]) {
       const trial = await store?.get(task, run);
-      if (
-        !trial?.served.every(({ model, name }) =>
-          this.#work.server.admits({ model, reply: { ...reply, served: name } }),
-        )
-      )
-        continue;
+      const isSame = trial?.served.every(({ model, name }) =>
+        this.#work.server.admits({ model, reply: { ...reply, served: name } }),
+      );
+      if (!trial || !(isSame || store?.isFinal)) continue;
       if (pins && store !== kept) await kept.set(task, trial);
       return trial;
     }

@@ -66,10 +66,11 @@ describe('on mined tasks', { timeout: 180_000 }, () => {
     expect(paid()).toBe(0);
   });
 
-  test("a child is drawn afresh, once: a stopped recording goes on from its trials, though the server's address has changed", async () => {
+  test("a child is drawn afresh, once: a stopped recording goes on from its trials, though the server's address and name have changed", async () => {
     await json(`submit ${await desk.propose('t', 4)}`);
-    model.script = (request) => (model.requests.length > 6 ? { status: 401 } : worksAtSkill(request));
-    await refused('record n001 --concurrency 1', /401/);
+    model.script = (request) =>
+      model.requests.length > 6 ? { status: 401 } : { ...worksAtSkill(request), name: 'small-2' };
+    await refused('record n001 --concurrency 1 --allow-served small-2', /401/);
     expect(paid()).toBe(4);
     // The model has grown worse, at two of the tasks that are left and at one that was drawn.
     model.script = (request) => (/step [015]/.test(request.text) ? { say: 'true' } : worksAtSkill(request));

@@ -123,7 +123,9 @@ describe('on a tree', () => {
       /Request.*x \+ 2.*Reply.*Code: solution\.js.*Tests: fail/s,
     );
     expect((await run(['evals', 'root', '--min-score', '1668'])).code).toBe(4);
-    expect((await ok(['evals', 'head', '--min-score', '99.5%'])).stdout).toMatch(/^Score +100% against 16\.7% for n000/);
+    expect((await ok(['evals', 'head', '--min-score', '99.5%'])).stdout).toMatch(
+      /^Score +100% against 16\.7% for n000/,
+    );
     await ok(['checkout', 'head', 'my winner']);
     expect(readFileSync(join(dir, 'my winner/harness/index.ts'), 'utf8')).toBe(indexFile(BODIES.win).contents);
     expect(await json(['evals', 'my winner', '--against', 'root', '--min-score', '10000'])).toMatchObject({
