@@ -22,7 +22,7 @@ import { bundledWorker, newFolder, withServer } from '../tools/server.ts';
 const TREE = 'long';
 const [RUNS, TURNS] = [3, 20];
 
-/** With these, a full run takes about 79 MB as release 0.2 stored it. */
+/** With these, a full run takes 76 MB as release 0.2 stored it. */
 const [SAID_CHARS, WRITTEN_CHARS, FILE_CHARS] = [300, 1110, 600];
 
 const AGENT: SourceFile = {
