@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { scratchCli } from '../kits/cli.ts';
+import { follow } from '../kits/docs.ts';
 import { startScriptedModel } from './scripted-model.ts';
 
 const ADVICE = 'Read the failing test before you change anything.';
@@ -28,7 +29,6 @@ test.skipIf(process.env.AGENTS !== 'all')(
   'an AGENTS.md for Codex goes from init to checkout',
   { timeout: 1_800_000 },
   async () => {
-    const petri = async (line) => (await cli.shell(`petri ${line}`)).stdout;
     const commit = (message) =>
       cli.shell(`cd repo; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm '${message}'`);
     cli.write({ 'repo/lib/README.md': 'One file for each function.\n' });
@@ -43,21 +43,7 @@ test.skipIf(process.env.AGENTS !== 'all')(
     }
     cli.write({ 'agent/harness.json': '{ "agent": "codex" }\n', 'agent/AGENTS.md': 'Keep changes small.\n' });
 
-    await petri("bench mine repo --test 'sh {files}' --out mined");
-    await petri('bench split mined --out tasks --sealed sealed');
-    await petri(
-      'init my-agent --harness agent --bench tasks --sealed sealed --model openai:scripted --runs 1 --sealed-runs 1 --looks 1 --solo',
-    );
-    await petri('record root');
-    await petri('verify root --solo');
-    await petri('propose --area prompt --motif read-first --hypothesis "Reading the test first passes more tasks."');
-    cli.write({ 'petri-work/read-first/harness/AGENTS.md': `Keep changes small.\n${ADVICE}\n` });
-    await petri('check');
-    await petri('submit');
-    await petri('record n001');
-    await petri('verify n001 --solo');
-    expect(await petri('confirm n001 --solo')).toContain('accepted');
-    await petri('checkout head winner');
+    await follow('docs/command-trees.md', cli);
     const read = (path) => readFileSync(join(cli.dir, 'winner/harness', path), 'utf8');
     expect(read('AGENTS.md')).toContain(ADVICE);
     expect(JSON.parse(read('harness.json'))).toEqual({ agent: 'codex', version: expect.stringMatching(/^\d/) });

@@ -130,7 +130,7 @@ const TRIALS = [
   ]),
 ].flatMap(([names, ...values]) => names.split(' ').map((name) => [name, ...values]));
 
-/** Where Jest does not look at what a value holds, so that a wrong one passes. docs/javascript.md lists these. */
+/** Where Jest does not look at what a value holds, so that a wrong one passes. docs/sandbox.md lists these. */
 const STRICTER = [
   /\.buffer\)?\)\.to\w*Equal\(.*\.buffer/,
   /\(new Set\(\[\[1], \[1]]\)\)\.to.*\(new Set\(\[\[1], \[2]]/,
