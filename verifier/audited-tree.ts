@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { TaskSource } from '../bench/evaluate/evaluate.ts';
 import { type Evaluator, requireEngine } from '../bench/evaluate/evaluator.ts';
@@ -5,24 +6,22 @@ import type { PetriClient } from '../client/client.ts';
 import type { Sandbox } from '../sandbox/api.ts';
 import { mapConcurrently } from '../schema/concurrent.ts';
 import { PetriError } from '../schema/errors.ts';
-import type { SourceFile } from '../schema/fields.ts';
-import { Count, Id, Key } from '../schema/fields.ts';
+import { Count, Id, Key, type SourceFile } from '../schema/fields.ts';
 import { inFormat } from '../schema/formats.ts';
 import { Network, type TopicBound } from '../schema/messages.ts';
-import type { ObjectSource } from '../schema/objects.ts';
-import { readObject, readVersionFiles } from '../schema/objects.ts';
-import type { Reply, Slot } from '../schema/tape.ts';
-import { Tape } from '../schema/tape.ts';
+import { type ObjectSource, readListedTask, readObject, readVersionFiles } from '../schema/objects.ts';
+import { type Reply, type Slot, Tape } from '../schema/tape.ts';
+import { Bench } from '../schema/task.ts';
 import { type EngineTask, engineTask, type TreeTask } from '../schema/tree-task.ts';
 import { auditLine } from '../tree/audit/audit.ts';
+import { scoreSide } from '../tree/rules/measure.ts';
 import { reduce } from '../tree/rules/reducer.ts';
 import type { TreeState } from '../tree/rules/state.ts';
-import { resolveVersion } from '../tree/rules/survey.ts';
-import type { Version } from '../tree/rules/version.ts';
-import { weighBest } from './head.ts';
+import { headOf, resolveVersion } from '../tree/rules/survey.ts';
+import { scoreOf, type Version } from '../tree/rules/version.ts';
+import { reportedSide } from './check-entry.ts';
 import { type SavedWork, UNSAVED } from './saved-work.ts';
 import { KEPT_CHARS, replyTapes, TapeReader } from './tape-reader.ts';
-import { readTasks } from './task-reader.ts';
 
 /** A tree as it was last seen. */
 export const Seen = z.object({
@@ -48,7 +47,45 @@ export interface Memory {
 }
 
 const FETCHES = 6;
+const KEPT_TASK_CHARS = 4_000_000;
 const LINES_A_SAVE = 1000;
+
+/** Cost settles a tie for the best score, and the log does not hold it. */
+async function weighBest(state: TreeState, objects: ObjectSource): Promise<void> {
+  const { root, tally } = state;
+  const contenders = [...new Set([...(root ? [root] : []), ...tally.accepted.slice(0, tally.accepted.length)])];
+  const best = scoreOf(headOf(state))?.candMedianBp;
+  const tied = contenders.filter((version) => scoreOf(version)?.candMedianBp === best);
+  if (tied.length < 2) return;
+  await mapConcurrently(tied, FETCHES, async (version) => {
+    if (version.found) return;
+    const { tokensPerTask, costPerTask } = scoreSide(
+      await reportedSide(objects, scoreOf(version)?.report),
+      state.settings,
+    );
+    tally.set(version, false);
+    version.found = { tokensPerTask, costPerTask };
+    tally.set(version, true);
+  });
+}
+
+/** A bench's tasks, fetched a few at a time: all of them together may not fit in memory. */
+async function readTasks(source: ObjectSource, bench: string): Promise<TaskSource> {
+  const { tasks } = await readObject(source, bench, Bench);
+  const kept = new LRUCache<Bench['tasks'][number], TreeTask>({
+    maxSize: KEPT_TASK_CHARS,
+    sizeCalculation: (task) => JSON.stringify(task).length,
+    ignoreFetchAbort: true,
+    fetchMethod: (listed) => readListedTask(source, listed),
+  });
+  return {
+    length: tasks.length,
+    async at(index) {
+      const wanted = tasks.slice(index, index + (index % FETCHES === 0 ? FETCHES : 1));
+      return (await Promise.all(wanted.map((listed) => kept.forceFetch(listed))))[0];
+    },
+  };
+}
 
 /** A server's tree, taken on no trust: each entry is audited and each object is hashed. */
 export class AuditedTree {

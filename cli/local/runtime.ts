@@ -1,7 +1,7 @@
 // Runs the worker in Miniflare, with the bindings that wrangler.toml gives it.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { ChildProcess } from 'node:child_process';
+import { ChildProcess, spawn } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
@@ -11,7 +11,6 @@ import { ENGINE_FILES, STATIC_FILES, STATIC_FOLDER } from '../../sandbox/engines
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
 import { packagePath } from '../files/package.ts';
-import { tether } from './tether.ts';
 
 export const COMPATIBILITY_DATE = '2026-12-01';
 
@@ -89,6 +88,21 @@ subscribe('child_process', (message) => {
     tether(child);
   });
 });
+
+/**
+ * Ends a child when this process ends, even by SIGKILL, so that no worker is left with a state folder open and no lock
+ * on it. A shell waits on a pipe, which only the system closes. On Windows a child ends with its parent anyway.
+ */
+function tether(child: ChildProcess): void {
+  if (process.platform === 'win32' || child.pid === undefined) return;
+  const shell = spawn('/bin/sh', ['-c', `read _; kill -KILL ${child.pid}`], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  // With no shell, the next command that opens the folder ends the worker.
+  shell.on('error', () => {}).unref();
+  // Once the child has ended, its id may be given to another process.
+  child.once('exit', () => shell.kill('SIGKILL'));
+}
 
 export async function startRuntime({ folder, port = 0, settings, onLog, script }: RuntimeOptions): Promise<Runtime> {
   // Miniflare is 5 MB of CommonJS, which `import` would scan twice before it loads.

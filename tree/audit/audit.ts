@@ -3,18 +3,18 @@
 import { Entry } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { formatOf } from '../../schema/formats.ts';
-import type { ObjectSource } from '../../schema/objects.ts';
+import { type ObjectSource, readVersionFiles } from '../../schema/objects.ts';
 import type { Totals } from '../../schema/views.ts';
+import { baselineUnder } from '../rules/acceptance.ts';
 import { admit } from '../rules/admit.ts';
 import { inspect } from '../rules/inspect.ts';
 import { reduce } from '../rules/reducer.ts';
 import type { TreeState } from '../rules/state.ts';
 import { totalsOf } from '../rules/tally.ts';
-import type { Facts } from '../rules/version.ts';
+import { type Facts, scoreOf } from '../rules/version.ts';
 import { LegacyEntry, legacyVersions } from './legacy.ts';
 import { atEntry, brokenAt, faultOf, readLinked } from './linked.ts';
 import { ObjectAudit, type OnObject, type SeenIds } from './object-audit.ts';
-import { readAhead } from './read-ahead.ts';
 
 function admitEntry(state: TreeState | undefined, { envelope, seq }: Entry): void {
   try {
@@ -22,6 +22,23 @@ function admitEntry(state: TreeState | undefined, { envelope, seq }: Entry): voi
   } catch (error) {
     throw brokenAt(seq, faultOf(error));
   }
+}
+
+/**
+ * A version is inspected against its parent's files and its baseline's report, which may lie far back in a long log.
+ * Asked for together, they cost a batched source a few round trips, and not a few for each version.
+ */
+async function readAhead(state: TreeState, entries: readonly Entry[], source: ObjectSource): Promise<void> {
+  const named = entries.flatMap(({ envelope: { body } }) =>
+    body.type === 'NodeSubmitted' ? (state.byId.get(body.parent) ?? []) : [],
+  );
+  const parents = [...new Set(named)];
+  const reports = parents.flatMap((parent) => scoreOf(baselineUnder(state, parent))?.report ?? []);
+  // An object that is missing or altered is reported when its entry is inspected.
+  await Promise.allSettled([
+    ...parents.map(({ id }) => readVersionFiles(source, id)),
+    ...reports.map((id) => source(id)),
+  ]);
 }
 
 /** Checks that `line` may follow `state`: its bytes, link, signature and the tree's rules. It changes nothing. */

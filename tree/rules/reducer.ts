@@ -1,10 +1,17 @@
 import type { Entry } from '../../schema/envelope.ts';
 import { formatOf } from '../../schema/formats.ts';
-import type { KeysChanged, NodeSubmitted, TreeCreated, VerificationSigned } from '../../schema/messages.ts';
+import type {
+  KeysChanged,
+  NodeSubmitted,
+  Served,
+  TapeRecorded,
+  TreeCreated,
+  TrialsRecorded,
+  VerificationSigned,
+} from '../../schema/messages.ts';
 import { allowedLossUnder, barred, baselineUnder, decide, matchesHost, onlyUndoes, weigh } from './acceptance.ts';
 import { pairKey } from './ancestry.ts';
 import { Lookup } from './lookup.ts';
-import { addTape } from './recordings.ts';
 import { reduceReplication } from './replication.ts';
 import { countReports, createSealed, openLook, reduceSealed } from './sealed.ts';
 import { Standouts } from './standouts.ts';
@@ -138,6 +145,20 @@ function changeKeys(state: TreeState, { keys, revision, grants = [] }: KeysChang
   // A key that leaves the list loses its say in the look that is open.
   const look = openLook(sealed);
   if (sealed && look) updateVersion(state, look.version.id, () => countReports(state, sealed, look));
+}
+
+const isSame = (a: Served, b: Served): boolean => a.model === b.model && a.name === b.name;
+
+function addTape({ tapes, recordings, served }: TreeState, body: TapeRecorded | TrialsRecorded, signer: string): void {
+  const { source, count } = body;
+  const recorder = body.type === 'TapeRecorded' ? body.recorder : undefined;
+  const key = recorder ?? signer;
+  const holds = body.type === 'TapeRecorded' ? { id: body.tape } : { id: body.recording, harness: body.harness };
+  tapes.push({ index: tapes.length, ...holds, key, source, count, carried: recorder !== undefined });
+  const recording = recordings.find((other) => other.key === key && other.source === source);
+  if (recording) recording.replies += count;
+  else if (count > 0) recordings.push({ key, source, replies: count });
+  for (const name of body.served ?? []) if (!served.some((other) => isSame(other, name))) served.push(name);
 }
 
 /** Folds an admitted entry into the state, in place. */

@@ -4,8 +4,8 @@ import { byteLength } from '../../schema/bytes.ts';
 import { Count } from '../../schema/fields.ts';
 import type { Packed } from '../../schema/objects.ts';
 import { work } from '../../schema/tables.ts';
-import type { CheckKey } from '../platform/check-key.ts';
 import type { Database, Statement } from '../platform/database.ts';
+import type { CheckKey } from '../platform/messages.ts';
 import { commit, selectRows } from './database.ts';
 import { readNote, writeNote } from './notes.ts';
 

@@ -1,12 +1,14 @@
 import { Hono } from 'hono';
 import { PetriError } from '../../schema/errors.ts';
 import { oneLine } from '../../schema/text.ts';
-import { health } from './health.ts';
+import { listTrees } from '../db/entries.ts';
+import { ask } from '../ledger/remote.ts';
+import { logError } from '../platform/log.ts';
 import { refuse, wantsPage } from './pages/refusal.tsx';
 import { pages } from './pages/routes.tsx';
 import { requireReader } from './request/access.ts';
 import { discardBody } from './request/body.ts';
-import type { AppEnv } from './request/context.ts';
+import type { AppContext, AppEnv } from './request/context.ts';
 import { admitOrigin } from './request/origins.ts';
 import { asPetriError } from './request/problem.ts';
 import { limitRate } from './request/rate-limit.ts';
@@ -18,6 +20,19 @@ const PREFLIGHT = {
     'authorization, content-type, if-none-match, mcp-method, mcp-name, mcp-protocol-version',
   'access-control-max-age': '86400',
 };
+
+/** Makes a real read, of the database and of one ledger. It needs no token, so its answer names no tree and no cause. */
+async function health(c: AppContext): Promise<Response> {
+  const { platform } = c.env;
+  try {
+    const [first] = await listTrees(platform.db, '', 1);
+    if (first) await ask(platform, first.tree, 'tree');
+  } catch (error) {
+    logError('health-failed', error);
+    throw new PetriError('unavailable', 'The server cannot read its trees. Its operator runs `petri doctor`.');
+  }
+  return c.json({ ok: true });
+}
 
 export const app = new Hono<AppEnv>();
 

@@ -23,7 +23,7 @@ import type { Window } from '../../tree/views/overview/fold.ts';
 import { type Overview, overviewOf } from '../../tree/views/overview/overview.ts';
 import { treeView, versionView } from '../../tree/views/views.ts';
 import { hostSigner } from '../db/host-key.ts';
-import type { CheckMessage } from '../platform/check-key.ts';
+import type { CheckMessage } from '../platform/messages.ts';
 import type { Holder } from './checks.ts';
 import { Digests } from './digests.ts';
 import { type Claim, Dispatcher, type LedgerRuntime, type Release } from './dispatcher.ts';
@@ -31,7 +31,6 @@ import { type Append, Intake } from './intake.ts';
 import { Restorer } from './restorer.ts';
 import { Sequencer } from './sequencer.ts';
 import { Snapshot } from './snapshot/snapshot.ts';
-import { Watchers } from './watchers.ts';
 
 export interface Wait {
   seconds: number;
@@ -45,6 +44,28 @@ export interface MergePlan {
   numbers: [parent: string, other: string];
   format: number;
   engine: number;
+}
+
+/** Requests that are waiting for a ledger to change. */
+class Watchers {
+  readonly #waiting = new Set<(changed: boolean) => void>();
+
+  /** Gives true at the next change, or false at the deadline. */
+  next(deadline: number): Promise<boolean> {
+    return new Promise((resolve) => {
+      const wake = (changed: boolean): void => {
+        clearTimeout(timer);
+        this.#waiting.delete(wake);
+        resolve(changed);
+      };
+      const timer = setTimeout(() => wake(false), deadline - Date.now());
+      this.#waiting.add(wake);
+    });
+  }
+
+  notify(): void {
+    for (const wake of this.#waiting) wake(true);
+  }
 }
 
 /** One tree's single writer and its state in memory. Every argument and result can cross a Durable Object's boundary. */

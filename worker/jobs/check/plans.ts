@@ -16,8 +16,8 @@ import type { Claim } from '../../ledger/dispatcher.ts';
 import type { Append } from '../../ledger/intake.ts';
 import { ask } from '../../ledger/remote.ts';
 import type { ReplicationOrder, VersionOrder } from '../../ledger/schedule/orders.ts';
-import type { CheckKey } from '../../platform/check-key.ts';
 import { log } from '../../platform/log.ts';
+import type { CheckKey } from '../../platform/messages.ts';
 import type { Platform } from '../../platform/platform.ts';
 
 export interface Ending {

@@ -1,9 +1,9 @@
 // Keeps one long task from holding up every other check. Cloudflare adds a consumer only once a batch has ended, so
 // each message is also left as a note in the database, and a consumer whose part runs long takes such notes meanwhile.
 import { takeNote, writeNote } from '../../db/notes.ts';
-import type { CheckMessage } from '../../platform/check-key.ts';
 import type { Database } from '../../platform/database.ts';
 import { logError } from '../../platform/log.ts';
+import type { CheckMessage } from '../../platform/messages.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { runCheck } from './host-check.ts';
 import { PART_QUERIES } from './work-meter.ts';

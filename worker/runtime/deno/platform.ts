@@ -8,8 +8,6 @@ import { answerCall } from '../../ledger/remote.ts';
 import { logError } from '../../platform/log.ts';
 import { type QueueMessage, queueOf } from '../../platform/messages.ts';
 import type { Platform } from '../../platform/platform.ts';
-import { Alarm } from './alarm.ts';
-import { memoryQueue } from './queue.ts';
 
 /** Checks share one runner thread. Taking turns on it keeps a quick check from waiting out a slow one. */
 const CHECKS_AT_ONCE = 4;
@@ -17,6 +15,53 @@ const CHECKS_AT_ONCE = 4;
 const JOBS_AT_ONCE = 4;
 
 const TICK_RETRY_MS = 5000;
+
+/** Rings once, at the earliest time that it has been set for, as a Durable Object's alarm does. */
+class Alarm {
+  readonly #ring: () => Promise<void>;
+  #at = Number.POSITIVE_INFINITY;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #ringing = Promise.resolve();
+
+  /** `ring` must not reject. It is never called while an earlier call is still running. */
+  constructor(ring: () => Promise<void>) {
+    this.#ring = ring;
+  }
+
+  set(time: number): void {
+    if (time >= this.#at) return;
+    this.#at = time;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(
+      () => {
+        this.#at = Number.POSITIVE_INFINITY;
+        this.#ringing = this.#ringing.then(this.#ring);
+      },
+      Math.max(0, time - Date.now()),
+    );
+  }
+}
+
+/**
+ * Hands messages to `consume` in their order, `width` at a time. It keeps nothing across a restart, because the
+ * ledger sends a lost check again, and the cron its own work. `consume` must not reject.
+ */
+function memoryQueue<T>(width: number, consume: (message: T) => Promise<void>): (message: T) => Promise<void> {
+  const waiting: T[] = [];
+  let consumers = 0;
+
+  async function drain(): Promise<void> {
+    for (let message = waiting.shift(); message !== undefined; message = waiting.shift()) await consume(message);
+    consumers--;
+  }
+
+  return async (message) => {
+    waiting.push(message);
+    if (consumers === width) return;
+    consumers++;
+    setTimeout(drain);
+  };
+}
 
 export async function startPlatform(
   parts: Pick<Platform, 'db' | 'objects' | 'config' | 'sandbox'>,

@@ -1,7 +1,7 @@
 // Many consumers in one thread. Each runs alone, and what it found is held back until its turn to end.
 
-import type { CheckMessage } from '../../../platform/check-key.ts';
 import type { Database } from '../../../platform/database.ts';
+import type { CheckMessage } from '../../../platform/messages.ts';
 import type { Platform } from '../../../platform/platform.ts';
 import { runCheck } from '../host-check.ts';
 
