@@ -51,7 +51,7 @@ export interface Endpoint {
   variables: { url: string; key: string };
 }
 
-const providerOf = (model: string): Provider => (model.startsWith('openai:') ? 'openai' : 'anthropic');
+export const providerOf = (model: string): Provider => (model.startsWith('openai:') ? 'openai' : 'anthropic');
 
 /** The name that a server is asked for. */
 export const wireName = (model: string): string => model.replace(/^openai:/, '');

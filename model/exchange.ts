@@ -102,7 +102,7 @@ function wholeInto(reader: ReplyReader, { status, headers }: Head, tap?: Tap): I
 const isStream = ({ status, headers }: Head): boolean =>
   status === 200 && /event-stream/i.test(String(headers['content-type']));
 
-export function intakeOf(head: Head, reader: ReplyReader, tap?: Tap): Intake {
+function intakeOf(head: Head, reader: ReplyReader, tap?: Tap): Intake {
   tap?.onHead(head, isStream(head));
   return isStream(head) ? streamInto(reader, head.headers, tap) : wholeInto(reader, head, tap);
 }

@@ -21,3 +21,6 @@ export async function mapConcurrently<Item, Result>(
   if (errors.length > 0) throw errors[0];
   return results;
 }
+
+/** Waits, on any runtime. */
+export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));

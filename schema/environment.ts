@@ -9,6 +9,9 @@ export function setting<T>(schema: z.ZodType<T, string>): z.ZodType<T | undefine
   return z.preprocess(text, schema.optional());
 }
 
+/** A setting that lists several values, with commas or spaces between them. */
+export const Listed = z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean));
+
 /** An error names the setting and never quotes its value, which may be a secret. */
 export function parseSettings<T>(schema: z.ZodType<T>, env: object, whose = "The server's"): T {
   const parsed = schema.safeParse(env);

@@ -1,3 +1,4 @@
+import { gcd } from './chance.ts';
 import { sum } from './statistics.ts';
 
 /** An exact probability. */
@@ -5,8 +6,6 @@ export interface Chance {
   ways: bigint;
   of: bigint;
 }
-
-const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
 /**
  * How many subsets of `weights` sum to at most `limit`: the first coefficients of P = Π(1 + x^w), added up. They follow

@@ -1,6 +1,7 @@
 // Runs a command harness: any program, in the sandbox, with the proxy as its only way to a model.
+
 import { buildRequest } from '../../harness/prompt.ts';
-import { wireName } from '../../model/endpoint.ts';
+import { providerOf, wireName } from '../../model/endpoint.ts';
 import { type Proxied, proxyVariables, type TrialProxy } from '../../model/proxy/proxy.ts';
 import { type RecordedCall, readRecord } from '../../model/proxy/record.ts';
 import {
@@ -28,7 +29,7 @@ import type { Task } from '../../schema/task.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { TextTask } from '../../schema/text-task.ts';
 import type { Runner, Trial } from '../trial.ts';
-import { AGENT_FILE, type Launch, launchOf, type Mark, PRESETS, type Provider } from './presets.ts';
+import { AGENT_FILE, type Launch, launchOf, type Mark, PRESETS } from './presets.ts';
 import { viewOf } from './prompt-harness.ts';
 
 export type AnyTask = Task | TextTask | CommandTask;
@@ -38,7 +39,6 @@ const PROMPT = `${SCRATCH}/prompt`;
 const PROXY = `http://127.0.0.1:${PORT}`;
 
 const textEntry = (path: string, text: string): Entry => ({ kind: 'text', path, mode: 0o644, text });
-const providerOf = (model: string): Provider => (wireName(model) === model ? 'anthropic' : 'openai');
 export const solutionPaths = (task: Task): string[] => [...new Set([task.entry, ...(task.solutionFiles ?? [])])];
 
 /** A harness on a model. With no model, the command names its own. */

@@ -1,5 +1,6 @@
 // A finished comparison in words, for a terminal and for a pull request, and as data.
 
+import { tokensOf } from '../../model/cap.ts';
 import { changesBetween } from '../../schema/patch.ts';
 import { OWN_MODEL } from '../../schema/settings.ts';
 import { oneLine } from '../../schema/text.ts';
@@ -29,7 +30,6 @@ export interface Row extends Record<SideName, Outcome[]> {
 const meanOf = (outcomes: readonly Outcome[], measure: (outcome: Outcome) => number): number =>
   sum(outcomes.map(measure)) / Math.max(1, outcomes.length);
 
-const tokensOf = ({ inputTokens, outputTokens }: Outcome): number => inputTokens + outputTokens;
 const outcomesOf = ({ results }: Finished, side: SideName): Outcome[] => results.flatMap((result) => result[side]);
 
 /** Every task, those that moved most first. Among those that did not move, the lowest scores come first. */

@@ -1,6 +1,6 @@
 // `petri run HARNESS --tasks PATH`: one trial with no tree, shown as it happens.
 import { commandRunner, type Watchers } from '../../bench/runners/command.ts';
-import { type ScoredTrial, sideOf } from '../../bench/trial.ts';
+import { type ScoredTrial, scoreTrial } from '../../bench/trial.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { ModelProxy } from '../../model/proxy/proxy.ts';
 import { Replies } from '../../model/replies.ts';
@@ -69,7 +69,7 @@ export async function showTrial(plan: Plan, live: LiveModel, { task, kept, aloud
   };
   const scorer = scorerOf(plan, judge, workshop?.scorer);
   const notes: string[] = [];
-  let results: ScoredTrial[];
+  let result: ScoredTrial | undefined;
   if (aloud) printText(`${paint('bold', oneLine(a.label))} on task ${paint('bold', oneLine(task.id))}`);
 
   if (workshop && a.command) {
@@ -98,7 +98,7 @@ export async function showTrial(plan: Plan, live: LiveModel, { task, kept, aloud
     };
     const trial = await (kept === undefined ? runNew() : readKept(kept));
     notes.push(...trial.notes);
-    results = await sideOf(entrant, { run: async () => trial }, scorer, async () => [])(task, [trial.run]);
+    result = await scoreTrial(scorer, task, trial);
   } else {
     if (kept !== undefined)
       throw new PetriError(
@@ -106,11 +106,10 @@ export async function showTrial(plan: Plan, live: LiveModel, { task, kept, aloud
         'With no tree, only the kept trials of a command can be shown. Leave out --run.',
       );
     const replies = new Replies(live, { models: a.settings, answersTooLong: a.settings.engine > 1 });
-    results = await (await trialsOf(a, plan.sandbox))(scorer, replies.source)(task, [0]);
-    if (aloud) results[0]?.trial.transcript.forEach(printEvent);
+    [result] = await (await trialsOf(a, plan.sandbox))(scorer, replies.source)(task, [0]);
+    if (aloud) result?.trial.transcript.forEach(printEvent);
   }
 
-  const [result] = results;
   if (!result) throw new Error('The side left out its trial.');
   const diff = task.format === 'command' ? changeText(await task.starter.read(), result.trial.change ?? []) : undefined;
   return { ...result, notes, diff };

@@ -11,7 +11,7 @@ export type CodedFinding = Finding & { code?: ErrorCode };
 
 export type MakeCalls = (request: SandboxCalls) => Promise<CallResult[]>;
 
-export const nameOf = ({ engine, probe }: Pin): string => `engine${engine}-${probe}`;
+const nameOf = ({ engine, probe }: Pin): string => `engine${engine}-${probe}`;
 
 const ON_DENO = 'Or host on Deno, which has no such limit.';
 

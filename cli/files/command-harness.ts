@@ -25,7 +25,7 @@ import { HarnessFiles } from '../../schema/version.ts';
 import { isScript, readTextFile } from './folders.ts';
 import { heldVariable, requireNoSecret } from './secrets.ts';
 
-export const isCommandHarness = (dir: string): boolean => existsSync(join(dir, MANIFEST));
+const isCommandHarness = (dir: string): boolean => existsSync(join(dir, MANIFEST));
 
 const EXAMPLES = '{"run": "python $PETRI_HARNESS/agent.py"} or {"agent": "codex"}';
 

@@ -12,16 +12,15 @@ import type { SourceFile } from '../../schema/fields.ts';
 import { sortFiles } from '../../schema/ids.ts';
 import { LIMITS } from '../../schema/limits.ts';
 import { oneLine } from '../../schema/text.ts';
+import { errnoOf } from './writable.ts';
 
 /** On disk a task's text may be four times its size, as UTF-16 with CRLF. */
 const MAX_FOUND_BYTES = 4 * LIMITS.objectBytes;
 
-const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
-
 /** Turns a failure of the file system into an error that names the path. */
 function failedAt(path: string): (error: unknown) => never {
   return (error) => {
-    const code = codeOf(error);
+    const code = errnoOf(error);
     if (code === 'ENOENT') throw new PetriError('not-found', `${path} does not exist. Check the path.`);
     if (code === 'EISDIR') throw new PetriError('bad-input', `${path} is a folder. Name a file.`);
     if (code === 'ENOTDIR') throw new PetriError('bad-input', `${path} is a file, or is under one. Name a folder.`);
@@ -137,7 +136,9 @@ export async function readHarness(dir: string): Promise<SourceFile[]> {
 
 /** Refuses a folder that holds anything. Gives whether it exists. */
 export async function requireEmpty(dir: string): Promise<boolean> {
-  const existing = await readdir(dir).catch((error) => (codeOf(error) === 'ENOENT' ? undefined : failedAt(dir)(error)));
+  const existing = await readdir(dir).catch((error) =>
+    errnoOf(error) === 'ENOENT' ? undefined : failedAt(dir)(error),
+  );
   if (existing?.length) throw new PetriError('conflict', `${dir} is not empty. Name a new folder, or empty this one.`);
   return existing !== undefined;
 }

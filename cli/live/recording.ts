@@ -67,7 +67,7 @@ export function failedAlone({ tree }: RecordingContext, error: unknown): error i
  * Whether what `petri compare` kept may go on the tape. An author can compare again and again, and submit after a lucky
  * draw. That does no harm to a root, or where the public tasks only nominate.
  */
-export const mayReuse = ({ sealed }: TreeState, { parent }: Version): boolean => !parent || sealed !== undefined;
+const mayReuse = ({ sealed }: TreeState, { parent }: Version): boolean => !parent || sealed !== undefined;
 
 async function parentsRun({ tree, live }: RecordingContext, { parent }: Version): Promise<Cost | undefined> {
   const { tokensPerTask, costPerTask } = parent ? await tree.client.version(tree.name, parent.id) : {};

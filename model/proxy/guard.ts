@@ -1,9 +1,11 @@
 // Keeps a request from reaching the internet through the provider, and from being billed at rates that the cap does not know.
 // What a request merely offers is left out, and what it cannot do without is refused.
+
+import { isRecord } from '../../schema/parse.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Dialect } from './dialects.ts';
 import { Refusal } from './http.ts';
-import { isJson, type Json, objectIn, objectsIn, stringIn } from './json.ts';
+import { type Json, objectIn, objectsIn, stringIn } from './json.ts';
 
 /** No list could hold every model, so these alone are forbidden by name: those that search, and routers that may pick one. */
 const SEARCHES =
@@ -83,7 +85,7 @@ export class Guard {
   #keepLocalTools(body: Json): void {
     const offered = objectsIn(body.tools);
     const kept = this.#localOnly(offered);
-    const choice = isJson(body.tool_choice) ? body.tool_choice : { type: body.tool_choice ?? 'auto' };
+    const choice = isRecord(body.tool_choice) ? body.tool_choice : { type: body.tool_choice ?? 'auto' };
     const free = choice.type === 'auto' || choice.type === 'none';
     const nameOf = (tool: Json): unknown => tool.name ?? objectIn(tool.function).name;
     const gone = offered.filter((tool) => !kept.includes(tool));
@@ -108,7 +110,7 @@ export class Guard {
   #visit(value: unknown, key: string): void {
     if (typeof value === 'string') this.#checkText(value, key);
     else if (Array.isArray(value)) for (const element of value) this.#visit(element, key);
-    else if (isJson(value)) this.#checkPart(value, key);
+    else if (isRecord(value)) this.#checkPart(value, key);
   }
 
   #checkPart(part: Json, key: string): void {

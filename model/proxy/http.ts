@@ -2,8 +2,9 @@
 import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate, zstdDecompress } from 'node:zlib';
+import { isRecord } from '../../schema/parse.ts';
 import { jsonIn } from '../history.ts';
-import { isJson, type Json } from './json.ts';
+import type { Json } from './json.ts';
 
 /** Anthropic's own limit. It holds both before and after decompression. */
 export const REQUEST_BYTES = 32 * 2 ** 20;
@@ -71,7 +72,7 @@ export async function bodyOf(request: IncomingMessage, count: (bytes: number) =>
 /** Gives a body's JSON to `read`. */
 export function reading<T>(text: string, read: (body: Json) => T): T {
   const body = jsonIn(text);
-  if (!isJson(body)) throw new Refusal("The request's body must be a JSON object.");
+  if (!isRecord(body)) throw new Refusal("The request's body must be a JSON object.");
   try {
     return read(body);
   } catch (error) {

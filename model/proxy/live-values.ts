@@ -1,9 +1,11 @@
 // A model copies what it was shown: a temporary path, a session's id, a commit's hash. Those differ in a replay, so a
 // recorded reply is given with the live value in place of each recorded one.
+
+import { isRecord } from '../../schema/parse.ts';
 import { jsonIn } from '../history.ts';
 import { areDraws, changedWords, type Difference, wordsIn } from './drift.ts';
 import type { Told } from './http.ts';
-import { isJson, type Json } from './json.ts';
+import type { Json } from './json.ts';
 import { JOINED } from './relay.ts';
 
 const NAMES_A_HANDLE = /(\b|_)(id|pid|port|session|job|process)(\b|_)/i;
@@ -52,11 +54,11 @@ function gather(holder: Json, place: string, texts: Map<unknown, Piece[]>): void
       const name = JOINED.test(key) && /\/delta(\/|$)/.test(here) ? here : Symbol();
       if (!texts.has(name)) texts.set(name, []);
       texts.get(name)?.push({ text: value, write: (text) => (holder[key] = text) });
-    } else if (isJson(value) && ARGUMENTS.test(key)) {
+    } else if (isRecord(value) && ARGUMENTS.test(key)) {
       texts.set(Symbol(), [{ text: JSON.stringify(value), write: (text) => (holder[key] = jsonIn(text) ?? value) }]);
-    } else if (isJson(value)) gather(value, here, texts);
+    } else if (isRecord(value)) gather(value, here, texts);
     else if (Array.isArray(value))
-      for (const [i, item] of value.entries()) if (isJson(item)) gather(item, `${here}/${item.index ?? i}`, texts);
+      for (const [i, item] of value.entries()) if (isRecord(item)) gather(item, `${here}/${item.index ?? i}`, texts);
   }
 }
 
@@ -109,7 +111,7 @@ export class LiveValues {
     if (this.#live.size === 0) return told;
     const events = eventsIn(told);
     const texts = new Map<unknown, Piece[]>();
-    for (const event of events.filter(isJson)) {
+    for (const event of events.filter(isRecord)) {
       const { type, index, output_index, content_index, summary_index } = event;
       gather(event, [type, index, output_index, content_index, summary_index].join(), texts);
     }
@@ -119,7 +121,7 @@ export class LiveValues {
     if (!isStream(told)) return { ...told, reply: JSON.stringify(events[0]) };
     const reply = told.reply.replace(/[\u2028\u2029]/g, asEscape).replace(DATA, (lines) => {
       const event = events.shift();
-      return isJson(event) ? `data: ${JSON.stringify(event)}` : lines;
+      return isRecord(event) ? `data: ${JSON.stringify(event)}` : lines;
     });
     return { ...told, reply };
   }

@@ -1,6 +1,7 @@
 // Answers a command's calls from a trial's record, with no key and no provider, and says whether the command went the
 // recorded way. docs/proxy.md has the rules.
 import type { Billed } from '../../schema/derived.ts';
+import { isRecord } from '../../schema/parse.ts';
 import type { ChatMessage } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
 import { plural } from '../../schema/words.ts';
@@ -13,7 +14,7 @@ import { type Dialect, dialectAt } from './dialects.ts';
 import { type Difference, differencesOf, judge, shapeOf, type Texts, wordsIn } from './drift.ts';
 import { Guard } from './guard.ts';
 import { Refusal, reading, type Told } from './http.ts';
-import { isJson, type Json, objectIn, objectsIn, stringIn } from './json.ts';
+import { type Json, objectIn, objectsIn, stringIn } from './json.ts';
 import { eventsIn, LiveValues } from './live-values.ts';
 import type { RecordedCall } from './record.ts';
 import { StoredResponses } from './stored.ts';
@@ -97,7 +98,7 @@ class Requests {
 /** What a recorded reply holds, and whether it is all there. */
 function readReply(call: RecordedCall, dialect: Dialect): { received: Received; whole: boolean } {
   const reader = dialect.reader();
-  const events = eventsIn({ ...call, reply: (call.withheld ?? '') + call.reply }).filter(isJson);
+  const events = eventsIn({ ...call, reply: (call.withheld ?? '') + call.reply }).filter(isRecord);
   try {
     for (const event of call.status === 200 ? events : []) {
       if (holdsError(event)) return { received: reader.received, whole: false };

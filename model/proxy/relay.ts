@@ -2,12 +2,13 @@
 // held back until the proxy has judged the call, so that the command never takes a provider's fault for an ending.
 import type { ServerResponse } from 'node:http';
 import type { EventSourceMessage } from 'eventsource-parser';
+import { isRecord } from '../../schema/parse.ts';
 import { type Endpoint, withoutKey } from '../endpoint.ts';
 import type { Tap } from '../exchange.ts';
 import type { Head } from '../server-error.ts';
 import type { Mend } from './dialects.ts';
 import type { Told } from './http.ts';
-import { isJson, type Json } from './json.ts';
+import type { Json } from './json.ts';
 
 /** The key, and any other that a gateway's header holds. A local server's placeholder is none. */
 export function secretsOf({ key, headers }: Endpoint): string[] {
@@ -77,7 +78,7 @@ export class Relay implements Tap {
   }
 
   onWhole(text: string, value: unknown): void {
-    if (isJson(value)) this.#mend(value);
+    if (isRecord(value)) this.#mend(value);
     this.#held = this.hide(text);
   }
 
@@ -87,8 +88,8 @@ export class Relay implements Tap {
   }
 
   onEvent({ event, id, data }: EventSourceMessage, value: unknown, last: boolean): void {
-    const mended: Json | undefined = isJson(value) ? this.#mend(value) : undefined;
-    if (isJson(value) && !mended) {
+    const mended: Json | undefined = isRecord(value) ? this.#mend(value) : undefined;
+    if (isRecord(value) && !mended) {
       if (value.usage) this.withheld += this.hide(`data: ${JSON.stringify({ usage: value.usage })}\n\n`);
       return;
     }

@@ -34,7 +34,7 @@ export interface Budget {
   seconds: number;
 }
 
-export const TRIAL_BUDGET: Budget = { calls: 500, tokens: 50_000_000, seconds: Number.POSITIVE_INFINITY };
+const TRIAL_BUDGET: Budget = { calls: 500, tokens: 50_000_000, seconds: Number.POSITIVE_INFINITY };
 
 export interface TrialOptions {
   /** The id of the model that the user named, if any. */

@@ -119,7 +119,7 @@ export function remove(path: string): void {
 }
 
 /** Gives the place of `path` under `root`, unless a link or a file is on the way to it. */
-export function reach(root: string, path: string): string | undefined {
+function reach(root: string, path: string): string | undefined {
   const names = path.split('/').filter(Boolean);
   let place = root;
   for (const name of names.slice(0, -1)) {

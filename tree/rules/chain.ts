@@ -11,7 +11,7 @@ export function emptyTip(tree: string): Tip {
 
 const link = (previous: string, text: string): string => sha256Hex(fromHex(previous), text);
 
-export function chainAfter(previous: string, { consensusNanos, envelope, seq }: Omit<Entry<unknown>, 'chain'>): string {
+function chainAfter(previous: string, { consensusNanos, envelope, seq }: Omit<Entry<unknown>, 'chain'>): string {
   return link(previous, canonical({ consensusNanos, envelope, seq }));
 }
 

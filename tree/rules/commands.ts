@@ -16,7 +16,7 @@ import type { Terms } from './terms.ts';
 
 export const LEAST_REPLAYED_PERCENT = 90;
 export const MOST_DIFFERING_PERCENT = 5;
-export const MOST_FLAKY_PERCENT = 10;
+const MOST_FLAKY_PERCENT = 10;
 
 /** A version's results, and its baseline's. */
 export interface Sides {

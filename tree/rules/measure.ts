@@ -98,7 +98,7 @@ export function intervalBp(
   return meanIntervalBp(candidate.map((task, i) => (credit(task) - credit(parent[i])) / task.runs.length));
 }
 
-export function chunksOf(side: Side): Chunk[] {
+function chunksOf(side: Side): Chunk[] {
   return Array.from({ length: Math.ceil(side.length / CHUNK_TASKS) }, (_, i) => ({
     protocol: 'petri/chunk/1',
     tasks: side.slice(i * CHUNK_TASKS, (i + 1) * CHUNK_TASKS),

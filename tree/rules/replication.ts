@@ -6,7 +6,7 @@ import { named, refuse } from './refuse.ts';
 import type { TreeState } from './state.ts';
 import { numberOf, type Replication, scoreOf, type Version } from './version.ts';
 
-export const REPLICATION_TAPES = 256;
+const REPLICATION_TAPES = 256;
 
 /** A key replicates a version once with each model, so it cannot draw again. */
 export const replicationId = (node: string, key: string, model: string): string =>

@@ -40,7 +40,7 @@ export interface Comparison {
 export const publishedCostBp = (changeBp: number): number => Math.min(Math.trunc(changeBp / 100) * 100, 100_000) || 0;
 
 /** Every look gets an equal share of the tree's p, so all of them together stay within it. */
-export const isSignificant = ({ ways, of }: Chance, { policy, sealed }: LookTerms): boolean =>
+const isSignificant = ({ ways, of }: Chance, { policy, sealed }: LookTerms): boolean =>
   ways * 10_000n * BigInt(sealed.looks) <= of * BigInt(policy.maxPBp);
 
 /** Gives the totals if the candidate passes, and otherwise nothing. */

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { toHex } from '../../schema/bytes.ts';
+import { pause } from '../../schema/concurrent.ts';
 import { messageOf, PetriError } from '../../schema/errors.ts';
 import { TopicId } from '../../schema/messages.ts';
 import { oneLine } from '../../schema/text.ts';
 import { FIRST_RUNNING_HASH, type HashedMessage, RUNNING_HASH_VERSION, runningHash } from './running-hash.ts';
-import { nanosOf, pause, TIME } from './time.ts';
+import { nanosOf, TIME } from './time.ts';
 
 export interface TransactionReceipt {
   status: string;

@@ -11,5 +11,3 @@ export function startOf(transaction: string): bigint {
   const time = transaction.slice(transaction.indexOf('@') + 1);
   return TIME.test(time) ? nanosOf(time) : 0n;
 }
-
-export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));

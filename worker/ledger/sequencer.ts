@@ -1,6 +1,7 @@
 // Gives entries their places in one tree's chain. A Durable Object's input gate does not hold across a D1 call, so
 // writes take turns here, and all that wait share one batch.
 
+import { pause } from '../../schema/concurrent.ts';
 import type { Envelope } from '../../schema/envelope.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { admit } from '../../tree/rules/admit.ts';
@@ -59,8 +60,6 @@ const GATHER_WRITES = 32;
 
 /** A crowd is not over just because one of its writes came alone. */
 const CROWD_MS = 1000;
-
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 const unavailable = (): PetriError =>
   new PetriError(

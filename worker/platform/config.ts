@@ -1,14 +1,11 @@
 import { z } from 'zod';
-import { parseSettings, setting } from '../../schema/environment.ts';
+import { Listed, parseSettings, setting } from '../../schema/environment.ts';
 import { Key } from '../../schema/fields.ts';
 
 export const Seed = z.string().regex(/^[0-9a-f]{64}$/, 'must be a secret key: 64 lowercase hex digits');
 
 const Limit = z.string().regex(/^\d+$/, 'must be a whole number').transform(Number);
-const Owners = z
-  .string()
-  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
-  .pipe(z.array(z.union([z.literal('*'), Key], 'must be public keys, separated by commas, or *')));
+const Owners = Listed.pipe(z.array(z.union([z.literal('*'), Key], 'must be public keys, separated by commas, or *')));
 
 const Settings = z.object({
   PETRI_HOST_KEY: setting(Seed),

@@ -1,8 +1,9 @@
 // Which machines and web pages a server answers, before any token is asked for. A browser lets every website send
 // requests to a loopback port, so listening on loopback does not keep a local ledger private.
+
 import type { Next } from 'hono';
 import { z } from 'zod';
-import { isLoopback, parseSettings, setting } from '../../../schema/environment.ts';
+import { isLoopback, Listed, parseSettings, setting } from '../../../schema/environment.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import { CHOOSE_READERS } from '../../platform/config.ts';
 import { isAdmin } from './access.ts';
@@ -13,14 +14,11 @@ const Origin = z
   .refine((text) => text === `${URL.parse(text)?.origin}/`)
   .transform((text) => new URL(text).origin);
 
-const Origins = z
-  .string()
-  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
-  .pipe(
-    z.array(
-      z.union([z.literal('*'), Origin], 'must be origins such as https://app.example.com, separated by commas, or *'),
-    ),
-  );
+const Origins = Listed.pipe(
+  z.array(
+    z.union([z.literal('*'), Origin], 'must be origins such as https://app.example.com, separated by commas, or *'),
+  ),
+);
 
 const Settings = z.object({ PETRI_MCP_ORIGINS: setting(Origins) });
 

@@ -14,7 +14,7 @@ import { ask, requireTree } from '../../ledger/remote.ts';
 import { treeDetail } from '../details.ts';
 import { After, cacheControl, notModified, type Route, route, whole } from '../request/route.ts';
 
-export const LOG_PAGE = 1000;
+const LOG_PAGE = 1000;
 
 const Limit = whole(1, 1000).default(100);
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseSettings, setting } from '../../../schema/environment.ts';
+import { Listed, parseSettings, setting } from '../../../schema/environment.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import type { Network } from '../../../schema/messages.ts';
 import { mirrorUrl, networkSetting } from '../../../verifier/hedera/settings.ts';
@@ -30,16 +30,10 @@ export interface Operator {
 }
 
 const NODE = /^([\w.-]+:\d{1,5})=(\d+\.\d+\.\d+)$/;
-const Nodes = z
-  .string()
-  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
-  .refine(
-    (nodes) => nodes.length > 0 && nodes.every((node) => NODE.test(node)),
-    'must be HOST:PORT=ACCOUNT, such as 127.0.0.1:8080=0.0.3, with commas between several',
-  )
-  .transform((nodes) =>
-    nodes.map((node) => ({ address: node.replace(NODE, '$1'), account: node.replace(NODE, '$2') })),
-  );
+const Nodes = Listed.refine(
+  (nodes) => nodes.length > 0 && nodes.every((node) => NODE.test(node)),
+  'must be HOST:PORT=ACCOUNT, such as 127.0.0.1:8080=0.0.3, with commas between several',
+).transform((nodes) => nodes.map((node) => ({ address: node.replace(NODE, '$1'), account: node.replace(NODE, '$2') })));
 
 const OperatorSettings = z.object({
   HEDERA_OPERATOR_ID: setting(

@@ -1,10 +1,12 @@
 // An error can follow a commit. So a transaction's id is stored before it is sent, every retry sends that same id,
 // and the id is given up only on proof that it did not succeed and never can.
+
+import { pause } from '../../../schema/concurrent.ts';
 import { messageOf, PetriError } from '../../../schema/errors.ts';
 import { oneLine } from '../../../schema/text.ts';
 import type { TransactionReceipt } from '../../../verifier/hedera/mirror.ts';
 import { Mirror } from '../../../verifier/hedera/mirror.ts';
-import { pause, SECOND, startOf, timeOf } from '../../../verifier/hedera/time.ts';
+import { SECOND, startOf, timeOf } from '../../../verifier/hedera/time.ts';
 import type { TransactionRecord } from '../../db/anchoring.ts';
 import type { Order } from './sdk.ts';
 import type { Operator } from './settings.ts';

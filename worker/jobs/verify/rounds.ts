@@ -1,5 +1,6 @@
 // A round goes once through the versions that wait in one tree. It takes as many pieces as it needs, and a piece is
 // what fits one invocation.
+import { pause } from '../../../schema/concurrent.ts';
 import { PetriError } from '../../../schema/errors.ts';
 import type { VerifierRun } from '../../../schema/views.ts';
 import { AuditedTree } from '../../../verifier/audited-tree.ts';
@@ -117,7 +118,7 @@ export async function verifyNamed(verifier: Verifier, name: string, ref: string)
       return verifyVersion(verifier, tree, notes, await tree.resolve(ref));
     });
     if (verified) return { ...emptyRun(verifier), verified: [verified] };
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await pause(RETRY_MS);
   }
   throw new PetriError('unavailable', `Another run is still verifying ${name}. Send the request again.`);
 }

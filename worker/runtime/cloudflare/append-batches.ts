@@ -1,4 +1,5 @@
 // A call to a Durable Object costs more than the append that it carries, so appends that arrive together share one.
+import { pause } from '../../../schema/concurrent.ts';
 
 /** Sends appends to a tree's ledger, and gives an answer for each. Both travel as JSON text. */
 export type SendAppends = (tree: string, appends: string[]) => Promise<string[]>;
@@ -60,7 +61,7 @@ export class AppendBatches {
   async #lead(tree: string, append: string): Promise<string> {
     const batch: Batch = { appends: [append], answer: [] };
     this.#open.set(tree, batch);
-    await new Promise((resolve) => setTimeout(resolve, 1));
+    await pause(1);
     this.#close(tree, batch);
     let answers: string[] = [];
     try {

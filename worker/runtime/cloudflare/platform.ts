@@ -1,5 +1,7 @@
 import { drizzle } from 'drizzle-orm/d1';
 import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
+import { pause } from '../../../schema/concurrent.ts';
+import { messageOf } from '../../../schema/errors.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
 import { openObjects } from '../../db/old-layout.ts';
@@ -8,10 +10,9 @@ import { startMove } from '../../jobs/move.ts';
 import { readConfig } from '../../platform/config.ts';
 import { logError } from '../../platform/log.ts';
 import { type QueueMessage, queueOf } from '../../platform/messages.ts';
-import { type LedgerCall, type Platform } from '../../platform/platform.ts';
+import type { Bucket } from '../../platform/object-store.ts';
+import type { LedgerCall, Platform } from '../../platform/platform.ts';
 import { AppendBatches, type SendAppends } from './append-batches.ts';
-import { messageOf } from '../../../schema/errors.ts';
-import { type Bucket } from '../../platform/object-store.ts';
 import { loaderSandbox } from './sandbox.ts';
 
 /** The bindings in wrangler.toml. Settings and secrets arrive beside them. */
@@ -42,7 +43,7 @@ function r2Bucket(r2: R2Bucket): Bucket {
         await r2.put(key, bytes, options);
       } catch (error) {
         if (!TOO_SOON.test(messageOf(error))) throw error;
-        await new Promise((resolve) => setTimeout(resolve, SECOND_MS));
+        await pause(SECOND_MS);
         await r2.put(key, bytes, options);
       }
     },
