@@ -25,6 +25,7 @@ it('builds a command tree with two undecided versions, their merge as the head, 
   const [, numbers, text, merge] = versions;
   expect([kind, head.id]).toEqual(['command', merge.id]);
   expect(merge).toMatchObject({ parent: numbers.id, merges: text.id, gained: 7, lost: 0, ignored: 1 });
+  expect(merge.reason).toContain('measured against n000, since neither side that it merges had won.');
   expect(versions.map(({ counted, restsOn }) => `${counted} ${restsOn}`)).toEqual(versions.map(() => '2 replayed'));
   expect(trust.join(' ')).toMatch(/model-written samples.* The recorders say: \d+ replies written as samples\./);
 

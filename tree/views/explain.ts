@@ -115,6 +115,7 @@ function against({ parent, merges, baseline, onlyUndoes }: Version): string {
     return ` It only undoes its parent ${numberOf(parent)}, which is no win, so it wins nothing for its area.`;
   if (!parent || !baseline || baseline === parent) return '';
   const measured = ` It is measured against ${numberOf(baseline)}`;
+  if (merges && !baseline.parent) return `${measured}, since neither side that it merges had won.`;
   if (merges) return `${measured}, the best win on the two sides that it merges.`;
   return `${measured}, since its parent ${numberOf(parent)} ${parent.status === 'rejected' ? 'is no win' : 'had not won when it was submitted'}.`;
 }

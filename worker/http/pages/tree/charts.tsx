@@ -103,7 +103,7 @@ const Steps: FC<Chart> = ({ steps = [], x, y }) => (
 );
 
 /**
- * A keyboard meets the points in the order of their versions, after a link that skips them all. A point's tooltip has
+ * A keyboard meets the points in the order given, after a link that skips them all. A point's tooltip has
  * the chart's top line to itself, where it shows on focus too and covers nothing.
  */
 const Scatter: FC<Chart> = (chart) => {
@@ -172,6 +172,9 @@ export const Charts: FC<{ tree: TreeView; plot: Plot }> = ({ tree, plot: { point
   const unit = tree.prices ? 'Dollars' : 'Tokens';
   const some = points.length < scored ? ` ${points.length} of ${grouped(scored)} scored versions are drawn.` : '';
   const overTime = { tree, points, x: order, steps: records };
+  // A version that ties with the head has the same place, and must not cover it.
+  const isHead = (point: Point): number => Number(point.number === tree.head?.number);
+  const headLast = points.toSorted((a, b) => isHead(a) - isHead(b));
   const line = `by version. The line follows the head.${some}`;
   return (
     <div class="charts">
@@ -196,7 +199,7 @@ export const Charts: FC<{ tree: TreeView; plot: Plot }> = ({ tree, plot: { point
         title="Score against cost"
         note={`${unit} a task. Up and to the left is better.${some}`}
         tree={tree}
-        points={points}
+        points={headLast}
         x={cost}
         y={score}
         tell={(point) => `${scoreText(point)} at ${costText(point)}`}

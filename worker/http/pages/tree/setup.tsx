@@ -74,7 +74,7 @@ export const Setup: FC<{ tree: TreeView; languages: Languages }> = ({ tree, lang
           </Fact>
           <Fact name="Harness">{HARNESSES[tree.kind ?? 'wasm']}</Fact>
           <Models tree={tree} />
-          <Fact name="Budget">{budgetText(tree)} for each task</Fact>
+          <Fact name="Budget">Each task gets {budgetText(tree)}.</Fact>
           <Fact name="A win on accuracy">{bars.score}</Fact>
           <Fact name="A win on cost">{bars.tokens}</Fact>
         </dl>

@@ -46,7 +46,7 @@ export const Experiment: FC<Subject> = ({ tree: view, version }) => {
         </Fact>
         {baselineNumber && baselineNumber !== parentNumber && (
           <Fact name="Baseline">
-            <a href={versionLink(tree, baselineNumber)}>{baselineNumber}</a>, the win that it is measured against.
+            <a href={versionLink(tree, baselineNumber)}>{baselineNumber}</a>, which it is measured against.
           </Fact>
         )}
         <Fact name="Merges">{mergesNumber && <a href={versionLink(tree, mergesNumber)}>{mergesNumber}</a>}</Fact>
@@ -85,7 +85,7 @@ export const Provenance: FC<Subject> = ({ tree, version: { author, proposer, rec
         , in a format {tree.format} tree
       </Fact>
       <Models tree={tree} />
-      <Fact name="Budget">{budgetText(tree)} for each task</Fact>
+      <Fact name="Budget">Each task gets {budgetText(tree)}.</Fact>
       <Fact name="Anchor">
         {anchor ? <AnchorLink anchor={anchor} /> : tree.topic ? 'Waiting for the next checkpoint.' : 'None.'}
       </Fact>
