@@ -40,7 +40,7 @@ it("builds the agent's tree, in which a cheaper role is confirmed and a fit to t
     /role cheap.*Tool call: write.*Result.*Saved.*on the workspace: fail.*Tool call: edit.*diff.*Tests: pass/s,
   );
   expect(await page('/t/petri-agent/v/n003/trace?task=braces')).toMatch(
-    /The change to the workspace.*\+export function expandBraces.* write solution\.mjs → Saved solution\.mjs.*turn 5/,
+    /The change to the workspace.*\+export function expandBraces.* write solution\.mjs .*→ Saved solution\.mjs.*turn 5/,
   );
 });
 
