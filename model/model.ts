@@ -84,6 +84,8 @@ export class LiveModel {
   share: Share | undefined;
   /** While it is set, what a server says of a call that is tried again is left out, since it may quote the request. */
   confidential = false;
+  /** While it is set, the proxy passes a command's calls to these models alone. */
+  commandModels: ReadonlySet<string> | undefined;
   readonly #send: Send;
   readonly #onRetry: LiveOptions['onRetry'];
   readonly #prices: Map<string, Tariff>;

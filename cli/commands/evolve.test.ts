@@ -57,7 +57,8 @@ test('a solo tree gains a second generation on top of a first, after a repair, a
   expect(repair.body.messages.map(({ role }) => role)).toEqual(['user', 'assistant', 'user']);
   expect(repair.prompt).toContain('error TS2345');
   expect(second.prompt).toContain(asking('please'));
-  expect(second.prompt).not.toContain('Task add-0: fail');
+  expect(second.prompt).not.toMatch(/a failing trace of n001\nTask add-0/);
+  expect(second.prompt).toMatch(/a run that n001 won\nTask add-0: pass.*its baseline, n000\nTask add-0: fail/s);
 });
 
 test('with no verifier it stops with instructions, and with two watching it goes on to a second generation', async () => {

@@ -1,19 +1,17 @@
 import { type Command, Option } from 'commander';
-import { PetriError } from '../../schema/errors.ts';
-import { Metric, ModelId } from '../../schema/fields.ts';
-import { parseShape } from '../../schema/parse.ts';
-import { SAMPLE_MODEL } from '../../schema/settings.ts';
+import { Metric } from '../../schema/fields.ts';
 import { estimateInputTokens } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
 import { percent } from '../../schema/words.ts';
 import { liftText } from '../../tree/views/change.ts';
-import { trustOf } from '../../tree/views/trust.ts';
+import { carriedText } from '../../tree/views/carried.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { briefingOn, nextMoves } from '../evolve/briefing.ts';
-import { type EvolvePlan, evolve, noWin, type Stop } from '../evolve/loop.ts';
+import { mayChangeOption } from '../evolve/bounds.ts';
+import { runCommandsOption } from '../trials/consent.ts';
+import { calledBy, EVOLVE_DEFAULTS, type EvolvePlan, evolve, noWin, proposerOf } from '../evolve/loop.ts';
 import { proposalCall } from '../evolve/prompt.ts';
 import type { Round } from '../evolve/rounds.ts';
-import { NobodyCame } from '../evolve/settle.ts';
 import type { RecordingContext } from '../live/recording.ts';
 import { type SpendOptions, spending, spendOptions, spentView } from '../live/spending.ts';
 import { indent, note, printText, warn } from '../print/output.ts';
@@ -46,61 +44,43 @@ async function dryRun(session: Session, tree: AuditedTree, plan: EvolvePlan): Pr
 function roundText({ version, problem = '' }: Round): string {
   if (!version) return `Nothing submitted\n${indent(oneLine(problem, 300))}`;
   const title = `${versionLabel(version)}  ${statusText(version)}  ${version.area}/${version.motif}`;
-  return `${title}\n${indent(`> ${version.hypothesis}\n${oneLine(version.reason, 600)}`)}`;
+  const carries = version.carries ? `\nIt carries ${carriedText(version)}` : '';
+  return `${title}\n${indent(`> ${version.hypothesis}\n${oneLine(version.reason, 600)}${carries}`)}`;
 }
 
 /** Whatever ends the loop, the rounds so far are printed with the reason. */
 async function run(context: RecordingContext, plan: EvolvePlan): Promise<void> {
-  const { session, tree, live } = context;
-  const rounds: Round[] = [];
-  let failure: PetriError | undefined;
-  const stop = await evolve(context, plan, (round) => {
-    rounds.push(round);
+  const { session, live } = context;
+  const { evolved, failure } = await evolve(context, plan, (round) => {
     if (!session.json) printText(roundText(round));
-  }).catch((error: unknown): Stop => {
-    if (!(error instanceof PetriError) || rounds.length + live.replies === 0) throw error;
-    failure = error;
-    return { stopped: error instanceof NobodyCame ? 'nobody-came' : error.code, reason: error.message };
   });
-
-  const { head, liftBp, trust } = (await tree.client.tree(tree.name).catch(() => undefined)) ?? {
-    trust: trustOf(tree.state),
-  };
-  const standing =
-    head?.scoreBp === undefined
-      ? []
-      : [`The head is ${versionLabel(head)} at ${percent(head.scoreBp)}, ${liftText({ head, liftBp })} over the root.`];
-  session.print({ tree: tree.name, rounds, ...stop, head, liftBp, spent: spentView(live), trust }, () =>
-    [...standing, ...(failure ? [] : [stop.reason])].join('\n'),
-  );
+  const { head, liftBp, carries, reason, trust } = evolved;
+  const lines = [
+    head?.scoreBp !== undefined &&
+      `The head is ${versionLabel(head)} at ${percent(head.scoreBp)}, ${liftText({ head, liftBp })} over the root.`,
+    carries && `It carries ${carriedText(evolved)}`,
+    !failure && reason,
+  ];
+  session.print({ ...evolved, spent: spentView(live) }, () => lines.filter(Boolean).join('\n'));
   session.caveats(trust, 'score');
   if (failure) throw failure;
 }
 
-async function start(session: Session, { proposer: chosen, dryRun: dry, ...options }: Options): Promise<void> {
+async function start(session: Session, { proposer, dryRun: dry, ...options }: Options): Promise<void> {
   const tree = await session.audit(await session.treeName());
-  const { settings } = tree.state;
-  const { models = [] } = settings;
-  const named = models.find(({ role }) => role === chosen)?.model;
-  const proposer = parseShape(ModelId, named ?? chosen ?? settings.model, '--proposer');
-  const plan = { ...options, proposer };
+  const plan = { ...options, proposer: proposerOf(tree, proposer) };
   if (dry) return dryRun(session, tree, plan);
-  if (chosen === undefined && proposer === SAMPLE_MODEL) {
-    throw new PetriError(
-      'refused',
-      `${tree.name} replays sample replies, and no provider serves its model. Name a model to propose with --proposer, or see the prompt with --dry-run.`,
-    );
-  }
-  const called = { ...settings, models: [...models, { role: 'proposer', model: proposer }] };
-  await spending(options, called, async (live) => run({ session, tree, live, signer: await session.signer() }, plan));
+  await spending(options, calledBy(tree, plan.proposer), async (live) =>
+    run({ session, tree, live, signer: await session.signer() }, plan),
+  );
 }
 
 export function evolveCommand(program: Command): void {
   const command = program
     .command('evolve')
-    .description('let a model read the digest and propose versions, and see each one through to its verdict')
-    .option('--steps <n>', 'how many proposals', integer(1), 3)
-    .option('--parallel <n>', 'how many proposals to ask for at once', integer(1, 16), 1)
+    .description('let a model improve a prompt, an agent or a harness from its traces, and see each version to its verdict')
+    .option('--steps <n>', 'how many proposals', integer(1), EVOLVE_DEFAULTS.steps)
+    .option('--parallel <n>', 'how many proposals to ask for at once', integer(1, 16), EVOLVE_DEFAULTS.parallel)
     .option('--head-only', 'build only on the head, and try no merge')
     .option('--no-tools', 'offer the proposer no tools, for a server that refuses them')
     .option('--proposer <model>', "the model or role that proposes (default: the tree's)")
@@ -109,7 +89,9 @@ export function evolveCommand(program: Command): void {
         .choices(Metric.options)
         .default('score'),
     )
-    .option('--wait <seconds>', 'how long a version may wait for verifiers or a recorder', integer(0), 120)
+    .option('--wait <seconds>', 'how long a version may wait for verifiers or a recorder', integer(0), EVOLVE_DEFAULTS.wait)
+    .addOption(mayChangeOption())
+    .addOption(runCommandsOption())
     .option('--dry-run', 'print the prompt; needs no key and spends nothing');
   spendOptions(command)
     .addHelpText('after', examples('petri evolve --dry-run', 'petri evolve --steps 10 --max-usd 20'))

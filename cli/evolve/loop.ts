@@ -1,20 +1,28 @@
+// The one loop of `evolve`, for every kind of tree: propose, record, verify, and spend a look where one is due.
 import { endpointFor, requireEndpoints, requireProvider } from '../../model/endpoint.ts';
 import { PetriError } from '../../schema/errors.ts';
-import type { VersionDetail } from '../../schema/views.ts';
+import { ModelId } from '../../schema/fields.ts';
+import { parseShape } from '../../schema/parse.ts';
+import { type Models, OWN_MODEL, SAMPLE_MODEL } from '../../schema/settings.ts';
+import type { CarriedEdit, TreeView, VersionDetail } from '../../schema/views.ts';
 import { plural } from '../../schema/words.ts';
 import { admitChild } from '../../tree/rules/admit.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
 import { whyNoWin } from '../../tree/views/power.ts';
+import { trustOf } from '../../tree/views/trust.ts';
+import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { type RecordingContext, requireWritable } from '../live/recording.ts';
 import { publicTapes, requireSoundTapes } from '../live/tape-faults.ts';
 import { note } from '../print/output.ts';
+import { type Consent, hasAgreed, requireConsent } from '../trials/consent.ts';
+import { holdToModels, requireOwnersWord } from './bounds.ts';
 import type { Aim } from './briefing.ts';
 import { proposerRole } from './conversation.ts';
 import { whyNoLook } from './looks.ts';
 import { type Round, Rounds } from './rounds.ts';
-import { score, verdict, verifiesAlone } from './settle.ts';
+import { NobodyCame, score, verdict, verifiesAlone } from './settle.ts';
 
-export interface EvolvePlan extends Aim {
+export interface EvolvePlan extends Aim, Consent {
   steps: number;
   /** How many rounds propose at once. */
   parallel: number;
@@ -22,9 +30,34 @@ export interface EvolvePlan extends Aim {
   wait: number;
 }
 
-export interface Stop {
+export const EVOLVE_DEFAULTS = { steps: 3, parallel: 1, wait: 120 };
+
+interface Stop {
   stopped: string;
   reason: string;
+}
+
+export interface Evolved extends Stop, Pick<TreeView, 'tree' | 'head' | 'liftBp' | 'trust'> {
+  rounds: Round[];
+  /** The head's. */
+  carries?: CarriedEdit[];
+}
+
+/** `chosen` is a model or one of the tree's roles. */
+export function proposerOf({ state: { settings } }: AuditedTree, chosen: string | undefined): string {
+  const named = settings.models?.find(({ role }) => role === chosen)?.model;
+  return parseShape(ModelId, named ?? chosen ?? settings.model, '--proposer');
+}
+
+/** The models that the loop is known to call, for its cap. */
+export function calledBy({ name, state: { settings } }: AuditedTree, proposer: string): Models {
+  const why = { [SAMPLE_MODEL]: 'replays sample replies, and no provider serves its model', [OWN_MODEL]: 'lets its command name the model' };
+  if (proposer === settings.model && (proposer === SAMPLE_MODEL || proposer === OWN_MODEL))
+    throw new PetriError(
+      'refused',
+      `${name} ${why[proposer]}. Name a model to propose with --proposer, or see the prompt with --dry-run.`,
+    );
+  return { ...settings, models: [...(settings.models ?? []), { role: 'proposer', model: proposer }] };
 }
 
 export function noWin({ state }: RecordingContext['tree'], head: VersionDetail): string | undefined {
@@ -55,7 +88,7 @@ async function unfinished({ tree, signer }: RecordingContext, { proposer }: Evol
 }
 
 /** `report` hears of each round as it ends. A round that an error cuts short is reported as it stood. */
-export async function evolve(
+async function loop(
   context: RecordingContext,
   plan: EvolvePlan,
   report: (round: Round) => void,
@@ -64,11 +97,16 @@ export async function evolve(
   const { steps, parallel, wait, proposer, metric } = plan;
   requireProvider(proposer);
   endpointFor(proposer, proposerRole(tree.state.settings, proposer), process.env);
-  if (recordersOf(tree.state).includes(signer.pub)) requireEndpoints(tree.state.settings, process.env);
+  requireOwnersWord(tree.state, signer.pub, plan);
+  if (recordersOf(tree.state).includes(signer.pub)) {
+    await requireConsent(tree.state, plan);
+    requireEndpoints(tree.state.settings, process.env);
+  } else await hasAgreed(tree.state, plan);
   await requireWritable(context);
   await requireSoundTapes(context.live, await publicTapes(tree, context.session.sandbox()));
   await scoreRoot(context, plan);
   admitChild(tree.state, signer.pub, await tree.resolve('root'));
+  await holdToModels(context, plan);
 
   async function settle(submitted: VersionDetail): Promise<void> {
     let version = submitted;
@@ -97,4 +135,27 @@ export async function evolve(
     );
   }
   return { stopped: 'steps', reason: `Made the ${plural(steps, 'round')} that --steps allows.` };
+}
+
+/** An error that ends the loop after anything was made or paid for comes as `failure`, beside the rounds so far. */
+export async function evolve(
+  context: RecordingContext,
+  plan: EvolvePlan,
+  onRound?: (round: Round) => void,
+): Promise<{ evolved: Evolved; failure?: PetriError }> {
+  const { client, name, state } = context.tree;
+  const rounds: Round[] = [];
+  let failure: PetriError | undefined;
+  const stop = await loop(context, plan, (round) => {
+    rounds.push(round);
+    onRound?.(round);
+  }).catch((error: unknown): Stop => {
+    if (!(error instanceof PetriError) || rounds.length + context.live.replies === 0) throw error;
+    failure = error;
+    return { stopped: error instanceof NobodyCame ? 'nobody-came' : error.code, reason: error.message };
+  });
+  // The host may be what failed.
+  const { head, liftBp, trust = trustOf(state) } = (await client.tree(name).catch(() => undefined)) ?? {};
+  const { carries } = (head && (await client.version(name, head.id).catch(() => undefined))) ?? {};
+  return { evolved: { tree: name, rounds, ...stop, head, liftBp, carries, trust }, failure };
 }

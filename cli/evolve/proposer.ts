@@ -9,6 +9,7 @@ import { note } from '../print/output.ts';
 import { draftMerge, type MergeDraft } from '../workspace/merge.ts';
 import { tryWorkspace } from '../workspace/try.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { requireInBounds } from './bounds.ts';
 import { type Aim, briefingOn, type Circumstances } from './briefing.ts';
 import { Conversation } from './conversation.ts';
 import { proposalCall } from './prompt.ts';
@@ -86,10 +87,9 @@ export async function askForProposal(
       const { fields, files, remove } = readProposed(text, stopReason);
       const fixed = { proposer, metric, tree: tree.name, parent, merges };
       const proposal = parseProposal({ ...draft?.fields, ...fields, ...fixed }, 'The proposal');
-      return {
-        text,
-        ...(await vet(context, { dir: proposal.motif, proposal, harness: applyPatch(start, files, remove) })),
-      };
+      const harness = applyPatch(start, files, remove);
+      if (tree.state.settings.commands) requireInBounds(briefing.files, harness, aim, start);
+      return { text, ...(await vet(context, { dir: proposal.motif, proposal, harness })) };
     } catch (error) {
       return { text, ...asProblem(error) };
     }

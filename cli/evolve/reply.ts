@@ -106,7 +106,7 @@ export function readProposed(reply: string, stopReason: string): Proposed {
     parseShape(SourceFile, { path: harnessPath(path), contents: cleanText(contents) }, 'A file'),
   );
   const remove = header.remove?.map(harnessPath) ?? [];
-  if (files.length + remove.length === 0) refuse('The reply has no <file path="harness/NAME.ts"> block.');
+  if (files.length + remove.length === 0) refuse('The reply has no <file path="harness/…"> block.');
   const fields = FIELDS.map((name) => [name, tidy(name, header[name])]).filter(([, value]) => value !== undefined);
   return { fields: Object.fromEntries(fields), files, remove };
 }

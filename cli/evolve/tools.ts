@@ -47,8 +47,18 @@ const TOOLS = [
     },
   ),
   readTool(
+    'gains',
+    'The public tasks that a version gained on its baseline. Read each with `trace`, in both versions.',
+    z.object({ id: Ref }),
+    async ({ client, name }, { id }) => {
+      const { tasks, baselineNumber } = await client.version(name, id);
+      const gained = tasks.filter(({ change }) => change === 'gained').map(({ task }) => task);
+      return baselineNumber && gained.length > 0 ? `On ${baselineNumber} it gained:\n${gained.join('\n')}` : 'It gained no task.';
+    },
+  ),
+  readTool(
     'trace',
-    'How a version failed one public task, or with `passed` how it passed: the conversation, the code and what the tests printed.',
+    'How a version failed one public task, or with `passed` how it passed: the conversation, what it produced and what the scorer said.',
     z.object({ id: Ref, task: TaskId, passed: z.boolean().optional() }),
     async ({ client, name }, { id, task, passed }) =>
       traceText(await client.taskTrace(name, id, task), passed ? 'pass' : 'fail'),

@@ -3,6 +3,7 @@ import { shortId } from '../../schema/ids.ts';
 import { oneLine } from '../../schema/text.ts';
 import type { Anchor, Status, TaskRow, VersionDetail, VersionView } from '../../schema/views.ts';
 import { formatP, intervalText, percent, percentChange, signedPoints } from '../../schema/words.ts';
+import { carriedText } from '../../tree/views/carried.ts';
 import { changeCaveat, changeText, runsBehind } from '../../tree/views/change.ts';
 import { dollars, refusedText } from '../../tree/views/costs.ts';
 import { flippedRuns, runsText } from '../../tree/views/flips.ts';
@@ -159,6 +160,7 @@ export function versionText(version: VersionDetail): string {
   const facts = table([
     ['Why', version.reason],
     ...optional('Rests on', restsOnText(version)),
+    ...optional('Carries', carriedText(version)),
     ...optional(
       version.kind === 'command' ? 'Lacks trials' : 'Lacks replies',
       version.missingTasks && oneLine(version.missingTasks.join(', '), 300),

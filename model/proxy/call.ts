@@ -166,6 +166,11 @@ export class Call {
     const sender = senderFor(this.model, this.#dialect.name);
     clock.hold();
     try {
+      if (live.commandModels?.has(this.model) === false)
+        throw new PetriError(
+          'bad-input',
+          `It called the model ${oneLine(this.model)}, which its tree does not use. Only the owner can allow that, with --may-change model.`,
+        );
       await live.requirePrices([this.model]);
       const bought = await this.#buy(sender, response, first, over);
       if (!bought) return undefined;

@@ -61,6 +61,14 @@ export const ReplicationView = z.object({
   undecided: z.boolean().optional().describe('It moved the right way, but the tasks were too few to tell'),
 });
 
+export const CarriedEdit = z.object({
+  id: Id,
+  number: z.string(),
+  motif: z.string().optional(),
+  status: Status,
+  code: StatusCode,
+});
+
 export const VersionView = z.object({
   id: Id,
   number: z.string().describe('Its place in the log, such as n003'),
@@ -75,6 +83,10 @@ export const VersionView = z.object({
     'The version that it is measured against. The fields named parent… are its numbers.',
   ),
   baselineNumber: z.string().optional(),
+  carries: z
+    .array(CarriedEdit)
+    .optional()
+    .describe('Its ancestors since its baseline that have not won, whose edits it was built on. At most 50.'),
   author: Key,
   hypothesis: z.string(),
   metric: Metric,
@@ -156,6 +168,7 @@ export type HarnessKind = z.infer<typeof HarnessKind>;
 export type VerificationView = z.infer<typeof VerificationView>;
 export type Confirmation = z.infer<typeof Confirmation>;
 export type ReplicationView = z.infer<typeof ReplicationView>;
+export type CarriedEdit = z.infer<typeof CarriedEdit>;
 export type VersionView = z.infer<typeof VersionView>;
 export type TaskRow = z.infer<typeof TaskRow>;
 export type VersionDetail = z.infer<typeof VersionDetail>;

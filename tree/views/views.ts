@@ -6,6 +6,7 @@ import type { TreeState } from '../rules/state.ts';
 import { headOf } from '../rules/survey.ts';
 import type { Version } from '../rules/version.ts';
 import { numberOf, scoreOf } from '../rules/version.ts';
+import { carriedBy } from './carried.ts';
 import { averageOf, changeView } from './change.ts';
 import { nextOf, reasonOf } from './explain.ts';
 import { replicationViews } from './replications.ts';
@@ -42,6 +43,7 @@ export function versionView(state: TreeState, version: Version): VersionView {
     mergesNumber: version.merges && numberOf(version.merges),
     baseline: version.baseline?.id,
     baselineNumber: version.baseline && numberOf(version.baseline),
+    carries: carriedBy(state, version),
     author,
     hypothesis,
     metric,

@@ -1,11 +1,13 @@
 import type { FC } from 'hono/jsx';
 import type { Confirmation, TreeView, VersionDetail } from '../../../../schema/views.ts';
 import { grouped, percent, percentChange, plural, pointsBetween } from '../../../../schema/words.ts';
+import { carriedCaveat, carriedNote } from '../../../../tree/views/carried.ts';
 import { runsBehind } from '../../../../tree/views/change.ts';
 import { dollars, refusedText } from '../../../../tree/views/costs.ts';
 import { restsOnText } from '../../../../tree/views/reports.ts';
 import { lookTest } from '../../../../tree/views/sealed.ts';
 import { effectOf } from '../format.ts';
+import { versionLink } from '../links.ts';
 import { Advice } from '../parts/command.tsx';
 import { Fact, Figure, Section } from '../parts/layout.tsx';
 import { Badge } from '../parts/status.tsx';
@@ -134,6 +136,16 @@ export const Verdict: FC<Subject> = (subject) => {
             <Words of={version.reason} />
           </Fact>
           <Fact name="Rests on">{restsOnText(version)}</Fact>
+          {version.carries && (
+            <Fact name="Carries">
+              {version.carries.map((edit) => (
+                <p>
+                  <a href={versionLink(version.tree, edit.number)}>{edit.number}</a> {carriedNote(edit)}
+                </p>
+              ))}
+              {carriedCaveat(version.carries)}
+            </Fact>
+          )}
           <Fact name={version.kind === 'command' ? 'Tasks that lack trials' : 'Tasks that lack replies'}>
             {version.missingTasks && <Words of={namesOf(version.missingTasks)} />}
           </Fact>
