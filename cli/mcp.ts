@@ -4,14 +4,11 @@ import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol/server/stdio';
 import { createServer } from '../client/mcp/server.ts';
-import { type Ledgers, localTools, type McpTool, type ProposedChange, withChangedTasks } from '../client/mcp/tools.ts';
-import { applyPatch } from '../schema/patch.ts';
+import type { Ledgers, McpTool } from '../client/mcp/tools.ts';
 import { oneLine } from '../schema/text.ts';
-import { compareTool } from './compare/called.ts';
-import type { SpendOptions } from './live/spending.ts';
+import { machineTools, type ServerOptions } from './owner/tools.ts';
 import { note, warn } from './print/output.ts';
 import type { Session } from './session/session.ts';
-import { tryWorkspace } from './workspace/try.ts';
 
 function ledgersOf(session: Session): Ledgers {
   return {
@@ -24,14 +21,8 @@ function ledgersOf(session: Session): Ledgers {
   };
 }
 
-async function check(session: Session, tree: string, { files, remove, ...idea }: ProposedChange): Promise<object> {
-  const { id: parent } = await session.client.version(tree, idea.parent);
-  const harness = applyPatch(await session.client.files(tree, parent), files, remove);
-  return withChangedTasks(await tryWorkspace(session, { dir: '.', proposal: { ...idea, tree, parent }, harness }));
-}
-
 /** Serves until stdin ends and every call that came before has its answer. */
-export async function serveStdio(session: Session, cap: SpendOptions): Promise<void> {
+export async function serveStdio(session: Session, options: ServerOptions): Promise<void> {
   const calls = new Set<Promise<unknown>>();
   const tracked = (tool: McpTool): McpTool => ({
     ...tool,
@@ -41,10 +32,7 @@ export async function serveStdio(session: Session, cap: SpendOptions): Promise<v
       return call.finally(() => calls.delete(call));
     },
   });
-  const tools = [
-    compareTool(session, cap),
-    ...localTools({ signer: () => session.signer(), check: (tree, change) => check(session, tree, change) }),
-  ];
+  const tools = machineTools(session, options);
   // The SDK would drop the calls under way if it saw stdin end.
   const transport = new StdioServerTransport(process.stdin.pipe(new PassThrough(), { end: false }));
   const server = serve(() => createServer(tools.map(tracked), ledgersOf(session)), {

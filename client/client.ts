@@ -27,7 +27,15 @@ function segment(name: string, what: string): string {
 const treePath = (tree: string): string => `/v1/trees/${segment(tree, "tree's name")}`;
 const versionPath = (tree: string, ref: string): string => `${treePath(tree)}/versions/${segment(ref, 'version id')}`;
 
-/** A typed client for a Petri server. A `ref` is a version's id, a unique prefix, its number, `root` or `head`. */
+/**
+ * A typed client for a Petri server. A `ref` is a version's id, a unique prefix, its number, `root` or `head`.
+ * @example
+ * ```ts
+ * import { PetriClient } from 'petri';
+ * const client = new PetriClient({ url: 'https://petri.example.com' });
+ * console.log((await client.digest('petri-main')).text);
+ * ```
+ */
 export class PetriClient {
   readonly connection: Connection;
 

@@ -8,6 +8,10 @@ export interface Call {
   body?: string;
 }
 
+/**
+ * Where a client's server is.
+ * @example const options: ClientOptions = { url: 'https://petri.example.com', token: process.env.PETRI_READ_TOKEN };
+ */
 export interface ClientOptions {
   url: string;
   /** A private server's read token, or an admin token. */

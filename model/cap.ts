@@ -17,6 +17,20 @@ export interface Cap {
   prices?: ReadonlyMap<string, Tariff>;
 }
 
+/**
+ * What was paid for. `usd` is absent when a model has no price.
+ * @example const { replies, usd }: Spent = owner.spent;
+ */
+export interface Spent {
+  replies: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** These two are parts of the input. */
+  cacheRead: number;
+  cacheWritten: number;
+  usd?: number;
+}
+
 export const DEFAULT_CAP_TOKENS = 2_000_000;
 
 export const tokensOf = ({ inputTokens, outputTokens }: Billed): number => inputTokens + outputTokens;

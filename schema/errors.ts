@@ -39,7 +39,16 @@ export function isErrorCode(code: unknown): code is ErrorCode {
   return typeof code === 'string' && Object.hasOwn(CODES, code);
 }
 
-/** A failure that a user can act on. Its message names the cause and the next step. */
+/**
+ * A failure that a user can act on. Its message names the cause and the next step.
+ * @example
+ * ```ts
+ * import { PetriError } from 'petri';
+ * await client.tree('no-such-tree').catch((error: unknown) => {
+ *   if (!(error instanceof PetriError && error.code === 'not-found')) throw error;
+ * });
+ * ```
+ */
 export class PetriError extends Error {
   readonly code: ErrorCode;
   /** The seconds after which the same request can succeed, when that is known. */

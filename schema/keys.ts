@@ -2,6 +2,10 @@ import { Point } from '@noble/ed25519';
 import { LRUCache } from 'lru-cache';
 import { fromHex, toHex, utf8 } from './bytes.ts';
 
+/**
+ * An Ed25519 key that signs entries.
+ * @example const signature: string = await signer.sign('Any text.');
+ */
 export interface Signer {
   readonly pub: string;
   sign(text: string): Promise<string>;
@@ -18,9 +22,16 @@ const CACHED_KEYS = 4096;
 
 const littleEndian = (hex: string): bigint => BigInt(`0x${toHex(fromHex(hex).reverse())}`);
 
+/**
+ * A new secret for `signerFromSeed`.
+ * @example const seed: string = randomSeed();
+ */
 export const randomSeed = (): string => toHex(crypto.getRandomValues(new Uint8Array(32)));
 
-/** `seed` is the 32-byte secret, in hex. */
+/**
+ * `seed` is the 32-byte secret, in hex.
+ * @example const { pub } = await signerFromSeed(randomSeed());
+ */
 export async function signerFromSeed(seed: string): Promise<Signer> {
   const key = await crypto.subtle.importKey('pkcs8', fromHex(PKCS8_PREFIX + seed), ED25519, true, ['sign']);
   const jwk = await crypto.subtle.exportKey('jwk', key);

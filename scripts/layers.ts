@@ -38,6 +38,7 @@ const INSIDE: Record<string, string[]> = {
     'mine',
     'demo',
     'evolve',
+    'owner',
     'mcp.ts',
     'commands',
     'program.ts',

@@ -3,12 +3,11 @@ import { Metric } from '../../schema/fields.ts';
 import { estimateInputTokens } from '../../schema/tape.ts';
 import { oneLine } from '../../schema/text.ts';
 import { percent } from '../../schema/words.ts';
-import { liftText } from '../../tree/views/change.ts';
 import { carriedText } from '../../tree/views/carried.ts';
+import { liftText } from '../../tree/views/change.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
-import { briefingOn, nextMoves } from '../evolve/briefing.ts';
 import { mayChangeOption } from '../evolve/bounds.ts';
-import { runCommandsOption } from '../trials/consent.ts';
+import { briefingOn, nextMoves } from '../evolve/briefing.ts';
 import { calledBy, EVOLVE_DEFAULTS, type EvolvePlan, evolve, noWin, proposerOf } from '../evolve/loop.ts';
 import { proposalCall } from '../evolve/prompt.ts';
 import type { Round } from '../evolve/rounds.ts';
@@ -18,6 +17,7 @@ import { indent, note, printText, warn } from '../print/output.ts';
 import { statusText, versionLabel } from '../print/version.ts';
 import { examples, integer, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
+import { runCommandsOption } from '../trials/consent.ts';
 
 interface Options extends SpendOptions, Omit<EvolvePlan, 'proposer'> {
   proposer?: string;
@@ -78,7 +78,9 @@ async function start(session: Session, { proposer, dryRun: dry, ...options }: Op
 export function evolveCommand(program: Command): void {
   const command = program
     .command('evolve')
-    .description('let a model improve a prompt, an agent or a harness from its traces, and see each version to its verdict')
+    .description(
+      'let a model improve a prompt, an agent or a harness from its traces, and see each version to its verdict',
+    )
     .option('--steps <n>', 'how many proposals', integer(1), EVOLVE_DEFAULTS.steps)
     .option('--parallel <n>', 'how many proposals to ask for at once', integer(1, 16), EVOLVE_DEFAULTS.parallel)
     .option('--head-only', 'build only on the head, and try no merge')
@@ -89,7 +91,12 @@ export function evolveCommand(program: Command): void {
         .choices(Metric.options)
         .default('score'),
     )
-    .option('--wait <seconds>', 'how long a version may wait for verifiers or a recorder', integer(0), EVOLVE_DEFAULTS.wait)
+    .option(
+      '--wait <seconds>',
+      'how long a version may wait for verifiers or a recorder',
+      integer(0),
+      EVOLVE_DEFAULTS.wait,
+    )
     .addOption(mayChangeOption())
     .addOption(runCommandsOption())
     .option('--dry-run', 'print the prompt; needs no key and spends nothing');

@@ -3,12 +3,13 @@ import { type Command, Option } from 'commander';
 import { AREAS, type Area, type Metric } from '../../schema/fields.ts';
 import { plural } from '../../schema/words.ts';
 import { parseProposal } from '../files/proposal.ts';
+import { startWorkspace } from '../owner/steps.ts';
 import { indent, warn } from '../print/output.ts';
 import { versionLabel } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { draftMerge } from '../workspace/merge.ts';
-import { ideaOptions, nextSteps, startWorkspace } from './propose.ts';
+import { ideaOptions, nextSteps } from './propose.ts';
 
 interface Options {
   hypothesis: string;

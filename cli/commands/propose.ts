@@ -1,15 +1,12 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { PetriError } from '../../schema/errors.ts';
 import { AREAS, type Area, Metric } from '../../schema/fields.ts';
 import { shellWord } from '../../schema/words.ts';
 import { parseProposal } from '../files/proposal.ts';
-import { warn } from '../print/output.ts';
+import { proposeWorkspace } from '../owner/steps.ts';
 import { versionLabel } from '../print/version.ts';
 import { examples, ID_HELP, percentage, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
-import { askAdmission } from '../workspace/admission.ts';
-import { freeWorkspace, type Workspace, writeWorkspace } from '../workspace/workspace.ts';
 
 interface Options {
   parent: string;
@@ -20,21 +17,6 @@ interface Options {
   dir?: string;
 }
 
-/** Gives the folder, and warns if the host would refuse the proposal. */
-export async function startWorkspace(
-  session: Session,
-  tree: string,
-  { proposal, harness }: Omit<Workspace, 'dir'>,
-  dir = freeWorkspace(proposal.motif),
-): Promise<string> {
-  await writeWorkspace({ dir, proposal, harness });
-  await askAdmission(session, tree, proposal).catch((error: unknown) => {
-    if (!(error instanceof PetriError)) throw error;
-    warn(`As it stands, this proposal will be refused. ${error.message}`);
-  });
-  return dir;
-}
-
 export function nextSteps({ url }: Session, dir: string): string[] {
   const where = url ? ` --url ${shellWord(url)}` : '';
   return ['check', 'submit'].map((command) => `  petri ${command} ${shellWord(dir)}${where}`);
@@ -43,11 +25,9 @@ export function nextSteps({ url }: Session, dir: string): string[] {
 async function propose(session: Session, { predict, dir: chosen, ...options }: Options): Promise<void> {
   const idea = parseProposal({ ...options, predictedDeltaBp: predict }, 'The proposal');
   const tree = await session.treeName();
-  const parent = await session.client.version(tree, idea.parent);
-  const harness = await session.client.files(tree, parent.id);
-  const proposal = { tree, ...idea, parent: parent.id };
-  const dir = await startWorkspace(session, tree, { proposal, harness }, chosen);
-  session.print({ dir, ...proposal, files: harness.map((file) => join(dir, file.path)) }, () =>
+  const { parent, view } = await proposeWorkspace(session, tree, idea, chosen);
+  const { dir } = view;
+  session.print(view, () =>
     [
       `Copied ${versionLabel(parent)} of tree ${tree} to ${join(dir, 'harness')}. Change one idea there, then:`,
       ...nextSteps(session, dir),

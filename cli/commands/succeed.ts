@@ -21,7 +21,7 @@ import {
 } from '../init/inherit.ts';
 import { readRoot, readTreeTasks, requireScorable, requireTasksFor } from '../init/inputs.ts';
 import { knownTrees, requirePublishable } from '../init/known-tasks.ts';
-import { begunTree, makeTree, nameTaken } from '../init/make.ts';
+import { begunTree, makeTree, nameTaken, printMade } from '../init/make.ts';
 import { requireCommandOptions, type TreeOptions, treeOptions } from '../init/options.ts';
 import { carrySealedTrials, carryTrials } from '../live/carry-trials.ts';
 import { carrySealedTapes, carryTapes } from '../live/copy-tape.ts';
@@ -101,7 +101,7 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
   }
   const plan = { ...kept, tree, tasks, judge, keys, predecessor, lessons: begun ? undefined : lessonsOf(state) };
   const hypothesis = options.harness === undefined ? `This harness was the head of ${old.name}.` : undefined;
-  await makeTree(session, {
+  const created = await makeTree(session, {
     plan,
     owner,
     begun,
@@ -113,6 +113,7 @@ async function succeed(session: Session, tree: string, options: TreeOptions): Pr
     hypothesis,
     beforeRoot,
   });
+  printMade(session, created);
   if (files && shares) await carrySealedTrials(old, owner, await AuditedTree.open(client, tree));
 }
 

@@ -2,28 +2,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { PetriError } from '../../schema/errors.ts';
 import { shortId } from '../../schema/ids.ts';
-import type { Signer } from '../../schema/keys.ts';
-import type { VersionDetail } from '../../schema/views.ts';
 import { counted, percent } from '../../schema/words.ts';
-import { taskRows } from '../../tree/rules/measure.ts';
 import { numberOf, type Version } from '../../tree/rules/version.ts';
-import { trustOf } from '../../tree/views/trust.ts';
-import { versionView } from '../../tree/views/views.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
-import { type Doubted, type Replayed, replayProblem } from '../../verifier/replays.ts';
+import type { Doubted, Replayed } from '../../verifier/replays.ts';
 import { awaiting, mismatchError, type Rerun } from '../../verifier/verify.ts';
-import { anchorOutcome } from '../anchor.ts';
-import { note, printJson, printText, waitingFor, warn } from '../print/output.ts';
+import { ownView, signersFor, unreplayedError, type VerifyOptions, verifyVersion } from '../owner/verify.ts';
+import { note, printJson, printText, warn } from '../print/output.ts';
 import { statusText, taskGrid, versionLabel, versionText } from '../print/version.ts';
 import { examples, ID_HELP, withSession } from '../session/command.ts';
 import type { Session } from '../session/session.ts';
 import { type Consent, requireConsent, runCommandsOption } from '../trials/consent.ts';
-import { soloSigners, verifyWith } from '../workspace/verify.ts';
+import { verifyWith } from '../workspace/verify.ts';
 
-interface Options extends Consent {
+interface Options extends Consent, VerifyOptions {
   show?: boolean;
-  sign: boolean;
-  solo?: boolean;
   watch?: boolean;
 }
 
@@ -31,11 +24,6 @@ const WATCH_MS = 1500;
 /** A version that this machine could not replay is left alone for this long, so that it holds up no other. */
 const RETRY_MS = 600_000;
 const SHOWN_TRIALS = 10;
-
-/** A command tree's view adds this machine's own counts, and the trials that did not bear their recording out. */
-type OwnView = VersionDetail & { matches: boolean } & Partial<
-    Replayed['counts'] & Pick<Replayed, 'doubted' | 'drifted'>
-  >;
 
 function doubtText({ version, task, run, recordedBp, scoreBp, replayed, foreign, flaky, why }: Doubted): string {
   const scores =
@@ -57,71 +45,9 @@ function replayText({ counts, doubted, drifted }: Replayed, { measurement, versi
   ].join('\n');
 }
 
-/** A report that replayed too little neither counts nor contests. */
-function unreplayedError({ replay, version }: Rerun): PetriError | undefined {
-  if (replay?.shows !== 'scored') return undefined;
-  const remedy = "Its report does not count. Check that this machine has the recorder's tools, and run this again.";
-  return new PetriError('environment', `${replayProblem(replay, version)} ${remedy}`);
-}
-
-async function signersFor(session: Session, tree: AuditedTree, { sign, solo }: Options): Promise<Signer[]> {
-  if (!sign) return [];
-  if (!solo) return [await session.signer()];
-  const spares = await soloSigners(session, tree);
-  note('With --solo, two spare keys each cast a vote. Without it, your own key casts one.');
-  return spares;
-}
-
-/** The host adds detail, but the status comes from the log as it was audited here, and the tasks from this machine's run. */
-async function ownView(tree: AuditedTree, run: Rerun): Promise<OwnView> {
-  const served = await tree.client.version(tree.name, run.version.id);
-  await tree.sync();
-  const {
-    status,
-    code,
-    reason,
-    actor,
-    next,
-    restsOn,
-    parentScoreBp,
-    scoreBp,
-    deltaBp,
-    gained,
-    lost,
-    results,
-    counted,
-    ignored,
-    mismatched,
-    verifications,
-    confirmation,
-  } = versionView(tree.state, run.version);
-  return {
-    ...served,
-    ...{ status, code, reason, actor, next, scoreBp, deltaBp, gained, lost, results, counted, ignored, mismatched },
-    verifications: verifications.map((vote) => ({
-      ...vote,
-      anchor: served.verifications.find(({ seq }) => seq === vote.seq)?.anchor,
-    })),
-    restsOn,
-    parentScoreBp,
-    confirmation,
-    tasks: taskRows(run.candidate, run.parent),
-    trust: trustOf(tree.state),
-    matches: run.differences.length === 0,
-    ...(run.replay && { ...run.replay.counts, doubted: run.replay.doubted, drifted: run.replay.drifted }),
-  };
-}
-
 async function verifyOne(session: Session, tree: AuditedTree, ref: string, options: Options): Promise<void> {
-  const version = await tree.resolve(ref);
-  if (tree.state.unscored.has(version)) {
-    await waitingFor("the host's check", tree.client.checked(tree.name, version.id));
-    await tree.sync();
-  }
-  const run = await verifyWith(session, tree, version, await signersFor(session, tree, options));
-  const view = await ownView(tree, run);
-  const anchorCheck = options.sign ? undefined : await anchorOutcome(session, tree);
-  session.print({ ...view, signed: options.sign, anchorCheck }, () =>
+  const { run, view, failure } = await verifyVersion(session, tree, ref, options);
+  session.print(view, () =>
     [
       ...(options.show ? [taskGrid(view.tasks, view.baseline === view.parent ? undefined : view.baselineNumber)] : []),
       versionText(view),
@@ -129,15 +55,10 @@ async function verifyOne(session: Session, tree: AuditedTree, ref: string, optio
     ].join('\n\n'),
   );
   session.caveats(view.trust, 'verdict');
-  if (!view.matches) throw mismatchError(run);
-  if (run.look?.matches === false)
-    throw new PetriError('integrity', `The look at ${view.number} does not reproduce on this machine.`);
-  if (anchorCheck?.status === 'tampered') throw new PetriError('integrity', anchorCheck.reason);
-  const unreplayed = unreplayedError(run);
-  if (unreplayed) throw unreplayed;
+  if (failure) throw failure;
   const agrees = run.replay ? 'replay bears the recording out' : "run matches the host's check";
   note(`This machine's ${agrees}.${options.sign ? '' : ' Nothing was signed.'}`, 'green');
-  if (version.look && !run.look)
+  if (run.version.look && !run.look)
     note(
       'Its look at the sealed tasks was not run. A listed verifier runs it, and `fsck --rerun` once they are revealed.',
     );

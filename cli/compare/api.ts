@@ -1,5 +1,9 @@
 // What a program gives to `compare`, and gets back. `--json` and the MCP tool give the same result.
 
+/**
+ * The options of `petri compare`.
+ * @example const options: CompareOptions = { tasks: 'data.csv', model: 'openai:gpt-5-mini', maxUsd: 2 };
+ */
 export interface CompareOptions {
   /** A folder of tasks, or a CSV, TSV, JSON Lines, JSON or Parquet file. By default, the tree's public tasks. */
   tasks?: string;
@@ -43,6 +47,10 @@ export interface CompareOptions {
   onProgress?(done: number, total: number, round: number): void;
 }
 
+/**
+ * How one side did.
+ * @example const { score, tokens }: SideResult = (await compare('a.md', 'b.md', { tasks: 'data.csv' })).b;
+ */
 export interface SideResult {
   label: string;
   /** For a command, the models that it called. */
@@ -57,6 +65,10 @@ export interface SideResult {
   faults: number;
 }
 
+/**
+ * Whether B is better, and by how much.
+ * @example const { verdict, interval }: CompareResult = await compare('root', 'head');
+ */
 export interface CompareResult {
   /** About B. `same` means that the interval lies within 5 points of zero. */
   verdict: 'better' | 'worse' | 'same' | 'undecided';

@@ -2,7 +2,6 @@
 import { InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import type { McpTool } from '../../client/mcp/tools.ts';
-import { DEFAULT_CAP_TOKENS, tokensOf } from '../../model/cap.ts';
 import { DEFAULT_CONCURRENCY } from '../../model/model.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { ModelId } from '../../schema/fields.ts';
@@ -10,9 +9,10 @@ import { parseShape } from '../../schema/parse.ts';
 import { ScorerName } from '../../schema/text-task.ts';
 import { sum } from '../../stats/statistics.ts';
 import { addModelFlag } from '../init/models.ts';
+import type { Allowance } from '../live/allowance.ts';
 import { parsePrice } from '../live/prices.ts';
 import { finishingCalls } from '../live/signals.ts';
-import { liveModel, type SpendOptions, spending } from '../live/spending.ts';
+import { liveModel } from '../live/spending.ts';
 import { note, warn } from '../print/output.ts';
 import { Session } from '../session/session.ts';
 import { resultOf } from './answer.ts';
@@ -22,7 +22,23 @@ import { MOST_RUNS, planOf, type Request } from './plan.ts';
 import { type Finished, runComparison } from './run.ts';
 
 const Side = z.string().min(1);
-const Repeatable = z.union([z.string(), z.array(z.string())]);
+export const Repeatable = z.union([z.string(), z.array(z.string())]);
+
+export const TableOptions = z.object({
+  input: z.string().optional().describe("A table's column of inputs. Default: input"),
+  expected: z.string().optional().describe('Its column of expected values. Default: expected'),
+  scorer: ScorerName.optional(),
+  judge: ModelId.optional().describe("The judge's model"),
+  rubric: z.string().optional().describe("The path of the judge's instructions"),
+});
+
+export const CapOptions = z.object({
+  maxTokens: z.int().min(1).optional(),
+  maxUsd: z.number().positive().optional(),
+  price: Repeatable.optional(),
+  concurrency: z.int().min(1).max(64).default(DEFAULT_CONCURRENCY),
+  allowServed: z.array(z.string()).optional(),
+});
 
 const Asked = z.strictObject({
   tasks: z
@@ -32,20 +48,13 @@ const Asked = z.strictObject({
   model: Repeatable.optional().describe("With the prefix openai: for OpenAI's protocol. Default: the tree's"),
   modelB: Repeatable.optional().describe('Another model for B alone'),
   runs: z.int().min(1).max(MOST_RUNS).optional().describe('The most runs of a task. Default 8'),
-  input: z.string().optional().describe("A table's column of inputs. Default: input"),
-  expected: z.string().optional().describe('Its column of expected values. Default: expected'),
-  scorer: ScorerName.optional(),
-  judge: ModelId.optional().describe("The judge's model"),
-  rubric: z.string().optional().describe("The path of the judge's instructions"),
+  ...TableOptions.shape,
   fresh: z.boolean().optional().describe('Uses no kept reply, and shares none between the sides'),
   maxTokens: z.int().min(1).optional().describe('A cap for this call'),
 });
 
 const Options = Asked.extend({
-  maxUsd: z.number().positive().optional(),
-  price: Repeatable.optional(),
-  concurrency: z.int().min(1).max(64).default(DEFAULT_CONCURRENCY),
-  allowServed: z.array(z.string()).optional(),
+  ...CapOptions.shape,
   report: z.string().optional(),
   trajectories: z.string().optional(),
   tree: z.string().optional(),
@@ -53,7 +62,7 @@ const Options = Asked.extend({
 });
 
 /** Reads an option's values with the parser that its flag has. */
-function asFlags<T>(name: string, given: string | string[] = [], add: (text: string, before: T[]) => T[]): T[] {
+export function asFlags<T>(name: string, given: string | string[] = [], add: (text: string, before: T[]) => T[]): T[] {
   try {
     return [given].flat().reduce((before: T[], text) => add(text, before), []);
   } catch (error) {
@@ -103,35 +112,14 @@ function shortened(result: CompareResult): CompareResult {
 const SIDE_HELP = 'A prompt file, a harness folder, REF:PATH in git, a version of the tree, or a Harbor job';
 const ToolInput = z.strictObject({ a: Side.describe(SIDE_HELP), b: Side.describe(SIDE_HELP), ...Asked.shape });
 
-/** The server's cap holds over all of the tool's calls, and no call can raise it. So they run one at a time. */
-export function compareTool(session: Session, cap: SpendOptions): McpTool {
-  const left = { tokens: cap.maxTokens ?? (cap.maxUsd ? Infinity : DEFAULT_CAP_TOKENS), usd: cap.maxUsd ?? Infinity };
-  let last: Promise<unknown> = Promise.resolve();
-
+export function compareTool(session: Session, allowance: Allowance): McpTool {
   async function run({ a, b, ...asked }: z.infer<typeof ToolInput>): Promise<CompareResult> {
     const ofJobs = compareJobs([a, b], requestOf(asked));
     if (ofJobs) return shortened(resultOf(ofJobs));
     const plan = await planOf(session, [a, b], requestOf(asked), warn);
-    const tokens = Math.min(left.tokens, asked.maxTokens ?? Infinity);
-    const isOwnCap = tokens < left.tokens;
-    const limits = {
-      maxTokens: tokens < Infinity ? Math.max(1, tokens) : undefined,
-      maxUsd: left.usd < Infinity ? Math.max(Number.MIN_VALUE, left.usd) : undefined,
-    };
-    return spending({ ...cap, ...limits, anyModel: plan.workshop !== undefined }, plan.models, async (live) => {
-      try {
-        return shortened(resultOf(await finishingCalls(live, () => runComparison(plan, live, { note }))));
-      } catch (error) {
-        if (!(error instanceof PetriError && error.code === 'cap-reached') || isOwnCap) throw error;
-        throw new PetriError(
-          'cap-reached',
-          "This server's cap does not cover the rest. What was paid for is kept. Ask the user to start `petri mcp` again, with a higher --max-tokens or --max-usd if need be.",
-        );
-      } finally {
-        left.tokens -= tokensOf(live.spent);
-        left.usd -= live.spent.usd ?? 0;
-      }
-    });
+    return allowance.spend(plan.models, asked.maxTokens, async (live) =>
+      shortened(resultOf(await finishingCalls(live, () => runComparison(plan, live, { note })))),
+    );
   }
 
   return {
@@ -139,10 +127,6 @@ export function compareTool(session: Session, cap: SpendOptions): McpTool {
     description: `Says whether B is better than A on the tasks, with the change in score, its interval and the cost. It calls a model, within this server's cap, and pays for no reply twice. \`results\` holds at most the ${MOST_RESULTS} tasks that moved most.`,
     input: ToolInput,
     writes: true,
-    call(input) {
-      const result = last.then(() => run(ToolInput.parse(input)));
-      last = result.catch(() => {});
-      return result;
-    },
+    call: async (input) => run(ToolInput.parse(input)),
   };
 }

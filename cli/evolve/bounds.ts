@@ -78,7 +78,10 @@ export function boundsText(files: Files, bounds: Bounds): string {
  */
 export function requireInBounds(parent: Files, changed: Files, bounds: Bounds, start = parent): void {
   const refuse = (what: string, name: string): never => {
-    throw new PetriError('bad-input', `${what} Leave it as it is. Only the owner can allow it, with --may-change ${name}.`);
+    throw new PetriError(
+      'bad-input',
+      `${what} Leave it as it is. Only the owner can allow it, with --may-change ${name}.`,
+    );
   };
   const { manifest } = commandHarnessOf(changed, 'harness');
   const paths = changesBetween(start, changed).map(({ path }) => inside(path));

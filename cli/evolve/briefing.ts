@@ -47,7 +47,12 @@ const RECENT_WINNERS = 4;
 const SHOWN_WINS = 2;
 const SHOWN_PASSES = 2;
 
-async function runOf({ client }: AuditedTree, version: VersionDetail, task: string, run: number): Promise<Trace | undefined> {
+async function runOf(
+  { client }: AuditedTree,
+  version: VersionDetail,
+  task: string,
+  run: number,
+): Promise<Trace | undefined> {
   const trace = await readTrace(client.objects, version, task);
   const kept = runIn(trace, run);
   return trace && kept && { ...trace, failures: [kept], passes: [] };
@@ -63,7 +68,9 @@ async function winsFor(tree: AuditedTree, { failures }: VersionDetail): Promise<
   const views = await Promise.all(latest.map(({ id }) => client.version(name, id)));
   const failing = new Set(failures.map(({ task }) => task));
   const gains = views
-    .flatMap((view) => view.tasks.filter(({ change }) => change === 'gained').map((row, place) => ({ view, row, place })))
+    .flatMap((view) =>
+      view.tasks.filter(({ change }) => change === 'gained').map((row, place) => ({ view, row, place })),
+    )
     .sort((a, b) => Number(failing.has(b.row.task)) - Number(failing.has(a.row.task)) || a.place - b.place);
   const wins: Win[] = [];
   for (const { view, row } of gains.slice(0, SHOWN_WINS)) {

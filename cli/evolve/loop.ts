@@ -51,7 +51,10 @@ export function proposerOf({ state: { settings } }: AuditedTree, chosen: string 
 
 /** The models that the loop is known to call, for its cap. */
 export function calledBy({ name, state: { settings } }: AuditedTree, proposer: string): Models {
-  const why = { [SAMPLE_MODEL]: 'replays sample replies, and no provider serves its model', [OWN_MODEL]: 'lets its command name the model' };
+  const why = {
+    [SAMPLE_MODEL]: 'replays sample replies, and no provider serves its model',
+    [OWN_MODEL]: 'lets its command name the model',
+  };
   if (proposer === settings.model && (proposer === SAMPLE_MODEL || proposer === OWN_MODEL))
     throw new PetriError(
       'refused',
@@ -88,11 +91,7 @@ async function unfinished({ tree, signer }: RecordingContext, { proposer }: Evol
 }
 
 /** `report` hears of each round as it ends. A round that an error cuts short is reported as it stood. */
-async function loop(
-  context: RecordingContext,
-  plan: EvolvePlan,
-  report: (round: Round) => void,
-): Promise<Stop> {
+async function loop(context: RecordingContext, plan: EvolvePlan, report: (round: Round) => void): Promise<Stop> {
   const { tree, signer } = context;
   const { steps, parallel, wait, proposer, metric } = plan;
   requireProvider(proposer);

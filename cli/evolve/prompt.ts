@@ -62,7 +62,11 @@ const filesRule = (engine: number): string =>
     : "Files are under harness/, in subfolders if you like, and end in .ts, .md, .txt or .json. Code passes strict TypeScript and imports only the harness's own files: code as './NAME.js', and the others by their full name, as in `import text from './prompts/system.md'`.";
 
 /** What a version is, the rules for its files, and a path to show the reply's form with. */
-function kindText({ kind, tasks, files, limits, engine, bounds }: Briefing): { is: string; rules: string[]; path: string } {
+function kindText({ kind, tasks, files, limits, engine, bounds }: Briefing): {
+  is: string;
+  rules: string[];
+  path: string;
+} {
   const patch = `Change at most ${limits.files} files and ${limits.lines} lines, counting each line removed and each line added, and add at most ${limits.addedBytes} bytes.${engine < 3 ? '' : ' A .md or .txt file counts only by how much it grows.'} Leave every other line exactly as it is.`;
   const folder = `Files are text, under harness/. One that starts with #! is executable. ${bounds}`;
   switch (kind) {
@@ -70,14 +74,20 @@ function kindText({ kind, tasks, files, limits, engine, bounds }: Briefing): { i
       const path = files[0]?.path ?? PROMPT_PATH;
       return {
         is: 'a prompt: one text file, which is sent to a model as its system prompt',
-        rules: [`Change only ${path}, and add no file. You may rewrite it whole, and it may grow by ${limits.addedBytes} bytes.`],
+        rules: [
+          `Change only ${path}, and add no file. You may rewrite it whole, and it may grow by ${limits.addedBytes} bytes.`,
+        ],
         path,
       };
     }
     case 'preset':
       return {
         is: "the instructions of a coding agent, such as its AGENTS.md and its skills. The agent's own program, which harness.json names, is not yours to change",
-        rules: [patch, folder, 'The agent works in a sandbox with no network. A skill is skills/NAME/SKILL.md, and begins with front matter that has a name and a description.'],
+        rules: [
+          patch,
+          folder,
+          'The agent works in a sandbox with no network. A skill is skills/NAME/SKILL.md, and begins with front matter that has a name and a description.',
+        ],
         path: 'harness/AGENTS.md',
       };
     case 'command':
@@ -86,7 +96,7 @@ function kindText({ kind, tasks, files, limits, engine, bounds }: Briefing): { i
         rules: [
           patch,
           folder,
-          "It starts in /app, in a sandbox with no network. The task is on stdin and in the file $PETRI_PROMPT, and its own files are in $PETRI_HARNESS. It reaches its model through $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL.",
+          'It starts in /app, in a sandbox with no network. The task is on stdin and in the file $PETRI_PROMPT, and its own files are in $PETRI_HARNESS. It reaches its model through $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL.',
           ...(tasks.tested ? ['What it leaves in /app is tested.'] : []),
           ...(tasks.text ? ["What it prints to stdout is a text task's answer."] : []),
           'Verifiers run it again on the same replies, so let no clock or random number decide what it does.',
@@ -157,7 +167,9 @@ const DIFF_BYTES = 3000;
 
 function winParts(wins: readonly Win[]): string[] {
   return wins.flatMap(({ winner, baseline, diff, won, lost }, i) => [
-    ...(wins[i - 1]?.winner === winner ? [] : [quoted(`how ${winner} differs from ${baseline}`, cutText(diff, DIFF_BYTES))]),
+    ...(wins[i - 1]?.winner === winner
+      ? []
+      : [quoted(`how ${winner} differs from ${baseline}`, cutText(diff, DIFF_BYTES))]),
     quoted(`a run that ${winner} won`, traceText(won)),
     quoted(`the same run of its baseline, ${baseline}`, traceText(lost)),
   ]);

@@ -53,7 +53,9 @@ const TOOLS = [
     async ({ client, name }, { id }) => {
       const { tasks, baselineNumber } = await client.version(name, id);
       const gained = tasks.filter(({ change }) => change === 'gained').map(({ task }) => task);
-      return baselineNumber && gained.length > 0 ? `On ${baselineNumber} it gained:\n${gained.join('\n')}` : 'It gained no task.';
+      return baselineNumber && gained.length > 0
+        ? `On ${baselineNumber} it gained:\n${gained.join('\n')}`
+        : 'It gained no task.';
     },
   ),
   readTool(

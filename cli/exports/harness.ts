@@ -10,7 +10,15 @@ export type * from './solve/api.ts';
 
 const sandbox = directSandbox((name) => readFile(packagePath(`dist/${name}`)));
 
-/** `folder` is what `petri checkout` wrote, or the `harness/` folder inside it. */
+/**
+ * Runs a prompt or a wasm harness. `folder` is what `petri checkout` wrote, or the `harness/` folder inside it.
+ * @example
+ * ```ts
+ * import { loadHarness } from 'petri/harness';
+ * const harness = await loadHarness('winner');
+ * const { files } = await harness.solve({ prompt: 'Write add(a, b).', exportedSymbols: ['add'] });
+ * ```
+ */
 export function loadHarness(folder: string, options: HarnessOptions = {}): Promise<Harness> {
   return loadInto(sandbox, folder, options);
 }

@@ -126,38 +126,47 @@ function nextSteps({ keys, policy, sealed, solo, commands }: TreeCreated, owner:
   ].filter((step) => typeof step === 'string');
 }
 
-function report(session: Session, settings: TreeCreated, { plan, owner }: Making, root: VersionDetail): void {
+function viewOf(settings: TreeCreated, { plan, owner }: Making, root: VersionDetail) {
   const { tree, bench, model, models, prices, predecessor, format = 1, budget, policy, sealed, keys } = settings;
   const { id, status, code, reason, next } = root;
-  const size = sealed
-    ? `${plural(plan.tasks.length, 'public task')}, ${plural(sealed.tasks, 'sealed task')}, model ${model}`
-    : `${plural(plan.tasks.length, 'task')}, model ${model}`;
   const steps = nextSteps(settings, owner.pub);
-  session.print(
-    {
-      ...{
-        tree,
-        root: id,
-        bench,
-        tasks: plan.tasks.length,
-        model,
-        models,
-        prices,
-        predecessor,
-        format,
-        budget,
-        policy,
-      },
-      sealed: sealed && {
-        tasks: sealed.tasks,
-        runs: sealed.runs,
-        looks: sealed.looks,
-        ...powerOf({ ...settings, sealed }),
-      },
-      looksLeft: sealed && sealed.looks - (sealed.spent ?? 0),
-      ...{ keys, status, code, reason, next, steps },
+  return {
+    ...{
+      tree,
+      root: id,
+      bench,
+      tasks: plan.tasks.length,
+      model,
+      models,
+      prices,
+      predecessor,
+      format,
+      budget,
+      policy,
     },
-    () => [`Made tree ${tree}: ${size}. Its root:`, versionText(root), steps.join('\n')].join('\n\n'),
+    sealed: sealed && {
+      tasks: sealed.tasks,
+      runs: sealed.runs,
+      looks: sealed.looks,
+      ...powerOf({ ...settings, sealed }),
+    },
+    looksLeft: sealed && sealed.looks - (sealed.spent ?? 0),
+    ...{ keys, status, code, reason, next, steps },
+  };
+}
+
+export interface Made {
+  view: ReturnType<typeof viewOf>;
+  root: VersionDetail;
+}
+
+export function printMade(session: Session, { view, root }: Made): void {
+  const { tree, tasks, sealed, model, steps } = view;
+  const size = sealed
+    ? `${plural(tasks, 'public task')}, ${plural(sealed.tasks, 'sealed task')}`
+    : plural(tasks, 'task');
+  session.print(view, () =>
+    [`Made tree ${tree}: ${size}, model ${model}. Its root:`, versionText(root), steps.join('\n')].join('\n\n'),
   );
   session.caveats(root.trust, 'score');
 }
@@ -173,7 +182,7 @@ async function withCommands(making: Making, files: TaskFiles, shop: Workshop): P
   return { ...making, plan: checked, toSeal: { ...toSeal, tasks, objects: objects.length > 0 ? objects : undefined } };
 }
 
-export async function makeTree(session: Session, asked: Making): Promise<void> {
+export async function makeTree(session: Session, asked: Making): Promise<Made> {
   const { files } = asked;
   const shop = files && new Workshop(asked.dirs.filter((dir) => dir !== undefined));
   const making = files && shop ? await withCommands(asked, files, shop) : asked;
@@ -242,6 +251,6 @@ export async function makeTree(session: Session, asked: Making): Promise<void> {
   }
   const root = await waitingFor("the host's check", client.checked(tree, id));
   if (root.harness !== harnessId(harness)) throw nameTaken(tree);
-  report(session, settings, making, root);
   if (root.status !== 'blocked') rmSync(path, { force: true });
+  return { view: viewOf(settings, making, root), root };
 }

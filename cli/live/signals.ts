@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import type { LiveModel } from '../../model/model.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { plural } from '../../schema/words.ts';
-import { note } from '../print/output.ts';
+import { hasListener, note } from '../print/output.ts';
 
 /** One Ctrl-C arrives twice under `npm run`: from the terminal, and again from the parent. */
 const ECHO_MS = 500;
@@ -54,6 +54,8 @@ export async function finishingCalls<T>(
   work: () => Promise<T>,
   trials?: () => Trials | undefined,
 ): Promise<T> {
+  // A program's signals are its own.
+  if (hasListener()) return work();
   const releases = [hold('SIGINT', live, trials), hold('SIGTERM', live, trials)];
   try {
     return await work();

@@ -1,6 +1,6 @@
 // What every command that calls a model shares: its options, its one cap and the bill.
 import { type Command, Option } from 'commander';
-import { costText, DEFAULT_CAP_TOKENS } from '../../model/cap.ts';
+import { costText, DEFAULT_CAP_TOKENS, type Spent } from '../../model/cap.ts';
 import { DEFAULT_CONCURRENCY, LiveModel } from '../../model/model.ts';
 import { tariffOf } from '../../model/prices.ts';
 import { connect } from '../../model/send.ts';
@@ -102,15 +102,7 @@ export async function spending<T>(
   }
 }
 
-export interface Spent {
-  replies: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** These two are parts of the input. */
-  cacheRead: number;
-  cacheWritten: number;
-  usd?: number;
-}
+export type { Spent };
 
 export function spentView({ replies, spent, cap }: LiveModel): Spent {
   const { inputTokens, outputTokens, cacheRead = 0, cacheWritten = 0, usd } = spent;

@@ -1,4 +1,5 @@
 // Results go to stdout, and everything else to stderr. All text is made printable here, whoever wrote it.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { styleText } from 'node:util';
 import { printable } from '../../schema/text.ts';
@@ -8,6 +9,14 @@ export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'magenta' | 'c
 /** Our own colours pass through `printable` under a mark that no author can guess. */
 const MARK = randomUUID();
 const ESCAPE = '\u001b';
+
+const listeners = new AsyncLocalStorage<(text: string) => void>();
+
+/** For work that a program has asked for: its notes go to `listener`, and none to stderr. */
+export const withListener = <T>(listener: (text: string) => void, work: () => T): T => listeners.run(listener, work);
+
+/** Whether the process is a program's own, and not the CLI's. */
+export const hasListener = (): boolean => listeners.getStore() !== undefined;
 
 let printed = 0;
 let progressShown = false;
@@ -44,6 +53,11 @@ export function printJson(value: unknown, indent = 2): void {
 }
 
 export function note(text: string, style: Style = 'dim'): void {
+  const listener = listeners.getStore();
+  if (listener) {
+    listener(printable(text));
+    return;
+  }
   clearProgress();
   process.stderr.write(`${styleText(style, printable(text), { stream: process.stderr })}\n`);
 }
@@ -57,7 +71,7 @@ export function progress(label: string): (done: number, total: number) => void {
   let last = Date.now();
   return (done, total) => {
     const line = printable(`${label} ${done}/${total}`);
-    if (process.stderr.isTTY) {
+    if (process.stderr.isTTY && !hasListener()) {
       process.stderr.write(`\r${line}${ESCAPE}[K`);
       progressShown = true;
       if (done === total) clearProgress();

@@ -29,8 +29,8 @@ export function createServer(tools: readonly McpTool[], ledgers: Ledgers): McpSe
     { name: 'petri', version: manifest.version },
     { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } },
   );
-  for (const { name, description, input, writes, call } of tools) {
-    const annotations = { readOnlyHint: !writes, destructiveHint: false, idempotentHint: true };
+  for (const { name, description, input, writes, addsEachTime, call } of tools) {
+    const annotations = { readOnlyHint: !writes, destructiveHint: false, idempotentHint: !addsEachTime };
     server.registerTool(name, { description, inputSchema: input, annotations }, (given, { mcpReq }) => {
       // A client that asks for progress can keep waiting through a long check.
       const progressToken = mcpReq._meta?.progressToken;

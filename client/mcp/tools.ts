@@ -3,7 +3,6 @@
 import { z } from 'zod';
 import { PetriError } from '../../schema/errors.ts';
 import { TaskId, TreeName } from '../../schema/fields.ts';
-import type { Signer } from '../../schema/keys.ts';
 import { MergeRequest, PrepareRequest, ProposalRequest } from '../../schema/requests.ts';
 import type { TreeListing, VersionDetail } from '../../schema/views.ts';
 import type { PetriClient } from '../client.ts';
@@ -22,6 +21,8 @@ export interface McpTool {
   description: string;
   input: z.ZodType;
   writes: boolean;
+  /** Whether the same call, made again, does more. */
+  addsEachTime?: boolean;
   /** Gives text as it is to be read, or data. */
   call(input: unknown, ledgers: Ledgers): Promise<string | object>;
 }
@@ -29,9 +30,11 @@ export interface McpTool {
 /** An MCP client gives up on a call after a minute, by default. */
 const LONGEST_WAIT_SECONDS = 45;
 
-const InTree = z.strictObject({ tree: TreeName.optional().describe('Needed only when there are several trees') });
-const Ref = PrepareRequest.shape.parent;
-const ProposedChange = PrepareRequest.omit({ author: true, genesis: true });
+export const InTree = z.strictObject({
+  tree: TreeName.optional().describe('Needed only when there are several trees'),
+});
+export const Ref = PrepareRequest.shape.parent;
+export const ProposedChange = PrepareRequest.omit({ author: true, genesis: true });
 export type ProposedChange = z.infer<typeof ProposedChange>;
 
 const CHANGE_HELP =
@@ -47,8 +50,8 @@ async function treeFor(ledgers: Ledgers, given: string | undefined): Promise<str
   return given ?? tree ?? onlyTree(await ledgers.trees());
 }
 
-function treeTool<Input extends z.infer<typeof InTree>>(
-  about: { name: string; description: string; input: z.ZodType<Input>; writes?: boolean },
+export function treeTool<Input extends z.infer<typeof InTree>>(
+  about: { name: string; description: string; input: z.ZodType<Input>; writes?: boolean; addsEachTime?: boolean },
   run: (client: PetriClient, tree: string, input: Omit<Input, 'tree'>) => Promise<string | object>,
 ): McpTool {
   return {
@@ -163,7 +166,8 @@ export const hostedTools = (): McpTool[] => [
 
 /** What only the user's own machine has: their key, and a sandbox that runs unsigned code. */
 export interface LocalMachine {
-  signer(): Promise<Signer>;
+  /** Gives the new version's id. */
+  submit(tree: string, change: ProposedChange): Promise<string>;
   check(tree: string, change: ProposedChange): Promise<object>;
 }
 
@@ -180,11 +184,10 @@ export const localTools = (machine: LocalMachine): McpTool[] => [
   treeTool(
     {
       name: 'submit',
-      description: `Signs a proposal with this machine's key, and records it. ${SUBMIT_HELP} ${CHANGE_HELP}`,
+      description: `Signs a proposal with this machine's key, and records it. ${SUBMIT_HELP} It spends nothing: if it is NOT_SCORED, call \`record\`. ${CHANGE_HELP}`,
       input: ProposedChange.extend(InTree.shape),
       writes: true,
     },
-    async (client, tree, change) =>
-      afterCheck(client, tree, (await client.propose(tree, await machine.signer(), change)).id),
+    async (client, tree, change) => afterCheck(client, tree, await machine.submit(tree, change)),
   ),
 ];

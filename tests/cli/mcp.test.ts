@@ -41,8 +41,16 @@ afterAll(() => mcp.close());
 
 test('it offers check, and a submit that takes no key and no signature', async () => {
   const { tools } = await mcp.listTools();
-  expect(tools.map(({ name }) => name).join(' ')).toBe('compare trees digest show files diff merge trace check submit');
-  expect(tools.at(-1).inputSchema.required.sort()).toEqual(['area', 'files', 'hypothesis', 'motif', 'parent']);
+  expect(tools.map(({ name }) => name).join(' ')).toBe(
+    'compare trees digest show files diff merge trace check submit record verify confirm checkout evolve',
+  );
+  expect(tools.find(({ name }) => name === 'submit').inputSchema.required.sort()).toEqual([
+    'area',
+    'files',
+    'hypothesis',
+    'motif',
+    'parent',
+  ]);
   expect((await call('digest')).content[0].text).toBe((await host.client.digest(tree)).text);
 });
 

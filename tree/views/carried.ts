@@ -37,5 +37,7 @@ export const carriedCaveat = ({ length }: readonly CarriedEdit[]): string =>
   `${length === 1 ? 'That edit has not won by itself. It is' : 'Those edits have not won by themselves. They are'} part of this version, unless a later edit undid ${length === 1 ? 'it' : 'them'}.`;
 
 export function carriedText({ carries }: Pick<VersionView, 'carries'>): string | undefined {
-  return carries && `${carries.map((one) => `${one.number} ${carriedNote(one)}`).join(', ')}. ${carriedCaveat(carries)}`;
+  return (
+    carries && `${carries.map((one) => `${one.number} ${carriedNote(one)}`).join(', ')}. ${carriedCaveat(carries)}`
+  );
 }
