@@ -1,11 +1,11 @@
 // What a model may change of a command. Its program runs in the sandbox, with no network. But `setup` has the network,
 // and a gain from another model or agent is no gain of the harness's. So those stay as they are, unless the owner says.
 import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Option } from 'commander';
 import { type HarnessManifest, MANIFEST } from '../../schema/command-harness.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
-import { contentId } from '../../schema/ids.ts';
 import { readObject } from '../../schema/objects.ts';
 import { changesBetween, type Files } from '../../schema/patch.ts';
 import { StoredTrial } from '../../schema/recording.ts';
@@ -88,9 +88,7 @@ export function requireInBounds(parent: Files, changed: Files, bounds: Bounds, s
   if (paths.includes(MANIFEST)) {
     const written = parent.find(({ path }) => inside(path) === MANIFEST)?.contents ?? '';
     const [before, after] = [parseManifest(written, MANIFEST), manifest].map((one) => new Map(Object.entries(one)));
-    const field = fixedFields(bounds).find(
-      (name) => contentId(before?.get(name) ?? null) !== contentId(after?.get(name) ?? null),
-    );
+    const field = fixedFields(bounds).find((name) => !isDeepStrictEqual(before?.get(name), after?.get(name)));
     if (field) refuse(`The proposal changes "${field}" in ${MANIFEST}.`, field);
   }
   for (const path of paths) {

@@ -102,7 +102,9 @@ async function loop(context: RecordingContext, plan: EvolvePlan, report: (round:
     requireEndpoints(tree.state.settings, process.env);
   } else await hasAgreed(tree.state, plan);
   await requireWritable(context);
-  await requireSoundTapes(context.live, await publicTapes(tree, context.session.sandbox()));
+  // A command has trials, and no tape of its requests.
+  if (!tree.state.settings.commands)
+    await requireSoundTapes(context.live, await publicTapes(tree, context.session.sandbox()));
   await scoreRoot(context, plan);
   admitChild(tree.state, signer.pub, await tree.resolve('root'));
   await holdToModels(context, plan);

@@ -6,6 +6,7 @@ import { PetriError } from '../../schema/errors.ts';
 import { readObject } from '../../schema/objects.ts';
 import { Bench, languageOf } from '../../schema/task.ts';
 import { isCode, TreeTask } from '../../schema/tree-task.ts';
+import { Manifest, Proposal } from '../../schema/version.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { requireSealed } from '../../tree/rules/admit-sealed.ts';
 import { tiedTo } from '../../tree/rules/state.ts';
@@ -113,7 +114,14 @@ export async function checkoutVersion(
   const runtime = options.standalone ? await standaloneFiles(tree.engine, withPython) : [];
   const written = [...files, settings, ...runtime];
   await writeFolder(dir, written);
-  const { id, number, status, code, carries } = version;
+  const { id, number, status, code } = version;
+  // An audited log holds no motifs.
+  const carries =
+    version.carries &&
+    (await mapConcurrently(version.carries, FETCHES, async (edit) => {
+      const { detail } = await readObject(objects, edit.id, Manifest);
+      return { ...edit, motif: (await readObject(objects, detail, Proposal)).motif };
+    }));
   if (status !== 'accepted') warn(`${number} is ${status} (${code}).`);
   const bytes = written.reduce((total, { contents }) => total + Buffer.byteLength(contents), 0);
   const standalone = options.standalone ? { entry: 'index.js', bytes } : undefined;

@@ -35,7 +35,7 @@ const { url } = await cli.open();
 const sealedSteps = stepTable(numbers(12, 100), () => MARKER);
 cli.write({
   'prompt.md': skill(1).contents,
-  'steps.csv': stepTable(numbers(4)),
+  'steps.csv': stepTable(numbers(12)),
   'sealed.csv': sealedSteps,
   ...agentFiles('agent', 1),
   ...historyTasks('tasks', 4),
@@ -94,7 +94,7 @@ test('a program makes a sealed tree of prompts and evolves it, under one cap and
     '',
     {
       made: { tree: 'prompts', code: 'NOT_SCORED', looksLeft: 2 },
-      root: { scoreBp: 2500, spent: { replies: 4 } },
+      root: { scoreBp: 2500, spent: { replies: 12 } },
       tie: { status: 'rejected', counted: 2 },
       win: { status: 'accepted', carries },
       written: { number: 'n002', carries },
@@ -109,21 +109,21 @@ test('a program makes a sealed tree of prompts and evolves it, under one cap and
   const [{ text, body }] = asked('big');
   expect(body.messages[0].content).toMatch(/^You improve a prompt.*text tasks.*<file path="harness\/prompt.md">/s);
   expect(body.messages[1].content).toMatch(
-    /a failing trace of n002.*a run that n002 won.*the-fix-of-step-1.*its baseline, n000.*a-guess/s,
+    /a failing trace of n002.*a run that n002 won.*the-fix-of-step-\d.*its baseline, n000.*a-guess/s,
   );
   expect(text).not.toMatch(/TypeScript|contract\.ts|NAME\.ts/);
   expect(text + stdout).not.toContain(MARKER);
 });
 
 test('show, checkout and the page say what a winner carries', async () => {
-  const carried = 'n001 (brief, rejected). That edit has not won by itself.';
+  const carried = 'n001 (brief, undecided). That edit has not won by itself.';
   for (const args of [
     ['show', 'n002'],
     ['checkout', 'n002', 'again'],
   ])
     expect((await cli.ok([...args, '--tree', 'prompts'])).stdout).toContain(carried);
   const page = await (await fetch(`${url}/t/prompts/v/n002`)).text();
-  expect(page).toMatch(/Carries.*?>n001<\/a> \(brief, rejected\)/s);
+  expect(page).toMatch(/Carries.*?>n001<\/a> \(brief, undecided\)/s);
 });
 
 test('over MCP a change to a prompt gets its verdict, and all the tools share one cap', async () => {
@@ -153,7 +153,7 @@ test("evolve improves a command's source and its AGENTS.md, and keeps it to its 
   proposals.push(
     proposal('install', { path: 'harness/harness.json', contents: manifest }),
     proposal('larger', sourceWith(/model=.*/, 'model=large')),
-    proposal('insist', sourceWith(/\$\(head -n 1 \S+\)/, 'Use skill 2')),
+    proposal('insist', sourceWith(/\$\(head -n 1 \S+?\)/, 'Use skill 2')),
     proposal('most-skill', sourceWith('', ''), skill(4, 'AGENTS.md')),
   );
   const { stdout, stderr } = await cli.ok('evolve --tree agent --proposer openai:big --head-only --json'.split(' '));
@@ -167,7 +167,7 @@ test("evolve improves a command's source and its AGENTS.md, and keeps it to its 
   expect(first.join()).not.toMatch(/TypeScript|contract\.ts/);
   expect(first[1]).toMatch(/a failing trace of n000.*Step \d is wrong/s);
   expect(repair.at(-1)).toContain('changes "setup" in harness.json');
-  expect(last[1]).toMatch(/a run that n002 won.*the-fix-of-step-1.*its baseline, n000.*a-guess/s);
+  expect(last[1]).toMatch(/a run that n002 won.*the-fix-of-step-\d.*its baseline, n000.*a-guess/s);
 });
 
 test("over MCP a command keeps its setup, and a stranger's is neither run nor written without consent", async () => {
