@@ -107,7 +107,7 @@ export async function briefingOn(
   const isPreset = commands && 'agent' in commandHarnessOf(files, view.number).manifest;
   return {
     kind: isPreset ? 'preset' : commands ? 'command' : isPrompt(files) ? 'prompt' : 'wasm',
-    tasks: { text: textTasks > 0, tested: textTasks < state.tasks },
+    tasks: { text: textTasks > 0, tested: textTasks < (await tree.taskSource()).length },
     bounds: commands && boundsText(files, aim),
     digest,
     parent: view.number,

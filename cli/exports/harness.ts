@@ -16,7 +16,7 @@ const sandbox = directSandbox((name) => readFile(packagePath(`dist/${name}`)));
  * ```ts
  * import { loadHarness } from 'petri/harness';
  * const harness = await loadHarness('winner');
- * const { files } = await harness.solve({ prompt: 'Write add(a, b).', exportedSymbols: ['add'] });
+ * const { answer } = await harness.solve({ prompt: 'What is the capital of Peru?' });
  * ```
  */
 export function loadHarness(folder: string, options: HarnessOptions = {}): Promise<Harness> {

@@ -27,7 +27,11 @@ export interface HarnessOptions extends ModelOptions {
 
 /**
  * By default the solution is one file in the tree's language, with no starter files and no constraints.
- * @example const task: HarnessTask = { prompt: 'Write add(a, b).', exportedSymbols: ['add'] };
+ * @example
+ * const task: HarnessTask = {
+ *   prompt: 'Write add(a, b).',
+ *   exportedSymbols: [{ name: 'add', kind: 'function', signature: 'add(a, b)' }],
+ * };
  */
 export interface HarnessTask
   extends Pick<TaskView, 'prompt' | 'exportedSymbols'>,
@@ -64,7 +68,11 @@ export interface HarnessResult extends Solution {
 
 /**
  * A checked-out harness, ready to run.
- * @example const { files } = await harness.solve({ prompt: 'Write add(a, b).', exportedSymbols: ['add'] });
+ * @example
+ * const { files } = await harness.solve({
+ *   prompt: 'Write add(a, b).',
+ *   exportedSymbols: [{ name: 'add', kind: 'function', signature: 'add(a, b)' }],
+ * });
  */
 export interface Harness {
   /** Rejects when the model cannot be reached, or when the harness throws or passes a limit. */
