@@ -163,7 +163,9 @@ test("evolve improves a command's source and its AGENTS.md, and keeps it to its 
   expect([asked('large'), stderr]).toEqual([[], expect.stringContaining('It called the model openai:large')]);
 
   const [first, repair, , last] = asked('big').map(({ body }) => body.messages.map(({ content }) => content));
-  expect(first[0]).toMatch(/^You improve an agent.*programming tasks.*no network.*do not add, change or remove "setup"/s);
+  expect(first[0]).toMatch(
+    /^You improve an agent.*programming tasks.*no network.*do not add, change or remove "setup"/s,
+  );
   expect(first.join()).not.toMatch(/TypeScript|contract\.ts/);
   expect(first[1]).toMatch(/a failing trace of n000.*Step \d is wrong/s);
   expect(repair.at(-1)).toContain('changes "setup" in harness.json');

@@ -30,7 +30,7 @@ export interface HarnessOptions extends ModelOptions {
  * @example
  * const task: HarnessTask = {
  *   prompt: 'Write add(a, b).',
- *   exportedSymbols: [{ name: 'add', kind: 'function', signature: 'add(a, b)' }],
+ *   exportedSymbols: [{ name: 'add', signature: 'add(a, b)' }],
  * };
  */
 export interface HarnessTask
@@ -71,7 +71,7 @@ export interface HarnessResult extends Solution {
  * @example
  * const { files } = await harness.solve({
  *   prompt: 'Write add(a, b).',
- *   exportedSymbols: [{ name: 'add', kind: 'function', signature: 'add(a, b)' }],
+ *   exportedSymbols: [{ name: 'add', signature: 'add(a, b)' }],
  * });
  */
 export interface Harness {
