@@ -164,7 +164,7 @@ test("evolve improves a command's source and its AGENTS.md, and keeps it to its 
 
   const [first, repair, , last] = asked('big').map(({ body }) => body.messages.map(({ content }) => content));
   expect(first[0]).toMatch(
-    /^You improve an agent.*programming tasks.*no network.*do not add, change or remove "setup"/s,
+    /^You improve an agent.*programming tasks.*do not add, change or remove "setup".*no network/s,
   );
   expect(first.join()).not.toMatch(/TypeScript|contract\.ts/);
   expect(first[1]).toMatch(/a failing trace of n000.*Step \d is wrong/s);
