@@ -4,7 +4,7 @@ import { sha256Hex } from './bytes.ts';
 import { SealedBench, SealedTape } from './format2/objects.ts';
 import { FORMATS, formatOf } from './formats.ts';
 import { Checkpoint } from './messages.ts';
-import { GrantedKey } from './sealed.ts';
+import * as sealed from './sealed.ts';
 
 /** Each field's path, with its type and its limits. */
 function fieldsOf(schema, path = '') {
@@ -32,11 +32,18 @@ test("format 1's schemas are those of its release", () => {
 });
 
 test("format 2's schemas, with its checkpoints and its sealed plaintexts, are those of its release", () => {
-  const unstored = [Checkpoint, SealedBench, SealedTape, GrantedKey].flatMap((schema) =>
+  const unstored = [Checkpoint, SealedBench, SealedTape, sealed.GrantedKey].flatMap((schema) =>
     fieldsOf(z.toJSONSchema(schema)),
   );
   expect(sha256Hex([...shapeOf(FORMATS[1]), ...unstored].sort().join('\n'))).toBe(
     'b853b89edf0a6e3278751732f4792ca50223730f2515bee42539d3074c45bb41',
+  );
+});
+
+test("format 3's schemas, with its sealed plaintexts, are those of its release", () => {
+  const unstored = [sealed.SealedBench, sealed.SealedTape].flatMap((schema) => fieldsOf(z.toJSONSchema(schema)));
+  expect(sha256Hex([...shapeOf(FORMATS[2]), ...unstored].sort().join('\n'))).toBe(
+    '18ac1e42e56c0d6399388b4e3f1b7cf11f9211843ed7f2f385fe94ba82b3a198',
   );
 });
 

@@ -1,19 +1,16 @@
 // What release 0.2.0 stored must open and verify for ever. format-2/README.md says how it was made.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { FORMATS } from '../../schema/formats.ts';
 import { StatusCode } from '../../schema/views.ts';
 import { scratchCli } from '../kits/cli.ts';
-import { ADMIN_TOKEN, hostAt, seedNamed } from '../kits/host.ts';
+import { hostAt, seedNamed } from '../kits/host.ts';
 import { giveKeys } from '../kits/sealed.ts';
-import { withoutProse } from './format-1/files.ts';
+import { describeExports, goldenFiles } from './exports.ts';
 import { tablesIn } from './tables.ts';
 
-const pathOf = (name) => join(import.meta.dirname, 'format-2', name);
-const read = (name) => readFileSync(pathOf(name), 'utf8');
-const released = (tree) => JSON.parse(read(`${tree}.json`)).map(withoutProse);
+const files = goldenFiles('format-2');
+const { pathOf, linesOf, released } = files;
 
 const RERUN = {
   open: { checksRerun: 18, replicationsRerun: 2, looksRerun: 0 },
@@ -22,37 +19,17 @@ const RERUN = {
 const TREES = Object.keys(RERUN);
 
 test('the golden trees have every message type, kind of object and status code of format 2', () => {
-  const lines = TREES.flatMap((tree) => read(`${tree}.jsonl`).trimEnd().split('\n')).map((line) => JSON.parse(line));
+  const lines = TREES.flatMap(linesOf);
   const { Message, Object: Stored } = FORMATS[1];
   const types = Message.options.map((option) => (option.options?.[0] ?? option).shape.type.value);
   const kinds = Stored.options.map(({ shape }) => shape.protocol.value);
   expect(new Set(lines.flatMap(({ envelope }) => envelope?.body.type ?? []))).toEqual(new Set(types));
   expect(new Set(lines.flatMap(({ object }) => object?.protocol ?? []))).toEqual(new Set(kinds));
-  const codes = StatusCode.exclude(['UNDECIDED']).options;
+  const codes = StatusCode.exclude(['UNDECIDED', 'NOT_REPRODUCED']).options;
   expect(new Set(TREES.flatMap(released).map(({ code }) => code))).toEqual(new Set(codes));
 });
 
-describe('their exports', () => {
-  const petri = scratchCli({ PETRI_ADMIN_TOKEN: ADMIN_TOKEN });
-  let client;
-  beforeAll(async () => {
-    ({ client } = hostAt((await petri.open()).url));
-    for (const tree of TREES) await petri.ok(['restore', pathOf(`${tree}.jsonl`)]);
-  });
-
-  test.each(TREES)('%s restores with the statuses and the numbers that the release gave it', async (tree) => {
-    expect(await client.versions(tree)).toMatchObject(released(tree));
-  });
-
-  test.each(TREES)('%s is exported again byte for byte', async (tree) => {
-    await petri.ok(['export', `${tree}.jsonl`, '--tree', tree]);
-    expect(readFileSync(join(petri.dir, `${tree}.jsonl`), 'utf8')).toBe(read(`${tree}.jsonl`));
-  });
-
-  test.each(TREES)('%s passes fsck --rerun', async (tree) => {
-    expect(await petri.json(['fsck', pathOf(`${tree}.jsonl`), '--rerun'])).toMatchObject({ ok: true, ...RERUN[tree] });
-  });
-});
+describeExports(files, RERUN);
 
 describe('their state folder', () => {
   const petri = scratchCli({ PETRI_HOST_KEY: seedNamed('host') });
