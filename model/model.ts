@@ -1,6 +1,7 @@
 import type { Billed, Tariff } from '../schema/derived.ts';
 import { PetriError } from '../schema/errors.ts';
 import type { ModelCall } from '../schema/tape.ts';
+import { oneLine } from '../schema/text.ts';
 import { type Answer, tooLongAnswer } from './answer.ts';
 import {
   type Cap,
@@ -57,6 +58,16 @@ export interface Asking<T = Answer> {
   group?: AbortController;
   /** Gets the answer before anything else can see that the call is over. If it throws, the call has failed. */
   keep?(answer: T, cost: Cost): void;
+}
+
+/** A command called a model that is not among `commandModels`. */
+export class OtherModel extends PetriError {
+  constructor(model: string) {
+    super(
+      'bad-input',
+      `It called the model ${oneLine(model)}, which its tree does not use. Only the owner can allow that, with --may-change model.`,
+    );
+  }
 }
 
 function pause(ms: number, signal: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { oneLine } from '../../schema/text.ts';
 import { ID_HELP, withSession } from '../session/command.ts';
+import { withdrawVersion } from '../workspace/submit.ts';
 import { printVersion } from './read.ts';
 
 export function withdrawCommand(program: Command): void {
@@ -13,14 +13,7 @@ export function withdrawCommand(program: Command): void {
       withSession(async (session, ref: string, { reason }: { reason: string }) => {
         const tree = await session.treeName();
         const { id } = await session.client.version(tree, ref);
-        const body = {
-          type: 'StatusChanged',
-          tree,
-          node: id,
-          status: 'withdrawn',
-          reason: oneLine(reason, 600),
-        } as const;
-        await session.client.append(await session.signer(), { ...body, verifiers: [] });
+        await withdrawVersion(session, tree, id, reason);
         printVersion(session, await session.client.version(tree, id));
       }),
     );

@@ -1,4 +1,5 @@
 // Takes a version from its submission to its verdict.
+import { OtherModel } from '../../model/model.ts';
 import { PetriError } from '../../schema/errors.ts';
 import { SAMPLE_MODEL } from '../../schema/settings.ts';
 import type { VersionDetail } from '../../schema/views.ts';
@@ -6,6 +7,7 @@ import { shellWord } from '../../schema/words.ts';
 import { recordersOf } from '../../tree/rules/state.ts';
 import { failedAlone, type RecordingContext, recordVersion } from '../live/recording.ts';
 import { waitingFor, warn } from '../print/output.ts';
+import { withdrawVersion } from '../workspace/submit.ts';
 import { verifyWith } from '../workspace/verify.ts';
 import { spendLook } from './looks.ts';
 
@@ -53,10 +55,12 @@ export async function score(context: RecordingContext, id: string, seconds: numb
     code === 'UNCHECKED' || (code === 'NOT_SCORED' && !providerRefusal && tree.state.settings.model !== SAMPLE_MODEL);
   if (!waiting(view) || view.code === 'UNCHECKED' || !recordersOf(tree.state).includes(signer.pub))
     return waitingFor(`a recorder for ${view.number}`, waitWhile(context, view, seconds, waiting));
-  return recordVersion(context, id).catch((error: unknown) => {
+  return recordVersion(context, id).catch(async (error: unknown) => {
     // Nothing can be built on a root with no score.
     if (!view.parentNumber || !failedAlone(context, error)) throw error;
     warn(`${view.number} is not scored. ${error.message}`);
+    // Left waiting, it would be recorded by the next `petri record`, which knows of no bounds.
+    if (error instanceof OtherModel) await withdrawVersion(context.session, tree.name, id, error.message);
     return tree.client.checked(tree.name, id);
   });
 }

@@ -1,4 +1,5 @@
 import { patchBetween } from '../../schema/patch.ts';
+import { oneLine } from '../../schema/text.ts';
 import type { VersionDetail } from '../../schema/views.ts';
 import { requireFilledIn } from '../../tree/rules/placeholders.ts';
 import { waitingFor } from '../print/output.ts';
@@ -19,4 +20,9 @@ export async function submitWorkspace(
   const patch = patchBetween(parentFiles, withContract(harness, parentFiles));
   const { id } = await client.propose(tree, await session.signer(), { ...idea, parent, ...patch });
   return waitingFor("the host's check", client.checked(tree, id));
+}
+
+export async function withdrawVersion(session: Session, tree: string, node: string, reason: string): Promise<void> {
+  const body = { type: 'StatusChanged', tree, node, status: 'withdrawn', reason: oneLine(reason, 600) } as const;
+  await session.client.append(await session.signer(), { ...body, verifiers: [] });
 }

@@ -12,7 +12,7 @@ import { NUDGE } from '../cut-prompts.ts';
 import { type ProtocolName, wireName } from '../endpoint.ts';
 import { faultBehind, isRefusal, type ProviderError } from '../failure.ts';
 import { type Finished, finishOf } from '../finish.ts';
-import type { LiveModel } from '../model.ts';
+import { type LiveModel, OtherModel } from '../model.ts';
 import { LEAST_OUTPUT } from '../openai/responses-request.ts';
 import type { Received } from '../protocol.ts';
 import type { Author, Sender } from '../send.ts';
@@ -166,11 +166,7 @@ export class Call {
     const sender = senderFor(this.model, this.#dialect.name);
     clock.hold();
     try {
-      if (live.commandModels?.has(this.model) === false)
-        throw new PetriError(
-          'bad-input',
-          `It called the model ${oneLine(this.model)}, which its tree does not use. Only the owner can allow that, with --may-change model.`,
-        );
+      if (live.commandModels?.has(this.model) === false) throw new OtherModel(this.model);
       await live.requirePrices([this.model]);
       const bought = await this.#buy(sender, response, first, over);
       if (!bought) return undefined;

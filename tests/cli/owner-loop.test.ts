@@ -158,7 +158,7 @@ test("evolve improves a command's source and its AGENTS.md, and keeps it to its 
   );
   const { stdout, stderr } = await cli.ok('evolve --tree agent --proposer openai:big --head-only --json'.split(' '));
   const { rounds, head, spent } = JSON.parse(stdout);
-  expect(rounds.map(({ version }) => version.code)).toEqual(['NOT_SCORED', 'WIN', 'WIN']);
+  expect(rounds.map(({ version }) => version.status)).toEqual(['withdrawn', 'accepted', 'accepted']);
   expect([head.scoreBp, spent.replies]).toEqual([10_000, model.requests.length]);
   expect([asked('large'), stderr]).toEqual([[], expect.stringContaining('It called the model openai:large')]);
 
