@@ -12,6 +12,8 @@ export interface Heard {
   reply: Answer;
 }
 
+export const metLimit = (heard: readonly Heard[]): boolean => heard.some(({ reply }) => limitOf(reply));
+
 /** No server's context is smaller, so a shorter prompt says nothing about one. */
 const SMALLEST_CONTEXT = 1024;
 
@@ -34,7 +36,12 @@ export class SameServer {
   constructor(names: readonly Served[], allowed: readonly string[] = [], taped: readonly Heard[] = []) {
     for (const { model, name } of names) this.#names.set(model, (this.#names.get(model) ?? new Set()).add(name));
     this.#allowed = allowed;
-    for (const { model, reply } of taped) {
+    this.learn(taped);
+  }
+
+  /** Takes earlier replies for what they show of each model's context. */
+  learn(earlier: readonly Heard[]): void {
+    for (const { model, reply } of earlier) {
       const limit = limitOf(reply);
       if (limit) this.#limits.set(model, (this.#limits.get(model) ?? new Map()).set(limit.tokens, limit));
       else if (reply.inputTokens > (this.#longest.get(model)?.inputTokens ?? SMALLEST_CONTEXT))
@@ -50,6 +57,10 @@ export class SameServer {
   require(heard: Heard): void {
     const objection = this.#objection(heard);
     if (objection) throw objection;
+  }
+
+  protected isRenamed(heard: Heard): boolean {
+    return this.#otherName(heard) !== undefined;
   }
 
   #objection(heard: Heard): PetriError | undefined {

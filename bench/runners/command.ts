@@ -223,7 +223,9 @@ function solutionIn(task: Task, change: Change): SourceFile[] {
   });
 }
 
-export interface CommandTrial extends Trial, Pick<Proxied<Finished>, 'record' | 'replies' | 'served' | 'notes'> {
+export interface CommandTrial
+  extends Trial,
+    Pick<Proxied<Finished>, 'record' | 'replies' | 'served' | 'heard' | 'notes'> {
   change: Change;
   /** What each call used, so that a kept trial can be weighed at other prices. */
   bills: { model: string; served?: string | undefined; billed: Billed }[];
@@ -260,11 +262,11 @@ export function commandRunner(sandbox: Sandbox, proxy: TrialProxy, watchers: Wat
     const budget = { seconds, calls: manifest.maxCalls, tokens: manifest.maxTokens };
     let tail = { stdout: '', stderr: '' };
     let bills: CommandTrial['bills'] = [];
-    const heard = (call: RecordedCall): void => {
+    const bill = (call: RecordedCall): void => {
       if (call.model && call.billed) bills.push({ model: call.model, served: call.served, billed: call.billed });
       onCall?.(call);
     };
-    const proxied = await proxy.trial({ model, budget, onCall: heard, onVoid }, ({ socket, signal }) => {
+    const proxied = await proxy.trial({ model, budget, onCall: bill, onVoid }, ({ socket, signal }) => {
       bills = [];
       tail = { stdout: '', stderr: '' };
       return sandbox.run({
@@ -279,7 +281,7 @@ export function commandRunner(sandbox: Sandbox, proxy: TrialProxy, watchers: Wat
         },
       });
     });
-    const { done, usage, transcript, record, replies, served, notes } = proxied;
+    const { done, usage, transcript, record, replies, served, heard, notes } = proxied;
 
     if (!scoresFailedStart && done && replies === 0 && ('agent' in manifest || [126, 127].includes(done.exitCode)))
       throw new CannotStart(harness, [silentEnd(task, done, command), ...notes].join('\n'));
@@ -301,7 +303,7 @@ export function commandRunner(sandbox: Sandbox, proxy: TrialProxy, watchers: Wat
       fault ??= { outcome: 'harness-error', why: `The harness did not write ${task.entry}.` };
     const printed = lastOutput(tail).toWellFormed();
     return {
-      ...{ run, files, change, transcript, usage, record, replies, served, notes, printed, bills },
+      ...{ run, files, change, transcript, usage, record, replies, served, heard, notes, printed, bills },
       output: task.format === 'text' ? (done?.stdout ?? '').replace(/\r?\n$/, '') : '',
       ...(fault && { fault: { ...fault, why: [fault.why, ...notes, printed].join('\n').trim() } }),
     };

@@ -45,8 +45,12 @@ class WatchedServer extends SameServer {
 
   override require(bought: Bought): void {
     const { model, reply } = bought;
-    if (!this.admits(bought)) throw new ServerChanged({ model, name: reply.served ?? model }, this.#ofJudge);
-    super.require(bought);
+    if (this.admits(bought)) return;
+    if (this.isRenamed(bought)) throw new ServerChanged({ model, name: reply.served ?? model }, this.#ofJudge);
+    throw new PetriError(
+      'environment',
+      `The server's context for ${model} is not what it was for earlier trials, and sides that met two limits cannot be compared. Set it back, or add --fresh.`,
+    );
   }
 }
 

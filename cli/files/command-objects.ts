@@ -3,6 +3,7 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { z } from 'zod';
 import type { AnyTask, CommandTrial } from '../../bench/runners/command.ts';
+import { Answer } from '../../model/answer.ts';
 import { readRecord, transcriptOf } from '../../model/proxy/record.ts';
 import { ENTRY_BYTES, fileEntry, LONGEST_PATH, MOST_FOLDER_MB } from '../../sandbox/command/files.ts';
 import { blobsOf, bytesOfBlobs, type Put, type StoredFiles, storeFiles } from '../../sandbox/command/stored.ts';
@@ -108,6 +109,7 @@ const Facts = z.object({
   printed: z.string(),
   notes: z.array(z.string()),
   replies: Count,
+  heard: z.array(z.object({ model: z.string(), reply: Answer })).default([]),
 });
 
 /** Far more than the limits on a command's output and change allow. */
@@ -121,8 +123,8 @@ export interface PackedTrial extends Pick<StoredTrial, 'run' | 'bills'> {
 }
 
 export function packTrial(trial: CommandTrial): PackedTrial {
-  const { run, output, files, change, fault, printed, notes, replies, record } = trial;
-  const facts = brotliCompressSync(JSON.stringify({ output, files, change, fault, printed, notes, replies }), {
+  const { run, output, files, change, fault, printed, notes, replies, heard, record } = trial;
+  const facts = brotliCompressSync(JSON.stringify({ output, files, change, fault, printed, notes, replies, heard }), {
     params: { [constants.BROTLI_PARAM_QUALITY]: 5 },
   });
   const length = Buffer.alloc(LENGTH_BYTES);

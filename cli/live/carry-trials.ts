@@ -2,6 +2,7 @@
 import { traceOf } from '../../bench/evaluate/solve.ts';
 import { postTrials, type RecordedTrial, RecordingBatches } from '../../client/owner.ts';
 import { postSealedTrials, type SealedItem, sealedKeyOf } from '../../client/sealing.ts';
+import { metLimit } from '../../model/served.ts';
 import { Blob } from '../../schema/command-task.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import type { SourceFile } from '../../schema/fields.ts';
@@ -14,13 +15,17 @@ import { Manifest } from '../../schema/version.ts';
 import { headOf } from '../../tree/rules/survey.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
+import { trialFrom } from '../files/command-objects.ts';
 import { publicTasks, RecordedTrials, runTraceOf } from '../trials/in-tree.ts';
 import { openTape } from './tape-faults.ts';
 
 const isAlike = (a: TreeCreated, b: TreeCreated): boolean =>
   a.commands === true && b.commands === true && a.model === b.model && a.judge === b.judge;
 
-/** The trial at the successor's prices. Nothing if it is of another task, or calls a model that has no price there. */
+/**
+ * The trial at the successor's prices. Nothing if it is of another task, calls a model that has no price there, or ran
+ * into a context that its server may no longer have.
+ */
 async function repriced(
   source: ObjectSource,
   listed: RecordedRun | undefined,
@@ -31,6 +36,7 @@ async function repriced(
   if (!trial || trial.task !== about.task || trial.harness !== about.harness) return undefined;
   const spent = spendingOf(trial, prices);
   if (prices && spent.cost === undefined) return undefined;
+  if (metLimit((await trialFrom(source, trial)).heard)) return undefined;
   const blobs = await mapConcurrently(trial.more ?? [], 1, (id) => readObject(source, id, Blob));
   return { listed: { ...listed, cost: undefined, ...spent }, objects: [trial, ...blobs] };
 }

@@ -15,7 +15,7 @@ import { type Look, numberOf, type Version } from '../../tree/rules/version.ts';
 import { ruleOf } from '../../verifier/look-result.ts';
 import { SealedTasks } from '../../verifier/sealed-tasks.ts';
 import { note, progress, warn } from '../print/output.ts';
-import { entrantIn, publicTasks, type TaskIds, tasksFrom } from '../trials/in-tree.ts';
+import { entrantIn, heardIn, publicTasks, type TaskIds, tasksFrom } from '../trials/in-tree.ts';
 import { Discreet, Workshop, withSealedWorkshop } from '../trials/workshop.ts';
 import { requireListed } from './command-recording.ts';
 import { type Entered, TreeTrials, trialsAtOnce } from './command-trials.ts';
@@ -60,7 +60,9 @@ async function record(
   });
   const [head, candidate] = await Promise.all([enter(look.against), enter(look.version)]);
   const rule = ruleOf({ state, look });
-  const server = new SameServer(state.served, allowServed);
+  const runs = Array.from({ length: requireSealed(state).set.runs }, (_, run) => run);
+  const heads = sealed.bench.tasks.flatMap(({ id }) => runs.flatMap((run) => sealed.trial(head.node, id, run) ?? []));
+  const server = new SameServer(state.served, allowServed, await heardIn(sealed.objects, heads));
   const evaluator = await sealed.evaluator(session.sandbox());
   const trials = new TreeTrials(
     {

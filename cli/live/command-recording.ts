@@ -15,10 +15,11 @@ import { counted } from '../../schema/words.ts';
 import { readRecorded, readRecordings, recordingsOf } from '../../tree/rules/commands.ts';
 import { replicationId, replicationSettings } from '../../tree/rules/replication.ts';
 import { type TreeState, tiedTo } from '../../tree/rules/state.ts';
+import { headOf } from '../../tree/rules/survey.ts';
 import { numberOf, type Version } from '../../tree/rules/version.ts';
 import type { AuditedTree } from '../../verifier/audited-tree.ts';
 import { note, progress } from '../print/output.ts';
-import { publicTasks, type TaskIds } from '../trials/in-tree.ts';
+import { heardIn, publicTasks, RecordedTrials, type TaskIds } from '../trials/in-tree.ts';
 import { Workshop } from '../trials/workshop.ts';
 import { type Entered, TreeTrials, trialsAtOnce } from './command-trials.ts';
 import type { RecordingContext } from './context.ts';
@@ -109,7 +110,9 @@ export async function recordCommand(
   await withJournal(named, async (journal) => {
     await tree.sync();
     const setting = await settingFor(context, state.settings, named, journal);
-    const server = new SameServer(state.served, allowServed);
+    const head = headOf(state);
+    const earlier = await RecordedTrials.of(tree, head ? await tree.files(head) : entered.files);
+    const server = new SameServer(state.served, allowServed, await heardIn(earlier.source, earlier.all));
     // The judge's replies go first, so that a verifier never finds a score without them.
     const batches = new RecordingBatches(entered.files, async (recording, objects) => {
       await tree.sync();

@@ -1,8 +1,11 @@
 // A command tree's tasks and versions in the form that the runner takes, and its trials in the form that a tree shows.
+
 import { LRUCache } from 'lru-cache';
 import type { AnyTask, CommandTrial } from '../../bench/runners/command.ts';
 import type { Score, Trial } from '../../bench/trial.ts';
 import { bulkObjects } from '../../client/backups.ts';
+import type { Heard } from '../../model/served.ts';
+import { mapConcurrently } from '../../schema/concurrent.ts';
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
 import { contentId, harnessId } from '../../schema/ids.ts';
@@ -106,6 +109,10 @@ export class RecordedTrials {
     return this.#runs.size;
   }
 
+  get all(): RecordedRun[] {
+    return [...this.#runs.values()];
+  }
+
   listed(task: string, run: number): RecordedRun | undefined {
     return this.#runs.get(`${run} ${task}`);
   }
@@ -119,4 +126,17 @@ export class RecordedTrials {
     const why = trace?.failures.find(({ runs }) => runs.includes(listed.run))?.output;
     return { trial, score: { scoreBp: scoreOfRun(listed), ...(why && { why }) } };
   }
+}
+
+const TRIALS_AT_ONCE = 16;
+
+/**
+ * What these trials show of their server's context. A later version must not win by meeting a larger one, and only a
+ * trial that fell short can have been held back by it.
+ */
+export async function heardIn(source: ObjectSource, listed: readonly RecordedRun[]): Promise<Heard[]> {
+  const short = listed.filter(({ outcome }) => outcome !== 'pass');
+  const open = async ({ trial }: RecordedRun) =>
+    (await trialFrom(source, await readObject(source, trial, StoredTrial))).heard;
+  return (await mapConcurrently(short, TRIALS_AT_ONCE, open)).flat();
 }

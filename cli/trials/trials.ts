@@ -4,7 +4,7 @@ import { type AnyTask, type CommandRunner, type CommandTrial, commandRunner } fr
 import { type Cost, capText, costText, fits, totalOf } from '../../model/cap.ts';
 import type { LiveModel } from '../../model/model.ts';
 import { ModelProxy } from '../../model/proxy/proxy.ts';
-import type { SameServer } from '../../model/served.ts';
+import { metLimit, type SameServer } from '../../model/served.ts';
 import { mapConcurrently } from '../../schema/concurrent.ts';
 import { charge } from '../../schema/derived.ts';
 import { counted, grouped } from '../../schema/words.ts';
@@ -120,21 +120,23 @@ export class CommandTrials {
       this.#making.set(place, making);
       trial = await making.finally(() => this.#making.delete(place));
     }
+    this.#work.server.learn(trial.heard);
     await priceTrial(trial, this.#live);
     this.#work.onTrial?.(trial, isNew);
     if (isNew) await this.#revise(trial);
     return trial;
   }
 
-  /** A trial whose replies came under another name than this command's is passed over, unless it is final. */
+  /** A trial whose replies came under another name or context than this command's is passed over, unless it is final. */
   async #kept({ kept, borrows, pins }: CommandSide, task: AnyTask, run: number): Promise<CommandTrial | undefined> {
     const reply = { text: '', stopReason: 'end_turn', inputTokens: 0, outputTokens: 0 } as const;
     for (const store of [kept, borrows]) {
       const trial = await store?.get(task, run);
-      const isSame = trial?.served.every(({ model, name }) =>
-        this.#work.server.admits({ model, reply: { ...reply, served: name } }),
-      );
+      const named = trial?.served.map(({ model, name }) => ({ model, reply: { ...reply, served: name } })) ?? [];
+      const isSame = [...named, ...(trial?.heard ?? [])].every((heard) => this.#work.server.admits(heard));
       if (!trial || !(isSame || store?.isFinal)) continue;
+      // A tree would be held for good to the context that a borrowed trial ran into.
+      if (store === borrows && metLimit(trial.heard)) continue;
       if (pins && store !== kept) await kept.set(task, trial);
       return trial;
     }

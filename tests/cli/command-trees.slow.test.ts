@@ -165,6 +165,28 @@ describe('on other tasks', { timeout: 180_000 }, () => {
     expect(model.requests).toEqual([]);
   });
 
+  test("a version cannot win by a larger context than its baseline's, in compare or in a tree", async () => {
+    const said = (text) => ({ say: text });
+    const long = `echo ${'word '.repeat(1500)}`;
+    const tooLong =
+      "This model's maximum context length is 1536 tokens. However, your messages resulted in 3900 tokens.";
+    const withContext = (isSmall) => {
+      model.script = ({ body }) =>
+        body.messages.length === 2 ? said(long) : isSmall ? { status: 400, error: tooLong } : said('Done.');
+    };
+    cli.write(historyTasks('cramped', 1, () => 'cramped'));
+    const options = '--model openai:small --runs 1';
+    withContext(true);
+    await json(`compare agent agent --tasks cramped ${options}`);
+    await desk.tree('cramped', '--bench cramped');
+    withContext(false);
+    await refused(`compare agent better --tasks cramped ${options}`, /context for openai:small is not what it was/);
+    await json(`submit ${await desk.propose('cramped', 4)}`);
+    await refused('record n001 --tree cramped', /context for openai:small has changed.*1,536 tokens/);
+    await json('succeed roomy --tree cramped');
+    expect(await json('record root --tree roomy')).toMatchObject({ spent: { replies: 2 } });
+  });
+
   test('a code task is scored by the engine, and a further model needs its price', async () => {
     cpSync(packagePath('bench/tasks/allocate'), join(cli.dir, 'code/allocate'), { recursive: true });
     const entry = "$(sed -n 's/.*Only \\(.*\\) will be read.*/\\1/p' $PETRI_PROMPT)";
