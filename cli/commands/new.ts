@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { NEWEST_ENGINE } from '../../sandbox/engines.ts';
 import type { SourceFile } from '../../schema/fields.ts';
+import { DEFAULT_MODEL } from '../../schema/settings.ts';
 import { shellWord } from '../../schema/words.ts';
 import { readFolder, readTextFile, writeFolder } from '../files/folders.ts';
 import { packagePath } from '../files/package.ts';
@@ -17,7 +18,7 @@ const AGENT_BUDGET = '--calls 30 --task-tokens 500000';
 const firstSteps = (agent: boolean): string[] => [
   'petri bench check tasks',
   'petri bench split tasks --out public --sealed sealed',
-  `petri init my-tree --bench public --sealed sealed --harness harness --solo${agent ? ` ${AGENT_BUDGET}` : ''}`,
+  `petri init my-tree --bench public --sealed sealed --harness harness --model ${DEFAULT_MODEL} --solo${agent ? ` ${AGENT_BUDGET}` : ''}`,
   'petri record root',
 ];
 
@@ -32,8 +33,8 @@ const readme = (steps: string[]): string => `# A Petri project
 The sealed tasks decide the verdicts, so keep \`tasks/\` and \`sealed/\` from whoever proposes changes, agents included.
 Git ignores both, and \`held-out/\`, so back them up in another way.
 
-Make a tree, and record the model's replies to its root. Recording needs \`ANTHROPIC_API_KEY\`. For another server,
-give \`init\` the option \`--model openai:ID\`, and set \`OPENAI_BASE_URL\` and \`OPENAI_API_KEY\`.
+Make a tree, and record the model's replies to its root. Recording needs \`ANTHROPIC_API_KEY\`. A tree keeps its
+model for good. For another server, write \`--model openai:ID\`, and set \`OPENAI_BASE_URL\` and \`OPENAI_API_KEY\`.
 
 \`\`\`sh
 ${steps.join('\n')}

@@ -9,7 +9,7 @@ import { COMMAND_TASK, LOST_RUN, NEW_RULE, WON_RUN } from '../../worker/http/pag
 import { launchBrowser, openTab, overflowOf } from '../../worker/http/pages/testing/browser.ts';
 import { designFaults } from '../../worker/http/pages/testing/design.ts';
 import { outsideCode } from '../print/testing/markdown.ts';
-import { answerMarkdown, findings } from './answer.ts';
+import { answerMarkdown, findings, ownPart } from './answer.ts';
 import { packSteps } from './outcomes.ts';
 import { writeReport } from './report.tsx';
 
@@ -124,4 +124,11 @@ test('a report of 5,000 tasks with long answers stays under 12 MB', async () => 
   const path = reportPath();
   await writeReport(path, finished('Many words. '.repeat(200), 5000, mixed(4)));
   expect(statSync(path).size).toBeLessThan(12e6);
+});
+
+test("the Input column leaves out the lines that open every task's prompt", () => {
+  const tasks = ['Fix it.\n\nFrom a.py:\nx', 'Fix it.\n\nFrom b.py:\nx'].map((prompt) => ({ prompt }));
+  expect(tasks.map(({ prompt }) => ownPart(prompt, tasks))).toEqual(['From a.py:\nx', 'From b.py:\nx']);
+  expect(ownPart(tasks[0].prompt, tasks.slice(0, 1))).toBe(tasks[0].prompt);
+  expect(ownPart('Same.\n', [{ prompt: 'Same.\n' }, { prompt: 'Same.\n' }])).toBe('Same.\n');
 });

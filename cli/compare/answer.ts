@@ -204,12 +204,24 @@ function movedMost(finished: Finished, most: number): Row[] {
 
 const TASKS_IN_TEXT = 6;
 
+/** A prompt without the lines that open every task's, which would fill the column and tell no task apart. */
+export function ownPart(prompt: string, tasks: readonly { prompt: string }[]): string {
+  const lines = prompt.split('\n');
+  const isShared = (count: number): boolean => {
+    const opening = `${lines.slice(0, count).join('\n')}\n`;
+    return tasks.every((task) => task.prompt.startsWith(opening));
+  };
+  let shared = 0;
+  while (tasks.length > 1 && shared < lines.length && isShared(shared + 1)) shared++;
+  return lines.slice(shared).join('\n').trim() || prompt;
+}
+
 export function answerText(finished: Finished): string {
   const rows = movedMost(finished, TASKS_IN_TEXT).map(({ task, aBp, bBp }) => [
     oneLine(task.id, 32),
     percent(aBp),
     percent(bBp),
-    oneLine(task.prompt, 60),
+    oneLine(ownPart(task.prompt, finished.plan.tasks), 60),
   ]);
   const moved = `${tally(finished)} These moved most:\n${indent(table([['Task', 'A', 'B', finished.jobs ? '' : 'Input'], ...rows]))}`;
   return [summaryOf(finished), ...(rows.length > 0 ? [moved] : []), basis(finished)].join('\n\n');

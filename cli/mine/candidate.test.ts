@@ -62,3 +62,10 @@ test("a file's name stays one word of the command, and is never an option", asyn
     { seed: 1, numRuns: 40 },
   );
 });
+
+test('{files} takes a shell script with a plain name, unless another file holds the tests', () => {
+  const script = edit('tests/sum.sh', '+[ "$(sh sum.sh 1 2)" = 3 ]');
+  expect(command('sh {files}', script)).toBe('sh tests/sum.sh');
+  expect(command('sh {files}', script, edit('tests/test_a.sh', '+true'))).toBe('sh tests/test_a.sh');
+  expect(command('pytest {files}', script)).toBe('pytest ');
+});

@@ -212,9 +212,13 @@ export function testCommand(command: string, { testEdits }: Candidate): string {
     const prefix = runner === 'pytest' ? `${edit.path}::` : edit.path.slice(0, -2).replaceAll('/', '.');
     return names.length > 0 ? names.map((name) => prefix + name) : asFile(edit);
   };
+  // A shell script's test is its exit code, so nothing in its text need show that it is one.
+  const isRun = testEdits.some(holdsTests)
+    ? holdsTests
+    : ({ path }: Edit) => /\b(ba|da|z)?sh\b|\bbats\b/.test(command) && /\.(sh|bats)$/.test(path);
   return command.replace(/(?<!\$)(["']?)\{(files|tests)\}\1/g, (_, _quote, kind) =>
     testEdits
-      .filter(holdsTests)
+      .filter(isRun)
       .flatMap(kind === 'files' ? asFile : asTests)
       .map(shellWord)
       .join(' '),
