@@ -168,13 +168,13 @@ export class PetriClient {
     signer: Signer,
     proposal: Omit<PrepareRequest, 'author'>,
   ): Promise<views.Receipt & { id: string }> {
-    const [{ bench, genesis }, { id: parent }, other] = await Promise.all([
+    const [{ bench, genesis, format }, { id: parent }, other] = await Promise.all([
       this.tree(tree),
       this.version(tree, proposal.parent),
       proposal.merges === undefined ? undefined : this.version(tree, proposal.merges),
     ]);
     const submission = { genesis, ...proposal, author: signer.pub, parent, merges: other?.id };
-    const { body } = draftChild({ tree, bench }, submission, await readVersionFiles(this.objects, parent));
+    const { body } = draftChild({ tree, bench, format }, submission, await readVersionFiles(this.objects, parent));
     return {
       ...(await this.submit(tree, { ...submission, sig: await signer.sign(signingText(body)) })),
       id: body.node,

@@ -9,7 +9,7 @@ export const PAGES = ['/', '/t/:tree', '/t/:tree/versions', '/t/:tree/v/:id'];
 
 /** A route's path, filled in so that a read of it succeeds. */
 export const pathTo = (path, { tree, id }) =>
-  path.replace(':tree', tree).replace(':id', id).replace(':file{.+}', 'index.ts') +
+  path.replace(':tree', tree).replace(':id', id).replace(':a/:b', `root/${id}`).replace(':file{.+}', 'index.ts') +
   (path === '/v1/objects' ? `?ids=${id}` : '');
 
 export const get = (host, path, headers) => fetch(host.url + path, { headers });

@@ -1,8 +1,9 @@
 import { PetriError } from '../../schema/errors.ts';
 import type { SourceFile } from '../../schema/fields.ts';
+import { formatOf } from '../../schema/formats.ts';
 import { contentId, harnessId, sortFiles } from '../../schema/ids.ts';
 import { hasMarkers } from '../../schema/merge.ts';
-import type { NodeSubmitted } from '../../schema/messages.ts';
+import type { NodeSubmitted, TreeCreated } from '../../schema/messages.ts';
 import { parseShape } from '../../schema/parse.ts';
 import { applyPatch } from '../../schema/patch.ts';
 import { Harness, type Idea, type Manifest, Proposal, type Submission } from '../../schema/version.ts';
@@ -73,7 +74,7 @@ export function requireSettled(changed: readonly SourceFile[]): void {
 }
 
 export function draftChild(
-  tree: Pick<Origin, 'tree' | 'bench'>,
+  tree: Pick<TreeCreated, 'tree' | 'bench' | 'format'>,
   submission: Submission,
   parentFiles: readonly SourceFile[],
 ): VersionDraft {
@@ -81,5 +82,7 @@ export function draftChild(
   if (merges) requireSettled(files);
   const child = applyPatch(parentFiles, files, remove);
   if (harnessId(child) === harnessId(parentFiles)) throw emptyPatch();
+  // Formats 1 and 2 hold smaller harnesses.
+  parseShape(formatOf(tree).Object, { protocol: 'petri/harness/1', files: child }, 'The harness');
   return draftVersion({ tree: tree.tree, genesis, bench: tree.bench, parent, merges, author }, idea, child);
 }

@@ -1,5 +1,6 @@
 import type { RestoreProgress, RestoreRequest } from '../../schema/backup.ts';
 import { PetriError } from '../../schema/errors.ts';
+import type { TreeCreated } from '../../schema/messages.ts';
 import type { MergeRequest } from '../../schema/requests.ts';
 import type { Submission } from '../../schema/version.ts';
 import type {
@@ -145,7 +146,7 @@ export class Ledger {
   screen(
     idea: Omit<Submission, 'files'>,
     address: string,
-  ): Promise<{ parent: string; merges?: string; bench: string }> {
+  ): Promise<{ parent: string; merges?: string; settings: TreeCreated }> {
     this.#intake.rates.take('address', address);
     return this.#read((state) => {
       const parent = resolveVersion(state, idea.parent);
@@ -156,7 +157,7 @@ export class Ledger {
       if (merges) admitMerge(parent, merges);
       requireFilledIn(idea);
       requireFreshIdea(state, idea);
-      return { parent: parent.id, merges: merges?.id, bench: state.settings.bench };
+      return { parent: parent.id, merges: merges?.id, settings: state.settings };
     });
   }
 
@@ -178,8 +179,8 @@ export class Ledger {
   }
 
   /** The bench that a child of this version is measured on. */
-  benchOf(parent: string): Promise<string> {
-    return this.#read((state) => resolveVersion(state, parent) && state.settings.bench);
+  settingsFor(parent: string): Promise<TreeCreated> {
+    return this.#read((state) => resolveVersion(state, parent) && state.settings);
   }
 
   tree(): Promise<TreeView> {

@@ -16,6 +16,7 @@ const many = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 export function limits(host) {
   let planted;
+  let older;
   let author;
   let entries;
 
@@ -98,14 +99,18 @@ export function limits(host) {
       ['a short hypothesis', { hypothesis: 'x'.repeat(11) }, '12 to 600'],
       ['a long hypothesis', { hypothesis: 'x'.repeat(601) }, '12 to 600'],
       ['a hypothesis of two lines', { hypothesis: 'The first line.\nThe second.' }, 'one line'],
-      ['33 files', { files: many(33, (n) => file(`f${n}`)) }, '32 files'],
-      ["33 files with its parent's", { files: many(31, (n) => file(`f${n}`)) }, '32 files'],
-      ['over 256 KB', { files: [file('a', 'é'.repeat(131_073))] }, '256 KB'],
-      ["over 256 KB with its parent's", { files: [file('a', '\r'.repeat(262_144))] }, '256 KB'],
-    ])('refuses %s', (_, fields, detail) => {
+      ['257 files', { files: many(257, (n) => file(`f${n}`)) }, '256 files'],
+      ["257 files with its parent's", { files: many(255, (n) => file(`f${n}`)) }, '256 files'],
+      ['over 640 KB', { files: [file('a', 'é'.repeat(327_681))] }, '640 KB'],
+      ["over 640 KB with its parent's", { files: [file('a', '\r'.repeat(655_360))] }, '640 KB'],
+      ["33 files with its parent's, in format 2", { files: many(31, (n) => file(`f${n}`)) }, '32 files', 2],
+      ['over 256 KB, in format 2', { files: [file('a', 'é'.repeat(131_073))] }, '256 KB', 2],
+    ])('refuses %s', async (_, fields, detail, format) => {
+      older ??= format && plant(host, { format, tasks: [addTask(1)], runs: 1 });
+      const { tree, root } = format ? await older : planted;
       const signature = route === 'proposals' ? { sig: '0'.repeat(128) } : {};
-      const body = { ...newIdea(), author: author.pub, parent: planted.root.id, ...signature, ...fields };
-      return refused(`/v1/trees/${planted.tree}/${route}`, body, 400, 'bad-input', detail);
+      const body = { ...newIdea(), author: author.pub, parent: root.id, ...signature, ...fields };
+      return refused(`/v1/trees/${tree}/${route}`, body, 400, 'bad-input', detail);
     });
   });
 

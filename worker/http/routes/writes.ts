@@ -78,14 +78,14 @@ export const writeRoutes: Route[] = [
     },
     async ({ c, platform, tree, query, body: { files, ...idea } }) => {
       if (!isSoundKey(idea.author)) throw new PetriError('bad-input', weakKey(idea.author));
-      const { parent, merges, bench } = await ask(platform, tree, 'screen', idea, callerOf(c));
+      const { parent, merges, settings } = await ask(platform, tree, 'screen', idea, callerOf(c));
       const body = {
         ...idea,
         parent,
         merges,
         files: files.map(({ path, contents }) => ({ path, contents: cleanText(contents) })),
       };
-      const draft = draftChild({ tree, bench }, body, await readVersionFiles(platform.objects.get, parent));
+      const draft = draftChild(settings, body, await readVersionFiles(platform.objects.get, parent));
       draft.objects.forEach(pack);
       const sign = signingText(draft.body);
       return query.format === 'text' ? c.text(sign) : { id: draft.body.node, body, sign };
@@ -103,12 +103,8 @@ export const writeRoutes: Route[] = [
     },
     async ({ c, platform, tree, body: { sig, ...submission } }) => {
       requireWritable(platform.config);
-      const bench = await ask(platform, tree, 'benchOf', submission.parent);
-      const draft = draftChild(
-        { tree, bench },
-        submission,
-        await readVersionFiles(platform.objects.get, submission.parent),
-      );
+      const settings = await ask(platform, tree, 'settingsFor', submission.parent);
+      const draft = draftChild(settings, submission, await readVersionFiles(platform.objects.get, submission.parent));
       return append(c, tree, { body: draft.body, pub: submission.author, sig, ver: 1 }, draft.objects);
     },
   ),
