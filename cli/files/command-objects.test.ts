@@ -205,6 +205,7 @@ describe('a trial', () => {
     writer.add({ ...call, request: 'q', reply: 'a', event });
     const trial = {
       ...{ run: 2, output: 'out', files: [], printed: 'p', notes: ['n'], replies: 1, record: await writer.close() },
+      heard: [{ model: 'm', reply: { text: '', stopReason: 'end_turn', inputTokens: 9, outputTokens: 1 } }],
       change: [{ kind: 'binary', path: 'a', mode: 0o644, base64: randomBytes(1_200_000).toString('base64') }],
       fault: { outcome: 'crash', why: 'It crashed.' },
       bills: [{ model: 'm', served: 'm-1', billed: { inputTokens: 5, outputTokens: 2, cacheRead: 1 } }],

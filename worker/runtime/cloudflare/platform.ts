@@ -1,7 +1,5 @@
 import { drizzle } from 'drizzle-orm/d1';
 import { cacheTypechecks } from '../../../sandbox/typecheck-cache.ts';
-import { pause } from '../../../schema/concurrent.ts';
-import { messageOf } from '../../../schema/errors.ts';
 import { migrate } from '../../db/migrate.ts';
 import { MIGRATIONS } from '../../db/migrations.ts';
 import { openObjects } from '../../db/old-layout.ts';
@@ -10,9 +8,9 @@ import { startMove } from '../../jobs/move.ts';
 import { readConfig } from '../../platform/config.ts';
 import { logError } from '../../platform/log.ts';
 import { type QueueMessage, queueOf } from '../../platform/messages.ts';
-import type { Bucket } from '../../platform/object-store.ts';
 import type { LedgerCall, Platform } from '../../platform/platform.ts';
 import { AppendBatches, type SendAppends } from './append-batches.ts';
+import { r2Bucket } from './bucket.ts';
 import { loaderSandbox } from './sandbox.ts';
 
 /** The bindings in wrangler.toml. Settings and secrets arrive beside them. */
@@ -24,31 +22,6 @@ export interface Env {
   JOBS: Queue<QueueMessage>;
   LOADER: WorkerLoader;
   STATIC_FILES: Fetcher;
-}
-
-/** R2's code for a second write to a key within a second. */
-const TOO_SOON = /\b10058\b/;
-const SECOND_MS = 1100;
-
-function r2Bucket(r2: R2Bucket): Bucket {
-  return {
-    async get(key) {
-      const object = await r2.get(key);
-      return object ? new Uint8Array(await object.arrayBuffer()) : undefined;
-    },
-    async put(key, bytes) {
-      // R2 refuses a body that does not match, so nothing is damaged on the way.
-      const options = { sha256: await crypto.subtle.digest('SHA-256', bytes) };
-      try {
-        await r2.put(key, bytes, options);
-      } catch (error) {
-        if (!TOO_SOON.test(messageOf(error))) throw error;
-        await pause(SECOND_MS);
-        await r2.put(key, bytes, options);
-      }
-    },
-    has: async (key) => (await r2.head(key)) !== null,
-  };
 }
 
 export function createPlatform(env: Env): Platform {

@@ -10,7 +10,7 @@ import { hostAt, OPEN_SETTINGS } from '../../../../tests/kits/host.ts';
 
 /** Starts Deno with these arguments. `url` resolves once it listens, and `done` once it has ended. */
 export function runDeno(args, settings = {}, options = {}) {
-  const { PETRI_CORPUS: _corpus, PETRI_CHROMIUM: _chromium, ...inherited } = process.env;
+  const { PETRI_CORPUS: _corpus, PETRI_CHROMIUM: _chromium, PETRI_WORKER: _worker, ...inherited } = process.env;
   const child = spawn(denoPath(), args, { env: { ...inherited, NO_COLOR: '1', ...settings }, ...options });
   const logs = [];
   const done = once(child, 'close').then(([code]) => ({ code, output: logs.join('\n') }));
