@@ -19,7 +19,9 @@ export interface Needs {
 
 const ENGINES = ['sandbox/engine*', 'scripts/build'];
 const PRODUCT = [...FOLDERS.filter((name) => name !== 'tests'), 'bin', 'scripts/build*', 'package.json', 'tsconfig*'];
-const THROUGH_THE_CLI = { reads: [...PRODUCT, 'tests/kits', 'examples', 'docs/*bench*'], corpus: true };
+const BUILT = { reads: [...PRODUCT, 'tests/kits', 'examples'] };
+const THROUGH_THE_CLI = { reads: [...BUILT.reads, 'docs/*bench*'], corpus: true };
+const ON_DENO = { starts: ['scripts/deno.ts'], reads: [...BUILT.reads, 'deno.json'] };
 
 export const LONG_SUITES: Record<string, Needs> = {
   'scripts/freeze.slow.test.ts': {
@@ -40,6 +42,19 @@ export const LONG_SUITES: Record<string, Needs> = {
   'stats/rule.slow.test.ts': { corpus: true },
   'tests/cli/public-benchmark.slow.test.ts': THROUGH_THE_CLI,
   'tests/cli/more-benchmarks.slow.test.ts': THROUGH_THE_CLI,
+  // Kills, faults, limits and cheats, by the dozen. They run what is built, so any change to the product runs them.
+  'worker/ledger/faults.slow.test.ts': BUILT,
+  'worker/db/hosted-limits.slow.test.ts': BUILT,
+  'worker/jobs/check/parts.slow.test.ts': BUILT,
+  'cli/local/kill.slow.test.ts': BUILT,
+  'cli/local/state-folder.slow.test.ts': BUILT,
+  'cli/commands/record.slow.test.ts': BUILT,
+  'tests/cli/compare-commands.slow.test.ts': BUILT,
+  'tests/cli/replay.slow.test.ts': BUILT,
+  'tests/cli/sealed-commands.slow.test.ts': BUILT,
+  'tests/cli/gaming.slow.test.ts': BUILT,
+  // The API's suite, which always runs on workerd, on the other runtime.
+  'tests/api/deno.slow.test.ts': ON_DENO,
 };
 
 const EVERY_SUITE = [

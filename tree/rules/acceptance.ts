@@ -76,13 +76,25 @@ export function judgePublic(
   return sealed && verdict.status === 'accepted' ? { status: 'rejected', code: 'WITHIN_NOISE' } : verdict;
 }
 
+/** A score and a baseline never change, so a long line of wins is walked only once. */
+const peaks = new WeakMap<Version, number>();
+
+/** The best score of a scored version and of the baselines before it. */
+function peakOf(version: Version): number {
+  let peak = -1;
+  for (let earlier: Version | undefined = version; earlier; earlier = earlier.baseline) {
+    peak = Math.max(peak, peaks.get(earlier) ?? scoreBpOf(earlier));
+    if (peaks.has(earlier)) break;
+  }
+  peaks.set(version, peak);
+  return peak;
+}
+
 /** A loss counts from the best score that any head has had, so that the losses of cheaper versions cannot add up. */
 export function allowedLossUnder(state: TreeState, baseline: Version): number | undefined {
   if (state.format.rule !== 'rounds' || state.sealed) return undefined;
-  let best = scoreBpOf(headOf(state) ?? baseline);
   // A baseline can be a win that its verifiers have not yet made the head.
-  for (let earlier: Version | undefined = baseline; earlier; earlier = earlier.baseline)
-    best = Math.max(best, scoreBpOf(earlier));
+  const best = Math.max(scoreBpOf(headOf(state) ?? baseline), peakOf(baseline));
   return state.settings.policy.marginBp - (best - scoreBpOf(baseline));
 }
 
