@@ -10,5 +10,5 @@ test("Deno's engine 1 gives every check of the golden export as the first releas
   const again = await TreeFile.read(EXPORT, async (file) =>
     rerunChecks((await file.audit()).state, file.source, host.sandbox),
   );
-  expect(again).toEqual({ checks: 19, replications: 0, problems: [] });
+  expect(again).toEqual({ checks: 19, replications: 0, replayed: 0, unreplayed: [], problems: [] });
 });
