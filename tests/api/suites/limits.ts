@@ -106,7 +106,7 @@ export function limits(host) {
       ["33 files with its parent's, in format 2", { files: many(31, (n) => file(`f${n}`)) }, '32 files', 2],
       ['over 256 KB, in format 2', { files: [file('a', 'é'.repeat(131_073))] }, '256 KB', 2],
     ])('refuses %s', async (_, fields, detail, format) => {
-      older ??= format && plant(host, { format, tasks: [addTask(1)], runs: 1 });
+      older ??= format && plant(host, { format });
       const { tree, root } = format ? await older : planted;
       const signature = route === 'proposals' ? { sig: '0'.repeat(128) } : {};
       const body = { ...newIdea(), author: author.pub, parent: root.id, ...signature, ...fields };
