@@ -175,8 +175,11 @@ export function buildReplayReport(
   return { ...built, measurement: { ...numbers, results: built.measurement.results, ...replay } };
 }
 
-/** The replay's fields of a report, if it has them all. */
-export const replayOf = (claim: object): Replay | undefined => Replay.strip().safeParse(claim).data;
+const Counts = Replay.strip();
+
+/** The replay's fields of a report, if it has them all. The reducer asks this of every report, and most have none. */
+export const replayOf = (claim: object): Replay | undefined =>
+  'trials' in claim ? Counts.safeParse(claim).data : undefined;
 
 /**
  * What a replay shows. It `differs` if too many scores on either side are not the recorded ones. It has only `scored`
